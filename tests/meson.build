@@ -18,43 +18,6 @@ core_tests = [
   'cli/test-selftest-command.c',
   'cli/test-surroundings.c',
   'cli/test-terminal.c',
-  'core/backend/test-scalars.c',
-  'core/base/test-base.c',
-  'core/bench/test-bench.c',
-  'core/client/test-protocol.c',
-  'core/client/test-remote.c',
-  'core/cpu/test-cpu-accuracy.c',
-  'core/cpu/test-cpu-backend.c',
-  'core/cpu/test-cpu-kernels.c',
-  'core/cuda/test-cublas-search.c',
-  'core/cuda/test-cuda-double.c',
-  'core/cuda/test-cuda-faults.c',
-  'core/cuda/test-cuda-kernels.c',
-  'core/cuda/test-cuda-matmul.c',
-  'core/cuda/test-cuda-module.c',
-  'core/device/test-pool.c',
-  'core/devices/test-device-report.c',
-  'core/devices/test-peaks.c',
-  'core/devices/test-sensors.c',
-  'core/devices/test-toolkit.c',
-  'core/formats/test-file-limits.c',
-  'core/formats/test-file-readers.c',
-  'core/formats/test-sources.c',
-  'core/formats/test-text-tables.c',
-  'core/inspect/test-difference.c',
-  'core/inspect/test-grids.c',
-  'core/inspect/test-statistics.c',
-  'core/model/test-indices.c',
-  'core/ops/test-op-properties.c',
-  'core/ops/test-op-table.c',
-  'core/ops/test-tensor.c',
-  'core/plot/test-fleet-drawing.c',
-  'core/plot/test-heatmap-drawing.c',
-  'core/results/test-charts.c',
-  'core/results/test-outliers.c',
-  'core/results/test-results.c',
-  'core/script/test-interpreter.c',
-  'core/verify/test-verify.c',
   'project/test-bundle.c',
   'project/test-desktop.c',
   'project/test-docs.c',
@@ -63,6 +26,23 @@ core_tests = [
   'server/test-console-requests.c',
   'server/test-view-requests.c',
 ]
+subdir('core/backend')
+subdir('core/base')
+subdir('core/bench')
+subdir('core/client')
+subdir('core/cpu')
+subdir('core/cuda')
+subdir('core/device')
+subdir('core/devices')
+subdir('core/formats')
+subdir('core/inspect')
+subdir('core/model')
+subdir('core/ops')
+subdir('core/plot')
+subdir('core/results')
+subdir('core/script')
+subdir('core/tables')
+subdir('core/verify')
 
 app_support_sources = [
   'app/support/wg-app-test.c',

@@ -26,9 +26,7 @@ core_sources += files(
   'wg-source.c',
   'wg-spool.c',
   'wg-store.c',
-  'wg-table-dialect.c',
-  'wg-table-syntax.c',
-  'wg-table.c',
   'wg-write.c',
   'wg-zip.c',
 )
+subdir('table')

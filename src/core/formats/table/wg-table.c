@@ -3,8 +3,8 @@
 
 #include "base/wg-fields.h"
 #include "base/wg-text.h"
+#include "formats/table/wg-table-dialect.h"
 #include "formats/wg-spool.h"
-#include "formats/wg-table-dialect.h"
 
 #define SAMPLE_LINES 300
 #define SAMPLE_BYTES WG_MIB

@@ -1,6 +1,6 @@
 /* Guesses a table's separator and decimal mark: those under which most of it reads as numbers. */
 #include "base/wg-fields.h"
-#include "formats/wg-table-dialect.h"
+#include "formats/table/wg-table-dialect.h"
 
 /* What the lines with the commonest number of fields look like under one separator. */
 typedef struct

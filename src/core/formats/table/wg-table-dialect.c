@@ -1,5 +1,5 @@
 /* Tells a table's data from its titles, header, index and labels. */
-#include "formats/wg-table-dialect.h"
+#include "formats/table/wg-table-dialect.h"
 
 #include "base/wg-fields.h"
 

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/backend/test-scalars.c',
+]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/base/test-base.c',
+]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/bench/test-bench.c',
+]

@@ -1,0 +1,4 @@
+core_tests += [
+  'core/client/test-protocol.c',
+  'core/client/test-remote.c',
+]

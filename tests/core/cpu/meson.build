@@ -1,0 +1,5 @@
+core_tests += [
+  'core/cpu/test-cpu-accuracy.c',
+  'core/cpu/test-cpu-backend.c',
+  'core/cpu/test-cpu-kernels.c',
+]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/device/test-pool.c',
+]

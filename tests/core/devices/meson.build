@@ -1,0 +1,6 @@
+core_tests += [
+  'core/devices/test-device-report.c',
+  'core/devices/test-peaks.c',
+  'core/devices/test-sensors.c',
+  'core/devices/test-toolkit.c',
+]

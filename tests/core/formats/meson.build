@@ -1,0 +1,5 @@
+core_tests += [
+  'core/formats/test-file-limits.c',
+  'core/formats/test-file-readers.c',
+  'core/formats/test-sources.c',
+]

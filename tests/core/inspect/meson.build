@@ -1,0 +1,5 @@
+core_tests += [
+  'core/inspect/test-difference.c',
+  'core/inspect/test-grids.c',
+  'core/inspect/test-statistics.c',
+]

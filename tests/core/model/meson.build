@@ -1,0 +1,3 @@
+core_tests += [
+  'core/model/test-indices.c',
+]

@@ -1,0 +1,4 @@
+core_tests += [
+  'core/plot/test-fleet-drawing.c',
+  'core/plot/test-heatmap-drawing.c',
+]

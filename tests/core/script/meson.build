@@ -1,0 +1,3 @@
+core_tests += [
+  'core/script/test-interpreter.c',
+]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/tables/test-text-tables.c',
+]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/verify/test-verify.c',
+]
