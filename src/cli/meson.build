@@ -5,6 +5,7 @@ cli_sources = [
   'wg-cli-output.c',
   'wg-cli-pictures.c',
   'wg-cli-results.c',
+  'wg-cli-streams.c',
   'wg-command-bench.c',
   'wg-command-compare.c',
   'wg-command-devices.c',

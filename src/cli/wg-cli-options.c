@@ -55,6 +55,17 @@ explain_bad_option (const WgCommand *command, const GOptionEntry *entries, char 
     wg_cli_notice (_ ("%s. See “warpglass-cli %s --help”."), error->message, command->name);
 }
 
+/* Every command names its files with -o, as one name or as a list of them. */
+static gboolean
+has_output (const GOptionEntry *entries)
+{
+  for (; entries != NULL && entries->long_name != NULL; entries++)
+    if (entries->short_name == 'o')
+      return entries->arg == G_OPTION_ARG_FILENAME_ARRAY ? *(char ***) entries->arg_data != NULL
+                                                         : *(char **) entries->arg_data != NULL;
+  return FALSE;
+}
+
 char **
 wg_cli_parse (const WgCommand *command, const GOptionEntry *entries, int least, int most,
               char **argv)
@@ -82,6 +93,8 @@ wg_cli_parse (const WgCommand *command, const GOptionEntry *entries, int least, 
       explain_bad_option (command, entries, argv, error);
       return NULL;
     }
+  if (has_output (entries))
+    wg_cli_streams_expect_files ();
 
   count = rest != NULL ? (int) g_strv_length (rest) : 0;
   if (count < least)

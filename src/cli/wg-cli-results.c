@@ -1,6 +1,7 @@
 /* Reads runs, and writes pictures of them. */
 #include "cli/wg-cli-results.h"
 
+#include "base/wg-saver.h"
 #include "client/wg-history.h"
 #include "plot/wg-chart-plot.h"
 
@@ -18,6 +19,19 @@ wg_cli_load_runs (char **arguments, GError **error)
         return NULL;
     }
   return wg_results_load_many ((const char *const *) paths, error);
+}
+
+gboolean
+wg_cli_check_not_a_run (const char *output, GPtrArray *runs, GError **error)
+{
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const WgResults *run = g_ptr_array_index (runs, i);
+
+      if (!wg_check_not_input (output, run->path, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 void

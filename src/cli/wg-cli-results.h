@@ -8,6 +8,9 @@
 /* WgResults from files, folders and the history's @NAME. */
 GPtrArray *wg_cli_load_runs (char **arguments, GError **error);
 
+/* Fails if @output, which may be NULL, is the file of one of @runs. */
+gboolean wg_cli_check_not_a_run (const char *output, GPtrArray *runs, GError **error);
+
 /* The options of a picture, as typed. */
 typedef struct
 {

@@ -32,6 +32,9 @@ run (int argc, char **argv)
 
   if (runs == NULL)
     return wg_cli_fail (error);
+  for (char **path = outputs; *path != NULL; path++)
+    if (!wg_cli_check_not_a_run (*path, runs, &error))
+      return wg_cli_fail (error);
   for (guint i = 0; i < runs->len; i++)
     if (((WgResults *) runs->pdata[i])->cut_line)
       wg_cli_notice (_ ("%s: The last line is incomplete, and was left out."),

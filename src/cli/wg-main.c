@@ -1,7 +1,5 @@
 /* warpglass-cli: picks the command. */
-#include <errno.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/wg-paths.h"
@@ -99,8 +97,7 @@ print_utf8_message (const char *text)
 int
 main (int argc, char **argv)
 {
-  WgExit status;
-
+  wg_cli_streams_init ();
   wg_paths_init_locale ();
   if (writes_json (argv))
     setlocale (LC_MESSAGES, "C");
@@ -110,11 +107,6 @@ main (int argc, char **argv)
   /* Batch jobs often run in the C locale, where GLib would turn names into question marks. */
   g_set_print_handler (print_utf8);
   g_set_printerr_handler (print_utf8_message);
-  /* A file size limit is then an error like a full disk. */
-  signal (SIGXFSZ, SIG_IGN);
 
-  status = dispatch (argc, argv);
-  if (fflush (stdout) != 0 || ferror (stdout))
-    return wg_cli_refuse (_ ("Cannot write the output: %s"), g_strerror (errno != 0 ? errno : EIO));
-  return status;
+  return wg_cli_streams_finish (dispatch (argc, argv));
 }

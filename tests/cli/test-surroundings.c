@@ -165,6 +165,78 @@ test_few_descriptors (void)
   wg_assert_contains (run->out, "Tensors that match: 40.");
 }
 
+static void
+test_output_is_an_input (void)
+{
+  static const char *const cases[] = {
+    "own.csv -o own.csv",     "own.csv -o ./runs/../own.csv",
+    "own.csv -o soft.csv",    "soft.csv -o own.csv",
+    "own.csv -o hard.csv",    "runs -o runs/r.jsonl",
+    "@kept -o history.jsonl", "r.jsonl own.csv -o new.svg -o own.csv",
+  };
+  g_autoptr (GString) script = g_string_new (
+      "printf 'variant,size,ms\\nmine,8,1\\n' > own.csv; ln -s own.csv soft.csv; ln own.csv hard.csv\n"
+      "export XDG_DATA_HOME=$PWD; mkdir runs; cp r.jsonl runs\n" BENCH " --name kept > /dev/null\n"
+      "ln -s warpglass/history/*.jsonl history.jsonl; before=$(cksum *.* runs/*)\n");
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_string_append_printf (script, "\"$cli\" plot %s 2>&1 | grep 'would replace the input'\n",
+                            cases[i]);
+  g_string_append (script, "test \"$before\" = \"$(cksum *.* runs/*)\"\n"
+                           "\"$cli\" plot own.csv -o own.csv || echo status $?");
+
+  g_autoptr (WgTestRun) run = succeed (script->str, NULL);
+
+  wg_assert_contains (run->out, "status 2");
+}
+
+/* Descriptor 4 is then a pipe whose reader has left, as after `| head`. */
+#define BREAK_PIPE "mkfifo pipe; exec 3<> pipe 4> pipe 3<&-\n"
+
+static void
+test_closed_output_keeps_files (void)
+{
+  static const char *const commands[] = {
+    "\"$cli\" compare r.jsonl r.jsonl --json -o out.png",
+    "\"$cli\" diff t.csv t.csv --json -o out.png",
+    "\"$cli\" devices --json -o out.md",
+    BENCH " -o out.png",
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      g_autofree char *script = g_strdup_printf (
+          BREAK_PIPE "%s >&4 2> messages || test $? = 1; test -s out.*; cat messages", commands[i]);
+      g_autoptr (WgTestRun) run = succeed (script, NULL);
+
+      g_assert_cmpstr (run->out, ==, "");
+    }
+}
+
+static void
+test_closed_output_ends_printing (void)
+{
+  g_autoptr (WgTestRun) run =
+      succeed (BREAK_PIPE "trap '' PIPE; echo 'while True: print(1)' > endless.py\n"
+                          "\"$cli\" devices --watch >&4 || echo $?\n"
+                          "\"$cli\" run endless.py >&4 || echo $?\n"
+                          "\"$cli\" serve >&4 || echo $?\n" BENCH " >&4 || echo $?",
+               NULL);
+
+  g_assert_cmpstr (run->out, ==, "141\n141\n141\n141\n");
+  g_assert_cmpstr (run->err, ==, "");
+}
+
+static void
+test_absent_output (void)
+{
+  g_autoptr (WgTestRun) run =
+      succeed (BENCH " -o out.jsonl >&- || echo $?; grep -v '^{' out.jsonl || true", NULL);
+
+  g_assert_cmpstr (run->out, ==, "2\n");
+  wg_assert_contains (run->err, "Cannot write the output");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -177,5 +249,9 @@ main (int argc, char **argv)
   g_test_add_func ("/surroundings/names-in-exports", test_names_in_exports);
   g_test_add_func ("/surroundings/comma-locale", test_comma_locale);
   g_test_add_func ("/surroundings/few-descriptors", test_few_descriptors);
+  g_test_add_func ("/surroundings/output-is-an-input", test_output_is_an_input);
+  g_test_add_func ("/surroundings/closed-output/keeps-files", test_closed_output_keeps_files);
+  g_test_add_func ("/surroundings/closed-output/ends-printing", test_closed_output_ends_printing);
+  g_test_add_func ("/surroundings/closed-output/absent", test_absent_output);
   return g_test_run ();
 }

@@ -174,3 +174,28 @@ wg_save_bytes (const char *path, const void *data, size_t length, GError **error
   return saver != NULL && wg_saver_write (saver, data, length, error)
          && wg_saver_commit (saver, error);
 }
+
+/* Pipes and devices are not replaced by a write, so only regular files count. */
+static gboolean
+is_same_regular_file (const char *path, const char *other_path)
+{
+  struct stat file, other;
+
+  if (stat (path, &file) != 0 || stat (other_path, &other) != 0)
+    return FALSE;
+  return S_ISREG (file.st_mode) && file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+}
+
+gboolean
+wg_check_not_input (const char *output, const char *input, GError **error)
+{
+  if (output == NULL || input == NULL || !is_same_regular_file (output, input))
+    return TRUE;
+
+  g_autofree char *output_name = g_filename_display_name (output);
+  g_autofree char *input_name = g_filename_display_name (input);
+
+  return wg_fail (error, WG_ERROR_USAGE,
+                  _ ("The output “%s” would replace the input “%s”. Choose another name."),
+                  output_name, input_name);
+}

@@ -14,4 +14,8 @@ void wg_saver_free (WgSaver *self);
 /* All three steps at once. */
 gboolean wg_save_bytes (const char *path, const void *data, size_t length, GError **error);
 
+/* Fails with WG_ERROR_USAGE if writing @output would replace @input, under whatever name or link.
+ * Call it for each file that a command reads, before anything is written. Either may be NULL. */
+gboolean wg_check_not_input (const char *output, const char *input, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgSaver, wg_saver_free)
