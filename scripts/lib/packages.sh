@@ -13,7 +13,7 @@ TEST_PACKAGES=(
   g++ xvfb dbus-daemon at-spi2-core libatspi2.0-dev openssh-server openssh-client libopenmpi-dev
   openmpi-bin desktop-file-utils appstream locales xz-utils binutils
 )
-LINT_PACKAGES=(git clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck python3-venv)
+LINT_PACKAGES=(git clang clang-format clang-tidy libclang-rt-dev shellcheck python3-venv)
 
 # nvcc compiles host code with g++.
 if command -v nvcc >/dev/null || [ -x "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" ]; then

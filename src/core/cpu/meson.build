@@ -13,6 +13,7 @@ cpu_sources = files(
   'wg-peak.c',
   'wg-reduce.c',
   'wg-scan.c',
+  'wg-team.c',
 )
 
 # The same loops, compiled for each instruction set. Only these files get its flags.
@@ -49,7 +50,7 @@ foreach name, flags : kernel_sets
 endforeach
 
 cpu_deps = [
-  dependency('openmp'),
+  dependency('threads'),
   dependency('dl'),
   declare_dependency(link_with: kernel_libs, dependencies: kernel_deps),
 ]

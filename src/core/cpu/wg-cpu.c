@@ -8,6 +8,7 @@
 #include "base/wg-system.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
+#include "cpu/wg-team.h"
 
 #define WIDE_FLOATS (1U << WG_DTYPE_FLOAT32 | 1U << WG_DTYPE_FLOAT64)
 #define NUMBERS (((1U << WG_N_DTYPES) - 1) & ~(1U << WG_DTYPE_BOOL))
@@ -152,6 +153,13 @@ generate (int device, const WgGeneratePlan *plan, WgStream *stream, GError **err
 {
   wg_parallel_for (wg_div_up (plan->count, WG_CHUNK_ELEMENTS), generate_chunk, (void *) plan);
   return TRUE;
+}
+
+void
+wg_cpu_rest (void)
+{
+  wg_cpu_blas_stop_threads ();
+  wg_team_wait_for_sleep ();
 }
 
 const WgBackend *

@@ -26,6 +26,7 @@ gboolean wg_cpu_gemm_blas (const WgGemmPlan *plan, GError **error);
 
 /* Opens OpenBLAS if need be, and gives its version and kernel set. */
 gboolean wg_cpu_blas_describe (char *text, size_t capacity, GError **error);
+void wg_cpu_blas_stop_threads (void);
 
 /* The calling thread's own memory, which lasts until the thread ends. NULL if there is none. */
 #define WG_SCRATCH_BYTES (2 << 20)

@@ -24,8 +24,12 @@ static struct
   void (*set_threads) (int threads);
   const char *(*get_config) (void);
   const char *(*get_core_name) (void);
+  int (*stop_threads) (void); /* NULL in a build without threads */
   char *problem;
 } blas;
+
+/* Held while OpenBLAS is in use, so that its threads are not stopped under it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* One matrix, as BLAS can take it. */
 typedef struct
@@ -47,7 +51,14 @@ open_library (void)
       || (blas.set_threads = dlsym (library, "openblas_set_num_threads")) == NULL
       || (blas.get_config = dlsym (library, "openblas_get_config")) == NULL
       || (blas.get_core_name = dlsym (library, "openblas_get_corename")) == NULL)
-    blas.problem = g_strdup (dlerror ());
+    {
+      blas.problem = g_strdup (dlerror ());
+      return;
+    }
+
+  pthread_mutex_lock (&lock);
+  blas.stop_threads = dlsym (library, "blas_thread_shutdown_");
+  pthread_mutex_unlock (&lock);
 }
 
 static gboolean
@@ -127,9 +138,23 @@ wg_cpu_gemm_blas (const WgGemmPlan *plan, GError **error)
   if (MAX (MAX (plan->m, plan->n), plan->k) > INT_MAX)
     return wg_fail (error, WG_ERROR_REFUSED, _ ("OpenBLAS takes sides of at most %d."), INT_MAX);
 
+  gboolean done = TRUE;
+
+  pthread_mutex_lock (&lock);
   blas.set_threads (wg_parallel_get_threads ());
-  for (int64_t batch = 0; batch < plan->batch; batch++)
-    if (!multiply (plan, batch, error))
-      return FALSE;
-  return TRUE;
+  for (int64_t batch = 0; batch < plan->batch && done; batch++)
+    done = multiply (plan, batch, error);
+  pthread_mutex_unlock (&lock);
+  return done;
+}
+
+/* OpenBLAS's idle threads spin for a tenth of a second, and it has no call that puts them to sleep.
+ * This is the function that it calls itself before a fork. Its next product starts them again. */
+void
+wg_cpu_blas_stop_threads (void)
+{
+  pthread_mutex_lock (&lock);
+  if (blas.stop_threads != NULL)
+    blas.stop_threads ();
+  pthread_mutex_unlock (&lock);
 }

@@ -1,23 +1,18 @@
-/* Runs chunks of work on OpenMP's threads. */
+/* Runs chunks of work on several threads. Each calling thread has a team of its own, so callers
+ * never wait for each other, and workers inherit their caller's priority. */
 #include "cpu/wg-parallel.h"
 
 #include <glib.h>
-#include <omp.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/wg-system.h"
+#include "cpu/wg-team.h"
 
 #define MAX_THREADS 1024
 
 static atomic_int chosen_threads;
-static _Thread_local gboolean is_inside_chunk;
-
-/* A thread's own run of chunks, on a cache line of its own. */
-typedef struct
-{
-  _Alignas(64) _Atomic int64_t next;
-  int64_t end;
-} Share;
+static pthread_key_t team_key;
 
 static int
 default_threads (void)
@@ -42,49 +37,44 @@ wg_parallel_set_threads (int threads)
   atomic_store (&chosen_threads, threads > 0 ? MIN (threads, MAX_THREADS) : default_threads ());
 }
 
-/* A thread starts on its own share, so that repeated work finds its data in the same core's cache,
- * and then helps with the others', so that a slow core holds nobody up. */
 static void
-run_shares (Share *shares, int n_shares, int thread, WgParallelFunc func, void *user_data)
+free_team (void *team)
 {
-  is_inside_chunk = TRUE;
-  for (int i = 0; i < n_shares; i++)
-    {
-      Share *share = &shares[(thread + i) % n_shares];
-      int64_t chunk;
-
-      while (atomic_load_explicit (&share->next, memory_order_relaxed) < share->end
-             && (chunk = atomic_fetch_add_explicit (&share->next, 1, memory_order_relaxed))
-                    < share->end)
-        func (chunk, thread, user_data);
-    }
-  is_inside_chunk = FALSE;
+  wg_team_free (team);
 }
 
 static void
-run_on_threads (int64_t n_chunks, int threads, WgParallelFunc func, void *user_data)
+create_team_key (void)
 {
-  Share shares[64];
-  int n_shares = (int) MIN (MIN (n_chunks, threads), (int) G_N_ELEMENTS (shares));
+  pthread_key_create (&team_key, free_team);
+}
 
-  for (int i = 0; i < n_shares; i++)
-    {
-      atomic_init (&shares[i].next, n_chunks * i / n_shares);
-      shares[i].end = n_chunks * (i + 1) / n_shares;
-    }
+/* The calling thread's team, which ends when that thread does. */
+static WgTeam *
+get_team (int threads)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    /* Always the whole team: libgomp ends and restarts threads when its size changes. */
-#pragma omp parallel num_threads(threads)
-  run_shares (shares, n_shares, omp_get_thread_num (), func, user_data);
+  pthread_once (&once, create_team_key);
+
+  WgTeam *team = pthread_getspecific (team_key);
+
+  if (team != NULL && wg_team_get_threads (team) == threads)
+    return team;
+  if (team != NULL)
+    wg_team_free (team);
+  team = wg_team_new (threads);
+  pthread_setspecific (team_key, team);
+  return team;
 }
 
 void
 wg_parallel_for (int64_t n_chunks, WgParallelFunc func, void *user_data)
 {
-  int threads = n_chunks <= 1 || is_inside_chunk ? 1 : wg_parallel_get_threads ();
+  int threads = n_chunks <= 1 || wg_team_is_at_work () ? 1 : wg_parallel_get_threads ();
 
   if (threads > 1)
-    run_on_threads (n_chunks, threads, func, user_data);
+    wg_team_run (get_team (threads), n_chunks, func, user_data);
   else
     for (int64_t chunk = 0; chunk < n_chunks; chunk++)
       func (chunk, 0, user_data);

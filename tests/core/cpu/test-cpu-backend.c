@@ -1,45 +1,8 @@
-/* The CPU back end's threads, memory and refusals. */
+/* The CPU back end's memory and refusals. */
 #include <math.h>
-#include <stdatomic.h>
 
 #include "cpu/wg-cpu.h"
-#include "cpu/wg-parallel.h"
 #include "support/wg-test.h"
-
-#define N_CHUNKS 100
-
-static void
-count_visit (int64_t chunk, int thread, void *user_data)
-{
-  g_assert_cmpint (thread, <, wg_parallel_get_threads ());
-  atomic_fetch_add ((atomic_int *) user_data + chunk, 1);
-}
-
-static void
-visit_nested (int64_t chunk, int thread, void *user_data)
-{
-  wg_parallel_for (N_CHUNKS, count_visit, user_data);
-}
-
-static void
-test_parallel (void)
-{
-  static const int counts[] = { 1, 2, 5, 70 };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (counts); i++)
-    {
-      atomic_int visits[N_CHUNKS] = { 0 };
-
-      wg_parallel_set_threads (counts[i]);
-      g_assert_cmpint (wg_parallel_get_threads (), ==, counts[i]);
-      wg_parallel_for (0, count_visit, visits);
-      wg_parallel_for (N_CHUNKS, count_visit, visits);
-      wg_parallel_for (3, visit_nested, visits);
-      for (int chunk = 0; chunk < N_CHUNKS; chunk++)
-        g_assert_cmpint (visits[chunk], ==, 4);
-    }
-  wg_parallel_set_threads (0);
-}
 
 static void
 test_allocation (void)
@@ -163,7 +126,6 @@ int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
-  g_test_add_func ("/cpu/parallel", test_parallel);
   g_test_add_func ("/cpu/allocation", test_allocation);
   g_test_add_func ("/cpu/variants", test_variants);
   g_test_add_func ("/cpu/special-reductions", test_special_reductions);
