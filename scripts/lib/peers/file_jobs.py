@@ -5,12 +5,18 @@ usage: file_jobs.py JOB FILE [PICTURE]"""
 import sys
 
 
-def make_checkpoint(path: str) -> None:
+def make_checkpoint(path: str, error: float = 0) -> None:
     import torch
     from safetensors.torch import save_file
 
     torch.manual_seed(1)
-    save_file({f"layers.{i}.weight": torch.randn(4096, 4096).bfloat16() for i in range(32)}, path)
+    tensors = {f"layers.{i}.weight": (torch.randn(4096, 4096) * (1 + error)).bfloat16() for i in range(32)}
+    save_file(tensors, path)
+
+
+def make_rounded_checkpoint(path: str) -> None:
+    """About a third of its elements round to the next bfloat16 after make_checkpoint()'s."""
+    make_checkpoint(path, 2**-9)
 
 
 def make_matrix(path: str, side: int = 8192) -> None:

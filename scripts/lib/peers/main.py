@@ -10,6 +10,7 @@ import tempfile
 
 import rows
 from contenders import Arena, Unavailable
+from table import not_measured
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 PACKAGES = ["torch", "numpy", "matplotlib", "safetensors"]
@@ -68,7 +69,7 @@ def print_group(arena: Arena, name: str) -> None:
         for row in rows.GROUPS[name](arena):
             print(row.to_markdown(), flush=True)
     except Unavailable as reason:
-        print(rows.not_measured(name, "", str(reason)).to_markdown(), flush=True)
+        print(not_measured(name, "", str(reason)).to_markdown(), flush=True)
 
 
 def main() -> None:

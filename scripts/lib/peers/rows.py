@@ -1,205 +1,15 @@
-"""The rows of the table, with their goals."""
+"""The window's rows and the GPU's, and the list of all the groups of rows."""
 
-import dataclasses
 import functools
 import json
-import os
 import pathlib
 import statistics
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 
-from contenders import (
-    BEST_MEMORY,
-    HERE,
-    Arena,
-    Unavailable,
-    numpy_setup,
-    openblas_setup,
-    time_expression,
-    torch_setup,
-)
-
-US = "Warpglass"
-MIB = 1 << 20
-MOST_MEMORY = 128 * MIB
-FILE_ROUNDS = 3
-
-# What Warpglass and PyTorch run, and what NumPy runs.
-OPERATIONS = {
-    "add": ("x + y", "x + y"),
-    "exp": ("x.exp()", "np.exp(x)"),
-    "tanh": ("x.tanh()", "np.tanh(x)"),
-    "sum": ("x.sum()", "x.sum()"),
-    "sum over dimension 0": ("x.sum(0)", "x.sum(0)"),
-    "sum over dimension 1": ("x.sum(1)", "x.sum(1)"),
-    "softmax": ("x.softmax(1)", "softmax(x)"),
-    "transposed copy": ("x.t().contiguous()", "x.T.copy()"),
-}
-
-
-@dataclasses.dataclass
-class Row:
-    work: str
-    ours: str
-    peer: str
-    ratio: float | None
-    goal: str
-    met: bool | None
-
-    def to_markdown(self) -> str:
-        ratio = "" if self.ratio is None else f"{self.ratio:.2f}"
-        verdict = {True: "yes", False: "**no**", None: ""}[self.met]
-        cells = [self.work, self.ours, self.peer, ratio, self.goal, verdict]
-        return "| " + " | ".join(" ".join(cell.replace("|", "\\|").split()) for cell in cells) + " |"
-
-
-def not_measured(work: str, goal: str, reason: str) -> Row:
-    return Row(work, "not measured", reason, None, goal, None)
-
-
-def show_seconds(seconds: float) -> str:
-    for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= size * 0.9995:
-            return f"{seconds / size:.3g} {unit}"
-    return f"{seconds * 1e9:.3g} ns"
-
-
-def compare(
-    work: str, seconds: Mapping[str, float], goal: float, show: Callable[[float], str] = show_seconds
-) -> Row:
-    """Warpglass against the fastest of the others. Above 1, Warpglass is faster."""
-    peer = min((name for name in seconds if name != US), key=seconds.__getitem__)
-    ratio = seconds[peer] / seconds[US]
-    return Row(work, show(seconds[US]), f"{peer}, {show(seconds[peer])}", ratio, f"{goal:.2g}", ratio >= goal)
-
-
-def without_goal(row: Row) -> Row:
-    return dataclasses.replace(row, goal="", met=None)
-
-
-def show_gflops(side: int, seconds: float) -> str:
-    return f"{2 * side**3 / seconds / 1e9:.0f} GFLOP/s"
-
-
-def torch_turns(
-    arena: Arena, side: int, expression: str, device: str = "cpu"
-) -> dict[str, Callable[[], float]]:
-    finish = "pass" if device == "cpu" else "torch.cuda.synchronize()"
-    return {
-        name: functools.partial(time_expression, run, torch_setup(side, device), expression, finish)
-        for name, run in ((US, arena.warpglass), ("PyTorch", arena.pytorch))
-    }
-
-
-def cpu_turns(arena: Arena, side: int, expression: str, for_numpy: str) -> dict[str, Callable[[], float]]:
-    numpy_turn = functools.partial(time_expression, arena.numpy, numpy_setup(side), for_numpy)
-    return torch_turns(arena, side, expression) | {"NumPy": numpy_turn}
-
-
-def matmul(arena: Arena) -> Iterator[Row]:
-    for side in (256, 1000, 1024, 2048):
-        turns = cpu_turns(arena, side, "x @ y", "x @ y")
-        turns["OpenBLAS"] = functools.partial(
-            time_expression, arena.openblas, openblas_setup(side), "product()"
-        )
-        yield compare(f"matmul, {side}", arena.alternate(turns), 1, functools.partial(show_gflops, side))
-
-    points = [arena.bench("matmul", "cpu", 2048, "--variant", "simd")[0] for _ in range(3)]
-    peaks = [2 * 2048**3 / point["peak_gflops"] / 1e9 for point in points]
-    show = functools.partial(show_gflops, 2048)
-    usual = {
-        US: statistics.median(point["seconds"] for point in points),
-        "FMA peak": statistics.median(peaks),
-    }
-    best = {US: min(min(point["samples"]) for point in points), "FMA peak": min(peaks)}
-    yield compare("matmul, 2048", usual, 0.85, show)
-    yield without_goal(compare("matmul, 2048, the fastest sample of each", best, 0, show))
-
-
-def operations(arena: Arena) -> Iterator[Row]:
-    ratios = []
-    for side in (1000, 4096):
-        for name, expressions in OPERATIONS.items():
-            row = compare(f"{name}, {side}", arena.alternate(cpu_turns(arena, side, *expressions)), 1)
-            ratios.append(row.ratio or 0)
-            yield row
-    mean = statistics.geometric_mean(ratios)
-    yield Row(f"Geometric mean of those {len(ratios)}", "", "", mean, "1.5", mean >= 1.5)
-
-
-def loop(arena: Arena) -> Iterator[Row]:
-    seconds = arena.alternate(cpu_turns(arena, 1, "x + x", "x + x"))
-    for peer, goal in (("PyTorch", 5), ("NumPy", 2)):
-        yield compare("`x + x` in a loop, 1x1", {US: seconds[US], peer: seconds[peer]}, goal)
-    yield compare("`x + x` in a loop, 1000x1000", arena.alternate(torch_turns(arena, 1000, "x + x")), 1)
-
-
-def make_file(arena: Arena, maker: str, path: pathlib.Path) -> None:
-    """Waits for the disk too, so that writing does not go on during the timings."""
-    arena.time_process([arena.python, HERE / "file_jobs.py", maker, path])
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
-
-
-def compare_on_file(
-    arena: Arena,
-    work: str,
-    path: pathlib.Path,
-    maker: str,
-    commands: Mapping[str, Sequence[str | pathlib.Path]],
-) -> Row:
-    """Times whole processes, on a file that the system has cached."""
-    memory = dict.fromkeys(commands, 0)
-
-    def turn(name: str) -> float:
-        seconds, resident = arena.time_process(commands[name], **({} if name == US else BEST_MEMORY))
-        memory[name] = max(memory[name], resident)
-        return seconds
-
-    make_file(arena, maker, path)
-    row = compare(
-        work,
-        arena.alternate(
-            {name: functools.partial(turn, name) for name in commands}, min(FILE_ROUNDS, arena.rounds)
-        ),
-        20,
-    )
-    path.unlink()
-
-    ours, theirs = (f", {resident / MIB:.0f} MiB" for resident in memory.values())
-    return Row(
-        work,
-        row.ours + ours,
-        row.peer + theirs,
-        row.ratio,
-        f"{row.goal}, in {MOST_MEMORY // MIB} MiB",
-        row.met and memory[US] <= MOST_MEMORY,
-    )
-
-
-def stats(arena: Arena) -> Iterator[Row]:
-    path = arena.scratch / "checkpoint.safetensors"
-    yield compare_on_file(
-        arena,
-        "`stats`, 1 GiB of bfloat16",
-        path,
-        "make_checkpoint",
-        {US: [arena.cli, "stats", path], "PyTorch": [arena.python, HERE / "file_jobs.py", "stats", path]},
-    )
-
-
-def heatmap(arena: Arena) -> Iterator[Row]:
-    path, picture = arena.scratch / "matrix.npy", arena.scratch / "matrix.png"
-    yield compare_on_file(
-        arena,
-        "`heatmap`, 8192x8192 float32",
-        path,
-        "make_matrix",
-        {
-            US: [arena.cli, "heatmap", path, "--size", "1000x800", "-o", picture],
-            "matplotlib": [arena.python, HERE / "file_jobs.py", "heatmap", path, picture],
-        },
-    )
+import cpu_rows
+import file_rows
+from contenders import Arena, Unavailable
+from table import US, Row, compare, not_measured, show_gflops, without_goal
 
 
 def window_program(arena: Arena, name: str) -> pathlib.Path:
@@ -231,10 +41,10 @@ def first_frame(arena: Arena) -> Iterator[Row]:
 
 def pan(arena: Arena) -> Iterator[Row]:
     program, path = window_program(arena, "bench-pan"), arena.scratch / "large.npy"
-    make_file(arena, "make_large_matrix", path)
+    file_rows.make_file(arena, "make_large_matrix", path)
     folders = [f"G_TEST_SRCDIR={arena.root / 'tests'}", f"G_TEST_BUILDDIR={arena.build / 'tests'}"]
     command = ["env", *folders, str(arena.root / "tests/app/with-display"), str(program), str(path)]
-    runs = [json.loads(arena.output_of(command).splitlines()[-1]) for _ in range(FILE_ROUNDS)]
+    runs = [json.loads(arena.output_of(command).splitlines()[-1]) for _ in range(file_rows.FILE_ROUNDS)]
     path.unlink()
 
     def row(work: str, key: str, pick: Callable[[list[float]], float]) -> Row:
@@ -268,7 +78,7 @@ def gpu_bandwidth(workload: str, arena: Arena, work: str, goal: float) -> Row:
 
 
 def gpu_script(side: int, expression: str, arena: Arena, work: str, goal: float) -> Row:
-    return compare(work, arena.alternate(torch_turns(arena, side, expression, "cuda")), goal)
+    return compare(work, arena.alternate(cpu_rows.torch_turns(arena, side, expression, "cuda")), goal)
 
 
 def require_gpu(arena: Arena) -> None:
@@ -296,11 +106,16 @@ def gpu(arena: Arena) -> Iterator[Row]:
 
 
 GROUPS: dict[str, Callable[[Arena], Iterator[Row]]] = {
-    "matmul": matmul,
-    "operations": operations,
-    "loop": loop,
-    "stats": stats,
-    "heatmap": heatmap,
+    "matmul": cpu_rows.matmul,
+    "peak": cpu_rows.peak,
+    "bfloat16": cpu_rows.bfloat16,
+    "operations": cpu_rows.operations,
+    "more-operations": cpu_rows.more_operations,
+    "loop": cpu_rows.loop,
+    "busy": cpu_rows.busy,
+    "stats": file_rows.stats,
+    "diff": file_rows.diff,
+    "heatmap": file_rows.heatmap,
     "first-frame": first_frame,
     "pan": pan,
     "gpu": gpu,
