@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 
+#include "base/wg-decoder.h"
 #include "base/wg-saver.h"
 #include "base/wg-text.h"
 
@@ -96,21 +97,15 @@ keep_lines (const WgListing *listing, GArray *samples, const char *text)
     }
 }
 
-/* Without a byte order mark; Windows' shells redirect output as UTF-16. */
-static char *
-decode (const char *data, size_t length)
-{
-  if (length >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
-    return g_convert (data, (gssize) length, "UTF-8", "UTF-16", NULL, NULL, NULL) ?: g_strdup ("?");
-  if (length >= 3 && memcmp (data, "\xef\xbb\xbf", 3) == 0)
-    return g_utf8_make_valid (data + 3, (gssize) length - 3);
-  return g_utf8_make_valid (length ? data : "", (gssize) length);
-}
-
 WgListing *
 wg_device_report_parse (const char *data, size_t length, GArray **samples, GError **error)
 {
-  g_autofree char *text = g_strchug (decode (data, length));
+  g_autoptr (GString) decoded = wg_decode (data, length, error);
+
+  if (decoded == NULL)
+    return NULL;
+
+  char *text = g_strchug (decoded->str);
   size_t first_line = strcspn (text, "\r\n");
   g_autoptr (json_t) json = NULL;
   const json_t *saved;

@@ -1,4 +1,5 @@
 records_sources += files(
+  'wg-decoder.c',
   'wg-fields-lines.c',
   'wg-fields.c',
   'wg-format.c',

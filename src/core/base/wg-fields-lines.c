@@ -1,4 +1,5 @@
-/* Decodes text to UTF-8 piece by piece, and finds the ends of its lines. */
+/* Reads text piece by piece, and finds the ends of its lines. */
+#include "base/wg-decoder.h"
 #include "base/wg-fields.h"
 
 #define PIECE 65536
@@ -13,10 +14,7 @@ struct WgLines
   int64_t size;
   int64_t offset;
 
-  int unit; /* bytes in a code unit; 0 until the first piece is seen */
-  gboolean big_endian;
-  gunichar high_surrogate;
-
+  WgDecoder *decoder;
   GString *text;
   size_t start; /* of the next line in @text */
   int64_t number;
@@ -28,7 +26,12 @@ wg_lines_new (int64_t size, WgLinesRead read, void *user_data)
 {
   WgLines *self = g_new (WgLines, 1);
 
-  *self = (WgLines){ read, user_data, size, .text = g_string_new (NULL), .next_number = 1 };
+  *self = (WgLines){ read,
+                     user_data,
+                     size,
+                     .decoder = wg_decoder_new (),
+                     .text = g_string_new (NULL),
+                     .next_number = 1 };
   return self;
 }
 
@@ -48,6 +51,7 @@ wg_lines_new_for_data (const char *data, int64_t size)
 void
 wg_lines_free (WgLines *self)
 {
+  wg_decoder_free (self->decoder);
   g_string_free (self->text, TRUE);
   g_free (self);
 }
@@ -58,68 +62,19 @@ wg_lines_get_number (const WgLines *self)
   return self->number;
 }
 
-/* Without a mark, UTF-16 shows by the zero halves of its ASCII characters. */
-static int
-detect_encoding (WgLines *self, const guint8 *bytes, int64_t length)
-{
-  static const struct
-  {
-    const char *mark;
-    int length, unit;
-    gboolean big_endian;
-  } marks[] = {
-    { "\xef\xbb\xbf", 3, 1 }, { "\xff\xfe\0\0", 4, 4 },   { "\0\0\xfe\xff", 4, 4, TRUE },
-    { "\xff\xfe", 2, 2 },     { "\xfe\xff", 2, 2, TRUE },
-  };
-  int64_t zeros[2] = { 0, 0 };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (length >= marks[i].length && memcmp (bytes, marks[i].mark, marks[i].length) == 0)
-      {
-        self->unit = marks[i].unit;
-        self->big_endian = marks[i].big_endian;
-        return marks[i].length;
-      }
-  for (int64_t i = 0; i < length; i++)
-    zeros[i % 2] += bytes[i] == 0;
-  self->big_endian = zeros[0] > zeros[1];
-  self->unit = length >= 8 && 8 * MAX (zeros[0], zeros[1]) >= 3 * length ? 2 : 1;
-  return 0;
-}
-
-static void
-append_units (WgLines *self, const guint8 *bytes, int64_t length)
-{
-  for (int64_t at = 0; at + self->unit <= length; at += self->unit)
-    {
-      gunichar code = 0;
-
-      for (int i = 0; i < self->unit; i++)
-        code = code << 8 | bytes[at + (self->big_endian ? i : self->unit - 1 - i)];
-      if (code >= 0xdc00 && code < 0xe000 && self->high_surrogate != 0)
-        code = 0x10000 + ((self->high_surrogate - 0xd800) << 10) + (code - 0xdc00);
-      self->high_surrogate = code >= 0xd800 && code < 0xdc00 ? code : 0;
-      if (self->high_surrogate == 0)
-        g_string_append_unichar (self->text, g_unichar_validate (code) ? code : 0xfffd);
-    }
-}
-
 static gboolean
 decode_piece (WgLines *self, GError **error)
 {
   int64_t length = MIN (PIECE, self->size - self->offset);
-  g_autofree guint8 *bytes = g_malloc (length);
+  g_autofree char *bytes = g_malloc (length);
+  size_t before = self->text->len;
 
   if (!self->read (self->user_data, self->offset, length, bytes, error))
     return FALSE;
-
-  int skipped = self->unit == 0 ? detect_encoding (self, bytes, length) : 0;
-  size_t before = self->text->len;
   self->offset += length;
-  if (self->unit == 1)
-    g_string_append_len (self->text, (char *) bytes + skipped, length - skipped);
-  else
-    append_units (self, bytes + skipped, length - skipped);
+  if (!wg_decoder_append (self->decoder, bytes, length, self->offset == self->size, self->text,
+                          error))
+    return FALSE;
 
   /* DOS ends a file with Ctrl-Z. */
   if (self->offset == self->size && self->text->len > before
@@ -129,7 +84,9 @@ decode_piece (WgLines *self, GError **error)
   gboolean binary = FALSE;
   for (size_t i = before; i < self->text->len; i++)
     binary |= (guint8) self->text->str[i] < '\t';
-  return !binary || wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("The file is not text."));
+  return !binary
+         || wg_fail (error, WG_ERROR_UNSUPPORTED,
+                     _ ("The file is not text, or it is UTF-16 without a byte order mark."));
 }
 
 /* The length from the quote at @at of the field that it opens, or 1 if it opens none. */

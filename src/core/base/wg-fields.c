@@ -75,14 +75,44 @@ is_one_of (const char *field, const char *const *words)
   return FALSE;
 }
 
+/* Spreadsheets translate these, but keep the form: #REF!, #NAME?, #WERT!, #DIV/0!. */
+static gboolean
+is_spreadsheet_error (const char *text, size_t length)
+{
+  static const char *const not_available[] = { "#N/A", "#NV", "#N/D", "#N/B" };
+
+  if (length < 3 || text[0] != '#')
+    return FALSE;
+  for (size_t i = 0; i < G_N_ELEMENTS (not_available); i++)
+    if (strlen (not_available[i]) == length && memcmp (text, not_available[i], length) == 0)
+      return TRUE;
+  for (size_t i = 1; i < length; i++)
+    if (g_ascii_islower (text[i]) || text[i] == ' ')
+      return FALSE;
+  return text[length - 1] == '!' || text[length - 1] == '?';
+}
+
 gboolean
 wg_fields_is_missing (const char *field)
 {
-  static const char *const words[] = { "",     "NA",    "N/A",     "#N/A",    "<NA>",
-                                       "null", "None",  "missing", "-",       "--",
-                                       "?",    "#NUM!", "#DIV/0!", "#VALUE!", NULL };
+  static const char *const words[] = { "",        "NA", "N/A", "<NA>", "null", "None",
+                                       "missing", "-",  "--",  "?",    NULL };
 
-  return is_one_of (field, words);
+  return is_one_of (field, words) || is_spreadsheet_error (field, strlen (field));
+}
+
+gboolean
+wg_fields_is_comment (const char *line)
+{
+  line += strspn (line, " \t\f");
+  if (*line != '#')
+    return *line == '%' || g_str_has_prefix (line, "//");
+
+  /* A spreadsheet shows a number that is too wide for its cell as ####. */
+  size_t hashes = strspn (line, "#");
+  if (hashes >= 3 && line[hashes] != '\0' && strchr (",;\t", line[hashes]) != NULL)
+    return FALSE;
+  return !is_spreadsheet_error (line, strcspn (line, ",;|\t "));
 }
 
 static gboolean

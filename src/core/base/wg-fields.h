@@ -1,4 +1,4 @@
-/* Text tables as people save them: any common encoding, line ending, separator and decimal mark. */
+/* Text tables as people save them: any common line ending, separator and decimal mark. */
 #pragma once
 
 #include <stdint.h>
@@ -11,7 +11,7 @@
 typedef gboolean (*WgLinesRead) (void *user_data, int64_t offset, int64_t length, void *buffer,
                                  GError **error);
 
-/* Reads UTF-8, UTF-16 or UTF-32 a line at a time. Other encodings pass through as bytes. */
+/* Reads text a line at a time, decoded as base/wg-decoder.h says. */
 typedef struct WgLines WgLines;
 
 WgLines *wg_lines_new (int64_t size, WgLinesRead read, void *user_data);
@@ -35,7 +35,10 @@ void wg_fields_split (char *line, char separator, GPtrArray *fields);
  * threes. Also reads the usual spellings of NaN and infinity, and of true and false. */
 gboolean wg_fields_parse_number (const char *field, char mark, double *value);
 
-/* Whether a field is empty, or a word such as NA or null. */
+/* Whether a field is empty, or a word such as NA or null, or a spreadsheet's error. */
 gboolean wg_fields_is_missing (const char *field);
+
+/* Whether @line starts with #, % or //, other than as a spreadsheet's error such as #REF! does. */
+gboolean wg_fields_is_comment (const char *line);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgLines, wg_lines_free)

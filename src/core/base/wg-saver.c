@@ -138,6 +138,12 @@ wg_saver_write (WgSaver *self, const void *data, size_t length, GError **error)
 }
 
 gboolean
+wg_saver_seek (WgSaver *self, int64_t position, GError **error)
+{
+  return fseeko (self->stream, position, SEEK_SET) == 0 || fail_with_errno (self->path, error);
+}
+
+gboolean
 wg_saver_commit (WgSaver *self, GError **error)
 {
   if (fflush (self->stream) != 0 || ferror (self->stream))

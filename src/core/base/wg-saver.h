@@ -2,12 +2,17 @@
  * file whole. Freeing a saver that was not committed discards what was written. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/wg-error.h"
 
 typedef struct WgSaver WgSaver;
 
 WgSaver *wg_saver_new (const char *path, GError **error);
 gboolean wg_saver_write (WgSaver *self, const void *data, size_t length, GError **error);
+
+/* Makes the next write start @position bytes into the file. It fails for a pipe. */
+gboolean wg_saver_seek (WgSaver *self, int64_t position, GError **error);
 gboolean wg_saver_commit (WgSaver *self, GError **error);
 void wg_saver_free (WgSaver *self);
 

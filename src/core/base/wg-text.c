@@ -5,6 +5,13 @@
 
 #define LONGEST_SUGGESTION 255
 
+/* Unicode reserves these for programs' own use. XML forbids some, and cairo refuses them all. */
+static gboolean
+is_noncharacter (gunichar c)
+{
+  return (c & 0xfffe) == 0xfffe || (c >= 0xfdd0 && c <= 0xfdef);
+}
+
 char *
 wg_text_printable (const char *text)
 {
@@ -19,6 +26,8 @@ wg_text_printable (const char *text)
         g_string_append (out, c == '\n' ? "\\n" : "\\t");
       else if (g_unichar_iscntrl (c))
         g_string_append_printf (out, "\\x%02x", c);
+      else if (is_noncharacter (c))
+        g_string_append_printf (out, c > 0xffff ? "\\U%08x" : "\\u%04x", c);
       else
         g_string_append_unichar (out, c);
     }

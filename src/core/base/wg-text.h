@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* Valid UTF-8 with control characters escaped, for a terminal or a one-line label. */
+/* Valid UTF-8 with controls and non-characters escaped, for a terminal, a one-line label or XML. */
 char *wg_text_printable (const char *text);
 
 /* Appends one CSV field, quoted if need be, that no spreadsheet takes for a formula. */

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <string.h>
 
+#include "base/wg-decoder.h"
 #include "client/wg-route.h"
 
 #define MOST_FILES 1000
@@ -60,15 +61,18 @@ read_line (Reading *reading, char *line)
 static void
 read_file (Reading *reading, const char *path)
 {
-  g_autofree char *text = NULL;
+  g_autofree char *data = NULL;
+  gsize length;
+  g_autoptr (GString) text = NULL;
   g_auto (GStrv) lines = NULL;
 
   if (g_hash_table_size (reading->files_read) >= MOST_FILES
       || !g_hash_table_add (reading->files_read, g_canonicalize_filename (path, NULL))
       || !g_file_test (path, G_FILE_TEST_IS_REGULAR)
-      || !g_file_get_contents (path, &text, NULL, NULL))
+      || !g_file_get_contents (path, &data, &length, NULL)
+      || (text = wg_decode (data, length, NULL)) == NULL)
     return;
-  lines = g_strsplit_set (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0), "\r\n", -1);
+  lines = g_strsplit_set (text->str, "\r\n", -1);
   for (char **line = lines; *line != NULL; line++)
     read_line (reading, *line);
 }

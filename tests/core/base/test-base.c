@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/wg-checked.h"
+#include "base/wg-decoder.h"
 #include "base/wg-format.h"
 #include "base/wg-json.h"
 #include "base/wg-saver.h"
@@ -222,6 +223,54 @@ test_control_groups (void)
   g_unsetenv ("WARPGLASS_SYSTEM_ROOT");
 }
 
+static void
+assert_decoded (const char *bytes, size_t length, const char *expected)
+{
+  g_autoptr (GString) whole = wg_decode (bytes, length, NULL);
+
+  g_assert_cmpstr (whole->str, ==, expected);
+  for (size_t cut = 4; cut < length; cut++)
+    {
+      g_autoptr (WgDecoder) decoder = wg_decoder_new ();
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      g_assert_true (wg_decoder_append (decoder, bytes, cut, FALSE, text, NULL));
+      g_assert_true (wg_decoder_append (decoder, bytes + cut, length - cut, TRUE, text, NULL));
+      g_assert_cmpstr (text->str, ==, expected);
+    }
+}
+
+static void
+test_decoding (void)
+{
+  static const char *const encodings[] = { "UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE",
+                                           "UTF-32BE" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (encodings); i++)
+    {
+      gsize length;
+      g_autofree char *bytes =
+          g_convert ("\ufeffGröße 𝛼 张", -1, encodings[i], "UTF-8", NULL, &length, NULL);
+
+      assert_decoded (bytes, length, "Größe 𝛼 张");
+    }
+  assert_decoded ("", 0, "");
+  assert_decoded ("Gr\xf6\xdf"
+                  "e \xe5\xbc",
+                  8, "Gr<F6><DF>e <E5><BC>");
+  assert_decoded ("\xff\xfe"
+                  "a\0\0\xd8"
+                  "b\0c",
+                  9, "a<00><D8>b<63>");
+}
+
+static void
+test_noncharacters (void)
+{
+  assert_text (wg_text_printable ("a\xef\xbf\xbf\xef\xbf\xbe\xef\xb7\x90\xf0\x9f\xbf\xbf\x01"),
+               "a\\uffff\\ufffe\\ufdd0\\U0001ffff\\x01");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -230,6 +279,8 @@ main (int argc, char **argv)
   g_test_add_func ("/format/units", test_units);
   g_test_add_func ("/json/round-trip", test_json);
   g_test_add_func ("/text/stays-text", test_text);
+  g_test_add_func ("/text/noncharacters", test_noncharacters);
+  g_test_add_func ("/text/decoding", test_decoding);
   g_test_add_func ("/checked/sizes", test_sizes);
   g_test_add_func ("/saver/full-disk", test_save_keeps_old_file);
   g_test_add_func ("/saver/kill", test_save_survives_kill);

@@ -76,13 +76,14 @@ test_spellings (void)
 static void
 test_encodings (void)
 {
-  static const char *const encodings[] = { "UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32" };
+  static const char *const encodings[] = { "UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE",
+                                           "UTF-32BE" };
 
   for (size_t i = 0; i < G_N_ELEMENTS (encodings); i++)
     {
       gsize length;
-      g_autofree char *text = g_convert ("𝛼\tb\r\n1234.5\t-2\r\n0.25\t4\r\n", -1, encodings[i],
-                                         "UTF-8", NULL, &length, NULL);
+      g_autofree char *text = g_convert ("\ufeff𝛼\tb\r\n1234.5\t-2\r\n0.25\t4\r\n", -1,
+                                         encodings[i], "UTF-8", NULL, &length, NULL);
 
       assert_table (text, (gssize) length, "1234.5 -2 / 0.25 4", NULL);
     }

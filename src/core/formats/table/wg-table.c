@@ -54,18 +54,6 @@ read_store (void *table, int64_t offset, int64_t length, void *buffer, GError **
          && wg_store_read (self->store, offset, length, buffer, error);
 }
 
-/* Spreadsheets write errors such as #N/A, which are values and not comments. */
-static gboolean
-is_comment (const char *text)
-{
-  static const char *const errors[] = { "#N/A", "#NUM!", "#DIV/0!", "#VALUE!" };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (errors) && *text == '#'; i++)
-    if (strncmp (text, errors[i], strlen (errors[i])) == 0)
-      return FALSE;
-  return *text == '#' || *text == '%' || strncmp (text, "//", 2) == 0;
-}
-
 static gboolean
 next_line (Table *self, char **line, GError **error)
 {
@@ -77,7 +65,7 @@ next_line (Table *self, char **line, GError **error)
       const char *text = *line + strspn (*line, " \f");
       if (text[strspn (text, " \t,;|")] == '\0')
         self->n_gaps += *text != '\0';
-      else if (!is_comment (text))
+      else if (!wg_fields_is_comment (text))
         return TRUE;
     }
   return FALSE;

@@ -1,0 +1,106 @@
+/* Turns bytes into UTF-8 with GLib's converter. */
+#include "base/wg-decoder.h"
+
+#include <gio/gio.h>
+
+typedef struct
+{
+  const char *mark;
+  size_t mark_length;
+  const char *name;
+  size_t unit; /* the bytes of a code unit */
+} Encoding;
+
+/* The first match counts, and the last row matches anything. */
+static const Encoding encodings[] = {
+  { "\xff\xfe\0\0", 4, "UTF-32LE", 4 }, { "\0\0\xfe\xff", 4, "UTF-32BE", 4 },
+  { "\xff\xfe", 2, "UTF-16LE", 2 },     { "\xfe\xff", 2, "UTF-16BE", 2 },
+  { "\xef\xbb\xbf", 3, "UTF-8", 1 },    { "", 0, "UTF-8", 1 },
+};
+
+struct WgDecoder
+{
+  const Encoding *encoding; /* NULL until the first piece */
+  GCharsetConverter *converter;
+  GString *pending; /* bytes that are not converted yet */
+};
+
+WgDecoder *
+wg_decoder_new (void)
+{
+  WgDecoder *self = g_new0 (WgDecoder, 1);
+
+  self->pending = g_string_new (NULL);
+  return self;
+}
+
+void
+wg_decoder_free (WgDecoder *self)
+{
+  g_clear_object (&self->converter);
+  g_string_free (self->pending, TRUE);
+  g_free (self);
+}
+
+static gboolean
+read_mark (WgDecoder *self, GError **error)
+{
+  const Encoding *encoding = encodings;
+
+  while (self->pending->len < encoding->mark_length
+         || memcmp (self->pending->str, encoding->mark, encoding->mark_length) != 0)
+    encoding++;
+  g_string_erase (self->pending, 0, (gssize) encoding->mark_length);
+  self->encoding = encoding;
+  self->converter = g_charset_converter_new ("UTF-8", encoding->name, NULL);
+  return self->converter != NULL
+         || wg_fail (error, WG_ERROR_UNSUPPORTED,
+                     _ ("This system cannot convert from %s. Save the file as UTF-8."),
+                     encoding->name);
+}
+
+gboolean
+wg_decoder_append (WgDecoder *self, const char *data, size_t length, gboolean is_last,
+                   GString *text, GError **error)
+{
+  size_t done = 0;
+
+  g_string_append_len (self->pending, data, (gssize) length);
+  if (self->encoding == NULL && !read_mark (self, error))
+    return FALSE;
+
+  while (done < self->pending->len)
+    {
+      const char *bytes = self->pending->str + done;
+      size_t left = self->pending->len - done;
+      char converted[16384];
+      gsize n_read = 0, n_written = 0;
+
+      if (g_converter_convert (G_CONVERTER (self->converter), bytes, left, converted,
+                               sizeof converted, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL)
+          != G_CONVERTER_ERROR)
+        g_string_append_len (text, converted, (gssize) n_written);
+      else if (!is_last && left < 4)
+        break; /* The next piece may complete this character. */
+      else
+        for (n_read = 0; n_read < MIN (left, self->encoding->unit); n_read++)
+          g_string_append_printf (text, "<%02X>", (guchar) bytes[n_read]);
+      done += n_read;
+    }
+  g_string_erase (self->pending, 0, (gssize) done);
+  return TRUE;
+}
+
+GString *
+wg_decode (const char *data, size_t length, GError **error)
+{
+  const size_t piece = 65536;
+  g_autoptr (WgDecoder) decoder = wg_decoder_new ();
+  g_autoptr (GString) text = g_string_sized_new (length);
+
+  for (size_t at = 0; at < length; at += piece)
+    if (!wg_decoder_append (decoder, data + at, MIN (piece, length - at), length - at <= piece,
+                            text, error))
+      return NULL;
+  return g_steal_pointer (&text);
+}
