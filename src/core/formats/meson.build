@@ -1,11 +1,8 @@
 core_sources += files(
   'wg-archive.c',
-  'wg-checkpoint-numpy.c',
-  'wg-checkpoint-tensor.c',
-  'wg-checkpoint-walk.c',
-  'wg-checkpoint.c',
   'wg-collect.c',
   'wg-cursor.c',
+  'wg-decoded.c',
   'wg-element.c',
   'wg-file.c',
   'wg-gguf.c',
@@ -15,9 +12,6 @@ core_sources += files(
   'wg-npy.c',
   'wg-numpy-type.c',
   'wg-open.c',
-  'wg-pickle-heap.c',
-  'wg-pickle.c',
-  'wg-quant.c',
   'wg-raw.c',
   'wg-safetensors.c',
   'wg-shards.c',
@@ -29,4 +23,6 @@ core_sources += files(
   'wg-write.c',
   'wg-zip.c',
 )
+subdir('pickle')
+subdir('quant')
 subdir('table')

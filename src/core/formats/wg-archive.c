@@ -1,6 +1,6 @@
 /* Reads a zip archive: PyTorch's if it holds a data.pkl, and otherwise NumPy's .npz. */
 #include "base/wg-text.h"
-#include "formats/wg-checkpoint.h"
+#include "formats/pickle/wg-checkpoint.h"
 #include "formats/wg-npy.h"
 
 /* Folders, and what macOS adds when it packs one. */

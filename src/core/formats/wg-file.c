@@ -28,9 +28,12 @@ wg_file_new (const char *path)
 
   self->path = g_strdup (path);
   self->entries = g_ptr_array_new_with_free_func (free_entry);
+  self->numbers = g_ptr_array_new_with_free_func (free_entry);
+  self->passed_over = g_ptr_array_new_with_free_func (g_free);
   self->metadata = json_object ();
   self->notice = g_string_new (NULL);
   self->by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  self->numbers_by_name = g_hash_table_new (g_str_hash, g_str_equal);
   self->stores =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wg_store_unref);
   return self;
@@ -49,10 +52,13 @@ clear_file (void *data)
 
   g_free (self->path);
   g_ptr_array_unref (self->entries);
+  g_ptr_array_unref (self->numbers);
+  g_ptr_array_unref (self->passed_over);
   json_decref (self->metadata);
   wg_item_free (self->root);
   g_string_free (self->notice, TRUE);
   g_hash_table_unref (self->by_name);
+  g_hash_table_unref (self->numbers_by_name);
   g_hash_table_unref (self->stores);
 }
 
@@ -105,28 +111,54 @@ charge_text (WgFile *self, const char *text, GError **error)
 }
 
 /* Takes over @entry. */
-static gboolean
-add_entry (WgFile *self, const char *name, WgEntry *entry, GError **error)
+static void
+list_entry (GPtrArray *entries, GHashTable *by_name, const char *name, WgEntry *entry)
 {
   entry->name = g_utf8_make_valid (name, -1);
-  while (g_hash_table_contains (self->by_name, entry->name))
+  while (g_hash_table_contains (by_name, entry->name))
     {
       g_autofree char *taken = entry->name;
 
-      entry->name = g_strdup_printf ("%s#%u", taken, self->entries->len);
+      entry->name = g_strdup_printf ("%s#%u", taken, entries->len);
     }
-  g_ptr_array_add (self->entries, entry);
-  g_hash_table_insert (self->by_name, entry->name, entry);
+  g_ptr_array_add (entries, entry);
+  g_hash_table_insert (by_name, entry->name, entry);
+}
+
+static gboolean
+add_entry (WgFile *self, const char *name, WgEntry *entry, GError **error)
+{
+  list_entry (self->entries, self->by_name, name, entry);
   return wg_check_entry_count (self->entries->len, error) && charge_text (self, entry->name, error);
+}
+
+static WgEntry *
+new_readable_entry (WgSource *source)
+{
+  WgEntry *entry = g_new0 (WgEntry, 1);
+
+  entry->dtype = (char *) source->dtype;
+  entry->ndim = source->ndim;
+  entry->shape = source->shape;
+  entry->source = source;
+  return entry;
 }
 
 gboolean
 wg_file_add (WgFile *self, const char *name, WgSource *source, GError **error)
 {
-  WgEntry *entry = g_new (WgEntry, 1);
+  return add_entry (self, name, new_readable_entry (source), error);
+}
 
-  *entry = (WgEntry){ NULL, (char *) source->dtype, source->ndim, source->shape, source };
-  return add_entry (self, name, entry, error);
+gboolean
+wg_file_add_number (WgFile *self, const char *name, WgSource *source, GError **error)
+{
+  list_entry (self->numbers, self->numbers_by_name, name, new_readable_entry (source));
+  if (self->numbers->len > WG_MAX_NUMBERS)
+    return wg_fail (error, WG_ERROR_LIMIT,
+                    _ ("The file holds more than the limit of %d plain numbers outside lists."),
+                    WG_MAX_NUMBERS);
+  return charge_text (self, name, error);
 }
 
 gboolean
@@ -141,6 +173,19 @@ wg_file_add_unsupported (WgFile *self, const char *name, const char *dtype, int 
   entry->shape = g_memdup2 (shape, entry->ndim * sizeof *shape);
   entry->unsupported = g_utf8_make_valid (reason, -1);
   return add_entry (self, name, entry, error) && charge_text (self, reason, error);
+}
+
+gboolean
+wg_file_add_text (WgFile *self, const char *name, const char *dtype, int ndim, const int64_t *shape,
+                  GError **error)
+{
+  if (!wg_file_add_unsupported (self, name, dtype, ndim, shape, _ ("It holds text, not numbers."),
+                                error))
+    return FALSE;
+
+  WgEntry *entry = self->entries->pdata[self->entries->len - 1];
+  entry->is_text = TRUE;
+  return TRUE;
 }
 
 gboolean
@@ -171,6 +216,12 @@ const WgEntry *
 wg_file_lookup (const WgFile *self, const char *name)
 {
   return g_hash_table_lookup (self->by_name, name);
+}
+
+const WgEntry *
+wg_file_lookup_number (const WgFile *self, const char *name)
+{
+  return g_hash_table_lookup (self->numbers_by_name, name);
 }
 
 static const char *
@@ -241,6 +292,12 @@ wg_entry_to_json (const WgEntry *self)
   if (self->unsupported != NULL)
     json_object_set_new (object, "unsupported", json_string (self->unsupported));
   return object;
+}
+
+const char **
+wg_file_list_paths (const WgFile *self)
+{
+  return (const char **) g_hash_table_get_keys_as_array (self->stores, NULL);
 }
 
 gboolean

@@ -15,6 +15,7 @@ typedef struct
   int64_t *shape;
   WgSource *source;                     /* NULL if the entry cannot be read... */
   char *unsupported;                    /* ...and then this says why */
+  gboolean is_text;                     /* it has no source, but holds no numbers either */
   gboolean requires_grad, is_parameter; /* as PyTorch saved it */
 } WgEntry;
 
@@ -25,13 +26,22 @@ typedef struct
   const char *format; /* "npy", "npz", "safetensors", "sharded", "gguf", "pytorch", "pickle",
                        * "table" or "raw" */
   GPtrArray *entries; /* of WgEntry, in the file's order */
-  json_t *metadata;   /* an object of strings, often empty */
-  WgItem *root;       /* the nesting of a PyTorch file or a pickle; otherwise NULL */
-  GString *notice;    /* sentences on what was guessed or left out, to show; often empty */
+
+  /* Of WgEntry: a checkpoint's plain Python numbers, such as its loss. A list of them is one. */
+  GPtrArray *numbers;
+
+  /* The names of a folder's files that hold no tensors, such as its config and tokenizer. A file
+   * that might hold some, but was not read, is an entry without a source. */
+  GPtrArray *passed_over;
+
+  json_t *metadata; /* an object of strings, often empty */
+  WgItem *root;     /* the nesting of a PyTorch file or a pickle; otherwise NULL */
+  GString *notice;  /* sentences on what was guessed or left out, to show; often empty */
 
   const WgProgress *progress; /* only while it is being opened */
   int64_t name_bytes;
   GHashTable *by_name;
+  GHashTable *numbers_by_name;
   GHashTable *stores; /* each path that was opened, with its WgStore */
 } WgFile;
 
@@ -63,8 +73,9 @@ wg_file_get_entry (const WgFile *self, guint index)
 
 /* The entry of that name, or NULL. */
 const WgEntry *wg_file_lookup (const WgFile *self, const char *name);
+const WgEntry *wg_file_lookup_number (const WgFile *self, const char *name);
 
-/* The same, but failing with a suggestion. A NULL @name means the file's only tensor. */
+/* As wg_file_lookup(), but failing with a suggestion. A NULL @name means the file's only tensor. */
 const WgEntry *wg_file_find (const WgFile *self, const char *name, GError **error);
 
 /* The entry's source, not a new reference; or NULL, with its reason as WG_ERROR_UNSUPPORTED. */
@@ -72,6 +83,9 @@ WgSource *wg_entry_get_source (const WgEntry *self, GError **error);
 
 /* {"name", "dtype", "shape"}, and "unsupported" if it is. */
 json_t *wg_entry_to_json (const WgEntry *self);
+
+/* Every path that was read, shards and indexes included, and then NULL. Free only the array. */
+const char **wg_file_list_paths (const WgFile *self);
 
 /* Whether the file, or any of its shards, has been rewritten, replaced or removed. */
 gboolean wg_file_has_changed (const WgFile *self);

@@ -1,7 +1,7 @@
 /* Reads GGUF 2 and 3: counts, typed metadata, a table of tensors, and aligned data. */
 #include "base/wg-checked.h"
+#include "formats/quant/wg-quant.h"
 #include "formats/wg-cursor.h"
-#include "formats/wg-quant.h"
 #include "formats/wg-reader.h"
 
 #define DEFAULT_ALIGNMENT 32
@@ -186,8 +186,10 @@ read_tensor (Reader *self, GString *name, Tensor *tensor, GError **error)
 static gboolean
 find_element (uint64_t type, WgElement *element)
 {
-  static const char *const names[] = { "float32", "float16", [24] = "int8", "int16",
-                                       "int32",   "int64",   "float64",     [30] = "bfloat16" };
+  static const char *const names[] = {
+    [0] = "float32", [1] = "float16",  [24] = "int8",     [25] = "int16",         [26] = "int32",
+    [27] = "int64",  [28] = "float64", [30] = "bfloat16", [43] = "float8_e4m3fn",
+  };
 
   return type < G_N_ELEMENTS (names) && names[type] != NULL
          && wg_element_from_name (names[type], element);

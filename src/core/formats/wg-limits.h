@@ -6,6 +6,7 @@
 #define WG_MIB ((int64_t) 1 << 20)
 
 #define WG_MAX_ENTRIES 500000
+#define WG_MAX_NUMBERS 1000000
 #define WG_MAX_NAME_BYTES (64 * WG_MIB) /* of all names and metadata together */
 #define WG_MAX_SHARDS 1000
 #define WG_MAX_NESTING 64 /* in JSON, .npy headers and GGUF arrays */

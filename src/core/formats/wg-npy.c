@@ -137,6 +137,8 @@ add_numbers (const Array *array, const char *descr, const Layout *layout, const 
   WgNumpyType type;
 
   wg_numpy_type_parse (descr, &type);
+  if (type.is_text)
+    return wg_file_add_text (array->file, name, type.name, layout->ndim, layout->shape, error);
   if (type.unsupported == NULL)
     source = wg_source_new (array->store, type.element, layout->ndim, layout->shape,
                             layout->strides, layout->offset, &failure);

@@ -10,7 +10,8 @@ typedef struct
   gboolean swapped;
   WgElement element;
   const char *unsupported; /* static and translated, or NULL */
-  const char *name;        /* static */
+  gboolean is_text;
+  const char *name; /* static */
 } WgNumpyType;
 
 gboolean wg_numpy_type_parse (const char *text, WgNumpyType *type);

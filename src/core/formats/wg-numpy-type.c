@@ -24,6 +24,7 @@ set_unsupported (WgNumpyType *type, const char *name, int64_t size, const char *
 static gboolean
 parse_other_kind (char kind, int64_t count, WgNumpyType *type)
 {
+  type->is_text = kind == 'U' || kind == 'S' || kind == 'a';
   switch (kind)
     {
     case 'U':

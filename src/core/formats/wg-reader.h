@@ -22,14 +22,17 @@ WgFile *wg_file_new (const char *path);
 /* The file's name without folder and extension, for g_free(). */
 char *wg_file_dup_stem (const WgFile *self);
 
-/* These three repair the text that they are given, and fail past a limit. */
+/* These repair the text that they are given, and fail past a limit. */
 
-/* Takes over @source. */
+/* These two take over @source. */
 gboolean wg_file_add (WgFile *self, const char *name, WgSource *source, GError **error);
+gboolean wg_file_add_number (WgFile *self, const char *name, WgSource *source, GError **error);
 
 /* A negative @ndim means that the shape is not known. */
 gboolean wg_file_add_unsupported (WgFile *self, const char *name, const char *dtype, int ndim,
                                   const int64_t *shape, const char *reason, GError **error);
+gboolean wg_file_add_text (WgFile *self, const char *name, const char *dtype, int ndim,
+                           const int64_t *shape, GError **error);
 gboolean wg_file_add_metadata (WgFile *self, const char *key, const char *value, GError **error);
 
 void wg_file_add_notice (WgFile *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -1,8 +1,8 @@
 /* Reads safetensors: the length of a JSON header, the header, and the data that it points into. */
 #include "base/wg-checked.h"
+#include "formats/quant/wg-quant.h"
 #include "formats/wg-cursor.h"
 #include "formats/wg-json-members.h"
-#include "formats/wg-quant.h"
 #include "formats/wg-reader.h"
 
 typedef struct

@@ -112,7 +112,7 @@ test_unsupported (void)
 
   wg_assert_contains (wg_file_lookup (npz, "words")->unsupported, "text");
   wg_assert_contains (wg_file_lookup (objects, "objects")->unsupported, "objects");
-  wg_assert_contains (wg_file_lookup (gguf, "other")->unsupported, "IQ2_XXS");
+  g_assert_true (wg_file_lookup (npz, "words")->is_text);
   g_assert_cmpstr (wg_json_get_text (gguf->metadata, "nested", NULL), ==, "[[1, -2], [3]]");
   g_assert_cmpstr (wg_json_get_text (gguf->metadata, "tokens", NULL), ==,
                    "[a, b, c, d, e, f, g, h, … +2]");

@@ -1,6 +1,6 @@
 /* Works out the tensor that one of PyTorch's rebuilding functions would have made. */
 #include "base/wg-checked.h"
-#include "formats/wg-checkpoint.h"
+#include "formats/pickle/wg-checkpoint.h"
 
 /* The leading arguments of _rebuild_tensor and its relatives. */
 enum

@@ -1,5 +1,5 @@
 /* NumPy's arrays and scalars inside a pickle. */
-#include "formats/wg-checkpoint.h"
+#include "formats/pickle/wg-checkpoint.h"
 #include "formats/wg-npy.h"
 #include "formats/wg-spool.h"
 

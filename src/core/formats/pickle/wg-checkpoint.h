@@ -1,7 +1,7 @@
 /* What the parts of the PyTorch reader share. */
 #pragma once
 
-#include "formats/wg-pickle.h"
+#include "formats/pickle/wg-pickle.h"
 #include "formats/wg-reader.h"
 #include "formats/wg-zip.h"
 

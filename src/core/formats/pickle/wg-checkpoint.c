@@ -1,6 +1,6 @@
 /* Reads what torch.save writes: a pickle that refers to storages, which are the members of a zip
  * archive or, in the legacy format, follow the pickle. A plain pickle is one without storages. */
-#include "formats/wg-checkpoint.h"
+#include "formats/pickle/wg-checkpoint.h"
 
 #include "base/wg-checked.h"
 #include "formats/wg-cursor.h"

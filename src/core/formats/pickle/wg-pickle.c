@@ -1,5 +1,5 @@
 /* The pickle machine, protocols 1 to 5: a stack, marks in it, and a memo of shared values. */
-#include "formats/wg-pickle.h"
+#include "formats/pickle/wg-pickle.h"
 
 #include "formats/wg-cursor.h"
 #include "formats/wg-limits.h"

@@ -1,6 +1,6 @@
 /* Allocates and inspects the values of pickles. */
+#include "formats/pickle/wg-pickle.h"
 #include "formats/wg-limits.h"
-#include "formats/wg-pickle.h"
 
 #define BLOCK ((int64_t) 32 << 10)
 

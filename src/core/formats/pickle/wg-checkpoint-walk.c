@@ -1,6 +1,6 @@
 /* Walks a pickle's values: names the tensors by their path, and copies the nesting into items. */
 #include "base/wg-format.h"
-#include "formats/wg-checkpoint.h"
+#include "formats/pickle/wg-checkpoint.h"
 
 #define LONGEST_TEXT ((int64_t) 1 << 20)
 #define MOST_METADATA 200
@@ -87,6 +87,15 @@ add_child (Walk *self, WgItem *parent, WgItem *key, guint32 position, WgPickled 
   WgItem *child = convert (self, value);
   if (child == NULL)
     return FALSE;
+  if (child->kind == WG_ITEM_FLOAT || child->kind == WG_ITEM_INT)
+    {
+      g_autoptr (GBytes) bytes = g_bytes_new (&child->integer, sizeof child->integer);
+      g_autoptr (WgStore) store = wg_store_new_bytes (bytes);
+      WgElement element = child->kind == WG_ITEM_INT ? WG_ELEMENT_INT64 : WG_ELEMENT_FLOAT64;
+
+      wg_file_add_number (file, self->path->str,
+                          wg_source_new (store, element, 0, NULL, NULL, 0, NULL), NULL);
+    }
   g_ptr_array_add (parent->children, child);
 
   /* Values such as the epoch are worth showing beside the tensors. */

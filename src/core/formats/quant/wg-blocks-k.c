@@ -1,0 +1,123 @@
+/* GGML's K types, which have 256 elements in groups of 16 or 32, each with a small scale. */
+#include "formats/quant/wg-blocks.h"
+
+/* Two-bit fields come in runs of 32 bytes, whose four bit pairs are four runs of elements. */
+WG_INLINE int
+two_bits (const guint8 *pairs, int group, int i)
+{
+  return pairs[group / 8 * 32 + group % 2 * 16 + i] >> (group % 8 / 2 * 2) & 3;
+}
+
+/* scales and minima[16], pairs[64], d, m */
+WG_SIMD_CLONES static void
+decode_q2_k (const guint8 *restrict block, gboolean big_endian, float *restrict values)
+{
+  float d = half_at (block + 80, big_endian), m = half_at (block + 82, big_endian);
+
+  for (int group = 0; group < 16; group++)
+    {
+      float scale = d * (float) (block[group] & 15), minimum = m * (float) (block[group] >> 4);
+
+      for (int i = 0; i < 16; i++)
+        values[16 * group + i] = scale * (float) two_bits (block + 16, group, i) - minimum;
+    }
+}
+
+/* third bits[32], pairs[64], six-bit scales[12], d */
+WG_SIMD_CLONES static void
+decode_q3_k (const guint8 *restrict block, gboolean big_endian, float *restrict values)
+{
+  const guint8 *scales = block + 96;
+  float d = half_at (block + 108, big_endian);
+
+  for (int group = 0; group < 16; group++)
+    {
+      int low = scales[group % 8] >> (group / 8 * 4) & 15,
+          high = scales[8 + group % 4] >> (group / 4 * 2) & 3;
+      float scale = d * (float) ((low | high << 4) - 32);
+
+      for (int i = 0; i < 16; i++)
+        {
+          int third = block[group % 2 * 16 + i] >> (group / 2) & 1;
+
+          values[16 * group + i] =
+              scale * (float) ((two_bits (block + 32, group, i) | third << 2) - 4);
+        }
+    }
+}
+
+/* Starts with d, m, six-bit scales and minima[12]. */
+WG_INLINE void
+unpack_k (const guint8 *restrict block, const guint8 *restrict fifth,
+          const guint8 *restrict nibbles, gboolean big_endian, float *restrict values)
+{
+  const guint8 *packed = block + 4;
+  float d = half_at (block, big_endian), m = half_at (block + 2, big_endian);
+
+  for (int group = 0; group < 8; group++)
+    {
+      int scale =
+          group < 4 ? packed[group] & 63 : (packed[group + 4] & 15) | packed[group - 4] >> 6 << 4;
+      int minimum =
+          group < 4 ? packed[group + 4] & 63 : packed[group + 4] >> 4 | packed[group] >> 6 << 4;
+
+      for (int i = 0; i < 32; i++)
+        {
+          int low = nibbles[group / 2 * 32 + i] >> (group % 2 * 4) & 15;
+          int high = fifth != NULL ? fifth[i] >> group & 1 : 0;
+
+          values[32 * group + i] =
+              d * (float) scale * (float) (low | high << 4) - m * (float) minimum;
+        }
+    }
+}
+
+/* ..., nibbles[128] */
+WG_SIMD_CLONES static void
+decode_q4_k (const guint8 *block, gboolean big_endian, float *values)
+{
+  unpack_k (block, NULL, block + 16, big_endian, values);
+}
+
+/* ..., fifth bits[32], nibbles[128] */
+WG_SIMD_CLONES static void
+decode_q5_k (const guint8 *block, gboolean big_endian, float *values)
+{
+  unpack_k (block, block + 16, block + 48, big_endian, values);
+}
+
+/* nibbles[128], high pairs[64], signed scales[16], d */
+WG_SIMD_CLONES static void
+decode_q6_k (const guint8 *restrict block, gboolean big_endian, float *restrict values)
+{
+  float d = half_at (block + 208, big_endian);
+
+  for (int group = 0; group < 16; group++)
+    {
+      float scale = d * (float) (int8_t) block[192 + group];
+
+      for (int i = 0; i < 16; i++)
+        {
+          int low = block[group / 8 * 64 + group % 4 * 16 + i] >> (group % 8 / 4 * 4) & 15;
+
+          values[16 * group + i] =
+              scale * (float) ((low | two_bits (block + 128, group, i) << 4) - 32);
+        }
+    }
+}
+
+const WgQuant wg_quant_q2_k = {
+  "Q2_K", 256, 84, decode_q2_k, { .group = 16, .of_group = 1, .of_block = 0.1F, .l2 = 0.6F }
+};
+const WgQuant wg_quant_q3_k = {
+  "Q3_K", 256, 110, decode_q3_k, { .group = 16, .of_group = 0.5F, .of_block = 0.05F, .l2 = 0.4F }
+};
+const WgQuant wg_quant_q4_k = {
+  "Q4_K", 256, 144, decode_q4_k, { .group = 32, .of_group = 0.2F, .of_block = 0.03F, .l2 = 0.2F }
+};
+const WgQuant wg_quant_q5_k = {
+  "Q5_K", 256, 176, decode_q5_k, { .group = 32, .of_group = 0.1F, .of_block = 0.03F, .l2 = 0.1F }
+};
+const WgQuant wg_quant_q6_k = {
+  "Q6_K", 256, 210, decode_q6_k, { .group = 16, .of_group = 0.06F, .of_block = 0.01F, .l2 = 0.1F }
+};

@@ -1,0 +1,36 @@
+/* What the decoders of GGML's blocks share. The comment on each decoder gives a block's fields in
+ * order, with their bytes; d and m are float16 factors. */
+#pragma once
+
+#include "backend/wg-half.h"
+#include "base/wg-simd.h"
+#include "formats/quant/wg-quant.h"
+#include "formats/wg-cursor.h"
+
+/* The most that rounding moves a subnormal float16. */
+#define HALF_ROUNDING 0x1p-25F
+
+static inline float
+half_at (const guint8 *bytes, gboolean big_endian)
+{
+  return wg_float16_to_float (wg_decode_uint (bytes, 2, big_endian));
+}
+
+/* wg-blocks-plain.c */
+extern const WgQuant wg_quant_q1_0, wg_quant_q2_0, wg_quant_q4_0, wg_quant_q4_1, wg_quant_q5_0,
+    wg_quant_q5_1, wg_quant_q8_0, wg_quant_q8_1, wg_quant_q8_k, wg_quant_tq1_0, wg_quant_tq2_0;
+
+/* wg-blocks-k.c */
+extern const WgQuant wg_quant_q2_k, wg_quant_q3_k, wg_quant_q4_k, wg_quant_q5_k, wg_quant_q6_k;
+
+/* wg-blocks-iq.c */
+extern const WgQuant wg_quant_iq1_s, wg_quant_iq1_m, wg_quant_iq2_xxs, wg_quant_iq2_xs,
+    wg_quant_iq2_s, wg_quant_iq3_xxs, wg_quant_iq3_s;
+
+/* wg-blocks-nibbles.c */
+extern const WgQuant wg_quant_iq4_nl, wg_quant_iq4_xs, wg_quant_mxfp4, wg_quant_nvfp4;
+
+/* wg-code-books.c. An entry is eight signed bytes or four unsigned ones, the first the lowest. */
+extern const uint64_t wg_book_iq1[2048], wg_book_iq2_xxs[256], wg_book_iq2_xs[512],
+    wg_book_iq2_s[1024];
+extern const uint32_t wg_book_iq3_xxs[256], wg_book_iq3_s[512];

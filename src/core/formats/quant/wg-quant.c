@@ -1,0 +1,125 @@
+/* Reads quantised blocks as float32, and works out the error that each block explains. */
+#include <math.h>
+
+#include "base/wg-checked.h"
+#include "formats/quant/wg-blocks.h"
+#include "formats/wg-decoded.h"
+
+#define LARGEST_BLOCK 256
+
+const WgQuant *
+wg_quant_find_ggml (uint32_t type)
+{
+  static const WgQuant *const types[] = {
+    [2] = &wg_quant_q4_0,     [3] = &wg_quant_q4_1,    [6] = &wg_quant_q5_0,
+    [7] = &wg_quant_q5_1,     [8] = &wg_quant_q8_0,    [9] = &wg_quant_q8_1,
+    [10] = &wg_quant_q2_k,    [11] = &wg_quant_q3_k,   [12] = &wg_quant_q4_k,
+    [13] = &wg_quant_q5_k,    [14] = &wg_quant_q6_k,   [15] = &wg_quant_q8_k,
+    [16] = &wg_quant_iq2_xxs, [17] = &wg_quant_iq2_xs, [18] = &wg_quant_iq3_xxs,
+    [19] = &wg_quant_iq1_s,   [20] = &wg_quant_iq4_nl, [21] = &wg_quant_iq3_s,
+    [22] = &wg_quant_iq2_s,   [23] = &wg_quant_iq4_xs, [29] = &wg_quant_iq1_m,
+    [34] = &wg_quant_tq1_0,   [35] = &wg_quant_tq2_0,  [39] = &wg_quant_mxfp4,
+    [40] = &wg_quant_nvfp4,   [41] = &wg_quant_q1_0,   [42] = &wg_quant_q2_0,
+  };
+
+  return type < G_N_ELEMENTS (types) ? types[type] : NULL;
+}
+
+typedef struct
+{
+  const WgQuant *quant;
+  WgStore *store; /* kept alive as the source's parent */
+  int64_t offset;
+  gboolean big_endian;
+} Blocks;
+
+/* Replaces a block's values with their bounds. A value that is not finite explains nothing. */
+WG_SIMD_CLONES static void
+bound_block (const WgQuant *quant, float *values)
+{
+  const WgQuantError *share = &quant->explains;
+  float block_largest = 0;
+
+#pragma omp simd reduction(max : block_largest)
+  for (int i = 0; i < quant->elements; i++)
+    {
+      values[i] = fabsf (values[i]) < INFINITY ? values[i] : 0;
+      block_largest = MAX (block_largest, fabsf (values[i]));
+    }
+  for (float *group = values; group < values + quant->elements; group += share->group)
+    {
+      float low = group[0], high = group[0];
+
+#pragma omp simd reduction(min : low) reduction(max : high)
+      for (int i = 0; i < share->group; i++)
+        {
+          low = MIN (low, group[i]);
+          high = MAX (high, group[i]);
+        }
+
+      float shared = share->least + share->of_block * block_largest
+                     + share->of_group * MAX (high, -low) + share->of_spread * high
+                     - share->of_spread * low;
+      for (int i = 0; i < share->group; i++)
+        group[i] = shared + share->of_own * fabsf (group[i]);
+    }
+}
+
+static gboolean
+read_blocks (const Blocks *self, int64_t first, int64_t count, gboolean as_bounds, float *values,
+             GError **error)
+{
+  const WgQuant *quant = self->quant;
+  int64_t skip = first % quant->elements;
+  int64_t n_blocks = wg_div_up (skip + count, quant->elements);
+  g_autofree guint8 *blocks = g_malloc (n_blocks * quant->bytes);
+  float edge[LARGEST_BLOCK];
+
+  if (!wg_store_read (self->store, self->offset + first / quant->elements * quant->bytes,
+                      n_blocks * quant->bytes, blocks, error))
+    return FALSE;
+  for (const guint8 *block = blocks; count > 0; block += quant->bytes, skip = 0)
+    {
+      int64_t taken = MIN (count, quant->elements - skip);
+      float *decoded = taken == quant->elements ? values : edge;
+
+      quant->decode (block, self->big_endian, decoded);
+      if (as_bounds)
+        bound_block (quant, decoded);
+      if (decoded == edge)
+        memcpy (values, edge + skip, taken * sizeof *values);
+      values += taken;
+      count -= taken;
+    }
+  return TRUE;
+}
+
+static gboolean
+read_values (void *blocks, int64_t first, int64_t count, void *values, GError **error)
+{
+  return read_blocks (blocks, first, count, FALSE, values, error);
+}
+
+static gboolean
+read_bounds (void *blocks, int64_t first, int64_t count, void *values, GError **error)
+{
+  return read_blocks (blocks, first, count, TRUE, values, error);
+}
+
+WgSource *
+wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset, gboolean big_endian,
+                     int ndim, const int64_t *shape, GError **error)
+{
+  WgDecoder decoder = { read_values, g_free, read_bounds, quant->explains.l2 };
+  Blocks blocks = { quant, store, offset, big_endian };
+  g_autoptr (WgSource) source = wg_decoded_new (&decoder, g_memdup2 (&blocks, sizeof blocks), store,
+                                                WG_ELEMENT_FLOAT32, ndim, shape, error);
+
+  if (source == NULL)
+    return NULL;
+  if (source->count % quant->elements != 0)
+    return wg_fail_null (error, WG_ERROR_FORMAT,
+                         _ ("Its shape is not a whole number of %s blocks."), quant->name);
+  source->dtype = quant->name;
+  return g_steal_pointer (&source);
+}

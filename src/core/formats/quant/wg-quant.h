@@ -1,0 +1,36 @@
+/* Types that pack a block of elements into a few bytes, and are read as float32. */
+#pragma once
+
+#include "formats/wg-source.h"
+
+/* The error that quantising explains. That of an element is at most the sum of these shares of
+ * decoded magnitudes. scripts/measure-quantisers.py checks them against GGML's quantisers. */
+typedef struct
+{
+  int group;       /* the elements that share a scale */
+  float of_own;    /* of the element itself */
+  float of_group;  /* of the largest in its group */
+  float of_spread; /* of its group's largest value minus the smallest */
+  float of_block;  /* of the largest in its block */
+  float least;     /* added as it is, since a tiny scale is rounded coarsely */
+  float l2;        /* the relative L2 error of a whole tensor */
+} WgQuantError;
+
+typedef struct
+{
+  const char *name;
+  int elements; /* in a block; at most 256 */
+  int bytes;
+  void (*decode) (const guint8 *block, gboolean big_endian, float *values);
+  WgQuantError explains;
+} WgQuant;
+
+/* Two 4-bit floats in a byte, the first in the low bits. */
+extern const WgQuant wg_quant_float4;
+
+/* The quantised type of that number in GGUF, or NULL. */
+const WgQuant *wg_quant_find_ggml (uint32_t type);
+
+/* The blocks at @offset as a row-major array. */
+WgSource *wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset,
+                               gboolean big_endian, int ndim, const int64_t *shape, GError **error);

@@ -1,0 +1,33 @@
+/* Sources whose elements are worked out on demand from what a file stores. */
+#pragma once
+
+#include "formats/wg-source.h"
+
+/* Fills @values with the @count elements from row-major position @first on, on any thread. */
+typedef gboolean (*WgDecodeFunc) (void *data, int64_t first, int64_t count, void *values,
+                                  GError **error);
+
+typedef struct
+{
+  WgDecodeFunc decode;
+  GDestroyNotify destroy;
+
+  /* For a quantised type: the two answers of the functions below. */
+  WgDecodeFunc bound;
+  double explained_l2;
+} WgDecoder;
+
+/* Takes over @data, even if it fails. @parent is checked for changes after each read. */
+WgSource *wg_decoded_new (const WgDecoder *decoder, void *data, WgStore *parent, WgElement element,
+                          int ndim, const int64_t *shape, GError **error);
+
+/* The elements of @source in row-major order, as a store that is read in whole elements. */
+WgStore *wg_source_new_dense_store (WgSource *source);
+
+/* For a quantised source or a view of one: the largest error that its type explains at each
+ * element, as float32 of the same shape. NULL for any other source. */
+WgSource *wg_source_new_error_bound (WgSource *source);
+
+/* The largest relative L2 error that a quantised source's type explains, or 0 for any other. With
+ * one or two bits an element, only this tells a tensor from a shuffled copy. */
+double wg_source_get_explained_l2 (const WgSource *source);
