@@ -8,6 +8,12 @@
 GPtrArray *
 wg_cli_load_runs (char **arguments, GError **error)
 {
+  return wg_cli_load_runs_of (arguments, NULL, error);
+}
+
+GPtrArray *
+wg_cli_load_runs_of (char **arguments, const char *workload, GError **error)
+{
   g_auto (GStrv) paths = g_new0 (char *, g_strv_length (arguments) + 1);
 
   for (int i = 0; arguments[i] != NULL; i++)
@@ -18,7 +24,7 @@ wg_cli_load_runs (char **arguments, GError **error)
       if (paths[i] == NULL)
         return NULL;
     }
-  return wg_results_load_many ((const char *const *) paths, error);
+  return wg_results_load_many_of ((const char *const *) paths, workload, error);
 }
 
 gboolean

@@ -8,6 +8,9 @@
 /* WgResults from files, folders and the history's @NAME. */
 GPtrArray *wg_cli_load_runs (char **arguments, GError **error);
 
+/* The same, taking a user's table of rates to be of @workload if it names none. */
+GPtrArray *wg_cli_load_runs_of (char **arguments, const char *workload, GError **error);
+
 /* Fails if @output, which may be NULL, is the file of one of @runs. */
 gboolean wg_cli_check_not_a_run (const char *output, GPtrArray *runs, GError **error);
 

@@ -28,7 +28,7 @@ run (int argc, char **argv)
   if (outputs == NULL)
     return wg_cli_refuse (_ ("Name the chart with -o, such as -o chart.png."));
 
-  g_autoptr (GPtrArray) runs = wg_cli_load_runs (arguments, &error);
+  g_autoptr (GPtrArray) runs = wg_cli_load_runs_of (arguments, chart.workload, &error);
 
   if (runs == NULL)
     return wg_cli_fail (error);

@@ -5,25 +5,24 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/wg-decoder.h"
 #include "base/wg-text.h"
 #include "model/wg-timings.h"
 
 #define HEAD_BYTES 4096
 
-/* The file's start in lower case, without NULs, so that UTF-16 reads as ASCII. */
+/* The file's start as text, up to the first NUL. */
 static char *
 read_head (const char *path)
 {
   FILE *stream = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? fopen (path, "rbe") : NULL;
-  GString *head = g_string_new (NULL);
-  int c;
+  char bytes[HEAD_BYTES];
+  size_t length = stream != NULL ? fread (bytes, 1, sizeof bytes, stream) : 0;
+  g_autoptr (GString) head = wg_decode (bytes, length, NULL);
 
-  for (int i = 0; stream != NULL && i < HEAD_BYTES && (c = getc (stream)) != EOF; i++)
-    if (c != '\0')
-      g_string_append_c (head, g_ascii_tolower (c));
   if (stream != NULL)
     fclose (stream);
-  return g_string_free (head, FALSE);
+  return g_strdup (head != NULL ? head->str : "");
 }
 
 static gboolean
@@ -48,11 +47,13 @@ static WgFileKind
 detect_file (const char *path)
 {
   g_autofree char *head = read_head (path);
-  /* JSON, perhaps after a byte order mark. A safetensors header comes after its length. */
-  gboolean json = matches ("\\A(\\xef\\xbb\\xbf|\\xff\\xfe|\\xfe\\xff)?\\s*\\{\\s*\"", head)
-                  && strstr (head, "\"data_offsets\"") == NULL;
+  /* A safetensors header comes after its length, whose first byte may be a brace. */
+  gboolean json = matches ("\\A\\s*\\{\\s*\"", head) && strstr (head, "\"data_offsets\"") == NULL;
 
   if (json && strstr (head, "\"warpglass-results\"") != NULL)
+    return WG_FILE_KIND_RESULTS;
+  /* Google Benchmark's JSON and nvbench's start by describing the machine. */
+  if (json && matches ("\"(mhz_per_cpu|nvbench|sm_default_clock_rate|benchmarks)\"\\s*:", head))
     return WG_FILE_KIND_RESULTS;
   if (json && matches ("\"devices\"\\s*:\\s*\\[", head))
     return WG_FILE_KIND_REPORT;

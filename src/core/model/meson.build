@@ -19,3 +19,4 @@ records_sources += files(
   'wg-view.c',
   'wg-workload.c',
 )
+subdir('timings')

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/wg-decoder.h"
 #include "base/wg-saver.h"
 #include "base/wg-system.h"
 #include "base/wg-text.h"
@@ -82,36 +83,29 @@ parse_lines (const char *data, const char *end, GError **error)
   return g_steal_pointer (&self);
 }
 
+static WgResults *
+parse (const char *data, size_t length, const char *workload, GError **error)
+{
+  g_autoptr (GString) text = wg_decode (data, length, error);
+
+  if (text == NULL)
+    return NULL;
+  if (is_blank (text->str, text->str + text->len))
+    return wg_fail_null (error, WG_ERROR_FORMAT, _ ("The file is empty."));
+  if (wg_timings_is_json (text))
+    return wg_timings_parse (text, workload, error);
+  if (text->str[strspn (text->str, " \t\r\n")] == '{')
+    return parse_lines (text->str, text->str + text->len, error);
+  if (g_strstr_len (text->str, (gssize) MIN (text->len, 4096), "\"" WG_RESULTS_FORMAT "\"") != NULL)
+    return wg_fail_null (error, WG_ERROR_FORMAT,
+                         _ ("Other text comes before the header of these results. Remove it."));
+  return wg_timings_parse (text, workload, error);
+}
+
 WgResults *
 wg_results_parse (const char *data, size_t length, GError **error)
 {
-  const char *start = data, *end = data + length;
-
-  if (length >= 3 && memcmp (data, "\xef\xbb\xbf", 3) == 0)
-    start += 3;
-  if (is_blank (start, end))
-    return wg_fail_null (error, WG_ERROR_FORMAT, _ ("The file is empty."));
-
-  const char *first = start;
-
-  while (g_ascii_isspace (*first))
-    first++;
-  if (*first == '{')
-    return parse_lines (start, end, error);
-
-  /* What PowerShell's > makes of a program's output. */
-  if (length >= 4 && memcmp (data, "\xff\xfe{\0", 4) == 0)
-    {
-      g_autofree char *text =
-          g_convert (data, (gssize) (length & ~(size_t) 1), "UTF-8", "UTF-16", NULL, NULL, NULL);
-
-      if (text != NULL)
-        return parse_lines (text, text + strlen (text), error);
-    }
-  if (g_strstr_len (data, (gssize) MIN (length, 4096), "\"" WG_RESULTS_FORMAT "\"") != NULL)
-    return wg_fail_null (error, WG_ERROR_FORMAT,
-                         _ ("Other text comes before the header of these results. Remove it."));
-  return wg_timings_parse (data, length, error);
+  return parse (data, length, NULL, error);
 }
 
 static gboolean
@@ -167,14 +161,14 @@ typedef enum
 } LoadMode;
 
 static WgResults *
-load (const char *path, LoadMode mode, GError **error)
+load (const char *path, LoadMode mode, const char *workload, GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   WgResults *self = NULL;
 
   if (read_file (path, mode == LOAD_HEADER, text, error))
     {
-      self = wg_results_parse (text->str, text->len, error);
+      self = parse (text->str, text->len, workload, error);
       if (self == NULL && mode == LOAD_EVEN_A_STUMP && (self = parse_stump (text)) != NULL)
         g_clear_error (error);
     }
@@ -192,13 +186,13 @@ load (const char *path, LoadMode mode, GError **error)
 WgResults *
 wg_results_load (const char *path, GError **error)
 {
-  return load (path, LOAD_WHOLE, error);
+  return load (path, LOAD_WHOLE, NULL, error);
 }
 
 WgResults *
 wg_results_load_header (const char *path, GError **error)
 {
-  return load (path, LOAD_HEADER, error);
+  return load (path, LOAD_HEADER, NULL, error);
 }
 
 typedef struct
@@ -250,6 +244,7 @@ add_path (GArray *loadings, const char *path, GError **error)
 typedef struct
 {
   GArray *loadings;
+  const char *workload;
   atomic_uint next;
 } Queue;
 
@@ -263,7 +258,7 @@ work_through (void *data)
       Loading *loading = &g_array_index (queue->loadings, Loading, i);
 
       loading->run = load (loading->path, queue->loadings->len > 2 ? LOAD_EVEN_A_STUMP : LOAD_WHOLE,
-                           &loading->error);
+                           queue->workload, &loading->error);
     }
   return NULL;
 }
@@ -271,9 +266,15 @@ work_through (void *data)
 GPtrArray *
 wg_results_load_many (const char *const *paths, GError **error)
 {
+  return wg_results_load_many_of (paths, NULL, error);
+}
+
+GPtrArray *
+wg_results_load_many_of (const char *const *paths, const char *workload, GError **error)
+{
   g_autoptr (GArray) loadings = g_array_new (FALSE, FALSE, sizeof (Loading));
   g_autoptr (GPtrArray) runs = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref);
-  Queue queue = { loadings };
+  Queue queue = { loadings, workload };
   pthread_t threads[MAX_READERS];
   int n_threads = 0;
 

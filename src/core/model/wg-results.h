@@ -83,6 +83,9 @@ WgResults *wg_results_load_header (const char *path, GError **error);
  * Among more than two, a file that ends before its header does is a run that was cut short. */
 GPtrArray *wg_results_load_many (const char *const *paths, GError **error);
 
+/* The same, taking a user's table of rates to be of @workload if it names none. */
+GPtrArray *wg_results_load_many_of (const char *const *paths, const char *workload, GError **error);
+
 /* Whether @path ends in .jsonl or .csv. */
 gboolean wg_results_can_save_as (const char *path);
 

@@ -1,13 +1,17 @@
-/* A user's own timings: a table of variant, size and seconds. They are never verified. */
+/* A user's own timings: a table, or the JSON of Google Benchmark or nvbench. They are never
+ * verified. docs/own-timings.md says what is read. */
 #pragma once
 
 #include "model/wg-results.h"
 
-/* @data is a file's bytes. Rows that differ only in their time become one point's samples. The
- * workload is empty unless a column gives it. */
-WgResults *wg_timings_parse (const char *data, size_t length, GError **error);
+/* Whether @text, which starts with a brace, is such JSON rather than Warpglass's results. */
+gboolean wg_timings_is_json (const GString *text);
 
-/* Whether @line names the columns of a variant, a size and a time. */
+/* @text is UTF-8. A point's workload is empty unless the file gives it. A table that has only rates
+ * needs one, and is taken to be of @workload, which may be NULL. */
+WgResults *wg_timings_parse (const GString *text, const char *workload, GError **error);
+
+/* Whether @line names the columns of a variant, a size, and a time or a rate. */
 gboolean wg_timings_is_header (const char *line);
 
 /* Gives @workload, and the rates that follow from it, to the measurements that have none. */

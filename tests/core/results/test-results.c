@@ -1,8 +1,7 @@
-/* Files of results, tables of timings, and the history. */
+/* Files of results, and the history. */
 #include <math.h>
 
 #include "client/wg-history.h"
-#include "model/wg-timings.h"
 #include "support/wg-test.h"
 
 #define HEADER "{\"type\": \"header\", \"format\": \"warpglass-results\", \"version\": 1}\n"
@@ -109,9 +108,6 @@ test_refusals (void)
                   "{\"type\": \"measurement\", \"status\": \"ok\", \"size\": -8, \"seconds\": 1}\n",
                   "size");
   assert_refused ("<html>\n", "neither");
-  assert_refused ("variant,size,time\nmine,8,1\n", "unit");
-  assert_refused ("variant,size,seconds\nmine,8,1\nmine,16,-1\n", "line 3");
-  assert_refused ("variant\tsize\tms\nmine\t8\t1,250\n", "decimal");
 }
 
 static void
@@ -123,18 +119,6 @@ test_time_needs_ok (void)
 
   g_assert_true (isnan (wg_results_get (run, 0)->seconds));
   g_assert_true (isnan (wg_measurement_get_rate (wg_results_get (run, 0))));
-}
-
-static void
-test_sizes_with_decimals (void)
-{
-  g_autoptr (WgResults) point = parse ("variant,size,ms\nmine,512.000,1.500\nmine,8,nan\n");
-  g_autoptr (WgResults) comma = parse ("variant;size;ms\nmine;512,000;1,5\nmine;16.000;2\n");
-
-  g_assert_cmpint (wg_results_get (point, 0)->size, ==, 512);
-  g_assert_cmpint (wg_results_get (point, 1)->status, ==, WG_STATUS_SKIPPED);
-  g_assert_cmpint (wg_results_get (comma, 0)->size, ==, 512);
-  g_assert_cmpint (wg_results_get (comma, 1)->size, ==, 16000);
 }
 
 static void
@@ -168,33 +152,6 @@ test_limits (void)
   assert_repetition_refused (
       HEADER "{\"type\": \"measurement\", \"status\": \"ok\", \"size\": 8, \"samples\": [", "1,",
       WG_MAX_SAMPLES, "1]}\n", "100000 samples");
-}
-
-static void
-test_timings (void)
-{
-  static const char *const forms[] = {
-    "variant,size,seconds\nmine,1024,0.002\nmine,1024,0.004\nmine,1024,0.003\n",
-    "mine,1024,0.003\n",
-    "\xef\xbb\xbfMy kernel\r\n\r\nTime (ms);Kernel;N\r\n3,0;mine;1.024\r\n;;\r\n",
-    "variant,size,seconds\nmine,1024.000,0.003\n",
-    "variant size time_us\n  mine  1024  3000\n",
-    "variant,size,seconds\n\"mine\",\"1,024\",3e-3\nvariant,size,seconds\nTotal,1024,9\n",
-  };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (forms); i++)
-    {
-      g_autoptr (WgResults) run = parse (forms[i]);
-      const WgMeasurement *point = wg_results_get (run, 0);
-
-      g_assert_cmpuint (run->measurements->len, ==, 1);
-      g_assert_cmpstr (point->variant, ==, "mine");
-      g_assert_cmpint (point->size, ==, 1024);
-      g_assert_cmpfloat_with_epsilon (point->seconds, 0.003, 1e-15);
-      g_assert_false (point->verified);
-      wg_timings_assume_workload (run, "matmul");
-      g_assert_cmpfloat_with_epsilon (point->gflops, 2.0 * 1024 * 1024 * 1024 / 0.003 / 1e9, 1e-6);
-    }
 }
 
 static void
@@ -267,8 +224,6 @@ main (int argc, char **argv)
   g_test_add_func ("/results/every-cut", test_every_cut);
   g_test_add_func ("/results/refusals", test_refusals);
   g_test_add_func ("/results/time-needs-ok", test_time_needs_ok);
-  g_test_add_func ("/results/timings", test_timings);
-  g_test_add_func ("/results/sizes-with-decimals", test_sizes_with_decimals);
   g_test_add_func ("/results/passed-through-tools", test_passed_through_tools);
   g_test_add_func ("/results/limits", test_limits);
   g_test_add_func ("/results/csv", test_csv);

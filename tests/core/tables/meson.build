@@ -1,3 +1,4 @@
 core_tests += [
   'core/tables/test-text-tables.c',
+  'core/tables/test-timings.c',
 ]
