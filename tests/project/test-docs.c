@@ -10,12 +10,16 @@ make_inputs (void)
 {
   static const char checkpoint[8 + 72 + 16] =
       "\x48\0\0\0\0\0\0\0{\"wte.weight\": {\"dtype\": \"F32\", \"shape\": [2, 2], \"data_offsets\":[0,16]}}";
+  static const char timings[] = "variant,size,ms\na,8,1\na,8,1.001\na,8,1.002\na,8,1\na,8,1\n";
   size_t dump_bytes = sizeof (float) * 1024 * 768;
   g_autofree char *dump = g_malloc0 (dump_bytes);
   g_autoptr (WgTestRun) run = NULL;
 
   wg_test_write ("docs/model.safetensors", checkpoint, sizeof checkpoint);
   wg_test_write ("docs/out.bin", dump, (gssize) dump_bytes);
+  wg_test_write ("docs/printed.txt", "[[1.5 2.5]]\n", -1);
+  wg_test_write ("docs/mine.csv", timings, -1);
+  wg_test_write ("docs/old.csv", timings, -1);
   g_assert_no_errno (g_chdir (wg_test_scratch_path ("docs")));
   run = wg_test_cli ("import numpy as np\n"
                      "for name in ['output', 'expected']:\n"

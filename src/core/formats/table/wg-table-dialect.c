@@ -1,17 +1,24 @@
-/* Tells a table's data from its titles, header, index and labels. */
+/* Tells a table's data from its titles, header, index and labels. In doubt, a line is data: if it
+ * then does not read, it is refused, where a header would be dropped in silence. */
 #include "formats/table/wg-table-dialect.h"
-
-#include "base/wg-fields.h"
 
 typedef enum
 {
   CELL_EMPTY,
   CELL_MISSING,
   CELL_WORD,
-  CELL_WHOLE, /* a number that is written with digits alone */
-  CELL_NUMBER,
+  CELL_NUMERIC_WORD, /* a word that starts like a number: a name, or a typing error */
+  CELL_CONSTANT,     /* a number without digits, such as nan or true */
+  CELL_WHOLE,
+  CELL_FRACTION,
   N_CELLS,
 } Cell;
+
+typedef struct
+{
+  guint of[N_CELLS];
+  guint words, numbers, total;
+} Counts;
 
 typedef struct
 {
@@ -29,81 +36,93 @@ get_field (const Sample *self, guint row, guint column)
   return column < fields->len ? fields->pdata[column] : "";
 }
 
-static const char *
+static const WgTableLine *
 get_line (const Sample *self, guint row)
 {
-  return ((WgTableLine *) self->lines->pdata[row])->text;
+  return self->lines->pdata[row];
+}
+
+static WgColumnRole
+get_role (const Sample *self, guint column)
+{
+  return column < self->dialect->n_fields ? self->dialect->roles->data[column] : WG_COLUMN_NUMBERS;
 }
 
 static Cell
 classify (const Sample *self, guint row, guint column)
 {
   const char *field = get_field (self, row, column);
-  double value;
+  const char *digits = field + strspn (field, "+-");
+  WgTableValue value;
 
-  if (wg_fields_parse_number (field, self->dialect->mark, &value))
-    return field[strspn (field, "0123456789")] == '\0' ? CELL_WHOLE : CELL_NUMBER;
-  return *field == '\0' ? CELL_EMPTY : wg_fields_is_missing (field) ? CELL_MISSING : CELL_WORD;
+  if (*field == '\0')
+    return CELL_EMPTY;
+  if (!wg_table_value_parse (field, self->dialect->mark, &value))
+    {
+      if (wg_fields_is_missing (field))
+        return CELL_MISSING;
+      return g_ascii_isdigit (digits[*digits == '.']) ? CELL_NUMERIC_WORD : CELL_WORD;
+    }
+  if (g_ascii_isalpha (*digits))
+    return CELL_CONSTANT;
+  return digits[strspn (digits, "0123456789")] == '\0' ? CELL_WHOLE : CELL_FRACTION;
 }
 
-static gboolean
-is_full (const Sample *self, guint row)
+static void
+count_cell (Counts *counts, Cell cell)
 {
-  return self->full[row];
+  counts->of[cell]++;
+  counts->words += cell == CELL_WORD || cell == CELL_NUMERIC_WORD;
+  counts->numbers += cell >= CELL_CONSTANT;
+  counts->total++;
 }
 
 /* Of the columns that hold numbers. */
-static void
-count_in_row (const Sample *self, guint row, guint *counts)
+static Counts
+count_in_row (const Sample *self, guint row)
+{
+  Counts counts = { 0 };
+
+  for (guint column = 0; column < self->rows[row].fields->len; column++)
+    if (get_role (self, column) == WG_COLUMN_NUMBERS)
+      count_cell (&counts, classify (self, row, column));
+  return counts;
+}
+
+static Counts
+count_in_column (const Sample *self, guint column, guint from)
+{
+  Counts counts = { 0 };
+
+  for (guint row = from; row < self->lines->len; row++)
+    if (self->full[row])
+      count_cell (&counts, classify (self, row, column));
+  return counts;
+}
+
+/* A column with no value is NaN if it has a name. Without a header, only a separator at the end of
+ * each line, or a bar at its start, makes a column that is none. */
+static gboolean
+is_padding (const Sample *self, guint column, guint from)
 {
   const WgDialect *dialect = self->dialect;
 
-  memset (counts, 0, N_CELLS * sizeof *counts);
-  for (guint column = 0; column < self->rows[row].fields->len; column++)
-    if (column >= dialect->n_fields || dialect->roles->data[column] == WG_COLUMN_NUMBERS)
-      counts[classify (self, row, column)]++;
-}
-
-/* A line that is mostly numbers is data even if it is faulty, so that the fault is reported. */
-static gboolean
-looks_like_data (const Sample *self, guint row)
-{
-  guint counts[N_CELLS];
-
-  count_in_row (self, row, counts);
-
-  guint numbers = counts[CELL_WHOLE] + counts[CELL_NUMBER];
-  if (counts[CELL_WORD] > 0)
-    return is_full (self, row) && counts[CELL_NUMBER] > 0 && numbers >= counts[CELL_WORD];
-
-  /* Dashes alone are a rule, or a row of units. */
-  return numbers > 0 || (counts[CELL_MISSING] > 0 && strchr (get_line (self, row), '-') == NULL);
+  if (from > 0 && self->full[from - 1])
+    return *get_field (self, from - 1, column) == '\0';
+  return column == dialect->n_fields - 1 || (column == 0 && dialect->separator == '|');
 }
 
 static void
 assign_roles (const Sample *self, guint from)
 {
-  WgDialect *dialect = self->dialect;
-
-  for (guint column = 0; column < dialect->n_fields; column++)
+  for (guint column = 0; column < self->dialect->n_fields; column++)
     {
-      guint counts[N_CELLS] = { 0 }, total = 0;
+      Counts counts = count_in_column (self, column, from);
+      WgColumnRole role = counts.words > counts.numbers ? WG_COLUMN_LABELS : WG_COLUMN_NUMBERS;
 
-      for (guint row = from; row < self->lines->len; row++)
-        if (is_full (self, row))
-          {
-            counts[classify (self, row, column)]++;
-            total++;
-          }
-
-      gboolean at_edge = column == 0 || column == dialect->n_fields - 1;
-      gboolean named =
-          from > 0 && is_full (self, from - 1) && *get_field (self, from - 1, column) != '\0';
-      if (counts[CELL_WORD] > counts[CELL_WHOLE] + counts[CELL_NUMBER])
-        dialect->roles->data[column] = WG_COLUMN_LABELS;
-      else
-        dialect->roles->data[column] =
-            at_edge && !named && counts[CELL_EMPTY] == total ? WG_COLUMN_EMPTY : WG_COLUMN_NUMBERS;
+      if (counts.of[CELL_EMPTY] == counts.total && is_padding (self, column, from))
+        role = WG_COLUMN_EMPTY;
+      self->dialect->roles->data[column] = role;
     }
 }
 
@@ -112,10 +131,34 @@ static guint
 find_first_number (const Sample *self)
 {
   for (guint row = 0; row < self->lines->len; row++)
-    for (guint column = 0; column < self->dialect->n_fields && is_full (self, row); column++)
-      if (classify (self, row, column) >= CELL_WHOLE)
+    for (guint column = 0; column < self->dialect->n_fields && self->full[row]; column++)
+      if (classify (self, row, column) >= CELL_CONSTANT)
         return row;
   return 0;
+}
+
+static gboolean
+looks_like_data (const Sample *self, guint row)
+{
+  Counts counts = count_in_row (self, row);
+
+  if (!self->full[row])
+    return counts.numbers > counts.words;
+  if (counts.of[CELL_WORD] > 0)
+    return counts.of[CELL_WHOLE] + counts.of[CELL_FRACTION] > 0;
+  return counts.numbers + counts.of[CELL_NUMERIC_WORD] > 0;
+}
+
+/* Dashes alone are a rule, or a row of units. */
+static gboolean
+has_only_missing_values (const Sample *self, guint row)
+{
+  Counts counts = count_in_row (self, row);
+  const char *text = get_line (self, row)->text;
+
+  if (strchr (text, '-') != NULL && text[strspn (text, "-:,;| \t")] == '\0')
+    return FALSE;
+  return self->full[row] && counts.words == 0 && counts.numbers == 0;
 }
 
 static gboolean
@@ -124,14 +167,14 @@ is_integer (const Sample *self, guint row, guint column, gint64 *value)
   return g_ascii_string_to_signed (get_field (self, row, column), 10, 0, G_MAXINT32, value, NULL);
 }
 
-/* Whether a row counts 0, 1, 2... from @column on, as pandas names columns by default. */
+/* Whether a row counts up from @first, from @column on. pandas names columns 0, 1, 2... */
 static gboolean
-counts_across (const Sample *self, guint row, guint column)
+counts_across (const Sample *self, guint row, guint column, gint64 first)
 {
   gint64 value;
 
   for (guint i = column; i < self->dialect->n_fields; i++)
-    if (!is_integer (self, row, i, &value) || value != i - column)
+    if (!is_integer (self, row, i, &value) || value != first++)
       return FALSE;
   return TRUE;
 }
@@ -145,41 +188,77 @@ counts_down (const Sample *self, guint row)
   if (row >= self->lines->len || !is_integer (self, row, 0, &first) || first > 1)
     return FALSE;
   for (guint i = row; i < self->lines->len; i++)
-    if (is_full (self, i) && is_integer (self, i, 0, &value) && value != first++)
+    if (self->full[i] && is_integer (self, i, 0, &value) && value != first++)
       return FALSE;
   return TRUE;
 }
 
+/* Above pandas' index, which has no name, the columns' names may be numbers such as years. */
 static gboolean
-has_only_fractions (const Sample *self, guint from)
+is_header_above_index (const Sample *self, guint row)
 {
-  guint counts[N_CELLS];
-
-  for (guint row = from; row < self->lines->len; row++)
-    {
-      count_in_row (self, row, counts);
-      if (counts[CELL_WHOLE] > 0)
-        return FALSE;
-    }
-  return from < self->lines->len;
+  if (!self->full[row] || *get_field (self, row, 0) != '\0' || row + 1 == self->lines->len
+      || get_role (self, 0) == WG_COLUMN_EMPTY || count_in_row (self, row).of[CELL_FRACTION] > 0)
+    return FALSE;
+  return (counts_across (self, row, 1, 0) && *get_field (self, row + 1, 0) != '\0')
+         || get_role (self, 0) == WG_COLUMN_LABELS
+         || (counts_down (self, row + 1) && row + 2 < self->lines->len);
 }
 
-/* A header may consist of numbers: pandas' own, or years above an index. */
-static gboolean
-is_numeric_header (const Sample *self, guint row, WgFile *file)
+typedef enum
 {
-  guint counts[N_CELLS];
-  gboolean has_labels = self->dialect->roles->data[0] == WG_COLUMN_LABELS;
+  BELOW_MIXED, /* some column has both, which pandas never writes */
+  BELOW_FRACTIONS,
+  BELOW_WHOLES, /* in at least one column */
+} Below;
 
-  count_in_row (self, row, counts);
-  if (!is_full (self, row) || counts[CELL_NUMBER] > 0 || row + 1 == self->lines->len)
-    return FALSE;
-  if (*get_field (self, row, 0) == '\0' && self->dialect->roles->data[0] != WG_COLUMN_EMPTY)
-    return counts_across (self, row, 1) || counts_down (self, row + 1) || has_labels;
-  if (row > 0 || !counts_across (self, row, has_labels) || !has_only_fractions (self, row + 1))
-    return FALSE;
-  wg_file_add_notice (file, _ ("The first line, which counts from 0, was taken for a header."));
-  return TRUE;
+static Below
+classify_below (const Sample *self, guint row)
+{
+  Below below = BELOW_FRACTIONS;
+
+  for (guint column = 0; column < self->dialect->n_fields; column++)
+    {
+      Counts counts = count_in_column (self, column, row + 1);
+
+      if (counts.of[CELL_WHOLE] > 0 && counts.of[CELL_WHOLE] < counts.total - counts.words)
+        return BELOW_MIXED;
+      if (counts.of[CELL_WHOLE] > 0)
+        below = BELOW_WHOLES;
+    }
+  return below;
+}
+
+/* A first line 0,1,2 may be pandas' header. The fewer its columns, the likelier it is data. */
+static gboolean
+settle_counting_line (const Sample *self, WgFile *file, GError **error)
+{
+  WgDialect *dialect = self->dialect;
+  gboolean is_wide = dialect->n_fields >= 3;
+
+  if (self->lines->len < 2 || !self->full[0] || !counts_across (self, 0, 0, 0))
+    return TRUE;
+
+  Below below = classify_below (self, 0);
+  if (below == BELOW_MIXED)
+    return TRUE;
+  if (below == BELOW_FRACTIONS && is_wide)
+    {
+      wg_file_add_notice (file, _ ("The first line, which counts from 0, was taken for a header."));
+      dialect->first_row = 1;
+      return TRUE;
+    }
+  if (below == BELOW_WHOLES && (!is_wide || counts_across (self, 1, 0, dialect->n_fields)))
+    {
+      wg_file_add_notice (
+          file,
+          _ ("The first line, which counts from 0, was taken for data. If it is pandas’ header, start it with #."));
+      return TRUE;
+    }
+  return wg_fail (
+      error, WG_ERROR_FORMAT,
+      _ ("The numbers on line %lld count from 0, so they may be pandas’ header. If so, start the line with #. If they are data, write the first as 0.0."),
+      (long long) get_line (self, 0)->number);
 }
 
 /* pandas leaves its index without a name, and R leaves the name's field out. */
@@ -188,49 +267,80 @@ has_index (const Sample *self)
 {
   const WgDialect *dialect = self->dialect;
 
-  if (dialect->first_row == 0 || dialect->n_fields < 2)
+  if (dialect->first_row == 0 || dialect->n_fields < 2 || get_role (self, 0) == WG_COLUMN_EMPTY)
     return FALSE;
 
   guint header = dialect->first_row - 1;
   const char *name = get_field (self, header, 0);
-  if (is_full (self, header))
+
+  if (self->full[header])
     return (*name == '\0' && *get_field (self, header, 1) != '\0')
            || g_str_equal (name, "Unnamed: 0")
            || (g_ascii_strcasecmp (name, "index") == 0 && counts_down (self, header + 1));
-  return self->rows[header].fields->len == dialect->n_fields - 1 && counts_down (self, header + 1)
-         && (dialect->n_fields > 2 || *get_line (self, header + 1) == '"');
+
+  /* A title may have as many words. But R quotes the rows' names, and pandas indents its header. */
+  gboolean is_marked = *get_line (self, header + 1)->text == '"';
+  gboolean is_aligned = dialect->separator != ' ' || *get_line (self, header)->text == ' ';
+  guint last = dialect->n_fields - 1;
+
+  return self->rows[header].fields->len == last && get_role (self, last) != WG_COLUMN_EMPTY
+         && counts_down (self, header + 1) && (is_marked || (is_aligned && last > 1));
+}
+
+static gboolean
+find_first_row (const Sample *self, WgFile *file, GError **error)
+{
+  guint row = 0;
+
+  while (row < self->lines->len && !looks_like_data (self, row))
+    {
+      /* The numbers are inside a program's list or call. */
+      if (wg_table_count_open_brackets (get_line (self, row)->text) > 0)
+        return wg_table_fail_no_numbers (error);
+      row++;
+    }
+  if (row == self->lines->len)
+    return wg_table_fail_no_numbers (error);
+  if (is_header_above_index (self, row))
+    {
+      self->dialect->first_row = row + 1;
+      return TRUE;
+    }
+  while (row > 0 && has_only_missing_values (self, row - 1))
+    row--;
+  self->dialect->first_row = row;
+  return row > 0 || settle_counting_line (self, file, error);
+}
+
+/* Prose has numbers too, among as many words or more. */
+static gboolean
+is_prose (const Sample *self, guint n_labels, guint n_numbers)
+{
+  gboolean has_one_row = count_in_column (self, 0, self->dialect->first_row).total < 2;
+
+  return self->dialect->separator == ' '
+         && (n_labels > n_numbers || (n_labels == n_numbers && has_one_row));
 }
 
 static gboolean
 find_data (const Sample *self, WgFile *file, GError **error)
 {
   WgDialect *dialect = self->dialect;
-  guint row = 0, n_labels = 0, n_numbers = 0;
+  guint n_labels = 0, n_numbers = 0;
 
   assign_roles (self, find_first_number (self));
-  while (row < self->lines->len && !looks_like_data (self, row))
-    row++;
-  if (row == self->lines->len)
-    return wg_table_fail_no_numbers (error);
-  if (row > 1 && is_full (self, row - 1)
-      && g_regex_match_simple ("(^|[\\s(])-?\\d+\\.\\d", get_line (self, row - 1), G_REGEX_RAW, 0))
-    wg_file_add_notice (file, _ ("Line %lld was taken for a header."),
-                        (long long) ((WgTableLine *) self->lines->pdata[row - 1])->number);
-
-  dialect->first_row = row + is_numeric_header (self, row, file);
+  if (!find_first_row (self, file, error))
+    return FALSE;
   assign_roles (self, dialect->first_row);
+  if (has_index (self))
+    dialect->roles->data[0] = WG_COLUMN_INDEX;
 
-  gboolean indexed = has_index (self);
-  for (guint column = indexed; column < dialect->n_fields; column++)
+  for (guint column = 0; column < dialect->n_fields; column++)
     {
-      n_labels += dialect->roles->data[column] == WG_COLUMN_LABELS;
-      n_numbers += dialect->roles->data[column] == WG_COLUMN_NUMBERS;
+      n_labels += get_role (self, column) == WG_COLUMN_LABELS;
+      n_numbers += get_role (self, column) == WG_COLUMN_NUMBERS;
     }
-  if (indexed)
-    dialect->roles->data[0] = WG_COLUMN_LABELS;
-
-  /* Prose has numbers too, among many more words. */
-  if (n_numbers == 0 || (dialect->separator == ' ' && n_labels > n_numbers))
+  if (n_numbers == 0 || is_prose (self, n_labels, n_numbers))
     return wg_table_fail_no_numbers (error);
   if (n_labels > 0)
     wg_file_add_notice (

@@ -1,13 +1,7 @@
 /* Guesses how a text table is laid out, from its first lines. */
 #pragma once
 
-#include "formats/wg-reader.h"
-
-typedef struct
-{
-  int64_t number;
-  char text[]; /* neither blank nor a comment */
-} WgTableLine;
+#include "formats/table/wg-table-text.h"
 
 typedef struct
 {
@@ -22,6 +16,7 @@ typedef enum
 {
   WG_COLUMN_NUMBERS,
   WG_COLUMN_LABELS,
+  WG_COLUMN_INDEX, /* pandas' or R's */
   WG_COLUMN_EMPTY, /* made by a separator at the start or the end of each line */
 } WgColumnRole;
 
@@ -45,5 +40,16 @@ void wg_table_row_clear (WgTableRow *self);
 guint wg_table_count_fields (const GPtrArray *fields, guint expected);
 
 gboolean wg_table_fail_no_numbers (GError **error);
+
+/* How many more brackets of any kind @text opens than it closes. */
+int wg_table_count_open_brackets (const char *text);
+
+/* Refuses a field that looks like data in a column of text. @column counts from 0. */
+typedef struct WgLabelCheck WgLabelCheck;
+
+WgLabelCheck *wg_label_check_new (void);
+gboolean wg_label_check_field (WgLabelCheck *self, const char *field, guint column, int64_t line,
+                               GError **error);
+void wg_label_check_free (WgLabelCheck *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgTableRow, wg_table_row_clear)

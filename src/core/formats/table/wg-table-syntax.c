@@ -1,5 +1,4 @@
 /* Guesses a table's separator and decimal mark: those under which most of it reads as numbers. */
-#include "base/wg-fields.h"
 #include "formats/table/wg-table-dialect.h"
 
 /* What the lines with the commonest number of fields look like under one separator. */
@@ -52,10 +51,10 @@ wg_table_fail_no_numbers (GError **error)
 static void
 add_field (Trial *self, const char *field, int64_t line_number)
 {
-  double with_point, with_comma;
-  gboolean point = wg_fields_parse_number (field, '.', &with_point);
+  WgTableValue with_point, with_comma;
+  gboolean point = wg_table_value_parse (field, '.', &with_point);
   gboolean has_mark = strpbrk (field, ".,") != NULL;
-  gboolean comma = has_mark ? wg_fields_parse_number (field, ',', &with_comma) : point;
+  gboolean comma = has_mark ? wg_table_value_parse (field, ',', &with_comma) : point;
 
   /* Blanks inside a field may group digits, but more often they separate numbers. */
   if (strchr (field, ' ') == NULL || self->n_fields > 1)
@@ -129,10 +128,49 @@ has_split_fractions (const GPtrArray *lines)
   return seen;
 }
 
-static Trial
-choose_separator (const GPtrArray *lines)
+/* The line right above the first number, if it could name one column; or NULL. */
+static const WgTableLine *
+find_lone_heading (const GPtrArray *lines)
+{
+  for (guint i = 0; i < lines->len; i++)
+    {
+      const WgTableLine *line = lines->pdata[i];
+      const WgTableLine *above = i > 0 ? lines->pdata[i - 1] : NULL;
+
+      if (try_line (line, ' ').words > 0)
+        continue;
+      if (above == NULL || above->number != line->number - 1 || strchr (above->text, ',') != NULL)
+        return NULL;
+      return above;
+    }
+  return NULL;
+}
+
+/* Lines such as 1,5 are two columns, or one with decimal commas. */
+static gboolean
+settle_lone_commas (const GPtrArray *lines, gboolean *are_decimal, GError **error)
+{
+  const WgTableLine *heading = find_lone_heading (lines);
+
+  *are_decimal = has_split_fractions (lines);
+  if (*are_decimal || heading == NULL)
+    return TRUE;
+
+  /* One word, perhaps with a unit, names a column. Several may be a title. */
+  *are_decimal =
+      g_regex_match_simple ("^\\s*\\S+\\s*([(\\[]\\S+)?\\s*$", heading->text, G_REGEX_RAW, 0);
+  return *are_decimal
+         || wg_fail (
+             error, WG_ERROR_FORMAT,
+             _ ("From line %lld on, the commas may separate two columns or be decimal marks. Add a first line “sep=,” for columns, or “sep=;” for decimals."),
+             (long long) heading->number + 1);
+}
+
+static gboolean
+choose_separator (const GPtrArray *lines, Trial *chosen, GError **error)
 {
   Trial best = { 0 }, blanks = try_separator (lines, ' ');
+  gboolean by_blanks;
 
   for (const char *separator = "\t;|,"; *separator != '\0'; separator++)
     {
@@ -143,20 +181,24 @@ choose_separator (const GPtrArray *lines)
     }
 
   /* Blanks also occur in labels, so they must read more, and read it cleanly. */
-  if (best.digits == 0 || (blanks.words == 0 && blanks.n_fields > 1 && blanks.digits > best.digits))
-    return blanks;
+  by_blanks =
+      best.digits == 0 || (blanks.words == 0 && blanks.n_fields > 1 && blanks.digits > best.digits);
   if (best.separator == ',' && best.n_fields == 2 && blanks.n_fields == 1 && blanks.words == 0
-      && has_split_fractions (lines))
-    return blanks;
-  return best;
+      && blanks.n_lines >= best.n_lines && !settle_lone_commas (lines, &by_blanks, error))
+    return FALSE;
+  *chosen = by_blanks ? blanks : best;
+  return TRUE;
 }
 
 gboolean
 wg_dialect_guess_syntax (WgDialect *self, const GPtrArray *lines, GError **error)
 {
-  Trial trial =
-      self->separator != 0 ? try_separator (lines, self->separator) : choose_separator (lines);
+  Trial trial;
 
+  if (self->separator != 0)
+    trial = try_separator (lines, self->separator);
+  else if (!choose_separator (lines, &trial, error))
+    return FALSE;
   if (trial.digits == 0)
     return wg_table_fail_no_numbers (error);
   self->separator = trial.separator;

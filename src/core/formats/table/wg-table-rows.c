@@ -1,0 +1,202 @@
+/* Reads the rows of a table. Every line from the first row on is a row, or is refused. */
+#include "formats/table/wg-table-dialect.h"
+
+typedef struct
+{
+  WgTableValues *values;
+  WgDialect dialect;
+  GPtrArray *fields;
+  char *header; /* the line before the data, which may come again where files were joined */
+  WgLabelCheck *labels;
+
+  int64_t shape[2];
+  int64_t n_empty_rows;
+  gboolean ends_in_total;
+  int64_t n_footer_lines;
+  GError *footer; /* what is wrong with a line of words, should more rows follow it */
+} Rows;
+
+static void
+clear_rows (Rows *self)
+{
+  g_clear_pointer (&self->dialect.roles, g_byte_array_unref);
+  g_ptr_array_unref (self->fields);
+  g_free (self->header);
+  wg_label_check_free (self->labels);
+  g_clear_error (&self->footer);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rows, clear_rows)
+
+static gboolean
+check_count (const Rows *self, int64_t number, GError **error)
+{
+  const WgDialect *dialect = &self->dialect;
+  guint count = wg_table_count_fields (self->fields, dialect->n_fields);
+  gboolean last_is_optional = dialect->roles->data[dialect->n_fields - 1] == WG_COLUMN_EMPTY;
+
+  if (count == dialect->n_fields || (last_is_optional && count == dialect->n_fields - 1))
+    return TRUE;
+  for (guint i = 0; i < count; i++)
+    if (g_str_equal (self->fields->pdata[i], "..."))
+      return wg_table_fail_not_a_number ("...", i + 1, number, error);
+  return wg_fail (error, WG_ERROR_FORMAT,
+                  ngettext ("The table is uneven: line %lld has %u field, but most have %u.",
+                            "The table is uneven: line %lld has %u fields, but most have %u.",
+                            count),
+                  (long long) number, count, dialect->n_fields);
+}
+
+static gboolean
+add_field (Rows *self, guint column, int64_t number, GError **error)
+{
+  const char *field = self->fields->pdata[column];
+
+  switch ((WgColumnRole) self->dialect.roles->data[column])
+    {
+    case WG_COLUMN_NUMBERS:
+      return wg_table_values_add (self->values, field, self->dialect.mark, column + 1, number,
+                                  error);
+    case WG_COLUMN_LABELS:
+      return wg_label_check_field (self->labels, field, column, number, error);
+    case WG_COLUMN_EMPTY:
+      return *field == '\0'
+             || wg_fail (
+                 error, WG_ERROR_FORMAT,
+                 _ ("The table is uneven: line %lld has a value in a column that was empty until then."),
+                 (long long) number);
+    case WG_COLUMN_INDEX:
+    default:
+      return TRUE;
+    }
+}
+
+/* Words alone, such as a note on the source. */
+static gboolean
+could_be_footer (const Rows *self)
+{
+  for (guint i = 0; i < self->fields->len; i++)
+    {
+      const char *field = self->fields->pdata[i];
+      WgTableValue value;
+
+      if (strpbrk (field, "0123456789") != NULL || wg_table_value_parse (field, '.', &value)
+          || g_str_equal (field, "..."))
+        return FALSE;
+    }
+  return !wg_fields_is_missing (self->fields->pdata[0]);
+}
+
+static gboolean
+add_line (Rows *self, char *text, int64_t number, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gboolean is_blank = text[strspn (text, " \t")] == '\0';
+
+  if (g_strcmp0 (text, self->header) == 0 || (is_blank && self->dialect.separator != '\t'))
+    return TRUE;
+  wg_fields_split (text, self->dialect.separator, self->fields);
+  if (!check_count (self, number, &failure) && (is_blank || could_be_footer (self)))
+    {
+      self->n_footer_lines += !is_blank;
+      if (self->footer == NULL && !is_blank)
+        self->footer = g_steal_pointer (&failure);
+      return TRUE;
+    }
+  if (failure != NULL || self->footer != NULL)
+    {
+      g_propagate_error (error, g_error_copy (self->footer != NULL ? self->footer : failure));
+      return FALSE;
+    }
+
+  for (guint column = 0; column < MIN (self->fields->len, self->dialect.n_fields); column++)
+    if (!add_field (self, column, number, error))
+      return FALSE;
+  self->n_empty_rows += wg_table_count_fields (self->fields, 0) == 0;
+  self->ends_in_total = g_ascii_strcasecmp (self->fields->pdata[0], "total") == 0;
+  self->shape[0]++;
+  return TRUE;
+}
+
+/* The first row may be a header that has a number among its names. */
+static gboolean
+fail_row (const Rows *self, const GError *failure, GError **error)
+{
+  if (self->shape[0] > 0 || failure->code != WG_ERROR_FORMAT)
+    return wg_fail (error, failure->code, "%s", failure->message);
+  return wg_fail (error, WG_ERROR_FORMAT,
+                  _ ("%s If that line is a header or a title, start it with #."), failure->message);
+}
+
+static gboolean
+add_lines (Rows *self, WgTableText *text, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  char *line;
+  int64_t number;
+
+  wg_table_text_skip (text, self->dialect.first_row);
+  while (wg_table_text_next (text, &line, &number, error))
+    {
+      if (line == NULL)
+        return TRUE;
+      if (!add_line (self, line, number, &failure))
+        return fail_row (self, failure, error);
+    }
+  return FALSE;
+}
+
+static void
+add_notices (const Rows *self, WgFile *file)
+{
+  if (self->ends_in_total)
+    wg_file_add_notice (file,
+                        _ ("The last row is labelled as a total, but was read like the others."));
+  if (self->footer != NULL)
+    wg_file_add_notice (file, _ ("Text after the last row was left out."));
+  if (self->n_empty_rows > 0)
+    wg_file_add_notice (file,
+                        ngettext ("%lld row without any value was read as NaN.",
+                                  "%lld rows without any value were read as NaN.",
+                                  self->n_empty_rows),
+                        (long long) self->n_empty_rows);
+}
+
+/* A program or a document may have a few lines of numbers among many others. */
+static gboolean
+is_mostly_text (const Rows *self)
+{
+  const int64_t ordinary_text_lines = 8;
+  int64_t n_text_lines = self->dialect.first_row + self->n_footer_lines;
+
+  return n_text_lines > ordinary_text_lines && n_text_lines > self->shape[0];
+}
+
+gboolean
+wg_table_read_rows (WgTableText *text, WgTableValues *values, GArray *shape, GError **error)
+{
+  g_auto (Rows) self = {
+    .values = values,
+    .dialect.separator = text->separator,
+    .fields = g_ptr_array_new (),
+    .labels = wg_label_check_new (),
+  };
+
+  if (!wg_dialect_guess (&self.dialect, text->sample, text->file, error))
+    return FALSE;
+  if (self.dialect.first_row > 0)
+    self.header =
+        g_strdup (((WgTableLine *) text->sample->pdata[self.dialect.first_row - 1])->text);
+  if (!add_lines (&self, text, error))
+    return FALSE;
+  if (is_mostly_text (&self))
+    return wg_fail (
+        error, WG_ERROR_FORMAT,
+        _ ("The file has more lines of text than rows of numbers. If it is a table, start the other lines with #."));
+
+  add_notices (&self, text->file);
+  for (guint column = 0; column < self.dialect.n_fields; column++)
+    self.shape[1] += self.dialect.roles->data[column] == WG_COLUMN_NUMBERS;
+  g_array_append_vals (shape, self.shape, 2);
+  return TRUE;
+}
