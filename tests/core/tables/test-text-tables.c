@@ -70,6 +70,9 @@ test_spellings (void)
     { "| a | b |\n|---|--:|\n| 1234.5 | -2 |\n| 0.25 | 4 |\n" },
     { "Title,\n,\ntrue,pred\n1234.5,-2\n0.25,4\n" },
     { "        a  b\n0 1234.5 -2\n1   0.25  4\n" },
+    { "\t1234.5\t-2\n\t0.25\t4\n" },
+    { "0: 1234.5 -2\n1: 0.25 4\n", "1 column of text" },
+    { "rate is 0.5\n1234.5 -2\n0.25 4\n", "Line 1 was taken for a header" },
     { "a,b\n1234.5,-2,\n0.25,4,\n" },
     { "model,when,a,b\n7B,2024-01-31,1234.5,-2\nRun # 2,12:30,0.25,4\n", "2 columns of text" },
     { "1234.5,-2\n0.25,4\nSource: a run\n", "after the last row" },
@@ -140,6 +143,8 @@ test_doubts (void)
   static const char *const cases[][2] = {
     { "1,2,3,4O\n5,6,7,8\n9,10,11,12\n", "“4O” in field 4 of line 1" },
     { "1,2,3,4O\n5,6,7,8\n", "“4O” in field 4 of line 1" },
+    { "nan,oops\n1,2\n", "line 1" },
+    { "$1.5\n2.5\n", "line 1" },
     { "4O\n1\n2\n", "line 1" },
     { "1\n2\n4O\n", "line 3" },
     { "1,2\n3,4\nab,cd\n", "line 3" },

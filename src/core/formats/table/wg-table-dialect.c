@@ -2,13 +2,15 @@
  * then does not read, it is refused, where a header would be dropped in silence. */
 #include "formats/table/wg-table-dialect.h"
 
+#include <math.h>
+
 typedef enum
 {
   CELL_EMPTY,
   CELL_MISSING,
   CELL_WORD,
   CELL_NUMERIC_WORD, /* a word that starts like a number: a name, or a typing error */
-  CELL_CONSTANT,     /* a number without digits, such as nan or true */
+  CELL_CONSTANT,     /* true or false, which may be a name too */
   CELL_WHOLE,
   CELL_FRACTION,
   N_CELLS,
@@ -48,6 +50,17 @@ get_role (const Sample *self, guint column)
   return column < self->dialect->n_fields ? self->dialect->roles->data[column] : WG_COLUMN_NUMBERS;
 }
 
+/* Also with one wrong character before a fraction, as in $1.5 or O.5. */
+static gboolean
+starts_like_number (const char *word)
+{
+  if (*word == '\0')
+    return FALSE;
+
+  const char *point = word + 1 + strspn (word + 1, "0123456789");
+  return g_ascii_isdigit (word[*word == '.']) || (*point == '.' && g_ascii_isdigit (point[1]));
+}
+
 static Cell
 classify (const Sample *self, guint row, guint column)
 {
@@ -61,9 +74,9 @@ classify (const Sample *self, guint row, guint column)
     {
       if (wg_fields_is_missing (field))
         return CELL_MISSING;
-      return g_ascii_isdigit (digits[*digits == '.']) ? CELL_NUMERIC_WORD : CELL_WORD;
+      return starts_like_number (digits) ? CELL_NUMERIC_WORD : CELL_WORD;
     }
-  if (g_ascii_isalpha (*digits))
+  if (g_ascii_isalpha (*digits) && isfinite (value.real))
     return CELL_CONSTANT;
   return digits[strspn (digits, "0123456789")] == '\0' ? CELL_WHOLE : CELL_FRACTION;
 }
@@ -101,7 +114,7 @@ count_in_column (const Sample *self, guint column, guint from)
 }
 
 /* A column with no value is NaN if it has a name. Without a header, only a separator at the end of
- * each line, or a bar at its start, makes a column that is none. */
+ * each line, or a bar or a tab at its start, makes a column that is none. */
 static gboolean
 is_padding (const Sample *self, guint column, guint from)
 {
@@ -109,7 +122,8 @@ is_padding (const Sample *self, guint column, guint from)
 
   if (from > 0 && self->full[from - 1])
     return *get_field (self, from - 1, column) == '\0';
-  return column == dialect->n_fields - 1 || (column == 0 && dialect->separator == '|');
+  return column == dialect->n_fields - 1
+         || (column == 0 && strchr ("|\t", dialect->separator) != NULL);
 }
 
 static void
@@ -287,6 +301,15 @@ has_index (const Sample *self)
          && counts_down (self, header + 1) && (is_marked || (is_aligned && last > 1));
 }
 
+static void
+mention_numbers_in_titles (const Sample *self, guint n_titles, WgFile *file)
+{
+  for (guint row = 0; row < n_titles; row++)
+    if (count_in_row (self, row).of[CELL_FRACTION] > 0)
+      wg_file_add_notice (file, _ ("Line %lld was taken for a header."),
+                          (long long) get_line (self, row)->number);
+}
+
 static gboolean
 find_first_row (const Sample *self, WgFile *file, GError **error)
 {
@@ -301,6 +324,7 @@ find_first_row (const Sample *self, WgFile *file, GError **error)
     }
   if (row == self->lines->len)
     return wg_table_fail_no_numbers (error);
+  mention_numbers_in_titles (self, row, file);
   if (is_header_above_index (self, row))
     {
       self->dialect->first_row = row + 1;

@@ -2,8 +2,8 @@
 #include "base/wg-text.h"
 #include "formats/table/wg-table-dialect.h"
 
-/* 2024-01-31, 2024-01, 12:30, 1.2.3. */
-#define DATE "^(?:\\d+([-/.])\\d+\\1\\d|\\d{4}-\\d\\d\\b|\\d+:\\d\\d)"
+/* 2024-01-31, 2024-01, 12:30, 1.2.3, and the "7:" before a row. */
+#define DATE "^(?:\\d+([-/.])\\d+\\1\\d|\\d{4}-\\d\\d\\b|\\d+:(?:\\d\\d|$))"
 
 /* Numbers among signs alone: 50%, (2), [1 2]. */
 #define NO_LETTER "^\\PL*$"

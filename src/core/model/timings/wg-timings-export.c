@@ -25,14 +25,19 @@ skip_apostrophe (const char *cell)
 }
 
 static json_t *
-read_cell (const WgTimingsRow *self, const char *name, const char *cell)
+read_cell (const WgTimingsRow *self, const char *name, const char *cell, GError **error)
 {
   const WgMember *member = find_member (name);
+  WgExtent whole;
   double value;
 
-  if (member == NULL || member->kind == WG_MEMBER_TEXT
-      || !wg_timings_row_parse_number (self, cell, &value))
+  if (member == NULL || member->kind == WG_MEMBER_TEXT)
     return wg_json_text (skip_apostrophe (cell));
+  if (member->kind == WG_MEMBER_COUNT && wg_timings_row_parse_size (self, cell, &whole, NULL))
+    return json_integer (whole.m);
+  if (!wg_timings_row_parse_number (self, cell, &value))
+    return wg_fail_null (error, WG_ERROR_FORMAT, _ ("“%s” under “%s” is not a number."), cell,
+                         name);
   if (member->kind == WG_MEMBER_COUNT && fabs (value) < 0x1p63)
     return json_integer ((json_int_t) value);
   return wg_json_number (value);
@@ -53,8 +58,13 @@ wg_timings_row_read_export (const WgTimingsRow *self, GError **error)
       const char *name = wg_timings_header_get (self->header, i)->name;
       const char *cell = wg_timings_row_get (self, (int) i);
 
-      if (*cell != '\0' && !g_str_equal (name, "verified"))
-        json_object_set_new (json, name, read_cell (self, name, cell));
+      if (*cell == '\0' || g_str_equal (name, "verified"))
+        continue;
+
+      json_t *value = read_cell (self, name, cell, error);
+      if (value == NULL)
+        return NULL;
+      json_object_set_new (json, name, value);
     }
   json_object_set_new (json, "size", json_integer (wg_extent_get_size (extent)));
   json_object_set_new (json, "shape",
