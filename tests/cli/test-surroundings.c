@@ -126,6 +126,21 @@ test_names_in_exports (void)
   g_assert_cmpstr (run->err, ==, "");
 }
 
+/* cairo gives up at a character that XML forbids, and leaves the picture unfinished. */
+static void
+test_noncharacters_in_pictures (void)
+{
+  g_autoptr (WgTestRun) run = succeed (
+      "printf 'variant,size,ms\\n%s,8,1\\n%s,16,2\\n' \"$1\" \"$1\" > own.csv; cp t.csv \"$1.csv\"\n"
+      "\"$cli\" plot own.csv --title \"$1\" -o chart.svg -o chart.pdf\n"
+      "\"$cli\" heatmap \"$1.csv\" -o map.svg; tail -q -n 1 chart.svg map.svg\n"
+      "if grep -F \"$1\" chart.svg map.svg; then exit 1; fi",
+      "a\xef\xbf\xbf\xef\xbf\xbe\xef\xb7\x90\xf0\x9f\xbf\xbf\x1f");
+
+  g_assert_cmpstr (run->out, ==, "</svg>\n</svg>\n");
+  g_assert_cmpstr (run->err, ==, "");
+}
+
 static void
 test_comma_locale (void)
 {
@@ -247,6 +262,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/surroundings/file-names/utf-8", "C.UTF-8", test_file_names);
   g_test_add_data_func ("/surroundings/file-names/ascii", "C", test_file_names);
   g_test_add_func ("/surroundings/names-in-exports", test_names_in_exports);
+  g_test_add_func ("/surroundings/noncharacters", test_noncharacters_in_pictures);
   g_test_add_func ("/surroundings/comma-locale", test_comma_locale);
   g_test_add_func ("/surroundings/few-descriptors", test_few_descriptors);
   g_test_add_func ("/surroundings/output-is-an-input", test_output_is_an_input);

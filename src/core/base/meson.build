@@ -4,6 +4,7 @@ records_sources += files(
   'wg-fields.c',
   'wg-format.c',
   'wg-json.c',
+  'wg-key-file.c',
   'wg-paths.c',
   'wg-saver.c',
   'wg-system.c',

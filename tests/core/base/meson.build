@@ -1,3 +1,4 @@
 core_tests += [
   'core/base/test-base.c',
+  'core/base/test-key-file.c',
 ]
