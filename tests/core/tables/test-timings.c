@@ -199,9 +199,9 @@ test_rates (void)
 static void
 test_amounts (void)
 {
-  assert_read ("kernel,elements,ms\na,4096,1\n", "[timings] a 4096: 1");
-  assert_read ("workload,kernel,elements,ms\nadd,a,4096,1\n", "[add timings] a 4096: 1");
-  assert_read ("kernel,M,N,ms\na,8,8,1\na,4,8,2\n", "a 8: 1; [timings] a M=4 8: 2");
+  assert_read ("kernel,elements,ms\na,4096,1\n", "[Times only] a 4096: 1");
+  assert_read ("workload,kernel,elements,ms\nadd,a,4096,1\n", "[add (times only)] a 4096: 1");
+  assert_read ("kernel,M,N,ms\na,8,8,1\na,4,8,2\n", "a 8: 1; [Times only] a M=4 8: 2");
 }
 
 static void
@@ -269,8 +269,8 @@ test_google_benchmark (void)
 {
   g_autoptr (WgResults) run = load_sample ("google-benchmark.json");
 
-  assert_points (run, "BM_add 64: 3e-05 ×2; BM_gemm 16×32×64: 0.5; [timings] BM_gemm 32 16: 2; "
-                      "BM_oom 8: failed; [timings] BM_plain 1: 7; BM_summary 128: 4");
+  assert_points (run, "BM_add 64: 3e-05 ×2; BM_gemm 16×32×64: 0.5; [Times only] BM_gemm 32 16: 2; "
+                      "BM_oom 8: failed; [Times only] BM_plain 1: 7; BM_summary 128: 4");
   g_assert_cmpint (wg_results_get (run, 2)->threads, ==, 2);
   g_assert_cmpstr (wg_results_get (run, 3)->reason, ==, "out of memory: NaN");
   g_assert_cmpfloat_with_epsilon (wg_results_get (run, 5)->seconds_high, 0.00427, 1e-6);
@@ -284,8 +284,9 @@ test_nvbench (void)
 {
   g_autoptr (WgResults) run = load_sample ("nvbench.json");
 
-  assert_points (run, "[timings] copy T=F32 1048576: 0.02; [timings] copy T=F64 1048576: skipped; "
-                      "gemm 64×128×256: 1.5; [timings] host 1: 3");
+  assert_points (run,
+                 "[Times only] copy T=F32 1048576: 0.02; [Times only] copy T=F64 1048576: skipped; "
+                 "gemm 64×128×256: 1.5; [Times only] host 1: 3");
   g_assert_cmpstr (wg_results_get (run, 0)->device, ==, "cuda:0");
   g_assert_cmpfloat_with_epsilon (wg_results_get (run, 0)->seconds_high, 2.0675e-5, 1e-9);
   g_assert_cmpstr (wg_results_get (run, 1)->reason, ==, "Too large.");

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* The workload of sizes that are not sides. It is unknown to the charts, which show only times. */
-#define AMOUNT_WORKLOAD "timings"
+#define AMOUNT_WORKLOAD "Times only"
 
 typedef struct
 {
@@ -103,7 +103,7 @@ name_workload (const WgTiming *timing)
   if (timing->is_amount && *name == '\0')
     return g_strdup (AMOUNT_WORKLOAD);
   if (timing->is_amount && workload != NULL && workload->kind != WG_WORK_BYTES)
-    return g_strconcat (name, " " AMOUNT_WORKLOAD, NULL);
+    return g_strconcat (name, " (times only)", NULL);
   return g_strdup (name);
 }
 
