@@ -36,6 +36,11 @@ core_deps = [
   dependency('gmodule-no-export-2.0'),
   dependency('hwloc'),
   dependency('libzip'),
+  dependency('zlib'),
+  dependency('liblzma'),
+  dependency('liblz4'),
+  dependency('libzstd'),
+  cc.find_library('bz2', has_headers: 'bzlib.h'),
   dependency('threads'),
 ]
 subdir('cpu')

@@ -49,8 +49,7 @@ test_extract (void)
   EXPECT (0, "", "extract", SAMPLE ("pickle/legacy.pt"), "--tensor", "list.1.1", "--slice",
           "1, :2, ::3", "-o", out);
   EXPECT (2, "Choose one", "extract", SAMPLE ("pickle/legacy.pt"), "-o", out);
-  EXPECT (2, "sparse tensor", "extract", SAMPLE ("pickle/legacy.pt"), "--tensor", "sparse", "-o",
-          out);
+  EXPECT (2, "meta device", "extract", SAMPLE ("pickle/legacy.pt"), "--tensor", "meta", "-o", out);
   EXPECT (2, ".npy or .csv", "extract", SAMPLE ("npy/plain.npy"), "-o",
           wg_test_scratch_path ("part.txt"));
   g_assert_true (g_file_get_contents (out, &text, NULL, NULL));
@@ -66,7 +65,7 @@ test_diff (void)
 
   EXPECT (0, "All elements are equal.", "diff", SAMPLE ("npy/plain.npy"),
           SAMPLE ("npy/fortran-big.npy"));
-  EXPECT (0, "match: 9. That differ: 0. Not compared: 2.", "diff", SAMPLE ("npz/nested.pt"),
+  EXPECT (0, "match: 10. That differ: 0. Not compared: 1.", "diff", SAMPLE ("npz/nested.pt"),
           SAMPLE ("pickle/legacy.pt"));
   EXPECT (0, "window: All", "diff", SAMPLE ("npz/nested.pt"), SAMPLE ("npy/plain.npy"), "--tensor",
           "window");

@@ -52,7 +52,7 @@ test_files (void)
       "corpus, saved = '%s/', '%s'\n"
       "ramp = torch.arange(24).reshape(2, 3, 4)\n"
       "c = torch.load(corpus + 'npz/nested.pt', map_location='cpu')\n"
-      "print(c['epoch'], c['state']['w'].dtype, c['list'][1][0], torch.equal(c['list'][1][1], ramp), type(c['sparse']).__name__)\n"
+      "print(c['epoch'], c['state']['w'].dtype, c['list'][1][0], torch.equal(c['list'][1][1], ramp), type(c['meta']).__name__)\n"
       "print([t.dtype for t in torch.load(corpus + 'safetensors/float8.safetensors').values()][0])\n"
       "np.save(saved, ramp.numpy().T)\n"
       "print(np.array_equal(np.load(saved + '.npy').T, ramp))\n"

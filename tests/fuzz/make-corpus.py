@@ -7,6 +7,7 @@ otherwise. Needs torch, numpy, safetensors and gguf; the tests themselves do not
 
 import argparse
 import collections
+import decimal
 import os
 import pickle
 import zipfile
@@ -39,7 +40,7 @@ def write_numpy() -> None:
     np.save(place("npy/plain.npy"), RAMP)
     np.save(place("npy/fortran-big.npy"), np.asfortranarray(RAMP.astype(">f8")))
     np.save(place("npy/complex.npy"), (RAMP * 1j).astype(">c8"))
-    np.save(place("npy/objects.npy"), np.array([{}, 1], dtype=object))
+    np.save(place("npy/objects.npy"), np.array([decimal.Decimal("NaN")]))
     inner = np.dtype([("é", ">i2", (4,)), ("text", "U2")], align=True)
     records = np.zeros((2, 3), dtype=[("flag", "?"), (("title", "数"), inner)])
     records["数"]["é"] = RAMP

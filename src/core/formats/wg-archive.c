@@ -1,7 +1,7 @@
 /* Reads a zip archive: PyTorch's if it holds a data.pkl, and otherwise NumPy's .npz. */
 #include "base/wg-text.h"
+#include "formats/folder/wg-folder.h"
 #include "formats/pickle/wg-checkpoint.h"
-#include "formats/wg-npy.h"
 
 /* Folders, and what macOS adds when it packs one. */
 static gboolean
@@ -12,21 +12,24 @@ is_clutter (const char *name)
 }
 
 static gboolean
-add_member (WgFile *file, WgZip *zip, int64_t index, GError **error)
+add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, GError **error)
 {
   const char *path = wg_zip_get_name (zip, index);
-  g_autofree char *name =
+  g_autofree char *key =
       g_strndup (path, strlen (path) - (wg_text_has_extension (path, ".npy") ? 4 : 0));
+  g_autofree char *name = wg_join_names (prefix, key);
   g_autoptr (GError) failure = NULL;
   g_autoptr (WgStore) member = wg_zip_open_member (zip, index, &failure);
 
   if (member == NULL)
     return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+  if (!wg_text_has_extension (path, ".npy") && wg_classify_file (path, member) == WG_FILE_HARMLESS)
+    return wg_file_add_text (file, name, NULL, -1, NULL, error);
   return wg_npy_add_member (file, member, name, error);
 }
 
 static gboolean
-read_npz (WgFile *file, WgZip *zip, GError **error)
+read_npz (WgFile *file, WgZip *zip, const char *prefix, GError **error)
 {
   int64_t count = wg_zip_count (zip);
   gboolean has_array = count == 0;
@@ -39,7 +42,7 @@ read_npz (WgFile *file, WgZip *zip, GError **error)
 
       if (is_clutter (name))
         continue;
-      if (!add_member (file, zip, i, error))
+      if (!add_member (file, zip, i, prefix, error))
         return FALSE;
       has_array |= wg_text_has_extension (name, ".npy");
     }
@@ -55,8 +58,8 @@ read_npz (WgFile *file, WgZip *zip, GError **error)
       _ ("The zip archive holds neither NumPy arrays nor a PyTorch checkpoint. Unpack it first."));
 }
 
-gboolean
-wg_read_archive (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_one (WgFile *file, WgStore *store, const char *prefix, GError **error)
 {
   g_autoptr (WgZip) zip = wg_zip_open (store, error);
 
@@ -68,7 +71,25 @@ wg_read_archive (WgFile *file, WgStore *store, GError **error)
 
       if (!is_clutter (name)
           && (g_str_has_suffix (name, "/data.pkl") || g_str_equal (name, "data.pkl")))
-        return wg_checkpoint_read_zip (file, zip, i, error);
+        return wg_checkpoint_read_zip (file, zip, i, prefix, error);
     }
-  return read_npz (file, zip, error);
+  return read_npz (file, zip, prefix, error);
+}
+
+gboolean
+wg_read_archive (WgFile *file, WgStore *store, GError **error)
+{
+  g_autoptr (GPtrArray) archives = wg_zip_split (store, error);
+  g_autofree char *stem = wg_file_dup_stem (file);
+
+  if (archives == NULL)
+    return FALSE;
+  for (guint i = 0; i < archives->len; i++)
+    {
+      g_autofree char *prefix = archives->len > 1 ? g_strdup_printf ("%s.%u", stem, i) : NULL;
+
+      if (!read_one (file, archives->pdata[i], prefix, error))
+        return FALSE;
+    }
+  return TRUE;
 }

@@ -1,5 +1,7 @@
 /* The entries and metadata of an opened file. */
 #include "base/wg-text.h"
+#include "formats/wg-compressed.h"
+#include "formats/wg-cursor.h"
 #include "formats/wg-reader.h"
 
 #define LONGEST_METADATA 65536
@@ -24,8 +26,10 @@ free_entry (void *data)
 WgFile *
 wg_file_new (const char *path)
 {
+  static const WgFileOptions no_options = { NULL };
   WgFile *self = g_atomic_rc_box_new0 (WgFile);
 
+  self->options = &no_options;
   self->path = g_strdup (path);
   self->entries = g_ptr_array_new_with_free_func (free_entry);
   self->numbers = g_ptr_array_new_with_free_func (free_entry);
@@ -68,14 +72,23 @@ wg_file_unref (WgFile *self)
   g_atomic_rc_box_release_full (self, clear_file);
 }
 
-char *
-wg_file_dup_stem (const WgFile *self)
+static void
+cut_extension (char *name)
 {
-  char *name = g_filename_display_basename (self->path);
   char *dot = strrchr (name, '.');
 
   if (dot != NULL && dot != name)
     *dot = '\0';
+}
+
+char *
+wg_file_dup_stem (const WgFile *self)
+{
+  char *name = g_filename_display_basename (self->path);
+
+  if (wg_has_compressed_extension (name))
+    cut_extension (name);
+  cut_extension (name);
   return name;
 }
 
@@ -106,8 +119,8 @@ wg_check_name_bytes (int64_t bytes, GError **error)
 static gboolean
 charge_text (WgFile *self, const char *text, GError **error)
 {
-  self->name_bytes += (int64_t) strlen (text);
-  return wg_check_name_bytes (self->name_bytes, error);
+  self->spent.name_bytes += (int64_t) strlen (text);
+  return wg_check_name_bytes (self->spent.name_bytes, error);
 }
 
 /* Takes over @entry. */
@@ -151,9 +164,13 @@ wg_file_add (WgFile *self, const char *name, WgSource *source, GError **error)
 }
 
 gboolean
-wg_file_add_number (WgFile *self, const char *name, WgSource *source, GError **error)
+wg_file_add_number (WgFile *self, const char *name, WgSource *source, gboolean is_attribute,
+                    GError **error)
 {
-  list_entry (self->numbers, self->numbers_by_name, name, new_readable_entry (source));
+  WgEntry *entry = new_readable_entry (source);
+
+  entry->is_attribute = is_attribute;
+  list_entry (self->numbers, self->numbers_by_name, name, entry);
   if (self->numbers->len > WG_MAX_NUMBERS)
     return wg_fail (error, WG_ERROR_LIMIT,
                     _ ("The file holds more than the limit of %d plain numbers outside lists."),
@@ -186,6 +203,33 @@ wg_file_add_text (WgFile *self, const char *name, const char *dtype, int ndim, c
   WgEntry *entry = self->entries->pdata[self->entries->len - 1];
   entry->is_text = TRUE;
   return TRUE;
+}
+
+/* Padding and a final line break are not data. */
+gboolean
+wg_has_more (WgStore *store, int64_t offset)
+{
+  WgCursor cursor = { .store = store, .position = offset };
+  uint64_t byte;
+
+  while (cursor.position < store->size)
+    if (!wg_cursor_read_uint (&cursor, 1, &byte, NULL) || (byte != 0 && !g_ascii_isspace (byte)))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+wg_file_add_rest (WgFile *self, WgStore *store, int64_t offset, GError **error)
+{
+  if (!wg_has_more (store, offset))
+    return TRUE;
+
+  g_autofree char *stem = wg_file_dup_stem (self);
+  g_autofree char *name = g_strconcat (stem, ".rest", NULL);
+  int64_t length = store->size - offset;
+  return wg_file_add_unsupported (
+      self, name, "uint8", 1, &length,
+      _ ("These bytes follow the last tensor, and no header describes them."), error);
 }
 
 gboolean

@@ -1,5 +1,5 @@
 /* An opened file of tensors, recognised by its content. Opening reads headers alone, except for
- * text tables. A file never changes afterwards, so any thread may use it. */
+ * text and compressed files. A file never changes afterwards, so any thread may use it. */
 #pragma once
 
 #include "base/wg-json.h"
@@ -13,18 +13,37 @@ typedef struct
   char *dtype; /* "unknown" if even that could not be read */
   int ndim;
   int64_t *shape;
-  WgSource *source;                     /* NULL if the entry cannot be read... */
-  char *unsupported;                    /* ...and then this says why */
-  gboolean is_text;                     /* it has no source, but holds no numbers either */
+  WgSource *source;      /* NULL if the entry cannot be read... */
+  char *unsupported;     /* ...and then this says why */
+  gboolean is_text;      /* it has no source, but holds no numbers either */
+  gboolean is_attribute; /* a number inside a pickled object, such as a layer's eps */
+  const char
+      *saved_as; /* static: "sparse_coo", "nested", "DTensor" and such; NULL if it was dense */
   gboolean requires_grad, is_parameter; /* as PyTorch saved it */
 } WgEntry;
+
+/* The first two are for a file without a format's signature or a table's extension. */
+typedef struct
+{
+  /* "float32:1024x768", or NULL; one extent may be -1, and "float32" is a vector. */
+  const char *raw;
+  int64_t offset;             /* bytes to skip before raw data */
+  const WgProgress *progress; /* of reading text or unpacking, or NULL */
+} WgFileOptions;
+
+/* What opening has used up of the limits. */
+typedef struct
+{
+  int64_t name_bytes;
+  int64_t pickle_steps, pickle_items, pickle_text;
+} WgFileSpent;
 
 /* Read-only outside formats/. */
 typedef struct
 {
   char *path;
   const char *format; /* "npy", "npz", "safetensors", "sharded", "gguf", "pytorch", "pickle",
-                       * "table" or "raw" */
+                       * "distributed", "mtx", "table" or "raw" */
   GPtrArray *entries; /* of WgEntry, in the file's order */
 
   /* Of WgEntry: a checkpoint's plain Python numbers, such as its loss. A list of them is one. */
@@ -38,21 +57,17 @@ typedef struct
   WgItem *root;     /* the nesting of a PyTorch file or a pickle; otherwise NULL */
   GString *notice;  /* sentences on what was guessed or left out, to show; often empty */
 
-  const WgProgress *progress; /* only while it is being opened */
-  int64_t name_bytes;
+  /* These matter only while it is being opened. */
+  const WgFileOptions *options;
+  const WgProgress *progress;
+  gboolean is_part;      /* of a checkpoint, so it may not refer to further files */
+  gboolean is_in_folder; /* it was found there, not asked for */
+  WgFileSpent spent;
+
   GHashTable *by_name;
   GHashTable *numbers_by_name;
   GHashTable *stores; /* each path that was opened, with its WgStore */
 } WgFile;
-
-/* The first two are for a file whose format is not recognised. */
-typedef struct
-{
-  /* "float32:1024x768", or NULL; one extent may be -1, and "float32" is a vector. */
-  const char *raw;
-  int64_t offset;             /* bytes to skip before raw data */
-  const WgProgress *progress; /* of reading a text table, or NULL */
-} WgFileOptions;
 
 /* @path may be a sharded checkpoint's index or folder. @options may be NULL. A file that is not
  * recognised fails with WG_ERROR_UNSUPPORTED: offer to read it raw. */

@@ -21,6 +21,7 @@ typedef enum
 typedef struct
 {
   WgItemKind kind;
+  gboolean is_size; /* a TUPLE that was a torch.Size */
   union
   {
     int64_t integer;     /* BOOL, INT; for ENTRY, an index into the file's entries */

@@ -8,8 +8,10 @@
 #define WG_MAX_ENTRIES 500000
 #define WG_MAX_NUMBERS 1000000
 #define WG_MAX_NAME_BYTES (64 * WG_MIB) /* of all names and metadata together */
-#define WG_MAX_SHARDS 1000
-#define WG_MAX_NESTING 64 /* in JSON, .npy headers and GGUF arrays */
+#define WG_MAX_FILES 10000              /* that are read for one folder or checkpoint */
+#define WG_MAX_FOLDER_NAMES 50000       /* in a folder and its subfolders */
+#define WG_MAX_CHUNKS 10000             /* of one distributed tensor */
+#define WG_MAX_NESTING 64               /* in JSON, .npy headers, GGUF arrays and folders */
 #define WG_MAX_METADATA 100000
 
 #define WG_MAX_NPY_HEADER WG_MIB
@@ -19,13 +21,23 @@
 #define WG_MAX_GGUF_VALUES 20000000 /* strings and arrays within metadata arrays */
 
 #define WG_MAX_ZIP_DIRECTORY (32 * WG_MIB)
-#define WG_MAX_EXPANSION 2000 /* deflate reaches 1032 */
+#define WG_MAX_ZIP_ARCHIVES 100000 /* one after another */
+#define WG_MAX_EXPANSION 2000      /* deflate reaches 1032 */
+#define WG_FREE_UNPACKED                                                                           \
+  (128 * WG_MIB) /* a compressed file may unpack to this much in any case                          \
+                  */
+#define WG_MAX_CODEC_MEMORY (128 * WG_MIB) /* of the dictionary that xz or Zstandard asks for */
 
 #define WG_MAX_PICKLE_MEMORY (128 * WG_MIB)
 #define WG_MAX_PICKLE_STEPS 30000000
 #define WG_MAX_PICKLE_SLOTS 4000000 /* of its stack, and of its memo */
 #define WG_MAX_PICKLE_NESTING 1000
 #define WG_MAX_PICKLE_ITEMS 1000000
+#define WG_MAX_PICKLE_WRAPPERS 8 /* tensors made of tensors, and joblib's pickles in pickles */
+
+/* A sparse array past either is listed as its indices and values instead. */
+#define WG_MAX_SPARSE_ELEMENTS ((int64_t) 1 << 32)
+#define WG_MAX_SPARSE_VALUES ((int64_t) 1 << 27)
 
 /* Of a view that repeats its elements, which would otherwise make a tiny file take years. */
 #define WG_MAX_REPEATED ((int64_t) 1 << 32)

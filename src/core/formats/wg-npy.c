@@ -2,23 +2,12 @@
 #include "formats/wg-npy.h"
 
 #include "base/wg-checked.h"
+#include "formats/pickle/wg-checkpoint.h"
 #include "formats/wg-cursor.h"
 #include "formats/wg-literal.h"
 
 #define MAGIC "\x93NUMPY"
 #define MAGIC_LENGTH 6
-
-/* NumPy's own limit. An array between WG_MAX_RANK and this is listed as unsupported. */
-#define NUMPY_MAX_RANK 64
-
-/* Where the elements of an array, or of one of its fields, lie. */
-typedef struct
-{
-  int ndim;
-  int64_t shape[NUMPY_MAX_RANK];
-  int64_t strides[NUMPY_MAX_RANK];
-  int64_t offset;
-} Layout;
 
 typedef struct
 {
@@ -27,8 +16,12 @@ typedef struct
   char *text; /* of the header */
   WgItem *header;
   const WgItem *descr;
-  Layout layout;
-  int64_t bytes, end; /* -1 if the data are a pickle */
+  WgNumpyLayout layout;
+  gboolean is_fortran;
+  int64_t bytes; /* -1 if the data are a pickle */
+
+  WgCheckpoint *checkpoint; /* made for the first array of Python objects */
+  WgPickled *objects;
 } Array;
 
 static void
@@ -36,6 +29,7 @@ clear_array (Array *array)
 {
   g_free (array->text);
   wg_item_free (array->header);
+  g_clear_pointer (&array->checkpoint, wg_checkpoint_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Array, clear_array)
@@ -67,23 +61,20 @@ get_member (const WgItem *dict, const char *key)
 
 /* Appends the axes of @shape, a sequence or one integer, and multiplies @size by their extents. */
 static gboolean
-append_axes (Layout *layout, const WgItem *shape, gboolean fortran, int64_t *size)
+append_axes (WgNumpyLayout *layout, const WgItem *shape, gboolean fortran, int64_t *size)
 {
-  int first = layout->ndim;
-  guint added = is_sequence (shape) ? shape->children->len : 1;
-  int64_t count;
+  guint ndim = is_sequence (shape) ? shape->children->len : 1;
+  int64_t extents[WG_NUMPY_MAX_RANK];
 
-  for (guint i = 0; i < added; i++)
+  for (guint i = 0; i < ndim; i++)
     {
       const WgItem *extent = is_sequence (shape) ? get_child (shape, i) : shape;
 
-      if (extent == NULL || extent->kind != WG_ITEM_INT || layout->ndim == NUMPY_MAX_RANK)
+      if (extent == NULL || extent->kind != WG_ITEM_INT || i == WG_NUMPY_MAX_RANK)
         return FALSE;
-      layout->shape[layout->ndim++] = extent->integer;
+      extents[i] = extent->integer;
     }
-  wg_numpy_strides ((int) added, layout->shape + first, *size, fortran, layout->strides + first);
-  return wg_checked_count (layout->shape + first, (int) added, &count)
-         && wg_checked_mul (*size, count, size);
+  return wg_numpy_layout_append (layout, (int) ndim, extents, fortran, size);
 }
 
 /* A descr is a type string, or a list of fields. Each field is (name, descr) or (name, descr,
@@ -114,7 +105,7 @@ measure (const WgItem *descr, int64_t *size)
   for (guint i = 0; get_child (descr, i) != NULL && *size >= 0; i++)
     {
       const WgItem *field = get_child (descr, i), *shape = get_child (field, 2);
-      Layout layout = { 0 };
+      WgNumpyLayout layout = { 0 };
       int64_t bytes;
 
       if (get_field_name (field) == NULL || !measure (get_child (field, 1), &bytes))
@@ -128,30 +119,40 @@ measure (const WgItem *descr, int64_t *size)
   return is_sequence (descr);
 }
 
+/* NumPy saves FP8 as bytes of no type. A raw layout of the same width says what they are. */
+static void
+apply_raw_type (const WgFile *file, WgNumpyType *type)
+{
+  WgElement element;
+
+  if (type->kind == WG_NUMPY_VOID && file->options->raw != NULL
+      && wg_raw_parse_type (file->options->raw, &element, NULL)
+      && wg_element_size (element) == type->size)
+    wg_numpy_type_parse (wg_element_name (element), type);
+}
+
 static gboolean
-add_numbers (const Array *array, const char *descr, const Layout *layout, const char *name,
+add_numbers (const Array *array, const char *descr, const WgNumpyLayout *layout, const char *name,
              GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  WgSource *source = NULL;
   WgNumpyType type;
 
   wg_numpy_type_parse (descr, &type);
-  if (type.is_text)
+  apply_raw_type (array->file, &type);
+  if (type.kind == WG_NUMPY_TEXT)
     return wg_file_add_text (array->file, name, type.name, layout->ndim, layout->shape, error);
-  if (type.unsupported == NULL)
-    source = wg_source_new (array->store, type.element, layout->ndim, layout->shape,
-                            layout->strides, layout->offset, &failure);
+
+  WgSource *source = wg_numpy_new_source (&type, array->store, layout, &failure);
   if (source == NULL)
     return wg_file_add_unsupported (array->file, name, type.name, layout->ndim, layout->shape,
-                                    failure != NULL ? failure->message : type.unsupported, error);
-  source->swapped = type.swapped;
+                                    failure->message, error);
   return wg_file_add (array->file, name, source, error);
 }
 
 /* @descr has been measured. Fields are named by adding to @name. */
 static gboolean
-add_fields (const Array *array, const WgItem *descr, const Layout *layout, GString *name,
+add_fields (const Array *array, const WgItem *descr, const WgNumpyLayout *layout, GString *name,
             GError **error)
 {
   int64_t offset = layout->offset;
@@ -165,7 +166,7 @@ add_fields (const Array *array, const WgItem *descr, const Layout *layout, GStri
       const WgItem *field = get_child (descr, i), *shape = get_child (field, 2);
       const char *key = get_field_name (field);
 
-      Layout inner = *layout;
+      WgNumpyLayout inner = *layout;
       int64_t bytes;
 
       measure (get_child (field, 1), &bytes);
@@ -237,14 +238,16 @@ parse_header (Array *array, GError **error)
 
   int64_t bytes = MAX (size, 0);
   array->layout.ndim = 0;
-  if (!append_axes (&array->layout, shape, fortran->integer != 0, &bytes))
+  array->is_fortran = fortran->integer != 0;
+  if (!append_axes (&array->layout, shape, array->is_fortran, &bytes))
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("The header's shape is negative or impossibly large."));
   array->bytes = size < 0 ? -1 : bytes;
   return TRUE;
 }
 
-/* Arrays that a loop saved one after another have the same header, which is parsed once. */
+/* Arrays that a loop saved one after another have the same header, which is parsed once. Moves
+ * @cursor past the data. */
 static gboolean
 read_array (Array *array, WgCursor *cursor, GError **error)
 {
@@ -256,17 +259,25 @@ read_array (Array *array, WgCursor *cursor, GError **error)
       || !wg_store_require (array->store, cursor->position, MAX (array->bytes, 0), error))
     return FALSE;
   array->layout.offset = cursor->position;
-  array->end = array->bytes < 0 ? -1 : cursor->position + array->bytes;
-  return TRUE;
+  if (array->bytes >= 0)
+    return wg_cursor_skip (cursor, array->bytes, error);
+
+  if (array->checkpoint == NULL)
+    array->checkpoint = wg_checkpoint_new (array->file, array->store);
+  array->objects =
+      wg_pickle_load (array->checkpoint->heap, array->store, &cursor->position, NULL, error);
+  return array->objects != NULL;
 }
 
+/* The fields of a lone array, and the keys of a dict in it, are named without @name. */
 static gboolean
-add_array (const Array *array, const char *name, gboolean is_prefix, GError **error)
+add_array (const Array *array, const char *name, gboolean is_lone, GError **error)
 {
-  g_autoptr (GString) path = g_string_new (is_prefix || !is_sequence (array->descr) ? name : "");
+  if (array->bytes < 0)
+    return wg_checkpoint_walk (array->checkpoint, array->objects, is_lone ? NULL : name, NULL,
+                               error);
 
-  if (array->end < 0)
-    return add_numbers (array, "O", &array->layout, name, error);
+  g_autoptr (GString) path = g_string_new (is_lone && is_sequence (array->descr) ? "" : name);
   return add_fields (array, array->descr, &array->layout, path, error);
 }
 
@@ -278,21 +289,46 @@ wg_npy_add_member (WgFile *file, WgStore *store, const char *name, GError **erro
 
   if (!read_array (&array, &(WgCursor){ .store = store }, &failure))
     return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
-  return add_array (&array, name, TRUE, error);
+  return add_array (&array, name, FALSE, error);
 }
 
-/* Moves @cursor to @offset. */
 static gboolean
-starts_array (WgCursor *cursor, int64_t offset)
+starts_array (WgCursor *cursor)
 {
+  int64_t start = cursor->position;
   char magic[MAGIC_LENGTH];
-
-  cursor->position = offset;
-
-  gboolean found = offset >= 0 && wg_cursor_read (cursor, MAGIC_LENGTH, magic, NULL)
+  gboolean found = wg_cursor_read (cursor, MAGIC_LENGTH, magic, NULL)
                    && memcmp (magic, MAGIC, MAGIC_LENGTH) == 0;
-  cursor->position = offset;
+
+  cursor->position = start;
   return found;
+}
+
+/* A lone array of typeless bytes is a raw dump with a header. The header's shape stands unless the
+ * layout has an offset, or a shape and elements of the same width. */
+static gboolean
+is_raw_dump (const Array *array)
+{
+  const WgFileOptions *options = array->file->options;
+  WgNumpyType type;
+
+  if (options->raw == NULL || array->descr->kind != WG_ITEM_TEXT
+      || !wg_numpy_type_parse (array->descr->text, &type) || type.kind != WG_NUMPY_VOID)
+    return FALSE;
+  apply_raw_type (array->file, &type);
+  if (options->offset != 0)
+    return TRUE;
+  return type.kind != WG_NUMPY_VOID && strchr (options->raw, ':') != NULL && !array->is_fortran;
+}
+
+static gboolean
+read_raw_dump (const Array *array, GError **error)
+{
+  WgFileOptions options = *array->file->options;
+
+  if (options.offset == 0)
+    options.offset = array->layout.offset;
+  return wg_read_raw (array->file, array->store, &options, error);
 }
 
 gboolean
@@ -310,11 +346,14 @@ wg_read_npy (WgFile *file, WgStore *store, GError **error)
       if (!read_array (&array, &cursor, error))
         return FALSE;
 
-      gboolean more = starts_array (&cursor, array.end), several = more || index > 0;
-      g_autofree char *name = several ? g_strdup_printf ("%s.%d", stem, index) : g_strdup (stem);
-      if (!add_array (&array, name, several, error))
+      gboolean more = starts_array (&cursor), is_lone = index == 0 && !more;
+      if (is_lone && is_raw_dump (&array))
+        return read_raw_dump (&array, error);
+
+      g_autofree char *name = is_lone ? g_strdup (stem) : g_strdup_printf ("%s.%d", stem, index);
+      if (!add_array (&array, name, is_lone, error))
         return FALSE;
       if (!more)
-        return TRUE;
+        return wg_file_add_rest (file, store, cursor.position, error);
     }
 }

@@ -5,48 +5,54 @@
 static gboolean
 set_element (WgNumpyType *type, const char *name)
 {
-  if (!wg_element_from_name (name, &type->element))
-    return FALSE;
-  type->size = wg_element_size (type->element);
-  type->name = wg_element_name (type->element);
-  return TRUE;
+  if (wg_element_from_name (name, &type->element))
+    {
+      type->size = wg_element_size (type->element);
+      type->name = wg_element_name (type->element);
+      return TRUE;
+    }
+  type->small = wg_small_type_find (name, &type->name);
+  type->kind = WG_NUMPY_SMALL;
+  type->element = WG_ELEMENT_FLOAT32;
+  type->size = 1;
+  return type->small != NULL;
 }
 
 static gboolean
-set_unsupported (WgNumpyType *type, const char *name, int64_t size, const char *reason)
+set_kind (WgNumpyType *type, WgNumpyKind kind, const char *name, int64_t size)
 {
+  type->kind = kind;
   type->name = name;
   type->size = size;
-  type->unsupported = reason;
   return TRUE;
 }
 
 static gboolean
-parse_other_kind (char kind, int64_t count, WgNumpyType *type)
+parse_other_kind (char letter, int64_t count, WgNumpyType *type)
 {
-  type->is_text = kind == 'U' || kind == 'S' || kind == 'a';
-  switch (kind)
+  switch (letter)
     {
     case 'U':
-      return set_unsupported (type, "str", 4 * count, _ ("It holds text, not numbers."));
+      return set_kind (type, WG_NUMPY_TEXT, "str", 4 * count);
     case 'S':
     case 'a':
-      return set_unsupported (type, "bytes", count, _ ("It holds text, not numbers."));
+      return set_kind (type, WG_NUMPY_TEXT, "bytes", count);
     case 'V':
-      return set_unsupported (type, "void", count, _ ("It holds bytes of no stated type."));
+      return set_kind (type, WG_NUMPY_VOID, "void", count);
     case 'M':
+      return set_kind (type, WG_NUMPY_TIME, "datetime64", 8);
     case 'm':
-      return set_unsupported (type, kind == 'M' ? "datetime64" : "timedelta64", 8,
-                              _ ("It holds times, not numbers."));
+      return set_kind (type, WG_NUMPY_TIME, "timedelta64", 8);
     case 'O':
-      return set_unsupported (type, "object", -1,
-                              _ ("It holds pickled Python objects, not numbers."));
+      return set_kind (type, WG_NUMPY_OBJECTS, "object", -1);
     case 'f':
+      type->element = WG_ELEMENT_FLOAT64;
+      return (count == 12 || count == 16)
+             && set_kind (type, WG_NUMPY_LONG_DOUBLE, "longdouble", count);
     case 'c':
-      return count > 8
-             && set_unsupported (
-                 type, kind == 'f' ? "longdouble" : "clongdouble", count,
-                 _ ("The layout of a long double depends on the machine that wrote it."));
+      type->element = WG_ELEMENT_COMPLEX128;
+      return (count == 24 || count == 32)
+             && set_kind (type, WG_NUMPY_LONG_DOUBLE, "clongdouble", count);
     default:
       return FALSE;
     }
@@ -82,15 +88,23 @@ wg_numpy_type_parse (const char *text, WgNumpyType *type)
          && parse_other_kind (*text, count, type);
 }
 
-void
-wg_numpy_strides (int ndim, const int64_t *shape, int64_t size, gboolean fortran, int64_t *strides)
+gboolean
+wg_numpy_layout_append (WgNumpyLayout *self, int ndim, const int64_t *shape, gboolean fortran,
+                        int64_t *size)
 {
+  int64_t count;
+
+  if (ndim < 0 || ndim > WG_NUMPY_MAX_RANK - self->ndim || !wg_checked_count (shape, ndim, &count))
+    return FALSE;
   for (int i = 0; i < ndim; i++)
     {
       int axis = fortran ? i : ndim - 1 - i;
 
-      strides[axis] = size;
-      if (!wg_checked_mul (size, shape[axis], &size))
-        size = 0;
+      self->shape[self->ndim + axis] = shape[axis];
+      self->strides[self->ndim + axis] = *size;
+      if (!wg_checked_mul (*size, shape[axis], size))
+        return FALSE;
     }
+  self->ndim += ndim;
+  return TRUE;
 }

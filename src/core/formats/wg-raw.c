@@ -3,8 +3,8 @@
 #include "base/wg-text.h"
 #include "formats/wg-reader.h"
 
-static gboolean
-parse_type (const char *name, WgElement *element, GError **error)
+gboolean
+wg_raw_parse_type (const char *layout, WgElement *element, GError **error)
 {
   static const char *const aliases[][2] = {
     { "float", "float32" }, { "double", "float64" }, { "half", "float16" }, { "int", "int32" },
@@ -12,6 +12,8 @@ parse_type (const char *name, WgElement *element, GError **error)
     { "fp16", "float16" },  { "fp32", "float32" },   { "fp64", "float64" }, { "bf16", "bfloat16" },
   };
   const char *names[WG_N_ELEMENTS + 1] = { NULL };
+  g_autofree char *type = g_ascii_strdown (layout, (gssize) strcspn (layout, ":"));
+  const char *name = g_strstrip (type);
 
   for (size_t i = 0; i < G_N_ELEMENTS (aliases); i++)
     if (g_str_equal (name, aliases[i][0]))
@@ -61,17 +63,17 @@ parse_shape (const char *text, int64_t available, int *ndim, int64_t *shape, GEr
 gboolean
 wg_read_raw (WgFile *file, WgStore *store, const WgFileOptions *options, GError **error)
 {
-  g_autofree char *type = g_ascii_strdown (options->raw, -1);
-  char *sizes = strchr (type, ':');
+  g_autofree char *layout = g_ascii_strdown (options->raw, -1);
+  const char *sizes = strchr (layout, ':');
   int64_t shape[WG_MAX_RANK];
   WgElement element;
   int ndim;
 
   if (sizes != NULL)
-    *sizes++ = '\0';
+    sizes++;
   if (options->offset < 0)
     return wg_fail (error, WG_ERROR_USAGE, _ ("The offset cannot be negative."));
-  if (!parse_type (g_strstrip (type), &element, error)
+  if (!wg_raw_parse_type (layout, &element, error)
       || !wg_store_require (store, options->offset, 0, error))
     return FALSE;
 

@@ -10,6 +10,7 @@ typedef struct
   WgFile *file;
   WgStore *store;
   int64_t data_start;
+  int64_t data_length; /* as far as the header describes the data */
 } Reader;
 
 static gboolean
@@ -75,7 +76,7 @@ make_source (const Reader *self, const char *dtype, int ndim, const int64_t *sha
 static gboolean
 add_member (const char *name, WgJsonSpan span, void *user_data, GError **error)
 {
-  const Reader *self = user_data;
+  Reader *self = user_data;
 
   if (g_str_equal (name, "__metadata__"))
     return wg_json_add_metadata (self->file, span, error);
@@ -93,6 +94,7 @@ add_member (const char *name, WgJsonSpan span, void *user_data, GError **error)
                                     _ ("Its header lacks a valid dtype or data_offsets."), error);
   if (!wg_store_require (self->store, self->data_start, range[1], error))
     return FALSE;
+  self->data_length = MAX (self->data_length, range[1]);
 
   g_autoptr (GError) failure = NULL;
   WgSource *source = make_source (self, dtype, ndim, shape, range, &failure);
@@ -115,5 +117,6 @@ wg_read_safetensors (WgFile *file, WgStore *store, GError **error)
     return FALSE;
 
   Reader reader = { file, store, (int64_t) sizeof prefix + length };
-  return wg_json_visit_members ((WgJsonSpan){ header, length }, add_member, &reader, error);
+  return wg_json_visit_members ((WgJsonSpan){ header, length }, add_member, &reader, error)
+         && wg_file_add_rest (file, store, reader.data_start + reader.data_length, error);
 }

@@ -9,11 +9,17 @@
 /* Small files then open even where nothing is writable. */
 #define IN_MEMORY ((int64_t) 4 << 20)
 
+/* A folder of many small files must not add up to much. Past this, new spools start in a file. */
+#define ALL_IN_MEMORY (64 << 20)
+
+static int bytes_in_memory;
+
 typedef struct
 {
   WgStore store;
   pthread_mutex_t lock;
   GByteArray *head;
+  int64_t head_size; /* the most that it may grow to */
   int fd;
 } Spool;
 
@@ -58,7 +64,7 @@ static gboolean
 spool_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GError **error)
 {
   Spool *self = (Spool *) store;
-  int64_t near = CLAMP (IN_MEMORY - offset, 0, length);
+  int64_t near = CLAMP (self->head_size - offset, 0, length);
 
   pthread_mutex_lock (&self->lock);
   int fd = self->fd;
@@ -72,12 +78,15 @@ gboolean
 wg_spool_write (WgStore *spool, int64_t offset, int64_t length, const void *data, GError **error)
 {
   Spool *self = (Spool *) spool;
-  int64_t near = CLAMP (IN_MEMORY - offset, 0, length);
+  int64_t near = CLAMP (self->head_size - offset, 0, length);
 
   pthread_mutex_lock (&self->lock);
   if (near > 0)
     {
-      g_byte_array_set_size (self->head, MAX (self->head->len, offset + near));
+      int growth = (int) MAX (offset + near - self->head->len, 0);
+
+      g_atomic_int_add (&bytes_in_memory, growth);
+      g_byte_array_set_size (self->head, self->head->len + growth);
       memcpy (self->head->data + offset, data, near);
     }
   gboolean ready = near == length || create_file (self, error);
@@ -107,6 +116,7 @@ spool_clear (WgStore *store)
 
   if (self->fd >= 0)
     close (self->fd);
+  g_atomic_int_add (&bytes_in_memory, -(int) self->head->len);
   g_byte_array_unref (self->head);
   pthread_mutex_destroy (&self->lock);
 }
@@ -119,6 +129,7 @@ wg_spool_new (void)
 
   pthread_mutex_init (&self->lock, NULL);
   self->head = g_byte_array_new ();
+  self->head_size = g_atomic_int_get (&bytes_in_memory) < ALL_IN_MEMORY ? IN_MEMORY : 0;
   self->fd = -1;
   return &self->store;
 }

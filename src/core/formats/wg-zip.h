@@ -5,6 +5,9 @@
 
 typedef struct WgZip WgZip;
 
+/* The archives that were saved one after another into @store, as stores. Usually there is one. */
+GPtrArray *wg_zip_split (WgStore *store, GError **error);
+
 WgZip *wg_zip_open (WgStore *store, GError **error);
 void wg_zip_unref (WgZip *self);
 

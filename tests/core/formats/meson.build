@@ -1,5 +1,7 @@
 core_tests += [
   'core/formats/test-file-limits.c',
   'core/formats/test-file-readers.c',
+  'core/formats/test-folders.c',
+  'core/formats/test-library-files.c',
   'core/formats/test-sources.c',
 ]

@@ -62,7 +62,8 @@ test_checkpoint (const void *name)
   for (size_t i = 0; i < G_N_ELEMENTS (tensors); i++)
     wg_test_file_assert_ramp (file, tensors[i][0], tensors[i][1]);
   g_assert_cmpuint (file->entries->len, ==, G_N_ELEMENTS (tensors) + 2);
-  wg_assert_contains (wg_file_lookup (file, "sparse")->unsupported, "sparse");
+  wg_test_file_assert_ramp (file, "sparse", "float32");
+  g_assert_cmpstr (wg_file_lookup (file, "sparse")->saved_as, ==, "sparse_coo");
   wg_assert_contains (wg_file_lookup (file, "meta")->unsupported, "no data");
   g_assert_cmpstr (wg_json_get_text (file->metadata, "options.rate", NULL), ==, "0.25");
 
@@ -166,7 +167,7 @@ test_stand_ins (void)
   wg_test_file_refused ("version https://git-lfs.github.com/spec/v1\nsize 12\n", -1,
                         WG_ERROR_FORMAT, "LFS");
   wg_test_file_refused ("\xef\xbb\xbf\n\n<!DOCTYPE html>\n<p>404", -1, WG_ERROR_FORMAT, "HTML");
-  wg_test_file_refused ("\x1f\x8b\x08\0\0", 5, WG_ERROR_UNSUPPORTED, "gzip");
+  wg_test_file_refused ("\x1f\x8b\x08\0\0", 5, WG_ERROR_FORMAT, "truncated: its gzip");
   wg_test_file_refused ("{\"layers\": 12}", -1, WG_ERROR_UNSUPPORTED, "not recognised");
   wg_test_file_refused ("\1\2\3\4\5\6\7\0\1\2", 10, WG_ERROR_UNSUPPORTED, "raw dump");
 }
@@ -189,7 +190,7 @@ test_objects (void)
   g_assert_true (!leaf->is_parameter && leaf->requires_grad);
   g_assert_false (wg_file_lookup (file, "subclass")->requires_grad);
   wg_assert_contains (wg_file_lookup (file, "meta")->unsupported, "meta device");
-  wg_assert_contains (wg_file_lookup (file, "masked")->unsupported, "masked");
+  g_assert_nonnull (wg_file_lookup (file, "masked")->source);
   g_assert_cmpstr (wg_json_get_text (file->metadata, "step", NULL), ==, "7");
   g_assert_cmpstr (wg_json_get_text (file->metadata, "done", NULL), ==, "True");
 }

@@ -1,8 +1,15 @@
 core_sources += files(
+  'wg-checkpoint-arrays.c',
+  'wg-checkpoint-composite.c',
+  'wg-checkpoint-leaves.c',
   'wg-checkpoint-numpy.c',
+  'wg-checkpoint-objects.c',
+  'wg-checkpoint-storage.c',
   'wg-checkpoint-tensor.c',
   'wg-checkpoint-walk.c',
   'wg-checkpoint.c',
+  'wg-distributed.c',
   'wg-pickle-heap.c',
+  'wg-pickle-strings.c',
   'wg-pickle.c',
 )

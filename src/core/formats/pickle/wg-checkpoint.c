@@ -2,54 +2,73 @@
  * archive or, in the legacy format, follow the pickle. A plain pickle is one without storages. */
 #include "formats/pickle/wg-checkpoint.h"
 
-#include "base/wg-checked.h"
-#include "formats/wg-cursor.h"
 #include "formats/wg-spool.h"
 
 /* The legacy format starts with a pickle of this number, in binary or in decimal. */
 #define LEGACY_MAGIC "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
 #define LEGACY_MAGIC_TEXT "119547037146038801333356"
 
-/* Keys are numbers or hashes. A long one would be hashed again for each tensor that shares it. */
-#define LONGEST_KEY 80
-
-GHashTable *
-wg_checkpoint_new_storages (void)
+WgCheckpoint *
+wg_checkpoint_new (WgFile *file, WgStore *pickle)
 {
-  return g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) wg_store_unref);
+  WgCheckpoint *self = g_new0 (WgCheckpoint, 1);
+
+  self->file = file;
+  self->heap = wg_pickle_heap_new (&file->spent.pickle_steps);
+  self->pickle = pickle;
+  self->storages = wg_checkpoint_new_storages ();
+  self->used_storages = g_hash_table_new (g_str_hash, g_str_equal);
+  self->embedded = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) wg_store_unref);
+  self->wrapped = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_pickled_array_clear);
+  self->spool = wg_spool_new ();
+  return self;
 }
 
-static WgCheckpoint
-start_checkpoint (WgFile *file, WgStore *pickle)
+void
+wg_checkpoint_free (WgCheckpoint *self)
 {
-  return (WgCheckpoint){ file,
-                         wg_pickle_heap_new (),
-                         pickle,
-                         FALSE,
-                         wg_checkpoint_new_storages (),
-                         g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) wg_store_unref),
-                         wg_spool_new () };
-}
-
-static void
-clear_checkpoint (WgCheckpoint *self)
-{
-  wg_pickle_heap_free (self->heap);
+  g_ptr_array_unref (self->wrapped);
   g_hash_table_unref (self->storages);
+  g_hash_table_unref (self->used_storages);
   g_hash_table_unref (self->embedded);
   wg_store_unref (self->spool);
+  wg_pickle_heap_free (self->heap);
+  g_free (self);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgCheckpoint, clear_checkpoint)
-
-const char *
-wg_storage_id_get_key (const WgPickled *id)
+/* A tensor can hide where the walk does not look, such as in a dict's key. A NaN there must still
+ * show, so its storage is listed. */
+static gboolean
+add_unused_storage (WgCheckpoint *self, WgPickled *id, const char *prefix, GError **error)
 {
-  const char *key = wg_pickled_get_text (wg_pickled_get (id, WG_STORAGE_KEY));
+  const char *key = wg_storage_id_get_key (id);
+  const WgStorageType *type = wg_storage_id_get_type (id);
 
-  if (g_strcmp0 (wg_pickled_get_text (wg_pickled_get (id, WG_STORAGE_TAG)), "storage") != 0)
-    return NULL;
-  return key != NULL && strnlen (key, LONGEST_KEY + 1) <= LONGEST_KEY ? key : NULL;
+  if (key == NULL || g_hash_table_contains (self->used_storages, key) || type == NULL
+      || wg_element_kind (type->element) < WG_KIND_FLOAT
+      || wg_pickled_get_integer (wg_pickled_get (id, WG_STORAGE_COUNT), 0) == 0)
+    return TRUE;
+
+  g_autofree char *label = g_strconcat ("storage.", key, NULL);
+  g_autofree char *name = wg_join_names (prefix, label);
+  WgPickled *reference = wg_pickle_heap_new_value (self->heap, WG_PICKLED_PERSISTENT);
+  wg_checkpoint_append (self, reference, NULL, id);
+  return wg_checkpoint_walk (self, reference, name, NULL, error);
+}
+
+/* The file's root is the first object that was saved, which is what torch.load gives. */
+static gboolean
+add_object (WgCheckpoint *self, WgPickled *root, const GPtrArray *ids, const char *prefix,
+            GError **error)
+{
+  WgItem **item = self->file->root == NULL ? &self->file->root : NULL;
+
+  if (!wg_checkpoint_walk (self, root, prefix, item, error))
+    return FALSE;
+  for (guint i = 0; i < ids->len; i++)
+    if (!add_unused_storage (self, ids->pdata[i], prefix, error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
@@ -77,7 +96,7 @@ open_storages (WgCheckpoint *self, WgZip *zip, const char *folder, const GPtrArr
       if (key == NULL || !g_hash_table_add (tried, (char *) key))
         continue;
 
-      g_autofree char *name = g_strconcat (folder, "data/", key, NULL);
+      g_autofree char *name = g_strjoin ("/", folder, key, NULL);
       int64_t index = wg_zip_find (zip, name);
       WgStore *store = index >= 0 ? wg_zip_open_member (zip, index, NULL) : NULL;
       if (store != NULL)
@@ -85,98 +104,150 @@ open_storages (WgCheckpoint *self, WgZip *zip, const char *folder, const GPtrArr
     }
 }
 
-gboolean
-wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, GError **error)
+/* The storages of NAME.pkl are in the folder NAME. */
+static gboolean
+read_member (WgFile *file, WgZip *zip, int64_t index, gboolean big_endian, const char *prefix,
+             GError **error)
 {
   const char *name = wg_zip_get_name (zip, index);
-  g_autofree char *folder = g_strndup (name, strlen (name) - strlen ("data.pkl"));
+  g_autofree char *folder = g_strndup (name, strlen (name) - strlen (".pkl"));
   g_autoptr (WgStore) pickle = wg_zip_open_member (zip, index, error);
+
+  if (pickle == NULL)
+    return FALSE;
+
+  g_autoptr (WgCheckpoint) self = wg_checkpoint_new (file, pickle);
   g_autoptr (GPtrArray) ids = g_ptr_array_new ();
-  g_auto (WgCheckpoint) self = start_checkpoint (file, pickle);
-  WgPickled *root =
-      pickle != NULL ? wg_pickle_load (self.heap, pickle, &(int64_t){ 0 }, ids, error) : NULL;
+  WgPickleContext context = { .ids = ids };
+  WgPickled *root = wg_pickle_load (self->heap, pickle, &(int64_t){ 0 }, &context, error);
 
   if (root == NULL)
     return FALSE;
+  self->big_endian = big_endian;
+  open_storages (self, zip, folder, ids);
+  return add_object (self, root, ids, prefix, error);
+}
+
+gboolean
+wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, const char *prefix, GError **error)
+{
+  const char *name = wg_zip_get_name (zip, index);
+  g_autofree char *folder = g_strndup (name, strlen (name) - strlen ("data.pkl"));
+  gboolean big_endian = says_big_endian (zip, folder);
+
   file->format = "pytorch";
-  self.big_endian = says_big_endian (zip, folder);
-  open_storages (&self, zip, folder, ids);
-  return wg_checkpoint_walk (&self, root, error);
+  if (!read_member (file, zip, index, big_endian, prefix, error))
+    return FALSE;
+
+  /* TorchScript keeps the tensors that its code mentions apart: after freezing, all of them. */
+  g_autofree char *constants_name = g_strconcat (folder, "constants.pkl", NULL);
+  g_autofree char *constants_prefix = wg_join_names (prefix, "constants");
+  int64_t constants = wg_zip_find (zip, constants_name);
+  return constants < 0 || read_member (file, zip, constants, big_endian, constants_prefix, error);
 }
 
-/* Each storage is its number of elements, and then those. One of an unknown class hides where the
- * later ones start. */
+/* The magic number follows the protocol's opcode and, from protocol 4 on, a frame's. */
 static gboolean
-find_legacy_storages (WgStore *store, int64_t offset, const WgPickled *keys, const GPtrArray *ids,
-                      GHashTable *storages, GError **error)
-{
-  g_autoptr (GHashTable) classes = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < ids->len; i++)
-    if (wg_storage_id_get_key (ids->pdata[i]) != NULL)
-      g_hash_table_insert (classes, (char *) wg_storage_id_get_key (ids->pdata[i]),
-                           wg_pickled_get (ids->pdata[i], WG_STORAGE_CLASS));
-
-  for (guint32 i = 0; i < keys->count; i++)
-    {
-      const char *key = wg_pickled_get_text (keys->children[i]);
-      guint8 count[8];
-      int64_t bytes;
-      int size;
-
-      if (key == NULL
-          || wg_storage_class_get_dtype (g_hash_table_lookup (classes, key), &size) == NULL)
-        break;
-      if (!wg_store_read (store, offset, sizeof count, count, error))
-        return FALSE;
-      offset += sizeof count;
-      if (!wg_checked_mul ((int64_t) wg_decode_uint (count, sizeof count, FALSE), size, &bytes))
-        bytes = -1;
-      if (!wg_store_require (store, offset, bytes, error))
-        return FALSE;
-      g_hash_table_insert (storages, (char *) key, wg_store_new_range (store, offset, bytes));
-      offset += bytes;
-    }
-  return TRUE;
-}
-
-/* The five pickles are the magic number, a version, facts about the machine, the object, and the
- * keys of its storages. */
-WgPickled *
-wg_checkpoint_load_legacy (WgPickleHeap *heap, WgStore *store, GHashTable *storages, GError **error)
-{
-  g_autoptr (GPtrArray) ids = g_ptr_array_new ();
-  WgPickled *pickles[5];
-  int64_t offset = 0;
-
-  for (size_t i = 0; i < G_N_ELEMENTS (pickles); i++)
-    {
-      pickles[i] = wg_pickle_load (heap, store, &offset, ids, error);
-      if (pickles[i] == NULL)
-        return NULL;
-    }
-  return find_legacy_storages (store, offset, pickles[4], ids, storages, error) ? pickles[3] : NULL;
-}
-
-static gboolean
-is_legacy (WgStore *store)
+is_legacy (WgStore *store, int64_t offset)
 {
   char head[32] = "";
 
-  wg_store_read (store, 0, MIN (store->size, (int64_t) sizeof head), head, NULL);
-  return memmem (head, sizeof head, LEGACY_MAGIC, strlen (LEGACY_MAGIC)) != NULL
-         || memmem (head, sizeof head, LEGACY_MAGIC_TEXT, strlen (LEGACY_MAGIC_TEXT)) != NULL;
+  wg_store_read (store, offset, MIN (store->size - offset, (int64_t) sizeof head), head, NULL);
+
+  const char *first = head;
+  if (first[0] == '\x80')
+    first += first[1] >= 4 ? 11 : 2;
+  return g_str_has_prefix (first, "\x8a\x0a" LEGACY_MAGIC)
+         || strncmp (head, "L" LEGACY_MAGIC_TEXT, strlen ("L" LEGACY_MAGIC_TEXT)) == 0;
+}
+
+/* Reads the objects that were dumped into one file, in turn. */
+typedef struct
+{
+  WgCheckpoint *checkpoint;
+  int64_t offset;
+  GPtrArray *ids;
+  GPtrArray *memo;
+  gboolean shares_memo;
+} Dumps;
+
+/* Calls of pickle.dump() are independent. The dumps of one Pickler share its memo, which shows
+ * only when one of them cannot be loaded alone. */
+static WgPickled *
+load_plain (Dumps *self, GError **error)
+{
+  WgPickleHeap *heap = self->checkpoint->heap;
+  WgStore *store = self->checkpoint->pickle;
+  WgPickleContext context = { .memo = self->memo };
+
+  if (self->offset > 0 && !self->shares_memo)
+    {
+      int64_t end = self->offset;
+      WgPickled *root = wg_pickle_load (heap, store, &end, NULL, NULL);
+
+      self->shares_memo = root == NULL;
+      if (root != NULL)
+        {
+          self->offset = end;
+          return root;
+        }
+    }
+  return wg_pickle_load (heap, store, &self->offset, &context, error);
+}
+
+static WgPickled *
+load_next (Dumps *self, GError **error)
+{
+  WgCheckpoint *checkpoint = self->checkpoint;
+
+  /* A later dump may use the same keys for other storages. */
+  g_ptr_array_set_size (self->ids, 0);
+  g_hash_table_remove_all (checkpoint->storages);
+  g_hash_table_remove_all (checkpoint->used_storages);
+  if (!is_legacy (checkpoint->pickle, self->offset))
+    return load_plain (self, error);
+  checkpoint->file->format = "pytorch";
+  return wg_checkpoint_load_legacy (checkpoint->heap, checkpoint->pickle, &self->offset,
+                                    checkpoint->storages, self->ids, error);
+}
+
+/* @root is the first of them. A last one that a crash cut short blocks no other. */
+static gboolean
+add_several (Dumps *self, WgPickled *root, GError **error)
+{
+  WgFile *file = self->checkpoint->file;
+  g_autofree char *stem = wg_file_dup_stem (file);
+
+  for (int index = 0; index == 0 || wg_has_more (self->checkpoint->pickle, self->offset); index++)
+    {
+      g_autofree char *name = g_strdup_printf ("%s.%d", stem, index);
+      g_autoptr (GError) failure = NULL;
+
+      if (index > 0)
+        root = load_next (self, &failure);
+      if (root == NULL)
+        return wg_pickle_heap_step (self->checkpoint->heap, error)
+               && wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+      if (!add_object (self->checkpoint, root, self->ids, name, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
 wg_read_pickle (WgFile *file, WgStore *store, GError **error)
 {
-  g_auto (WgCheckpoint) self = start_checkpoint (file, store);
-  gboolean legacy = is_legacy (store);
-  WgPickled *root = legacy ? wg_checkpoint_load_legacy (self.heap, store, self.storages, error)
-                           : wg_pickle_load (self.heap, store, &(int64_t){ 0 }, NULL, error);
+  g_autoptr (WgCheckpoint) checkpoint = wg_checkpoint_new (file, store);
+  g_autoptr (GPtrArray) ids = g_ptr_array_new ();
+  g_autoptr (GPtrArray) memo = g_ptr_array_new ();
+  Dumps dumps = { checkpoint, .ids = ids, .memo = memo };
+  WgPickled *root = load_next (&dumps, error);
 
-  if (legacy)
-    file->format = "pytorch";
-  return root != NULL && wg_checkpoint_walk (&self, root, error);
+  if (root == NULL)
+    return FALSE;
+  if (wg_is_distributed_index (root))
+    return wg_read_distributed (checkpoint, root, error);
+  if (wg_has_more (store, dumps.offset))
+    return add_several (&dumps, root, error);
+  return add_object (checkpoint, root, ids, NULL, error);
 }

@@ -1,8 +1,8 @@
-/* What the parts of the PyTorch reader share. */
+/* What the parts of the reader of pickles share. */
 #pragma once
 
 #include "formats/pickle/wg-pickle.h"
-#include "formats/wg-reader.h"
+#include "formats/wg-npy.h"
 #include "formats/wg-zip.h"
 
 typedef struct
@@ -11,9 +11,13 @@ typedef struct
   WgPickleHeap *heap;
   WgStore *pickle;
   gboolean big_endian;
-  GHashTable *storages; /* the WgStore of each storage's key */
-  GHashTable *embedded; /* the WgStore of each WgPickled that had to be decoded */
+  GHashTable *storages;      /* the WgStore of each storage's key */
+  GHashTable *used_storages; /* the keys that a tensor has asked for */
+  GHashTable *embedded;      /* the WgStore of each WgPickled that had to be decoded */
+  GPtrArray *wrapped;        /* of WgPickledArray, from wg_checkpoint_wrap() */
   WgStore *spool;
+  int wrappers; /* around the array that is being made out */
+  gboolean has_local_shard;
 } WgCheckpoint;
 
 /* A tensor or an array, as far as it could be made out. */
@@ -22,37 +26,90 @@ typedef struct
   const char *dtype; /* or NULL */
   int ndim;          /* or -1 */
   int64_t shape[WG_MAX_RANK];
-  WgSource *source; /* owned; if it is NULL, @failure says why */
+  WgSource *source;
+
+  /* Without a source, these are listed in its place: its fields, say. */
+  WgPickled *parts;
+  gboolean parts_are_attributes;
+
+  /* If neither gives anything to list, it is text or this says what is wrong. */
+  gboolean is_text;
   GError *failure;
+
+  WgPickled *attributes; /* what Python code has set on a tensor */
+  const char *saved_as;
   gboolean requires_grad, is_parameter;
 } WgPickledArray;
 
-/* @index is that of the archive's data.pkl. */
-gboolean wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, GError **error);
+#define WG_PICKLED_ARRAY_INIT                                                                      \
+  {                                                                                                \
+    .ndim = -1                                                                                     \
+  }
 
-/* Fills the file's entries, metadata and root from a loaded pickle. */
-gboolean wg_checkpoint_walk (WgCheckpoint *self, WgPickled *root, GError **error);
+/* wg-checkpoint.c */
 
-/* These two return FALSE, and leave @array alone, if @value is something else. */
-gboolean wg_checkpoint_find_tensor (WgCheckpoint *self, const WgPickled *value,
+WgCheckpoint *wg_checkpoint_new (WgFile *file, WgStore *pickle);
+void wg_checkpoint_free (WgCheckpoint *self);
+
+/* @index is that of the archive's data.pkl. @prefix starts each name, unless it is NULL. */
+gboolean wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, const char *prefix,
+                                 GError **error);
+
+/* wg-checkpoint-walk.c */
+
+/* Lists the tensors, numbers and metadata in @root. @item, unless NULL, gets its nesting. */
+gboolean wg_checkpoint_walk (WgCheckpoint *self, WgPickled *root, const char *prefix, WgItem **item,
+                             GError **error);
+
+/* wg-checkpoint-arrays.c */
+
+void wg_pickled_array_clear (WgPickledArray *self);
+void wg_pickled_array_set_shape (WgPickledArray *self, const WgPickled *shape);
+void wg_pickled_array_fail (WgPickledArray *self, WgErrorCode code, const char *reason);
+
+/* Returns FALSE if @value is no array of any library. */
+gboolean wg_checkpoint_find_array (WgCheckpoint *self, const WgPickled *value,
+                                   WgPickledArray *array);
+
+/* A new reference to the source of a tensor, a number or a list of numbers. */
+WgSource *wg_checkpoint_get_source (WgCheckpoint *self, const WgPickled *value, GError **error);
+
+/* A value that stands for @array, which is taken over. */
+WgPickled *wg_checkpoint_wrap (WgCheckpoint *self, const WgPickledArray *array);
+
+/* Appends to a list; or to a dict, under @key. */
+void wg_checkpoint_append (WgCheckpoint *self, WgPickled *container, const char *key,
+                           WgPickled *value);
+
+/* Each of these works out what the @call of one function would have made. */
+typedef void WgRebuildFunc (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array);
+
+/* wg-checkpoint-tensor.c */
+WgRebuildFunc wg_rebuild_storage, wg_rebuild_tensor, wg_rebuild_typed_tensor, wg_rebuild_quantised;
+
+/* wg-checkpoint-composite.c */
+WgRebuildFunc wg_rebuild_sparse, wg_rebuild_nested, wg_rebuild_jagged, wg_rebuild_subclass;
+
+/* wg-checkpoint-numpy.c */
+WgRebuildFunc wg_rebuild_ndarray, wg_rebuild_buffer, wg_rebuild_masked, wg_rebuild_jax,
+    wg_rebuild_joblib, wg_rebuild_scalar, wg_rebuild_python_array;
+
+/* wg-checkpoint-objects.c */
+
+/* An array of the shape in @array whose elements are the Python objects in @list. */
+void wg_checkpoint_rebuild_objects (WgCheckpoint *self, const WgPickled *list,
                                     WgPickledArray *array);
-gboolean wg_checkpoint_find_ndarray (WgCheckpoint *self, const WgPickled *value,
-                                     WgPickledArray *array);
 
-/* A NumPy scalar as a new item, or NULL if @value is something else. */
-WgItem *wg_checkpoint_find_scalar (WgCheckpoint *self, const WgPickled *value);
+/* Each gives a new source, or NULL if it meets anything but Python's and NumPy's numbers. */
+WgSource *wg_checkpoint_find_number (WgCheckpoint *self, const WgPickled *value);
+WgSource *wg_checkpoint_find_numbers (WgCheckpoint *self, const WgPickled *sequence);
+
+/* wg-pickle-strings.c */
 
 /* The bytes that @value spells, as a store that the checkpoint keeps. */
 WgStore *wg_checkpoint_get_bytes (WgCheckpoint *self, const WgPickled *value, GError **error);
 
-/* The type of a storage class such as torch.FloatStorage, and its elements' size; or NULL. */
-const char *wg_storage_class_get_dtype (const WgPickled *class, int *size);
-
-/* Reads the pickles of a file in the legacy format, and adds its storages to @storages. */
-WgPickled *wg_checkpoint_load_legacy (WgPickleHeap *heap, WgStore *store, GHashTable *storages,
-                                      GError **error);
-
-GHashTable *wg_checkpoint_new_storages (void);
+/* wg-checkpoint-storage.c */
 
 /* The parts of a storage's persistent id. */
 enum
@@ -65,5 +122,40 @@ enum
   WG_STORAGE_VIEW, /* in the legacy format: None, or (key, offset, count) */
 };
 
-/* The key in a storage's id, or NULL if it is the id of something else. */
+typedef struct
+{
+  const char *class;
+  const char *dtype;
+  WgElement element;
+  int bits; /* of a code, if there are several in a byte */
+} WgStorageType;
+
+typedef struct
+{
+  WgStore *store; /* borrowed */
+  const WgStorageType *type;
+  int64_t first; /* the element where a legacy view of a storage starts */
+} WgPickledStorage;
+
+/* The key and the type in a storage's id, or NULL. */
 const char *wg_storage_id_get_key (const WgPickled *id);
+const WgStorageType *wg_storage_id_get_type (const WgPickled *id);
+
+gboolean wg_checkpoint_find_storage (WgCheckpoint *self, const WgPickled *value,
+                                     WgPickledStorage *storage, GError **error);
+
+GHashTable *wg_checkpoint_new_storages (void);
+
+/* Reads the legacy file at @offset, and moves that past it. Adds its storages to @storages, and
+ * their ids to @ids. */
+WgPickled *wg_checkpoint_load_legacy (WgPickleHeap *heap, WgStore *store, int64_t *offset,
+                                      GHashTable *storages, GPtrArray *ids, GError **error);
+
+/* wg-distributed.c */
+
+/* Whether @root is the index of a torch.distributed.checkpoint folder. */
+gboolean wg_is_distributed_index (const WgPickled *root);
+gboolean wg_read_distributed (WgCheckpoint *self, const WgPickled *root, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgCheckpoint, wg_checkpoint_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgPickledArray, wg_pickled_array_clear)

@@ -10,14 +10,15 @@ struct WgPickleHeap
   char *next;
   int64_t room;
   int64_t used;
-  int64_t steps;
+  int64_t *steps;
 };
 
 WgPickleHeap *
-wg_pickle_heap_new (void)
+wg_pickle_heap_new (int64_t *steps)
 {
   WgPickleHeap *self = g_new0 (WgPickleHeap, 1);
 
+  self->steps = steps;
   self->blocks = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
@@ -82,7 +83,7 @@ wg_pickle_heap_step (WgPickleHeap *self, GError **error)
     return wg_fail (error, WG_ERROR_LIMIT,
                     _ ("The pickle's structure needs more than the limit of %d MiB."),
                     (int) (WG_MAX_PICKLE_MEMORY / WG_MIB));
-  return ++self->steps <= WG_MAX_PICKLE_STEPS
+  return ++*self->steps <= WG_MAX_PICKLE_STEPS
          || wg_fail (error, WG_ERROR_LIMIT, _ ("The pickle takes more than the limit of %d steps."),
                      WG_MAX_PICKLE_STEPS);
 }
@@ -98,13 +99,19 @@ wg_pickled_lookup (const WgPickled *self, const char *key)
   return NULL;
 }
 
+WgPickled *
+wg_pickled_get_attribute (const WgPickled *self, const char *name)
+{
+  return wg_pickled_lookup (wg_pickled_get_state (self), name);
+}
+
 const char *
 wg_pickled_get_callee (const WgPickled *self)
 {
   const WgPickled *callable =
       wg_pickled_is (self, WG_PICKLED_OBJECT) ? self->children[WG_OBJECT_CALLABLE] : NULL;
 
-  return wg_pickled_is (callable, WG_PICKLED_GLOBAL) ? strrchr (callable->text, '.') + 1 : "";
+  return wg_pickled_is (callable, WG_PICKLED_GLOBAL) ? wg_pickled_get_global (callable) : "";
 }
 
 WgPickled *
@@ -120,8 +127,7 @@ wg_pickled_get_integers (const WgPickled *self, int64_t *values, int capacity)
 {
   if (g_str_equal (wg_pickled_get_callee (self), "Size"))
     self = wg_pickled_get_argument (self, 0);
-  if ((!wg_pickled_is (self, WG_PICKLED_TUPLE) && !wg_pickled_is (self, WG_PICKLED_LIST))
-      || self->count > (guint32) capacity)
+  if (!wg_pickled_is_sequence (self) || self->count > (guint32) capacity)
     return -1;
   for (guint32 i = 0; i < self->count; i++)
     {

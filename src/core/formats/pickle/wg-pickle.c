@@ -1,109 +1,13 @@
-/* The pickle machine, protocols 1 to 5: a stack, marks in it, and a memo of shared values. */
+/* The pickle machine, protocols 0 to 5: a stack, marks in it, and a memo of shared values. */
 #include "formats/pickle/wg-pickle.h"
 
+#include "formats/pickle/wg-pickle-opcodes.h"
 #include "formats/wg-cursor.h"
 #include "formats/wg-limits.h"
 
 #define LONGEST_KEPT 4096
 #define LONGEST_LINE 1024
 #define SHARED_INTEGERS 256
-
-/* The names are those of Python's pickletools. */
-typedef enum
-{
-  MARK = '(',
-  STOP = '.',
-  POP = '0',
-  POP_MARK = '1',
-  DUP = '2',
-  FLOAT = 'F',
-  INT = 'I',
-  BININT = 'J',
-  BININT1 = 'K',
-  LONG = 'L',
-  BININT2 = 'M',
-  NONE = 'N',
-  BINPERSID = 'Q',
-  REDUCE = 'R',
-  BINSTRING = 'T',
-  SHORT_BINSTRING = 'U',
-  BINUNICODE = 'X',
-  APPEND = 'a',
-  BUILD = 'b',
-  GLOBAL = 'c',
-  DICT = 'd',
-  EMPTY_DICT = '}',
-  APPENDS = 'e',
-  GET = 'g',
-  BINGET = 'h',
-  LONG_BINGET = 'j',
-  LIST = 'l',
-  EMPTY_LIST = ']',
-  OBJ = 'o',
-  PUT = 'p',
-  BINPUT = 'q',
-  LONG_BINPUT = 'r',
-  SETITEM = 's',
-  TUPLE = 't',
-  EMPTY_TUPLE = ')',
-  SETITEMS = 'u',
-  BINFLOAT = 'G',
-  BINBYTES = 'B',
-  SHORT_BINBYTES = 'C',
-  PROTO = 0x80,
-  NEWOBJ,
-  EXT1,
-  EXT2,
-  EXT4,
-  TUPLE1,
-  TUPLE2,
-  TUPLE3,
-  NEWTRUE,
-  NEWFALSE,
-  LONG1,
-  LONG4,
-  SHORT_BINUNICODE,
-  BINUNICODE8,
-  BINBYTES8,
-  EMPTY_SET,
-  ADDITEMS,
-  FROZENSET,
-  NEWOBJ_EX,
-  STACK_GLOBAL,
-  MEMOIZE,
-  FRAME,
-  BYTEARRAY8,
-  NEXT_BUFFER,
-  READONLY_BUFFER,
-} Opcode;
-
-/* The bytes of the little-endian number that follows an opcode. */
-static const guint8 operand_sizes[256] = {
-  [BININT] = 4,
-  [BININT1] = 1,
-  [BININT2] = 2,
-  [BINSTRING] = 4,
-  [SHORT_BINSTRING] = 1,
-  [BINUNICODE] = 4,
-  [BINGET] = 1,
-  [LONG_BINGET] = 4,
-  [BINPUT] = 1,
-  [LONG_BINPUT] = 4,
-  [BINFLOAT] = 8,
-  [BINBYTES] = 4,
-  [SHORT_BINBYTES] = 1,
-  [PROTO] = 1,
-  [EXT1] = 1,
-  [EXT2] = 2,
-  [EXT4] = 4,
-  [LONG1] = 1,
-  [LONG4] = 4,
-  [SHORT_BINUNICODE] = 1,
-  [BINUNICODE8] = 8,
-  [BINBYTES8] = 8,
-  [FRAME] = 8,
-  [BYTEARRAY8] = 8,
-};
 
 /* An operation that fails sets @error, unless the pickle is simply malformed. */
 typedef struct
@@ -114,6 +18,7 @@ typedef struct
   guint depth;      /* of the stack, whose array never shrinks */
   GPtrArray *memo;
   GPtrArray *ids;
+  int level; /* the pickles around this one */
   WgPickled *integers[SHARED_INTEGERS];
   GError *error;
 } Machine;
@@ -219,14 +124,50 @@ record_call (Machine *self)
   return drop (self, 2) && push (self, object);
 }
 
+static WgPickled *load (WgPickleHeap *heap, WgStore *store, int64_t *offset,
+                        WgPickleContext *context, int level, GError **error);
+
+/* joblib interrupts the pickle with an array's data: padding and bytes, or a pickle of objects. */
+static WgPickled *
+read_joblib_data (Machine *self, const WgPickled *state)
+{
+  WgPickled *data = wg_pickle_heap_new_value (self->heap, WG_PICKLED_BYTES);
+  uint64_t padding = 0;
+
+  if (!wg_joblib_measure (state, &data->length) || self->level == WG_MAX_PICKLE_WRAPPERS)
+    return NULL;
+  if (data->length < 0)
+    return load (self->heap, self->cursor.store, &self->cursor.position, NULL, self->level + 1,
+                 &self->error);
+  if (wg_pickled_is (wg_pickled_lookup (state, "numpy_array_alignment_bytes"), WG_PICKLED_INT)
+      && !wg_cursor_read_uint (&self->cursor, 1, &padding, &self->error))
+    return NULL;
+  data->offset = self->cursor.position + (int64_t) padding;
+  if (!wg_cursor_skip (&self->cursor, (int64_t) padding, &self->error)
+      || !wg_cursor_skip (&self->cursor, data->length, &self->error))
+    return NULL;
+  return data;
+}
+
 static gboolean
 set_state (Machine *self)
 {
   WgPickled **values = peek (self, 2);
 
-  if (values != NULL && values[0]->kind == WG_PICKLED_OBJECT)
-    values[0]->children[WG_OBJECT_STATE] = values[1];
-  return values != NULL && drop (self, 1);
+  if (values == NULL)
+    return FALSE;
+
+  WgPickled *object = values[0], *state = values[1];
+  drop (self, 1);
+  if (object->kind == WG_PICKLED_OBJECT)
+    object->children[WG_OBJECT_STATE] = state;
+  if (!g_str_equal (wg_pickled_get_callee (object), "NumpyArrayWrapper"))
+    return TRUE;
+
+  WgPickled *data = read_joblib_data (self, state);
+  if (data == NULL || !push (self, data))
+    return FALSE;
+  return extend (self, WG_PICKLED_LIST, 1);
 }
 
 static gboolean
@@ -286,6 +227,44 @@ read_string (Machine *self, WgPickledKind kind, int64_t length)
   return (text != NULL ? wg_cursor_read (&self->cursor, length, text, &self->error)
                        : wg_cursor_skip (&self->cursor, length, &self->error))
          && push (self, value);
+}
+
+/* Protocol 0 spells a string as a line with escapes, and Python 2's bytes also with quotes. */
+static gboolean
+read_escaped (Machine *self, WgPickledKind kind)
+{
+  WgPickled *value = wg_pickle_heap_new_value (self->heap, kind);
+  int64_t start = self->cursor.position, quote = kind == WG_PICKLED_BYTES ? 1 : 0;
+
+  for (uint64_t byte = 0; byte != '\n';)
+    if (!wg_cursor_read_uint (&self->cursor, 1, &byte, &self->error))
+      return FALSE;
+
+  int64_t end = self->cursor.position;
+  value->escaped = TRUE;
+  value->offset = start + quote;
+  value->length = end - 1 - quote - value->offset;
+  if (value->length < 0)
+    return FALSE;
+  if (value->length > LONGEST_KEPT)
+    return push (self, value);
+
+  /* A byte of Latin-1 takes at most two in UTF-8. */
+  char *text = wg_pickle_heap_alloc (self->heap, 2 * value->length + 1);
+  value->text = text;
+  for (self->cursor.position = value->offset; self->cursor.position < end - 1 - quote;)
+    {
+      gunichar code;
+
+      if (!wg_pickle_read_character (&self->cursor, value, &code, &self->error))
+        return FALSE;
+      if (kind == WG_PICKLED_TEXT)
+        text += g_unichar_to_utf8 (code, text);
+      else
+        *text++ = (char) code;
+    }
+  self->cursor.position = end;
+  return push (self, value);
 }
 
 static gboolean
@@ -389,6 +368,18 @@ run_marked (Machine *self, Opcode opcode)
     }
 }
 
+/* Calls a class that is named after its arguments. */
+static gboolean
+instantiate (Machine *self)
+{
+  if (!run_marked (self, TUPLE))
+    return FALSE;
+
+  WgPickled *arguments = *peek (self, 1);
+  return drop (self, 1) && run_textual (self, GLOBAL) && push (self, arguments)
+         && record_call (self);
+}
+
 /* The opcodes that work on the top of the stack. */
 static gboolean
 run_on_top (Machine *self, Opcode opcode)
@@ -455,6 +446,14 @@ run (Machine *self, Opcode opcode, uint64_t operand)
     case BINBYTES8:
     case BYTEARRAY8:
       return read_string (self, WG_PICKLED_BYTES, (int64_t) operand);
+    case UNICODE:
+      return read_escaped (self, WG_PICKLED_TEXT);
+    case STRING:
+      return read_escaped (self, WG_PICKLED_BYTES);
+    case PERSID:
+      return read_escaped (self, WG_PICKLED_TEXT) && run_on_top (self, BINPERSID);
+    case INST:
+      return instantiate (self);
     case EXT1:
     case EXT2:
     case EXT4:
@@ -516,14 +515,22 @@ run (Machine *self, Opcode opcode, uint64_t operand)
     }
 }
 
-WgPickled *
-wg_pickle_load (WgPickleHeap *heap, WgStore *store, int64_t *offset, GPtrArray *ids, GError **error)
+static WgPickled *
+load (WgPickleHeap *heap, WgStore *store, int64_t *offset, WgPickleContext *context, int level,
+      GError **error)
 {
   g_autoptr (GPtrArray) stack = g_ptr_array_new ();
   g_autoptr (GPtrArray) memo = g_ptr_array_new ();
-  Machine self = { heap, { .store = store, .position = *offset }, stack, 0, memo, ids };
+  Machine self = {
+    heap, { .store = store, .position = *offset }, stack, .memo = memo, .level = level
+  };
   uint64_t opcode, operand = 0;
 
+  if (context != NULL)
+    {
+      self.ids = context->ids;
+      self.memo = context->memo != NULL ? context->memo : memo;
+    }
   while (wg_pickle_heap_step (heap, &self.error)
          && wg_cursor_read_uint (&self.cursor, 1, &opcode, &self.error)
          && (operand_sizes[opcode] == 0
@@ -540,4 +547,11 @@ wg_pickle_load (WgPickleHeap *heap, WgStore *store, int64_t *offset, GPtrArray *
                          (long long) *offset);
   g_propagate_error (error, self.error);
   return NULL;
+}
+
+WgPickled *
+wg_pickle_load (WgPickleHeap *heap, WgStore *store, int64_t *offset, WgPickleContext *context,
+                GError **error)
+{
+  return load (heap, store, offset, context, 0, error);
 }

@@ -1,7 +1,7 @@
 /* Python's pickles as inert data. A call is recorded, never made. */
 #pragma once
 
-#include "formats/wg-store.h"
+#include "formats/wg-cursor.h"
 
 typedef enum
 {
@@ -18,6 +18,7 @@ typedef enum
   WG_PICKLED_DICT,       /* keys and values in turn */
   WG_PICKLED_OBJECT,     /* the result of a call, with the parts below */
   WG_PICKLED_PERSISTENT, /* a reference to something outside the pickle, by one id */
+  WG_PICKLED_ARRAY,      /* never in a pickle: a field or another part that a reader made out */
 } WgPickledKind;
 
 /* The children of an object; the last three may be NULL. */
@@ -37,13 +38,16 @@ typedef struct WgPickled WgPickled;
 struct WgPickled
 {
   guint8 kind;
-  guint8 visited; /* for whoever walks the values */
-  guint32 count;  /* of children */
+  guint8 escaped; /* a string of protocol 0 */
+  guint8 entered; /* these two are for whoever walks the values */
+  guint8 finished;
+  guint32 count; /* of children */
   union
   {
     int64_t integer;
     double real;
     WgPickled **children;
+    void *array;
     const char *text; /* ends in a zero; NULL for a long string, which is left in the store */
   };
   int64_t offset; /* where a string lies in the store */
@@ -53,7 +57,8 @@ struct WgPickled
 /* Owns the values of any number of pickles, within one budget. */
 typedef struct WgPickleHeap WgPickleHeap;
 
-WgPickleHeap *wg_pickle_heap_new (void);
+/* Counts its steps in @steps, which several heaps may share. */
+WgPickleHeap *wg_pickle_heap_new (int64_t *steps);
 void wg_pickle_heap_free (WgPickleHeap *self);
 
 /* Zeroed memory that lasts as long as the heap. */
@@ -65,10 +70,23 @@ void wg_pickle_heap_append (WgPickleHeap *self, WgPickled *container, WgPickled 
 /* Counts one step, and fails once the steps or the memory are past their limit. */
 gboolean wg_pickle_heap_step (WgPickleHeap *self, GError **error);
 
-/* Reads the pickle at @offset, and moves that past it. Adds the id of each persistent reference
- * to @ids, unless that is NULL. */
-WgPickled *wg_pickle_load (WgPickleHeap *heap, WgStore *store, int64_t *offset, GPtrArray *ids,
-                           GError **error);
+/* Either may be NULL. */
+typedef struct
+{
+  GPtrArray *ids;  /* gets the id of each persistent reference */
+  GPtrArray *memo; /* the shared values, which one Pickler keeps from dump to dump */
+} WgPickleContext;
+
+/* Reads the pickle at @offset, and moves that past it. @context may be NULL. */
+WgPickled *wg_pickle_load (WgPickleHeap *heap, WgStore *store, int64_t *offset,
+                           WgPickleContext *context, GError **error);
+
+/* Reads the next character of the escaped @string, in which @cursor stands. */
+gboolean wg_pickle_read_character (WgCursor *cursor, const WgPickled *string, gunichar *code,
+                                   GError **error);
+
+/* The bytes of the array that the @state of joblib's wrapper describes; -1 if it holds objects. */
+gboolean wg_joblib_measure (const WgPickled *state, int64_t *bytes);
 
 /* These accept NULL and values of any kind, and give NULL or FALSE for what does not fit. */
 
@@ -92,8 +110,38 @@ wg_pickled_get_text (const WgPickled *self)
              : NULL;
 }
 
+static inline gboolean
+wg_pickled_is_sequence (const WgPickled *self)
+{
+  return wg_pickled_is (self, WG_PICKLED_TUPLE) || wg_pickled_is (self, WG_PICKLED_LIST);
+}
+
+/* The name of a class or a function, without its module. */
+static inline const char *
+wg_pickled_get_global (const WgPickled *self)
+{
+  return wg_pickled_is (self, WG_PICKLED_GLOBAL) ? strrchr (self->text, '.') + 1 : NULL;
+}
+
+static inline int64_t
+wg_pickled_get_integer (const WgPickled *self, int64_t otherwise)
+{
+  return wg_pickled_is (self, WG_PICKLED_INT) || wg_pickled_is (self, WG_PICKLED_BOOL)
+             ? self->integer
+             : otherwise;
+}
+
+static inline WgPickled *
+wg_pickled_get_state (const WgPickled *self)
+{
+  return wg_pickled_is (self, WG_PICKLED_OBJECT) ? self->children[WG_OBJECT_STATE] : NULL;
+}
+
 /* The value of a dict's text key. */
 WgPickled *wg_pickled_lookup (const WgPickled *self, const char *key);
+
+/* The same in the state of an object. */
+WgPickled *wg_pickled_get_attribute (const WgPickled *self, const char *name);
 
 /* The name of what an object called, without its module; "" for any other value. */
 const char *wg_pickled_get_callee (const WgPickled *self);

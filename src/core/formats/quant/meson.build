@@ -1,4 +1,5 @@
 core_sources += files(
+  'wg-affine.c',
   'wg-blocks-iq.c',
   'wg-blocks-k.c',
   'wg-blocks-nibbles.c',

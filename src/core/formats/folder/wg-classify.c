@@ -1,0 +1,180 @@
+/* Tells which files of a folder hold tensors, and which of the others cannot. */
+#include <fnmatch.h>
+
+#include "base/wg-text.h"
+#include "formats/folder/wg-folder.h"
+#include "formats/wg-compressed.h"
+#include "formats/wg-head.h"
+
+/* A folder often holds more than its model. The first of these that it has is the model. */
+static const char *const ranked[] = {
+  "*.safetensors.index.json",
+  "*.safetensors",
+  "*.index.json",
+  "*.gguf",
+  "*model.bin",
+  "*.pt",
+  "*.pth",
+  "*.ckpt",
+  "*.npz",
+  "*.npy",
+  "*.metadata",
+  NULL,
+};
+
+static const char *const indexes[] = { "*.index.json", "*.index.*.json", "*.metadata", NULL };
+
+/* Even if they are empty or stand-ins, these were meant to hold tensors. */
+static const char *const meant_for_tensors[] = {
+  "*.safetensors", "*.gguf", "*.pt",     "*.pth",     "*.ckpt",   "*.npz",
+  "*.npy",         "*.pkl",  "*.joblib", "*.mtx",     "*.distcp", "*.bin",
+  "*.raw",         "*.onnx", "*.h5",     "*.msgpack", NULL,
+};
+
+/* What comes with models and runs. A format's signature overrules these. */
+static const char *const companions[] = {
+  /* Tokenizers */
+  "*tokenizer*",
+  "*vocab*",
+  "merges.*",
+  "tokens.txt",
+  "*spiece*",
+  "*sentencepiece*",
+  "*.spm",
+  "*.tiktoken",
+  "*.bpe",
+  "bpe.codes",
+  /* Documents and code */
+  "readme*",
+  "license*",
+  "version*",
+  "latest*",
+  "*.md",
+  "*.html",
+  "*.pdf",
+  "*.yaml",
+  "*.yml",
+  "*.toml",
+  "*.py",
+  "*.pyc",
+  "*.so",
+  "*.o",
+  /* Pictures, sound and logs */
+  "*.png",
+  "*.jpg",
+  "*.jpeg",
+  "*.gif",
+  "*.webp",
+  "*.svg",
+  "*.mp3",
+  "*.mp4",
+  "*.wav",
+  "*.flac",
+  "*.log",
+  "*.jsonl",
+  "events.out.tfevents.*",
+  /* What macOS and Windows leave */
+  "._*",
+  ".ds_store",
+  "thumbs.db",
+  NULL,
+};
+
+/* The position of the first pattern that the file's name matches, or of the final NULL. */
+static int
+find_pattern (const char *const *patterns, const char *path)
+{
+  const char *slash = strrchr (path, '/');
+  int i = 0;
+
+  while (patterns[i] != NULL
+         && fnmatch (patterns[i], slash != NULL ? slash + 1 : path, FNM_CASEFOLD) != 0)
+    i++;
+  return i;
+}
+
+static gboolean
+matches (const char *const *patterns, const char *path)
+{
+  return patterns[find_pattern (patterns, path)] != NULL;
+}
+
+int
+wg_rank_file (const char *path)
+{
+  return find_pattern (ranked, path);
+}
+
+static gboolean
+is_number (const char *word)
+{
+  char *end;
+
+  g_ascii_strtod (word, &end);
+  return end != word && (*end == '\0' || strchr ("+-j", *end) != NULL);
+}
+
+/* The share of numbers among the words outside comments. */
+static double
+measure_numbers (const WgHead *head)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  int n_words = 0, n_numbers = 0;
+
+  /* Without its zeros, UTF-16 reads as ASCII. */
+  for (const char *byte = head->text; byte < head->bytes + head->length; byte++)
+    if (*byte > 0)
+      g_string_append_c (text, *byte);
+
+  g_auto (GStrv) lines = g_strsplit_set (text->str, "\r\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      g_auto (GStrv) words = g_strsplit_set (**line == '#' ? "" : *line, " \t,;|[]()\"", -1);
+
+      for (char **word = words; *word != NULL; word++)
+        {
+          n_words += **word != '\0';
+          n_numbers += is_number (*word);
+        }
+    }
+  return n_words > 0 ? (double) n_numbers / n_words : 0;
+}
+
+static WgFileClass
+classify_text (const char *path, const WgHead *head)
+{
+  gboolean is_sheet = wg_text_has_extension (path, ".csv") || wg_text_has_extension (path, ".tsv");
+  gboolean is_cut = head->length == sizeof head->bytes - 1;
+  double share = measure_numbers (head);
+
+  /* A sheet's numbers may begin only after a long header. */
+  if (is_sheet)
+    return share > 0 || is_cut ? WG_FILE_TENSORS : WG_FILE_HARMLESS;
+  return share > 0.5 ? WG_FILE_TENSORS : WG_FILE_HARMLESS;
+}
+
+WgFileClass
+wg_classify_file (const char *path, WgStore *store)
+{
+  gboolean is_companion = matches (companions, path);
+  WgHead head;
+
+  if (store == NULL || !wg_head_read (store, &head, NULL))
+    return is_companion ? WG_FILE_HARMLESS : WG_FILE_UNKNOWN;
+
+  const WgFormat *format = wg_head_find_format (&head, NULL);
+  gboolean is_json = format->read == wg_read_shard_index;
+  gboolean is_compressed = format->read == NULL;
+  if (matches (indexes, path) && (is_json || !is_companion))
+    return WG_FILE_INDEX;
+  if (head.length > 0 && format->signature <= WG_SIGNATURE_SHORT && !is_json
+      && !(is_compressed && is_companion))
+    return WG_FILE_TENSORS;
+  if (is_companion || (is_json && wg_head_is_text (&head)))
+    return WG_FILE_HARMLESS;
+  if (matches (meant_for_tensors, path) || !wg_head_is_text (&head))
+    return WG_FILE_UNKNOWN;
+  if (head.length > 0 && !wg_head_refuse_stand_ins (&head, NULL))
+    return WG_FILE_UNKNOWN;
+  return classify_text (path, &head);
+}
