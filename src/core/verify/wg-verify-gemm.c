@@ -11,6 +11,7 @@
 #define EXACT_WORK (512.0 * 512 * 512)
 #define LONGEST_RUN 128
 #define SAMPLED_ROWS 64
+#define ROUNDING_PROBES 32
 #define BAND 8 /* rows of A that share one pass over B */
 
 /* Of a row of A or a column of B. By Cauchy and Schwarz, the product of two bounds the sum of the
@@ -20,16 +21,28 @@ typedef struct
   double second, fourth;
 } Norms;
 
+/* How a product's inputs were cut down to TF32, if they were. */
+typedef enum
+{
+  ROUNDING_NONE,
+  ROUNDING_NEAREST,
+  ROUNDING_TOWARD_ZERO,
+} Rounding;
+
+#define N_ROUNDINGS (ROUNDING_TOWARD_ZERO + 1)
+
 /* One product of the batch. */
 typedef struct
 {
   const WgGemmPlan *plan;
   gboolean tf32;
+  Rounding rounding; /* that the screen gives its inputs */
   const char *a, *b, *c;
   int64_t run_length, n_runs;
   double *runs; /* k by n_runs: B itself where a run is one column */
   Norms *columns;
   atomic_bool *out_of_memory;
+  _Atomic int64_t *suspect_runs;
 } Product;
 
 static void
@@ -41,6 +54,31 @@ load_line (double *to, const char *from, int64_t stride, WgDtype dtype, int64_t 
   else
     for (int64_t i = 0; i < n; i++)
       to[i] = wg_load_f64 (from + i * stride, dtype);
+}
+
+/* TF32 keeps the top 10 of a float32's 23 bits of fraction. */
+static inline double
+round_input (double value, Rounding rounding)
+{
+  union
+  {
+    float number;
+    uint32_t bits;
+  } input = { (float) value };
+
+  if (rounding == ROUNDING_NONE)
+    return value;
+  if (rounding == ROUNDING_NEAREST)
+    input.bits += 0x1000;
+  input.bits &= ~0x1fffU;
+  return input.number;
+}
+
+static void
+round_line (double *to, const double *from, int64_t n, Rounding rounding)
+{
+  for (int64_t i = 0; i < n; i++)
+    to[i] = round_input (from[i], rounding);
 }
 
 static inline double
@@ -93,6 +131,7 @@ prepare_b (Product *self)
 
         load_line (values, self->b + p * plan->b.row_stride + first * plan->b.column_stride,
                    plan->b.column_stride, plan->dtype, n);
+        round_line (values, values, n, self->rounding);
         self->runs[p * self->n_runs + run] = absorb_run (self->columns + first, values, first, n);
       }
   for (int64_t j = 0; j < plan->n; j++)
@@ -119,6 +158,43 @@ static const char *
 element_of_c (const Product *self, int64_t position)
 {
   return self->c + position * wg_dtype_size (self->plan->dtype);
+}
+
+/* A run's worth of TF32's errors would trip the screen nearly every time, and the whole product
+ * would be recomputed. So the screen rounds its inputs as the device did. Libraries differ in how
+ * they round, and a few elements show which way this one went. */
+static Rounding
+find_rounding (const Product *self)
+{
+  const WgGemmPlan *plan = self->plan;
+  double distances[N_ROUNDINGS] = { 0 };
+  Rounding closest = ROUNDING_NONE;
+
+  for (int probe = 0; probe < ROUNDING_PROBES; probe++)
+    {
+      int64_t row = plan->m * probe / ROUNDING_PROBES;
+      int64_t column = plan->n * probe / ROUNDING_PROBES;
+      const char *a = self->a + row * plan->a.row_stride;
+      const char *b = self->b + column * plan->b.column_stride;
+      double got = wg_load_f64 (element_of_c (self, row * plan->n + column), plan->dtype);
+      double sums[N_ROUNDINGS] = { 0 };
+
+      for (int64_t p = 0; p < plan->k; p++)
+        {
+          double left = wg_load_f64 (a + p * plan->a.column_stride, plan->dtype);
+          double right = wg_load_f64 (b + p * plan->b.row_stride, plan->dtype);
+
+          for (Rounding rounding = 0; rounding < N_ROUNDINGS; rounding++)
+            sums[rounding] += round_input (left, rounding) * round_input (right, rounding);
+        }
+      for (Rounding rounding = 0; rounding < N_ROUNDINGS; rounding++)
+        distances[rounding] += fabs (sums[rounding] - got);
+    }
+
+  for (Rounding rounding = 0; rounding < N_ROUNDINGS; rounding++)
+    if (distances[rounding] < distances[closest])
+      closest = rounding;
+  return closest;
 }
 
 static void
@@ -195,8 +271,13 @@ judge_row (WgJudge *judge, const Product *self, int64_t row, const double *a, co
 
       if (self->run_length == 1)
         judge_element (judge, self, &norms, row, run, sign_of_column (run) * sums[run]);
-      else if (run == sampled_run || !is_plausible (self, &norms, row, first, n, sums[run]))
+      else if (run == sampled_run)
         recompute_run (judge, self, a, &norms, row, first, n);
+      else if (!is_plausible (self, &norms, row, first, n, sums[run]))
+        {
+          atomic_fetch_add (self->suspect_runs, 1);
+          recompute_run (judge, self, a, &norms, row, first, n);
+        }
     }
 }
 
@@ -229,9 +310,10 @@ judge_floating_rows (WgJudge *judge, int64_t first, int64_t end, const void *use
   const WgGemmPlan *plan = self->plan;
   int64_t band = MIN (BAND, end - first);
   g_autofree double *a = g_try_new (double, band * plan->k);
+  g_autofree double *rounded = g_try_new (double, band * plan->k);
   g_autofree double *sums = g_try_new (double, band * self->n_runs);
 
-  if (a == NULL || sums == NULL)
+  if (a == NULL || rounded == NULL || sums == NULL)
     {
       atomic_store (self->out_of_memory, true);
       return;
@@ -245,7 +327,8 @@ judge_floating_rows (WgJudge *judge, int64_t first, int64_t end, const void *use
         load_line (a + i * plan->k, self->a + (first + i) * plan->a.row_stride,
                    plan->a.column_stride, plan->dtype, plan->k);
       memset (sums, 0, rows * self->n_runs * sizeof *sums);
-      multiply_band (sums, a, self->runs, rows, self->n_runs, plan->k);
+      round_line (rounded, a, rows * plan->k, self->rounding);
+      multiply_band (sums, rounded, self->runs, rows, self->n_runs, plan->k);
       for (int64_t i = 0; i < rows; i++)
         judge_row (judge, self, first + i, a + i * plan->k, sums + i * self->n_runs);
     }
@@ -289,6 +372,8 @@ judge_product (Product *self, int64_t batch, WgVerdict *verdict, float *errors)
   self->a = (const char *) plan->a.data + batch * plan->a.batch_stride;
   self->b = (const char *) plan->b.data + batch * plan->b.batch_stride;
   self->c = (const char *) plan->c.data + batch * plan->m * plan->n * wg_dtype_size (plan->dtype);
+  if (self->tf32 && self->run_length > 1 && plan->dtype == WG_DTYPE_FLOAT32)
+    self->rounding = find_rounding (self);
   if (wg_dtype_is_float (plan->dtype))
     prepare_b (self);
   wg_trial_run (&trial, verdict, errors != NULL ? errors + batch * plan->m * plan->n : NULL);
@@ -311,13 +396,15 @@ wg_verify_gemm (const WgGemmPlan *plan, gboolean tf32, WgVerdict *verdict, float
   g_autofree double *runs = g_try_new (double, plan->k *n_runs);
   g_autofree Norms *columns = g_try_new (Norms, plan->n);
   atomic_bool out_of_memory = runs == NULL || columns == NULL;
+  _Atomic int64_t suspect_runs = 0;
   Product product = { .plan = plan,
                       .tf32 = tf32,
                       .run_length = run_length,
                       .n_runs = n_runs,
                       .runs = runs,
                       .columns = columns,
-                      .out_of_memory = &out_of_memory };
+                      .out_of_memory = &out_of_memory,
+                      .suspect_runs = &suspect_runs };
   double max_error = 0;
 
   verdict->passed = TRUE;
@@ -331,6 +418,7 @@ wg_verify_gemm (const WgGemmPlan *plan, gboolean tf32, WgVerdict *verdict, float
         *verdict = one;
     }
   verdict->max_error = max_error;
+  verdict->suspect_runs = atomic_load (&suspect_runs);
 
   if (!atomic_load (&out_of_memory))
     return TRUE;

@@ -14,6 +14,9 @@ typedef struct
    * for a sum or a product of matrices, a bound on its terms' magnitudes. */
   double max_error;
 
+  /* Of a screened product: the runs whose sums were off. Recomputing them is what takes time. */
+  int64_t suspect_runs;
+
   /* Unless it passed: the first bad element in row-major order. */
   int ndim;
   int64_t bad_index[WG_MAX_DIMS];

@@ -128,6 +128,36 @@ test_tf32_must_be_declared (void)
   free_product (&rounded);
 }
 
+/* @data is what a device adds to an input's bits before it drops the lowest 13. */
+static void
+test_tf32_is_screened (gconstpointer data)
+{
+  const int64_t side = 384, inner = 4096;
+  WgGemmPlan plan = new_product (side, side, inner, -1, 1);
+  WgGemmPlan rounded = new_product (side, side, inner, -1, 1);
+  uint32_t *inputs[] = { rounded.a.data, rounded.b.data };
+  WgVerdict verdict;
+
+  for (int input = 0; input < 2; input++)
+    for (int64_t i = 0; i < side * inner; i++)
+      inputs[input][i] = (inputs[input][i] + GPOINTER_TO_UINT (data)) & ~0x1fffU;
+  g_assert_true (wg_cpu_backend ()->gemm (0, &rounded, NULL, NULL));
+  memcpy (plan.c.data, rounded.c.data, side * side * sizeof (float));
+  verdict = verify_product (&plan, TRUE, NULL);
+  g_assert_true (verdict.passed);
+  g_assert_cmpint (verdict.suspect_runs, ==, 0);
+
+  /* The elements are about 20 in size, and their tolerance about 0.2. */
+  ((float *) plan.c.data)[101 * side + 302] += 0.5F;
+  verdict = verify_product (&plan, TRUE, NULL);
+  g_assert_false (verdict.passed);
+  g_assert_cmpint (verdict.bad_index[0], ==, 101);
+  g_assert_cmpint (verdict.bad_index[1], ==, 302);
+  g_assert_cmpint (verdict.suspect_runs, ==, 1);
+  free_product (&plan);
+  free_product (&rounded);
+}
+
 static void
 test_description (void)
 {
@@ -249,6 +279,10 @@ main (int argc, char **argv)
   g_test_add_func ("/verify/error-matrix", test_error_matrix);
   g_test_add_func ("/verify/long-products-pass", test_long_products_pass);
   g_test_add_func ("/verify/tf32-must-be-declared", test_tf32_must_be_declared);
+  g_test_add_data_func ("/verify/tf32-is-screened/truncated", GUINT_TO_POINTER (0),
+                        test_tf32_is_screened);
+  g_test_add_data_func ("/verify/tf32-is-screened/rounded", GUINT_TO_POINTER (0x1000),
+                        test_tf32_is_screened);
   g_test_add_func ("/verify/description", test_description);
   g_test_add_func ("/verify/selftest-catches-faults", test_selftest_catches_faults);
   return g_test_run ();
