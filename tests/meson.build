@@ -90,7 +90,6 @@ test_env = {
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'G_DEBUG': 'fatal-warnings',
   'GSETTINGS_BACKEND': 'memory',
-  'OMP_WAIT_POLICY': 'passive', # tests run side by side, and spinning threads would starve them
   # gcc 12's LeakSanitizer can crash on the thread-local data of a loaded module.
   'ASAN_OPTIONS': 'allocator_may_return_null=1:intercept_tls_get_addr=0',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',

@@ -1,5 +1,7 @@
 cli_sources = [
+  'wg-bench-names.c',
   'wg-bench-outputs.c',
+  'wg-bench-report.c',
   'wg-cli-files.c',
   'wg-cli-options.c',
   'wg-cli-output.c',

@@ -6,16 +6,25 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/wg-saver.h"
+#include "base/wg-text.h"
+#include "cli/wg-bench-names.h"
 #include "cli/wg-cli-results.h"
 #include "client/wg-history.h"
+
+typedef struct
+{
+  char *path;
+  char *partial;           /* takes an unfinished run if @path was there already; or NULL */
+  WgResultsWriter *writer; /* NULL for a chart */
+} Output;
 
 struct WgBenchOutputs
 {
   WgResults *run;
-  GPtrArray *writers;
-  GPtrArray *charts; /* their paths */
+  GArray *outputs; /* of Output */
   WgResultsWriter *history;
+  WgBenchReportFunc report;
+  const void *user_data;
   pthread_t watcher;
 };
 
@@ -24,18 +33,100 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t woken;
 static volatile sig_atomic_t caught;
 
+static void
+clear_output (void *data)
+{
+  Output *output = data;
+
+  g_free (output->path);
+  g_free (output->partial);
+  g_clear_pointer (&output->writer, wg_results_writer_free);
+}
+
+static void
+warn_of_history (const GError *error)
+{
+  wg_cli_notice (_ ("This run is not kept in the history. %s"), error->message);
+}
+
+static void
+finish_history (WgBenchOutputs *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->run->path != NULL && self->run->measurements->len == 0)
+    wg_history_delete (self->run->path, NULL);
+  else if (self->history != NULL && !wg_results_writer_finish (self->history, &error))
+    warn_of_history (error);
+}
+
 static gboolean
-finish_files (WgBenchOutputs *self, GError **error)
+save_chart (WgResults *run, const char *path, GError **error)
 {
   g_autoptr (GPtrArray) runs = g_ptr_array_new ();
 
-  if (self->run->measurements->len == 0)
-    return self->run->path == NULL || wg_history_delete (self->run->path, error);
-  g_ptr_array_add (runs, self->run);
-  for (guint i = 0; i < self->charts->len; i++)
-    if (!wg_cli_save_chart (runs, &(WgCliChart){ NULL }, self->charts->pdata[i], error))
-      return FALSE;
+  g_ptr_array_add (runs, run);
+  return wg_cli_save_chart (runs, &(WgCliChart){ NULL }, path, error);
+}
+
+static gboolean
+finish_complete (WgResults *run, const Output *output, GError **error)
+{
+  if (output->writer == NULL)
+    return save_chart (run, output->path, error);
+  if (!wg_results_save (&run, 1, output->path, error))
+    return FALSE;
+  if (output->partial != NULL)
+    unlink (output->partial);
   return TRUE;
+}
+
+static gboolean
+finish_cut_short (WgResults *run, const Output *output, GError **error)
+{
+  const char *path = output->partial != NULL ? output->partial : output->path;
+
+  if (run->measurements->len == 0)
+    return TRUE;
+  if (output->writer != NULL ? !wg_results_writer_finish (output->writer, error)
+                             : !save_chart (run, path, error))
+    return FALSE;
+  if (output->partial != NULL)
+    {
+      g_autofree char *old_name = wg_text_printable (output->path);
+      g_autofree char *new_name = wg_text_printable (output->partial);
+
+      wg_cli_notice (_ ("The run was cut short, so “%s” is unchanged and its points are in “%s”."),
+                     old_name, new_name);
+    }
+  return TRUE;
+}
+
+/* One file's failure does not cost the others. @error is the first. */
+static gboolean
+finish_all (WgBenchOutputs *self, gboolean complete, GError **error)
+{
+  gboolean finished = TRUE;
+
+  wg_cli_progress_clear ();
+  for (guint i = 0; complete && i < self->run->measurements->len; i++)
+    {
+      WgMeasurement *measurement = wg_results_get (self->run, i);
+
+      measurement->provisional = FALSE;
+      wg_results_put (self->run, i, wg_measurement_ref (measurement));
+    }
+  finish_history (self);
+  for (guint i = 0; i < self->outputs->len; i++)
+    {
+      const Output *output = &g_array_index (self->outputs, Output, i);
+      GError **first_error = finished ? error : NULL;
+
+      finished &= complete ? finish_complete (self->run, output, first_error)
+                           : finish_cut_short (self->run, output, first_error);
+    }
+  self->report (self->run, self->user_data);
+  return finished;
 }
 
 static void
@@ -55,8 +146,7 @@ watch (void *data)
   if (caught == 0)
     return NULL;
   pthread_mutex_lock (&lock);
-  wg_cli_progress_clear ();
-  if (!finish_files (data, &error))
+  if (!finish_all (data, FALSE, &error))
     wg_cli_fail (error);
   kill (getpid (), caught);
   _exit (128 + caught);
@@ -79,52 +169,48 @@ start_watching (WgBenchOutputs *self, GError **error)
   return TRUE;
 }
 
-/* The ranks of a job cannot each be asked to make their folder first, so a pattern's is made. */
-static char *
-prepare_path (const WgResults *run, const char *pattern, GError **error)
+static gboolean
+has_output (const WgBenchOutputs *self, const char *path)
 {
-  g_autoptr (GString) path = g_string_new (pattern);
-  g_autofree char *host = g_strdelimit (g_strdup (run->host), "/", '_');
-  g_autofree char *rank = g_strdup_printf ("%d", MAX (run->rank, 0));
-  gboolean is_pattern =
-      g_string_replace (path, "{rank}", rank, 0) + g_string_replace (path, "{host}", host, 0) > 0;
-  g_autofree char *folder = g_path_get_dirname (path->str);
-
-  if (!wg_results_can_save_as (path->str) && !wg_export_is_picture (path->str))
-    return wg_fail_null (
-        error, WG_ERROR_USAGE,
-        _ ("An output must end in .jsonl, .csv, .png, .svg or .pdf, and “%s” does not."), pattern);
-  if (!is_pattern && run->rank > 0)
-    return wg_fail_null (error, WG_ERROR_USAGE,
-                         _ ("Every rank would write to “%s”. Put {rank} in its name."), pattern);
-  if (is_pattern)
-    g_mkdir_with_parents (folder, 0777);
-
-  g_autoptr (WgSaver) trial = wg_saver_new (path->str, error);
-
-  return trial != NULL ? g_strdup (path->str) : NULL;
+  for (guint i = 0; i < self->outputs->len; i++)
+    if (g_str_equal (g_array_index (self->outputs, Output, i).path, path))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
-open_files (WgBenchOutputs *self, char **patterns, GError **error)
+name_files (WgBenchOutputs *self, char **patterns, GError **error)
 {
-  g_autoptr (GPtrArray) tables = g_ptr_array_new_with_free_func (g_free);
-
   for (; patterns != NULL && *patterns != NULL; patterns++)
     {
-      char *path = prepare_path (self->run, *patterns, error);
+      g_autofree char *path = wg_bench_name_output (self->run, *patterns, error);
+      Output output = { NULL };
 
       if (path == NULL)
         return FALSE;
-      g_ptr_array_add (wg_export_is_picture (path) ? self->charts : tables, path);
+      if (has_output (self, path))
+        continue;
+      if (g_file_test (path, G_FILE_TEST_EXISTS))
+        output.partial = wg_bench_name_partial (path);
+      output.path = g_steal_pointer (&path);
+      g_array_append_val (self->outputs, output);
     }
-  for (guint i = 0; i < tables->len; i++)
-    {
-      WgResultsWriter *writer = wg_results_writer_new (self->run, tables->pdata[i], error);
+  return TRUE;
+}
 
-      if (writer == NULL)
+static gboolean
+open_files (WgBenchOutputs *self, GError **error)
+{
+  for (guint i = 0; i < self->outputs->len; i++)
+    {
+      Output *output = &g_array_index (self->outputs, Output, i);
+      const char *path = output->partial != NULL ? output->partial : output->path;
+
+      if (wg_export_is_picture (path))
+        continue;
+      output->writer = wg_results_writer_new (self->run, path, error);
+      if (output->writer == NULL)
         return FALSE;
-      g_ptr_array_add (self->writers, writer);
     }
   return TRUE;
 }
@@ -132,29 +218,22 @@ open_files (WgBenchOutputs *self, char **patterns, GError **error)
 static void
 free_outputs (WgBenchOutputs *self)
 {
-  g_ptr_array_unref (self->writers);
-  g_ptr_array_unref (self->charts);
+  g_array_unref (self->outputs);
   g_clear_pointer (&self->history, wg_results_writer_free);
   g_free (self);
 }
 
-static void
-warn_of_history (const GError *error)
-{
-  wg_cli_notice (_ ("This run is not kept in the history. %s"), error->message);
-}
-
 WgBenchOutputs *
-wg_bench_outputs_new (WgResults *run, char **paths, gboolean keep_in_history, GError **error)
+wg_bench_outputs_new (WgResults *run, char **patterns, gboolean keep_in_history,
+                      WgBenchReportFunc report, const void *user_data, GError **error)
 {
   WgBenchOutputs *self = g_new (WgBenchOutputs, 1);
   g_autoptr (GError) cause = NULL;
 
   *self =
-      (WgBenchOutputs){ run,
-                        g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_writer_free),
-                        g_ptr_array_new_with_free_func (g_free) };
-  if (open_files (self, paths, error))
+      (WgBenchOutputs){ run, g_array_new (FALSE, FALSE, sizeof (Output)), NULL, report, user_data };
+  g_array_set_clear_func (self->outputs, clear_output);
+  if (name_files (self, patterns, error) && open_files (self, error))
     {
       if (keep_in_history && (self->history = wg_history_start (run, &cause)) == NULL)
         warn_of_history (cause);
@@ -166,15 +245,21 @@ wg_bench_outputs_new (WgResults *run, char **paths, gboolean keep_in_history, GE
 }
 
 gboolean
-wg_bench_outputs_add (WgBenchOutputs *self, WgMeasurement *measurement, GError **error)
+wg_bench_outputs_put (WgBenchOutputs *self, guint position, WgMeasurement *measurement,
+                      GError **error)
 {
   g_autoptr (GError) cause = NULL;
   gboolean written = TRUE;
 
   pthread_mutex_lock (&lock);
-  g_ptr_array_add (self->run->measurements, measurement);
-  for (guint i = 0; i < self->writers->len; i++)
-    written &= wg_results_writer_flush (self->writers->pdata[i], written ? error : NULL);
+  wg_results_put (self->run, position, measurement);
+  for (guint i = 0; i < self->outputs->len; i++)
+    {
+      WgResultsWriter *writer = g_array_index (self->outputs, Output, i).writer;
+
+      if (writer != NULL)
+        written &= wg_results_writer_flush (writer, written ? error : NULL);
+    }
   if (self->history != NULL && !wg_results_writer_flush (self->history, &cause))
     {
       warn_of_history (cause);
@@ -185,12 +270,12 @@ wg_bench_outputs_add (WgBenchOutputs *self, WgMeasurement *measurement, GError *
 }
 
 gboolean
-wg_bench_outputs_finish (WgBenchOutputs *self, GError **error)
+wg_bench_outputs_finish (WgBenchOutputs *self, gboolean complete, GError **error)
 {
   sem_post (&woken);
   pthread_join (self->watcher, NULL);
 
-  gboolean finished = finish_files (self, error);
+  gboolean finished = finish_all (self, complete, error);
 
   free_outputs (self);
   return finished;

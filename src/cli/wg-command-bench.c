@@ -1,14 +1,15 @@
-/* warpglass-cli bench: measures workloads, and prints each point as it is done. */
+/* warpglass-cli bench: measures workloads, and lists the variants and the history. */
 #include <math.h>
-#include <stdio.h>
 
-#include "analysis/wg-summary.h"
-#include "base/wg-format.h"
-#include "base/wg-text.h"
+#include "base/wg-system.h"
 #include "bench/wg-bench.h"
 #include "cli/wg-bench-outputs.h"
+#include "cli/wg-bench-report.h"
 #include "cli/wg-cli-results.h"
 #include "client/wg-history.h"
+
+/* Whoever draws the progress takes a core from the benchmark to do it. */
+#define PROGRESS_SECONDS 0.25
 
 typedef struct
 {
@@ -34,167 +35,95 @@ options_clear (Options *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
 
-/* printf pads by bytes, which µ and translations would upset. A negative @width aligns left. */
 static void
-print_cell (const char *text, int width)
-{
-  int gap = MAX (ABS (width) - wg_cli_count_columns (text), 0);
-
-  g_print ("%*s%s%*s ", width > 0 ? gap : 0, "", text, width < 0 ? gap : 0, "");
-}
-
-static void
-print_heading (const WgResults *run, const WgSchedule *schedule)
-{
-  const char *names[] = { _ ("Workload"), _ ("Device"), _ ("Variant"),    _ ("Size"),
-                          _ ("Time"),     _ ("Noise"),  _ ("Throughput"), _ ("Of peak") };
-  static const int widths[] = { -9, -7, -21, 9, 9, 6, 13, 7 };
-
-  for (guint i = 0; i < schedule->devices->len; i++)
-    {
-      const char *id = ((WgDevice *) schedule->devices->pdata[i])->id;
-      g_autofree char *model = wg_text_printable (wg_results_get_model (run, id));
-
-      g_print ("%s: %s\n", id, model);
-    }
-  g_print ("\n%s", wg_cli_style (WG_STYLE_BOLD));
-  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
-    print_cell (names[i], widths[i]);
-  g_print ("%s\n", wg_cli_style (WG_STYLE_PLAIN));
-}
-
-static void
-print_aside (const char *format, double seconds)
-{
-  g_autofree char *time = isnan (seconds) ? NULL : wg_format_seconds (seconds);
-
-  if (time != NULL)
-    g_print (format, time);
-}
-
-static void
-print_timing (const WgMeasurement *point)
-{
-  double share = wg_measurement_get_share (point);
-  g_autofree char *time = wg_format_seconds (point->seconds);
-  g_autofree char *noise =
-      g_strdup_printf ("±%ld%%", lround (100 * wg_measurement_get_noise (point)));
-  g_autofree char *rate = wg_measurement_format_rate (point);
-  g_autofree char *percent =
-      isnan (share) ? g_strdup ("") : wg_quantity_format (WG_QUANTITY_SHARE, share);
-
-  print_cell (time, 9);
-  print_cell (point->samples->len > 1 ? noise : "", 6);
-  print_cell (rate, 13);
-  print_cell (percent, 7);
-  print_aside (_ (" %s with transfers."),
-               point->end_to_end_seconds != point->seconds ? point->end_to_end_seconds : NAN);
-  print_aside (_ (" First call %s."), point->first_call_seconds);
-  print_aside (_ (" Total %s."), point->total_seconds);
-  print_aside (_ (" Without the final synchronisation %s."), point->unsynchronized_seconds);
-  if (wg_measurement_is_disturbed (point))
-    g_print (" %s",
-             point->throttled_samples > 0 ? _ ("Throttled.") : _ ("Shared with other work."));
-  if (*point->note != '\0')
-    g_print (" %s", point->note);
-}
-
-static void
-print_point (const WgMeasurement *point, gboolean with_threads)
-{
-  g_autofree char *size = wg_measurement_format_size (point);
-  g_autoptr (GString) variant = g_string_new (point->variant);
-
-  if (point->block_size > 0)
-    g_string_append_printf (variant, _ (", block %lld"), (long long) point->block_size);
-  if (with_threads && point->threads > 0)
-    g_string_append_printf (variant, ngettext (", %lld thread", ", %lld threads", point->threads),
-                            (long long) point->threads);
-  print_cell (point->workload, -9);
-  print_cell (point->device, -7);
-  print_cell (variant->str, -21);
-  print_cell (size, 9);
-  if (point->status == WG_STATUS_OK)
-    print_timing (point);
-  else
-    g_print ("  %s%s: %s%s",
-             wg_cli_style (point->status == WG_STATUS_SKIPPED ? WG_STYLE_DIM : WG_STYLE_BAD),
-             wg_status_get_label (point->status), point->reason, wg_cli_style (WG_STYLE_PLAIN));
-  g_print ("\n");
-  fflush (stdout);
-}
-
-static void
-print_summary (WgResults *run)
-{
-  g_autoptr (GPtrArray) runs = g_ptr_array_new ();
-
-  g_ptr_array_add (runs, run);
-
-  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
-  g_autoptr (GPtrArray) groups = wg_tracks_group (tracks);
-  g_autofree char *problems = wg_summary_list_problems (runs, tracks);
-  g_autofree char *caption = wg_summary_caption (runs, tracks);
-
-  g_print ("\n");
-  for (guint i = 0; i < groups->len; i++)
-    {
-      g_autofree char *sentence = wg_summary_describe (groups->pdata[i]);
-
-      if (sentence != NULL)
-        g_print ("%s\n", sentence);
-    }
-  if (problems != NULL)
-    g_print ("%s\n", problems);
-  g_print ("%s%s%s\n", wg_cli_style (WG_STYLE_DIM), caption, wg_cli_style (WG_STYLE_PLAIN));
-}
-
-static void
-announce (const Options *options, const WgSchedule *schedule, guint position)
+announce (const Options *options, const WgSchedule *schedule, guint position, int round,
+          double fraction)
 {
   const WgPoint *point = &g_array_index (schedule->points, WgPoint, position);
-  g_autofree char *label =
+  g_autofree char *name =
       g_strdup_printf ("%s · %s %s · %lld", point->spec.workload->name, point->device->id,
                        point->variant->name, (long long) wg_extent_get_size (point->spec.extent));
-  g_autoptr (json_t) line = json_pack ("{ssss}", "type", "progress", "label", label);
+  g_autofree char *label = g_strdup_printf (_ ("Round %d: %s"), round + 1, name);
+  g_autoptr (json_t) line = json_pack ("{sssssisf}", "type", "progress", "label", name, "round",
+                                       round + 1, "fraction", fraction);
 
   if (options->progress)
     wg_cli_print_json_line (line);
-  wg_cli_progress ((double) position / schedule->points->len, label);
+  wg_cli_progress (fraction, label);
+}
+
+/* After 1, 2, 4 and 8 rounds, so that a stream stays short and yet has half of what is known. */
+static gboolean
+is_worth_an_update (const WgMeasurement *point)
+{
+  return (point->rounds & (point->rounds - 1)) == 0;
+}
+
+static gboolean
+take_turns (const Options *options, const WgSchedule *schedule, WgBench *bench,
+            WgBenchOutputs *outputs, GError **error)
+{
+  double announced = -INFINITY;
+  guint position;
+  int round;
+
+  while (wg_bench_find_turn (bench, &position, &round))
+    {
+      if (wg_system_seconds () - announced > PROGRESS_SECONDS)
+        {
+          announce (options, schedule, position, round, wg_bench_get_progress (bench));
+          announced = wg_system_seconds ();
+        }
+      wg_bench_take_turn (bench);
+
+      g_autoptr (WgMeasurement) point = wg_bench_get_measurement (bench, position);
+
+      point->provisional = TRUE;
+      if (!wg_bench_outputs_put (outputs, position, wg_measurement_ref (point), error))
+        return FALSE;
+      if (options->json && is_worth_an_update (point))
+        {
+          g_autoptr (json_t) line = wg_results_create_update (point, position);
+
+          wg_cli_progress_clear ();
+          wg_cli_print_json_line (line);
+        }
+      if (wg_cli_streams_are_lost ())
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+report (WgResults *run, const void *user_data)
+{
+  const Options *options = user_data;
+
+  if (!options->json)
+    {
+      wg_bench_report_points (run);
+      return;
+    }
+  for (guint i = 0; i < run->measurements->len; i++)
+    {
+      g_autoptr (json_t) line = wg_measurement_to_json (wg_results_get (run, i));
+
+      wg_cli_print_json_line (line);
+    }
 }
 
 static WgExit
-measure_all (const Options *options, const WgSchedule *schedule, WgBench *bench,
-             WgBenchOutputs *outputs)
+find_status (WgBench *bench, const WgResults *run)
 {
-  gboolean with_threads =
-      options->bench.threads != NULL && strchr (options->bench.threads, ',') != NULL;
-  WgExit status = WG_EXIT_OK;
-
-  for (guint i = 0; i < schedule->points->len && !ferror (stdout); i++)
+  if (wg_bench_get_fault (bench) != NULL)
     {
-      g_autoptr (GError) error = NULL;
-
-      announce (options, schedule, i);
-
-      WgMeasurement *point = wg_bench_measure (bench, i);
-      gboolean written = wg_bench_outputs_add (outputs, point, &error);
-      g_autoptr (json_t) line = options->json ? wg_measurement_to_json (point) : NULL;
-
-      wg_cli_progress_clear ();
-      if (options->json)
-        wg_cli_print_json_line (line);
-      else
-        print_point (point, with_threads);
-      if (!written)
-        return wg_cli_fail (error);
-      if (point->status == WG_STATUS_WRONG)
-        status = WG_EXIT_PROBLEM;
+      wg_cli_notice ("%s", wg_bench_get_fault (bench));
+      return WG_EXIT_PROBLEM;
     }
-  if (wg_bench_get_fault (bench) == NULL)
-    return status;
-  wg_cli_notice ("%s", wg_bench_get_fault (bench));
-  return WG_EXIT_PROBLEM;
+  for (guint i = 0; i < run->measurements->len; i++)
+    if (wg_results_get (run, i)->status == WG_STATUS_WRONG)
+      return WG_EXIT_PROBLEM;
+  return WG_EXIT_OK;
 }
 
 static WgExit
@@ -215,7 +144,8 @@ run_benchmark (const Options *options)
   if (options->name != NULL)
     wg_results_set_name (run, options->name);
 
-  WgBenchOutputs *outputs = wg_bench_outputs_new (run, options->outputs, keep, &error);
+  WgBenchOutputs *outputs =
+      wg_bench_outputs_new (run, options->outputs, keep, report, options, &error);
 
   if (outputs == NULL)
     return wg_cli_fail (error);
@@ -224,13 +154,12 @@ run_benchmark (const Options *options)
   if (options->json)
     wg_cli_print_json_line (header);
   else
-    print_heading (run, schedule);
+    wg_bench_report_devices (run, schedule);
 
-  WgExit status = measure_all (options, schedule, bench, outputs);
+  gboolean complete = take_turns (options, schedule, bench, outputs, &error);
 
-  if (!options->json)
-    print_summary (run);
-  return wg_bench_outputs_finish (outputs, &error) ? status : wg_cli_fail (error);
+  wg_bench_outputs_finish (outputs, complete, error == NULL ? &error : NULL);
+  return error != NULL ? wg_cli_fail (error) : find_status (bench, run);
 }
 
 static WgExit

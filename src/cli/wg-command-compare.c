@@ -6,6 +6,7 @@
 #include "plot/wg-fleet-plot.h"
 
 #define MAX_LISTED 200
+#define MOST_INCONCLUSIVE 5
 
 static json_t *
 finding_to_json (const WgFinding *finding)
@@ -23,6 +24,7 @@ finding_to_json (const WgFinding *finding)
                  point != NULL ? json_integer (point->size) : json_null (), "ratio",
                  wg_json_number (finding->ratio), "reason", wg_json_text (finding->reason));
 
+  json_object_set_new (json, "smallest_change", wg_json_number (finding->smallest_change));
   if (point != NULL)
     json_object_set_new (json, "dtype", wg_json_text (point->dtype));
   if (point != NULL && point->block_size > 0)
@@ -42,6 +44,23 @@ findings_to_json (const GArray *findings)
   for (guint i = 0; i < findings->len; i++)
     json_array_append_new (array, finding_to_json (&g_array_index (findings, WgFinding, i)));
   return array;
+}
+
+static void
+print_json (const WgFindings *comparison, guint n_files)
+{
+  g_autoptr (json_t) document = json_object ();
+
+  json_object_set_new (document, "outliers", findings_to_json (comparison->outliers));
+  json_object_set_new (document, "speedups", findings_to_json (comparison->speedups));
+  json_object_set_new (document, "inconclusive", findings_to_json (comparison->inconclusive));
+  json_object_set_new (document, "files", json_integer (n_files));
+  json_object_set_new (document, "compared", json_integer (comparison->compared));
+  json_object_set_new (document, "uncompared", json_integer (comparison->uncompared));
+  json_object_set_new (document, "smallest_change", wg_json_number (comparison->smallest_change));
+  json_object_set_new (document, "machine_ratio", wg_json_number (comparison->machine_ratio));
+  json_object_set_new (document, "summary", wg_json_text (comparison->fleet->sentence));
+  wg_cli_print_json (document);
 }
 
 /* @alike counts the findings of this device that the row stands for. */
@@ -67,7 +86,7 @@ make_row (const WgFinding *finding, guint alike)
     row[3] = g_strdup ("");
   row[4] = isnan (finding->ratio) ? g_strdup ("")
                                   : wg_quantity_format (WG_QUANTITY_RATIO, finding->ratio);
-  row[5] = g_strdup (finding->reason != NULL ? finding->reason : "");
+  row[5] = wg_finding_explain (finding);
   return row;
 }
 
@@ -96,6 +115,14 @@ add_rows (GPtrArray *rows, const GArray *findings, gboolean in_full)
       }
 }
 
+static WgStyle
+choose_style (const WgFindings *comparison)
+{
+  if (comparison->outliers->len > 0)
+    return WG_STYLE_BAD;
+  return comparison->inconclusive->len > 0 ? WG_STYLE_PLAIN : WG_STYLE_GOOD;
+}
+
 static void
 print_text (const WgFindings *comparison, gboolean in_full)
 {
@@ -106,7 +133,12 @@ print_text (const WgFindings *comparison, gboolean in_full)
 
   add_rows (rows, comparison->outliers, in_full);
   add_rows (rows, comparison->speedups, in_full);
-  left_out = rows->len - MIN (rows->len, MAX_LISTED + 1);
+
+  /* A fleet may have one on every device, so only those that seem slowest get a row. */
+  guint most_rows = rows->len + MOST_INCONCLUSIVE;
+
+  add_rows (rows, comparison->inconclusive, FALSE);
+  left_out = rows->len - MIN (rows->len, MIN (most_rows, MAX_LISTED + 1));
   g_ptr_array_set_size (rows, (int) (rows->len - left_out));
   if (rows->len > 1)
     wg_cli_print_table (rows, "llllrl");
@@ -114,8 +146,7 @@ print_text (const WgFindings *comparison, gboolean in_full)
     g_print (ngettext ("%u more row; --json lists everything.\n",
                        "%u more rows; --json lists everything.\n", left_out),
              left_out);
-  g_print ("%s%s%s%s\n", rows->len > 1 ? "\n" : "",
-           wg_cli_style (comparison->outliers->len > 0 ? WG_STYLE_BAD : WG_STYLE_GOOD),
+  g_print ("%s%s%s%s\n", rows->len > 1 ? "\n" : "", wg_cli_style (choose_style (comparison)),
            comparison->fleet->sentence, wg_cli_style (WG_STYLE_PLAIN));
 }
 
@@ -149,20 +180,15 @@ run (int argc, char **argv)
 
   g_autoptr (GPtrArray) runs = wg_cli_load_runs (arguments, &error);
 
-  if (runs == NULL)
+  if (runs == NULL || !wg_cli_check_not_a_run (output, runs, &error))
     return wg_cli_fail (error);
 
   g_autoptr (WgFindings) comparison = wg_findings_new (runs, share);
   WgFleetPlot plot = { comparison->fleet, wg_theme_get (chart.dark, FALSE) };
   WgPicture picture = { .draw = wg_fleet_plot_draw, .user_data = &plot };
-  g_autoptr (json_t) document =
-      json ? json_pack ("{sososisi}", "outliers", findings_to_json (comparison->outliers),
-                        "speedups", findings_to_json (comparison->speedups), "files",
-                        (int) runs->len, "compared", (int) comparison->compared)
-           : NULL;
 
   if (json)
-    wg_cli_print_json (document);
+    print_json (comparison, runs->len);
   else
     print_text (comparison, runs->len <= 2);
   wg_fleet_plot_suggest_size (comparison->fleet, &picture.width, &picture.height);

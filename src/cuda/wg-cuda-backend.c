@@ -27,6 +27,7 @@ wg_backend_get (void)
     .gather = wg_cuda_gather,
     .scatter = wg_cuda_scatter,
     .generate = wg_cuda_generate,
+    .unpin_cache = wg_cuda_unpin_cache,
   };
 
   return &backend;

@@ -53,6 +53,26 @@ wg_cuda_memory_info (int device, int64_t *free_bytes, int64_t *total_bytes, GErr
   return TRUE;
 }
 
+/* Lines in the persisting part of the L2 survive any amount of ordinary traffic. */
+gboolean
+wg_cuda_unpin_cache (int device, GError **error)
+{
+  const WgCudaLimits *limits = wg_cuda_select (device, error);
+  cudaError_t status;
+
+  if (limits == NULL)
+    return FALSE;
+  if (limits->persisting_cache_bytes == 0)
+    return TRUE;
+
+  /* Under MPS only the server may size that part, but its lines can still be reset. */
+  status = cudaDeviceSetLimit (cudaLimitPersistingL2CacheSize, 0);
+  if (status != cudaErrorUnsupportedLimit && status != cudaErrorNotSupported
+      && !wg_cuda_check (status, "cudaDeviceSetLimit", error))
+    return FALSE;
+  return wg_cuda_call (error, cudaCtxResetPersistingL2Cache, );
+}
+
 void *
 wg_cuda_pinned_allocate (int device, int64_t bytes, GError **error)
 {

@@ -26,7 +26,8 @@ typedef struct
   int multiprocessors;
   int threads_per_block;
   int shared_bytes_per_block;
-  gboolean has_watchdog; /* the driver ends kernels that run for seconds */
+  int persisting_cache_bytes; /* the most of the L2 that can be set aside */
+  gboolean has_watchdog;      /* the driver ends kernels that run for seconds */
 } WgCudaLimits;
 
 /* Makes @device the calling thread's current one, which creates its context. The result lives as
@@ -42,6 +43,7 @@ void *wg_cuda_allocate (int device, int64_t bytes, GError **error);
 void wg_cuda_free (int device, void *data, int64_t bytes);
 gboolean wg_cuda_memory_info (int device, int64_t *free_bytes, int64_t *total_bytes,
                               GError **error);
+gboolean wg_cuda_unpin_cache (int device, GError **error);
 void *wg_cuda_pinned_allocate (int device, int64_t bytes, GError **error);
 void wg_cuda_pinned_free (int device, void *data);
 gboolean wg_cuda_copy (int device, const WgCopyPlan *plan, WgStream *stream, GError **error);

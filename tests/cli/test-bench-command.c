@@ -1,5 +1,7 @@
 /* bench, plot and compare as their users run them. */
 #include <gio/gio.h>
+#include <glib/gstdio.h>
+#include <math.h>
 #include <signal.h>
 
 #include "model/wg-results.h"
@@ -125,30 +127,107 @@ test_listing (void)
 }
 
 static void
+assert_holds (const char *path, const char *expected)
+{
+  g_autofree char *contents = NULL;
+
+  g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
+  g_assert_cmpstr (contents, ==, expected);
+}
+
+/* Sends the signal once the first point is out, and gives what standard output holds. */
+static WgResults *
+interrupt (int number, const char *lines, const char *table, const char *chart)
+{
+  g_autoptr (GSubprocess) child = g_subprocess_new (
+      G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL, cli_path (),
+      "bench", "matmul", "--json", "-o", lines, "-o", table, "-o", chart, NULL);
+  g_autoptr (GDataInputStream) output =
+      g_data_input_stream_new (g_subprocess_get_stdout_pipe (child));
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int count = 1;; count++)
+    {
+      g_autofree char *line = g_data_input_stream_read_line (output, NULL, NULL, NULL);
+
+      if (line == NULL)
+        break;
+      g_string_append_printf (text, "%s\n", line);
+      if (count == 2)
+        g_subprocess_send_signal (child, number);
+    }
+  g_assert_true (g_subprocess_wait (child, NULL, NULL));
+  g_assert_cmpint (g_subprocess_get_term_sig (child), ==, number);
+  if (number == SIGINT)
+    wg_assert_contains (text->str, "{\"type\": \"measurement\"");
+  return wg_results_parse (text->str, text->len, NULL);
+}
+
+static void
+assert_cut_short (const WgResults *run)
+{
+  g_assert_true (wg_results_is_cut_short (run));
+  g_assert_cmpuint (run->measurements->len, >=, 1);
+  g_assert_cmpint (wg_results_get (run, 0)->status, ==, WG_STATUS_OK);
+}
+
+static void
 test_interruption (const void *data)
 {
   int number = GPOINTER_TO_INT (data);
   const char *lines = wg_test_scratch_path ("cut.jsonl"), *table = wg_test_scratch_path ("cut.csv");
-  const char *chart = wg_test_scratch_path (number == SIGINT ? "cut.png" : "never.png");
-  g_autoptr (GSubprocess) child =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, cli_path (), "bench", "matmul",
-                        "--json", "-o", lines, "-o", table, "-o", chart, NULL);
-  g_autoptr (GDataInputStream) output =
-      g_data_input_stream_new (g_subprocess_get_stdout_pipe (child));
-
-  for (int i = 0; i < 2; i++)
-    g_free (g_data_input_stream_read_line (output, NULL, NULL, NULL));
-  g_subprocess_send_signal (child, number);
-  g_assert_true (g_subprocess_wait (child, NULL, NULL));
-  g_assert_cmpint (g_subprocess_get_term_sig (child), ==, number);
-
+  const char *chart = wg_test_scratch_path ("cut.png");
+  g_autoptr (WgResults) printed = interrupt (number, lines, table, chart);
   g_autoptr (WgResults) run = wg_results_load (lines, NULL);
   g_autoptr (WgResults) rows = wg_results_load (table, NULL);
 
-  g_assert_true (wg_results_is_cut_short (run));
-  g_assert_cmpint (wg_results_get (run, 0)->status, ==, WG_STATUS_OK);
+  assert_cut_short (printed);
+  assert_cut_short (run);
   g_assert_cmpuint (rows->measurements->len, >=, 1);
-  g_assert_cmpint (g_file_test (chart, G_FILE_TEST_EXISTS), ==, number == SIGINT);
+  g_assert_cmpint (g_unlink (chart) == 0, ==, number == SIGINT);
+  g_unlink (lines);
+  g_unlink (table);
+}
+
+static void
+test_interruption_keeps_old_files (const void *data)
+{
+  int number = GPOINTER_TO_INT (data);
+  const char *lines = wg_test_write ("old.jsonl", "old", -1),
+             *table = wg_test_write ("old.csv", "old", -1);
+  const char *chart = wg_test_write ("old.png", "old", -1),
+             *partial = wg_test_scratch_path ("old.partial.jsonl");
+  g_autoptr (WgResults) printed = interrupt (number, lines, table, chart);
+  g_autoptr (WgResults) run = wg_results_load (partial, NULL);
+
+  assert_holds (lines, "old");
+  assert_holds (table, "old");
+  assert_holds (chart, "old");
+  assert_cut_short (printed);
+  assert_cut_short (run);
+  g_assert_cmpint (g_unlink (wg_test_scratch_path ("old.partial.png")) == 0, ==, number == SIGINT);
+
+  g_autoptr (WgResults) again = bench ("add", "--sizes", "8", "-o", lines, "-o", lines);
+  g_autoptr (WgResults) finished = wg_results_load (lines, NULL);
+
+  g_assert_false (wg_results_is_cut_short (finished));
+  g_assert_cmpfloat (wg_results_get (finished, 0)->seconds, ==, wg_results_get (again, 0)->seconds);
+  g_assert_false (g_file_test (partial, G_FILE_TEST_EXISTS));
+}
+
+/* A program that reads only the measurement lines gets each point once, in order. */
+static void
+test_stream (void)
+{
+  g_autoptr (WgTestRun) run =
+      wg_test_cli (NULL, "bench", "add", "--sizes", "8,9", "--max-time", "0.2", "--json");
+  g_auto (GStrv) parts = g_strsplit (run->out, "{\"type\": \"measurement\"", -1);
+
+  g_assert_cmpuint (g_strv_length (parts), ==, 3);
+  wg_assert_contains (parts[0], "{\"type\": \"update\"");
+  wg_assert_contains (parts[1], "\"size\": 8,");
+  wg_assert_contains (parts[2], "\"size\": 9,");
+  g_assert_null (strstr (parts[1], "provisional"));
 }
 
 static void
@@ -260,6 +339,110 @@ test_gpu_faults (void)
 }
 
 static void
+test_gpu_conditions (void)
+{
+  if (!wg_test_simulate_gpus ("A100"))
+    return;
+  g_setenv ("WG_SIM_NVML_LOAD", "100", TRUE);
+  g_setenv ("WG_SIM_NVML_CLOCK", "705", TRUE);
+  g_setenv ("WG_SIM_NVML_THROTTLE", "4", TRUE);
+  g_setenv ("WG_SIM_NVML_PROCESSES", "2", TRUE);
+
+  g_autoptr (WgResults) capped =
+      bench ("matmul", "--device", "cuda", "--variant", "naive", "--sizes", "8");
+  const WgMeasurement *point = wg_results_get (capped, 0);
+
+  /* The card is rated at 1410 MHz. */
+  g_assert_cmpfloat (point->clock_hertz, ==, 705e6);
+  g_assert_cmpfloat_with_epsilon (point->share_at_clock / wg_measurement_get_share (point), 2,
+                                  1e-3);
+  g_assert_cmpfloat (point->power_watts, ==, 280);
+  g_assert_cmpfloat_with_epsilon (point->flop_per_joule * 280 / (point->gflops * 1e9), 1, 1e-3);
+  g_assert_cmpfloat (point->temperature_celsius, ==, 40);
+  g_assert_cmpint (point->power_capped_samples, ==, point->samples->len);
+  g_assert_false (wg_measurement_is_disturbed (point));
+
+  g_setenv ("WG_SIM_NVML_THROTTLE", "32", TRUE);
+  g_setenv ("WG_SIM_NVML_PROCESS_LOADS", "50,50", TRUE);
+
+  g_autoptr (WgResults) hot =
+      bench ("matmul", "--device", "cuda", "--variant", "naive", "--sizes", "8");
+
+  point = wg_results_get (hot, 0);
+  g_assert_true (wg_measurement_is_throttled (point));
+  g_assert_true (wg_measurement_is_shared (point));
+  g_assert_true (isnan (point->flop_per_joule));
+  g_unsetenv ("WG_SIM_NVML_LOAD");
+  g_unsetenv ("WG_SIM_NVML_CLOCK");
+  g_unsetenv ("WG_SIM_NVML_THROTTLE");
+  g_unsetenv ("WG_SIM_NVML_PROCESSES");
+  g_unsetenv ("WG_SIM_NVML_PROCESS_LOADS");
+  wg_test_simulate_gpus (NULL);
+}
+
+static guint
+count_lines (const char *text, const char *line)
+{
+  g_auto (GStrv) parts = g_strsplit (text, line, -1);
+
+  return g_strv_length (parts) - 1;
+}
+
+static void
+test_gpu_cold_caches (void)
+{
+  const char *path = wg_test_scratch_path ("cold.log");
+  g_autofree char *log = NULL;
+
+  if (!wg_test_simulate_gpus ("A100"))
+    return;
+  g_setenv ("WG_SIM_PROPERTIES", "l2CacheSize=4096", TRUE);
+  g_setenv ("WG_SIM_LOG", path, TRUE);
+
+  g_autoptr (WgResults) run = bench ("add", "--device", "cuda", "--sizes", "8", "--cache", "cold");
+  guint samples = wg_results_get (run, 0)->samples->len;
+
+  g_assert_true (g_file_get_contents (path, &log, NULL, NULL));
+  g_assert_cmpstr (wg_results_get (run, 0)->cache, ==, "cold");
+  g_assert_cmpuint (count_lines (log, "cudaDeviceSetLimit\ncudaCtxResetPersistingL2Cache\n"), ==,
+                    samples);
+  g_assert_cmpuint (count_lines (log, "kernel sum"), >=, samples);
+  g_unsetenv ("WG_SIM_PROPERTIES");
+  g_unsetenv ("WG_SIM_LOG");
+  wg_test_simulate_gpus (NULL);
+}
+
+static void
+test_ranks_on_one_host (void)
+{
+  g_autofree char *alone = g_strdup_printf ("alone/%s.jsonl", g_get_host_name ());
+
+  for (int rank = 0; rank < 3; rank++)
+    {
+      g_autofree char *variable = g_strdup_printf ("RANK=%d", rank);
+
+      assert_outcome (
+          wg_test_run (NULL,
+                       (const char *[]){ "env", variable, "WORLD_SIZE=3", cli_path (), "bench",
+                                         "add", "--sizes", "4", "--max-time", "0.05", "-o",
+                                         wg_test_scratch_path ("host/{host}.jsonl"), NULL }),
+          0, "add");
+    }
+
+  g_autoptr (GPtrArray) runs =
+      wg_results_load_many ((const char *[]){ wg_test_scratch_path ("host"), NULL }, NULL);
+
+  g_assert_cmpuint (runs->len, ==, 3);
+  assert_outcome (
+      wg_test_run (NULL, (const char *[]){ "env", "RANK=1", "WORLD_SIZE=3", "LOCAL_WORLD_SIZE=1",
+                                           cli_path (), "bench", "add", "--sizes", "4",
+                                           "--max-time", "0.05", "-o",
+                                           wg_test_scratch_path ("alone/{host}.jsonl"), NULL }),
+      0, "add");
+  g_assert_true (g_file_test (wg_test_scratch_path (alone), G_FILE_TEST_EXISTS));
+}
+
+static void
 test_slurm_variables (void)
 {
   g_autofree char *name = g_strdup_printf ("srun/%s-5.jsonl", g_get_host_name ());
@@ -325,10 +508,18 @@ main (int argc, char **argv)
   g_test_add_func ("/bench/listing", test_listing);
   g_test_add_data_func ("/bench/ctrl-c", GINT_TO_POINTER (SIGINT), test_interruption);
   g_test_add_data_func ("/bench/kill", GINT_TO_POINTER (SIGKILL), test_interruption);
+  g_test_add_data_func ("/bench/ctrl-c-keeps-old-files", GINT_TO_POINTER (SIGINT),
+                        test_interruption_keeps_old_files);
+  g_test_add_data_func ("/bench/kill-keeps-old-files", GINT_TO_POINTER (SIGKILL),
+                        test_interruption_keeps_old_files);
+  g_test_add_func ("/bench/stream", test_stream);
   g_test_add_func ("/bench/full-disk", test_full_disk);
   g_test_add_func ("/bench/gpu/ladder", test_ladder);
   g_test_add_func ("/bench/gpu/bus", test_bus);
   g_test_add_func ("/bench/gpu/faults", test_gpu_faults);
+  g_test_add_func ("/bench/gpu/conditions", test_gpu_conditions);
+  g_test_add_func ("/bench/gpu/cold-caches", test_gpu_cold_caches);
+  g_test_add_func ("/bench/fleet/ranks-on-one-host", test_ranks_on_one_host);
   g_test_add_func ("/bench/fleet/slurm-variables", test_slurm_variables);
   g_test_add_func ("/bench/fleet/mpirun", test_mpirun);
   return g_test_run ();

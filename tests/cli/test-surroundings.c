@@ -73,7 +73,7 @@ test_full_disk (void)
           "echo old > $1; if (ulimit -f %s; %s) > /dev/null; then exit 1; fi; cat $1; ls -A",
           saves[i][2] != NULL ? saves[i][2] : "0", saves[i][1]);
       g_autofree char *expected = g_strdup_printf ("old\n%s\nr.jsonl\nt.csv\n", saves[i][0]);
-      g_autofree char *message = g_strdup_printf ("%s”: File too large", saves[i][0]);
+      g_autofree char *message = g_strdup_printf ("%s”: File too large", strchr (saves[i][0], '.'));
       g_autoptr (WgTestRun) run = succeed (script, saves[i][0]);
 
       g_assert_cmpstr (run->out, ==, expected);
@@ -216,6 +216,7 @@ test_closed_output_keeps_files (void)
     "\"$cli\" diff t.csv t.csv --json -o out.png",
     "\"$cli\" devices --json -o out.md",
     BENCH " -o out.png",
+    BENCH " --json -o out.png",
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)

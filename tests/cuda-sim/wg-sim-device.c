@@ -171,3 +171,25 @@ cudaDeviceEnablePeerAccess (int peerDevice, unsigned int flags)
     return cudaErrorInvalidDevice;
   return wg_sim_ensure_context (peerDevice);
 }
+
+static gboolean
+has_persisting_cache (void)
+{
+  return wg_sim_capability (current_device) >= 80;
+}
+
+cudaError_t
+cudaDeviceSetLimit (enum cudaLimit limit, size_t value)
+{
+  WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
+  if (limit != cudaLimitPersistingL2CacheSize || !has_persisting_cache ())
+    return cudaErrorUnsupportedLimit;
+  return cudaSuccess;
+}
+
+cudaError_t
+cudaCtxResetPersistingL2Cache (void)
+{
+  WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
+  return has_persisting_cache () ? cudaSuccess : cudaErrorNotSupported;
+}

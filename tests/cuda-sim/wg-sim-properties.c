@@ -70,6 +70,8 @@ fill_memory (const WgSimGpu *gpu, struct cudaDeviceProp *prop)
   FACT (memPitch, G_MAXINT32);
   FACT (memoryBusWidth, 0);
   FACT (l2CacheSize, 0);
+  FACT (persistingL2CacheMaxSize,
+        wg_sim_gpu_fact (gpu, "major", 0, 0) >= 8 ? prop->l2CacheSize / 2 : 0);
   FACT (ECCEnabled, 0);
   FACT (integrated, 0);
   FACT (canMapHostMemory, 1);

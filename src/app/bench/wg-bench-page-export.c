@@ -5,6 +5,7 @@
 
 #include "app/wg-compat.h"
 #include "app/wg-dialog.h"
+#include "base/wg-saver.h"
 #include "plot/wg-export.h"
 #include "plot/wg-fleet-plot.h"
 
@@ -71,9 +72,12 @@ on_export_to (GSimpleAction *action, GVariant *parameter, void *user_data)
   WgPicture picture = describe_picture (&drawing);
 
   gtk_revealer_set_reveal_child (self->message_bar, FALSE);
-  if (wg_results_can_save_as (path)
-          ? wg_results_save ((WgResults **) self->shown->pdata, self->shown->len, path, &error)
-          : wg_export_picture (&picture, path, &error))
+  for (guint i = 0; i < self->shown->len && error == NULL; i++)
+    wg_check_not_input (path, ((WgResults *) self->shown->pdata[i])->path, &error);
+  if (error == NULL
+      && (wg_results_can_save_as (path)
+              ? wg_results_save ((WgResults **) self->shown->pdata, self->shown->len, path, &error)
+              : wg_export_picture (&picture, path, &error)))
     wg_workspace_toast (self->workspace, _ ("Saved “%s”"), name);
   else
     g_signal_emit_by_name (self->runs, "problem", error->message);

@@ -416,6 +416,7 @@ wg_bench_page_new (WgWorkspace *workspace)
                            G_CONNECT_SWAPPED);
   wg_bench_form_set_workspace (self->form, workspace);
   wg_run_list_set_runs (self->run_list, self->runs);
+  g_signal_connect_swapped (self->runs, "progressed", G_CALLBACK (show_progress), self);
   g_signal_connect_swapped (self->runs, "changed", G_CALLBACK (on_runs_changed), self);
   g_signal_connect_swapped (self->runs, "problem", G_CALLBACK (show_message), self);
   refresh (self);

@@ -90,9 +90,7 @@ format_cell (const WgPointRow *row, Column column)
   if (column == RATE)
     return wg_measurement_format_rate (point);
   if (column == NOISE)
-    return point->samples != NULL && point->samples->len > 1
-               ? g_strdup_printf ("±%.0f%%", 100 * wg_measurement_get_noise (point))
-               : NULL;
+    return wg_measurement_format_noise (point);
   return isnan (wg_measurement_get_share (point))
              ? NULL
              : wg_quantity_format (WG_QUANTITY_SHARE, wg_measurement_get_share (point));
@@ -191,8 +189,8 @@ remark_on (const WgMeasurement *point)
   if (point->status != WG_STATUS_OK)
     return g_strdup_printf (_ ("%s: %s"), wg_status_get_label (point->status), point->reason);
   if (wg_measurement_is_disturbed (point))
-    return g_strdup (point->throttled_samples > 0 ? _ ("The device was throttled")
-                                                  : _ ("The device was shared"));
+    return g_strdup (wg_measurement_is_throttled (point) ? _ ("The device was throttled")
+                                                         : _ ("The device was shared"));
   if (*point->note != '\0')
     return g_strdup (point->note);
 
@@ -248,8 +246,10 @@ add_findings (GPtrArray *rows, const GArray *findings)
       const WgFinding *finding = &g_array_index (findings, WgFinding, i);
       g_autofree char *ratio =
           isnan (finding->ratio) ? NULL : wg_quantity_format (WG_QUANTITY_RATIO, finding->ratio);
-      g_autofree char *detail =
-          ratio != NULL ? g_strdup_printf (_ ("%s the time"), ratio) : g_strdup (finding->reason);
+      g_autofree char *reason = wg_finding_explain (finding);
+      g_autofree char *detail = ratio != NULL
+                                    ? g_strdup_printf (_ ("%s the time. %s"), ratio, reason)
+                                    : g_strdup (reason);
       g_autofree char *who = wg_finding_get_label (finding);
       WgPointRow *row = add_row (
           rows, finding->run, finding->point,
@@ -268,6 +268,7 @@ wg_point_table_show_findings (WgPointTable *self, const WgFindings *findings)
 
   add_findings (rows, findings->outliers);
   add_findings (rows, findings->speedups);
+  add_findings (rows, findings->inconclusive);
   gtk_column_view_column_set_visible (self->workload_column, TRUE);
   replace_rows (self, rows);
 }

@@ -1,9 +1,11 @@
 records_sources += files(
+  'wg-change.c',
   'wg-charting-choices.c',
   'wg-charting.c',
   'wg-device-report-markdown.c',
   'wg-device-report.c',
   'wg-diagnosis.c',
+  'wg-findings-text.c',
   'wg-gauge.c',
   'wg-occupancy.c',
   'wg-outliers.c',

@@ -3,12 +3,8 @@
 
 #include <math.h>
 
-#include "base/wg-format.h"
-
-/* How many combined standard deviations of the samples a difference must pass. */
-#define NOISE_WIDTH 2
-/* From this many devices, their own scatter is known well enough to count as noise too. */
-#define LARGE_FLEET 8
+#include "analysis/wg-change.h"
+#include "model/wg-estimates.h"
 
 /* One device in one run. */
 typedef struct
@@ -22,18 +18,21 @@ typedef struct
 
 typedef struct
 {
-  double seconds; /* NaN if there is no reference */
-  double noise, scatter;
-  const WgMeasurement *example;
+  const WgMeasurement *example; /* a timed point behind it; NULL if there is no reference */
+  WgTiming timing;
+  gboolean is_alone; /* no other device has a time, so the example has nothing to be held to */
+  gboolean judges_machine;
 } Reference;
 
 typedef struct
 {
   WgFindings *result;
-  double threshold;
+  WgChangeTest *test;
   GStringChunk *keys;
   GHashTable *columns; /* their labels to their positions */
   GPtrArray *members;
+  GHashTable *examined;                      /* the runs that have had a verdict on something */
+  GArray *smallest_changes, *machine_ratios; /* of double, from each compared point */
 } Comparer;
 
 static void
@@ -57,19 +56,13 @@ add_member (Comparer *self, const WgResults *run, const char *device)
   return member;
 }
 
+/* Only a timed point says so, but it holds for its whole run. */
 static gboolean
-varies_threads (const WgResults *run)
+has_cold_caches (const WgResults *run)
 {
-  int64_t seen = 0;
-
   for (guint i = 0; i < run->measurements->len; i++)
-    {
-      int64_t threads = wg_results_get (run, i)->threads;
-
-      if (threads > 0 && seen > 0 && threads != seen)
-        return TRUE;
-      seen = MAX (seen, threads);
-    }
+    if (g_str_equal (wg_results_get (run, i)->cache, "cold"))
+      return TRUE;
   return FALSE;
 }
 
@@ -79,7 +72,8 @@ static void
 add_members (Comparer *self, const WgResults *run)
 {
   g_autoptr (GHashTable) devices = g_hash_table_new (g_str_hash, g_str_equal);
-  gboolean by_threads = varies_threads (run);
+  gboolean by_threads = wg_results_sweeps_threads (run);
+  gboolean cold = has_cold_caches (run);
 
   for (guint i = 0; i < run->measurements->len; i++)
     {
@@ -90,11 +84,11 @@ add_members (Comparer *self, const WgResults *run)
       if (member == NULL)
         g_hash_table_insert (devices, (char *) point->device,
                              member = add_member (self, run, point->device));
-      g_snprintf (text, sizeof text, "%lld %lld %lld %lld %lld %d\n%s\n%s\n%s",
+      g_snprintf (text, sizeof text, "%lld %lld %lld %lld %lld %d %d\n%s\n%s\n%s",
                   (long long) point->extent.m, (long long) point->extent.n,
                   (long long) point->extent.k, (long long) point->block_size,
-                  by_threads ? (long long) point->threads : 0, point->calls > 0, point->workload,
-                  point->dtype, point->variant);
+                  by_threads ? (long long) point->threads : 0, point->calls > 0, cold,
+                  point->workload, point->dtype, point->variant);
 
       char *key = g_string_chunk_insert_const (self->keys, text);
       const WgMeasurement *earlier = g_hash_table_lookup (member->points, key);
@@ -104,23 +98,6 @@ add_members (Comparer *self, const WgResults *run)
       if (earlier == NULL || earlier->status != WG_STATUS_WRONG)
         g_hash_table_insert (member->points, key, point);
     }
-}
-
-char *
-wg_finding_get_label (const WgFinding *self)
-{
-  const WgResults *run = self->run;
-
-  if (run == NULL)
-    return g_strdup_printf (_ ("rank %d"), self->rank);
-
-  g_autofree char *name = run->world_size > 1
-                              ? g_strdup_printf (_ ("%s, rank %d"), run->host, run->rank)
-                              : wg_results_get_label (run);
-
-  return self->device != NULL && *self->device != '\0'
-             ? g_strdup_printf ("%s · %s", name, self->device)
-             : g_steal_pointer (&name);
 }
 
 static guint
@@ -144,33 +121,47 @@ find_column (Comparer *self, const WgMeasurement *point)
 }
 
 static void
-report (Comparer *self, Member *member, const WgMeasurement *point, WgStanding standing,
-        double ratio, const char *reason)
+report (Comparer *self, Member *member, const WgMeasurement *point, double ratio, WgChange change)
 {
-  WgFinding finding = { standing, member->run, member->run->rank, member->device, point,
-                        ratio,    reason };
+  WgFindings *result = self->result;
+  WgFinding finding = { change.standing, member->run, member->run->rank, member->device,
+                        point,           ratio,       change.reason,     change.smallest_change };
 
   if (member->row == NULL)
-    member->row = wg_fleet_add_row (self->result->fleet, wg_finding_get_label (&finding), TRUE);
-  wg_fleet_cell_add (&member->row->cells[find_column (self, point)], standing, ratio);
-  wg_fleet_cell_add (&member->row->worst, standing, ratio);
-  self->result->compared += !isnan (ratio);
-  if (standing > WG_STANDING_SAME)
-    g_array_append_val (
-        standing == WG_STANDING_FASTER ? self->result->speedups : self->result->outliers, finding);
+    member->row = wg_fleet_add_row (result->fleet, wg_finding_get_label (&finding), TRUE);
+  wg_fleet_cell_add (&member->row->cells[find_column (self, point)], change.standing, ratio);
+  wg_fleet_cell_add (&member->row->worst, change.standing, ratio);
+  if (change.standing != WG_STANDING_NONE)
+    g_hash_table_add (self->examined, (void *) member->run);
+
+  if (wg_standing_is_outlier (change.standing))
+    g_array_append_val (result->outliers, finding);
+  else if (change.standing == WG_STANDING_FASTER)
+    g_array_append_val (result->speedups, finding);
+  else if (change.standing == WG_STANDING_INCONCLUSIVE)
+    g_array_append_val (result->inconclusive, finding);
 }
 
-static WgStanding
-weigh (const Comparer *self, const WgMeasurement *point, const Reference *reference)
+static void
+report_untimed (Comparer *self, Member *member, const WgMeasurement *point, WgStanding standing,
+                const char *reason)
 {
-  double ratio = point->seconds / reference->seconds;
-  double noise =
-      MAX (NOISE_WIDTH * hypot (wg_measurement_get_noise (point) * ratio, reference->noise),
-           reference->scatter);
+  report (self, member, point, NAN, (WgChange){ standing, NAN, reason });
+}
 
-  if (fabs (ratio - 1) <= noise || MAX (ratio, 1 / ratio) <= 1 + self->threshold)
-    return WG_STANDING_SAME;
-  return ratio > 1 ? WG_STANDING_SLOWER : WG_STANDING_FASTER;
+static void
+weigh (Comparer *self, Member *member, const WgMeasurement *point, const Reference *reference)
+{
+  WgTiming timing = wg_timing_from_point (point);
+  WgChange change =
+      wg_change_test_run (self->test, &timing, &reference->timing, reference->judges_machine);
+  double machine_ratio = wg_timing_get_machine_ratio (&timing, &reference->timing);
+
+  self->result->compared++;
+  g_array_append_val (self->smallest_changes, change.smallest_change);
+  if (self->result->is_pair && !isnan (machine_ratio))
+    g_array_append_val (self->machine_ratios, machine_ratio);
+  report (self, member, point, timing.seconds / reference->timing.seconds, change);
 }
 
 /* A point near the time limit is timed in one run and skipped in the next, which is no fault.
@@ -179,7 +170,7 @@ static gboolean
 is_skipped_by_chance (const WgMeasurement *point, const Reference *reference)
 {
   return point->status == WG_STATUS_SKIPPED
-         && point->estimated_seconds < MAX (3 * reference->seconds, 0.01);
+         && point->estimated_seconds < MAX (3 * reference->timing.seconds, 0.01);
 }
 
 /* @point is NULL if @member lacks what the reference has. */
@@ -187,18 +178,21 @@ static void
 judge (Comparer *self, Member *member, const WgMeasurement *point, const Reference *reference)
 {
   if (point == NULL)
-    report (self, member, reference->example, WG_STANDING_MISSING, NAN,
-            wg_results_is_cut_short (member->run) ? _ ("The run was cut short.")
-                                                  : _ ("It was not measured."));
+    report_untimed (self, member, reference->example, WG_STANDING_MISSING,
+                    wg_results_is_cut_short (member->run) ? _ ("The run was cut short.")
+                                                          : _ ("It was not measured."));
   else if (point->status == WG_STATUS_WRONG)
-    report (self, member, point, WG_STANDING_WRONG, NAN, point->reason);
-  else if (isnan (reference->seconds) || is_skipped_by_chance (point, reference))
-    report (self, member, point, WG_STANDING_NONE, NAN, NULL);
+    report_untimed (self, member, point, WG_STANDING_WRONG, point->reason);
+  else if (reference->example == NULL || is_skipped_by_chance (point, reference)
+           || (reference->is_alone && point == reference->example))
+    {
+      self->result->uncompared += point->status == WG_STATUS_OK;
+      report_untimed (self, member, point, WG_STANDING_NONE, NULL);
+    }
   else if (point->status != WG_STATUS_OK)
-    report (self, member, point, WG_STANDING_MISSING, NAN, point->reason);
+    report_untimed (self, member, point, WG_STANDING_MISSING, point->reason);
   else
-    report (self, member, point, weigh (self, point, reference),
-            point->seconds / reference->seconds, NULL);
+    weigh (self, member, point, reference);
 }
 
 /* The second run's device of the same id, or else one of the same model that the first lacks. */
@@ -220,10 +214,34 @@ find_counterpart (Comparer *self, guint n_first, const Member *first, const WgRe
   return alike != NULL ? alike : add_member (self, second, first->device);
 }
 
+static gboolean
+lacks_rounds (const WgMeasurement *before, const WgMeasurement *after)
+{
+  return after != NULL && after->status == WG_STATUS_OK && before->status == WG_STATUS_OK
+         && !(wg_timing_from_point (before).has_rounds && wg_timing_from_point (after).has_rounds);
+}
+
+/* Without rounds, the only sign of what a second run can do is what it did to the other points. */
+static double
+find_burst_scatter (const Member *base, const Member *member)
+{
+  g_autoptr (GArray) ratios = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < base->keys->len; i++)
+    {
+      const WgMeasurement *before = g_hash_table_lookup (base->points, base->keys->pdata[i]);
+      const WgMeasurement *after = g_hash_table_lookup (member->points, base->keys->pdata[i]);
+
+      if (lacks_rounds (before, after))
+        g_array_append_vals (ratios, &(double){ after->seconds / before->seconds }, 1);
+    }
+  return wg_timing_find_burst_scatter (ratios);
+}
+
 static void
 compare_pair (Comparer *self, const WgResults *first, const WgResults *second)
 {
-  const Reference none = { NAN };
+  const Reference none = { NULL };
 
   add_members (self, first);
 
@@ -234,13 +252,18 @@ compare_pair (Comparer *self, const WgResults *first, const WgResults *second)
     {
       Member *base = self->members->pdata[i],
              *member = find_counterpart (self, n_first, base, second);
+      double burst_scatter = find_burst_scatter (base, member);
 
       for (guint j = 0; j < base->keys->len; j++)
         {
           const WgMeasurement *before = g_hash_table_lookup (base->points, base->keys->pdata[j]);
           const WgMeasurement *after = g_hash_table_lookup (member->points, base->keys->pdata[j]);
-          Reference reference = { before->seconds, wg_measurement_get_noise (before), 0, before };
+          Reference reference = none;
 
+          if (before->status == WG_STATUS_OK)
+            reference = (Reference){ before, wg_timing_from_point (before) };
+          if (lacks_rounds (before, after))
+            reference.timing.scatter = burst_scatter;
           if (before->status == WG_STATUS_WRONG)
             judge (self, base, before, &none);
           if (after != NULL || before->status == WG_STATUS_OK)
@@ -259,42 +282,56 @@ compare_pair (Comparer *self, const WgResults *first, const WgResults *second)
 }
 
 static Reference
-find_median (GPtrArray *peers, const void *key)
+find_typical (GPtrArray *holders, const void *key)
 {
-  g_autofree double *times = g_new (double, peers->len);
-  g_autofree double *noises = g_new (double, peers->len);
-  Reference reference = { NAN };
-  guint count = 0;
+  g_autoptr (GArray) timings = g_array_new (FALSE, FALSE, sizeof (WgTiming));
+  Reference reference = { NULL };
 
-  for (guint i = 0; i < peers->len; i++)
+  for (guint i = 0; i < holders->len; i++)
     {
-      const WgMeasurement *point = g_hash_table_lookup (((Member *) peers->pdata[i])->points, key);
+      const WgMeasurement *point =
+          g_hash_table_lookup (((Member *) holders->pdata[i])->points, key);
 
-      if (point == NULL || point->status != WG_STATUS_OK)
+      if (point->status != WG_STATUS_OK)
         continue;
+
+      WgTiming timing = wg_timing_from_point (point);
+
+      g_array_append_val (timings, timing);
       reference.example = point;
-      times[count] = point->seconds;
-      noises[count++] = wg_measurement_get_noise (point);
     }
-  if (count == 0 || peers->len < 2)
-    return reference;
-  reference.seconds = wg_samples_quantile (times, count, 0.5);
-  reference.noise = wg_samples_quantile (noises, count, 0.5);
-  for (guint i = 0; i < count; i++)
-    times[i] = fabs (times[i] / reference.seconds - 1);
-  /* Three standard deviations, from the median absolute deviation. */
-  reference.scatter =
-      count >= LARGE_FLEET ? 3 * 1.4826 * wg_samples_quantile (times, count, 0.5) : 0;
+  if (timings->len > 0)
+    reference.timing = wg_timing_find_typical (timings);
+  reference.is_alone = timings->len == 1;
   return reference;
 }
 
-/* @holders are those of @peers that have the point. The rest miss it if most have it. */
+/* Repeated runs of one device are no fleet: there, a slow spell of the machine is not a finding. */
+static gboolean
+has_several_devices (GPtrArray *peers)
+{
+  const Member *first = peers->pdata[0];
+
+  for (guint i = 1; i < peers->len; i++)
+    {
+      const Member *member = peers->pdata[i];
+
+      if (member->run->rank != first->run->rank
+          || !g_str_equal (member->run->host, first->run->host)
+          || !g_str_equal (member->device, first->device))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* @holders are those of @peers that have the point. The rest miss it if at least half have it. */
 static void
 compare_point (Comparer *self, GPtrArray *peers, GPtrArray *holders, const void *key)
 {
-  Reference reference = find_median (holders, key);
-  GPtrArray *judged = reference.example != NULL && holders->len * 2 > peers->len ? peers : holders;
+  Reference reference = find_typical (holders, key);
+  GPtrArray *judged = reference.example != NULL && holders->len * 2 >= peers->len ? peers : holders;
 
+  reference.judges_machine = has_several_devices (peers);
   for (guint i = 0; i < judged->len; i++)
     judge (self, judged->pdata[i], g_hash_table_lookup (((Member *) judged->pdata[i])->points, key),
            &reference);
@@ -351,8 +388,9 @@ compare_fleet (Comparer *self, GPtrArray *runs)
 static void
 report_whole (Comparer *self, const WgResults *run, int rank, const char *reason)
 {
-  WgFinding finding = { WG_STANDING_MISSING, run, rank, NULL, NULL, NAN, reason };
+  WgFinding finding = { WG_STANDING_MISSING, run, rank, NULL, NULL, NAN, reason, NAN };
 
+  g_hash_table_add (self->examined, (void *) run);
   g_array_append_val (self->result->outliers, finding);
   wg_fleet_add_row (self->result->fleet, wg_finding_get_label (&finding), FALSE);
 }
@@ -367,7 +405,7 @@ find_cut_runs (Comparer *self, GPtrArray *runs)
   for (guint i = 0; i < outliers->len; i++)
     if (g_array_index (outliers, WgFinding, i).standing == WG_STANDING_MISSING)
       g_hash_table_add (named, (void *) g_array_index (outliers, WgFinding, i).run);
-  for (guint i = runs->len == 2; i < runs->len; i++)
+  for (guint i = 0; i < runs->len; i++)
     {
       const WgResults *run = runs->pdata[i];
 
@@ -381,7 +419,7 @@ static void
 find_missing_ranks (Comparer *self, GPtrArray *runs)
 {
   g_autofree gboolean *present = g_new0 (gboolean, WG_RESULTS_MAX_RANKS);
-  int world_size = 0, distinct = 0;
+  int world_size = 0;
 
   for (guint i = 0; i < runs->len; i++)
     {
@@ -390,12 +428,8 @@ find_missing_ranks (Comparer *self, GPtrArray *runs)
       if (run->rank < 0)
         continue;
       world_size = MAX (world_size, run->world_size);
-      distinct += !present[run->rank];
       present[run->rank] = TRUE;
     }
-  /* Two files of one rank, or a rank beside a plain run, are a before and an after, not a job. */
-  if (runs->len == 2 && distinct < 2)
-    return;
   for (int rank = 0; rank < world_size; rank++)
     if (!present[rank])
       report_whole (self, NULL, rank, _ ("This rank left no results."));
@@ -410,49 +444,86 @@ compare_findings (const void *left, const void *right)
                                     : (b->ratio > a->ratio) - (b->ratio < a->ratio);
 }
 
-static char *
-summarise (const WgFindings *self)
+/* A verdict on a run of which nothing was compared would not be earned. */
+static void
+find_unexamined_runs (Comparer *self, GPtrArray *runs)
 {
-  guint counts[WG_STANDING_WRONG + 1] = { 0 }, rows = self->fleet->rows->len;
-  g_autofree char *points = wg_format_count (self->compared);
+  for (guint i = self->result->is_pair; i < runs->len; i++)
+    {
+      const WgResults *run = runs->pdata[i];
 
-  for (guint i = 0; i < rows; i++)
-    counts[((WgFleetRow *) self->fleet->rows->pdata[i])->worst.standing]++;
-  if (self->outliers->len > 0)
-    return g_strdup_printf (
-        ngettext ("Of %u device: %u wrong, %u slower, %u missing or cut short.",
-                  "Of %u devices: %u wrong, %u slower, %u missing or cut short.", rows),
-        rows, counts[WG_STANDING_WRONG], counts[WG_STANDING_SLOWER], counts[WG_STANDING_MISSING]);
-  if (self->compared == 0)
-    return g_strdup (_ ("Nothing is wrong, but no point has another to be compared with."));
-  return g_strdup_printf (ngettext ("Nothing is slower, wrong or missing in %s point.",
-                                    "Nothing is slower, wrong or missing in %s points.",
-                                    self->compared),
-                          points);
+      if (!g_hash_table_contains (self->examined, run))
+        report_whole (self, run, run->rank,
+                      self->result->is_pair
+                          ? _ ("None of its points was timed in both runs.")
+                          : _ ("No other device of the same model has its points."));
+    }
+}
+
+static gboolean
+is_before_and_after (GPtrArray *runs)
+{
+  if (runs->len != 2)
+    return FALSE;
+
+  const WgResults *first = runs->pdata[0], *second = runs->pdata[1];
+  gboolean are_ranks = first->rank >= 0 && second->rank >= 0 && first->rank != second->rank;
+
+  return !are_ranks || first->world_size != second->world_size;
+}
+
+static guint
+count_judged_points (GPtrArray *runs, gboolean is_pair)
+{
+  guint count = 0;
+
+  for (guint i = is_pair; i < runs->len; i++)
+    count += ((WgResults *) runs->pdata[i])->measurements->len;
+  return count;
+}
+
+static GArray *
+create_findings (void)
+{
+  return g_array_new (FALSE, FALSE, sizeof (WgFinding));
 }
 
 WgFindings *
 wg_findings_new (GPtrArray *runs, double threshold)
 {
+  gboolean is_pair = is_before_and_after (runs);
+  g_autoptr (WgChangeTest) test =
+      wg_change_test_new (count_judged_points (runs, is_pair), threshold);
   g_autoptr (GStringChunk) keys = g_string_chunk_new (4096);
   g_autoptr (GHashTable) columns = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) members = g_ptr_array_new_with_free_func (free_member);
+  g_autoptr (GHashTable) examined = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) smallest_changes = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) machine_ratios = g_array_new (FALSE, FALSE, sizeof (double));
   WgFindings *result = g_new (WgFindings, 1);
-  Comparer self = { result, threshold, keys, columns, members };
+  Comparer self = {
+    result, test, keys, columns, members, examined, smallest_changes, machine_ratios
+  };
 
-  *result = (WgFindings){ g_array_new (FALSE, FALSE, sizeof (WgFinding)),
-                          g_array_new (FALSE, FALSE, sizeof (WgFinding)), 0, wg_fleet_new () };
-  if (runs->len == 2)
+  *result = (WgFindings){ create_findings (), create_findings (), create_findings (),
+                          .is_pair = is_pair, .fleet = wg_fleet_new () };
+  if (is_pair)
     compare_pair (&self, runs->pdata[0], runs->pdata[1]);
   else
     compare_fleet (&self, runs);
   find_cut_runs (&self, runs);
-  find_missing_ranks (&self, runs);
-  g_array_sort (result->outliers, compare_findings);
-  wg_fleet_sort (result->fleet);
-  result->fleet->sentence = summarise (result);
+  find_unexamined_runs (&self, runs);
+  if (!is_pair)
+    find_missing_ranks (&self, runs);
 
-  g_autofree char *first = runs->len == 2 ? wg_results_get_label (runs->pdata[0]) : NULL;
+  g_array_sort (result->outliers, compare_findings);
+  g_array_sort (result->inconclusive, compare_findings);
+  wg_fleet_sort (result->fleet);
+  result->smallest_change = wg_array_quantile (smallest_changes, 0.5);
+  result->machine_ratio = wg_array_quantile (machine_ratios, 0.5);
+  result->fleet->sentence = wg_findings_summarise (result);
+
+  g_autofree char *first = is_pair ? wg_results_get_label (runs->pdata[0]) : NULL;
 
   result->fleet->reference = first != NULL
                                  ? g_strdup_printf (_ ("Time over that of %s"), first)
@@ -465,6 +536,7 @@ wg_findings_free (WgFindings *self)
 {
   g_array_unref (self->outliers);
   g_array_unref (self->speedups);
+  g_array_unref (self->inconclusive);
   wg_fleet_free (self->fleet);
   g_free (self);
 }

@@ -5,8 +5,10 @@
 #include "base/wg-format.h"
 #include "base/wg-text.h"
 #include "model/wg-chart.h"
+#include "model/wg-estimates.h"
 
 #define MAX_PHRASES 16
+#define NOTABLE_DRIFT 0.1
 
 typedef struct
 {
@@ -43,11 +45,24 @@ add_example (GPtrArray *phrases, const Tally *tally, const char *format)
   add_phrase (phrases, g_strdup_printf (format, tally->count, tally->track->label, size));
 }
 
+static void
+add_drift (GPtrArray *phrases, double drift)
+{
+  if (!(drift > NOTABLE_DRIFT))
+    return;
+
+  g_autofree char *percent = wg_quantity_format (WG_QUANTITY_SHARE, drift);
+
+  add_phrase (phrases, g_strdup_printf (_ ("The machine’s own speed varied by %s during the run."),
+                                        percent));
+}
+
 char *
 wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks)
 {
   g_autoptr (GPtrArray) phrases = g_ptr_array_new_with_free_func (g_free);
   Tally tallies[WG_N_STATUSES] = { 0 };
+  g_autoptr (GArray) drifts = g_array_new (FALSE, FALSE, sizeof (double));
   guint disturbed = 0;
 
   for (guint i = 0; i < tracks->len; i++)
@@ -61,6 +76,8 @@ wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks)
           if (tallies[point->status].count++ == 0)
             tallies[point->status] = (Tally){ 1, track, point };
           disturbed += wg_measurement_is_disturbed (point);
+          if (!isnan (point->control_drift))
+            g_array_append_val (drifts, point->control_drift);
         }
     }
 
@@ -89,6 +106,7 @@ wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks)
                                    "%u points were timed while the device was throttled or shared.",
                                    disturbed),
                          disturbed));
+  add_drift (phrases, wg_array_quantile (drifts, 0.5));
   for (guint i = 0; i < runs->len; i++)
     if (wg_results_is_cut_short (runs->pdata[i]))
       add_phrase (phrases, g_strdup (_ ("A run is incomplete.")));
@@ -181,6 +199,11 @@ add_timing_facts (GPtrArray *facts, const WgMeasurement *point)
       add_fact (facts, _ ("Quartiles"), g_strdup_printf ("%s – %s", low, high));
       add_count (facts, _ ("Samples"), point->samples->len);
     }
+  if (point->rounds > 1)
+    {
+      add_count (facts, _ ("Rounds"), point->rounds);
+      add_fact (facts, _ ("95% interval"), wg_measurement_format_noise (point));
+    }
   add_fact (facts, _ ("Throughput"), wg_measurement_format_rate (point));
   add_quantity (facts, _ ("Share of peak"), WG_QUANTITY_SHARE, wg_measurement_get_share (point));
   add_quantity (facts, _ ("With transfers"), WG_QUANTITY_SECONDS, point->end_to_end_seconds);
@@ -193,6 +216,23 @@ add_timing_facts (GPtrArray *facts, const WgMeasurement *point)
   add_count (facts, _ ("Samples while shared"), point->shared_samples);
 }
 
+static void
+add_unit (GPtrArray *facts, const char *name, double value, const char *unit)
+{
+  add_fact (facts, name, isnan (value) ? NULL : wg_format_quantity (value, unit));
+}
+
+static void
+add_condition_facts (GPtrArray *facts, const WgMeasurement *point)
+{
+  add_unit (facts, _ ("Clock"), point->clock_hertz, "Hz");
+  add_unit (facts, _ ("Memory clock"), point->memory_clock_hertz, "Hz");
+  add_quantity (facts, _ ("Share at that clock"), WG_QUANTITY_SHARE, point->share_at_clock);
+  add_unit (facts, _ ("Power"), point->power_watts, "W");
+  add_unit (facts, _ ("Efficiency"), point->flop_per_joule, "FLOP/J");
+  add_unit (facts, _ ("Temperature"), point->temperature_celsius, "°C");
+}
+
 char **
 wg_summary_list_facts (const WgMeasurement *point)
 {
@@ -203,6 +243,7 @@ wg_summary_list_facts (const WgMeasurement *point)
     add_fact (facts, _ ("Status"), g_strdup (wg_status_get_label (point->status)));
   add_fact (facts, _ ("Reason"), g_strdup (point->reason));
   add_timing_facts (facts, point);
+  add_condition_facts (facts, point);
   add_quantity (facts, _ ("Largest error"), WG_QUANTITY_NUMBER, point->max_error);
   if (point->status == WG_STATUS_OK && !point->verified)
     add_fact (facts, _ ("Result"), g_strdup (_ ("not verified")));

@@ -9,19 +9,41 @@
 /* More sizes than anybody measures; it bounds the search in an odd file. */
 #define MAX_COMPARED 256
 
+/* Even two timings of the same calls differ by this much. */
+#define LEAST_LEAD 0.03
+
 static double
-best_seconds (GPtrArray *tracks, WgExtent extent, gboolean end_to_end)
+get_seconds (const WgMeasurement *point, gboolean end_to_end)
 {
-  double best = NAN;
+  return end_to_end ? point->end_to_end_seconds : point->seconds;
+}
+
+/* The fastest point of @tracks at @extent, leaving out @except; NULL if there is none. */
+static const WgMeasurement *
+find_fastest (GPtrArray *tracks, WgExtent extent, gboolean end_to_end, const WgTrack *except)
+{
+  const WgMeasurement *fastest = NULL;
 
   for (guint i = 0; i < tracks->len; i++)
     {
       const WgMeasurement *point = wg_track_find (tracks->pdata[i], extent);
 
-      if (point != NULL)
-        best = fmin (best, end_to_end ? point->end_to_end_seconds : point->seconds);
+      if (tracks->pdata[i] == except || point == NULL || isnan (get_seconds (point, end_to_end)))
+        continue;
+      if (fastest == NULL || get_seconds (point, end_to_end) < get_seconds (fastest, end_to_end))
+        fastest = point;
     }
-  return best;
+  return fastest;
+}
+
+/* The share by which one of two points must be ahead for a second run to agree. */
+static double
+find_least_lead (const WgMeasurement *a, const WgMeasurement *b)
+{
+  double noise =
+      hypot (fmax (wg_measurement_get_noise (a), 0), fmax (wg_measurement_get_noise (b), 0));
+
+  return fmax (noise, LEAST_LEAD);
 }
 
 /* The largest timed point below @size. */
@@ -55,15 +77,24 @@ wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_e
   for (int i = 0; point != NULL && i < MAX_COMPARED;
        i++, point = next_smaller (challengers, point->size))
     {
-      double ratio = best_seconds (challengers, point->extent, end_to_end)
-                     / best_seconds (holders, point->extent, FALSE);
+      const WgMeasurement *challenger = find_fastest (challengers, point->extent, end_to_end, NULL);
+      const WgMeasurement *holder = find_fastest (holders, point->extent, FALSE, NULL);
 
-      if (isnan (ratio))
+      if (challenger == NULL || holder == NULL)
         continue;
+
+      double lead = log (holder->seconds / get_seconds (challenger, end_to_end));
+      double least_lead = find_least_lead (challenger, holder);
+      gboolean ahead = lead > least_lead;
+
       if (found.compared++ == 0)
-        found =
-            (WgCrossover){ ratio < 1 ? WG_CROSSOVER_ALWAYS : WG_CROSSOVER_NEVER, point->size, 1 };
-      else if (found.kind == WG_CROSSOVER_ALWAYS && ratio < 1)
+        {
+          found.size = point->size;
+          found.kind = ahead                ? WG_CROSSOVER_ALWAYS
+                       : lead < -least_lead ? WG_CROSSOVER_NEVER
+                                            : WG_CROSSOVER_LEVEL;
+        }
+      else if (found.kind == WG_CROSSOVER_ALWAYS && ahead)
         found.size = point->size;
       else if (found.kind == WG_CROSSOVER_ALWAYS)
         found.kind = WG_CROSSOVER_AT;
@@ -104,6 +135,9 @@ describe_gpu_crossover (const char *gpu, WgCrossover kernel, WgCrossover whole)
   if (kernel.kind == WG_CROSSOVER_NEVER)
     return g_strdup_printf (
         _ ("the CPU is still ahead of %s at size %lld, the largest measured on both."), gpu, size);
+  if (kernel.kind == WG_CROSSOVER_LEVEL)
+    return g_strdup_printf (
+        _ ("the CPU and %s are level at size %lld, the largest measured on both."), gpu, size);
 
   g_autofree char *start =
       kernel.kind == WG_CROSSOVER_AT
@@ -114,6 +148,9 @@ describe_gpu_crossover (const char *gpu, WgCrossover kernel, WgCrossover whole)
     return g_strdup_printf (_ ("%s; with transfers, from size %lld."), start, whole_size);
   if (whole.kind == WG_CROSSOVER_NEVER)
     return g_strdup_printf (_ ("%s; with transfers, it is still behind at size %lld."), start,
+                            whole_size);
+  if (whole.kind == WG_CROSSOVER_LEVEL)
+    return g_strdup_printf (_ ("%s; with transfers, it is only level at size %lld."), start,
                             whole_size);
   if (whole.kind == WG_CROSSOVER_ALWAYS)
     return g_strdup_printf (_ ("%s, also with transfers."), start);
@@ -170,12 +207,43 @@ describe_threads (GPtrArray *group, const WgTrack *best)
   if (found.kind == WG_CROSSOVER_NEVER)
     return g_strdup_printf (_ ("%lld threads are no faster than %lld at size %lld."), high, low,
                             (long long) found.size);
+  if (found.kind == WG_CROSSOVER_LEVEL)
+    return g_strdup_printf (_ ("%lld threads and %lld are level at size %lld."), high, low,
+                            (long long) found.size);
   return g_strdup_printf (_ ("%lld threads are faster than %lld from size %lld."), high, low,
                           (long long) found.size);
 }
 
+/* Another track that @best is not clearly ahead of, at its largest size; or NULL. */
+static const WgTrack *
+find_rival (GPtrArray *group, const WgTrack *best)
+{
+  const WgMeasurement *point = wg_track_get_largest (best);
+  const WgMeasurement *second = find_fastest (group, point->extent, FALSE, best);
+
+  if (second == NULL || log (second->seconds / point->seconds) > find_least_lead (point, second))
+    return NULL;
+  for (guint i = 0; i < group->len; i++)
+    if (wg_track_find (group->pdata[i], point->extent) == second)
+      return group->pdata[i];
+  return NULL;
+}
+
 static char *
-describe_best (const WgTrack *best, gboolean alone)
+describe_lead (GPtrArray *group, const WgTrack *best, const char *value, const char *size)
+{
+  const WgTrack *rival = find_rival (group, best);
+
+  if (group->len == 1)
+    return g_strdup_printf (_ ("%s gives %s at size %s"), best->label, value, size);
+  if (rival != NULL)
+    return g_strdup_printf (_ ("%s and %s are level, with %s at size %s"), best->label,
+                            rival->label, value, size);
+  return g_strdup_printf (_ ("%s is fastest, with %s at size %s"), best->label, value, size);
+}
+
+static char *
+describe_best (GPtrArray *group, const WgTrack *best)
 {
   const WgMeasurement *point = wg_track_get_largest (best);
   double share = wg_measurement_get_share (point);
@@ -183,9 +251,7 @@ describe_best (const WgTrack *best, gboolean alone)
   g_autofree char *value = isnan (wg_measurement_get_rate (point))
                                ? wg_format_seconds (point->seconds)
                                : wg_measurement_format_rate (point);
-  g_autofree char *start = g_strdup_printf (alone ? _ ("%s gives %s at size %s")
-                                                  : _ ("%s is fastest, with %s at size %s"),
-                                            best->label, value, size);
+  g_autofree char *start = describe_lead (group, best, value, size);
   g_autofree char *percent = isnan (share) ? NULL : wg_quantity_format (WG_QUANTITY_SHARE, share);
 
   return percent != NULL ? g_strdup_printf (_ ("%s, %s of the device’s peak."), start, percent)
@@ -254,6 +320,6 @@ wg_summary_describe (GPtrArray *group)
   if (finding == NULL)
     finding = describe_threads (group, best);
   if (finding == NULL)
-    finding = describe_best (best, group->len == 1);
+    finding = describe_best (group, best);
   return g_strdup_printf (_ ("%s: %s"), wg_track_get_title (best), finding);
 }

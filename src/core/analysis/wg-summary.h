@@ -7,6 +7,7 @@ typedef enum
 {
   WG_CROSSOVER_UNKNOWN, /* no size was timed on both sides */
   WG_CROSSOVER_NEVER,
+  WG_CROSSOVER_LEVEL, /* within the noise at the largest size */
   WG_CROSSOVER_AT,
   WG_CROSSOVER_ALWAYS,
 } WgCrossoverKind;
@@ -14,11 +15,12 @@ typedef enum
 typedef struct
 {
   WgCrossoverKind kind;
-  int64_t size; /* from which it stays ahead; for NEVER, the largest that was compared */
+  int64_t size; /* from which it stays ahead; for NEVER and LEVEL, the largest that was compared */
   int compared; /* sizes */
 } WgCrossover;
 
-/* Where the best of @challengers overtakes the best of @holders for good. Both hold WgTrack. */
+/* Where the best of @challengers overtakes the best of @holders for good, by more than the noise.
+ * Both hold WgTrack. */
 WgCrossover wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_end);
 
 /* One sentence on a group of wg_tracks_group(); NULL if it has no time. */

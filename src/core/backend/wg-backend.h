@@ -7,7 +7,7 @@
 #include "backend/wg-plan.h"
 #include "base/wg-error.h"
 
-#define WG_BACKEND_ABI 1
+#define WG_BACKEND_ABI 2
 
 /* A module exports one function of this name and type. */
 #define WG_BACKEND_ENTRY "wg_backend_get"
@@ -122,4 +122,7 @@ typedef struct WgBackend
   gboolean (*gather) (int device, const WgIndexPlan *plan, WgStream *stream, GError **error);
   gboolean (*scatter) (int device, const WgIndexPlan *plan, WgStream *stream, GError **error);
   gboolean (*generate) (int device, const WgGeneratePlan *plan, WgStream *stream, GError **error);
+
+  /* Makes every line of the last cache one that other data can evict. NULL if all always are. */
+  gboolean (*unpin_cache) (int device, GError **error);
 } WgBackend;

@@ -2,6 +2,7 @@
 #include <sys/utsname.h>
 
 #include "bench/wg-bench-private.h"
+#include "bench/wg-launcher.h"
 #include "cpu/wg-parallel.h"
 #include "device/wg-cuda-loader.h"
 #include "model/wg-results.h"
@@ -80,6 +81,7 @@ wg_bench_create_header (WgBench *self)
   json_object_set_new (header, "started", json_string (started));
   json_object_set_new (header, "target", wg_json_text (schedule->target));
   json_object_set_new (header, "planned", json_integer (schedule->points->len));
+  json_object_set_new (header, "rounds", json_integer (schedule->rounds));
   json_object_set_new (header, "max_time", wg_json_number (schedule->max_time));
   json_object_set_new (header, "threads",
                        json_integer (threads > 0 ? threads : wg_parallel_get_threads ()));

@@ -2,23 +2,94 @@
 #pragma once
 
 #include "bench/wg-bench.h"
+#include "bench/wg-control.h"
+#include "bench/wg-forecast.h"
 #include "model/wg-listing.h"
 #include "sensors/wg-gpu-sensors.h"
+
+/* With fewer rounds, a point's uncertainty is itself too uncertain to settle anything. */
+#define WG_FEWEST_ROUNDS 3
 
 typedef struct
 {
   WgDeviceInfo *info;
   WgGpuSensors *sensors; /* NULL for the CPU */
+  WgControl *control;
   int64_t cache_bytes;
+  double last_busy; /* when its last samples ended, by wg_system_seconds() */
 } WgBenchDevice;
+
+/* What one turn of a point found. A number is NaN where it does not apply. */
+typedef struct
+{
+  double seconds; /* the median of its samples */
+  int64_t n_samples;
+  double end_to_end_seconds, total_seconds, unsynchronized_seconds;
+  WgControlReading control;
+  WgGpuConditions conditions; /* the CPU has only whether it was shared */
+} WgTurn;
+
+/* One point on its way through the rounds. */
+typedef struct
+{
+  const WgPoint *point;
+  WgBenchDevice *device;
+  WgMeasurement *facts; /* its status, and all that does not follow from its turns */
+  GArray *turns;        /* of WgTurn */
+  GArray *samples;      /* of double */
+  GArray *timeline;     /* or NULL */
+
+  gboolean has_checksum;
+  uint64_t checksum;   /* of the last result that passed verification */
+  double call_seconds; /* the best estimate so far; 0 if there is none */
+
+  double time_limit;
+  double calling_seconds; /* spent on its calls so far */
+  double whole_seconds;   /* the same with allocating, and with checking again */
+  double next_calling_seconds, next_whole_seconds; /* what another turn would add to each */
+} WgPointRun;
 
 struct WgBench
 {
   const WgSchedule *schedule;
   WgBenchDevice *devices; /* as in the schedule */
-  GHashTable *paces;      /* a WgPace for each curve, each workload's chores and each CPU peak */
-  WgCase *problem;        /* the last point's */
-  double deadline;
+  WgPointRun *points;     /* likewise */
+  int round;              /* of the next turn */
+  guint position;
+  GHashTable *paces; /* a WgPace for each curve, each workload's chores and each CPU peak */
+  WgCase *problem;   /* the last turn's */
+  int problem_round;
+  WgTensor *spacers[2]; /* move a case's memory elsewhere in each round */
+  GRand *random;
+  double started, deadline;
   char *fault;
   gboolean gpus_lost;
 };
+
+/* wg-bench-limits.c */
+
+/* Takes @key. A new pace is zeroed. */
+WgPace *wg_bench_get_pace (WgBench *self, char *key);
+
+/* Fails with the reason unless a point's first turn fits in time and in memory. */
+gboolean wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_case, GError **error);
+
+/* Lets a point's first turn, which took @chore_seconds besides its calls, forecast larger ones. */
+void wg_bench_note_pace (WgBench *self, const WgPointRun *run, double chore_seconds);
+
+/* Whether a point that has had a turn can afford one in the current round. */
+gboolean wg_bench_is_due (const WgBench *self, const WgPointRun *run);
+
+/* wg-bench-turn.c */
+
+/* A wrong result is no failure: it becomes the point's status. */
+gboolean wg_bench_run_turn (WgBench *self, WgPointRun *run, GError **error);
+
+/* wg-bench-measurement.c */
+
+/* A measurement with only what tells the point from others. */
+WgMeasurement *wg_bench_start_measurement (const WgPoint *point);
+
+/* Add to a point's facts what its kernel needs, and its device's peaks. */
+void wg_bench_record_kernel (WgPointRun *run);
+void wg_bench_record_peaks (WgBench *self, WgPointRun *run);

@@ -5,8 +5,8 @@
 
 #include "backend/wg-convert.h"
 #include "base/wg-text.h"
+#include "bench/wg-launcher.h"
 #include "cpu/wg-parallel.h"
-#include "model/wg-results.h"
 
 #define MAX_ITEMS 1024
 #define MAX_THREADS 1024
@@ -350,42 +350,4 @@ wg_choices_clear (WgChoices *self)
   g_array_unref (self->sizes);
   g_array_unref (self->block_sizes);
   g_array_unref (self->threads);
-}
-
-static gboolean
-read_count (const char *variable, int *count)
-{
-  const char *text = g_getenv (variable);
-  guint64 value;
-
-  if (text == NULL || !g_ascii_string_to_unsigned (text, 10, 0, WG_RESULTS_MAX_RANKS, &value, NULL))
-    return FALSE;
-  *count = (int) value;
-  return TRUE;
-}
-
-gboolean
-wg_launcher_get_rank (int *rank, int *world_size)
-{
-  /* Slurm's come last: under mpirun inside a job they are the daemon's, not the rank's. */
-  static const char *const variables[][3] = {
-    { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE" },
-    { "PMI_RANK", "PMI_SIZE", "PMI_SIZE" },
-    { "RANK", "WORLD_SIZE", "WORLD_SIZE" },
-    { "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS" },
-  };
-
-  *rank = *world_size = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS (variables); i++)
-    if (read_count (variables[i][0], rank))
-      {
-        /* A batch script has the job's count of tasks, though it is no task of a step. */
-        gboolean in_script =
-            g_getenv ("SLURM_JOB_ID") != NULL && g_getenv ("SLURM_STEP_ID") == NULL;
-
-        if (!read_count (variables[i][1], world_size) && !in_script)
-          read_count (variables[i][2], world_size);
-        return TRUE;
-      }
-  return FALSE;
 }

@@ -16,14 +16,8 @@ enum
 
 typedef struct
 {
-  void *data;
-  gboolean pinned;
-} HostBuffer;
-
-typedef struct
-{
   WgFixture fixture;
-  HostBuffer host[3]; /* the inputs, then the result */
+  gboolean pinned[3]; /* for each host buffer: the inputs, then the result */
   WgCopyPlan copy;
   int n_streams;
   WgStream *streams[N_STEPS];
@@ -42,33 +36,40 @@ count_bytes (const BusFixture *self)
   return self->fixture.out->numel * wg_dtype_size (self->fixture.out->dtype);
 }
 
-/* Starts as a copy of @contents, or with every bit set, which reads as NaN. */
+/* An input's buffer starts as a copy of its @contents. */
 static gboolean
 fill_host (BusFixture *self, int slot, gboolean pin, const WgTensor *contents, GError **error)
 {
-  HostBuffer *buffer = &self->host[slot];
+  void **buffer = &self->fixture.host_buffers[slot];
 
-  buffer->data = pin ? get_table (self)->pinned_allocate (self->fixture.point.device->index,
-                                                          count_bytes (self), NULL)
-                     : NULL;
-  buffer->pinned = buffer->data != NULL;
-  if (pin && !buffer->pinned)
+  if (pin)
+    *buffer = get_table (self)->pinned_allocate (self->fixture.point.device->index,
+                                                 count_bytes (self), NULL);
+  self->pinned[slot] = *buffer != NULL;
+  if (pin && !self->pinned[slot])
     self->fixture.note = _ ("Pinned memory could not be had, so ordinary memory was used.");
-  if (!buffer->pinned)
-    buffer->data = g_try_malloc (count_bytes (self));
-  if (buffer->data == NULL)
+  if (!self->pinned[slot])
+    *buffer = g_try_malloc (count_bytes (self));
+  if (*buffer == NULL)
     return wg_fail (error, WG_ERROR_NO_MEMORY, _ ("There is not enough host memory."));
   if (contents != NULL)
-    memcpy (buffer->data, wg_tensor_get_data (contents), count_bytes (self));
-  else
-    memset (buffer->data, 0xff, count_bytes (self));
+    memcpy (*buffer, wg_tensor_get_data (contents), count_bytes (self));
   return TRUE;
+}
+
+/* With every bit set, a floating result on the host reads as NaN. */
+static gboolean
+mark (WgFixture *fixture, GError **error)
+{
+  if (fixture->host_buffers[2] != NULL)
+    memset (fixture->host_buffers[2], 0xff, count_bytes ((BusFixture *) fixture));
+  return wg_fixture_mark_on_device (fixture, error);
 }
 
 static WgTensor *
 fetch (WgFixture *fixture, GError **error)
 {
-  const void *on_host = ((BusFixture *) fixture)->host[2].data;
+  const void *on_host = fixture->host_buffers[2];
 
   if (on_host == NULL)
     return wg_fixture_fetch_from_device (fixture, error);
@@ -89,11 +90,11 @@ clear (WgFixture *fixture)
   BusFixture *self = (BusFixture *) fixture;
   int device = fixture->point.device->index;
 
-  for (size_t i = 0; i < G_N_ELEMENTS (self->host); i++)
-    if (self->host[i].pinned)
-      get_table (self)->pinned_free (device, self->host[i].data);
+  for (size_t i = 0; i < G_N_ELEMENTS (self->pinned); i++)
+    if (self->pinned[i])
+      get_table (self)->pinned_free (device, fixture->host_buffers[i]);
     else
-      g_free (self->host[i].data);
+      g_free (fixture->host_buffers[i]);
   for (int step = 0; step < N_STEPS; step++)
     for (int piece = 0; piece < PIECES; piece++)
       {
@@ -157,9 +158,9 @@ prepare_transfer (WgFixture *fixture, GError **error)
     return FALSE;
   if (up)
     self->copy = (WgCopyPlan){ WG_COPY_TO_DEVICE, wg_tensor_get_data (fixture->out),
-                               self->host[0].data, 0, count_bytes (self) };
+                               fixture->host_buffers[0], 0, count_bytes (self) };
   else
-    self->copy = (WgCopyPlan){ WG_COPY_TO_HOST, self->host[2].data,
+    self->copy = (WgCopyPlan){ WG_COPY_TO_HOST, fixture->host_buffers[2],
                                wg_tensor_get_data (fixture->inputs[0]), 0, count_bytes (self) };
   return TRUE;
 }
@@ -172,8 +173,9 @@ call_transfer (WgFixture *fixture, GError **error)
   return device->backend->copy (device->index, &((BusFixture *) fixture)->copy, NULL, error);
 }
 
-const WgFixtureClass wg_transfer_fixture = { sizeof (BusFixture), prepare_transfer, call_transfer,
-                                             fetch, .clear = clear };
+const WgFixtureClass wg_transfer_fixture = {
+  sizeof (BusFixture), prepare_transfer, mark, call_transfer, fetch, .clear = clear
+};
 
 static gboolean
 create_event (BusFixture *self, WgEvent **event, GError **error)
@@ -182,7 +184,14 @@ create_event (BusFixture *self, WgEvent **event, GError **error)
   return *event != NULL;
 }
 
-/* The device's operands start as NaN too, so that a kernel that did not wait shows. */
+/* The device's operands become NaN too, so that a kernel that did not wait shows. */
+static gboolean
+mark_overlap (WgFixture *fixture, GError **error)
+{
+  return wg_fixture_mark_tensor (fixture->inputs[0], error)
+         && wg_fixture_mark_tensor (fixture->inputs[1], error) && mark (fixture, error);
+}
+
 static gboolean
 prepare_overlap (WgFixture *fixture, GError **error)
 {
@@ -192,7 +201,7 @@ prepare_overlap (WgFixture *fixture, GError **error)
 
   for (int i = 0; i < 3; i++)
     {
-      *tensors[i] = wg_fixture_new_output (fixture, fixture->point.device, error);
+      *tensors[i] = wg_fixture_new_output (fixture, error);
       if (*tensors[i] == NULL
           || !fill_host (self, i, TRUE, i < 2 ? fixture->problem->inputs[i] : NULL, error))
         return FALSE;
@@ -257,7 +266,7 @@ queue_work (BusFixture *self, int piece, int step, WgStream *stream, GError **er
       return device->backend->map (device->index, &plan, stream, error);
     }
 
-  char *on_host = (char *) self->host[MIN (step, 2)].data + first * size;
+  char *on_host = (char *) fixture->host_buffers[MIN (step, 2)] + first * size;
   WgCopyPlan up = { WG_COPY_TO_DEVICE, on_device[MIN (step, 2)], on_host, 0, count * size };
   WgCopyPlan down = { WG_COPY_TO_HOST, on_host, on_device[2], 0, count * size };
 
@@ -335,6 +344,11 @@ trace_overlap (WgFixture *fixture, GError **error)
   return g_steal_pointer (&spans);
 }
 
-const WgFixtureClass wg_overlap_fixture = {
-  sizeof (BusFixture), prepare_overlap, call_overlap, fetch, NULL, trace_overlap, clear
-};
+const WgFixtureClass wg_overlap_fixture = { sizeof (BusFixture),
+                                            prepare_overlap,
+                                            mark_overlap,
+                                            call_overlap,
+                                            fetch,
+                                            NULL,
+                                            trace_overlap,
+                                            clear };

@@ -78,7 +78,7 @@ wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error)
   g_autoptr (WgFixture) self = g_malloc0 (class->size);
 
   *self = (WgFixture){ class, *point, wg_case_ref (problem) };
-  if (!class->prepare (self, error) || !wg_device_synchronize (point->device, error))
+  if (!class->prepare (self, error) || !wg_fixture_mark (self, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -109,18 +109,43 @@ wg_fixture_call_once (WgFixture *self, double *seconds, GError **error)
   return TRUE;
 }
 
+gboolean
+wg_fixture_mark (WgFixture *self, GError **error)
+{
+  return self->class->mark (self, error) && wg_device_synchronize (self->point.device, error);
+}
+
 WgTensor *
-wg_fixture_new_output (WgFixture *self, WgDevice *device, GError **error)
+wg_fixture_new_output (WgFixture *self, GError **error)
+{
+  const WgCase *problem = self->problem;
+
+  return wg_tensor_new (self->point.device, problem->spec.dtype, problem->shape, problem->ndim,
+                        error);
+}
+
+gboolean
+wg_fixture_mark_tensor (WgTensor *tensor, GError **error)
 {
   g_auto (WgScope) s = WG_SCOPE_INIT;
-  const WgCase *problem = self->problem;
-  WgDtype dtype = problem->spec.dtype;
-  WgTensor *mark =
-      wg_fill (&s, wg_empty (&s, wg_device_cpu (), dtype, problem->shape, problem->ndim),
-               wg_dtype_is_float (dtype) ? wg_float (&s, NAN) : wg_int (&s, 255));
+  WgTensor *mark = wg_dtype_is_float (tensor->dtype) ? wg_float (&s, NAN) : wg_int (&s, 255);
 
-  /* Copied rather than filled there, so that no kernel under test has a hand in it. */
-  return wg_scope_finish (&s, wg_to (&s, mark, device, dtype), error);
+  if (wg_device_is_cpu (tensor->device))
+    wg_fill (&s, tensor, mark);
+  else
+    {
+      /* Copied rather than filled there, so that no kernel under test has a hand in it. */
+      WgTensor *marks = wg_empty (&s, wg_device_cpu (), tensor->dtype, tensor->shape, tensor->ndim);
+
+      wg_copy (&s, tensor, wg_fill (&s, marks, mark));
+    }
+  return wg_scope_check (&s, error);
+}
+
+gboolean
+wg_fixture_mark_on_device (WgFixture *self, GError **error)
+{
+  return wg_fixture_mark_tensor (self->out, error);
 }
 
 gboolean
@@ -136,7 +161,7 @@ wg_fixture_prepare_on_device (WgFixture *self, GError **error)
       if (self->inputs[i] == NULL)
         return FALSE;
     }
-  self->out = wg_fixture_new_output (self, self->point.device, error);
+  self->out = wg_fixture_new_output (self, error);
   return self->out != NULL;
 }
 
@@ -181,9 +206,10 @@ call_kernel_end_to_end (WgFixture *self, GError **error)
   return wg_scope_check (&s, error);
 }
 
-const WgFixtureClass wg_kernel_fixture = { sizeof (WgFixture), wg_fixture_prepare_on_device,
-                                           call_kernel, wg_fixture_fetch_from_device,
-                                           call_kernel_end_to_end };
+const WgFixtureClass wg_kernel_fixture = {
+  sizeof (WgFixture), wg_fixture_prepare_on_device, wg_fixture_mark_on_device,
+  call_kernel,        wg_fixture_fetch_from_device, call_kernel_end_to_end
+};
 
 /* x + x is checked as an addition, of a case whose second input is its first. */
 static gboolean
@@ -211,5 +237,6 @@ call_loop (WgFixture *self, GError **error)
   return self->out != NULL;
 }
 
-const WgFixtureClass wg_loop_fixture = { sizeof (WgFixture), prepare_loop, call_loop,
+const WgFixtureClass wg_loop_fixture = { sizeof (WgFixture), prepare_loop,
+                                         wg_fixture_mark_on_device, call_loop,
                                          wg_fixture_fetch_from_device };

@@ -29,8 +29,11 @@ typedef struct
 {
   size_t size; /* of a structure that starts with a WgFixture */
 
-  /* Puts the inputs in place, and marks the output as never written. */
+  /* Puts the inputs in place, and allocates the output. */
   gboolean (*prepare) (WgFixture *self, GError **error);
+
+  /* Fills the output with what no call would write, while the device is idle. */
+  gboolean (*mark) (WgFixture *self, GError **error);
 
   /* Queues one call, in order with the device's default stream. */
   gboolean (*call) (WgFixture *self, GError **error);
@@ -53,23 +56,31 @@ struct WgFixture
   WgPoint point;
   WgCase *problem;
   WgTensor *inputs[2], *out; /* on the device */
+  void *host_buffers[3];     /* that a transfer crosses to or from, each of the output's size */
   const char *note;          /* translated: what could not be had */
 };
 
 extern const WgFixtureClass wg_kernel_fixture, wg_loop_fixture, wg_transfer_fixture,
     wg_overlap_fixture;
 
+/* Its output is marked as never written. */
 WgFixture *wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error);
 void wg_fixture_free (WgFixture *self);
+
+/* Marks the output again, so that only later calls can make it right. */
+gboolean wg_fixture_mark (WgFixture *self, GError **error);
 
 /* Makes one call and waits for it. @seconds, by the host's clock, may be NULL. */
 gboolean wg_fixture_call_once (WgFixture *self, double *seconds, GError **error);
 
-/* For the classes: a result's tensor on @device, full of NaN or of the byte 255. */
-WgTensor *wg_fixture_new_output (WgFixture *self, WgDevice *device, GError **error);
+/* For the classes: an empty tensor of the result's shape on the device, and a way to fill one with
+ * NaN or the byte 255. */
+WgTensor *wg_fixture_new_output (WgFixture *self, GError **error);
+gboolean wg_fixture_mark_tensor (WgTensor *tensor, GError **error);
 
 /* A kernel's steps, which other classes build on. */
 gboolean wg_fixture_prepare_on_device (WgFixture *self, GError **error);
+gboolean wg_fixture_mark_on_device (WgFixture *self, GError **error);
 WgTensor *wg_fixture_fetch_from_device (WgFixture *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgFixture, wg_fixture_free)

@@ -1,18 +1,27 @@
-/* The timing method: warm up, batch, sample and synchronise. */
+/* Times a fixture for one turn: warm up, batch, sample and synchronise. */
 #pragma once
 
 #include "bench/wg-fixture.h"
-#include "sensors/wg-gpu-sensors.h"
 
 typedef struct
 {
-  double aim;            /* the seconds that a noisy point is sampled for */
-  double deadline;       /* by wg_system_seconds(); only the first few samples may pass it */
-  double call_seconds;   /* what a call is known to take at least, or 0 */
-  int64_t flush_bytes;   /* written between samples to empty the caches; 0 leaves them warm */
-  WgGpuSensors *sensors; /* or NULL */
+  double warm_up_seconds;
+  double seconds;      /* to take samples for; there is always one */
+  double call_seconds; /* what a call is expected to take */
+  gboolean cold;       /* flush the caches before each sample */
+  int64_t cache_bytes; /* of the device's last cache */
 } WgSampling;
 
-/* Times a fixture that has been called once, and fills in @measurement. */
-gboolean wg_sampler_run (WgFixture *fixture, const WgSampling *sampling, WgMeasurement *measurement,
-                         GError **error);
+typedef struct
+{
+  int64_t batch;                                /* the calls in each sample */
+  gboolean waited;                              /* for a core, long enough to matter */
+  double total_seconds, unsynchronized_seconds; /* of a loop of calls; otherwise NaN */
+} WgSampled;
+
+/* Appends seconds per call to @samples. */
+gboolean wg_sampler_run (WgFixture *fixture, const WgSampling *sampling, GArray *samples,
+                         WgSampled *sampled, GError **error);
+
+/* Times one whole job, by the host's clock: allocate, copy in, call and copy out. */
+gboolean wg_sampler_time_end_to_end (WgFixture *fixture, double *seconds, GError **error);

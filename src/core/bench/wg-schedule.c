@@ -7,10 +7,15 @@
 
 #define GIB ((int64_t) 1 << 30)
 
-/* Start-up and the last point come on top, and the whole must stay under 20 s. */
-#define QUICK_BUDGET 14.0
-#define QUICK_AIM 0.12
+/* Start-up and the last turn come on top, and the CPU's whole must stay under 20 s. */
+#define QUICK_CPU_BUDGET 16.0
+/* Most of a GPU's share goes on keeping it warm. */
+#define QUICK_GPU_BUDGET 30.0
+#define QUICK_AIM 0.16
 #define USUAL_AIM 0.5
+/* A shorter run sees too few of a machine's moods to tell how a second run would differ. */
+#define SHORTEST_RUN 3.0
+#define ROUNDS 16
 
 static gboolean
 is_preset (const WgChoices *choices, const char *name)
@@ -158,6 +163,20 @@ compare_points (const void *left, const void *right)
   return (a > b) - (a < b);
 }
 
+static void
+share_out_time (WgSchedule *self, const WgChoices *choices)
+{
+  double aim = fmax (is_quick (choices) ? QUICK_AIM : USUAL_AIM, SHORTEST_RUN / self->points->len);
+
+  self->rounds = ROUNDS;
+  self->max_time = choices->max_time;
+  self->aim = fmin (aim, choices->max_time / 2);
+  self->budget = is_quick (choices) ? 0 : INFINITY;
+  for (guint i = 0; i < self->devices->len; i++)
+    self->budget +=
+        wg_device_is_cpu (self->devices->pdata[i]) ? QUICK_CPU_BUDGET : QUICK_GPU_BUDGET;
+}
+
 WgSchedule *
 wg_schedule_new (const WgBenchOptions *options, GError **error)
 {
@@ -168,9 +187,6 @@ wg_schedule_new (const WgBenchOptions *options, GError **error)
                         g_ptr_array_new (), g_ptr_array_new_with_free_func (g_free) };
   if (!wg_choices_parse (&choices, options, self->notices, error))
     return NULL;
-  self->max_time = choices.max_time;
-  self->aim = fmin (is_quick (&choices) ? QUICK_AIM : USUAL_AIM, choices.max_time / 3);
-  self->budget = is_quick (&choices) ? QUICK_BUDGET : INFINITY;
   self->flush_caches = choices.flush_caches;
   self->time_first_call = is_preset (&choices, "block-size") && options->sizes == NULL;
   for (guint i = 0; i < choices.workloads->len; i++)
@@ -186,6 +202,11 @@ wg_schedule_new (const WgBenchOptions *options, GError **error)
     g_ptr_array_add (
         self->notices,
         g_strdup (_ ("Block sizes apply to GPUs, so only the CPU’s side of this preset runs.")));
+  if (choices.flush_caches && choices.calls > 0)
+    g_ptr_array_add (
+        self->notices,
+        g_strdup (_ ("Nothing can come between the calls of a loop, so its caches stay warm.")));
+  share_out_time (self, &choices);
   g_array_sort (self->points, compare_points);
   return g_steal_pointer (&self);
 }

@@ -19,7 +19,8 @@ typedef struct
   GPtrArray *devices; /* those of the points */
   GPtrArray *notices; /* translated sentences on what was left out */
   double max_time;    /* for each point */
-  double aim;         /* to sample each point for, at most */
+  int rounds;         /* in which the points take turns */
+  double aim;         /* to time each point for, over all its rounds */
   double budget;      /* for the whole run; infinite if there is none */
   gboolean flush_caches;
   gboolean time_first_call; /* nothing may run before a point's first call */
@@ -31,8 +32,5 @@ void wg_schedule_free (WgSchedule *self);
 
 /* Fails unless the inputs can be drawn from this range, and their products stay finite. */
 gboolean wg_schedule_check_range (WgDtype dtype, double low, double high, GError **error);
-
-/* This process's place in a job of mpirun or srun; FALSE outside one. */
-gboolean wg_launcher_get_rank (int *rank, int *world_size);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgSchedule, wg_schedule_free)

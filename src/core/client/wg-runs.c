@@ -43,6 +43,9 @@ first_run (const WgRunEntry *entry)
 static void
 stop_child (WgRunEntry *entry)
 {
+  /* If this fails, the history still has the run as it stood a round earlier. */
+  if (entry->writer != NULL)
+    wg_results_writer_finish (entry->writer, NULL);
   if (entry->child != NULL)
     wg_child_cancel (entry->child);
   g_clear_object (&entry->child);
@@ -182,10 +185,16 @@ on_object (WgChild *child, json_t *line, WgRunEntry *entry)
     lose_history (entry, error);
   if (g_str_equal (wg_json_get_text (line, "type", ""), "progress"))
     {
+      g_autofree char *point = wg_text_printable (wg_json_get_text (line, "label", ""));
+
       g_free (self->label);
-      self->label = wg_text_printable (wg_json_get_text (line, "label", ""));
+      self->label =
+          g_strdup_printf (_ ("Round %d: %s"), (int) wg_json_get_int (line, "round", 1), point);
+      entry->progress = wg_json_get_number (line, "fraction", 0);
+      g_signal_emit_by_name (self, "progressed");
     }
-  g_signal_emit_by_name (self, "changed");
+  else
+    g_signal_emit_by_name (self, "changed");
 }
 
 void
@@ -248,13 +257,8 @@ wg_runs_get_progress (WgRuns *self, const char **label)
   double least = 1;
 
   for (guint i = 0; i < self->entries->len; i++)
-    {
-      const WgResults *run = first_run (wg_runs_get (self, i));
-
-      if (wg_runs_get (self, i)->child != NULL)
-        least =
-            MIN (least, run != NULL ? (double) run->measurements->len / MAX (run->planned, 1) : 0);
-    }
+    if (wg_runs_get (self, i)->child != NULL)
+      least = MIN (least, MAX (wg_runs_get (self, i)->progress, 0));
   *label = self->label != NULL ? self->label : _ ("Starting…");
   return least;
 }
@@ -451,6 +455,7 @@ wg_runs_class_init (WgRunsClass *klass)
   G_OBJECT_CLASS (klass)->finalize = wg_runs_finalize;
   g_signal_new ("listed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("changed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("progressed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("problem", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_STRING);
 }

@@ -3,6 +3,7 @@
  *
  *   void listed (WgRuns *);                 an entry came or went, or was shown, hidden or renamed
  *   void changed (WgRuns *);                what is shown changed, or whether it is busy
+ *   void progressed (WgRuns *);             only the progress changed
  *   void problem (WgRuns *, const char *);  something to tell the user
  */
 #pragma once
@@ -26,6 +27,7 @@ typedef struct
   WgRuns *owner;
   char *destination;
   WgResultsWriter *writer;
+  double progress;
   gboolean loading;
   GString *notices;
 } WgRunEntry;

@@ -1,6 +1,7 @@
 records_sources += files(
   'wg-chart.c',
   'wg-diff.c',
+  'wg-estimates.c',
   'wg-fleet.c',
   'wg-grid.c',
   'wg-histogram.c',

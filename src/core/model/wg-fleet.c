@@ -5,8 +5,10 @@
 
 #include "model/wg-chart.h"
 
-static const char *const standing_names[] = { N_ ("not compared"), N_ ("same"),   N_ ("faster"),
-                                              N_ ("missing"),      N_ ("slower"), N_ ("wrong") };
+static const char *const standing_names[] = { N_ ("not compared"), N_ ("same"),
+                                              N_ ("inconclusive"), N_ ("faster"),
+                                              N_ ("missing"),      N_ ("slower"),
+                                              N_ ("wrong") };
 
 static void
 free_row (void *data)
@@ -85,7 +87,7 @@ wg_fleet_cell_add (WgFleetCell *self, WgStanding standing, double ratio)
   if (standing > self->standing)
     *self = (WgFleetCell){ standing, (float) ratio, 0 };
   self->count++;
-  if (standing == WG_STANDING_SAME)
+  if (standing == WG_STANDING_SAME || standing == WG_STANDING_INCONCLUSIVE)
     self->ratio *= (float) pow (ratio / self->ratio, 1.0 / self->count);
   else
     self->ratio = (standing == WG_STANDING_FASTER ? fminf : fmaxf) (self->ratio, (float) ratio);
@@ -97,8 +99,11 @@ wg_fleet_cell_format (WgFleetCell self)
   if (self.standing == WG_STANDING_NONE || self.standing == WG_STANDING_MISSING
       || self.standing == WG_STANDING_WRONG)
     return g_strdup (wg_standing_get_label (self.standing));
-  return wg_quantity_format (WG_QUANTITY_RATIO,
-                             self.ratio > 0.1 ? round (self.ratio * 100.0) / 100 : self.ratio);
+
+  g_autofree char *ratio = wg_quantity_format (
+      WG_QUANTITY_RATIO, self.ratio > 0.1 ? round (self.ratio * 100.0) / 100 : self.ratio);
+
+  return g_strconcat (ratio, self.standing == WG_STANDING_INCONCLUSIVE ? "?" : "", NULL);
 }
 
 const char *

@@ -8,6 +8,7 @@ typedef enum
 {
   WG_STANDING_NONE, /* nothing to compare */
   WG_STANDING_SAME,
+  WG_STANDING_INCONCLUSIVE,
   WG_STANDING_FASTER,
   WG_STANDING_MISSING,
   WG_STANDING_SLOWER,
@@ -20,7 +21,7 @@ typedef enum
 typedef struct
 {
   WgStanding standing;
-  float ratio; /* for WG_STANDING_SAME, the geometric mean */
+  float ratio; /* where it is the same or inconclusive, the geometric mean */
   int count;
 } WgFleetCell;
 
@@ -51,7 +52,7 @@ WgFleetCell wg_fleet_row_get (const WgFleetRow *self, guint column);
 /* Takes in one more point's standing. */
 void wg_fleet_cell_add (WgFleetCell *self, WgStanding standing, double ratio);
 
-/* "1.5×", "wrong" or "missing". Free with g_free(). */
+/* "1.5×", "1.1×?", "wrong" or "missing". Free with g_free(). */
 char *wg_fleet_cell_format (WgFleetCell self);
 
 /* As in JSON, and translated. */

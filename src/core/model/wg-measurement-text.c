@@ -45,17 +45,23 @@ member_to_json (const WgMeasurement *self, const WgMember *member)
 }
 
 static void
+add_times (json_t *json, const char *key, const GArray *times)
+{
+  if (times == NULL)
+    return;
+
+  json_t *array = json_array ();
+
+  for (guint i = 0; i < times->len; i++)
+    json_array_append_new (array, wg_json_number (rounded (g_array_index (times, double, i))));
+  json_object_set_new (json, key, array);
+}
+
+static void
 add_arrays (const WgMeasurement *self, json_t *json)
 {
-  if (self->samples != NULL)
-    {
-      json_t *samples = json_array ();
-
-      for (guint i = 0; i < self->samples->len; i++)
-        json_array_append_new (samples,
-                               wg_json_number (rounded (g_array_index (self->samples, double, i))));
-      json_object_set_new (json, "samples", samples);
-    }
+  add_times (json, "samples", self->samples);
+  add_times (json, "round_seconds", self->round_seconds);
   if (self->timeline != NULL)
     {
       json_t *timeline = json_array ();
@@ -104,6 +110,8 @@ wg_measurement_to_json (const WgMeasurement *self)
             wg_json_integers ((int64_t[]){ self->extent.m, self->extent.n, self->extent.k }, 3));
       add_status (self->status, json);
     }
+  if (self->provisional)
+    json_object_set_new (json, "provisional", json_true ());
   if (!self->verified && self->status == WG_STATUS_OK)
     json_object_set_new (json, "verified", json_false ());
   if (self->status == WG_STATUS_OK)
@@ -138,25 +146,30 @@ read_member (WgMeasurement *self, const WgMember *member, const json_t *json)
     }
 }
 
+/* Hands a list of times to @take, unless there is none. */
 static gboolean
-read_samples (WgMeasurement *self, const json_t *array)
+read_times (WgMeasurement *self, const json_t *array, void (*take) (WgMeasurement *, GArray *),
+            GError **error)
 {
   size_t count = json_array_size (array);
 
   if (count == 0)
     return TRUE;
+  if (count > WG_MAX_SAMPLES)
+    return wg_fail (error, WG_ERROR_LIMIT, _ ("A measurement may have at most %d samples."),
+                    WG_MAX_SAMPLES);
 
-  g_autoptr (GArray) samples = g_array_sized_new (FALSE, FALSE, sizeof (double), (guint) count);
+  g_autoptr (GArray) times = g_array_sized_new (FALSE, FALSE, sizeof (double), (guint) count);
 
   for (size_t i = 0; i < count; i++)
     {
-      double sample = json_number_value (json_array_get (array, i));
+      double time = json_number_value (json_array_get (array, i));
 
-      if (!is_plausible (sample))
-        return FALSE;
-      g_array_append_val (samples, sample);
+      if (!is_plausible (time))
+        return wg_fail (error, WG_ERROR_FORMAT, _ ("A measurement has no valid time."));
+      g_array_append_val (times, time);
     }
-  wg_measurement_take_samples (self, g_steal_pointer (&samples));
+  take (self, g_steal_pointer (&times));
   return TRUE;
 }
 
@@ -213,13 +226,18 @@ wg_measurement_from_json (const json_t *json, GError **error)
   if (!read_extent (self, json))
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("A measurement has no valid size."));
   self->size = wg_extent_get_size (self->extent);
+  self->provisional = wg_json_get_bool (json, "provisional", FALSE);
   self->verified = wg_json_get_bool (json, "verified", self->status <= WG_STATUS_WRONG);
   if (self->status != WG_STATUS_OK)
     return g_steal_pointer (&self);
-  if (json_array_size (json_object_get (json, "samples")) > WG_MAX_SAMPLES)
-    return wg_fail_null (error, WG_ERROR_LIMIT, _ ("A measurement may have at most %d samples."),
-                         WG_MAX_SAMPLES);
-  if (isnan (self->seconds) || !read_samples (self, json_object_get (json, "samples")))
+
+  gboolean has_time = !isnan (self->seconds);
+
+  if (!read_times (self, json_object_get (json, "samples"), wg_measurement_take_samples, error)
+      || !read_times (self, json_object_get (json, "round_seconds"), wg_measurement_take_rounds,
+                      error))
+    return NULL;
+  if (!has_time)
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("A measurement has no valid time."));
   read_timeline (self, json_object_get (json, "timeline"));
   wg_measurement_derive_rates (self);

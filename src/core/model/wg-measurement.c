@@ -5,6 +5,7 @@
 
 #include "base/wg-format.h"
 #include "base/wg-text.h"
+#include "model/wg-estimates.h"
 
 #define MEMBER(kind, name, timed)                                                                  \
   {                                                                                                \
@@ -47,6 +48,19 @@ const WgMember wg_measurement_members[] = {
   MEMBER (COUNT, seed, FALSE),
   MEMBER (REAL, input_low, FALSE),
   MEMBER (REAL, input_high, FALSE),
+  MEMBER (COUNT, rounds, TRUE),
+  MEMBER (REAL, uncertainty, TRUE),
+  MEMBER (REAL, control_arithmetic, TRUE),
+  MEMBER (REAL, control_cache, TRUE),
+  MEMBER (REAL, control_memory, TRUE),
+  MEMBER (REAL, control_drift, TRUE),
+  MEMBER (REAL, clock_hertz, TRUE),
+  MEMBER (REAL, memory_clock_hertz, TRUE),
+  MEMBER (REAL, power_watts, TRUE),
+  MEMBER (REAL, temperature_celsius, TRUE),
+  MEMBER (COUNT, power_capped_samples, TRUE),
+  MEMBER (REAL, share_at_clock, TRUE),
+  MEMBER (REAL, flop_per_joule, TRUE),
   { NULL },
 };
 
@@ -94,6 +108,7 @@ clear (void *data)
     if (member->kind == WG_MEMBER_TEXT)
       wg_measurement_set_text (&WG_MEMBER (const char *, self, member), NULL);
   g_clear_pointer (&self->samples, g_array_unref);
+  g_clear_pointer (&self->round_seconds, g_array_unref);
   g_clear_pointer (&self->timeline, g_array_unref);
 }
 
@@ -103,43 +118,40 @@ wg_measurement_unref (WgMeasurement *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
-static int
-compare_doubles (const void *left, const void *right)
+WgMeasurement *
+wg_measurement_copy_fields (const WgMeasurement *self)
 {
-  double a = *(const double *) left, b = *(const double *) right;
+  WgMeasurement *copy = g_atomic_rc_box_new (WgMeasurement);
 
-  return (a > b) - (a < b);
-}
-
-static double
-quantile_of_sorted (const double *values, guint count, double fraction)
-{
-  double position = fraction * (count - 1);
-  guint below = (guint) position;
-
-  return values[below] + (values[MIN (below + 1, count - 1)] - values[below]) * (position - below);
-}
-
-double
-wg_samples_quantile (double *values, guint count, double fraction)
-{
-  qsort (values, count, sizeof *values, compare_doubles);
-  return quantile_of_sorted (values, count, fraction);
+  *copy = *self;
+  for (const WgMember *member = wg_measurement_members; member->key != NULL; member++)
+    if (member->kind == WG_MEMBER_TEXT && WG_MEMBER (const char *, self, member) != no_text)
+      WG_MEMBER (const char *, copy, member) = g_strdup (WG_MEMBER (const char *, self, member));
+  copy->samples = NULL;
+  copy->round_seconds = NULL;
+  copy->timeline = NULL;
+  return copy;
 }
 
 void
 wg_measurement_take_samples (WgMeasurement *self, GArray *samples)
 {
-  g_autofree double *sorted = g_memdup2 (samples->data, samples->len * sizeof (double));
-  double median = wg_samples_quantile (sorted, samples->len, 0.5);
-
   g_clear_pointer (&self->samples, g_array_unref);
   self->samples = samples;
   if (isnan (self->seconds))
-    self->seconds = median;
-  self->seconds_low = quantile_of_sorted (sorted, samples->len, 0.25);
-  self->seconds_high = quantile_of_sorted (sorted, samples->len, 0.75);
+    self->seconds = wg_array_quantile (samples, 0.5);
+  self->seconds_low = wg_array_quantile (samples, 0.25);
+  self->seconds_high = wg_array_quantile (samples, 0.75);
   wg_measurement_derive_rates (self);
+}
+
+void
+wg_measurement_take_rounds (WgMeasurement *self, GArray *round_seconds)
+{
+  g_clear_pointer (&self->round_seconds, g_array_unref);
+  self->round_seconds = round_seconds;
+  self->rounds = round_seconds->len;
+  self->uncertainty = wg_array_quantile_error (round_seconds, 0.5);
 }
 
 /* Files may name types that tensors do not have, so this goes by the name's digits. */
@@ -201,17 +213,37 @@ wg_measurement_get_share (const WgMeasurement *self)
 double
 wg_measurement_get_noise (const WgMeasurement *self)
 {
-  /* A normal distribution's quartiles are 1.349 deviations apart. */
-  double noise = (self->seconds_high - self->seconds_low) / 1.349 / self->seconds;
+  if (self->rounds > 1)
+    return wg_student_quantile (0.025, (int) MIN (self->rounds, G_MAXINT) - 1) * self->uncertainty;
+  if (self->rounds == 1 || (self->samples != NULL && self->samples->len < 2))
+    return NAN;
 
-  return noise > 0 ? noise : 0;
+  /* A normal distribution's quartiles are 1.349 deviations apart. */
+  return (self->seconds_high - self->seconds_low) / 1.349 / self->seconds;
+}
+
+static gboolean
+is_over_a_quarter (const WgMeasurement *self, int64_t count)
+{
+  return count > (self->samples != NULL ? self->samples->len / 4 : 0);
+}
+
+gboolean
+wg_measurement_is_throttled (const WgMeasurement *self)
+{
+  return is_over_a_quarter (self, self->throttled_samples);
+}
+
+gboolean
+wg_measurement_is_shared (const WgMeasurement *self)
+{
+  return is_over_a_quarter (self, self->shared_samples);
 }
 
 gboolean
 wg_measurement_is_disturbed (const WgMeasurement *self)
 {
-  return MAX (self->throttled_samples, self->shared_samples)
-         > (self->samples != NULL ? self->samples->len / 4 : 0);
+  return wg_measurement_is_throttled (self) || wg_measurement_is_shared (self);
 }
 
 char *
@@ -234,6 +266,14 @@ wg_measurement_format_rate (const WgMeasurement *self)
 
   return isnan (rate) ? g_strdup ("")
                       : wg_format_quantity (rate, isnan (self->gflops) ? "B/s" : "FLOP/s");
+}
+
+char *
+wg_measurement_format_noise (const WgMeasurement *self)
+{
+  double noise = wg_measurement_get_noise (self);
+
+  return isnan (noise) ? g_strdup ("") : g_strdup_printf ("±%.0f%%", ceil (100 * noise));
 }
 
 const char *

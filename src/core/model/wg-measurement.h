@@ -46,6 +46,7 @@ typedef struct
   int64_t block_size, threads;
 
   WgStatus status;
+  gboolean provisional; /* its run has not taken all its rounds */
   const char *reason, *note;
   gboolean verified;
   double max_error;
@@ -55,7 +56,13 @@ typedef struct
   /* Only where the status is ok. */
   double seconds, seconds_low, seconds_high; /* the median and the quartiles */
   GArray *samples;                           /* of double */
-  int64_t batch, throttled_samples, shared_samples;
+  GArray *round_seconds;                     /* of double: the median of each round */
+  int64_t rounds;
+  double uncertainty; /* the standard error of @seconds from the rounds, as a share of it */
+  double control_arithmetic, control_cache, control_memory, control_drift;
+  int64_t batch, throttled_samples, shared_samples, power_capped_samples;
+  double clock_hertz, memory_clock_hertz, power_watts, temperature_celsius;
+  double share_at_clock, flop_per_joule;
   const char *cache;
   double gflops, gbps;
   double end_to_end_seconds, first_call_seconds;
@@ -74,11 +81,17 @@ WgMeasurement *wg_measurement_new (void);
 WgMeasurement *wg_measurement_ref (WgMeasurement *self);
 void wg_measurement_unref (WgMeasurement *self);
 
+/* A new one with the same plain fields, and none of the arrays. */
+WgMeasurement *wg_measurement_copy_fields (const WgMeasurement *self);
+
 /* Copies @text, made printable, into one of a measurement's text fields. */
 void wg_measurement_set_text (const char **field, const char *text);
 
 /* Takes @samples, of which there is at least one, and sets the times and rates from them. */
 void wg_measurement_take_samples (WgMeasurement *self, GArray *samples);
+
+/* Takes @round_seconds, and sets the number of rounds and the uncertainty from them. */
+void wg_measurement_take_rounds (WgMeasurement *self, GArray *round_seconds);
 
 /* The work of one call; NaN for a workload that is not known. */
 double wg_measurement_count_flops (const WgMeasurement *self);
@@ -91,23 +104,25 @@ void wg_measurement_derive_rates (WgMeasurement *self);
 double wg_measurement_get_rate (const WgMeasurement *self);
 double wg_measurement_get_share (const WgMeasurement *self);
 
-/* The samples' standard deviation over their median, estimated from the quartiles. */
+/* How far the time may be off, as a share of it: the 95% interval from the rounds, or without
+ * rounds the samples' standard deviation. NaN if there is only one sample or round. */
 double wg_measurement_get_noise (const WgMeasurement *self);
 
-/* Whether so many samples were taken on a throttled or shared device that the spread shows it. */
+/* Whether over a quarter of the samples were taken in that state, or for the last, in either. */
+gboolean wg_measurement_is_throttled (const WgMeasurement *self);
+gboolean wg_measurement_is_shared (const WgMeasurement *self);
 gboolean wg_measurement_is_disturbed (const WgMeasurement *self);
 
-/* Free these with g_free(): "1024", "100×200×300" or "16 MiB"; "352 GFLOP/s" or "". */
+/* Free these with g_free(): "1024", "100×200×300" or "16 MiB"; "352 GFLOP/s" or ""; "±3%"
+ * or "". */
 char *wg_measurement_format_size (const WgMeasurement *self);
 char *wg_measurement_format_rate (const WgMeasurement *self);
+char *wg_measurement_format_noise (const WgMeasurement *self);
 
 /* As in files, and translated. */
 const char *wg_status_get_name (WgStatus status);
 const char *wg_status_get_label (WgStatus status);
 gboolean wg_status_from_name (const char *name, WgStatus *status);
-
-/* Sorts @values, of which there is at least one, and gives the quantile at @fraction. */
-double wg_samples_quantile (double *values, guint count, double fraction);
 
 json_t *wg_measurement_to_json (const WgMeasurement *self);
 

@@ -96,24 +96,57 @@ wg_results_check_count (guint count, GError **error)
                      WG_RESULTS_MAX_POINTS);
 }
 
+void
+wg_results_put (WgResults *self, guint position, WgMeasurement *measurement)
+{
+  g_return_if_fail (position <= self->measurements->len);
+
+  if (position == self->measurements->len)
+    {
+      g_ptr_array_add (self->measurements, measurement);
+      return;
+    }
+  wg_measurement_unref (self->measurements->pdata[position]);
+  self->measurements->pdata[position] = measurement;
+  self->replacements++;
+}
+
+json_t *
+wg_results_create_update (const WgMeasurement *measurement, guint position)
+{
+  json_t *line = wg_measurement_to_json (measurement);
+
+  json_object_set_new (line, "type", json_string ("update"));
+  json_object_set_new (line, "position", json_integer (position));
+  return line;
+}
+
 gboolean
 wg_results_add_json (WgResults *self, const json_t *line, GError **error)
 {
   const char *type = wg_json_get_text (line, "type", "");
+  gboolean is_update = g_str_equal (type, "update");
+  int64_t position = is_update ? wg_json_get_int (line, "position", -1) : self->final_lines;
 
   if (g_str_equal (type, "header"))
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("A second run starts here. Keep each run in a file of its own."));
-  if (!g_str_equal (type, "measurement"))
+  if (!is_update && !g_str_equal (type, "measurement"))
     return TRUE;
-  if (!wg_results_check_count (self->measurements->len + 1, error))
+
+  /* Somebody has sorted or filtered the lines. A final measurement says more than an update. */
+  if (position < self->final_lines || position > self->measurements->len)
+    return TRUE;
+  if (!wg_results_check_count (position + 1, error))
     return FALSE;
 
   WgMeasurement *measurement = wg_measurement_from_json (line, error);
 
-  if (measurement != NULL)
-    g_ptr_array_add (self->measurements, measurement);
-  return measurement != NULL;
+  if (measurement == NULL)
+    return FALSE;
+  wg_results_put (self, position, measurement);
+  self->final_lines += !is_update;
+  return TRUE;
 }
 
 void
@@ -127,7 +160,29 @@ wg_results_set_name (WgResults *self, const char *name)
 gboolean
 wg_results_is_cut_short (const WgResults *self)
 {
+  for (guint i = 0; i < self->measurements->len; i++)
+    if (wg_results_get (self, i)->provisional)
+      return TRUE;
   return self->cut_line || self->measurements->len < self->planned;
+}
+
+gboolean
+wg_results_sweeps_threads (const WgResults *self)
+{
+  g_autoptr (GHashTable) first_threads = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < self->measurements->len; i++)
+    {
+      WgMeasurement *point = wg_results_get (self, i);
+      const int64_t *threads = g_hash_table_lookup (first_threads, point->variant);
+
+      if (point->threads == 0)
+        continue;
+      if (threads != NULL && *threads != point->threads)
+        return TRUE;
+      g_hash_table_insert (first_threads, (char *) point->variant, &point->threads);
+    }
+  return FALSE;
 }
 
 const json_t *

@@ -26,6 +26,8 @@ typedef struct
   int world_size;
   guint planned; /* the measurements of a finished run; 0 if unknown */
   GPtrArray *measurements;
+  guint final_lines;  /* the measurement lines that have been read */
+  guint replacements; /* how often a measurement has given way to a newer one */
 
   char *path; /* where it was read from, in the file system's bytes; or NULL */
 
@@ -43,7 +45,13 @@ void wg_results_unref (WgResults *self);
 /* Fails with WG_ERROR_LIMIT if a run cannot have @count measurements. */
 gboolean wg_results_check_count (guint count, GError **error);
 
-/* Adds the measurement that an untrusted line holds, and ignores lines of other types. */
+/* Takes @measurement, in place of the one at @position or as the next. */
+void wg_results_put (WgResults *self, guint position, WgMeasurement *measurement);
+
+/* The line that tells a stream's reader how a point stands so far. */
+json_t *wg_results_create_update (const WgMeasurement *measurement, guint position);
+
+/* Puts in the measurement or the update that an untrusted line holds, and ignores other lines. */
 gboolean wg_results_add_json (WgResults *self, const json_t *line, GError **error);
 
 static inline WgMeasurement *
@@ -54,6 +62,9 @@ wg_results_get (const WgResults *self, guint position)
 
 void wg_results_set_name (WgResults *self, const char *name);
 gboolean wg_results_is_cut_short (const WgResults *self);
+
+/* Whether some variant was run with several numbers of threads. */
+gboolean wg_results_sweeps_threads (const WgResults *self);
 
 /* The header's record of a device, or NULL; and its model, or else @id. Both are untrusted. */
 const json_t *wg_results_find_device (const WgResults *self, const char *id);

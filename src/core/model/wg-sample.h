@@ -52,8 +52,9 @@ typedef enum
   WG_THROTTLE_HARDWARE_THERMAL = 0x40,
   WG_THROTTLE_POWER_BRAKE = 0x80,
   WG_THROTTLE_DISPLAY_CLOCKS = 0x100,
-  /* Those that slow a busy card, and that nobody chose. */
-  WG_THROTTLE_SLOWING = 0x4 | 0x8 | 0x10 | 0x20 | 0x40 | 0x80,
+  /* Those that slow a busy card and that nobody chose. The power cap is not among them, since it
+   * is a card's normal state under load. */
+  WG_THROTTLE_SLOWING = 0x8 | 0x10 | 0x20 | 0x40 | 0x80,
 } WgThrottle;
 
 typedef struct

@@ -29,6 +29,8 @@ cell_color (const WgTheme *theme, WgFleetCell cell)
     return (WgColor) WG_RGB (0x8e0152);
   if (cell.standing == WG_STANDING_MISSING)
     return theme->axis;
+  if (cell.standing == WG_STANDING_INCONCLUSIVE)
+    return wg_color_mix (middle, (WgColor) WG_RGB (0x9467bd), 0.3);
   return wg_color_mix (middle, wg_theme_series_color (theme, cell.ratio > 1),
                        cell.standing == WG_STANDING_SAME ? 0.5 * strength : 0.5 + 0.5 * strength);
 }
@@ -149,11 +151,10 @@ draw_thin_rows (const WgFleetPlot *self, cairo_t *cr)
 static void
 draw_key (const WgFleetPlot *self, cairo_t *cr, double width, double y)
 {
-  static const WgFleetCell samples[] = { { WG_STANDING_FASTER, 0.5F },
-                                         { WG_STANDING_SAME, 1 },
-                                         { WG_STANDING_SLOWER, 1.5F },
-                                         { WG_STANDING_MISSING, 1 },
-                                         { WG_STANDING_WRONG, 1 } };
+  static const WgFleetCell samples[] = {
+    { WG_STANDING_FASTER, 0.5F }, { WG_STANDING_SAME, 1 },    { WG_STANDING_INCONCLUSIVE, 1 },
+    { WG_STANDING_SLOWER, 1.5F }, { WG_STANDING_MISSING, 1 }, { WG_STANDING_WRONG, 1 }
+  };
   double x = MARGIN;
 
   for (guint i = 0; i < G_N_ELEMENTS (samples); i++)

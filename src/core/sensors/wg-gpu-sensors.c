@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/wg-system.h"
 #include "sensors/wg-nvml.h"
@@ -13,10 +14,15 @@
 #define IDLE_READINGS 10
 #define REST_SECONDS 30
 
+/* A process that keeps the multiprocessors busy for less of the time does not move a median. */
+#define ACTIVE_PERCENT 5
+#define MOST_LOADS 1024
+
 struct WgGpuSensors
 {
   char *uuid;
   char *pci_address;
+  gint64 created; /* microseconds since 1970 */
   gboolean started;
   WgNvmlMatch match;
   int idle_readings;
@@ -28,6 +34,7 @@ wg_gpu_sensors_new (const char *uuid, const char *pci_address)
 {
   WgGpuSensors *self = g_new0 (WgGpuSensors, 1);
 
+  self->created = g_get_real_time ();
   self->uuid = g_strdup (uuid);
   self->pci_address = g_strdup (pci_address);
   return self;
@@ -146,6 +153,15 @@ read_memory (WgNvmlDevice *instance, double *values)
     }
 }
 
+static gboolean
+is_listed (const GArray *processes, int64_t pid)
+{
+  for (guint i = 0; i < processes->len; i++)
+    if (g_array_index (processes, WgProcess, i).pid == pid)
+      return TRUE;
+  return FALSE;
+}
+
 /* Appends those that are not yet in @processes; FALSE if NVML will not tell. */
 static gboolean
 list_processes (WgNvmlDevice *instance, gboolean compute, GArray *processes)
@@ -168,11 +184,8 @@ list_processes (WgNvmlDevice *instance, gboolean compute, GArray *processes)
     {
       WgProcess process = { found[i].pid,
                             found[i].memory > INT64_MAX ? -1 : (int64_t) found[i].memory, compute };
-      gboolean listed = FALSE;
 
-      for (guint j = 0; !compute && j < processes->len; j++)
-        listed |= g_array_index (processes, WgProcess, j).pid == process.pid;
-      if (!listed)
+      if (compute || !is_listed (processes, process.pid))
         g_array_append_val (processes, process);
     }
   return status == WG_NVML_OK;
@@ -287,18 +300,84 @@ wg_gpu_sensors_read (WgGpuSensors *self, WgSample *sample, gboolean with_names)
     }
 }
 
-WgDisturbance
-wg_gpu_sensors_check (WgGpuSensors *self)
+/* From capability 8.6 on, the usual reading is the mean of the last second. That would mix in the
+ * work that came before. */
+static double
+read_instant_power (WgNvmlDevice *card)
+{
+  WgNvmlField field = { WG_NVML_FIELD_POWER_INSTANT };
+  unsigned milliwatts = 0;
+  int major = 0, minor = 0;
+
+  if (WG_NVML (DeviceGetFieldValues, card, 1, &field) == WG_NVML_OK && field.status == WG_NVML_OK
+      && field.type == WG_NVML_VALUE_UNSIGNED)
+    return field.value.whole / 1e3;
+  if (WG_NVML (DeviceGetCudaComputeCapability, card, &major, &minor) != WG_NVML_OK
+      || 10 * major + minor > 80)
+    return NAN;
+  return scaled (WG_NVML (DeviceGetPowerUsage, card, &milliwatts), &milliwatts, 1, 1000);
+}
+
+static double
+read_clock (WgNvmlDevice *card, int clock)
+{
+  unsigned megahertz = 0;
+
+  return scaled (WG_NVML (DeviceGetClockInfo, card, clock, &megahertz), &megahertz, 1e6, 1);
+}
+
+/* Holding a context is not enough, as an idle console or window does. */
+static gboolean
+is_another_process_active (WgGpuSensors *self)
 {
   g_autoptr (GArray) processes = g_array_new (FALSE, FALSE, sizeof (WgProcess));
-  int throttle;
+  g_autofree WgNvmlProcessLoad *loads = g_new0 (WgNvmlProcessLoad, MOST_LOADS);
+  gint64 since = MAX (g_get_real_time () - G_USEC_PER_SEC, self->created);
+  unsigned count = MOST_LOADS, first_active = 0;
 
+  list_processes (self->match.card, TRUE, processes);
+  list_processes (self->match.card, FALSE, processes);
+  if (WG_NVML (DeviceGetProcessUtilization, self->match.card, loads, &count, since) != WG_NVML_OK)
+    return FALSE;
+
+  for (unsigned i = 0; i < MIN (count, MOST_LOADS); i++)
+    {
+      unsigned pid = loads[i].pid;
+
+      /* Drivers have given loads above 100% for processes that had died. */
+      if (loads[i].multiprocessors < ACTIVE_PERCENT || loads[i].multiprocessors > 100)
+        continue;
+      if (pid != (unsigned) getpid () && is_listed (processes, pid)
+          && is_listed (processes, getpid ()))
+        return TRUE;
+
+      /* In a container NVML's numbers are not ours, so only a second one proves another process. */
+      if (first_active != 0 && pid != first_active)
+        return TRUE;
+      first_active = pid;
+    }
+  return FALSE;
+}
+
+void
+wg_gpu_sensors_read_conditions (WgGpuSensors *self, WgGpuConditions *conditions)
+{
+  *conditions = (WgGpuConditions){ NAN, NAN, NAN, NAN };
   if (attach (self) != WG_NVML_OK)
-    return 0;
-  throttle = read_throttle (self->match.card);
-  if (self->match.instance != NULL)
-    list_processes (self->match.instance, TRUE, processes);
-  /* Counted, since in a container NVML's process numbers are not ours. */
-  return (throttle > 0 && (throttle & WG_THROTTLE_SLOWING) ? WG_DISTURBANCE_THROTTLED : 0)
-         | (processes->len > 1 ? WG_DISTURBANCE_SHARED : 0);
+    return;
+
+  WgNvmlDevice *card = self->match.card;
+  int reasons = read_throttle (card);
+
+  conditions->clock_hertz = read_clock (card, WG_NVML_CLOCK_SM);
+  conditions->memory_clock_hertz = read_clock (card, WG_NVML_CLOCK_MEMORY);
+  conditions->temperature_celsius = read_temperature (card);
+  conditions->power_capped = reasons > 0 && (reasons & WG_THROTTLE_POWER_CAP);
+  conditions->throttled = reasons > 0 && (reasons & WG_THROTTLE_SLOWING);
+
+  /* NVML has neither the power nor the processes' loads for a slice. */
+  if (self->match.instance != card)
+    return;
+  conditions->power_watts = read_instant_power (card);
+  conditions->shared = is_another_process_active (self);
 }

@@ -15,14 +15,17 @@ void wg_gpu_sensors_free (WgGpuSensors *self);
  * @with_names. A sleeping GPU is left asleep. */
 void wg_gpu_sensors_read (WgGpuSensors *self, WgSample *sample, gboolean with_names);
 
-typedef enum
+/* The state of a card that this process is working on. A number is NaN where it is not known. */
+typedef struct
 {
-  WG_DISTURBANCE_THROTTLED = 1 << 0, /* by power or heat */
-  WG_DISTURBANCE_SHARED = 1 << 1,    /* with another process that computes */
-} WgDisturbance;
+  double clock_hertz, memory_clock_hertz, temperature_celsius;
+  double power_watts; /* of the moment; a slice of a card has none */
+  gboolean power_capped;
+  gboolean throttled; /* by heat, the power supply or the hardware's protection */
+  gboolean shared;    /* another process has computed or drawn on it in the last second */
+} WgGpuConditions;
 
-/* What would spoil a timing taken now by this process, which holds a context on the card; 0 if
- * nothing is known to. It may take a millisecond, so call it between timed samples. */
-WgDisturbance wg_gpu_sensors_check (WgGpuSensors *self);
+/* It may take milliseconds, so call it straight after the timed samples. */
+void wg_gpu_sensors_read_conditions (WgGpuSensors *self, WgGpuConditions *conditions);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgGpuSensors, wg_gpu_sensors_free)

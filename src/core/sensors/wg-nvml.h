@@ -32,6 +32,8 @@ enum
   WG_NVML_ECC_CORRECTED = 0,
   WG_NVML_ECC_UNCORRECTED = 1,
   WG_NVML_ECC_VOLATILE = 0,
+  WG_NVML_FIELD_POWER_INSTANT = 186,
+  WG_NVML_VALUE_UNSIGNED = 1,
 };
 
 #define WG_NVML_TEXT_SIZE 96
@@ -69,6 +71,25 @@ typedef struct
 
 typedef struct
 {
+  unsigned pid;
+  unsigned long long microseconds;                    /* since 1970 */
+  unsigned multiprocessors, memory, encoder, decoder; /* percent */
+} WgNvmlProcessLoad;
+
+typedef struct
+{
+  unsigned id, scope;
+  long long microseconds, latency;
+  int type, status;
+  union
+  {
+    double real;
+    unsigned whole;
+  } value;
+} WgNvmlField;
+
+typedef struct
+{
   char legacy_bus_id[16];
   unsigned domain, bus, device, model, subsystem;
   char bus_id[32];
@@ -101,6 +122,8 @@ typedef struct
   X (DeviceGetTemperatureV, WgNvmlDevice *, WgNvmlTemperature *) \
   X (DeviceGetTemperatureThreshold, WgNvmlDevice *, int, unsigned *) \
   X (DeviceGetPowerUsage, WgNvmlDevice *, unsigned *) \
+  X (DeviceGetFieldValues, WgNvmlDevice *, int, WgNvmlField *) \
+  X (DeviceGetProcessUtilization, WgNvmlDevice *, WgNvmlProcessLoad *, unsigned *, unsigned long long) \
   X (DeviceGetEnforcedPowerLimit, WgNvmlDevice *, unsigned *) \
   X (DeviceGetClockInfo, WgNvmlDevice *, int, unsigned *) \
   X (DeviceGetMaxClockInfo, WgNvmlDevice *, int, unsigned *) \

@@ -4,6 +4,7 @@
 #include "backend/wg-convert.h"
 #include "bench/wg-bench.h"
 #include "device/wg-pool.h"
+#include "model/wg-estimates.h"
 #include "support/wg-test.h"
 
 #define SIDE 37
@@ -21,6 +22,8 @@ typedef enum
 static const WgBackend *real;
 static Fault fault;
 static int64_t additions;
+static int64_t sound_products; /* before the fault sets in */
+static GPtrArray *product_log; /* the variant of each product, where it differs from the last */
 
 static gboolean
 spoil (void *out, WgDtype dtype, int64_t position)
@@ -35,6 +38,12 @@ spoil (void *out, WgDtype dtype, int64_t position)
 static gboolean
 faulty_gemm (int device, const WgGemmPlan *plan, WgStream *stream, GError **error)
 {
+  if (product_log != NULL
+      && (product_log->len == 0
+          || !g_str_equal (product_log->pdata[product_log->len - 1], plan->variant)))
+    g_ptr_array_add (product_log, (char *) plan->variant);
+  if (sound_products-- > 0)
+    return real->gemm (device, plan, stream, error);
   return fault == UNWRITTEN
          || (real->gemm (device, plan, stream, error)
              && spoil (plan->c.data, plan->dtype, BAD_POSITION));
@@ -103,11 +112,16 @@ measure (WgBenchOptions options, gboolean cold)
 
   g_assert_no_error (error);
   schedule->aim = 0.001;
+  schedule->rounds = 3;
   schedule->time_first_call = cold;
 
   g_autoptr (WgBench) bench = wg_bench_new (schedule);
+  guint position;
+  int round;
 
-  return wg_bench_measure (bench, schedule->points->len - 1);
+  while (wg_bench_find_turn (bench, &position, &round))
+    wg_bench_take_turn (bench);
+  return wg_bench_get_measurement (bench, schedule->points->len - 1);
 }
 
 static void
@@ -133,6 +147,66 @@ test_planted_faults (const void *data)
           wg_assert_contains (point->reason, fault == UNWRITTEN ? "[0, 0]" : "[5, 11]");
       }
   fault = SOUND;
+}
+
+/* The fault sets in during the first turn, or with the last round's first call. */
+static void
+test_late_faults (void)
+{
+  const WgBenchOptions options = { "matmul", .variants = "simd", .sizes = G_STRINGIFY (SIDE) };
+
+  for (Fault late = WRONG; late < N_FAULTS; late++)
+    {
+      fault = late;
+      sound_products = 1;
+
+      g_autoptr (WgMeasurement) second_call = measure (options, TRUE);
+
+      g_assert_cmpint (second_call->status, ==, WG_STATUS_WRONG);
+      g_assert_true (isnan (second_call->seconds));
+      wg_assert_contains (second_call->reason, "after timing");
+
+      g_autoptr (WgSchedule) schedule = wg_schedule_new (&options, NULL);
+      g_autoptr (WgBench) bench = wg_bench_new (schedule);
+      guint position;
+      int round;
+
+      schedule->aim = 0.001;
+      schedule->rounds = 3;
+      while (wg_bench_find_turn (bench, &position, &round))
+        {
+          fault = round == 2 ? late : SOUND;
+          wg_bench_take_turn (bench);
+        }
+
+      g_autoptr (WgMeasurement) last_round = wg_bench_get_measurement (bench, 0);
+
+      g_assert_cmpint (last_round->status, ==, WG_STATUS_WRONG);
+      g_assert_true (isnan (last_round->seconds));
+    }
+  fault = SOUND;
+}
+
+static void
+test_points_take_turns (void)
+{
+  g_autoptr (GPtrArray) log = g_ptr_array_new ();
+
+  product_log = log;
+
+  g_autoptr (WgMeasurement) point = measure (
+      (WgBenchOptions){ "matmul", .variants = "naive,simd", .sizes = "8", .max_time = "100" },
+      TRUE);
+
+  product_log = NULL;
+  g_assert_cmpuint (log->len, ==, 6);
+  g_assert_cmpint (point->rounds, ==, 3);
+  g_assert_cmpuint (point->round_seconds->len, ==, 3);
+  g_assert_cmpfloat (point->seconds, ==, wg_array_quantile (point->samples, 0.5));
+  g_assert_cmpfloat (point->uncertainty, ==, wg_array_quantile_error (point->round_seconds, 0.5));
+  g_assert_cmpfloat (point->control_arithmetic, >, 0);
+  g_assert_cmpfloat (point->control_cache, >, 0);
+  g_assert_cmpfloat (point->control_memory, >, 0);
 }
 
 static void
@@ -183,6 +257,7 @@ static void
 test_each_allocation_fails (void)
 {
   gboolean reached = TRUE;
+  int skipped = 0;
 
   for (int64_t successes = 0; reached; successes++)
     {
@@ -195,9 +270,20 @@ test_each_allocation_fails (void)
 
       reached = !wg_pool_fail_after (-1);
       wg_pool_get_stats (wg_device_cpu (), &stats);
-      g_assert_cmpint (point->status, ==, reached ? WG_STATUS_SKIPPED : WG_STATUS_OK);
       g_assert_cmpint (stats.used_bytes, ==, 0);
+
+      /* A spacer can be done without, and so can any round but the first. */
+      if (point->status == WG_STATUS_OK)
+        g_assert_cmpint (point->rounds, >=, 1);
+      else
+        {
+          g_assert_true (reached);
+          g_assert_cmpint (point->status, ==, WG_STATUS_SKIPPED);
+          wg_assert_contains (point->reason, "Out of memory");
+          skipped++;
+        }
     }
+  g_assert_cmpint (skipped, >=, 2);
 }
 
 static void
@@ -229,6 +315,8 @@ main (int argc, char **argv)
       if (!workload->crosses_bus)
         g_test_add_data_func (path, workload, test_planted_faults);
     }
+  g_test_add_func ("/bench/late-faults", test_late_faults);
+  g_test_add_func ("/bench/points-take-turns", test_points_take_turns);
   g_test_add_func ("/bench/rates", test_rates);
   g_test_add_func ("/bench/every-call-runs", test_every_call_runs);
   g_test_add_func ("/bench/skips", test_skips);

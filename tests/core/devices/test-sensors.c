@@ -18,26 +18,56 @@ open_sensors (void)
 }
 
 static void
-test_disturbances (void)
+test_throttling (void)
 {
   static const struct
   {
-    const char *throttle, *processes;
-    int expected;
+    const char *reasons;
+    gboolean power_capped, throttled;
   } cases[] = {
-    { "4", "1", WG_DISTURBANCE_THROTTLED },
-    { "0", "2", WG_DISTURBANCE_SHARED },
-    { "64", "3", WG_DISTURBANCE_THROTTLED | WG_DISTURBANCE_SHARED },
-    { "3", "1", 0 }, /* idle, and clocks that were set on purpose */
-    { "0", "1", 0 },
+    { "4", TRUE, FALSE },  { "64", FALSE, TRUE },
+    { "36", TRUE, TRUE },  { "3", FALSE, FALSE }, /* idle, and clocks that were set on purpose */
+    { "0", FALSE, FALSE },
   };
   g_autoptr (WgGpuSensors) sensors = open_sensors ();
 
   for (guint i = 0; sensors != NULL && i < G_N_ELEMENTS (cases); i++)
     {
-      g_setenv ("WG_SIM_NVML_THROTTLE", cases[i].throttle, TRUE);
-      g_setenv ("WG_SIM_NVML_PROCESSES", cases[i].processes, TRUE);
-      g_assert_cmpint (wg_gpu_sensors_check (sensors), ==, cases[i].expected);
+      WgGpuConditions conditions;
+
+      g_setenv ("WG_SIM_NVML_THROTTLE", cases[i].reasons, TRUE);
+      wg_gpu_sensors_read_conditions (sensors, &conditions);
+      g_assert_cmpint (conditions.power_capped, ==, cases[i].power_capped);
+      g_assert_cmpint (conditions.throttled, ==, cases[i].throttled);
+    }
+}
+
+static void
+test_sharing (void)
+{
+  static const struct
+  {
+    const char *computing, *drawing, *loads, *own_pid;
+    gboolean shared;
+  } cases[] = {
+    { "2", "1", "90,0,1", "1", FALSE }, /* an idle console and a window */
+    { "2", "0", "50,50", "1", TRUE },     { "1", "1", "60,40", "1", TRUE }, /* a game */
+    { "2", "0", "0,99", "1", TRUE }, /* our own kernels are too small to show */
+    { "2", "0", "90,37100", "1", FALSE }, { "2", "0", "50,50", "0", TRUE }, /* in a container */
+    { "2", "1", "90,0,1", "0", FALSE },   { "1", "0", "0", "0", FALSE },
+  };
+  g_autoptr (WgGpuSensors) sensors = open_sensors ();
+
+  for (guint i = 0; sensors != NULL && i < G_N_ELEMENTS (cases); i++)
+    {
+      WgGpuConditions conditions;
+
+      g_setenv ("WG_SIM_NVML_PROCESSES", cases[i].computing, TRUE);
+      g_setenv ("WG_SIM_NVML_DRAWING", cases[i].drawing, TRUE);
+      g_setenv ("WG_SIM_NVML_PROCESS_LOADS", cases[i].loads, TRUE);
+      g_setenv ("WG_SIM_NVML_OWN_PID", cases[i].own_pid, TRUE);
+      wg_gpu_sensors_read_conditions (sensors, &conditions);
+      g_assert_cmpint (conditions.shared, ==, cases[i].shared);
     }
 }
 
@@ -92,7 +122,8 @@ int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
-  g_test_add_func ("/sensors/disturbances", test_disturbances);
+  g_test_add_func ("/sensors/throttling", test_throttling);
+  g_test_add_func ("/sensors/sharing", test_sharing);
   g_test_add_func ("/sensors/cpu-load", test_cpu_load);
   g_test_add_func ("/sensors/memory-is-flat", test_memory_is_flat);
   return g_test_run ();

@@ -62,7 +62,7 @@ test_pair (void)
     double ratio, spread;
     guint slower, faster;
   } cases[] = {
-    { 1, 0, 0, 0 },     { 1.03, 0, 0, 0 }, { 1.2, 0.01, 3, 0 },
+    { 1, 0, 0, 0 },     { 1.03, 0, 0, 0 }, { 1.3, 0.01, 3, 0 },
     { 1.2, 0.3, 0, 0 }, { 4, 0.3, 3, 0 },  { 0.5, 0.01, 0, 3 },
   };
 
@@ -114,9 +114,77 @@ test_two_ranks_of_three (void)
 
   g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
 
-  g_assert_cmpuint (findings->compared, ==, 3);
+  g_assert_cmpuint (findings->compared, ==, 6);
   g_assert_cmpuint (findings->outliers->len, ==, 1);
   g_assert_cmpint (get_outlier (findings, 0)->rank, ==, 1);
+}
+
+static void
+test_two_ranks_are_a_fleet (void)
+{
+  for (int slow = 0; slow < 2; slow++)
+    {
+      g_autoptr (GPtrArray) runs = create_runs ();
+
+      for (int rank = 0; rank < 2; rank++)
+        add_run (runs, rank, 2, "A", rank == slow ? 10 : 1, 0.01);
+
+      g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
+
+      g_assert_cmpuint (findings->outliers->len, ==, 3);
+      g_assert_cmpuint (findings->speedups->len, ==, 0);
+      g_assert_cmpint (get_outlier (findings, 0)->rank, ==, slow);
+      g_assert_cmpfloat_with_epsilon (get_outlier (findings, 0)->ratio, 10, 1e-9);
+    }
+}
+
+static void
+assert_nothing_compared (GPtrArray *runs)
+{
+  g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
+
+  g_assert_cmpuint (findings->compared, ==, 0);
+  g_assert_cmpint (get_outlier (findings, 0)->standing, ==, WG_STANDING_MISSING);
+  wg_assert_contains (findings->fleet->sentence, "Nothing was compared");
+}
+
+static void
+test_nothing_compared (void)
+{
+  g_autoptr (GPtrArray) runs = create_runs ();
+  WgResults *first = add_run (runs, -1, 0, "A", 1, 0);
+
+  assert_nothing_compared (runs);
+
+  WgResults *second = add_run (runs, -1, 0, "A", 1, 0);
+
+  /* Cold and warm caches are different experiments. */
+  wg_measurement_set_text (&wg_results_get (second, 0)->cache, "cold");
+  assert_nothing_compared (runs);
+  wg_measurement_set_text (&wg_results_get (second, 0)->cache, "warm");
+  for (guint i = 0; i < 3; i++)
+    fail_point (first, i, WG_STATUS_SKIPPED, 1);
+  assert_nothing_compared (runs);
+}
+
+static void
+test_every_run_is_examined (void)
+{
+  g_autoptr (GPtrArray) fleet = create_runs ();
+  g_autoptr (GPtrArray) pair = create_runs ();
+
+  for (int rank = 0; rank < 3; rank++)
+    add_run (fleet, rank, 3, rank == 2 ? "B" : "A", 1, 0);
+  g_ptr_array_set_size (add_run (pair, -1, 0, "A", 1, 0)->measurements, 1);
+  add_run (pair, -1, 0, "A", 1, 0);
+
+  g_autoptr (WgFindings) lone_model = wg_findings_new (fleet, WG_DEFAULT_THRESHOLD);
+  g_autoptr (WgFindings) cut_reference = wg_findings_new (pair, WG_DEFAULT_THRESHOLD);
+
+  g_assert_cmpuint (lone_model->outliers->len, ==, 1);
+  g_assert_cmpint (get_outlier (lone_model, 0)->rank, ==, 2);
+  g_assert_true (get_outlier (cut_reference, 0)->run == pair->pdata[0]);
+  g_assert_cmpuint (cut_reference->uncompared, ==, 2);
 }
 
 static void
@@ -160,6 +228,9 @@ main (int argc, char **argv)
   g_test_add_func ("/outliers/pair", test_pair);
   g_test_add_func ("/outliers/pair-gaps", test_pair_gaps);
   g_test_add_func ("/outliers/two-ranks-of-three", test_two_ranks_of_three);
+  g_test_add_func ("/outliers/two-ranks-are-a-fleet", test_two_ranks_are_a_fleet);
+  g_test_add_func ("/outliers/nothing-compared", test_nothing_compared);
+  g_test_add_func ("/outliers/every-run-is-examined", test_every_run_is_examined);
   g_test_add_func ("/outliers/fleet", test_fleet);
   return g_test_run ();
 }

@@ -83,7 +83,8 @@ admit (const WgNvmlDevice *device, const char *function)
     return WG_NVML_UNINITIALIZED;
   if (device == NULL)
     return WG_NVML_OK;
-  if (SETTING ("OLD", 0) && names_any (function, "MemoryInfo_v2,TemperatureV,EventReasons"))
+  if (SETTING ("OLD", 0)
+      && names_any (function, "MemoryInfo_v2,TemperatureV,EventReasons,FieldValues"))
     return WG_NVML_FUNCTION_NOT_FOUND;
   if (is_lost (device))
     return WG_NVML_GPU_IS_LOST;
@@ -115,6 +116,22 @@ get_megahertz (const WgNvmlDevice *device, int clock)
                           clock == WG_NVML_CLOCK_MEMORY ? "memoryClockRateKHz" : "clockRateKHz", 0,
                           1695000)
          / 1000;
+}
+
+static unsigned
+get_current_megahertz (const WgNvmlDevice *device, int clock)
+{
+  if (get_load (device) == 0)
+    return 210;
+  if (clock == WG_NVML_CLOCK_SM)
+    return SETTING ("CLOCK", get_megahertz (device, clock));
+  return get_megahertz (device, clock);
+}
+
+static unsigned
+get_milliwatts (const WgNvmlDevice *device)
+{
+  return 50000 + lround (230000 * get_load (device));
 }
 
 static unsigned
@@ -328,20 +345,57 @@ nvmlDeviceGetTotalEccErrors (WgNvmlDevice *device, int kind, int counter, unsign
   ANSWER (device, *count = SETTING ("ECC", 0) / (kind == WG_NVML_ECC_CORRECTED ? 1 : 10));
 }
 
+int
+nvmlDeviceGetFieldValues (WgNvmlDevice *device, int count, WgNvmlField *fields)
+{
+  g_assert (count == 1 && fields->id == WG_NVML_FIELD_POWER_INSTANT);
+  ANSWER (device, (fields->type = WG_NVML_VALUE_UNSIGNED, fields->status = WG_NVML_OK,
+                   fields->value.whole = get_milliwatts (device)));
+}
+
+/* The processes that compute come first, and the caller is the first of them. */
+static unsigned
+get_pid (unsigned position)
+{
+  return position == 0 && SETTING ("OWN_PID", 0) ? (unsigned) getpid () : 4001 + position;
+}
+
+int
+nvmlDeviceGetProcessUtilization (WgNvmlDevice *device, WgNvmlProcessLoad *loads, unsigned *count,
+                                 unsigned long long since)
+{
+  g_auto (GStrv) percents = g_strsplit (g_getenv ("WG_SIM_NVML_PROCESS_LOADS") ?: "90", ",", -1);
+  int status = admit (device, __func__);
+  unsigned found = 0;
+
+  if (status != WG_NVML_OK)
+    return status;
+  for (unsigned i = 0; percents[i] != NULL && found < *count; i++)
+    {
+      unsigned percent = g_ascii_strtoull (percents[i], NULL, 10);
+
+      if (percent > 0)
+        loads[found++] = (WgNvmlProcessLoad){ get_pid (i), g_get_real_time (), percent };
+    }
+  *count = found;
+  return found > 0 ? WG_NVML_OK : WG_NVML_NOT_FOUND;
+}
+
 static int
 list_processes (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes,
                 const char *function)
 {
-  unsigned capacity = *count;
+  gboolean compute = strstr (function, "Compute") != NULL;
+  unsigned capacity = *count, first = compute ? 0 : SETTING ("PROCESSES", 1);
   int status = admit (device, function);
 
   if (status != WG_NVML_OK)
     return status;
-  *count = strstr (function, "Compute") != NULL ? SETTING ("PROCESSES", 1) : 0;
+  *count = compute ? SETTING ("PROCESSES", 1) : SETTING ("DRAWING", 0);
   if (*count > capacity)
     return WG_NVML_INSUFFICIENT_SIZE;
   for (unsigned i = 0; i < *count; i++)
-    processes[i] = (WgNvmlProcess){ 4001 + i, (i + 1) * GIBIBYTE, G_MAXUINT, G_MAXUINT };
+    processes[i] = (WgNvmlProcess){ get_pid (first + i), (i + 1) * GIBIBYTE, G_MAXUINT, G_MAXUINT };
   return WG_NVML_OK;
 }
 
@@ -356,7 +410,7 @@ list_processes (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes,
   { return list_processes (device, count, processes, __func__); }
 
 GAUGE (NumGpuCores, unsigned, wg_sim_gpu_fact (device->gpu, "cudaCores", 0, 0))
-GAUGE (PowerUsage, unsigned, 50000 + lround (230000 * get_load (device)))
+GAUGE (PowerUsage, unsigned, get_milliwatts (device))
 GAUGE (EnforcedPowerLimit, unsigned, 300000)
 GAUGE (FanSpeed, unsigned, 30 + lround (40 * get_load (device)))
 GAUGE (CurrPcieLinkGeneration, unsigned, get_load (device) > 0 ? 4 : 1)
@@ -367,7 +421,7 @@ GAUGE (CurrentClocksEventReasons, unsigned long long, SETTING ("THROTTLE", 0))
 GAUGE (CurrentClocksThrottleReasons, unsigned long long, SETTING ("THROTTLE", 0))
 SELECTED_GAUGE (Temperature, get_temperature (device))
 SELECTED_GAUGE (TemperatureThreshold, 90)
-SELECTED_GAUGE (ClockInfo, get_load (device) > 0 ? get_megahertz (device, which) : 210)
+SELECTED_GAUGE (ClockInfo, get_current_megahertz (device, which))
 SELECTED_GAUGE (MaxClockInfo, get_megahertz (device, which))
 PROCESSES (ComputeRunningProcesses_v3)
 PROCESSES (ComputeRunningProcesses_v2)

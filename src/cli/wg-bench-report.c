@@ -1,0 +1,161 @@
+/* Prints a benchmark's results as a table. */
+#include "cli/wg-bench-report.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "analysis/wg-summary.h"
+#include "base/wg-format.h"
+#include "base/wg-text.h"
+#include "cli/wg-cli.h"
+#include "model/wg-chart.h"
+
+/* printf pads by bytes, which µ and translations would upset. A negative @width aligns left. */
+static void
+print_cell (const char *text, int width)
+{
+  int gap = MAX (ABS (width) - wg_cli_count_columns (text), 0);
+
+  g_print ("%*s%s%*s ", width > 0 ? gap : 0, "", text, width < 0 ? gap : 0, "");
+}
+
+void
+wg_bench_report_devices (const WgResults *run, const WgSchedule *schedule)
+{
+  for (guint i = 0; i < schedule->devices->len; i++)
+    {
+      const char *id = ((WgDevice *) schedule->devices->pdata[i])->id;
+      g_autofree char *model = wg_text_printable (wg_results_get_model (run, id));
+
+      g_print ("%s: %s\n", id, model);
+    }
+  fflush (stdout);
+}
+
+static void
+print_heading (void)
+{
+  const char *names[] = { _ ("Workload"), _ ("Device"), _ ("Variant"),    _ ("Size"),
+                          _ ("Time"),     _ ("Noise"),  _ ("Throughput"), _ ("Of peak") };
+  static const int widths[] = { -9, -7, -21, 9, 9, 6, 13, 7 };
+
+  g_print ("\n%s", wg_cli_style (WG_STYLE_BOLD));
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
+    print_cell (names[i], widths[i]);
+  g_print ("%s\n", wg_cli_style (WG_STYLE_PLAIN));
+}
+
+static void
+print_aside (const char *format, double seconds)
+{
+  g_autofree char *time = isnan (seconds) ? NULL : wg_format_seconds (seconds);
+
+  if (time != NULL)
+    g_print (format, time);
+}
+
+static void
+print_conditions (const WgMeasurement *point)
+{
+  if (!isnan (point->share_at_clock) && !isnan (point->gflops))
+    {
+      g_autofree char *share = wg_quantity_format (WG_QUANTITY_SHARE, point->share_at_clock);
+      g_autofree char *clock = wg_format_quantity (point->clock_hertz, "Hz");
+
+      g_print (_ (" %s of peak at %s."), share, clock);
+    }
+  if (!isnan (point->flop_per_joule))
+    {
+      g_autofree char *efficiency = wg_format_quantity (point->flop_per_joule, "FLOP/J");
+
+      g_print (" %s.", efficiency);
+    }
+}
+
+static void
+print_timing (const WgMeasurement *point)
+{
+  double share = wg_measurement_get_share (point);
+  g_autofree char *time = wg_format_seconds (point->seconds);
+  g_autofree char *noise = wg_measurement_format_noise (point);
+  g_autofree char *rate = wg_measurement_format_rate (point);
+  g_autofree char *percent =
+      isnan (share) ? g_strdup ("") : wg_quantity_format (WG_QUANTITY_SHARE, share);
+
+  print_cell (time, 9);
+  print_cell (noise, 6);
+  print_cell (rate, 13);
+  print_cell (percent, 7);
+  print_aside (_ (" %s with transfers."),
+               point->end_to_end_seconds != point->seconds ? point->end_to_end_seconds : NAN);
+  print_conditions (point);
+  print_aside (_ (" First call %s."), point->first_call_seconds);
+  print_aside (_ (" Total %s."), point->total_seconds);
+  print_aside (_ (" Without the final synchronisation %s."), point->unsynchronized_seconds);
+  if (wg_measurement_is_disturbed (point))
+    g_print (" %s", wg_measurement_is_throttled (point) ? _ ("Throttled.")
+                                                        : _ ("Shared with other work."));
+  if (*point->note != '\0')
+    g_print (" %s", point->note);
+}
+
+static void
+print_point (const WgMeasurement *point, gboolean with_threads)
+{
+  g_autofree char *size = wg_measurement_format_size (point);
+  g_autoptr (GString) variant = g_string_new (point->variant);
+
+  if (point->block_size > 0)
+    g_string_append_printf (variant, _ (", block %lld"), (long long) point->block_size);
+  if (with_threads && point->threads > 0)
+    g_string_append_printf (variant, ngettext (", %lld thread", ", %lld threads", point->threads),
+                            (long long) point->threads);
+  print_cell (point->workload, -9);
+  print_cell (point->device, -7);
+  print_cell (variant->str, -21);
+  print_cell (size, 9);
+  if (point->status == WG_STATUS_OK)
+    print_timing (point);
+  else
+    g_print ("  %s%s: %s%s",
+             wg_cli_style (point->status == WG_STATUS_SKIPPED ? WG_STYLE_DIM : WG_STYLE_BAD),
+             wg_status_get_label (point->status), point->reason, wg_cli_style (WG_STYLE_PLAIN));
+  g_print ("\n");
+}
+
+static void
+print_summary (WgResults *run)
+{
+  g_autoptr (GPtrArray) runs = g_ptr_array_new ();
+
+  g_ptr_array_add (runs, run);
+
+  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+  g_autoptr (GPtrArray) groups = wg_tracks_group (tracks);
+  g_autofree char *problems = wg_summary_list_problems (runs, tracks);
+  g_autofree char *caption = wg_summary_caption (runs, tracks);
+
+  g_print ("\n");
+  for (guint i = 0; i < groups->len; i++)
+    {
+      g_autofree char *sentence = wg_summary_describe (groups->pdata[i]);
+
+      if (sentence != NULL)
+        g_print ("%s\n", sentence);
+    }
+  if (problems != NULL)
+    g_print ("%s\n", problems);
+  g_print ("%s%s%s\n", wg_cli_style (WG_STYLE_DIM), caption, wg_cli_style (WG_STYLE_PLAIN));
+}
+
+void
+wg_bench_report_points (WgResults *run)
+{
+  gboolean with_threads = wg_results_sweeps_threads (run);
+
+  print_heading ();
+  for (guint i = 0; i < run->measurements->len; i++)
+    print_point (wg_results_get (run, i), with_threads);
+  print_summary (run);
+  fflush (stdout);
+}

@@ -1,0 +1,141 @@
+/* Decides which points fit in a run's time and memory, and how many turns each can afford. */
+#include <math.h>
+
+#include "base/wg-format.h"
+#include "base/wg-system.h"
+#include "bench/wg-bench-private.h"
+#include "model/wg-estimates.h"
+
+/* One call to verify, and one for each of the fewest rounds. */
+#define FEWEST_CALLS (1 + WG_FEWEST_ROUNDS)
+/* A display's watchdog ends a kernel after a few seconds, and CUDA with it. */
+#define WATCHDOG_SECONDS 0.5
+/* Past this, a point takes only its fewest rounds, however generous its limit is. */
+#define AMPLE_SECONDS 10.0
+
+WgPace *
+wg_bench_get_pace (WgBench *self, char *key)
+{
+  WgPace *pace = g_hash_table_lookup (self->paces, key);
+
+  if (pace == NULL)
+    g_hash_table_insert (self->paces, key, pace = g_new0 (WgPace, 1));
+  else
+    g_free (key);
+  return pace;
+}
+
+static WgPace *
+get_curve_pace (WgBench *self, const WgPoint *point)
+{
+  return wg_bench_get_pace (self, g_strdup_printf ("%s %s %s %d %d", point->spec.workload->name,
+                                                   point->device->id, point->variant->name,
+                                                   point->block_size, point->threads));
+}
+
+/* How long a workload's inputs and verification took. */
+static WgPace *
+get_chore_pace (WgBench *self, const WgPoint *point)
+{
+  return wg_bench_get_pace (self, g_strdup (point->spec.workload->name));
+}
+
+static double
+seconds_left (const WgBench *self)
+{
+  return self->deadline - wg_system_seconds ();
+}
+
+static gboolean
+check_budget (WgBench *self, WgPointRun *run, GError **error)
+{
+  const WgCaseSpec *spec = &run->point->spec;
+  const WgPace *chores = get_chore_pace (self, run->point);
+  const WgPace *curve = get_curve_pace (self, run->point);
+  double needed =
+      chores->seconds < 0.02 ? 0 : chores->seconds * wg_case_spec_count_bytes (spec) / chores->work;
+
+  if (needed < seconds_left (self) / WG_FEWEST_ROUNDS)
+    return TRUE;
+  if (curve->work > 0)
+    run->facts->estimated_seconds = curve->seconds * wg_forecast_count_work (spec) / curve->work;
+  return wg_fail (error, WG_ERROR_LIMIT,
+                  _ ("The preset’s time is up. Run the workload by its name for larger sizes."));
+}
+
+static gboolean
+check_time (WgBench *self, WgPointRun *run, GError **error)
+{
+  const WgPoint *point = run->point;
+  gboolean has_watchdog =
+      wg_device_info_get (run->device->info, "kernelExecTimeoutEnabled", 0) != 0;
+  double watchdog = has_watchdog ? WATCHDOG_SECONDS : INFINITY;
+  double calls = point->calls > 0 ? (double) point->calls : FEWEST_CALLS;
+  double limit = run->time_limit;
+  double seconds;
+
+  if (self->schedule->time_first_call)
+    return TRUE;
+  if (!wg_forecast_estimate (point, get_curve_pace (self, point), fmin (limit / calls, watchdog),
+                             &seconds, error))
+    return FALSE;
+  run->call_seconds = seconds;
+  if (seconds * calls <= limit && seconds <= watchdog)
+    return TRUE;
+
+  g_autofree char *each = wg_format_seconds (seconds);
+  g_autofree char *all = wg_format_seconds (seconds * calls);
+  g_autofree char *allowed = wg_format_seconds (limit);
+
+  run->facts->estimated_seconds = seconds;
+  if (seconds * calls <= limit)
+    return wg_fail (
+        error, WG_ERROR_LIMIT,
+        _ ("Too slow: a call would take about %s, and this GPU’s watchdog ends long kernels."),
+        each);
+  return wg_fail (
+      error, WG_ERROR_LIMIT,
+      _ ("Too slow: at about %s a call it would take %s, and a point’s time limit is %s."), each,
+      all, allowed);
+}
+
+gboolean
+wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_case, GError **error)
+{
+  run->time_limit = fmin (self->schedule->max_time, seconds_left (self) / 2);
+  return check_budget (self, run, error) && wg_forecast_check_memory (run->point, has_case, error)
+         && check_time (self, run, error);
+}
+
+void
+wg_bench_note_pace (WgBench *self, const WgPointRun *run, double chore_seconds)
+{
+  const WgCaseSpec *spec = &run->point->spec;
+
+  /* The shortest sample, so that one stall does not cost the rest of the curve. */
+  double shortest = wg_array_quantile (run->samples, 0);
+
+  *get_curve_pace (self, run->point) = (WgPace){ wg_forecast_count_work (spec), shortest };
+  *get_chore_pace (self, run->point) = (WgPace){ wg_case_spec_count_bytes (spec), chore_seconds };
+}
+
+gboolean
+wg_bench_is_due (const WgBench *self, const WgPointRun *run)
+{
+  int rounds = self->schedule->rounds;
+
+  if (run->next_whole_seconds > seconds_left (self))
+    return FALSE;
+  if (run->calling_seconds + run->next_calling_seconds > run->time_limit)
+    return FALSE;
+
+  /* A slow point spends its time evenly over the run, so that it meets what the others meet. That
+   * goes by the rounds, or by the clock where the preset's time will end them early. */
+  double elapsed = (wg_system_seconds () - self->started) / self->schedule->budget;
+  double progress = fmax ((self->round + 1.0) / rounds, elapsed);
+
+  if (run->turns->len < progress * WG_FEWEST_ROUNDS)
+    return TRUE;
+  return run->whole_seconds + run->next_whole_seconds
+         <= progress * fmin (run->time_limit, AMPLE_SECONDS);
+}

@@ -1,0 +1,254 @@
+/* Makes a point's measurement from its turns, its kernel and its device's peaks. */
+#include <math.h>
+#include <time.h>
+
+#include "analysis/wg-occupancy.h"
+#include "analysis/wg-peaks.h"
+#include "base/wg-system.h"
+#include "bench/wg-bench-private.h"
+#include "cpu/wg-cpu.h"
+#include "cpu/wg-parallel.h"
+#include "model/wg-estimates.h"
+
+#define PEAK_SECONDS 0.1
+/* The host's speed has no say in a GPU's call that is longer than this. */
+#define LAUNCH_BOUND_SECONDS 100e-6
+
+/* One number of WgTurn from each turn that has it. */
+static GArray *
+collect (const WgPointRun *run, glong offset)
+{
+  GArray *values = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < run->turns->len; i++)
+    {
+      double value = G_STRUCT_MEMBER (double, &g_array_index (run->turns, WgTurn, i), offset);
+
+      if (!isnan (value))
+        g_array_append_val (values, value);
+    }
+  return values;
+}
+
+static double
+find_quantile (const WgPointRun *run, glong offset, double fraction)
+{
+  g_autoptr (GArray) values = collect (run, offset);
+
+  return wg_array_quantile (values, fraction);
+}
+
+#define TURNS_MEDIAN(run, member) find_quantile (run, offsetof (WgTurn, member), 0.5)
+
+WgMeasurement *
+wg_bench_start_measurement (const WgPoint *point)
+{
+  WgMeasurement *measurement = wg_measurement_new ();
+
+  wg_measurement_set_text (&measurement->workload, point->spec.workload->name);
+  wg_measurement_set_text (&measurement->device, point->device->id);
+  wg_measurement_set_text (&measurement->variant, point->variant->name);
+  wg_measurement_set_text (&measurement->dtype, wg_dtype_name (point->spec.dtype));
+  measurement->extent = point->spec.extent;
+  measurement->size = wg_extent_get_size (point->spec.extent);
+  measurement->block_size = point->block_size;
+  measurement->threads =
+      wg_device_is_cpu (point->device) ? point->threads ?: wg_parallel_get_threads () : 0;
+  measurement->calls = point->calls;
+  measurement->seed = (int64_t) point->spec.seed;
+  measurement->input_low = point->spec.low;
+  measurement->input_high = point->spec.high;
+  return measurement;
+}
+
+void
+wg_bench_record_kernel (WgPointRun *run)
+{
+  const WgPoint *point = run->point;
+  WgMeasurement *measurement = run->facts;
+  WgVariantFacts facts;
+  WgOccupancy occupancy;
+
+  if (point->spec.workload->kind != WG_WORK_PRODUCT
+      || !point->device->backend->variant_facts (point->device->index, point->variant->name,
+                                                 point->spec.dtype, &facts, NULL))
+    return;
+  if (point->block_size > 0)
+    facts.threads_per_block = point->block_size * point->block_size;
+  wg_measurement_set_text (&measurement->library, facts.library);
+  measurement->registers = facts.registers;
+  measurement->shared_bytes = facts.shared_bytes;
+  measurement->threads_per_block = facts.threads_per_block;
+  if (facts.threads_per_block > 0
+      && wg_occupancy_compute (
+          run->device->info,
+          &(WgLaunch){ facts.threads_per_block, facts.registers, facts.shared_bytes }, &occupancy,
+          NULL))
+    measurement->occupancy = occupancy.fraction;
+}
+
+static double
+read_thread_seconds (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+  return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
+}
+
+/* Threads that other programs keep waiting would give a low peak, and make every share too high.
+ * One thread's rate over the time that it really ran is then the better bound for each core. */
+static double
+measure_cpu_peak (const WgBench *self, const WgPointRun *run, WgDtype dtype)
+{
+  double all = wg_cpu_measure_peak (dtype, fmin (PEAK_SECONDS, self->schedule->aim));
+  int cores = MAX (
+      MIN (MIN (wg_parallel_get_threads (), wg_system_usable_cores ()), run->device->info->cores),
+      1);
+
+  wg_parallel_set_threads (1);
+
+  double start = wg_system_seconds (), ran = read_thread_seconds (),
+         each = wg_cpu_measure_peak (dtype, 0);
+
+  each *= (wg_system_seconds () - start) / (read_thread_seconds () - ran);
+  wg_parallel_set_threads (run->point->threads);
+  return all < 0.6 * cores * each ? cores * each : all;
+}
+
+/* Kept for each type and thread count; NaN if this point keeps beating it. */
+static double
+find_cpu_peak (WgBench *self, const WgPointRun *run)
+{
+  WgDtype dtype = run->point->spec.dtype == WG_DTYPE_FLOAT64 ? WG_DTYPE_FLOAT64 : WG_DTYPE_FLOAT32;
+  WgPace *peak =
+      wg_bench_get_pace (self, g_strdup_printf ("peak %d %d", dtype, wg_parallel_get_threads ()));
+  double reached = wg_measurement_count_flops (run->facts) / TURNS_MEDIAN (run, seconds);
+
+  if (peak->work <= reached)
+    *peak = (WgPace){ fmax (peak->work, measure_cpu_peak (self, run, dtype)), 1 };
+  return peak->work >= reached ? peak->work : NAN;
+}
+
+void
+wg_bench_record_peaks (WgBench *self, WgPointRun *run)
+{
+  const WgPoint *point = run->point;
+  const WgDeviceInfo *info = run->device->info;
+  gboolean has_wide_units = !isnan (info->peaks[WG_PEAK_TENSOR_FP64]);
+
+  if (point->spec.workload->crosses_bus)
+    return;
+
+  /* cuBLAS takes to the tensor cores by itself, for halves and where it can for float64. */
+  gboolean by_itself =
+      g_str_equal (point->variant->name, "cublas")
+      && (point->spec.dtype == WG_DTYPE_FLOAT64 ? has_wide_units
+                                                : point->spec.dtype != WG_DTYPE_FLOAT32);
+  gboolean tensor_cores = by_itself
+                          || (point->variant->tensor_cores
+                              && (point->variant->tf32 || wg_dtype_size (point->spec.dtype) == 2));
+
+  run->facts->peak_gflops = (wg_device_is_cpu (point->device)
+                                 ? find_cpu_peak (self, run)
+                                 : wg_peaks_get_flops (info, point->spec.dtype, tensor_cores))
+                            / 1e9;
+  run->facts->peak_gbps = info->peaks[WG_PEAK_BANDWIDTH] / 1e9;
+}
+
+static void
+add_times (WgMeasurement *measurement, const WgPointRun *run)
+{
+  const WgPoint *point = run->point;
+
+  wg_measurement_take_samples (measurement, g_array_copy (run->samples));
+  wg_measurement_take_rounds (measurement, collect (run, offsetof (WgTurn, seconds)));
+  measurement->total_seconds = TURNS_MEDIAN (run, total_seconds);
+  measurement->unsynchronized_seconds = TURNS_MEDIAN (run, unsynchronized_seconds);
+  measurement->end_to_end_seconds = point->spec.workload->crosses_bus
+                                        ? measurement->seconds
+                                        : TURNS_MEDIAN (run, end_to_end_seconds);
+  if (run->timeline != NULL)
+    measurement->timeline = g_array_ref (run->timeline);
+}
+
+/* Gives a control's lower quartile, and raises the measurement's drift to that of this control. */
+static double
+summarise_control (WgMeasurement *measurement, const WgPointRun *run, glong offset)
+{
+  double fast = find_quantile (run, offset, 0.25);
+  double slow = find_quantile (run, offset, 0.75);
+
+  if (run->turns->len > 1)
+    measurement->control_drift = fmax (measurement->control_drift, slow / fast - 1);
+  return fast;
+}
+
+static void
+add_control (WgMeasurement *measurement, const WgPointRun *run)
+{
+  measurement->control_memory =
+      summarise_control (measurement, run, offsetof (WgTurn, control.memory));
+  if (!wg_device_is_cpu (run->point->device) && measurement->seconds > LAUNCH_BOUND_SECONDS)
+    return;
+  measurement->control_arithmetic =
+      summarise_control (measurement, run, offsetof (WgTurn, control.arithmetic));
+  measurement->control_cache =
+      summarise_control (measurement, run, offsetof (WgTurn, control.cache));
+}
+
+static void
+add_conditions (WgMeasurement *measurement, const WgPointRun *run)
+{
+  for (guint i = 0; i < run->turns->len; i++)
+    {
+      const WgTurn *turn = &g_array_index (run->turns, WgTurn, i);
+
+      if (turn->conditions.throttled)
+        measurement->throttled_samples += turn->n_samples;
+      if (turn->conditions.shared)
+        measurement->shared_samples += turn->n_samples;
+      if (turn->conditions.power_capped)
+        measurement->power_capped_samples += turn->n_samples;
+    }
+  measurement->clock_hertz = TURNS_MEDIAN (run, conditions.clock_hertz);
+  measurement->memory_clock_hertz = TURNS_MEDIAN (run, conditions.memory_clock_hertz);
+  measurement->power_watts = TURNS_MEDIAN (run, conditions.power_watts);
+  measurement->temperature_celsius = TURNS_MEDIAN (run, conditions.temperature_celsius);
+}
+
+/* A GPU's peaks are those at its rated clocks, and scale with the clock that it really had. */
+static void
+add_efficiency (WgMeasurement *measurement, const WgPointRun *run)
+{
+  gboolean counts_flops = !isnan (measurement->gflops);
+  double clock = counts_flops ? measurement->clock_hertz : measurement->memory_clock_hertz;
+  int64_t rated_kilohertz =
+      wg_device_info_get (run->device->info, counts_flops ? "clockRate" : "memoryClockRate", 0);
+  double flops = wg_measurement_count_flops (measurement);
+
+  if (clock > 0 && rated_kilohertz > 0)
+    measurement->share_at_clock =
+        wg_measurement_get_share (measurement) * 1e3 * (double) rated_kilohertz / clock;
+
+  /* The sensor cannot tell our power from another process's, nor a flush's from the kernel's. */
+  if (flops > 0 && measurement->power_watts > 0 && !wg_measurement_is_shared (measurement)
+      && !g_str_equal (measurement->cache, "cold"))
+    measurement->flop_per_joule = flops / (measurement->seconds * measurement->power_watts);
+}
+
+WgMeasurement *
+wg_bench_get_measurement (WgBench *self, guint position)
+{
+  const WgPointRun *run = &self->points[position];
+  WgMeasurement *measurement = wg_measurement_copy_fields (run->facts);
+
+  if (measurement->status != WG_STATUS_OK)
+    return measurement;
+  g_assert (run->turns->len > 0);
+  add_times (measurement, run);
+  add_control (measurement, run);
+  add_conditions (measurement, run);
+  add_efficiency (measurement, run);
+  return measurement;
+}

@@ -1,0 +1,273 @@
+/* One turn of one point: allocate anew, verify, time, and verify what the timed calls wrote. */
+#include <malloc.h>
+#include <math.h>
+
+#include "base/wg-system.h"
+#include "bench/wg-bench-private.h"
+#include "bench/wg-sampler.h"
+#include "cpu/wg-cpu.h"
+#include "device/wg-pool.h"
+#include "model/wg-estimates.h"
+
+/* A GPU needs over 150 ms of work to reach its clocks, and its power sensor 100 ms to follow. */
+#define GPU_WARM_UP_SECONDS 0.2
+/* A GPU that has rested for longer may have lowered its clocks. */
+#define GPU_REST_SECONDS 0.05
+/* Shorter calls leave a GPU mostly idle, so they cannot bring it to its power cap. */
+#define GPU_LIGHT_CALL_SECONDS 100e-6
+/* In a longer call, warming the CPU's caches and waking its threads is lost in the noise. */
+#define CPU_LONG_CALL_SECONDS 0.03
+#define MOST_SPACER_BYTES (256 << 10)
+
+static gboolean
+has_case (const WgBench *self, const WgPoint *point)
+{
+  return self->problem != NULL && self->problem_round == self->round
+         && wg_case_spec_equal (&self->problem->spec, &point->spec);
+}
+
+/* Where an array lies decides which of its lines collide in a cache, and that moves times by a
+ * tenth or more. Each round must draw that lot again, as a second run would. So the memory goes
+ * back to the system, and spacers of a random size keep the same pages from coming back in the
+ * same order. */
+static void
+shuffle_memory (WgBench *self, WgDevice *device)
+{
+  WgDevice *devices[] = { wg_device_cpu (), device };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (devices); i++)
+    {
+      g_clear_pointer (&self->spacers[i], wg_tensor_unref);
+      wg_pool_empty_cache (devices[i]);
+    }
+  malloc_trim (0);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (devices); i++)
+    {
+      int64_t bytes = g_rand_int_range (self->random, 1, MOST_SPACER_BYTES);
+
+      self->spacers[i] = wg_tensor_new (devices[i], WG_DTYPE_UINT8, &bytes, 1, NULL);
+      if (self->spacers[i] != NULL && wg_device_is_cpu (devices[i]))
+        memset (wg_tensor_get_data (self->spacers[i]), 1, bytes);
+    }
+}
+
+static WgFixture *
+make_fixture (WgBench *self, const WgPoint *point, GError **error)
+{
+  shuffle_memory (self, point->device);
+  if (self->problem == NULL)
+    {
+      self->problem = wg_case_new (&point->spec, error);
+      self->problem_round = self->round;
+    }
+  return self->problem != NULL ? wg_fixture_new (point, self->problem, error) : NULL;
+}
+
+/* Each step is one to one, so a change in one word always changes the result. */
+static uint64_t
+mix (uint64_t state, uint64_t word)
+{
+  state = (state ^ word) * UINT64_C (0x9E3779B97F4A7C15);
+  return state ^ state >> 32;
+}
+
+/* GChecksum's digests would take longer than verifying the result again. */
+static uint64_t
+compute_checksum (const WgTensor *result)
+{
+  const char *data = wg_tensor_get_data (result);
+  size_t bytes = result->numel * wg_dtype_size (result->dtype);
+  uint64_t lanes[8] = { 0 }, checksum = 0;
+  size_t done = 0;
+
+  for (; bytes - done >= sizeof lanes; done += sizeof lanes)
+    for (size_t i = 0; i < G_N_ELEMENTS (lanes); i++)
+      {
+        uint64_t word;
+
+        memcpy (&word, data + done + i * sizeof word, sizeof word);
+        lanes[i] = mix (lanes[i], word);
+      }
+  for (; done < bytes; done++)
+    checksum = mix (checksum, (unsigned char) data[done]);
+  for (size_t i = 0; i < G_N_ELEMENTS (lanes); i++)
+    checksum = mix (checksum, lanes[i]);
+  return checksum;
+}
+
+static void
+record_wrong_result (WgPointRun *run, const WgVerdict *verdict)
+{
+  g_autofree char *fault = wg_verdict_describe (verdict);
+  g_autofree char *late =
+      g_strdup_printf (_ ("It was right at first, and wrong after timing. %s"), fault);
+
+  run->facts->status = WG_STATUS_WRONG;
+  run->facts->max_error = NAN;
+  run->facts->first_call_seconds = NAN;
+  wg_measurement_set_text (&run->facts->reason, run->has_checksum ? late : fault);
+}
+
+/* A result with the very bits of one that passed needs no second look. */
+static gboolean
+verify (WgPointRun *run, WgFixture *fixture, GError **error)
+{
+  g_autoptr (WgTensor) result = fixture->class->fetch (fixture, error);
+
+  if (result == NULL)
+    return FALSE;
+
+  uint64_t checksum = compute_checksum (result);
+  WgChecking check = { result, run->point->variant->tf32 };
+
+  if (run->has_checksum && checksum == run->checksum)
+    return TRUE;
+  if (!fixture->problem->recipe->check (fixture->problem, &check, error))
+    return FALSE;
+
+  run->facts->verified = TRUE;
+  if (!check.verdict.passed)
+    {
+      record_wrong_result (run, &check.verdict);
+      return TRUE;
+    }
+  run->facts->max_error = fmax (run->facts->max_error, check.verdict.max_error);
+  run->checksum = checksum;
+  run->has_checksum = TRUE;
+  return TRUE;
+}
+
+static gboolean
+make_first_call (const WgBench *self, WgPointRun *run, WgFixture *fixture, GError **error)
+{
+  double seconds;
+
+  if (!wg_fixture_call_once (fixture, &seconds, error) || !verify (run, fixture, error))
+    return FALSE;
+  wg_bench_record_kernel (run);
+  if (self->schedule->time_first_call && run->facts->status == WG_STATUS_OK)
+    run->facts->first_call_seconds = seconds;
+
+  /* A first call may load a library, and a forecast from small sizes is mostly overhead. */
+  run->call_seconds = run->call_seconds > 0 ? fmin (run->call_seconds, seconds) : seconds;
+  run->calling_seconds = run->call_seconds;
+
+  /* So that a kernel that works only on its first call cannot pass again. */
+  return wg_fixture_mark (fixture, error);
+}
+
+static double
+choose_warm_up (const WgPointRun *run, double turn_seconds)
+{
+  double usual = turn_seconds / 4;
+
+  if (wg_device_is_cpu (run->point->device))
+    return run->call_seconds > CPU_LONG_CALL_SECONDS ? 0 : usual;
+
+  gboolean is_warm = wg_system_seconds () - run->device->last_busy < GPU_REST_SECONDS;
+  gboolean is_light = run->call_seconds < GPU_LIGHT_CALL_SECONDS;
+
+  return run->turns->len > 0 && is_warm && is_light ? usual : fmax (usual, GPU_WARM_UP_SECONDS);
+}
+
+static gboolean
+take_samples (const WgBench *self, WgPointRun *run, WgFixture *fixture, WgTurn *turn,
+              GArray *samples, GError **error)
+{
+  const WgSchedule *schedule = self->schedule;
+  double turn_seconds = schedule->aim / schedule->rounds;
+  WgSampling sampling = {
+    .warm_up_seconds = choose_warm_up (run, turn_seconds),
+    .seconds = turn_seconds * 3 / 4,
+    .call_seconds = run->call_seconds,
+    .cold = schedule->flush_caches && run->point->calls == 0,
+    .cache_bytes = run->device->cache_bytes,
+  };
+  WgSampled sampled;
+  double start = wg_system_seconds ();
+
+  if (!wg_sampler_run (fixture, &sampling, samples, &sampled, error))
+    return FALSE;
+  run->device->last_busy = wg_system_seconds ();
+  run->next_calling_seconds = run->device->last_busy - start;
+  run->calling_seconds += run->next_calling_seconds;
+
+  turn->conditions = (WgGpuConditions){ NAN, NAN, NAN, NAN, .shared = sampled.waited };
+  if (run->device->sensors != NULL)
+    wg_gpu_sensors_read_conditions (run->device->sensors, &turn->conditions);
+
+  /* After less work, the sensor still shows the power of the point before. */
+  if (sampling.warm_up_seconds < GPU_WARM_UP_SECONDS)
+    turn->conditions.power_watts = NAN;
+
+  turn->seconds = wg_array_quantile (samples, 0.5);
+  turn->n_samples = samples->len;
+  turn->total_seconds = sampled.total_seconds;
+  turn->unsynchronized_seconds = sampled.unsynchronized_seconds;
+  run->call_seconds = turn->seconds;
+  run->facts->batch = sampled.batch;
+  wg_measurement_set_text (&run->facts->cache, sampling.cold ? "cold" : "warm");
+  return TRUE;
+}
+
+static gboolean
+time_gpu_extras (WgPointRun *run, WgFixture *fixture, WgTurn *turn, GError **error)
+{
+  if (fixture->class->trace != NULL && run->timeline == NULL)
+    {
+      run->timeline = fixture->class->trace (fixture, error);
+      if (run->timeline == NULL)
+        return FALSE;
+    }
+  return fixture->class->call_end_to_end == NULL
+         || wg_sampler_time_end_to_end (fixture, &turn->end_to_end_seconds, error);
+}
+
+gboolean
+wg_bench_run_turn (WgBench *self, WgPointRun *run, GError **error)
+{
+  gboolean is_first = run->turns->len == 0;
+  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (double));
+  WgTurn turn = { .end_to_end_seconds = NAN };
+
+  if (!has_case (self, run->point))
+    g_clear_pointer (&self->problem, wg_case_unref);
+  if (is_first && !wg_bench_admit (self, run, self->problem != NULL, error))
+    return FALSE;
+
+  double start = wg_system_seconds ();
+  g_autoptr (WgFixture) fixture = make_fixture (self, run->point, error);
+  double setup_seconds = wg_system_seconds () - start;
+
+  if (fixture == NULL || (is_first && !make_first_call (self, run, fixture, error)))
+    return FALSE;
+  if (fixture->note != NULL)
+    wg_measurement_set_text (&run->facts->note, fixture->note);
+  if (run->facts->status != WG_STATUS_OK)
+    return TRUE;
+
+  if (!take_samples (self, run, fixture, &turn, samples, error) || !verify (run, fixture, error))
+    return FALSE;
+  if (run->facts->status != WG_STATUS_OK)
+    return TRUE;
+  if (!wg_device_is_cpu (run->point->device) && !time_gpu_extras (run, fixture, &turn, error))
+    return FALSE;
+
+  double whole_seconds = wg_system_seconds () - start;
+
+  /* A library's idle threads would spin on, through the control and into the next variant. */
+  wg_cpu_rest ();
+  if (!wg_control_read (run->device->control, &turn.control, error))
+    return FALSE;
+  g_array_append_val (run->turns, turn);
+  g_array_append_vals (run->samples, samples->data, samples->len);
+
+  /* The first verification is not repeated, so it does not count against the point's time. */
+  run->next_whole_seconds = is_first ? setup_seconds + run->next_calling_seconds : whole_seconds;
+  run->whole_seconds += run->next_whole_seconds;
+  if (is_first)
+    wg_bench_note_pace (self, run, whole_seconds - run->calling_seconds);
+  wg_bench_record_peaks (self, run);
+  return TRUE;
+}

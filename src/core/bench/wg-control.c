@@ -1,0 +1,131 @@
+/* The control loops. Results of different releases are compared by them, so they must not change.
+ */
+#include "bench/wg-control.h"
+
+#include <math.h>
+
+#include "base/wg-system.h"
+#include "bench/wg-stopwatch.h"
+
+#define STEPS 100000
+#define CHAINS 12
+#define CACHED_BYTES (1 << 20)
+#define COPY_BYTES ((int64_t) 32 << 20)
+#define RECENT_SECONDS 0.1
+
+struct WgControl
+{
+  WgDevice *device;
+  char *cached; /* a source, then a destination */
+  gboolean has_tried_memory;
+  char *memory; /* the copy's source, then its destination; NULL if there was no room */
+  double copy_seconds, copied_at;
+};
+
+WgControl *
+wg_control_new (WgDevice *device)
+{
+  WgControl *self = g_new (WgControl, 1);
+
+  *self = (WgControl){ device, g_aligned_alloc0 (2, CACHED_BYTES, 4096), .copied_at = -INFINITY };
+  return self;
+}
+
+void
+wg_control_free (WgControl *self)
+{
+  if (self->memory != NULL)
+    self->device->backend->free (self->device->index, self->memory, 2 * COPY_BYTES);
+  g_aligned_free (self->cached);
+  g_free (self);
+}
+
+typedef float Lanes __attribute__ ((vector_size (16)));
+
+/* Enough independent chains to fill the core, so that a neighbour on the same core shows too. */
+static double
+time_arithmetic (void)
+{
+  static volatile float seed = 0.5F;
+  const float factor = seed;
+  Lanes chains[CHAINS], total = { 0 };
+  double start = wg_system_seconds ();
+
+  for (int i = 0; i < CHAINS; i++)
+    chains[i] = total + factor * (float) i;
+  for (int step = 0; step < STEPS; step++)
+#pragma GCC unroll 12
+    for (int i = 0; i < CHAINS; i++)
+      chains[i] = chains[i] * factor + factor;
+  for (int i = 0; i < CHAINS; i++)
+    total += chains[i];
+
+  /* Every chain ends at 1. Using that keeps the compiler from dropping the loop. */
+  seed = (total[0] + total[1] + total[2] + total[3]) / (8 * CHAINS);
+  return wg_system_seconds () - start;
+}
+
+/* The first two copies bring the arrays into the cache, and are not timed. */
+static double
+time_cache (WgControl *self)
+{
+  void *(*volatile copy) (void *, const void *, size_t) = memcpy;
+  double start = 0;
+
+  for (int i = 0; i < 6; i++)
+    {
+      if (i == 2)
+        start = wg_system_seconds ();
+      copy (self->cached + CACHED_BYTES, self->cached, CACHED_BYTES);
+    }
+  return wg_system_seconds () - start;
+}
+
+/* On the CPU this is the C library's copy, and on a GPU the driver's. */
+static gboolean
+copy_memory (WgControl *self, GError **error)
+{
+  WgDevice *device = self->device;
+  WgCopyPlan plan = { WG_COPY_ON_DEVICE, self->memory + COPY_BYTES, self->memory, device->index,
+                      COPY_BYTES };
+
+  if (!wg_device_is_cpu (device))
+    return device->backend->copy (device->index, &plan, NULL, error);
+  memcpy (plan.to, plan.from, plan.bytes);
+  return TRUE;
+}
+
+static gboolean
+time_memory (WgControl *self, double *seconds, GError **error)
+{
+  WgDevice *device = self->device;
+  g_auto (WgStopwatch) watch = { device };
+
+  if (!self->has_tried_memory)
+    {
+      self->has_tried_memory = TRUE;
+      self->memory = device->backend->allocate (device->index, 2 * COPY_BYTES, NULL);
+
+      /* The system provides a page only when it is first written. */
+      if (self->memory != NULL && wg_device_is_cpu (device))
+        memset (self->memory, 1, 2 * COPY_BYTES);
+    }
+  *seconds = NAN;
+  if (self->memory == NULL)
+    return TRUE;
+  return wg_stopwatch_prepare (&watch, 2, error) && wg_stopwatch_mark (&watch, 0, error)
+         && copy_memory (self, error) && wg_stopwatch_stop (&watch, 1, seconds, error);
+}
+
+gboolean
+wg_control_read (WgControl *self, WgControlReading *reading, GError **error)
+{
+  if (wg_system_seconds () - self->copied_at > RECENT_SECONDS)
+    {
+      if (!time_memory (self, &self->copy_seconds, error))
+        return FALSE;
+      self->copied_at = wg_system_seconds ();
+    }
+  *reading = (WgControlReading){ time_arithmetic (), time_cache (self), self->copy_seconds };
+  return TRUE;
+}

@@ -1,0 +1,10 @@
+/* This process's place in a job of mpirun, torchrun or srun. */
+#pragma once
+
+#include <glib.h>
+
+/* FALSE outside a job. @world_size is 0 if the launcher does not say. */
+gboolean wg_launcher_get_rank (int *rank, int *world_size);
+
+/* FALSE only where it is certain that no other rank of the job is on this host. */
+gboolean wg_launcher_may_share_host (void);
