@@ -120,7 +120,7 @@ if have_app
   endforeach
   atspi_dep = dependency('atspi-2', required: false, include_type: 'system')
   session_bus = find_program('dbus-run-session', required: false)
-  if atspi_dep.found() and session_bus.found()
+  if atspi_dep.found() and session_bus.found() and cc.check_header('atspi/atspi.h', dependencies: atspi_dep)
     test('accessibility', find_program('app/with-display'),
       args: [session_bus.full_path(), executable('accessibility', 'app/accessibility.c', dependencies: [support_dep, atspi_dep])],
       suite: 'app',

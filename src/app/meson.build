@@ -79,6 +79,28 @@ if not have_app
   subdir_done()
 endif
 
+# A library's .pc file may be installed without its headers, and GLib without its tools.
+app_trial = '''
+  #include <adwaita.h>
+  #include <gtksourceview/gtksource.h>
+  int main (void) { gtk_init (); adw_init (); gtk_source_init (); return 0; }
+'''
+obstacle = ''
+if not cc.links(app_trial, dependencies: app_deps, name: 'GTK')
+  obstacle = 'the headers or libraries of GTK 4, libadwaita or GtkSourceView are incomplete.'
+endif
+foreach tool : ['glib-compile-resources', 'glib-compile-schemas', 'msgfmt']
+  if not find_program(tool, required: false).found()
+    obstacle = 'the program @0@ is missing.'.format(tool)
+  endif
+endforeach
+if obstacle != ''
+  assert(not get_option('app').enabled(), 'The window cannot be built: ' + obstacle)
+  message('Building without the window: ' + obstacle)
+  have_app = false
+  subdir_done()
+endif
+
 data_dir = meson.project_source_root() / 'data'
 resources = import('gnome').compile_resources('wg-resources', data_dir / 'warpglass.gresource.xml',
   source_dir: data_dir,

@@ -12,7 +12,8 @@ endif
 # nvcc may be a link or a wrapper, so ask it where its toolkit is.
 cuda_include_dirs = []
 cuda_library_dirs = []
-nvcc_steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr()
+# Through env, an nvcc that cannot even start is a failed command, and does not end the setup.
+nvcc_steps = run_command('env', nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr()
 foreach line : nvcc_steps.split('\n')
   foreach word : line.contains(' INCLUDES=') or line.contains(' LIBRARIES=') ? line.split('"') : []
     if word.startswith('-I')
@@ -28,25 +29,18 @@ foreach dir : cuda_include_dirs
   cuda_header_args += '-isystem' + dir
 endforeach
 cudart_dep = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: get_option('cuda'))
-cuda_version = cc.get_define('CUDART_VERSION',
-  prefix: '#if __has_include(<cuda_runtime_api.h>)\n#include <cuda_runtime_api.h>\n#endif',
+has_runtime_header = cc.check_header('cuda_runtime_api.h', args: cuda_header_args)
+cuda_version = has_runtime_header ? cc.get_define('CUDART_VERSION',
+  prefix: '#include <cuda_runtime_api.h>',
   args: cuda_header_args,
-)
-trial = run_command(nvcc, '-E', '-x', 'cu', '/dev/null', '-o', '/dev/null', check: false)
-obstacle = ''
-if not cudart_dep.found() or cuda_version == '' or cuda_version.to_int() < 12000
-  obstacle = 'the toolkit is incomplete, or older than version 12.'
-elif trial.returncode() != 0
-  obstacle = 'nvcc does not work with the C++ compiler here. ' + trial.stderr()
-endif
-if obstacle != ''
-  assert(not get_option('cuda').enabled(), 'The CUDA module cannot be built: ' + obstacle)
-  message('Building without CUDA: ' + obstacle)
-  subdir_done()
-endif
-have_cuda = true
+) : ''
+offered_archs = []
+foreach word : run_command('env', nvcc, '--list-gpu-code', check: false).stdout().split()
+  if word.startswith('sm_')
+    offered_archs += word.substring(3)
+  endif
+endforeach
 
-offered_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().replace('sm_', '').split()
 gpu_archs = []
 foreach arch : get_option('gpu_archs')
   if arch in offered_archs
@@ -83,6 +77,38 @@ foreach arch : gpu_archs
 endforeach
 ptx = 'compute_@0@'.format(ptx_arch < 80 ? ptx_arch : 80)
 gencode += '-gencode=arch=@0@,code=[@1@]'.format(ptx, ','.join(from_compute_80 + ptx))
+
+cuda_runtime_deps = [dependency('threads'), cc.find_library('dl'), cc.find_library('rt')]
+cuda_host_trial = '''
+  #include <cuda_occupancy.h>
+  #include <cuda_runtime_api.h>
+  #include <library_types.h>
+  int main (void) { return cudaDeviceSynchronize (); }
+'''
+
+# Toolkits are installed in pieces, so only building something shows that all of them are here.
+obstacle = ''
+if offered_archs.length() == 0
+  obstacle = 'nvcc does not run, or is too old. ' + nvcc_steps
+elif not cudart_dep.found() or cuda_version == '' or cuda_version.to_int() < 12000
+  obstacle = 'the toolkit lacks its runtime, or is older than version 12.'
+elif not cc.links(cuda_host_trial, args: cuda_header_args, dependencies: [cudart_dep, cuda_runtime_deps], name: 'CUDA runtime')
+  obstacle = 'the headers or the library of the CUDA runtime are incomplete.'
+else
+  trial = run_command(nvcc, '-std=c++17', '-Wno-deprecated-gpu-targets', gencode,
+    '-c', files('wg-toolkit-trial.cu'), '-o', meson.project_build_root() / 'wg-toolkit-trial.o',
+    check: false,
+  )
+  if trial.returncode() != 0
+    obstacle = 'nvcc cannot compile a kernel here. ' + trial.stderr() + trial.stdout()
+  endif
+endif
+if obstacle != ''
+  assert(not get_option('cuda').enabled(), 'The CUDA module cannot be built: ' + obstacle)
+  message('Building without CUDA: ' + obstacle)
+  subdir_done()
+endif
+have_cuda = true
 
 cuda_kernel_names = [
   'wg-cumulate',
@@ -143,7 +169,7 @@ endforeach
 cuda_host_dep = declare_dependency(
   compile_args: cuda_header_args,
   include_directories: src_inc,
-  dependencies: [glib_dep, math_dep, dependency('threads'), cc.find_library('dl'), cc.find_library('rt')],
+  dependencies: [glib_dep, math_dep, cuda_runtime_deps],
 )
 
 cuda_modules += shared_module('warpglass-cuda',
