@@ -1,6 +1,8 @@
 /* Sources and files for the tests of readers and scans. */
 #include "support/wg-test-files.h"
 
+#include "backend/wg-half.h"
+
 #include "base/wg-checked.h"
 
 static WgStore *
@@ -20,6 +22,19 @@ wg_test_source_new (WgElement element, int ndim, const int64_t *shape, const voi
 
   g_autoptr (WgStore) store = copy_to_store (data, count * wg_element_size (element));
   return wg_source_new (store, element, ndim, shape, NULL, 0, NULL);
+}
+
+WgSource *
+wg_test_source_round (WgElement element, int64_t count, const float *values)
+{
+  g_autofree uint16_t *halves = g_new (uint16_t, count);
+
+  if (element == WG_ELEMENT_FLOAT32)
+    return wg_test_source_new (element, 1, &count, values);
+  for (int64_t i = 0; i < count; i++)
+    halves[i] = element == WG_ELEMENT_FLOAT16 ? wg_float_to_float16 (values[i])
+                                              : wg_float_to_bfloat16 (values[i]);
+  return wg_test_source_new (element, 1, &count, halves);
 }
 
 double *

@@ -7,6 +7,9 @@
 /* A row-major source over a copy of @data. */
 WgSource *wg_test_source_new (WgElement element, int ndim, const int64_t *shape, const void *data);
 
+/* A vector of @values, rounded to float16 or bfloat16, or left as float32. */
+WgSource *wg_test_source_round (WgElement element, int64_t count, const float *values);
+
 /* All of a source's elements, for g_free(). */
 double *wg_test_source_read (WgSource *source);
 

@@ -3,6 +3,9 @@
 
 #include <math.h>
 #include <pthread.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 #include "backend/wg-half.h"
 #include "base/wg-format.h"
@@ -191,10 +194,38 @@ magnitude_of (double real, double imaginary)
       }                                                                                            \
     }
 
-WG_SIMD_CLONES void
-wg_element_to_floats (WgElement element, const void *raw, int64_t count, float *restrict values)
+WG_SIMD_CLONES static void
+convert_to_floats (WgElement element, const void *raw, int64_t count, float *restrict values)
 {
   CONVERT_ANY ();
+}
+
+#ifdef __x86_64__
+/* Compilers do not find this instruction by themselves. Returns how many elements it converted. */
+__attribute__ ((target ("avx2,f16c"))) static int64_t
+convert_float16_in_hardware (const uint16_t *bits, int64_t count, float *values)
+{
+  int64_t done = 0;
+
+  for (; done + 8 <= count; done += 8)
+    _mm256_storeu_ps (values + done,
+                      _mm256_cvtph_ps (_mm_loadu_si128 ((const __m128i *) (bits + done))));
+  return done;
+}
+#endif
+
+void
+wg_element_to_floats (WgElement element, const void *raw, int64_t count, float *values)
+{
+  int64_t done = 0;
+
+#ifdef __x86_64__
+  /* Every processor with AVX2 has F16C as well. */
+  if (element == WG_ELEMENT_FLOAT16 && __builtin_cpu_supports ("avx2"))
+    done = convert_float16_in_hardware (raw, count, values);
+#endif
+  convert_to_floats (element, (const char *) raw + done * elements[element].size, count - done,
+                     values + done);
 }
 
 WG_SIMD_CLONES void

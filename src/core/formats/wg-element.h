@@ -60,6 +60,16 @@ WgElement wg_element_part (WgElement element);
 void wg_element_to_floats (WgElement element, const void *raw, int64_t count, float *values);
 void wg_element_to_doubles (WgElement element, const void *raw, int64_t count, double *values);
 
+/* @raw itself if it is float32; otherwise @room, into which it is converted. */
+static inline const float *
+wg_element_view_floats (WgElement element, const void *raw, int64_t count, float *room)
+{
+  if (element == WG_ELEMENT_FLOAT32)
+    return raw;
+  wg_element_to_floats (element, raw, count, room);
+  return room;
+}
+
 /* One element as text that reads back as the same value (True, -7, 0.1, nan, 1.0-2.5j), and its
  * bits with a space between sign, exponent and fraction. Free each with g_free(). */
 char *wg_element_format (WgElement element, const void *raw);

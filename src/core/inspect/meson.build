@@ -13,6 +13,7 @@ core_sources += files(
   'wg-rearrangement.c',
   'wg-scan.c',
   'wg-statistics.c',
+  'wg-sums-avx2.c',
   'wg-sums.c',
   'wg-walk.c',
 )

@@ -149,13 +149,7 @@ wg_histogram_compute (WgSource *source, double low, double high, const WgProgres
           n_samples = wg_div_up (view->count, stride);
   g_autofree double *samples = g_new (double, n_samples + 1);
   Scan scan = { view, histogram, stride, samples };
-  WgScan plan = { view->count,
-                  wg_source_get_run (view),
-                  wg_element_size (view->element),
-                  sizeof (Counts),
-                  visit_run,
-                  merge_run,
-                  &scan };
+  WgScan plan = wg_scan_plan (view, sizeof (Counts), visit_run, merge_run, &scan);
 
   *histogram = (WgHistogram){ low, high, .sampled = stride > 1, .smallest_magnitude = NAN };
 

@@ -76,13 +76,8 @@ wg_find_nonfinite (WgSource *source, int64_t from, gboolean backwards, const WgP
       search.low = after ? split : 0;
       search.high = after ? source->count : split;
 
-      WgScan plan = { search.high - search.low,
-                      wg_source_get_run (source),
-                      wg_element_size (source->element),
-                      sizeof (int64_t),
-                      visit_run,
-                      merge_run,
-                      &search };
+      WgScan plan = wg_scan_plan (source, sizeof (int64_t), visit_run, merge_run, &search);
+      plan.count = search.high - search.low;
       if (!wg_scan_run (
               &plan,
               wg_progress_part_next (&part, progress, (double) plan.count / MAX (source->count, 1)),

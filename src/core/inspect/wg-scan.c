@@ -6,6 +6,11 @@
 
 #define BATCH_ELEMENTS_PER_THREAD ((int64_t) 1 << 22)
 #define SCRATCH_BUDGET ((int64_t) 64 << 20)
+#define PAGE_BYTES ((size_t) 4096)
+#define CACHE_LINE_BYTES 64
+
+/* Fewer, longer reads are faster, as long as they stay in the second-level cache. */
+#define LEAST_RUN_BYTES (256 << 10)
 
 typedef struct
 {
@@ -57,6 +62,29 @@ run_batch (Batch *batch, int64_t n_runs, gboolean *finished, GError **error)
   return !failed;
 }
 
+/* A large block from malloc() starts 16 bytes into a page. Some AMD processors copy five times
+ * more slowly to there from the start of a page, which is where many files put their data. */
+WgScanBuffer *
+wg_scan_new_buffer (size_t size)
+{
+  return g_aligned_alloc (size, 1, size >= 4 * PAGE_BYTES ? PAGE_BYTES : CACHE_LINE_BYTES);
+}
+
+WgScan
+wg_scan_plan (const WgSource *source, size_t result_size, WgScanVisit visit, WgScanMerge merge,
+              void *user_data)
+{
+  int size = wg_element_size (source->element);
+
+  return (WgScan){ .count = source->count,
+                   .run = MAX (wg_source_get_run (source), LEAST_RUN_BYTES / size),
+                   .scratch_size = size,
+                   .result_size = result_size,
+                   .visit = visit,
+                   .merge = merge,
+                   .user_data = user_data };
+}
+
 gboolean
 wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error)
 {
@@ -71,7 +99,7 @@ wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error)
   int64_t most =
       MIN (remaining,
            buffers < threads ? buffers : threads * wg_div_up (BATCH_ELEMENTS_PER_THREAD, run));
-  g_autofree char *scratch = g_malloc (buffers * run * scan->scratch_size);
+  g_autoptr (WgScanBuffer) scratch = wg_scan_new_buffer (buffers * run * scan->scratch_size);
   g_autofree char *results = g_malloc (most * scan->result_size);
   g_autofree GError **errors = g_new0 (GError *, most);
   Batch batch = { scan, run, 0, buffers < threads, scratch, results, errors };

@@ -8,22 +8,34 @@
 /* Elements that are decoded at a time, so that they stay in the first-level cache. */
 #define WG_TILE 1024
 
+/* On any thread, with a zeroed @result. No merge runs at the same time. */
+typedef gboolean (*WgScanVisit) (void *user_data, int64_t first, int64_t count, void *scratch,
+                                 void *result, GError **error);
+
+/* On the calling thread. Returns FALSE if the answer is known, to end the scan. */
+typedef gboolean (*WgScanMerge) (void *user_data, const void *result);
+
 typedef struct
 {
   int64_t count;
   int64_t run;
   size_t scratch_size; /* per element of a run */
   size_t result_size;
-
-  /* On any thread, with a zeroed @result. */
-  gboolean (*visit) (void *user_data, int64_t first, int64_t count, void *scratch, void *result,
-                     GError **error);
-  /* On the calling thread. Returns FALSE if the answer is known, to end the scan. */
-  gboolean (*merge) (void *user_data, const void *result);
+  WgScanVisit visit;
+  WgScanMerge merge;
   void *user_data;
 } WgScan;
 
+/* A scan over all of @source, with scratch space for a run of its raw elements. */
+WgScan wg_scan_plan (const WgSource *source, size_t result_size, WgScanVisit visit,
+                     WgScanMerge merge, void *user_data);
+
 gboolean wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error);
+
+/* Memory that is placed so that reading a file into it is fast. Free it with g_aligned_free(). */
+typedef void WgScanBuffer;
+WgScanBuffer *wg_scan_new_buffer (size_t size);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgScanBuffer, g_aligned_free)
 
 /* A new view of @source in the order that reads fastest; its axis i is @source's @axes[i]. */
 WgSource *wg_scan_in_storage_order (WgSource *source, int *axes, gboolean *permuted);

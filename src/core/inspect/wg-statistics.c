@@ -6,13 +6,15 @@
 #include "inspect/wg-scan.h"
 #include "inspect/wg-sums.h"
 
+/* A block is summed as it is stored if it can be, and is otherwise decoded a tile at a time. */
+#define BLOCK WG_SUMS_MOST_RAW
 #define TILE 2048
 
 typedef struct
 {
   double value;
   int64_t key;  /* orders 64-bit integers that round to the same double; otherwise 0 */
-  int64_t tile; /* where the tile that holds it starts */
+  int64_t tile; /* where the tile or the block that holds it starts */
 } Extreme;
 
 typedef struct
@@ -106,27 +108,40 @@ keep_finite (double *values, int count, Summary *tile)
   return kept;
 }
 
+/* @sums are of the values divided by @scale. */
 static void
-set_moments (Summary *tile, double *values, WgSums sums)
+set_moments (Summary *part, const WgSums *sums, long double scale)
 {
-  double largest = MAX (-sums.min, sums.max);
-  long double scale = 1;
+  long double shift = (long double) sums->sum / part->finite;
+  long double deviations = sums->squares - shift * sums->sum;
 
-  /* The squares of very large or very small values leave the range of a double. */
-  if (largest > 1e140 || (largest > 0 && largest < 1e-140))
-    {
-      int exponent = ilogb (largest);
+  part->mean = (sums->origin + shift) * scale;
+  part->deviations = MAX (deviations, 0) * scale * scale;
+}
 
-      for (int i = 0; i < tile->finite; i++)
-        values[i] = ldexp (values[i], -exponent);
-      sums = wg_sums_of_doubles (values, (int) tile->finite);
-      scale = ldexpl (1, exponent);
-    }
+/* The squares of very large or very small values leave the range of a double. Those are summed
+ * again, divided by the power of two that is returned. */
+static long double
+rescale (double *values, int count, WgSums *sums)
+{
+  double largest = MAX (-sums->min, sums->max);
 
-  long double shift = (long double) sums.sum / tile->finite,
-              deviations = sums.squares - shift * sums.sum;
-  tile->mean = (sums.origin + shift) * scale;
-  tile->deviations = MAX (deviations, 0) * scale * scale;
+  if (largest == 0 || (largest >= 1e-140 && largest <= 1e140))
+    return 1;
+
+  int exponent = ilogb (largest);
+  for (int i = 0; i < count; i++)
+    values[i] = ldexp (values[i], -exponent);
+  *sums = wg_sums_of_doubles (values, count);
+  return ldexpl (1, exponent);
+}
+
+static void
+set_extremes (Summary *part, const WgSums *sums, int64_t first)
+{
+  part->zeros = sums->zeros;
+  part->min = (Extreme){ sums->min, 0, first };
+  part->max = (Extreme){ sums->max, 0, first };
 }
 
 static int64_t
@@ -183,14 +198,35 @@ add_tile (const Scan *scan, const void *raw, int count, int64_t first, Summary *
   Summary tile = { .finite = count };
   WgSums sums = sum_tile (scan, raw, first, values, &tile);
 
-  tile.zeros = sums.zeros;
-  tile.min = (Extreme){ sums.min, 0, first };
-  tile.max = (Extreme){ sums.max, 0, first };
+  set_extremes (&tile, &sums, first);
   if (element == WG_ELEMENT_INT64 || element == WG_ELEMENT_UINT64)
     set_keys (&tile, element, raw);
   if (tile.finite > 0)
-    set_moments (&tile, values, sums);
+    {
+      long double scale = rescale (values, (int) tile.finite, &sums);
+
+      set_moments (&tile, &sums, scale);
+    }
   merge_summary (summary, &tile);
+}
+
+static void
+add_block (const Scan *scan, const char *raw, int count, int64_t first, Summary *summary)
+{
+  WgElement element = scan->view->element;
+  Summary block = { .finite = count };
+  WgSums sums;
+
+  if (!wg_sums_try_raw (element, raw, count, &sums))
+    {
+      for (int64_t done = 0; done < count; done += TILE)
+        add_tile (scan, raw + done * wg_element_size (element), (int) MIN (TILE, count - done),
+                  first + done, summary);
+      return;
+    }
+  set_extremes (&block, &sums, first);
+  set_moments (&block, &sums, 1);
+  merge_summary (summary, &block);
 }
 
 static gboolean
@@ -202,9 +238,9 @@ visit_run (void *user_data, int64_t first, int64_t count, void *raw, void *resul
 
   if (!wg_source_read_raw (scan->view, first, count, raw, error))
     return FALSE;
-  for (int64_t done = 0; done < count; done += TILE)
-    add_tile (scan, (char *) raw + done * size, (int) MIN (TILE, count - done), first + done,
-              &summary);
+  for (int64_t done = 0; done < count; done += BLOCK)
+    add_block (scan, (char *) raw + done * size, (int) MIN (BLOCK, count - done), first + done,
+               &summary);
   *(Summary *) result = summary;
   return TRUE;
 }
@@ -216,15 +252,16 @@ merge_run (void *user_data, const void *result)
   return TRUE;
 }
 
-/* The scan remembers only an extreme's tile, which is read again to find the element. */
+/* The scan remembers only an extreme's block, which is read again to find the element. */
 static gboolean
 locate (const Scan *scan, const Extreme *extreme, int64_t *position, char *text, size_t text_size,
         GError **error)
 {
-  _Alignas(double) char raw[TILE * WG_MAX_ELEMENT_SIZE];
-  double values[TILE];
   WgElement element = scan->view->element;
-  int64_t count = MIN (TILE, scan->view->count - extreme->tile), i = 0;
+  int64_t count = MIN (BLOCK, scan->view->count - extreme->tile);
+  g_autofree char *raw = g_malloc (count * wg_element_size (element));
+  g_autofree double *values = g_new (double, count);
+  int64_t i = 0;
 
   if (!wg_source_read_raw (scan->view, extreme->tile, count, raw, error))
     return FALSE;
@@ -246,13 +283,7 @@ wg_stats_compute (WgSource *source, const WgProgress *progress, WgStats *stats, 
 {
   Scan scan = { source };
   g_autoptr (WgSource) view = wg_scan_in_storage_order (source, scan.axes, &scan.permuted);
-  WgScan plan = { view->count,
-                  wg_source_get_run (view),
-                  wg_element_size (view->element),
-                  sizeof (Summary),
-                  visit_run,
-                  merge_run,
-                  &scan };
+  WgScan plan = wg_scan_plan (view, sizeof (Summary), visit_run, merge_run, &scan);
   const Summary *total = &scan.total;
 
   scan.view = view;

@@ -1,7 +1,7 @@
 /* The inner loops of statistics, over one tile. */
 #pragma once
 
-#include <stdint.h>
+#include "formats/wg-element.h"
 
 /* If any value is not finite, neither is @sum, and the rest means nothing. */
 typedef struct
@@ -19,3 +19,9 @@ WgSums wg_sums_of_doubles (const double *values, int count);
 /* Twice as fast, for values of at most 16 bits. Those need no origin: wherever they are close
  * enough to cancel, their sums are exact. */
 WgSums wg_sums_of_short_floats (const float *values, int count);
+
+#define WG_SUMS_MOST_RAW 16384
+
+/* The fastest, for 1 to WG_SUMS_MOST_RAW elements as they are stored. Returns FALSE if one is not
+ * finite, or if this processor has no loop for that type and count. */
+gboolean wg_sums_try_raw (WgElement element, const void *raw, int count, WgSums *sums);

@@ -139,7 +139,7 @@ run_lane (void *data)
   Lane *lane = data;
   WgServer *self = lane->server;
 
-  /* The lane's OpenMP threads inherit this. */
+  /* The lane's worker threads inherit this. */
   setpriority (PRIO_PROCESS, gettid (),
                getpriority (PRIO_PROCESS, gettid ()) + lane_niceness[lane - self->lanes]);
 

@@ -103,6 +103,36 @@ test_short_types (void)
     }
 }
 
+/* Of one sign or both, with zeros of either sign, and with a NaN or an infinity in a few blocks. */
+static void
+test_common_floats (void)
+{
+  static const WgElement elements[] = { WG_ELEMENT_BFLOAT16, WG_ELEMENT_FLOAT16,
+                                        WG_ELEMENT_FLOAT32 };
+  static const struct
+  {
+    double low, high;
+    float special;
+  } cases[] = { { -1, 1, 0 },    { 1, 2, 1 },         { -2, -1, -1 },       { 1, 2, -0.0F },
+                { -2, -1, 0 },   { 999, 1009, 1e3F }, { -1e-6, 1e-6, 0 },   { -1, 1, NAN },
+                { -1, 1, -NAN }, { 1, 2, INFINITY },  { -2, -1, -INFINITY } };
+  g_autofree float *values = g_new (float, COUNT);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases) * G_N_ELEMENTS (elements); i++)
+    {
+      size_t row = i / G_N_ELEMENTS (elements);
+
+      for (int at = 0; at < COUNT; at++)
+        values[at] = (float) g_test_rand_double_range (cases[row].low, cases[row].high);
+      for (int n = 0; n < 5; n++)
+        values[g_test_rand_int_range (0, COUNT)] = cases[row].special;
+
+      g_autoptr (WgSource) source =
+          wg_test_source_round (elements[i % G_N_ELEMENTS (elements)], COUNT, values);
+      check_against_loops (source);
+    }
+}
+
 static void
 test_threads (void)
 {
@@ -216,6 +246,7 @@ main (int argc, char **argv)
   wg_test_init (&argc, &argv);
   g_test_add_func ("/statistics/moments", test_moments);
   g_test_add_func ("/statistics/short-types", test_short_types);
+  g_test_add_func ("/statistics/common-floats", test_common_floats);
   g_test_add_func ("/statistics/threads", test_threads);
   g_test_add_func ("/statistics/edges", test_edges);
   g_test_add_func ("/statistics/histogram", test_histogram);
