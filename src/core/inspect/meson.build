@@ -4,6 +4,7 @@ core_sources += files(
   'wg-difference-files.c',
   'wg-difference.c',
   'wg-distribution.c',
+  'wg-folding.c',
   'wg-grids-find.c',
   'wg-grids.c',
   'wg-nonfinite.c',

@@ -5,63 +5,18 @@
 #include <math.h>
 #include <stdatomic.h>
 
-#include "base/wg-simd.h"
 #include "cpu/wg-parallel.h"
 #include "inspect/wg-cells.h"
+#include "inspect/wg-folding.h"
+#include "inspect/wg-scan.h"
 #include "inspect/wg-walk.h"
 
 #define ELEMENTS_PER_BAND (1 << 20)
 #define MOST_BANDS 64
 #define ELEMENTS_PER_REPORT (1 << 19)
 
-typedef struct
-{
-  size_t size;
-  gboolean (*all_finite) (const void *values, int64_t count);
-  void (*fold) (void *lows, void *highs, const void *values, int64_t count);
-  WgTotals (*extremes) (const void *lows, const void *highs, int64_t from, int64_t to);
-  double (*get) (const void *values, int64_t i);
-} Kernels;
-
-#define DEFINE_KERNELS(T)                                                                          \
-  WG_SIMD_CLONES static gboolean all_finite_##T (const void *values, int64_t count)                \
-  {                                                                                                \
-    const T *v = values;                                                                           \
-    T poison = 0;                                                                                  \
-    _Pragma ("omp simd reduction(+ : poison) simdlen(32)") for (int64_t i = 0; i < count; i++)     \
-        poison += v[i] * 0;                                                                        \
-    return poison == 0;                                                                            \
-  }                                                                                                \
-  WG_SIMD_CLONES static void fold_##T (void *lows, void *highs, const void *values, int64_t count) \
-  {                                                                                                \
-    T *low = lows, *high = highs;                                                                  \
-    const T *v = values;                                                                           \
-    _Pragma ("omp simd") for (int64_t i = 0; i < count; i++)                                       \
-    {                                                                                              \
-      low[i] = MIN (low[i], v[i]);                                                                 \
-      high[i] = MAX (high[i], v[i]);                                                               \
-    }                                                                                              \
-  }                                                                                                \
-  static WgTotals extremes_##T (const void *lows, const void *highs, int64_t from, int64_t to)     \
-  {                                                                                                \
-    const T *low = lows, *high = highs;                                                            \
-    T least = low[from], greatest = high[from];                                                    \
-    for (int64_t i = from + 1; i < to; i++)                                                        \
-      {                                                                                            \
-        least = MIN (least, low[i]);                                                               \
-        greatest = MAX (greatest, high[i]);                                                        \
-      }                                                                                            \
-    return (WgTotals){ least, greatest };                                                          \
-  }                                                                                                \
-  static double get_##T (const void *values, int64_t i)                                            \
-  {                                                                                                \
-    return ((const T *) values)[i];                                                                \
-  }                                                                                                \
-  static const Kernels T##_kernels = { sizeof (T), all_finite_##T, fold_##T, extremes_##T,         \
-                                       get_##T };
-
-DEFINE_KERNELS (float)
-DEFINE_KERNELS (double)
+/* Lines are folded in pieces this long, so that a NaN slows down only its own piece. */
+#define PIECE 512
 
 typedef struct
 {
@@ -69,7 +24,7 @@ typedef struct
   WgSource *source;
   const WgView *view;
   const WgProgress *progress;
-  const Kernels *kernels;
+  const WgFolding *folding;
   double weight; /* of an element in a sum: a power of two that keeps any sum finite */
   gboolean bands_of_rows;
   int n_bands;
@@ -95,6 +50,8 @@ typedef struct
   Track track;            /* of the folded line; its count is 0 if there is none */
   void *lows, *highs;
   int64_t capacity;
+  const void *waiting[WG_FOLDED_LINES]; /* runs on that track that are yet to be folded */
+  int n_waiting;
 } Band;
 
 static Track
@@ -115,86 +72,140 @@ track_run (Band *band, const WgRun *run)
   return (Track){ column, cells->columns, y, cells->area.height, run->count, cells->rows };
 }
 
-static WgTotals
-sum_values (const Scan *scan, const double *values, int64_t from, int64_t to)
-{
-  double sum = 0;
-
-  for (int64_t i = from; i < to; i++)
-    sum += values[i] * scan->weight;
-  return (WgTotals){ sum, (to - from) * scan->weight };
-}
+/* Elements @from up to @to of a line fall in @cell. The line is @first, or its extremes are in
+ * @first and @second. */
+typedef void (*ShareFunc) (const Scan *scan, int64_t cell, const void *first, const void *second,
+                           int64_t from, int64_t to);
 
 static void
-add_carefully (const Scan *scan, int64_t cell, const void *values, int64_t from, int64_t to)
+add_carefully (const Scan *scan, int64_t cell, const void *values, const void *unused, int64_t from,
+               int64_t to)
 {
   for (int64_t i = from; i < to; i++)
     {
-      double value = scan->kernels->get (values, i);
+      double value = scan->folding->get (values, i);
 
       if (isnan (value))
         scan->cells->flags[cell] |= WG_CELL_NAN;
       else if (isinf (value))
         scan->cells->flags[cell] |= value > 0 ? WG_CELL_POSINF : WG_CELL_NEGINF;
+      else if (scan->cells->means)
+        wg_cells_add (scan->cells, cell, (WgTotals){ value * scan->weight, scan->weight });
       else
-        wg_cells_add (scan->cells, cell,
-                      scan->cells->means ? sum_values (scan, values, i, i + 1)
-                                         : (WgTotals){ value, value });
+        wg_cells_add (scan->cells, cell, (WgTotals){ value, value });
     }
 }
 
-/* Shares a line out among its cells. Unless it is @finite, @lows and @highs are one run. */
 static void
-share_out (const Scan *scan, const Track *track, const void *lows, const void *highs,
-           gboolean finite)
+add_sum (const Scan *scan, int64_t cell, const void *values, const void *unused, int64_t from,
+         int64_t to)
 {
-  int64_t along = track->stride != 0 ? wg_cell_of (track->offset, track->length, track->cells) : 0;
+  double sum = 0;
 
-  for (int64_t from = 0, to; from < track->count; from = to, along++)
+  for (int64_t i = from; i < to; i++)
+    sum += ((const double *) values)[i] * scan->weight;
+  if (isfinite (sum))
+    wg_cells_add (scan->cells, cell, (WgTotals){ sum, (to - from) * scan->weight });
+  else
+    add_carefully (scan, cell, values, NULL, from, to);
+}
+
+static void
+add_extremes (const Scan *scan, int64_t cell, const void *lows, const void *highs, int64_t from,
+              int64_t to)
+{
+  WgTotals extremes = scan->folding->extremes (lows, highs, from, to);
+
+  /* Otherwise nothing was folded there. */
+  if (extremes.first <= extremes.second)
+    wg_cells_add (scan->cells, cell, extremes);
+}
+
+/* Shares the elements from @from up to @end of a line out among their cells. */
+static inline void
+share_out (const Scan *scan, const Track *track, ShareFunc add, const void *first,
+           const void *second, int64_t from, int64_t end)
+{
+  if (track->stride == 0)
     {
-      int64_t cell = track->base + along * track->stride;
-
-      to = track->stride != 0 ? MIN (
-               wg_cell_start (along + 1, track->length, track->cells) - track->offset, track->count)
-                              : track->count;
-      if (!finite)
-        add_carefully (scan, cell, lows, from, to);
-      else if (scan->cells->means)
-        wg_cells_add (scan->cells, cell, sum_values (scan, lows, from, to));
-      else
-        wg_cells_add (scan->cells, cell, scan->kernels->extremes (lows, highs, from, to));
+      add (scan, track->base, first, second, from, end);
+      return;
     }
+
+  /* This steps through wg_cell_start() as a quotient and a remainder, to save dividing. */
+  int64_t along = wg_cell_of (track->offset + from, track->length, track->cells);
+  int64_t to = wg_cell_start (along + 1, track->length, track->cells) - track->offset;
+  int64_t whole_step = track->length / track->cells;
+  int64_t part_step = track->length % track->cells;
+  int64_t remainder = ((along + 1) * part_step + track->cells - 1) % track->cells;
+
+  for (; from < end; along++)
+    {
+      add (scan, track->base + along * track->stride, first, second, from, MIN (to, end));
+      from = to;
+      remainder += part_step;
+
+      gboolean carries = remainder >= track->cells;
+      to += whole_step + carries;
+      remainder -= carries ? track->cells : 0;
+    }
+}
+
+static void
+fold_waiting (Band *band)
+{
+  const Scan *scan = band->scan;
+
+  /* Folding a line twice changes nothing. */
+  for (int i = band->n_waiting; i < WG_FOLDED_LINES; i++)
+    band->waiting[i] = band->waiting[0];
+  for (int64_t from = 0; band->n_waiting > 0 && from < band->track.count; from += PIECE)
+    {
+      int64_t to = MIN (from + PIECE, band->track.count);
+
+      if (!scan->folding->fold (band->lows, band->highs, band->waiting, from, to))
+        for (int i = 0; i < band->n_waiting; i++)
+          share_out (scan, &band->track, add_carefully, band->waiting[i], NULL, from, to);
+    }
+  band->n_waiting = 0;
 }
 
 static void
 flush (Band *band)
 {
+  fold_waiting (band);
   if (band->track.count > 0)
-    share_out (band->scan, &band->track, band->lows, band->highs, TRUE);
+    share_out (band->scan, &band->track, add_extremes, band->lows, band->highs, 0,
+               band->track.count);
   band->track.count = 0;
 }
 
 static void
-fold_run (Band *band, const Track *track, const void *values)
+start_track (Band *band, const Track *track)
 {
-  size_t bytes = track->count * band->scan->kernels->size;
+  const WgFolding *folding = band->scan->folding;
 
-  if (track->base == band->track.base && track->stride == band->track.stride
-      && track->offset == band->track.offset && track->count == band->track.count)
-    {
-      band->scan->kernels->fold (band->lows, band->highs, values, track->count);
-      return;
-    }
   flush (band);
   if (track->count > band->capacity)
     {
-      band->lows = g_realloc (band->lows, bytes);
-      band->highs = g_realloc (band->highs, bytes);
+      g_aligned_free (band->lows);
+      band->lows = wg_scan_new_buffer (2 * track->count * folding->size);
+      band->highs = (char *) band->lows + track->count * folding->size;
       band->capacity = track->count;
     }
-  memcpy (band->lows, values, bytes);
-  memcpy (band->highs, values, bytes);
+  folding->clear (band->lows, band->highs, track->count);
   band->track = *track;
+}
+
+static void
+fold_run (Band *band, const Track *track, const WgRun *run)
+{
+  if (track->base != band->track.base || track->stride != band->track.stride
+      || track->offset != band->track.offset || track->count != band->track.count)
+    start_track (band, track);
+  band->waiting[band->n_waiting++] = run->values;
+  if (band->n_waiting == WG_FOLDED_LINES || run->ends_block)
+    fold_waiting (band);
 }
 
 static gboolean
@@ -226,7 +237,6 @@ add_run (const WgRun *run, void *user_data, GError **error)
 {
   Band *band = user_data;
   Scan *scan = band->scan;
-  gboolean finite = scan->kernels->all_finite (run->values, run->count);
   Track track;
 
   if (is_first_run (run))
@@ -236,10 +246,10 @@ add_run (const WgRun *run, void *user_data, GError **error)
       band->part_y -= scan->cells->area.y;
     }
   track = track_run (band, run);
-  if (finite && !scan->cells->means)
-    fold_run (band, &track, run->values);
+  if (scan->cells->means)
+    share_out (scan, &track, add_sum, run->values, NULL, 0, run->count);
   else
-    share_out (scan, &track, run->values, run->values, finite);
+    fold_run (band, &track, run);
   return keep_going (band, run->count, error);
 }
 
@@ -259,13 +269,12 @@ scan_band (int64_t index, int thread, void *user_data)
   *start += from;
   *length = to - from;
   if (atomic_load (&scan->error) == NULL
-      && wg_walk (scan->source, scan->view, &area, scan->kernels == &float_kernels, add_run, &band,
-                  &error))
+      && wg_walk (scan->source, scan->view, &area, scan->folding == &wg_folding_floats, add_run,
+                  &band, &error))
     flush (&band);
   if (error != NULL && !atomic_compare_exchange_strong (&scan->error, &none, error))
     g_error_free (error);
-  g_free (band.lows);
-  g_free (band.highs);
+  g_aligned_free (band.lows);
 }
 
 /* Bands cut the axis whose neighbours lie farther apart in the file, so that reads stay long. */
@@ -285,9 +294,9 @@ wg_cells_scan (WgCells *self, WgSource *source, const WgView *view, const WgProg
                 source,
                 view,
                 progress,
-                .kernels = wg_element_fits_float (source->element) && !self->means
-                               ? &float_kernels
-                               : &double_kernels,
+                .folding = wg_element_fits_float (source->element) && !self->means
+                               ? &wg_folding_floats
+                               : &wg_folding_doubles,
                 .bands_of_rows = cuts_rows (source, view),
                 .total = (double) self->area.width * self->area.height
                          * MAX (wg_view_get_depth (view), 1) };

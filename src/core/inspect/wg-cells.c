@@ -3,11 +3,31 @@
 
 #include <float.h>
 #include <math.h>
+#include <sys/mman.h>
+
+#include "base/wg-checked.h"
+#include "cpu/wg-parallel.h"
+
+#define HUGE_PAGE (2 << 20)
 
 /* float32 cannot tell apart values that are this close together, relative to their size... */
 #define NARROW_RANGE 1e-3
 /* ...and does not reach much beyond these powers of two. */
 #define SAFE_EXPONENT 60
+
+/* Faulting in small pages one by one takes as long as a third of a large tensor's scan. */
+static WgTotals *
+allocate_totals (size_t count)
+{
+  if (count * sizeof (WgTotals) < HUGE_PAGE)
+    return g_aligned_alloc (count, sizeof (WgTotals), sizeof (WgTotals));
+
+  size_t bytes = wg_div_up (count * sizeof (WgTotals), HUGE_PAGE) * HUGE_PAGE;
+  WgTotals *totals = g_aligned_alloc (bytes, 1, HUGE_PAGE);
+
+  madvise (totals, bytes, MADV_HUGEPAGE);
+  return totals;
+}
 
 WgCells *
 wg_cells_new (const WgArea *area, int columns, int rows, gboolean means)
@@ -15,14 +35,14 @@ wg_cells_new (const WgArea *area, int columns, int rows, gboolean means)
   WgCells *self = g_new (WgCells, 1);
   size_t size = (size_t) columns * rows;
 
-  *self = (WgCells){ *area, columns, rows, means, g_new (WgTotals, size), g_new0 (uint8_t, size) };
+  *self = (WgCells){ *area, columns, rows, means, allocate_totals (size), g_new0 (uint8_t, size) };
   return self;
 }
 
 void
 wg_cells_free (WgCells *self)
 {
-  g_free (self->totals);
+  g_aligned_free (self->totals);
   g_free (self->flags);
   g_free (self);
 }
@@ -73,20 +93,46 @@ get_extremes (const WgCells *self, int64_t cell)
                      : totals;
 }
 
-static void
-choose_encoding (const WgCells *self, WgGrid *grid)
-{
-  double min = INFINITY, max = -INFINITY, largest;
-  int exponent;
+/* Cells are turned into a grid by all threads, in blocks of this many. */
+#define BLOCK 32768
 
-  for (int64_t cell = 0; cell < wg_grid_get_size (grid); cell++)
-    if (self->flags[cell] & WG_CELL_FINITE)
+typedef struct
+{
+  const WgCells *cells;
+  WgReduction reduction;
+  WgGrid *grid;
+  WgTotals *ranges; /* of each block's finite values */
+} Conversion;
+
+static void
+find_block_range (int64_t block, int thread, void *user_data)
+{
+  const Conversion *self = user_data;
+  int64_t end = MIN ((block + 1) * BLOCK, wg_grid_get_size (self->grid));
+  double min = INFINITY, max = -INFINITY;
+
+  for (int64_t cell = block * BLOCK; cell < end; cell++)
+    if (self->cells->flags[cell] & WG_CELL_FINITE)
       {
-        WgTotals extremes = get_extremes (self, cell);
+        WgTotals extremes = get_extremes (self->cells, cell);
 
         min = MIN (min, extremes.first);
         max = MAX (max, extremes.second);
       }
+  self->ranges[block] = (WgTotals){ min, max };
+}
+
+static void
+choose_encoding (WgGrid *grid, const WgTotals *ranges, int64_t n_blocks)
+{
+  double min = INFINITY, max = -INFINITY, largest;
+  int exponent;
+
+  for (int64_t block = 0; block < n_blocks; block++)
+    {
+      min = MIN (min, ranges[block].first);
+      max = MAX (max, ranges[block].second);
+    }
   if (min > max)
     return;
 
@@ -125,20 +171,34 @@ encode (const WgGrid *grid, double value)
                                               : stored;
 }
 
+static void
+encode_block (int64_t block, int thread, void *user_data)
+{
+  const Conversion *self = user_data;
+  const WgCells *cells = self->cells;
+  WgGrid *grid = self->grid;
+  int64_t first = block * BLOCK, end = MIN (first + BLOCK, wg_grid_get_size (grid));
+
+  memcpy (grid->flags + first, cells->flags + first, end - first);
+  for (int64_t cell = first; cell < end; cell++)
+    if (cells->flags[cell] & WG_CELL_FINITE)
+      {
+        grid->values[cell] = encode (grid, wg_cells_get_value (cells, cell, self->reduction));
+        if (grid->lows != NULL)
+          grid->lows[cell] = encode (grid, wg_cells_get_value (cells, cell, WG_REDUCTION_MIN));
+      }
+}
+
 WgGrid *
 wg_cells_to_grid (const WgCells *self, WgReduction reduction, gboolean is_line)
 {
   WgGrid *grid = wg_grid_new (&self->area, self->columns, self->rows, is_line);
+  int64_t n_blocks = wg_div_up (wg_grid_get_size (grid), BLOCK);
+  g_autofree WgTotals *ranges = g_new (WgTotals, n_blocks);
+  Conversion conversion = { self, is_line ? WG_REDUCTION_MAX : reduction, grid, ranges };
 
-  choose_encoding (self, grid);
-  memcpy (grid->flags, self->flags, wg_grid_get_size (grid));
-  for (int64_t cell = 0; cell < wg_grid_get_size (grid); cell++)
-    if (self->flags[cell] & WG_CELL_FINITE)
-      {
-        grid->values[cell] =
-            encode (grid, wg_cells_get_value (self, cell, is_line ? WG_REDUCTION_MAX : reduction));
-        if (is_line)
-          grid->lows[cell] = encode (grid, wg_cells_get_value (self, cell, WG_REDUCTION_MIN));
-      }
+  wg_parallel_for (n_blocks, find_block_range, &conversion);
+  choose_encoding (grid, ranges, n_blocks);
+  wg_parallel_for (n_blocks, encode_block, &conversion);
   return grid;
 }

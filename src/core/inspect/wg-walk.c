@@ -2,6 +2,7 @@
 #include "inspect/wg-walk.h"
 
 #include "base/wg-checked.h"
+#include "inspect/wg-scan.h"
 
 /* Whole rows up to this length are read at once, so that their runs line up with each other. */
 #define LONGEST_WHOLE_ROW (1 << 18)
@@ -57,7 +58,7 @@ walk_part (WgSource *source, const WgView *part, const Visitor *visitor, GError 
 {
   g_autoptr (WgSource) narrowed = wg_view_apply (part, source);
   g_autoptr (WgSource) ordered = NULL;
-  g_autofree void *buffer = NULL;
+  g_autoptr (WgScanBuffer) buffer = NULL;
   size_t size = visitor->as_floats ? sizeof (float) : sizeof (double);
   int order[WG_MAX_RANK], inner = part->ndim - 1;
   int64_t position[WG_MAX_RANK] = { 0 }, row, block;
@@ -73,7 +74,7 @@ walk_part (WgSource *source, const WgView *part, const Visitor *visitor, GError 
   if (row <= LONGEST_WHOLE_ROW)
     block = MAX (block / row, 1) * row;
   block = MIN (block, ordered->count);
-  buffer = g_malloc (block * size);
+  buffer = wg_scan_new_buffer (block * size);
 
   for (int64_t first = 0; first < ordered->count; first += block)
     {
@@ -86,6 +87,7 @@ walk_part (WgSource *source, const WgView *part, const Visitor *visitor, GError 
         {
           run.values = (const char *) buffer + done * size;
           run.count = MIN (count - done, row - (inner >= 0 ? position[run.axis] : 0));
+          run.ends_block = done + run.count == count;
           if (!visitor->func (&run, visitor->user_data, error))
             return FALSE;
           advance (part, order, inner, run.count, position);

@@ -32,6 +32,10 @@ typedef struct
   int width, height, stride; /* in pixels */
   uint32_t *pixels;
   Bucket *buckets;
+  /* For each different span of the row that is being painted. */
+  double *values;
+  uint8_t *flags;
+  uint32_t *colors;
   int bucket_side, buckets_across, n_buckets;
 } Raster;
 
@@ -92,6 +96,15 @@ reduce_cells (const WgGrid *grid, WgReduction reduction, Span across, Span down,
   unsigned flags = 0;
   int count = 0;
 
+  /* The usual case, since grids are made to fit their pictures. */
+  if (across.first == across.last && down.first == down.last)
+    {
+      int64_t cell = (int64_t) down.first * grid->columns + across.first;
+
+      if (grid->flags[cell] & WG_CELL_FINITE)
+        *value = grid->origin + grid->unit * grid->values[cell];
+      return grid->flags[cell];
+    }
   for (int row = down.first; row <= down.last; row++)
     for (int column = across.first; column <= across.last; column++)
       {
@@ -122,32 +135,52 @@ note_fault (Raster *raster, int x, int y, unsigned flags)
   bucket->flags |= flags;
 }
 
+static gboolean
+starts_span (const Span *spans, int pixel)
+{
+  return pixel == 0 || !same_span (spans[pixel], spans[pixel - 1]);
+}
+
+/* Returns the number of different spans. */
+static int
+reduce_row (Raster *raster, const WgGrid *grid, const Span *across, Span down, int y,
+            gboolean is_new)
+{
+  gboolean marks_nonzero = raster->heatmap->scale.marks_nonzero;
+  int count = 0;
+
+  for (int x = 0; x < raster->width; x++)
+    if (across[x].first >= 0 && starts_span (across, x))
+      {
+        double value = 0;
+        unsigned flags = reduce_cells (grid, raster->heatmap->reduction, across[x], down, &value);
+
+        if (is_new && ((flags & WG_CELL_NONFINITE) || (marks_nonzero && value != 0)))
+          note_fault (raster, x, y, flags);
+        raster->values[count] = value;
+        raster->flags[count++] = flags;
+      }
+  return count;
+}
+
 static void
 paint_row (Raster *raster, const WgGrid *grid, const Span *across, Span down, int y,
            gboolean is_new)
 {
   uint32_t *line = raster->pixels + (size_t) y * raster->stride;
-  const WgScale *scale = &raster->heatmap->scale;
-  uint32_t color = 0;
+  uint32_t *colors = raster->colors;
+  int count = reduce_row (raster, grid, across, down, y, is_new);
 
-  for (int x = 0; x < raster->width; x++)
-    {
-      if (across[x].first < 0)
-        continue;
-      if (x == 0 || !same_span (across[x], across[x - 1]))
-        {
-          double value = 0;
-          unsigned flags = reduce_cells (grid, raster->heatmap->reduction, across[x], down, &value);
-
-          if (flags & WG_CELL_NONFINITE)
-            color = wg_color_of_nonfinite (flags);
-          else
-            color = flags != 0 ? wg_scale_get_color (scale, value) : 0;
-          if (is_new && ((flags & WG_CELL_NONFINITE) || (scale->marks_nonzero && value != 0)))
-            note_fault (raster, x, y, flags);
-        }
-      line[x] = color;
-    }
+  wg_scale_get_colors (&raster->heatmap->scale, raster->values, count, colors);
+  for (int i = 0; i < count; i++)
+    if (raster->flags[i] != WG_CELL_FINITE)
+      colors[i] = raster->flags[i] != 0 ? wg_color_of_nonfinite (raster->flags[i]) : 0;
+  for (int x = 0, span = -1, width = raster->width; x < width; x++)
+    if (across[x].first >= 0)
+      {
+        span += starts_span (across, x);
+        line[x] = colors[span];
+      }
 }
 
 static void
@@ -165,7 +198,7 @@ paint_grid (Raster *raster, const WgGrid *grid)
   for (int y = 0; y < raster->height; y++)
     {
       uint32_t *line = raster->pixels + (size_t) y * raster->stride;
-      gboolean is_new = y == 0 || !same_span (down[y], down[y - 1]);
+      gboolean is_new = starts_span (down, y);
 
       if (down[y].first < 0)
         continue;
@@ -236,7 +269,13 @@ wg_heatmap_draw_cells (cairo_t *cr, const WgHeatmap *self, const WgProjection *p
   cairo_surface_t *image =
       cairo_image_surface_create (CAIRO_FORMAT_ARGB32, raster.width, raster.height);
   g_autofree Bucket *buckets = NULL;
+  g_autofree double *values = g_new (double, raster.width);
+  g_autofree uint8_t *flags = g_new (uint8_t, raster.width);
+  g_autofree uint32_t *colors = g_new (uint32_t, raster.width);
 
+  raster.values = values;
+  raster.flags = flags;
+  raster.colors = colors;
   raster.pixels = (uint32_t *) cairo_image_surface_get_data (image);
   raster.stride = cairo_image_surface_get_stride (image) / (int) sizeof (uint32_t);
   raster.buckets_across = raster.width / raster.bucket_side + 1;

@@ -59,17 +59,20 @@ draw_label (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection, 
   wg_label_draw (cr, &style, x, PADDING - 2 + projection->plot.y - projection->room.y, self->label);
 }
 
+/* Cells come before any text, so that fonts can load meanwhile. A line lies over its axes. */
 static void
-draw_data (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
+draw_plot (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
 {
-  if (wg_view_is_line (&self->view))
+  gboolean is_line = wg_view_is_line (&self->view);
+
+  if (self->grid != NULL && !is_line)
+    wg_heatmap_draw_cells (cr, self, projection);
+  if (!self->bare)
+    wg_heatmap_draw_axes (cr, self, projection);
+  if (self->grid != NULL && is_line)
     wg_heatmap_draw_line (cr, self, projection);
-  else
-    {
-      wg_heatmap_draw_cells (cr, self, projection);
-      if (!self->bare)
-        wg_heatmap_draw_numbers (cr, self, projection);
-    }
+  else if (self->grid != NULL && !self->bare)
+    wg_heatmap_draw_numbers (cr, self, projection);
 }
 
 void
@@ -85,10 +88,8 @@ wg_heatmap_draw (cairo_t *cr, double width, double height, void *heatmap)
   wg_color_set (cr, self->theme->background);
   cairo_rectangle (cr, 0, 0, width, height);
   cairo_fill (cr);
-  if (!empty && !self->bare)
-    wg_heatmap_draw_axes (cr, self, &projection);
-  if (!empty && self->grid != NULL)
-    draw_data (cr, self, &projection);
+  if (!empty)
+    draw_plot (cr, self, &projection);
   if (self->bare)
     return;
 

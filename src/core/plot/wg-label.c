@@ -162,3 +162,10 @@ wg_label_divert_to_svg (cairo_t *cr, GString *elements)
 {
   cairo_set_user_data (cr, &svg_key, elements, NULL);
 }
+
+void
+wg_label_prepare (void)
+{
+  /* A new font map reads the list of fonts on a thread of its own. */
+  pango_cairo_font_map_get_default ();
+}

@@ -25,3 +25,6 @@ double wg_label_measure (cairo_t *cr, const WgLabelStyle *style, const char *tex
 /* Makes labels on @cr go to @elements as SVG <text>, which cairo would draw as outlines. They then
  * lie above everything else. @elements must outlive @cr. */
 void wg_label_divert_to_svg (cairo_t *cr, GString *elements);
+
+/* Starts finding the fonts in the background, so that this thread's first label waits less. */
+void wg_label_prepare (void);

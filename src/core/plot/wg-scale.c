@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/wg-format.h"
+#include "base/wg-simd.h"
 
 /* How far below its largest magnitude a log scale through zero resolves. */
 #define SIGNED_LOG_DEPTH 1e-4
@@ -14,7 +15,7 @@
 #define GOLDEN_RATIO 1.618033988749895
 
 /* Linear values are halved, so that the span of any two doubles is finite. */
-static double
+static inline double
 transform (const WgScale *self, double value)
 {
   if (!self->logarithmic)
@@ -158,10 +159,13 @@ wg_scale_make (const WgScaleChoice *choice, WgSpread spread)
 }
 
 /* Written so that a NaN gives the low end. */
-static double
+static inline double
 held_place (const WgScale *self, double value)
 {
-  return transform (self, value > self->low ? MIN (value, self->high) : self->low);
+  double low = self->low, high = self->high;
+  double raised = value > low ? value : low;
+
+  return transform (self, raised < high ? raised : high);
 }
 
 double
@@ -176,16 +180,46 @@ wg_scale_get_value (const WgScale *self, double position)
   return untransform (self, self->from + position * self->span);
 }
 
+/* @place is a transformed value between the limits. */
+static inline int
+find_color_index (const WgScale *self, double place)
+{
+  double offset = place - self->middle;
+  double below = self->below, above = self->above;
+  double reach = offset < 0 ? below : above;
+  int index = (int) ((offset / reach + 1) * (WG_COLORMAP_SIZE - 1) / 2 + 0.5);
+
+  return CLAMP (index, 0, WG_COLORMAP_SIZE - 1);
+}
+
+WG_SIMD_CLONES static void
+find_linear_indices (WgScale scale, const double *values, int count, uint32_t *indices)
+{
+  scale.logarithmic = FALSE;
+#pragma omp simd
+  for (int i = 0; i < count; i++)
+    indices[i] = find_color_index (&scale, held_place (&scale, values[i]));
+}
+
+void
+wg_scale_get_colors (const WgScale *self, const double *values, int count, uint32_t *colors)
+{
+  if (self->logarithmic)
+    for (int i = 0; i < count; i++)
+      colors[i] = find_color_index (self, held_place (self, values[i]));
+  else
+    find_linear_indices (*self, values, count, colors);
+  for (int i = 0; i < count; i++)
+    colors[i] = self->marks_nonzero && values[i] == 0 ? WG_COLOR_BLANK : self->colors[colors[i]];
+}
+
 uint32_t
 wg_scale_get_color (const WgScale *self, double value)
 {
-  double offset = held_place (self, value) - self->middle;
-  const double reaches[] = { self->above, self->below }; /* a branch would be mispredicted */
-  int index = (int) ((offset / reaches[offset < 0] + 1) * (WG_COLORMAP_SIZE - 1) / 2 + 0.5);
+  uint32_t color;
 
-  if (self->marks_nonzero && value == 0)
-    return WG_COLOR_BLANK;
-  return self->colors[CLAMP (index, 0, WG_COLORMAP_SIZE - 1)];
+  wg_scale_get_colors (self, &value, 1, &color);
+  return color;
 }
 
 /* Powers of ten on one side of zero, from the outside in, each @gap from the last and from zero. */

@@ -55,6 +55,7 @@ double wg_scale_get_position (const WgScale *self, double value);
 double wg_scale_get_value (const WgScale *self, double position);
 
 uint32_t wg_scale_get_color (const WgScale *self, double value);
+void wg_scale_get_colors (const WgScale *self, const double *values, int count, uint32_t *colors);
 
 void wg_scale_get_ticks (const WgScale *self, int most, WgTicks *ticks);
 
