@@ -6,6 +6,7 @@ core_sources += files(
   'wg-compressed.c',
   'wg-cursor.c',
   'wg-decoded.c',
+  'wg-digest.c',
   'wg-element.c',
   'wg-file.c',
   'wg-gguf.c',

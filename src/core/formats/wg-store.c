@@ -80,8 +80,8 @@ typedef struct
   struct stat opened;
 } FileStore;
 
-static gboolean
-fail_changed (GError **error)
+gboolean
+wg_store_fail_changed (GError **error)
 {
   return wg_fail (error, WG_ERROR_CHANGED, _ ("The file changed while it was being read."));
 }
@@ -95,7 +95,7 @@ file_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GError 
           pread (((FileStore *) store)->fd, (char *) buffer + done, length - done, offset + done);
 
       if (got == 0)
-        return fail_changed (error);
+        return wg_store_fail_changed (error);
       if (got < 0 && errno != EINTR)
         return wg_fail (error, WG_ERROR_IO, _ ("The file could not be read: %s."),
                         g_strerror (errno));
@@ -119,7 +119,7 @@ file_verify (WgStore *store, GError **error)
   struct stat now;
 
   return (fstat (self->fd, &now) == 0 && is_same_version (&now, &self->opened))
-         || fail_changed (error);
+         || wg_store_fail_changed (error);
 }
 
 static void

@@ -48,4 +48,7 @@ gboolean wg_store_read (WgStore *self, int64_t offset, int64_t length, void *buf
                         GError **error);
 gboolean wg_store_verify (WgStore *self, GError **error);
 
+/* Sets WG_ERROR_CHANGED, and returns FALSE. */
+gboolean wg_store_fail_changed (GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgStore, wg_store_unref)

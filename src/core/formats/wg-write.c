@@ -3,6 +3,7 @@
 
 #include "base/wg-saver.h"
 #include "base/wg-text.h"
+#include "formats/wg-digest.h"
 
 #define NPY_ALIGNMENT 64
 
@@ -99,6 +100,7 @@ wg_write_pieces (WgSource *source, gboolean as_csv, WgWriteFunc func, void *user
   int64_t run = MIN (source->count, wg_source_get_run (source));
   g_autofree void *raw = g_malloc (run * wg_element_size (source->element));
   const Sink sink = { func, user_data };
+  WgDigest digest = { 0 };
 
   if (header != NULL && !func (user_data, header->str, header->len, error))
     return FALSE;
@@ -110,8 +112,9 @@ wg_write_pieces (WgSource *source, gboolean as_csv, WgWriteFunc func, void *user
           || !wg_source_read_raw (source, first, count, raw, error)
           || !(as_csv ? write_csv_run : write_npy_run) (&sink, source, first, count, raw, error))
         return FALSE;
+      wg_digest_add (&digest, raw, count * wg_element_size (source->element));
     }
-  return TRUE;
+  return wg_digest_confirm (&digest, source, run, progress, error);
 }
 
 static gboolean

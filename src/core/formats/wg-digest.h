@@ -1,0 +1,18 @@
+/* Notices a file that is rewritten through a memory map, which need not change its time stamp. */
+#pragma once
+
+#include "formats/wg-progress.h"
+#include "formats/wg-source.h"
+
+/* A fingerprint of the bytes seen so far. Start it zeroed. */
+typedef struct
+{
+  uint64_t lanes[4];
+} WgDigest;
+
+void wg_digest_add (WgDigest *self, const void *data, size_t length);
+
+/* @self is of all of @source's raw elements, added @run at a time. Reads them again, and fails
+ * with WG_ERROR_CHANGED if they are no longer the same. */
+gboolean wg_digest_confirm (const WgDigest *self, WgSource *source, int64_t run,
+                            const WgProgress *progress, GError **error);
