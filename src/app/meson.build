@@ -48,6 +48,7 @@ app_sources = [
   'tensors/wg-sidebar-row.c',
   'tensors/wg-sidebar.c',
   'tensors/wg-subject.c',
+  'tensors/wg-table-verdict.c',
   'tensors/wg-tensors-page-actions.c',
   'tensors/wg-tensors-page-console.c',
   'tensors/wg-tensors-page.c',

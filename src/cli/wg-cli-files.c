@@ -3,54 +3,72 @@
 
 #include <stdio.h>
 
+#include "inspect/wg-selection.h"
+
 void
 wg_cli_files_clear (WgCliFiles *self)
 {
-  g_clear_pointer (&self->tensor, g_free);
+  g_clear_pointer (&self->tensors, g_strfreev);
   g_clear_pointer (&self->raw, g_free);
 }
 
 WgFile *
-wg_cli_files_open (const WgCliFiles *self, const char *path, GError **error)
+wg_cli_files_open (const WgCliFiles *self, const char *path, const char *output, GError **error)
 {
   if (self->offset != 0 && self->raw == NULL)
     return wg_fail_null (error, WG_ERROR_USAGE, _ ("--offset is for raw dumps, and needs --raw."));
 
   WgProgress bar = wg_cli_files_progress (path);
-  WgFile *file = wg_file_open (path, &(WgFileOptions){ self->raw, self->offset, &bar }, error);
+  g_autoptr (WgFile) file =
+      wg_file_open (path, &(WgFileOptions){ self->raw, self->offset, &bar }, error);
 
   wg_cli_progress_clear ();
-  if (file != NULL && file->notice->len > 0)
+  if (file == NULL || !wg_check_not_part_of (output, file, error))
+    return NULL;
+  if (file->notice->len > 0)
     wg_cli_notice ("%s: %s", path, file->notice->str);
-  return file;
+  return g_steal_pointer (&file);
 }
 
-const WgEntry *
-wg_cli_files_choose (const WgCliFiles *self, const WgFile *file, GError **error)
+json_t *
+wg_cli_files_list_passed_over (const WgFile *file)
 {
-  if (self->tensor == NULL && file->entries->len > 1)
-    return wg_fail_null (
-        error, WG_ERROR_USAGE,
-        _ ("The file holds several tensors. Choose one, as in --tensor '%s'; “warpglass-cli info” lists them."),
-        wg_file_get_entry (file, 0)->name);
+  json_t *names = json_array ();
 
-  const WgEntry *entry = wg_file_find (file, self->tensor, error);
-  return entry != NULL && wg_entry_get_source (entry, error) != NULL ? entry : NULL;
+  for (guint i = 0; i < file->passed_over->len; i++)
+    json_array_append_new (names, wg_json_text (file->passed_over->pdata[i]));
+  return names;
 }
 
 static GPtrArray *
 select_entries (const WgCliFiles *self, const WgFile *file, GError **error)
 {
-  if (self->tensor == NULL)
+  if (self->tensors == NULL)
     return g_ptr_array_ref (file->entries);
+  return wg_selection_find (file, (const char *const *) self->tensors, error);
+}
 
-  const WgEntry *entry = wg_file_find (file, self->tensor, error);
-  if (entry == NULL)
+const WgEntry *
+wg_cli_files_choose (const WgCliFiles *self, const WgFile *file, GError **error)
+{
+  g_autoptr (GPtrArray) entries = select_entries (self, file, error);
+
+  if (entries == NULL)
     return NULL;
+  if (entries->len == 0)
+    return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("The file holds no tensors."));
 
-  GPtrArray *entries = g_ptr_array_new ();
-  g_ptr_array_add (entries, (void *) entry);
-  return entries;
+  const WgEntry *entry = entries->pdata[0];
+  if (entries->len == 1)
+    return wg_entry_get_source (entry, error) != NULL ? entry : NULL;
+  return wg_fail_null (
+      error, WG_ERROR_USAGE,
+      self->tensors != NULL
+          ? _ (
+              "This command takes one tensor, and --tensor chooses several. Choose one, as in --tensor '%s'.")
+          : _ (
+              "The file holds several tensors. Choose one, as in --tensor '%s'; “warpglass-cli info” lists them."),
+      entry->name);
 }
 
 gboolean
@@ -58,7 +76,7 @@ wg_cli_selection_open (WgCliSelection *self, const WgCliFiles *files, const char
 {
   g_autoptr (GError) error = NULL;
 
-  self->file = wg_cli_files_open (files, path, &error);
+  self->file = wg_cli_files_open (files, path, NULL, &error);
   self->entries = self->file != NULL ? select_entries (files, self->file, &error) : NULL;
   if (self->entries == NULL)
     wg_cli_fail (error);

@@ -8,37 +8,47 @@
 /* Start it zeroed, as `g_auto (WgCliFiles) files = { 0 };`. */
 typedef struct
 {
-  char *tensor;
+  char **tensors; /* names or globs, or NULL */
   char *raw;
   gint64 offset;
 } WgCliFiles;
 
 /* The entries of --tensor, --raw and --offset, for a GOptionEntry array. */
-#define WG_CLI_FILE_OPTIONS(files)                                                                   \
-  {                                                                                                  \
-    "tensor", 't', 0, G_OPTION_ARG_FILENAME, &(files)->tensor, N_ ("The tensor to use"), N_ ("NAME") \
-  },                                                                                                 \
-      { "raw",                                                                                       \
-        0,                                                                                           \
-        0,                                                                                           \
-        G_OPTION_ARG_FILENAME,                                                                       \
-        &(files)->raw,                                                                               \
-        N_ ("Read a raw dump, such as float32:1024x768"),                                            \
-        N_ ("TYPE:SHAPE") },                                                                         \
-  {                                                                                                  \
-    "offset", 0, 0, G_OPTION_ARG_INT64, &(files)->offset,                                            \
-        N_ ("Skip this many bytes of a raw dump"), N_ ("BYTES")                                      \
+#define WG_CLI_FILE_OPTIONS(files)                                                                 \
+  { "tensor",                                                                                      \
+    't',                                                                                           \
+    0,                                                                                             \
+    G_OPTION_ARG_FILENAME_ARRAY,                                                                   \
+    &(files)->tensors,                                                                             \
+    N_ ("The tensor to use, by name or glob; may be repeated"),                                    \
+    N_ ("NAME") },                                                                                 \
+      { "raw",                                                                                     \
+        0,                                                                                         \
+        0,                                                                                         \
+        G_OPTION_ARG_FILENAME,                                                                     \
+        &(files)->raw,                                                                             \
+        N_ ("Read a raw dump, such as float32:1024x768"),                                          \
+        N_ ("TYPE:SHAPE") },                                                                       \
+  {                                                                                                \
+    "offset", 0, 0, G_OPTION_ARG_INT64, &(files)->offset,                                          \
+        N_ ("Skip this many bytes of a raw dump"), N_ ("BYTES")                                    \
   }
 
 void wg_cli_files_clear (WgCliFiles *self);
 
-/* Opens @path with --raw and --offset, and prints any notice about it. */
-WgFile *wg_cli_files_open (const WgCliFiles *self, const char *path, GError **error);
+/* Opens @path with --raw and --offset, and prints any notice about it. Fails if writing @output,
+ * which may be NULL, would replace any file that was read. */
+WgFile *wg_cli_files_open (const WgCliFiles *self, const char *path, const char *output,
+                           GError **error);
+
+/* The names of the files that a folder holds besides tensors, for --json. */
+json_t *wg_cli_files_list_passed_over (const WgFile *file);
 
 /* The readable entry that --tensor names, or the file's only one. */
 const WgEntry *wg_cli_files_choose (const WgCliFiles *self, const WgFile *file, GError **error);
 
-/* Opens @path, and lists the entry that --tensor names, or all of them. Prints why if it cannot. */
+/* Opens @path, and lists the entries that --tensor chooses, or all tensors. Prints why if it
+ * cannot. */
 typedef struct
 {
   WgFile *file;

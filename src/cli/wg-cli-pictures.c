@@ -3,10 +3,12 @@
 
 #include "inspect/wg-difference.h"
 #include "inspect/wg-grids.h"
+#include "inspect/wg-selection.h"
 
 #include "cli/wg-cli-files.h"
 #include "plot/wg-export.h"
 #include "plot/wg-heatmap-row.h"
+#include "plot/wg-label.h"
 
 #define DIFF_WIDTH 1500
 #define DIFF_HEIGHT 560
@@ -28,6 +30,8 @@ wg_cli_fill_heatmap (WgHeatmap *heatmap, WgSource *source, const WgScaleChoice *
   if (wg_view_is_empty (&heatmap->view))
     return TRUE;
   heatmap->grid = wg_grid_compute (source, &request, &progress, error);
+  if (!heatmap->bare)
+    wg_label_prepare ();
   heatmap->scale = wg_scale_make (choice, wg_spread_of_grid (heatmap->grid));
   wg_cli_progress_clear ();
   return heatmap->grid != NULL;
@@ -36,9 +40,9 @@ wg_cli_fill_heatmap (WgHeatmap *heatmap, WgSource *source, const WgScaleChoice *
 static WgSource *
 find_source (const WgFile *file, const char *name, GError **error)
 {
-  const WgEntry *entry = wg_file_find (file, name, error);
+  const WgEntry *entry = wg_selection_lookup (file, name);
 
-  return entry != NULL ? wg_entry_get_source (entry, error) : NULL;
+  return wg_entry_get_source (entry, error);
 }
 
 static gboolean

@@ -12,6 +12,14 @@
 #define MOST_IN_DETAIL 3
 #define BAR_CELLS 24
 
+typedef struct
+{
+  guint matching, different;
+  guint failing; /* those that differ, and those that could not be read and are not text */
+  guint retyped; /* pairs whose types differ */
+  const WgDiff *first_retyped;
+} Counts;
+
 static json_t *
 make_tensor (guint index, const void *diffs)
 {
@@ -41,38 +49,82 @@ print_distribution (const WgDiff *diff)
 }
 
 static void
-print_details (const WgDiff *diff)
+print_errors (const WgDiff *diff)
 {
-  g_autofree char *worst = wg_position_format (diff->shape, diff->ndim, diff->worst_at);
-  g_autofree char *absolute = wg_format_significant (diff->max_abs_error, 3),
-                  *relative = wg_format_significant (diff->max_rel_error, 3);
-  g_autofree char *l2 = wg_format_significant (diff->relative_l2, 3);
-  g_autofree char *rtol = wg_format_significant (diff->tolerance.rtol, 6),
-                  *atol = wg_format_significant (diff->tolerance.atol, 6);
-  g_autofree char *passing =
-      diff->status == WG_DIFF_MISMATCH ? wg_diff_describe_passing (diff) : g_strdup ("");
+  g_autofree char *absolute = wg_format_significant (diff->max_abs_error, 3);
+  g_autofree char *relative = wg_format_significant (diff->max_rel_error, 3);
+  g_autofree char *l2 = isnan (diff->relative_l2) ? g_strdup (_ ("undefined"))
+                                                  : wg_format_significant (diff->relative_l2, 3);
 
-  printf (_ ("  Worst: %s at %s, where the reference has %s.\n"), diff->worst_value, worst,
-          diff->worst_reference);
   printf (_ ("  Largest finite error: %s absolute, %s relative. Relative L2 error: %s.\n"),
           absolute, relative, l2);
-  printf (_ ("  Tolerance: rtol %s, atol %s. %s\n"), rtol, atol, passing);
-  print_distribution (diff);
 }
 
 static void
-print_diffs (const GPtrArray *diffs, guint n_different)
+print_details (const WgDiff *diff)
 {
-  guint n_matching = 0;
+  g_autofree char *worst = wg_position_format (diff->shape, diff->ndim, diff->worst_at);
+  g_autofree char *tolerance = wg_tolerance_describe (&diff->tolerance);
+  g_autofree char *passing =
+      diff->status == WG_DIFF_MISMATCH ? wg_diff_describe_passing (diff) : g_strdup ("");
+
+  if (diff->ndim == 0)
+    printf (_ ("  It is %s, where the reference has %s.\n"), diff->worst_value,
+            diff->worst_reference);
+  else
+    printf (_ ("  Worst: %s at %s, where the reference has %s.\n"), diff->worst_value, worst,
+            diff->worst_reference);
+  if (wg_diff_has_errors (diff))
+    print_errors (diff);
+  printf (_ ("  Tolerance: %s. %s\n"), tolerance, passing);
+  print_distribution (diff);
+}
+
+static Counts
+count_diffs (const GPtrArray *diffs)
+{
+  Counts counts = { 0 };
 
   for (guint i = 0; i < diffs->len; i++)
     {
       const WgDiff *diff = diffs->pdata[i];
-      WgStyle style = diff->status == WG_DIFF_MATCH         ? WG_STYLE_GOOD
-                      : diff->status == WG_DIFF_UNSUPPORTED ? WG_STYLE_DIM
-                                                            : WG_STYLE_BAD;
 
-      n_matching += diff->status == WG_DIFF_MATCH;
+      counts.matching += diff->status == WG_DIFF_MATCH;
+      counts.different += diff->status < WG_DIFF_UNSUPPORTED;
+      counts.failing += !wg_diff_passes (diff);
+      if (wg_diff_types_differ (diff) && counts.retyped++ == 0)
+        counts.first_retyped = diff;
+    }
+  return counts;
+}
+
+static void
+print_totals (const GPtrArray *diffs, const Counts *counts)
+{
+  printf (_ ("%sTensors that match: %u. That differ: %u. Not compared: %u.\n"),
+          counts->matching < diffs->len ? "\n" : "", counts->matching, counts->different,
+          diffs->len - counts->matching - counts->different);
+  if (counts->retyped == 0)
+    return;
+
+  g_autofree char *name = wg_text_printable (counts->first_retyped->name);
+  printf (_ ("Pairs whose types differ: %u. “%s” is %s here, and %s in the reference.\n"),
+          counts->retyped, name, counts->first_retyped->dtype,
+          counts->first_retyped->reference_dtype);
+}
+
+static void
+print_diffs (const WgFileDiff *result, const Counts *counts)
+{
+  const GPtrArray *diffs = result->diffs;
+
+  for (guint i = 0; i < diffs->len; i++)
+    {
+      const WgDiff *diff = diffs->pdata[i];
+      WgStyle style = diff->status == WG_DIFF_MATCH ? WG_STYLE_GOOD
+                      : diff->is_text               ? WG_STYLE_DIM
+                                                    : WG_STYLE_BAD;
+
       if (diff->status == WG_DIFF_MATCH && diffs->len > 1)
         continue;
 
@@ -83,9 +135,24 @@ print_diffs (const GPtrArray *diffs, guint n_different)
         print_details (diff);
     }
   if (diffs->len > 1)
-    printf (_ ("%sTensors that match: %u. That differ: %u. Not compared: %u.\n"),
-            n_matching < diffs->len ? "\n" : "", n_matching, n_different,
-            diffs->len - n_matching - n_different);
+    print_totals (diffs, counts);
+  if (result->n_matching_numbers > 0)
+    printf (_ ("Python numbers that match: %u.\n"), result->n_matching_numbers);
+  if (result->n_unpaired_numbers > 0)
+    printf (_ ("Python numbers that the other file has no place for: %u.\n"),
+            result->n_unpaired_numbers);
+}
+
+static void
+print_json (const WgFile *file, const WgFile *reference, const WgFileDiff *result)
+{
+  g_autoptr (json_t) members = json_pack (
+      "{s:I, s:I, s:o, s:o}", "matching_numbers", (json_int_t) result->n_matching_numbers,
+      "unpaired_numbers", (json_int_t) result->n_unpaired_numbers, "passed_over",
+      wg_cli_files_list_passed_over (file), "reference_passed_over",
+      wg_cli_files_list_passed_over (reference));
+
+  wg_cli_files_print_json (members, result->diffs->len, make_tensor, result->diffs);
 }
 
 static gboolean
@@ -100,25 +167,20 @@ parse_tolerance (const char *text, double *value)
 }
 
 static WgExit
-report (const GPtrArray *diffs, gboolean json)
+report (const WgFile *file, const WgFile *reference, const WgFileDiff *result, gboolean json)
 {
-  guint n_different = 0, n_unread = 0;
+  Counts counts = count_diffs (result->diffs);
 
-  for (guint i = 0; i < diffs->len; i++)
-    {
-      const WgDiff *diff = diffs->pdata[i];
-
-      n_different += diff->status < WG_DIFF_UNSUPPORTED;
-      n_unread += diff->status == WG_DIFF_UNSUPPORTED;
-    }
   wg_cli_progress_clear ();
   if (json)
-    wg_cli_files_print_json (NULL, diffs->len, make_tensor, diffs);
+    print_json (file, reference, result);
   else
-    print_diffs (diffs, n_different);
-  if (n_unread == diffs->len)
+    print_diffs (result, &counts);
+  if (counts.failing > 0)
+    return WG_EXIT_PROBLEM;
+  if (counts.matching == 0)
     return wg_cli_refuse (_ ("There is no pair of readable tensors to compare."));
-  return n_different > 0 ? WG_EXIT_PROBLEM : WG_EXIT_OK;
+  return WG_EXIT_OK;
 }
 
 static gboolean
@@ -148,7 +210,8 @@ run_diff (int argc, char **argv)
     { "rtol", 0, 0, G_OPTION_ARG_STRING, &rtol,
       N_ ("The relative tolerance; by default PyTorch's for the coarser type"), "X" },
     { "atol", 0, 0, G_OPTION_ARG_STRING, &atol,
-      N_ ("The absolute tolerance; by default PyTorch's for the coarser type"), "X" },
+      N_ ("The absolute tolerance; by default PyTorch's, or less for a reference of small values"),
+      "X" },
     { "equal-nan", 0, 0, G_OPTION_ARG_NONE, &tolerance.equal_nan, N_ ("Let NaN match NaN") },
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &picture,
@@ -168,18 +231,18 @@ run_diff (int argc, char **argv)
     return wg_cli_refuse (_ ("The picture's name must end in .png, .svg or .pdf."));
 
   WgProgress bar = wg_cli_files_progress (paths[0]);
-  g_autoptr (WgFile) file = wg_cli_files_open (&files, paths[0], &error);
-  g_autoptr (WgFile) reference = file != NULL ? wg_cli_files_open (&files, paths[1], &error) : NULL;
-  g_autoptr (GPtrArray) diffs =
-      reference != NULL
-          ? wg_diff_compute_files (file, reference, files.tensor, &tolerance, &bar, &error)
-          : NULL;
-  if (diffs == NULL)
+  g_autoptr (WgFile) file = wg_cli_files_open (&files, paths[0], picture, &error);
+  g_autoptr (WgFile) reference =
+      file != NULL ? wg_cli_files_open (&files, paths[1], picture, &error) : NULL;
+  g_auto (WgFileDiff) result = { 0 };
+  if (reference == NULL
+      || !wg_diff_compute_files (file, reference, (const char *const *) files.tensors, &tolerance,
+                                 &bar, &result, &error))
     return wg_cli_fail (error);
 
-  WgExit status = report (diffs, json);
+  WgExit status = report (file, reference, &result, json);
   if (picture != NULL && status != WG_EXIT_CANNOT_RUN
-      && !draw_worst (file, reference, diffs, picture, &error))
+      && !draw_worst (file, reference, result.diffs, picture, &error))
     return wg_cli_fail (error);
   return status;
 }

@@ -24,7 +24,7 @@ run_extract (int argc, char **argv)
   if (output == NULL)
     return wg_cli_refuse (_ ("Name the file to write, as in -o out.npy."));
 
-  g_autoptr (WgFile) file = wg_cli_files_open (&files, paths[0], &error);
+  g_autoptr (WgFile) file = wg_cli_files_open (&files, paths[0], output, &error);
   const WgEntry *entry = file != NULL ? wg_cli_files_choose (&files, file, &error) : NULL;
   g_autoptr (WgSource) view = entry != NULL ? wg_source_slice (entry->source, slice, &error) : NULL;
   WgProgress bar = wg_cli_files_progress (output);

@@ -154,7 +154,7 @@ save_heatmap (const Options *options, const char *path, GError **error)
   gboolean saved;
 
   if (!parse_page (options, &picture, error) || !parse_look (options, heatmap, &choice, error)
-      || (file = wg_cli_files_open (&options->files, path, error)) == NULL
+      || (file = wg_cli_files_open (&options->files, path, options->output, error)) == NULL
       || (entry = wg_cli_files_choose (&options->files, file, error)) == NULL
       || !make_view (options, entry->source, &heatmap->view, error))
     return FALSE;

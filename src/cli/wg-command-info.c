@@ -82,8 +82,9 @@ run_info (int argc, char **argv)
 
   if (json)
     {
-      g_autoptr (json_t) members = json_pack ("{s:s, s:O}", "format", chosen.file->format,
-                                              "metadata", chosen.file->metadata);
+      g_autoptr (json_t) members = json_pack ("{s:s, s:O, s:o}", "format", chosen.file->format,
+                                              "metadata", chosen.file->metadata, "passed_over",
+                                              wg_cli_files_list_passed_over (chosen.file));
 
       wg_cli_files_print_json (members, chosen.entries->len, make_tensor, chosen.entries);
       return WG_EXIT_OK;

@@ -5,13 +5,17 @@
 #include "base/wg-format.h"
 #include "base/wg-text.h"
 #include "cli/wg-cli-files.h"
+#include "inspect/wg-selection.h"
 #include "inspect/wg-statistics.h"
 
 #define MOST_NAMED 10
 
 typedef struct
 {
-  const GPtrArray *entries;
+  const WgFile *file;
+  GPtrArray *entries; /* the chosen ones, and then the Python numbers that are not finite */
+  guint n_chosen;
+  guint n_numbers_checked;
   WgStats *stats;     /* one for each entry; zeroed for those that cannot be read */
   GPtrArray *reasons; /* for each entry, why it cannot be read, or NULL */
 } Report;
@@ -112,60 +116,149 @@ print_table (const Report *report)
   wg_cli_print_table (table, "lllrrrrrrrr");
 }
 
-static void
-print_first_nonfinite (const WgEntry *entry, const WgStats *stats)
+typedef enum
 {
-  g_autofree char *name = wg_text_printable (entry->name);
-  g_autofree char *index = wg_position_format (entry->shape, entry->ndim, stats->first_nonfinite);
+  FINDING_FINITE,
+  FINDING_TEXT,
+  FINDING_UNREAD,
+  FINDING_NONFINITE,
+  FINDING_NONFINITE_NUMBER,
+  N_FINDINGS,
+} Finding;
 
-  printf (_ ("  %s: the first is at %s\n"), name, index);
+static Finding
+get_finding (const Report *report, guint index)
+{
+  const WgEntry *entry = report->entries->pdata[index];
+
+  if (entry->is_text)
+    return FINDING_TEXT;
+  if (report->reasons->pdata[index] != NULL)
+    return FINDING_UNREAD;
+  if (wg_stats_count_nonfinite (&report->stats[index]) == 0)
+    return FINDING_FINITE;
+  return index < report->n_chosen ? FINDING_NONFINITE : FINDING_NONFINITE_NUMBER;
 }
 
 static void
-print_verdict (const Report *report, guint n_bad, guint n_unread)
+print_entry (const Report *report, guint index)
 {
-  printf ("\n%s", wg_cli_style (n_bad > 0 ? WG_STYLE_BAD : WG_STYLE_GOOD));
-  if (n_bad > 0)
-    printf (ngettext ("%u tensor holds a NaN or an infinity.",
-                      "%u tensors hold a NaN or an infinity.", n_bad),
-            n_bad);
-  else
-    fputs (n_unread > 0 ? _ ("No NaN or infinity in what could be read.")
-                        : _ ("No NaN or infinity."),
-           stdout);
-  printf ("%s\n", wg_cli_style (WG_STYLE_PLAIN));
+  const WgEntry *entry = report->entries->pdata[index];
+  const char *reason = report->reasons->pdata[index];
+  g_autofree char *name = wg_text_printable (entry->name);
+  g_autofree char *detail = NULL;
 
+  if (reason != NULL)
+    {
+      detail = wg_text_printable (reason);
+      printf ("  %s: %s\n", name, detail);
+    }
+  else if (index >= report->n_chosen && entry->ndim == 0)
+    printf ("  %s\n", name);
+  else
+    {
+      detail = wg_position_format (entry->shape, entry->ndim, report->stats[index].first_nonfinite);
+      printf (_ ("  %s: the first is at %s\n"), name, detail);
+    }
+}
+
+/* If there is any such entry, prints @heading, which has a %u for their number, and the first few.
+ */
+static void
+print_finding (const Report *report, const guint *counts, Finding finding, const char *heading)
+{
+  if (counts[finding] == 0)
+    return;
+  fputs (wg_cli_style (WG_STYLE_BAD), stdout);
+  printf (heading, counts[finding]);
+  puts (wg_cli_style (WG_STYLE_PLAIN));
   for (guint i = 0, named = 0; i < report->entries->len && named < MOST_NAMED; i++)
-    if (wg_stats_count_nonfinite (&report->stats[i]) > 0)
+    if (get_finding (report, i) == finding)
       {
-        print_first_nonfinite (report->entries->pdata[i], &report->stats[i]);
+        print_entry (report, i);
         named++;
       }
-  if (n_bad > MOST_NAMED)
+  if (counts[finding] > MOST_NAMED)
     puts ("  …");
 }
 
-/* Returns the number of tensors with a NaN or an infinity. */
 static guint
-print_report (const Report *report, gboolean json)
+count_problems (const guint *counts)
 {
-  guint n_bad = 0, n_unread = 0;
+  return counts[FINDING_UNREAD] + counts[FINDING_NONFINITE] + counts[FINDING_NONFINITE_NUMBER];
+}
 
-  for (guint i = 0; i < report->entries->len; i++)
-    {
-      n_bad += wg_stats_count_nonfinite (&report->stats[i]) > 0;
-      n_unread += report->reasons->pdata[i] != NULL;
-    }
-  if (json)
-    wg_cli_files_print_json (NULL, report->entries->len, make_tensor, report);
-  else if (report->entries->len == 0)
+static void
+print_verdict (const Report *report, const guint *counts)
+{
+  print_finding (report, counts, FINDING_NONFINITE,
+                 ngettext ("%u tensor holds a NaN or an infinity.",
+                           "%u tensors hold a NaN or an infinity.", counts[FINDING_NONFINITE]));
+  print_finding (report, counts, FINDING_NONFINITE_NUMBER,
+                 ngettext ("%u Python number is a NaN or an infinity.",
+                           "%u Python numbers are a NaN or an infinity.",
+                           counts[FINDING_NONFINITE_NUMBER]));
+  print_finding (report, counts, FINDING_UNREAD,
+                 ngettext ("%u entry could not be read, so it was not checked.",
+                           "%u entries could not be read, so they were not checked.",
+                           counts[FINDING_UNREAD]));
+  if (count_problems (counts) > 0)
+    return;
+  if (counts[FINDING_FINITE] == 0)
     puts (_ ("The file holds no tensors."));
   else
+    printf ("%s%s%s\n", wg_cli_style (WG_STYLE_GOOD), _ ("No NaN or infinity."),
+            wg_cli_style (WG_STYLE_PLAIN));
+}
+
+static void
+print_json (const Report *report)
+{
+  json_t *numbers = json_array ();
+  g_autoptr (json_t) members = json_pack (
+      "{s:I, s:o, s:o}", "checked_numbers", (json_int_t) report->n_numbers_checked,
+      "nonfinite_numbers", numbers, "passed_over", wg_cli_files_list_passed_over (report->file));
+
+  for (guint i = report->n_chosen; i < report->entries->len; i++)
+    json_array_append_new (numbers, make_tensor (i, report));
+  wg_cli_files_print_json (members, report->n_chosen, make_tensor, report);
+}
+
+static WgExit
+print_report (const Report *report, gboolean json, gboolean check)
+{
+  guint counts[N_FINDINGS] = { 0 };
+
+  for (guint i = 0; i < report->entries->len; i++)
+    counts[get_finding (report, i)]++;
+  if (json)
+    print_json (report);
+  else
     {
-      print_table (report);
-      print_verdict (report, n_bad, n_unread);
+      if (report->entries->len > 0)
+        {
+          print_table (report);
+          putchar ('\n');
+        }
+      print_verdict (report, counts);
     }
-  return n_bad;
+
+  if (check && count_problems (counts) > 0)
+    return WG_EXIT_PROBLEM;
+  if (check && counts[FINDING_FINITE] == 0)
+    return wg_cli_refuse (_ ("There is no tensor to check."));
+  return WG_EXIT_OK;
+}
+
+static void
+add_nonfinite_numbers (Report *report)
+{
+  const GPtrArray *numbers = report->file->numbers;
+
+  for (guint i = 0; i < numbers->len; i++)
+    if (wg_number_is_nonfinite (numbers->pdata[i]))
+      g_ptr_array_add (report->entries, numbers->pdata[i]);
+  report->n_numbers_checked = numbers->len;
 }
 
 static WgExit
@@ -176,7 +269,7 @@ run_stats (int argc, char **argv)
   const GOptionEntry options[] = {
     WG_CLI_FILE_OPTIONS (&files),
     { "check", 0, 0, G_OPTION_ARG_NONE, &check,
-      N_ ("Exit with 1 if there is a NaN or an infinity") },
+      N_ ("Exit with 1 if there is a NaN or an infinity, or anything cannot be read") },
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
     { NULL },
   };
@@ -187,13 +280,20 @@ run_stats (int argc, char **argv)
   if (paths == NULL || !wg_cli_selection_open (&chosen, &files, paths[0]))
     return WG_EXIT_CANNOT_RUN;
 
-  g_autofree WgStats *stats = g_new0 (WgStats, chosen.entries->len);
+  g_autoptr (GPtrArray) entries = g_ptr_array_new ();
   g_autoptr (GPtrArray) reasons = g_ptr_array_new_with_free_func (g_free);
-  Report report = { chosen.entries, stats, reasons };
+  Report report = { chosen.file, entries, chosen.entries->len, .reasons = reasons };
+
+  g_ptr_array_extend (entries, chosen.entries, NULL, NULL);
+  if (files.tensors == NULL)
+    add_nonfinite_numbers (&report);
+
+  g_autofree WgStats *stats = g_new0 (WgStats, entries->len);
+  report.stats = stats;
   if (!compute (&report, &error))
     return wg_cli_refuse ("%s: %s", paths[0], error->message);
   wg_cli_progress_clear ();
-  return print_report (&report, json) > 0 && check ? WG_EXIT_PROBLEM : WG_EXIT_OK;
+  return print_report (&report, json, check);
 }
 
 const WgCommand wg_command_stats = {

@@ -1,5 +1,8 @@
 /* The Tensors page: comparing tensors and files. */
+#include <unistd.h>
+
 #include "app/support/wg-tensors-fixture.h"
+#include "support/wg-test-checkpoints.h"
 
 static void
 test_no_mismatch_hides (Fixture *fixture, const void *data)
@@ -74,6 +77,68 @@ test_compare_files (Fixture *fixture, const void *data)
   see ("4 tensors · all match");
 }
 
+static void
+test_unread_fails (Fixture *fixture, const void *data)
+{
+  const char *odd = wg_test_write_safetensors (
+      "odd.safetensors",
+      "{\"a\": {\"dtype\": \"U8\", \"shape\": [1], \"data_offsets\": [0, 1]},"
+      " \"b\": {\"dtype\": \"X9\", \"shape\": [1], \"data_offsets\": [1, 2]}}",
+      "12", 2);
+  const char *plain = wg_test_write_safetensors (
+      "plain.safetensors",
+      "{\"a\": {\"dtype\": \"I8\", \"shape\": [1], \"data_offsets\": [0, 1]},"
+      " \"b\": {\"dtype\": \"U8\", \"shape\": [1], \"data_offsets\": [1, 2]}}",
+      "12", 2);
+
+  act ("win.open-path", "^ay", wg_test_write_safetensors ("none.safetensors", "{}", "", 0));
+  see ("0 tensors · nothing to check");
+  act ("win.open-path", "^ay", odd);
+  see ("2 tensors · 1 could not be read · safetensors");
+  g_assert_true (table_has (fixture, 0, "b"));
+  act ("tensors.compare-path", "^ay", plain);
+  see ("2 tensors · 1 could not be read · 1 differs in type");
+}
+
+static void
+test_numbers (Fixture *fixture, const void *data)
+{
+  act ("win.open-path", "^ay", wg_test_write_pickle ("lost.pkl", "Vloss\nFnan\nVstep\nI3\n"));
+  see ("2 tensors · 1 holds NaN or infinity");
+  g_assert_true (table_has (fixture, 0, "loss"));
+  act ("tensors.compare-path", "^ay",
+       wg_test_write_pickle ("good.pkl", "Vloss\nF2.3\nVstep\nI3\n"));
+  see ("2 tensors · 1 does not match");
+  act ("tensors.show", "s", "loss");
+  settle (fixture, "canvas_error");
+  see ("The only element differs.");
+}
+
+/* Either side's file counts, and so does a link to it. */
+static void
+test_exports_keep_inputs (Fixture *fixture, const void *data)
+{
+  g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("4x4");
+  const char *reference = wg_test_matrix_save (&matrix, "reference.npy");
+  const char *link = wg_test_scratch_path ("link.png");
+  g_autofree char *contents = NULL;
+
+  g_assert_no_errno (symlink (reference, link));
+  open_matrix (fixture, &matrix, "result.npy");
+  act ("viewer.export-slice-path", "^ay", wg_test_scratch_path ("result.npy"));
+  see ("result.npy” would replace the input");
+  act ("tensors.compare-path", "^ay", reference);
+  settle (fixture, "canvas_error");
+  settle (fixture, "canvas_a");
+  settle (fixture, "canvas_b");
+  act ("viewer.export-picture-path", "^ay", link);
+  see ("link.png” would replace the input");
+  g_assert_true (g_file_get_contents (reference, &contents, NULL, NULL));
+  wg_assert_contains (contents, "NUMPY");
+  wg_test_write ("old.svg", "old", -1);
+  assert_saved (fixture, "viewer.export-picture-path", "old.svg", "<svg");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -85,6 +150,9 @@ main (int argc, char **argv)
     { "/tensors/no-mismatch-hides", test_no_mismatch_hides },
     { "/tensors/compare-tensors", test_compare_tensors },
     { "/tensors/compare-files", test_compare_files },
+    { "/tensors/unread-fails", test_unread_fails },
+    { "/tensors/numbers", test_numbers },
+    { "/tensors/exports-keep-inputs", test_exports_keep_inputs },
   };
 
   wg_app_test_init (&argc, &argv);

@@ -33,7 +33,8 @@ test_stats (void)
       wg_test_cli (NULL, "stats", SAMPLE ("npz/nested.pt"), "--json", "--check");
   g_autoptr (json_t) json = wg_json_parse (listing->out, strlen (listing->out), NULL);
 
-  g_assert_cmpint (listing->status, ==, 0);
+  /* One of its tensors is on the meta device. */
+  g_assert_cmpint (listing->status, ==, 1);
   g_assert_cmpuint (json_array_size (json_object_get (json, "tensors")), ==, 11);
   EXPECT (0, "\"min\": 0.0, \"max\": 5.0, \"mean\": 2.0,", "stats", path, "--json");
   EXPECT (1, "\"zeros\": 1, \"first_nonfinite\": [1, 0]", "stats", path, "--json", "--check");
@@ -65,7 +66,7 @@ test_diff (void)
 
   EXPECT (0, "All elements are equal.", "diff", SAMPLE ("npy/plain.npy"),
           SAMPLE ("npy/fortran-big.npy"));
-  EXPECT (0, "match: 10. That differ: 0. Not compared: 1.", "diff", SAMPLE ("npz/nested.pt"),
+  EXPECT (1, "match: 10. That differ: 0. Not compared: 1.", "diff", SAMPLE ("npz/nested.pt"),
           SAMPLE ("pickle/legacy.pt"));
   EXPECT (0, "window: All", "diff", SAMPLE ("npz/nested.pt"), SAMPLE ("npy/plain.npy"), "--tensor",
           "window");
@@ -79,7 +80,7 @@ test_diff (void)
       "diff", dump, table, "--raw", "float32:2x2", "--json");
   EXPECT (0, "within the tolerance", "diff", dump, table, "--raw", "float32:2x2", "--atol", "4");
   EXPECT (2, "not negative", "diff", table, table, "--rtol", "-1");
-  EXPECT (2, "no pair", "diff", SAMPLE ("npy/objects.npy"), table);
+  EXPECT (1, "It cannot be read.", "diff", SAMPLE ("pickle/legacy.pt"), table, "--tensor", "meta");
   g_assert_true (g_file_test (picture, G_FILE_TEST_EXISTS));
 }
 

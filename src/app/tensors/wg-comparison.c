@@ -22,6 +22,7 @@ wg_tolerance_add_to (const WgTolerance *tolerance, json_t *object)
   json_object_set_new (object, "rtol", wg_json_number (tolerance->rtol));
   json_object_set_new (object, "atol", wg_json_number (tolerance->atol));
   json_object_set_new (object, "equal_nan", json_boolean (tolerance->equal_nan));
+  json_object_set_new (object, "by_block", json_boolean (tolerance->by_block));
   return object;
 }
 

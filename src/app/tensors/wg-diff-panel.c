@@ -117,9 +117,7 @@ describe_chart (WgDiffPanel *self)
 void
 wg_diff_panel_show (WgDiffPanel *self, const WgDiff *diff)
 {
-  g_autofree char *rtol = wg_format_significant (diff->tolerance.rtol, 6),
-                  *atol = wg_format_significant (diff->tolerance.atol, 6);
-  g_autofree char *tolerance = g_strdup_printf ("rtol %s, atol %s", rtol, atol);
+  g_autofree char *tolerance = wg_tolerance_describe (&diff->tolerance);
   g_autofree char *passing = wg_diff_describe_passing (diff);
 
   gtk_label_set_label (self->passing_label, passing);

@@ -28,8 +28,8 @@ GETTER (get_max, WgStats, it->max)
 GETTER (get_mean, WgStats, it->mean)
 GETTER (get_std, WgStats, it->std)
 GETTER (get_mismatches, WgDiff, COMPARED (it->mismatches))
-GETTER (get_abs_error, WgDiff, COMPARED (it->max_abs_error))
-GETTER (get_rel_error, WgDiff, COMPARED (it->max_rel_error))
+GETTER (get_abs_error, WgDiff, wg_diff_has_errors (it) ? it->max_abs_error : NAN)
+GETTER (get_rel_error, WgDiff, wg_diff_has_errors (it) ? it->max_rel_error : NAN)
 GETTER (get_l2_error, WgDiff, COMPARED (it->relative_l2))
 
 static const char *

@@ -4,7 +4,7 @@
 #include "app/tensors/wg-columns.h"
 #include "app/tensors/wg-comparison.h"
 #include "app/tensors/wg-row-view.h"
-#include "base/wg-format.h"
+#include "app/tensors/wg-table-verdict.h"
 #include "base/wg-text.h"
 
 #define MOST_NAMES_MEASURED 2000
@@ -190,51 +190,14 @@ make_columns (WgHealthTable *self, gboolean compares)
 }
 
 static void
-append_verdict (GString *text, const WgRow *row, gboolean compares, gboolean all_known)
-{
-  unsigned faulty = row->n_faulty;
-
-  if (faulty > 0 && compares)
-    g_string_append_printf (text, ngettext ("%u does not match", "%u do not match", faulty),
-                            faulty);
-  else if (faulty > 0)
-    g_string_append_printf (
-        text, ngettext ("%u holds NaN or infinity", "%u hold NaN or infinity", faulty), faulty);
-  else if (row->shelf->activity != NULL)
-    g_string_append_printf (text, "%s…", row->shelf->activity);
-  else if (all_known)
-    g_string_append (text, compares ? _ ("all match") : _ ("no NaN or infinity"));
-  else
-    g_string_append (text, compares ? _ ("those that were read match")
-                                    : _ ("no NaN or infinity in those that were read"));
-}
-
-static void
 show_summary (WgHealthTable *self)
 {
-  WgRow *row = self->row;
-  const GPtrArray *all = self->ordered;
-  g_autoptr (GString) text = g_string_new (NULL);
-  g_autofree char *count = NULL;
-  gboolean all_known = TRUE;
+  gboolean is_fault = self->row->n_faulty > 0;
+  g_autofree char *text = wg_table_describe_verdict (self->row, self->ordered, self->compares);
 
-  for (guint i = 0; all_known && row->shelf->activity == NULL && row->n_faulty == 0 && i < all->len;
-       i++)
-    {
-      const WgRow *tensor = all->pdata[i];
-
-      all_known = tensor->diff != NULL ? tensor->diff->status != WG_DIFF_UNSUPPORTED
-                                       : tensor->stats != NULL;
-    }
-  count = wg_format_count (all->len);
-  g_string_append_printf (text, ngettext ("%s tensor", "%s tensors", all->len), count);
-  if (all->len > 0)
-    append_verdict (g_string_append (text, " · "), row, self->compares, all_known);
-  if (row->shelf->subtitle != NULL)
-    g_string_append_printf (text, " · %s", row->shelf->subtitle);
-  gtk_label_set_label (self->summary_label, text->str);
-  wg_widget_set_css_class (self->summary_label, "fault", row->n_faulty > 0);
-  wg_widget_set_css_class (self->summary_label, "dim-label", row->n_faulty == 0);
+  gtk_label_set_label (self->summary_label, text);
+  wg_widget_set_css_class (self->summary_label, "fault", is_fault);
+  wg_widget_set_css_class (self->summary_label, "dim-label", !is_fault);
 }
 
 static void

@@ -51,7 +51,7 @@ on_scanned (const WgMessage *reply, const GError *error, void *user_data)
         const char *problem = wg_json_get_text (stats, "unsupported", NULL);
 
         if (problem != NULL)
-          wg_row_set_problem (row, problem);
+          wg_row_set_problem (row, problem, FALSE);
         else
           wg_row_set_stats (row, stats);
       }
@@ -70,7 +70,7 @@ add_entries (WgOpenFile *self, const json_t *entries)
       const char *problem = wg_json_get_text (entry, "unsupported", NULL);
 
       if (problem != NULL)
-        wg_row_set_problem (row, problem);
+        wg_row_set_problem (row, problem, wg_json_get_bool (entry, "text", FALSE));
       else
         {
           wg_row_reset (row, wg_subject_new_entry (self->shelf.host, entry, self->next_number,

@@ -113,7 +113,7 @@ put_item (WgPublished *self, json_t *item, GHashTable *users)
   g_free (row->note);
   row->note = make_note (item, users);
   if (key == NULL)
-    wg_row_set_problem (row, wg_json_get_text (item, "unsupported", NULL));
+    wg_row_set_problem (row, wg_json_get_text (item, "unsupported", NULL), TRUE);
   else if (row->subject == NULL || !json_equal (row->subject->source, source))
     wg_row_reset (row, wg_subject_new (self->shelf.host, item, json_incref (source)));
   wg_row_changed (row);

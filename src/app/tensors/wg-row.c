@@ -77,16 +77,25 @@ wg_row_set_diff (WgRow *self, WgDiff *diff, WgSubject *reference)
 {
   self->diff = diff;
   self->reference = reference;
-  set_faulty (self, diff->status != WG_DIFF_MATCH && diff->status != WG_DIFF_UNSUPPORTED);
+  set_faulty (self, !wg_diff_passes (diff));
   wg_row_changed (self);
 }
 
 void
-wg_row_set_problem (WgRow *self, const char *problem)
+wg_row_set_problem (WgRow *self, const char *problem, gboolean is_harmless)
 {
   wg_row_reset (self, NULL);
   self->problem = g_strdup (problem);
+  set_faulty (self, !is_harmless);
   wg_row_changed (self);
+}
+
+gboolean
+wg_row_is_unread (const WgRow *self)
+{
+  if (self->n_faulty == 0)
+    return FALSE;
+  return self->diff != NULL ? self->diff->status == WG_DIFF_UNSUPPORTED : self->stats == NULL;
 }
 
 char *
@@ -124,6 +133,8 @@ wg_row_dup_badge (const WgRow *self)
     return NULL;
   if (self->kind != WG_ROW_TENSOR)
     return wg_format_count (self->n_faulty);
+  if (wg_row_is_unread (self))
+    return g_strdup (_ ("unread"));
   if (self->diff != NULL)
     return badge_diff (self->diff);
   return g_strdup (self->stats->nan > 0 ? "NaN" : "inf");

@@ -30,7 +30,7 @@ struct _WgRow
   WgRow *parent;          /* not owned */
   GPtrArray *children;    /* owned; NULL for a tensor */
   guint generation;       /* of the shelf's update that last named it */
-  int n_faulty;           /* the tensors at or below it that are not finite, or do not match */
+  int n_faulty; /* the tensors at or below it that are not finite, do not match or are unread */
 
   /* How the sidebar shows it. */
   gboolean expanded;
@@ -58,7 +58,11 @@ void wg_row_set_stats (WgRow *self, const json_t *stats);
 /* Takes over both; @reference may be NULL. */
 void wg_row_set_diff (WgRow *self, WgDiff *diff, WgSubject *reference);
 
-void wg_row_set_problem (WgRow *self, const char *problem);
+/* The tensor cannot be read. That is a fault, unless it @is_harmless, as text is. */
+void wg_row_set_problem (WgRow *self, const char *problem, gboolean is_harmless);
+
+/* Whether it is faulty because it could not be read. */
+gboolean wg_row_is_unread (const WgRow *self);
 
 /* Type and shape, or what stands in their way. Free each with g_free(). */
 char *wg_row_describe (const WgRow *self);

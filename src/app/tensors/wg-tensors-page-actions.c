@@ -206,7 +206,7 @@ choose_tolerance (GSimpleAction *action, GVariant *parameter, void *self)
 static void
 set_tolerance (GSimpleAction *action, GVariant *values, void *self)
 {
-  WgTolerance tolerance;
+  WgTolerance tolerance = { 0 };
 
   g_variant_get (values, "(ddb)", &tolerance.rtol, &tolerance.atol, &tolerance.equal_nan);
   wg_comparison_set_tolerance (WG_COMPARISON (get_shelf (self)), tolerance);

@@ -97,6 +97,32 @@ has_pictures (WgViewer *self)
   return TRUE;
 }
 
+/* The members that make the server refuse a path that either side is read from. A remote host is
+ * asked too, since it may share this machine's folders. */
+static json_t *
+describe_output (WgViewer *self, const char *path)
+{
+  const WgSubject *sides[] = { self->row->subject, self->row->reference };
+  json_t *inputs;
+
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    return json_object ();
+  inputs = json_array ();
+  for (size_t i = 0; i < G_N_ELEMENTS (sides); i++)
+    if (sides[i] != NULL)
+      json_array_append_new (inputs, wg_subject_dup_source (sides[i]));
+  return json_pack ("{so so}", "replaces", wg_json_path (path), "inputs", inputs);
+}
+
+static void
+on_output_checked (const WgMessage *reply, const GError *error, void *save)
+{
+  if (reply == NULL)
+    save_end (save, error);
+  else if (reply->kind == WG_MESSAGE_RESULT)
+    write_in_thread (save);
+}
+
 /* Each pane is drawn at its size on the screen, so the picture shows just what the window does. */
 static void
 export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
@@ -132,7 +158,12 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
                            gtk_widget_get_height (active), &width, &height);
   save->picture =
       (WgPicture){ (int) width, (int) height, PNG_SCALE, wg_heatmap_row_draw, &save->row };
-  write_in_thread (save);
+  if (!g_file_test (save->path, G_FILE_TEST_EXISTS))
+    write_in_thread (save);
+  else
+    wg_subject_request (subject, &self->scene->view, "view-check-output",
+                        describe_output (self, save->path), &save->request, on_output_checked,
+                        save);
 }
 
 static void
@@ -180,10 +211,13 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
       save_end (save, error);
       return;
     }
-  wg_subject_request (subject, &slice, "view-save",
-                      save->saver != NULL ? json_pack ("{ss}", "name", as_csv ? ".csv" : ".npy")
-                                          : json_pack ("{so}", "path", wg_json_path (save->path)),
-                      &save->request, on_slice_reply, save);
+
+  json_t *body = describe_output (self, save->path);
+  if (save->saver != NULL)
+    json_object_set_new (body, "name", json_string (as_csv ? ".csv" : ".npy"));
+  else
+    json_object_set_new (body, "path", wg_json_path (save->path));
+  wg_subject_request (subject, &slice, "view-save", body, &save->request, on_slice_reply, save);
 }
 
 static void

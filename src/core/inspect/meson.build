@@ -13,8 +13,12 @@ core_sources += files(
   'wg-places.c',
   'wg-rearrangement.c',
   'wg-scan.c',
+  'wg-screen.c',
+  'wg-selection.c',
   'wg-statistics.c',
   'wg-sums-avx2.c',
   'wg-sums.c',
+  'wg-tally.c',
+  'wg-tolerance.c',
   'wg-walk.c',
 )

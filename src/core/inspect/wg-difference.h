@@ -9,11 +9,24 @@
 WgDiff *wg_diff_compute (const char *name, WgSource *source, WgSource *reference,
                          const WgTolerance *tolerance, const WgProgress *progress, GError **error);
 
-/* An array of WgDiff, worst first, that owns them. Tensors pair by name, or regardless of it if
- * each file has one. With @name, only that tensor is compared, to its namesake or to a lone one. */
-GPtrArray *wg_diff_compute_files (const WgFile *file, const WgFile *reference, const char *name,
-                                  const WgTolerance *tolerance, const WgProgress *progress,
-                                  GError **error);
+typedef struct
+{
+  GPtrArray *diffs; /* of WgDiff, worst first */
+
+  /* Python numbers that are not listed there: those that match, and those that the other file has
+   * no place for. */
+  guint n_matching_numbers;
+  guint n_unpaired_numbers;
+} WgFileDiff;
+
+/* Tensors and numbers pair by name, and two lone tensors regardless of it. @patterns are names or
+ * globs that choose what to compare, or NULL for everything. Clear @result even if this fails. */
+gboolean wg_diff_compute_files (const WgFile *file, const WgFile *reference,
+                                const char *const *patterns, const WgTolerance *tolerance,
+                                const WgProgress *progress, WgFileDiff *result, GError **error);
+
+void wg_file_diff_clear (WgFileDiff *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgFileDiff, wg_file_diff_clear)
 
 typedef enum
 {

@@ -4,37 +4,17 @@
 #include <math.h>
 
 #include "base/wg-simd.h"
+#include "formats/wg-decoded.h"
 #include "inspect/wg-difference.h"
+#include "inspect/wg-tolerance.h"
 
-static WgTolerance
-default_tolerance (WgElement element)
+static const float no_allowance[WG_TILE];
+
+/* The scratch space starts with this for each element: its allowance, and room to add to it. */
+static size_t
+get_allowance_size (const WgPair *self)
 {
-  switch (wg_element_part (element))
-    {
-    case WG_ELEMENT_FLOAT16:
-      return (WgTolerance){ 1e-3, 1e-5 };
-    case WG_ELEMENT_BFLOAT16:
-      return (WgTolerance){ 1.6e-2, 1e-5 };
-    case WG_ELEMENT_FLOAT32:
-      return (WgTolerance){ 1.3e-6, 1e-5 };
-    case WG_ELEMENT_FLOAT64:
-      return (WgTolerance){ 1e-7, 1e-7 };
-    default:
-      return (WgTolerance){ 0, 0 };
-    }
-}
-
-WgPair
-wg_pair_make (WgSource *source, WgSource *reference, const WgTolerance *tolerance)
-{
-  WgTolerance a = default_tolerance (source->element), b = default_tolerance (reference->element);
-  WgPair pair = { source, reference, *tolerance };
-
-  if (isnan (tolerance->rtol))
-    pair.tolerance.rtol = MAX (a.rtol, b.rtol);
-  if (isnan (tolerance->atol))
-    pair.tolerance.atol = MAX (a.atol, b.atol);
-  return pair;
+  return self->tolerance.by_block ? 2 * sizeof (float) : 0;
 }
 
 WgScan
@@ -42,8 +22,33 @@ wg_pair_plan_scan (const WgPair *self)
 {
   return (WgScan){ self->source->count,
                    MAX (wg_source_get_run (self->source), wg_source_get_run (self->reference)),
-                   wg_element_size (self->source->element)
+                   get_allowance_size (self) + wg_element_size (self->source->element)
                        + wg_element_size (self->reference->element) };
+}
+
+double
+wg_pair_get_explained_l2 (const WgPair *self)
+{
+  if (!self->tolerance.by_block)
+    return INFINITY;
+  return wg_source_get_explained_l2 (self->source) + wg_source_get_explained_l2 (self->reference);
+}
+
+/* Adds the error that quantisation explains in a run of @source to @allowances. */
+static gboolean
+add_allowances (WgSource *source, int64_t first, int64_t count, float *allowances, GError **error)
+{
+  g_autoptr (WgSource) bound = wg_source_new_error_bound (source);
+  float *added = allowances + count;
+
+  if (bound == NULL)
+    return TRUE;
+  if (!wg_source_read_floats (bound, first, count, added, error))
+    return FALSE;
+  /* A block whose scale is not finite explains nothing. */
+  for (int64_t i = 0; i < count; i++)
+    allowances[i] += added[i] < INFINITY ? added[i] : 0;
+  return TRUE;
 }
 
 WG_SIMD_CLONES static void
@@ -105,30 +110,76 @@ subtract_exactly (const WgPair *self, const char *raw_a, const char *raw_b, gboo
 }
 
 gboolean
+wg_pair_read_run (const WgPair *self, int64_t first, int64_t count, void *scratch, WgPairRun *run,
+                  GError **error)
+{
+  int a_size = wg_element_size (self->source->element);
+  int b_size = wg_element_size (self->reference->element);
+  char *room = (char *) scratch + count * get_allowance_size (self);
+  /* The wider type goes first, so that both are aligned. */
+  char *raw_a = room + (a_size >= b_size ? 0 : count * b_size);
+  char *raw_b = room + (a_size >= b_size ? count * a_size : 0);
+
+  *run = (WgPairRun){ first, count, raw_a, raw_b };
+  if (self->tolerance.by_block)
+    {
+      run->allowances = memset (scratch, 0, count * sizeof (float));
+      if (!add_allowances (self->source, first, count, scratch, error)
+          || !add_allowances (self->reference, first, count, scratch, error))
+        return FALSE;
+    }
+  return wg_source_read_raw (self->source, first, count, raw_a, error)
+         && wg_source_read_raw (self->reference, first, count, raw_b, error);
+}
+
+void
+wg_pair_decode_tile (const WgPair *self, const WgPairRun *run, int64_t done, WgPairTile *tile)
+{
+  WgElement a = self->source->element, b = self->reference->element;
+  const char *raw_a = run->source + done * wg_element_size (a);
+  const char *raw_b = run->reference + done * wg_element_size (b);
+  gboolean is_complex =
+      wg_element_kind (a) == WG_KIND_COMPLEX || wg_element_kind (b) == WG_KIND_COMPLEX;
+
+  tile->first = run->first + done;
+  tile->count = (int) MIN (WG_TILE, run->count - done);
+  tile->offsets = NULL;
+  tile->allowance = run->allowances != NULL ? run->allowances + done : no_allowance;
+  wg_element_to_doubles (a, raw_a, tile->count, tile->value);
+  wg_element_to_doubles (b, raw_b, tile->count, tile->scale);
+  subtract_reals (tile, self->tolerance.equal_nan);
+  if (is_complex || is_wide_integer (a) || is_wide_integer (b))
+    subtract_exactly (self, raw_a, raw_b, is_complex, tile);
+}
+
+void
+wg_pair_gather_tile (const WgPair *self, int64_t first, const float *a, const float *b,
+                     const int *offsets, int count, WgPairTile *tile)
+{
+  tile->first = first;
+  tile->count = count;
+  tile->offsets = offsets;
+  tile->allowance = no_allowance;
+  for (int i = 0; i < count; i++)
+    {
+      tile->value[i] = a[offsets[i]];
+      tile->scale[i] = b[offsets[i]];
+    }
+  subtract_reals (tile, self->tolerance.equal_nan);
+}
+
+gboolean
 wg_pair_read (const WgPair *self, int64_t first, int64_t count, void *scratch, WgPairFunc func,
               void *user_data, GError **error)
 {
-  WgElement a = self->source->element, b = self->reference->element;
-  int a_size = wg_element_size (a), b_size = wg_element_size (b);
-  gboolean is_complex =
-      wg_element_kind (a) == WG_KIND_COMPLEX || wg_element_kind (b) == WG_KIND_COMPLEX;
-  /* The wider type goes first, so that both are aligned. */
-  char *raw_a = (char *) scratch + (a_size >= b_size ? 0 : count * b_size);
-  char *raw_b = (char *) scratch + (a_size >= b_size ? count * a_size : 0);
+  WgPairRun run;
   WgPairTile tile;
 
-  if (!wg_source_read_raw (self->source, first, count, raw_a, error)
-      || !wg_source_read_raw (self->reference, first, count, raw_b, error))
+  if (!wg_pair_read_run (self, first, count, scratch, &run, error))
     return FALSE;
   for (int64_t done = 0; done < count; done += WG_TILE)
     {
-      tile.first = first + done;
-      tile.count = (int) MIN (WG_TILE, count - done);
-      wg_element_to_doubles (a, raw_a + done * a_size, tile.count, tile.value);
-      wg_element_to_doubles (b, raw_b + done * b_size, tile.count, tile.scale);
-      subtract_reals (&tile, self->tolerance.equal_nan);
-      if (is_complex || is_wide_integer (a) || is_wide_integer (b))
-        subtract_exactly (self, raw_a + done * a_size, raw_b + done * b_size, is_complex, &tile);
+      wg_pair_decode_tile (self, &run, done, &tile);
       func (self, &tile, user_data);
     }
   return TRUE;
@@ -157,8 +208,7 @@ write_errors (const WgPair *pair, const WgPairTile *tile, void *user_data)
 
       if (output->view == WG_ERROR_VIEW_RELATIVE && error != 0 && !isnan (tile->scale[i]))
         error /= tile->scale[i];
-      if (output->view == WG_ERROR_VIEW_MISMATCHES
-          && !wg_pair_is_mismatch (pair, error, tile->scale[i]))
+      if (output->view == WG_ERROR_VIEW_MISMATCHES && !wg_pair_is_mismatch (pair, tile, i))
         error = 0;
       output->next[i] = error;
     }
@@ -193,6 +243,10 @@ wg_diff_new_error_source (WgSource *source, WgSource *reference, const WgToleran
     return wg_fail_null (error, WG_ERROR_SHAPE,
                          _ ("The shapes differ, so there is no error to show."));
 
+  WgTolerance filled = *tolerance;
+  if (!wg_tolerance_fill_defaults (&filled, source, reference, NULL, error))
+    return NULL;
+
   /* The error is computed in the first's storage order, and then viewed in the original one. */
   int axes[WG_MAX_RANK], inverse[WG_MAX_RANK];
   ErrorSource *self = g_new (ErrorSource, 1);
@@ -200,9 +254,9 @@ wg_diff_new_error_source (WgSource *source, WgSource *reference, const WgToleran
   wg_source_get_storage_order (source, axes);
   for (int i = 0; i < source->ndim; i++)
     inverse[axes[i]] = i;
-  *self = (ErrorSource){ wg_pair_make (wg_source_permute (source, axes),
-                                       wg_source_permute (reference, axes), tolerance),
-                         view };
+  *self = (ErrorSource){
+    { wg_source_permute (source, axes), wg_source_permute (reference, axes), filled }, view
+  };
 
   g_autoptr (WgSource) errors = wg_source_new_computed (source->ndim, self->pair.source->shape,
                                                         read_errors, self, free_error_source);

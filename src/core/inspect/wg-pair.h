@@ -4,6 +4,7 @@
 #include "inspect/wg-scan.h"
 #include "model/wg-diff.h"
 
+/* The sources are borrowed. The tolerance has its defaults filled in. */
 typedef struct
 {
   WgSource *source;
@@ -11,26 +12,51 @@ typedef struct
   WgTolerance tolerance;
 } WgPair;
 
+/* A run of both sides, as they are stored. */
+typedef struct
+{
+  int64_t first;
+  int64_t count;
+  const char *source;
+  const char *reference;
+  const float *allowances; /* the error that quantisation explains in each element, or NULL */
+} WgPairRun;
+
 /* Where an element is not finite, @scale is NaN; @error is then 0 for a match, or else NaN or an
  * infinity. */
 typedef struct
 {
   int64_t first;
   int count;
-  double value[WG_TILE]; /* a, or its magnitude */
-  double error[WG_TILE]; /* a - b, or its magnitude */
-  double scale[WG_TILE]; /* |b| */
+  const int *offsets;     /* of each element from @first, ascending; NULL if they are 0, 1, 2... */
+  const float *allowance; /* added to atol for each element */
+  double value[WG_TILE];  /* a, or its magnitude */
+  double error[WG_TILE];  /* a - b, or its magnitude */
+  double scale[WG_TILE];  /* |b| */
 } WgPairTile;
 
 typedef void (*WgPairFunc) (const WgPair *pair, const WgPairTile *tile, void *user_data);
 
-/* Borrows the sources, and fills in the default tolerances. */
-WgPair wg_pair_make (WgSource *source, WgSource *reference, const WgTolerance *tolerance);
-
 /* A scan over the pair, without its functions. */
 WgScan wg_pair_plan_scan (const WgPair *self);
 
-/* Calls @func for each tile of a run. @scratch is as large as that plan says. */
+/* How far the relative L2 error may exceed rtol: infinitely, unless the tolerance is by block. With
+ * a bit or two an element, a block's error is as large as its values, and only this limit is left.
+ */
+double wg_pair_get_explained_l2 (const WgPair *self);
+
+/* Reads a run into @scratch, which is as large as that plan says. */
+gboolean wg_pair_read_run (const WgPair *self, int64_t first, int64_t count, void *scratch,
+                           WgPairRun *run, GError **error);
+
+/* Decodes the tile that starts @done elements into @run. */
+void wg_pair_decode_tile (const WgPair *self, const WgPairRun *run, int64_t done, WgPairTile *tile);
+
+/* Makes a tile of the @count elements of @a and @b at @offsets, which it borrows. */
+void wg_pair_gather_tile (const WgPair *self, int64_t first, const float *a, const float *b,
+                          const int *offsets, int count, WgPairTile *tile);
+
+/* Reads a run, and calls @func for each of its tiles. */
 gboolean wg_pair_read (const WgPair *self, int64_t first, int64_t count, void *scratch,
                        WgPairFunc func, void *user_data, GError **error);
 
@@ -40,8 +66,22 @@ gboolean wg_pair_find_rearrangement (const WgPair *self, const WgProgress *progr
                                      gboolean *transposed, const char **remark, GError **error);
 
 static inline gboolean
-wg_pair_is_mismatch (const WgPair *self, double error, double scale)
+wg_pair_is_mismatch (const WgPair *self, const WgPairTile *tile, int i)
 {
-  return error != 0
-         && !(__builtin_fabs (error) <= self->tolerance.atol + self->tolerance.rtol * scale);
+  double allowed =
+      self->tolerance.atol + tile->allowance[i] + self->tolerance.rtol * tile->scale[i];
+
+  return (tile->error[i] != 0) & !(__builtin_fabs (tile->error[i]) <= allowed);
+}
+
+static inline gboolean
+wg_pair_exceeds_l2 (const WgPair *self, double relative_l2)
+{
+  return relative_l2 - wg_pair_get_explained_l2 (self) > self->tolerance.rtol;
+}
+
+static inline int64_t
+wg_pair_tile_get_position (const WgPairTile *tile, int i)
+{
+  return tile->first + (tile->offsets != NULL ? tile->offsets[i] : i);
 }

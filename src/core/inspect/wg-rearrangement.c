@@ -1,20 +1,35 @@
 /* Recognises the right data in the wrong arrangement. */
 #include "inspect/wg-pair.h"
 
+#include <math.h>
+
 #define PROBE 64
 
 typedef struct
 {
-  WgPair pair;
   gboolean differs;
+  double error_squares, reference_squares;
+} Findings;
+
+typedef struct
+{
+  WgPair pair;
+  Findings total;
 } Trial;
 
 static void
-check_tile (const WgPair *pair, const WgPairTile *tile, void *differs)
+check_tile (const WgPair *pair, const WgPairTile *tile, void *user_data)
 {
+  Findings *findings = user_data;
+
   for (int i = 0; i < tile->count; i++)
-    if (wg_pair_is_mismatch (pair, tile->error[i], tile->scale[i]))
-      *(gboolean *) differs = TRUE;
+    findings->differs |= wg_pair_is_mismatch (pair, tile, i);
+  for (int i = 0; i < tile->count && pair->tolerance.by_block; i++)
+    if (!isnan (tile->scale[i]))
+      {
+        findings->error_squares += tile->error[i] * tile->error[i];
+        findings->reference_squares += tile->scale[i] * tile->scale[i];
+      }
 }
 
 static gboolean
@@ -28,10 +43,13 @@ check_run (void *user_data, int64_t first, int64_t count, void *scratch, void *r
 static gboolean
 merge_run (void *user_data, const void *result)
 {
-  Trial *trial = user_data;
+  Findings *total = &((Trial *) user_data)->total;
+  const Findings *next = result;
 
-  trial->differs = *(const gboolean *) result;
-  return !trial->differs;
+  total->differs = next->differs;
+  total->error_squares += next->error_squares;
+  total->reference_squares += next->reference_squares;
+  return !total->differs;
 }
 
 /* Whether @view has the reference's elements in row-major order. Most wrong guesses fail within
@@ -42,16 +60,19 @@ try_view (const WgPair *pair, WgSource *view, const WgProgress *progress, gboole
 {
   Trial trial = { { view, pair->reference, pair->tolerance } };
   WgScan scan = wg_pair_plan_scan (&trial.pair);
-  double scratch[PROBE * 2 * WG_MAX_ELEMENT_SIZE / sizeof (double)];
+  g_autofree void *scratch = g_malloc (PROBE * scan.scratch_size);
+  Findings probe = { 0 };
 
-  scan.result_size = sizeof (gboolean);
+  scan.result_size = sizeof (Findings);
   scan.visit = check_run;
   scan.merge = merge_run;
   scan.user_data = &trial;
-  if (!check_run (&trial, 0, MIN (PROBE, view->count), scratch, &trial.differs, error)
-      || (!trial.differs && !wg_scan_run (&scan, progress, error)))
+  if (!check_run (&trial, 0, MIN (PROBE, view->count), scratch, &probe, error)
+      || (!probe.differs && !wg_scan_run (&scan, progress, error)))
     return FALSE;
-  *matches = !trial.differs;
+
+  double relative_l2 = sqrt (trial.total.error_squares / trial.total.reference_squares);
+  *matches = !probe.differs && !trial.total.differs && !wg_pair_exceeds_l2 (pair, relative_l2);
   return TRUE;
 }
 

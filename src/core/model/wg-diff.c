@@ -31,11 +31,33 @@ wg_diff_free (WgDiff *self)
   g_free (self->name);
   g_free (self->reference_name);
   g_free (self->summary);
+  g_free (self->dtype);
+  g_free (self->reference_dtype);
   g_free (self->shape);
   g_free (self->worst_value);
   g_free (self->worst_reference);
   g_free (self->bounds);
   g_free (self);
+}
+
+gboolean
+wg_diff_has_errors (const WgDiff *self)
+{
+  for (int bin = 0; bin < WG_DIFF_BINS; bin++)
+    if (self->errors[bin] > 0)
+      return TRUE;
+  return self->status == WG_DIFF_MATCH;
+}
+
+char *
+wg_tolerance_describe (const WgTolerance *self)
+{
+  g_autofree char *rtol = wg_format_significant (self->rtol, 6);
+  g_autofree char *atol = wg_format_significant (self->atol, 6);
+
+  if (self->by_block)
+    return g_strdup_printf (_ ("rtol %s, atol by quantised block"), rtol);
+  return g_strdup_printf ("rtol %s, atol %s", rtol, atol);
 }
 
 char *
@@ -85,6 +107,8 @@ wg_diff_order (const void *a, const void *b)
 
   if (x->status != y->status)
     return x->status < y->status ? -1 : 1;
+  if (x->is_text != y->is_text)
+    return x->is_text ? 1 : -1;
   if (x->nonfinite_mismatches != y->nonfinite_mismatches)
     return x->nonfinite_mismatches > y->nonfinite_mismatches ? -1 : 1;
   if (x->max_abs_error != y->max_abs_error)
@@ -106,11 +130,12 @@ json_t *
 wg_diff_to_json (const WgDiff *self)
 {
   gboolean compared = wg_diff_was_compared (self);
+  gboolean has_errors = wg_diff_has_errors (self);
   json_t *object =
       json_pack ("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "name",
                  wg_json_text (self->name), "status", status_names[self->status], "mismatches",
                  compared ? json_integer (self->mismatches) : json_null (), "max_abs_error",
-                 wg_json_number (compared ? self->max_abs_error : NAN), "worst_index",
+                 wg_json_number (has_errors ? self->max_abs_error : NAN), "worst_index",
                  wg_position_to_json (self->shape, self->ndim, self->worst_at), "bounds",
                  bounds_to_json (self), "summary", wg_json_text (self->summary), "reference_name",
                  wg_json_text (self->reference_name), "shape",
@@ -118,6 +143,12 @@ wg_diff_to_json (const WgDiff *self)
 
   if (self->status == WG_DIFF_UNSUPPORTED)
     json_object_set_new (object, "unsupported", wg_json_text (self->summary));
+  if (self->is_text)
+    json_object_set_new (object, "text", json_true ());
+  json_object_set_new (object, "dtype", wg_json_text (self->dtype));
+  json_object_set_new (object, "reference_dtype", wg_json_text (self->reference_dtype));
+  if (compared)
+    json_object_set_new (object, "by_block", json_boolean (self->tolerance.by_block));
   if (compared)
     json_object_update_new (
         object,
@@ -126,7 +157,7 @@ wg_diff_to_json (const WgDiff *self)
                    (json_int_t) self->nonfinite_mismatches, "worst_value",
                    wg_json_text (self->worst_value), "worst_reference",
                    wg_json_text (self->worst_reference), "max_rel_error",
-                   wg_json_number (self->max_rel_error), "relative_l2",
+                   wg_json_number (has_errors ? self->max_rel_error : NAN), "relative_l2",
                    wg_json_number (self->relative_l2), "rtol",
                    wg_json_number (self->tolerance.rtol), "atol",
                    wg_json_number (self->tolerance.atol), "equal_nan", self->tolerance.equal_nan,
@@ -157,7 +188,8 @@ read_comparison (WgDiff *self, const json_t *object)
 {
   self->tolerance =
       (WgTolerance){ wg_json_get_number (object, "rtol", 0), wg_json_get_number (object, "atol", 0),
-                     wg_json_get_bool (object, "equal_nan", FALSE) };
+                     wg_json_get_bool (object, "equal_nan", FALSE),
+                     wg_json_get_bool (object, "by_block", FALSE) };
   self->count = wg_count_from_json (json_object_get (object, "count"));
   self->mismatches = wg_count_from_json (json_object_get (object, "mismatches"));
   self->nonfinite_mismatches =
@@ -168,7 +200,8 @@ read_comparison (WgDiff *self, const json_t *object)
   self->bounds = bounds_from_json (self, json_object_get (object, "bounds"));
   self->max_abs_error = wg_json_get_number (object, "max_abs_error", INFINITY);
   self->max_rel_error = wg_json_get_number (object, "max_rel_error", INFINITY);
-  self->relative_l2 = wg_json_get_number (object, "relative_l2", INFINITY);
+  self->relative_l2 =
+      wg_json_get_number (object, "relative_l2", self->nonfinite_mismatches > 0 ? NAN : INFINITY);
   self->passing_atol = wg_json_get_number (object, "passing_atol", INFINITY);
   self->passing_rtol = wg_json_get_number (object, "passing_rtol", INFINITY);
   for (int i = 0; i < WG_DIFF_BINS; i++)
@@ -195,6 +228,9 @@ wg_diff_from_json (const json_t *object, GError **error)
   self->reference_name = g_strdup (wg_json_get_text (object, "reference_name", name));
   self->status = status;
   self->summary = g_strdup (wg_json_get_text (object, "summary", ""));
+  self->dtype = g_strdup (wg_json_get_text (object, "dtype", NULL));
+  self->reference_dtype = g_strdup (wg_json_get_text (object, "reference_dtype", NULL));
+  self->is_text = status == WG_DIFF_UNSUPPORTED && wg_json_get_bool (object, "text", FALSE);
   self->transposed = wg_json_get_bool (object, "transposed", FALSE);
   if (wg_diff_was_compared (self))
     read_comparison (self, object);

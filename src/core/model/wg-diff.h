@@ -7,9 +7,11 @@
 /* Finite elements differ where |a - b| > atol + rtol * |b|. */
 typedef struct
 {
-  double rtol; /* NaN for torch.testing.assert_close's default for the coarser type */
-  double atol; /* likewise */
+  double rtol; /* NaN for the default, which follows the coarser type */
+  double atol; /* likewise, and the size of the reference too */
   gboolean equal_nan;
+  gboolean
+      by_block; /* the error that quantisation explains is added to atol; set with its default */
 } WgTolerance;
 
 #define WG_TOLERANCE_DEFAULT ((WgTolerance){ __builtin_nan (""), __builtin_nan (""), FALSE })
@@ -36,6 +38,9 @@ typedef struct
   char *reference_name; /* differs only where two lone tensors were paired */
   WgDiffStatus status;
   char *summary; /* sentences that say where the mismatches are, or why nothing was compared */
+  char *dtype;   /* this and the next are NULL unless both sides can be read */
+  char *reference_dtype;
+  gboolean is_text; /* both sides are, so WG_DIFF_UNSUPPORTED is no fault */
   int ndim;
   int64_t *shape;      /* of the tensor that @name names */
   gboolean transposed; /* it matches once its last two axes are swapped */
@@ -53,7 +58,7 @@ typedef struct
   /* Over the pairs of finite elements. */
   double max_abs_error;
   double max_rel_error;
-  double relative_l2;  /* |a - b| / |b| in the Euclidean norm */
+  double relative_l2;  /* |a - b| / |b| in the Euclidean norm; NaN with a non-finite mismatch */
   double passing_atol; /* the least atol that passes with this rtol; infinite if none does */
   double passing_rtol; /* the least rtol that passes with this atol; infinite if none does */
   int64_t errors[WG_DIFF_BINS];
@@ -68,6 +73,25 @@ wg_diff_was_compared (const WgDiff *self)
 {
   return self->status == WG_DIFF_MISMATCH || self->status == WG_DIFF_MATCH;
 }
+
+/* Whether it is no reason to fail a comparison. */
+static inline gboolean
+wg_diff_passes (const WgDiff *self)
+{
+  return self->status == WG_DIFF_MATCH || self->is_text;
+}
+
+static inline gboolean
+wg_diff_types_differ (const WgDiff *self)
+{
+  return g_strcmp0 (self->dtype, self->reference_dtype) != 0;
+}
+
+/* FALSE if the largest errors mean nothing, since every pair has a NaN or an infinity. */
+gboolean wg_diff_has_errors (const WgDiff *self);
+
+/* Such as "rtol 0.001, atol 1e-05". Free with g_free(). */
+char *wg_tolerance_describe (const WgTolerance *self);
 
 /* The absolute errors that a bin counts, such as "0" or "1e-04 to 1e-03". Free with g_free(). */
 char *wg_diff_describe_bin (int bin);

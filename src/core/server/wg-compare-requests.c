@@ -2,6 +2,7 @@
  * worst first. A pair is a {"diff"}, with {"source", "dtype", "shape"} for each of "a" and "b" that
  * can be read. */
 #include "inspect/wg-difference.h"
+#include "inspect/wg-selection.h"
 #include "server/wg-sources.h"
 
 #define DIFFS_PER_BATCH 100
@@ -10,9 +11,10 @@ static GHashTable *
 index_entries (const WgFile *file)
 {
   GHashTable *indices = g_hash_table_new (g_str_hash, g_str_equal);
+  const WgEntry *entry;
 
-  for (guint i = 0; i < file->entries->len; i++)
-    g_hash_table_insert (indices, wg_file_get_entry (file, i)->name, GUINT_TO_POINTER (i));
+  for (guint i = 0; (entry = wg_selection_get (file, i)) != NULL; i++)
+    g_hash_table_insert (indices, entry->name, GUINT_TO_POINTER (i));
   return indices;
 }
 
@@ -32,7 +34,7 @@ add_side (json_t *record, const char *member, WgRequest *request, const WgFile *
 
   if (!g_hash_table_lookup_extended (indices, name, NULL, &index))
     return;
-  entry = wg_file_get_entry (file, GPOINTER_TO_UINT (index));
+  entry = wg_selection_get (file, GPOINTER_TO_UINT (index));
   if (entry->source != NULL)
     json_object_set_new (
         record, member,
@@ -58,14 +60,15 @@ compare_files (WgRequest *request, GError **error)
   g_autoptr (WgFile) b = a != NULL ? wg_request_get_file (request, "b", error) : NULL;
   WgTolerance tolerance = wg_sources_get_tolerance (request->body);
   g_autoptr (GHashTable) in_a = NULL, in_b = NULL;
-  g_autoptr (GPtrArray) diffs = NULL;
+  g_auto (WgFileDiff) result = { 0 };
   WgReporter reporter;
 
   wg_reporter_init (&reporter, request);
   if (b == NULL
-      || (diffs = wg_diff_compute_files (a, b, NULL, &tolerance, &reporter.progress, error))
-             == NULL)
+      || !wg_diff_compute_files (a, b, NULL, &tolerance, &reporter.progress, &result, error))
     return NULL;
+
+  GPtrArray *diffs = result.diffs;
   g_ptr_array_sort (diffs, order_diffs);
   in_a = index_entries (a);
   in_b = index_entries (b);

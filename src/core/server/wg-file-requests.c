@@ -2,6 +2,7 @@
  * out as progress, in batches that the window can parse between two frames. */
 #include <sys/stat.h>
 
+#include "inspect/wg-selection.h"
 #include "inspect/wg-statistics.h"
 #include "server/wg-sources.h"
 
@@ -40,25 +41,32 @@ order_by_name (const void *a, const void *b, void *file)
 }
 
 /* The entries' indices as they are listed. The order of a safetensors file means nothing, so there
- * layer 2 comes before layer 10. */
-static guint *
+ * layer 2 comes before layer 10. Python numbers come last, and only if they are not finite. */
+static GArray *
 list_entries (WgFile *file)
 {
-  guint *order = g_new (guint, file->entries->len + 1);
+  GArray *order = g_array_new (FALSE, FALSE, sizeof (guint));
+  const WgEntry *number;
 
   for (guint i = 0; i < file->entries->len; i++)
-    order[i] = i;
+    g_array_append_val (order, i);
   if (g_str_equal (file->format, "safetensors") || g_str_equal (file->format, "sharded"))
-    qsort_r (order, file->entries->len, sizeof *order, order_by_name, file);
+    g_array_sort_with_data (order, order_by_name, file);
+  for (guint i = file->entries->len; (number = wg_selection_get (file, i)) != NULL; i++)
+    if (wg_number_is_nonfinite (number))
+      g_array_append_val (order, i);
   return order;
 }
 
 static json_t *
 describe_entry (const WgFile *file, guint index)
 {
-  json_t *object = wg_entry_to_json (wg_file_get_entry (file, index));
+  const WgEntry *entry = wg_selection_get (file, index);
+  json_t *object = wg_entry_to_json (entry);
 
   json_object_set_new (object, "entry", json_integer (index));
+  if (entry->is_text)
+    json_object_set_new (object, "text", json_true ());
   return object;
 }
 
@@ -79,7 +87,7 @@ open_file (WgRequest *request, GError **error)
                             &(WgProgress){ is_wanted, request } };
   int64_t number = wg_json_get_int (request->body, "file", 0);
   g_autoptr (WgFile) file = NULL;
-  g_autofree guint *order = NULL;
+  g_autoptr (GArray) order = NULL;
 
   if (path == NULL)
     return wg_fail_null (error, WG_ERROR_USAGE, _ ("The request names no file."));
@@ -88,12 +96,12 @@ open_file (WgRequest *request, GError **error)
 
   wg_sources_add_file (request->server, number, file);
   order = list_entries (file);
-  for (guint first = 0; first < file->entries->len; first += ENTRIES_PER_BATCH)
+  for (guint first = 0; first < order->len; first += ENTRIES_PER_BATCH)
     {
       json_t *batch = json_array ();
 
-      for (guint i = first; i < MIN (first + ENTRIES_PER_BATCH, file->entries->len); i++)
-        json_array_append_new (batch, describe_entry (file, order[i]));
+      for (guint i = first; i < MIN (first + ENTRIES_PER_BATCH, order->len); i++)
+        json_array_append_new (batch, describe_entry (file, g_array_index (order, guint, i)));
       wg_request_send_progress (request, json_pack ("{so}", "tensors", batch), NULL);
     }
   if (!wg_request_check (request, error))
@@ -181,20 +189,20 @@ scan_file (WgRequest *request, GError **error)
 {
   g_autoptr (WgFile) file = wg_request_get_file (request, "file", error);
   g_autoptr (json_t) batch = json_array ();
-  g_autofree guint *order = file != NULL ? list_entries (file) : NULL;
+  g_autoptr (GArray) order = file != NULL ? list_entries (file) : NULL;
   WgReporter reporter, batches;
   double total = 0;
 
   if (file == NULL)
     return NULL;
-  for (guint i = 0; i < file->entries->len; i++)
-    total += count_work (wg_file_get_entry (file, i));
+  for (guint i = 0; i < order->len; i++)
+    total += count_work (wg_selection_get (file, g_array_index (order, guint, i)));
   wg_reporter_init (&reporter, request);
   wg_reporter_init (&batches, request);
 
-  for (guint i = 0; i < file->entries->len; i++)
+  for (guint i = 0; i < order->len; i++)
     {
-      const WgEntry *entry = wg_file_get_entry (file, order[i]);
+      const WgEntry *entry = wg_selection_get (file, g_array_index (order, guint, i));
       json_t *stats;
 
       reporter.share = count_work (entry) / total;
@@ -204,7 +212,7 @@ scan_file (WgRequest *request, GError **error)
       reporter.from += reporter.share;
       json_array_append_new (batch, stats);
       if (wg_reporter_is_due (&batches) || json_array_size (batch) == STATS_PER_BATCH
-          || i + 1 == file->entries->len)
+          || i + 1 == order->len)
         {
           int first = (int) (i + 1 - json_array_size (batch));
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "inspect/wg-difference.h"
+#include "inspect/wg-selection.h"
 
 #define REPORT_INTERVAL (120 * G_TIME_SPAN_MILLISECOND)
 
@@ -156,9 +157,9 @@ resolve_stored (WgServer *server, const json_t *name, GError **error)
     return wg_server_find_source (server, key, error);
   if ((file = find_file (server, wg_json_get_int (name, "file", 0), error)) == NULL)
     return NULL;
-  if (index < 0 || index >= file->entries->len)
+  if (wg_selection_get (file, index) == NULL)
     return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("The file has no such tensor."));
-  source = wg_entry_get_source (wg_file_get_entry (file, index), error);
+  source = wg_entry_get_source (wg_selection_get (file, index), error);
   return source != NULL ? wg_source_ref (source) : NULL;
 }
 
@@ -167,7 +168,16 @@ wg_sources_get_tolerance (const json_t *object)
 {
   return (WgTolerance){ wg_json_get_number (object, "rtol", NAN),
                         wg_json_get_number (object, "atol", NAN),
-                        wg_json_get_bool (object, "equal_nan", FALSE) };
+                        wg_json_get_bool (object, "equal_nan", FALSE),
+                        wg_json_get_bool (object, "by_block", FALSE) };
+}
+
+gboolean
+wg_sources_check_output (WgServer *server, const json_t *name, const char *output, GError **error)
+{
+  g_autoptr (WgFile) file = find_file (server, wg_json_get_int (name, "file", 0), NULL);
+
+  return file == NULL || wg_check_not_part_of (output, file, error);
 }
 
 static WgSource *

@@ -22,13 +22,17 @@ WgFile *wg_request_get_file (WgRequest *request, const char *member, GError **er
 /* The source that @name stands for, as a new reference. It is one of
  *
  *   {"key": KEY}                      what was published under that key
- *   {"file": NUMBER, "entry": INDEX}  a tensor of an open file
- *   {"error": VIEW, "of": NAME, "against": NAME, "rtol", "atol", "equal_nan"}
+ *   {"file": NUMBER, "entry": INDEX}  a tensor of an open file; its Python numbers come after them
+ *   {"error": VIEW, "of": NAME, "against": NAME, "rtol", "atol", "equal_nan", "by_block"}
  *
  * where VIEW is "signed", "absolute", "relative" or "mismatches". */
 WgSource *wg_sources_resolve (WgServer *server, const json_t *name, GError **error);
 
-/* The "rtol", "atol" and "equal_nan" of @object; those that are missing take their defaults. */
+/* Fails if writing @output, which may be NULL, would replace the file of the tensor @name. */
+gboolean wg_sources_check_output (WgServer *server, const json_t *name, const char *output,
+                                  GError **error);
+
+/* The tolerance that @object's members give; those that are missing take their defaults. */
 WgTolerance wg_sources_get_tolerance (const json_t *object);
 
 /* Progress that ends with the request, and sends {"fraction"} a few times a second. */

@@ -182,6 +182,27 @@ copy_text (WgRequest *request, GError **error)
   return json_pack ("{ss}", "text", text);
 }
 
+static gboolean
+spares_inputs (WgRequest *request, GError **error)
+{
+  g_autofree char *path = wg_json_dup_path (request->body, "replaces");
+  const json_t *name;
+  size_t i;
+
+  json_array_foreach (json_object_get (request->body, "inputs"), i, name)
+    if (!wg_sources_check_output (request->server, name, path, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* Fails if the path {"replaces"} is a file that one of the sources {"inputs"} is read from. Saving
+ * takes the same members, and makes the same check. */
+static json_t *
+check_output (WgRequest *request, GError **error)
+{
+  return spares_inputs (request, error) ? json_object () : NULL;
+}
+
 /* {"path"} saves the view on this machine. {"name"} instead sends, as the payloads of progress,
  * what a file of that name would hold. */
 static json_t *
@@ -191,7 +212,7 @@ save (WgRequest *request, GError **error)
   g_autofree char *path = wg_json_dup_path (request->body, "path");
   gboolean as_csv = wg_text_has_extension (wg_json_get_text (request->body, "name", ""), ".csv");
 
-  if (!subject_init (&subject, request, error))
+  if (!subject_init (&subject, request, error) || !spares_inputs (request, error))
     return NULL;
   if (path != NULL
           ? !wg_slice_save (subject.source, &subject.view, path, &subject.reporter.progress, error)
@@ -213,8 +234,13 @@ describe (WgRequest *request, GError **error)
 }
 
 const WgRequestType wg_view_requests[] = {
-  { "view-describe", WG_LANE_QUICK, describe }, { "view-grid", WG_LANE_VIEW, make_grid },
-  { "view-probe", WG_LANE_VIEW, probe },        { "view-find", WG_LANE_VIEW, find },
-  { "view-text", WG_LANE_VIEW, copy_text },     { "view-summary", WG_LANE_SCAN, summarize },
-  { "view-save", WG_LANE_SCAN, save },          { NULL },
+  { "view-describe", WG_LANE_QUICK, describe },
+  { "view-grid", WG_LANE_VIEW, make_grid },
+  { "view-probe", WG_LANE_VIEW, probe },
+  { "view-find", WG_LANE_VIEW, find },
+  { "view-text", WG_LANE_VIEW, copy_text },
+  { "view-summary", WG_LANE_SCAN, summarize },
+  { "view-save", WG_LANE_SCAN, save },
+  { "view-check-output", WG_LANE_QUICK, check_output },
+  { NULL },
 };

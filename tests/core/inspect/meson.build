@@ -1,6 +1,9 @@
 core_tests += [
+  'cli/test-checking.c',
   'core/inspect/test-difference.c',
   'core/inspect/test-grids.c',
   'core/inspect/test-mapped-writer.c',
+  'core/inspect/test-screen.c',
   'core/inspect/test-statistics.c',
+  'core/inspect/test-tolerance.c',
 ]

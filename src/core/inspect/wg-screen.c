@@ -1,0 +1,248 @@
+/* The screen's limits, and its loops for AVX2. Other processors compare every tile exactly. */
+#include "inspect/wg-screen.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "backend/wg-half.h"
+
+/* Two floats subtract exactly if they differ by at most this share of one of them. */
+#define EXACT_SHARE 0.5
+
+/* Covers the rounding of a limit that is worked out in float32. */
+#define MARGIN 0x1p-20
+
+/* A float that is safely below @limit. */
+static float
+lower (double limit)
+{
+  return limit < FLT_MIN ? 0 : (float) (MIN (limit, FLT_MAX) * (1 - MARGIN));
+}
+
+/* The least float that is greater than @value, which is not negative. */
+static float
+exceed (double value)
+{
+  float nearest = (float) MIN (value, FLT_MAX);
+
+  return wg_float_from_bits (wg_float_to_bits (nearest) + (nearest <= value));
+}
+
+WgScreen
+wg_screen_make (const WgTolerance *tolerance, const WgRecords *records)
+{
+  return (WgScreen){
+    .absolute = exceed (records->max_abs),
+    .relative = lower (MIN (records->max_rel, EXACT_SHARE)),
+    .fixed_atol = lower (tolerance->atol),
+    .record_rtol = lower (MIN (records->passing_rtol, EXACT_SHARE)),
+    /* With the tolerance's own atol, this limit is that of a mismatch. */
+    .record_atol = lower (MIN (records->passing_atol, tolerance->atol)),
+    .fixed_rtol = lower (MIN (tolerance->rtol, EXACT_SHARE)),
+  };
+}
+
+#ifdef __x86_64__
+
+#include "inspect/wg-avx2.h"
+
+/* The bins that one pass over the errors counts. */
+#define BINS_PER_PASS 3
+
+gboolean
+wg_screen_accepts (const WgPair *pair)
+{
+  return wg_element_fits_float (pair->source->element)
+         && wg_element_fits_float (pair->reference->element) && wg_avx2_is_usable ();
+}
+
+/* Eight elements from the @i-th on. */
+WG_INLINE_AVX2 __m256
+load_floats (WgElement element, const void *raw, size_t i)
+{
+  if (element == WG_ELEMENT_FLOAT32)
+    return _mm256_loadu_ps ((const float *) raw + i);
+
+  __m128i halves = _mm_loadu_si128 ((const __m128i *) ((const uint16_t *) raw + i));
+  if (element == WG_ELEMENT_FLOAT16)
+    return _mm256_cvtph_ps (halves);
+
+  /* Each bfloat16 moves to the upper half of a lane, and -1 clears a byte. */
+  const __m256i places =
+      _mm256_setr_epi8 (-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7, -1, -1, 8, 9, -1,
+                        -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
+  return (__m256) _mm256_shuffle_epi8 (_mm256_broadcastsi128_si256 (halves), places);
+}
+
+WG_INLINE_AVX2 __m256
+get_magnitudes (__m256 values)
+{
+  return _mm256_andnot_ps (_mm256_set1_ps (-0.0F), values);
+}
+
+/* Floats that are not negative are in the order of their bits, and integers compare faster. */
+WG_INLINE_AVX2 __m256i
+get_limits (const WgScreen *self, __m256 scale)
+{
+  __m256 relative = scale * self->relative;
+  __m256 by_rtol = _mm256_fmadd_ps (scale, _mm256_set1_ps (self->record_rtol),
+                                    _mm256_set1_ps (self->fixed_atol));
+  __m256 by_atol = _mm256_fmadd_ps (scale, _mm256_set1_ps (self->fixed_rtol),
+                                    _mm256_set1_ps (self->record_atol));
+  __m256i limits = _mm256_min_epi32 (
+      _mm256_min_epi32 ((__m256i) relative, (__m256i) _mm256_set1_ps (self->absolute)),
+      _mm256_min_epi32 ((__m256i) by_rtol, (__m256i) by_atol));
+
+  /* Equal elements are ordinary, even where a limit is zero. */
+  return _mm256_max_epi32 (limits, _mm256_set1_epi32 (1));
+}
+
+WG_INLINE_AVX2 void
+find_unusual (WgScreen screen, WgElement element, const void *raw_a, const void *raw_b,
+              WgScreened *result)
+{
+  guint8 *unusual = (guint8 *) result->unusual;
+
+#pragma GCC unroll 2
+  for (size_t i = 0; i < WG_TILE; i += 8)
+    {
+      __m256 a = load_floats (element, raw_a, i);
+      __m256 b = load_floats (element, raw_b, i);
+      __m256 errors = get_magnitudes (a - b);
+      __m256i ordinary =
+          _mm256_cmpgt_epi32 (get_limits (&screen, get_magnitudes (b)), (__m256i) errors);
+
+      _mm256_store_ps (result->a + i, a);
+      _mm256_store_ps (result->b + i, b);
+      _mm256_store_ps (result->errors + i, errors);
+      unusual[i / 8] = (guint8) ~_mm256_movemask_ps ((__m256) ordinary);
+    }
+}
+
+WG_INLINE_AVX2 void
+sum_squares (WgScreened *result)
+{
+  __m256d errors[4] = { 0 }, references[4] = { 0 };
+
+  for (size_t i = 0; i < WG_TILE; i += 16)
+#pragma GCC unroll 4
+    for (size_t part = 0; part < 4; part++)
+      {
+        __m256d b = _mm256_cvtps_pd (_mm_load_ps (result->b + i + 4 * part));
+        __m256d a = _mm256_cvtps_pd (_mm_load_ps (result->a + i + 4 * part));
+        /* Conversions keep the adders busy, so the subtraction goes to the multipliers. */
+        __m256d error = _mm256_fmsub_pd (a, _mm256_set1_pd (1), b);
+
+        errors[part] = _mm256_fmadd_pd (error, error, errors[part]);
+        references[part] = _mm256_fmadd_pd (b, b, references[part]);
+      }
+  result->error_squares = wg_avx2_add_up (errors);
+  result->reference_squares = wg_avx2_add_up (references);
+}
+
+WG_AVX2 gboolean
+wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, int64_t done,
+                WgScreened *result)
+{
+  WgElement a = pair->source->element, b = pair->reference->element;
+  const char *raw_a = run->source + done * wg_element_size (a);
+  const char *raw_b = run->reference + done * wg_element_size (b);
+
+  if (a == b && a == WG_ELEMENT_BFLOAT16)
+    find_unusual (*self, WG_ELEMENT_BFLOAT16, raw_a, raw_b, result);
+  else if (a == b && a == WG_ELEMENT_FLOAT16)
+    find_unusual (*self, WG_ELEMENT_FLOAT16, raw_a, raw_b, result);
+  else
+    find_unusual (*self, WG_ELEMENT_FLOAT32, wg_element_view_floats (a, raw_a, WG_TILE, result->a),
+                  wg_element_view_floats (b, raw_b, WG_TILE, result->b), result);
+  sum_squares (result);
+  return isfinite (result->error_squares);
+}
+
+/* Returns the number of errors that are not zero. */
+WG_INLINE_AVX2 int
+find_largest (const float *errors, float *largest)
+{
+  int32_t most = 0;
+  int zeros = 0;
+
+#pragma GCC unroll 4
+  for (int i = 0; i < WG_TILE; i++)
+    {
+      int32_t bits = (int32_t) wg_float_to_bits (errors[i]);
+
+      most = MAX (most, bits);
+      zeros += bits == 0;
+    }
+  *largest = wg_float_from_bits (most);
+  return WG_TILE - zeros;
+}
+
+WG_INLINE_AVX2 void
+count_below (const float *errors, const int32_t *edges, int *counts)
+{
+  __v8si below[BINS_PER_PASS] = { 0 };
+
+#pragma GCC unroll 4
+  for (size_t i = 0; i < WG_TILE; i += 8)
+#pragma GCC unroll 4
+    for (int edge = 0; edge < BINS_PER_PASS; edge++)
+      /* A true comparison gives -1. */
+      below[edge] -= (__v8si) _mm256_load_ps (errors + i) < edges[edge];
+  for (int edge = 0; edge < BINS_PER_PASS; edge++)
+    {
+      counts[edge] = 0;
+      for (int lane = 0; lane < 8; lane++)
+        counts[edge] += below[edge][lane];
+    }
+}
+
+/* Errors span few decades, so this goes down from the largest until all have been counted. */
+WG_AVX2 void
+wg_screen_count_errors (const WgScreened *tile, const float *starts, int64_t *counts)
+{
+  float largest;
+  int n_nonzero = find_largest (tile->errors, &largest);
+  int top = WG_DIFF_BINS - 1;
+
+  while (starts[top] > largest)
+    top--;
+  counts[0] += WG_TILE - n_nonzero;
+  for (int counted = 0; counted < n_nonzero; top -= BINS_PER_PASS)
+    {
+      int32_t edges[BINS_PER_PASS];
+      int below[BINS_PER_PASS];
+
+      for (int i = 0; i < BINS_PER_PASS; i++)
+        edges[i] = (int32_t) wg_float_to_bits (starts[MAX (top - i, 1)]);
+      count_below (tile->errors, edges, below);
+      for (int i = 0; i < BINS_PER_PASS; i++)
+        {
+          counts[MAX (top - i, 1)] += WG_TILE - below[i] - counted;
+          counted = WG_TILE - below[i];
+        }
+    }
+}
+
+#else
+
+gboolean
+wg_screen_accepts (const WgPair *pair)
+{
+  return FALSE;
+}
+
+gboolean
+wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, int64_t done,
+                WgScreened *result)
+{
+  g_assert_not_reached ();
+}
+
+void
+wg_screen_count_errors (const WgScreened *tile, const float *starts, int64_t *counts)
+{
+  g_assert_not_reached ();
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Compares a whole tile in float32, and picks out the few pairs that need an exact look. */
+#pragma once
+
+#include "inspect/wg-tally.h"
+
+/* A pair is ordinary if it matches, sets no record, and subtracts exactly in float32. That is
+ * certain where its error is below each of four limits, which these numbers give. */
+typedef struct
+{
+  float absolute;
+  float relative;                /* times |b| */
+  float fixed_atol, record_rtol; /* the first, plus |b| times the second */
+  float record_atol, fixed_rtol; /* likewise */
+} WgScreen;
+
+typedef struct
+{
+  _Alignas(64) float a[WG_TILE];
+  float b[WG_TILE];
+  float errors[WG_TILE];                   /* |a - b| */
+  uint64_t unusual[WG_TILE / 64];          /* a bit for each pair that may not be ordinary */
+  double error_squares, reference_squares; /* summed in float64 */
+} WgScreened;
+
+/* Whether this processor can screen the pair's types. Call the rest only if it can. */
+gboolean wg_screen_accepts (const WgPair *pair);
+
+WgScreen wg_screen_make (const WgTolerance *tolerance, const WgRecords *records);
+
+/* Screens WG_TILE elements, from @done elements into @run. Returns FALSE if one is not finite. */
+gboolean wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run,
+                         int64_t done, WgScreened *result);
+
+/* Adds each of @tile's errors to the count of the last bin whose start it reaches. The first two
+ * of the WG_DIFF_BINS @starts are 0 and the least positive float. */
+void wg_screen_count_errors (const WgScreened *tile, const float *starts, int64_t *counts);
