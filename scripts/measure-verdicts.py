@@ -9,6 +9,7 @@ by 1.25, which keeps the machine's real noise. Leave the machine idle meanwhile.
 import argparse
 import itertools
 import json
+import math
 import os
 import pathlib
 import statistics
@@ -91,14 +92,13 @@ def count_failures(cli: pathlib.Path, pairs: list[Pair]) -> str:
 
 
 def count_confirmed(pairs: list[Pair]) -> str:
-    """The share of points whose two times agree within their 95% intervals."""
+    """The share of points whose two times agree within their uncertainties."""
     agreements = []
     for first, second in pairs:
         for before, after in zip(read_lines(first)[1:], read_lines(second)[1:], strict=True):
             if "uncertainty" in before and "uncertainty" in after:
-                error = (before["uncertainty"] ** 2 + after["uncertainty"] ** 2) ** 0.5
-                middle = (before["seconds"] + after["seconds"]) / 2
-                agreements.append(abs(after["seconds"] - before["seconds"]) / middle <= 2.13 * error)
+                change = abs(math.log(after["seconds"] / before["seconds"]))
+                agreements.append(change <= before["uncertainty"] + after["uncertainty"])
     return f"{statistics.mean(agreements):.0%}"
 
 
@@ -114,7 +114,7 @@ def measure(cli: pathlib.Path, runs: Runs) -> dict[str, str]:
         "Half the threads: pairs found": count_failures(cli, halved),
         "25% slower, both runs quiet: pairs found": count_failures(cli, quiet_pairs),
         "25% slower, a run not quiet: pairs found": count_failures(cli, other_pairs),
-        "Nothing changed: times that agree within their intervals": count_confirmed(same),
+        "Nothing changed: points whose intervals overlap": count_confirmed(same),
     }
 
 

@@ -8,12 +8,11 @@
 
 /* The chance that noise alone makes any point of a comparison slower. */
 #define FALSE_ALARM 0.02
-/* What stays the same through a run, such as the addresses of its code, moves it by about this. */
-#define UNSEEN_IN_ROUNDS 0.02
 /* One burst of samples says nothing about the next run, so such a point gets a wide allowance. */
 #define UNSEEN_IN_BURST 0.09
-/* A machine's moods outlast a round. Where the control drifted, the rounds are not independent. */
-#define UNSEEN_PER_DRIFT 0.25
+/* A point that barely followed the control within a run may still follow it this far between runs.
+ */
+#define LEAST_SENSITIVITY 0.5
 /* How many times as long a call may take on a device that is shared or throttled. */
 #define DISTURBED_FACTOR 4.0
 /* A point is the same only if a slowdown of this share would have been found. */
@@ -69,7 +68,9 @@ wg_timing_from_point (const WgMeasurement *point)
       timing.error = wg_array_quantile_error (rounds, 0.25);
       timing.degrees = rounds->len - 1;
       timing.has_rounds = TRUE;
-      timing.unseen = UNSEEN_IN_ROUNDS + UNSEEN_PER_DRIFT * log1p (fmax (point->control_drift, 0));
+      timing.unseen = wg_rounds_estimate_bias (rounds);
+      timing.spread = wg_array_spread (rounds);
+      timing.drift = log1p (fmax (point->control_drift, 0));
     }
   else
     {
@@ -140,6 +141,8 @@ wg_timing_find_typical (const GArray *timings)
     .error = find_median (timings, offsetof (WgTiming, error)),
     .degrees = find_median (timings, offsetof (WgTiming, degrees)),
     .unseen = find_median (timings, offsetof (WgTiming, unseen)),
+    .spread = find_median (timings, offsetof (WgTiming, spread)),
+    .drift = find_median (timings, offsetof (WgTiming, drift)),
   };
   guint throttled = 0, shared = 0;
 
@@ -230,11 +233,38 @@ find_noise (WgChangeTest *self, const WgTiming *a, const WgTiming *b)
   return fmax (within_runs, get_width (self, MOST_DEGREES) * b->scatter);
 }
 
+/* Code follows the machine more or less closely. As far as the control moved within a run, the
+ * rounds show how far this point moved with it. Beyond that, the point is taken to follow fully. */
+static double
+find_machine_effect (const WgTiming *self, const WgTiming *other)
+{
+  double slowdown = fmax (find_machine_slowdown (self, other), 0);
+  double drift = fmax (self->drift, other->drift);
+
+  if (drift == 0)
+    return slowdown;
+
+  double sensitivity = fmax (fmax (self->spread, other->spread) / drift, LEAST_SENSITIVITY);
+  double seen = fmin (slowdown, drift);
+
+  return sensitivity * seen + (slowdown - seen);
+}
+
+static gboolean
+has_fewer_threads (const WgTiming *self, const WgTiming *other)
+{
+  return self->threads > 0 && self->threads < other->threads;
+}
+
 /* How much of @self's being slower than @other says nothing about what is judged. */
 static double
 find_excuse (const WgTiming *self, const WgTiming *other, gboolean judges_machine)
 {
-  double excuse = judges_machine ? 0 : fmax (find_machine_slowdown (self, other), 0);
+  /* Lost threads are a change that is known, and no slow spell accounts for them. */
+  if (has_fewer_threads (self, other))
+    return 0;
+
+  double excuse = judges_machine ? 0 : find_machine_effect (self, other);
 
   if (self->shared || (self->throttled && !judges_machine))
     excuse = fmax (excuse, log (DISTURBED_FACTOR));
@@ -246,7 +276,7 @@ explain (const WgTiming *timing, const WgTiming *reference, WgStanding standing)
 {
   double machine = log (wg_timing_get_machine_ratio (timing, reference));
 
-  if (standing == WG_STANDING_SLOWER && timing->threads > 0 && timing->threads < reference->threads)
+  if (standing == WG_STANDING_SLOWER && has_fewer_threads (timing, reference))
     return _ ("It ran on fewer threads.");
   if (timing->shared)
     return _ ("The device was shared with other work.");

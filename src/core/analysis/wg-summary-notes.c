@@ -202,7 +202,7 @@ add_timing_facts (GPtrArray *facts, const WgMeasurement *point)
   if (point->rounds > 1)
     {
       add_count (facts, _ ("Rounds"), point->rounds);
-      add_fact (facts, _ ("95% interval"), wg_measurement_format_noise (point));
+      add_fact (facts, _ ("Uncertainty"), wg_measurement_format_noise (point));
     }
   add_fact (facts, _ ("Throughput"), wg_measurement_format_rate (point));
   add_quantity (facts, _ ("Share of peak"), WG_QUANTITY_SHARE, wg_measurement_get_share (point));

@@ -9,7 +9,7 @@
 /* More sizes than anybody measures; it bounds the search in an odd file. */
 #define MAX_COMPARED 256
 
-/* Even two timings of the same calls differ by this much. */
+/* For points that do not know their noise. */
 #define LEAST_LEAD 0.03
 
 static double

@@ -7,8 +7,8 @@
 #include "base/wg-system.h"
 #include "bench/wg-stopwatch.h"
 
-#define STEPS 100000
-#define CHAINS 12
+#define STEPS 200000
+#define CHAINS 10
 #define CACHED_BYTES (1 << 20)
 #define COPY_BYTES ((int64_t) 32 << 20)
 #define RECENT_SECONDS 0.1
@@ -40,28 +40,24 @@ wg_control_free (WgControl *self)
   g_free (self);
 }
 
-typedef float Lanes __attribute__ ((vector_size (16)));
-
-/* Enough independent chains to fill the core, so that a neighbour on the same core shows too. */
+/* Independent chains of the simplest instructions fill the core. So a neighbour on the same core,
+ * as on a cloud machine, slows this loop as much as it can slow any code. */
 static double
 time_arithmetic (void)
 {
-  static volatile float seed = 0.5F;
-  const float factor = seed;
-  Lanes chains[CHAINS], total = { 0 };
+  uint64_t chains[CHAINS] = { 0 };
   double start = wg_system_seconds ();
 
-  for (int i = 0; i < CHAINS; i++)
-    chains[i] = total + factor * (float) i;
-  for (int step = 0; step < STEPS; step++)
-#pragma GCC unroll 12
+#pragma GCC unroll 8
+  for (uint64_t step = 0; step < STEPS; step++)
+#pragma GCC unroll 10
     for (int i = 0; i < CHAINS; i++)
-      chains[i] = chains[i] * factor + factor;
-  for (int i = 0; i < CHAINS; i++)
-    total += chains[i];
+      {
+        chains[i] += step;
 
-  /* Every chain ends at 1. Using that keeps the compiler from dropping the loop. */
-  seed = (total[0] + total[1] + total[2] + total[3]) / (8 * CHAINS);
+        /* Keeps the compiler from merging or dropping the additions. */
+        __asm__ volatile("" : "+r"(chains[i]));
+      }
   return wg_system_seconds () - start;
 }
 

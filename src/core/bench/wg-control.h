@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  double arithmetic; /* seconds for multiply-adds in the host's registers */
+  double arithmetic; /* seconds for additions in the host's registers */
   double cache;      /* seconds for the host's copy of an array that stays in its last cache */
   double memory;     /* seconds for the system's copy within the device; NaN if it had no room */
 } WgControlReading;

@@ -6,6 +6,11 @@
 
 /* Past this, Student's distribution is within 2% of the normal one in every tail that we use. */
 #define MOST_DEGREES 400
+/* What stays the same through a run, such as the addresses of its code, moves it by about this. */
+#define LEAST_BIAS 0.02
+/* A machine's slow spells outlast a round, so more rounds do not average all of their spread away.
+ */
+#define BIAS_PER_SPREAD 0.5
 
 static int
 compare_doubles (const void *left, const void *right)
@@ -54,6 +59,18 @@ wg_array_quantile_error (const GArray *values, double fraction)
   guint high = (guint) fmin (ceil (rank + 2 * step), values->len - 1);
 
   return log (sorted[high] / sorted[low]) / ((high - low) / step);
+}
+
+double
+wg_array_spread (const GArray *values)
+{
+  return log (wg_array_quantile (values, 0.75) / wg_array_quantile (values, 0.25));
+}
+
+double
+wg_rounds_estimate_bias (const GArray *rounds)
+{
+  return LEAST_BIAS + BIAS_PER_SPREAD * wg_array_spread (rounds);
 }
 
 /* The chance of passing @t. For whole degrees of freedom it is a finite series in the angle. */

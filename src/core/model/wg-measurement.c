@@ -151,7 +151,13 @@ wg_measurement_take_rounds (WgMeasurement *self, GArray *round_seconds)
   g_clear_pointer (&self->round_seconds, g_array_unref);
   self->round_seconds = round_seconds;
   self->rounds = round_seconds->len;
-  self->uncertainty = wg_array_quantile_error (round_seconds, 0.5);
+  if (round_seconds->len < 2)
+    return;
+
+  double width = wg_student_quantile (0.025, (int) round_seconds->len - 1);
+
+  self->uncertainty = width * wg_array_quantile_error (round_seconds, 0.5)
+                      + wg_rounds_estimate_bias (round_seconds);
 }
 
 /* Files may name types that tensors do not have, so this goes by the name's digits. */
@@ -214,7 +220,7 @@ double
 wg_measurement_get_noise (const WgMeasurement *self)
 {
   if (self->rounds > 1)
-    return wg_student_quantile (0.025, (int) MIN (self->rounds, G_MAXINT) - 1) * self->uncertainty;
+    return self->uncertainty;
   if (self->rounds == 1 || (self->samples != NULL && self->samples->len < 2))
     return NAN;
 

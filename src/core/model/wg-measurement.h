@@ -58,7 +58,7 @@ typedef struct
   GArray *samples;                           /* of double */
   GArray *round_seconds;                     /* of double: the median of each round */
   int64_t rounds;
-  double uncertainty; /* the standard error of @seconds from the rounds, as a share of it */
+  double uncertainty; /* how far @seconds may be off, as a share of it */
   double control_arithmetic, control_cache, control_memory, control_drift;
   int64_t batch, throttled_samples, shared_samples, power_capped_samples;
   double clock_hertz, memory_clock_hertz, power_watts, temperature_celsius;
@@ -104,8 +104,8 @@ void wg_measurement_derive_rates (WgMeasurement *self);
 double wg_measurement_get_rate (const WgMeasurement *self);
 double wg_measurement_get_share (const WgMeasurement *self);
 
-/* How far the time may be off, as a share of it: the 95% interval from the rounds, or without
- * rounds the samples' standard deviation. NaN if there is only one sample or round. */
+/* How far the time may be off, as a share of it: its uncertainty, or without rounds
+ * the samples' standard deviation. NaN if there is only one sample or round. */
 double wg_measurement_get_noise (const WgMeasurement *self);
 
 /* Whether over a quarter of the samples were taken in that state, or for the last, in either. */

@@ -203,7 +203,7 @@ test_points_take_turns (void)
   g_assert_cmpint (point->rounds, ==, 3);
   g_assert_cmpuint (point->round_seconds->len, ==, 3);
   g_assert_cmpfloat (point->seconds, ==, wg_array_quantile (point->samples, 0.5));
-  g_assert_cmpfloat (point->uncertainty, ==, wg_array_quantile_error (point->round_seconds, 0.5));
+  g_assert_cmpfloat (point->uncertainty, >, wg_array_spread (point->round_seconds) / 2);
   g_assert_cmpfloat (point->control_arithmetic, >, 0);
   g_assert_cmpfloat (point->control_cache, >, 0);
   g_assert_cmpfloat (point->control_memory, >, 0);

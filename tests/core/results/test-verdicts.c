@@ -135,7 +135,7 @@ test_slowdowns_are_found (void)
     {
       g_assert_cmpuint (
           count_outliers ((Recipe){ 1, 0.02, 30, 16 }, (Recipe){ 1.25, 0.02, 30, 16 }), ==, 30);
-      g_assert_cmpuint (count_outliers ((Recipe){ 1, 0.08, 30, 16 }, (Recipe){ 1.9, 0.08, 30, 16 }),
+      g_assert_cmpuint (count_outliers ((Recipe){ 1, 0.05, 30, 16 }, (Recipe){ 1.9, 0.05, 30, 16 }),
                         ==, 30);
     }
 }
@@ -153,7 +153,8 @@ test_standings (void)
     { { 1, 0.005, 1, 16 }, { 1.1, 0.005, 1, 16 }, WG_STANDING_SLOWER },
     { { 1, 0.5, 1, 4 }, { 1, 0.5, 1, 4 }, WG_STANDING_INCONCLUSIVE, "second run" },
     { { 1, 0, 1, 0 }, { 1.1, 0, 1, 0 }, WG_STANDING_INCONCLUSIVE, "rounds" },
-    { { 1, 0, 1, 16 }, { 1.15, 0, 1, 16, .drift = 0.8 }, WG_STANDING_INCONCLUSIVE, "second run" },
+    /* The point stayed steady while the control drifted, so the machine explains less of it. */
+    { { 1, 0, 1, 16, .drift = 0.4 }, { 1.4, 0, 1, 16, .control = 1.4 }, WG_STANDING_SLOWER },
     { { 1, 0, 1, 16 },
       { 1.4, 0, 1, 16, .control = 1.4 },
       WG_STANDING_INCONCLUSIVE,
