@@ -21,7 +21,7 @@ const WgWorkload wg_workloads[] = {
 
 const WgPreset wg_presets[] = {
   { "quick", N_ ("Quick look"),
-    N_ ("Matrix product and addition on every device, in under 20 seconds.") },
+    N_ ("Matrix product and addition on every device. The CPU takes under 20 seconds.") },
   { "threads", N_ ("Threads"),
     N_ ("One CPU thread against all of them, and the size from which they pay off.") },
   { "overhead", N_ ("Call overhead"),
