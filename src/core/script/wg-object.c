@@ -4,8 +4,12 @@
 
 #include "base/wg-format.h"
 #include "base/wg-system.h"
+#include "tensor/wg-growth.h"
 
 #define LEAST_THRESHOLD (8 << 20)
+
+/* Filling this much of a tensor takes several times as long as the collector needs for a value. */
+#define TENSOR_BYTES_PER_VALUE 128
 
 /* Smaller requests are not worth asking the system about. */
 #define LARGE_BYTES (16 << 20)
@@ -20,7 +24,8 @@ void
 wg_heap_init (WgHeap *self)
 {
   *self = (WgHeap){ .ring = { .previous = &self->ring, .next = &self->ring },
-                    .threshold = LEAST_THRESHOLD };
+                    .threshold = LEAST_THRESHOLD,
+                    .tensor_threshold = LEAST_THRESHOLD };
 }
 
 WgHeap *
@@ -215,6 +220,8 @@ wg_heap_collect (WgHeap *self)
 
   /* In proportion to what is alive, so that collecting takes a fixed share of the time. */
   self->threshold = LEAST_THRESHOLD + work * (int64_t) sizeof (WgValue);
+  self->tensor_threshold = LEAST_THRESHOLD + work * TENSOR_BYTES_PER_VALUE;
   self->allocations = 0;
+  wg_tensor_growth = 0;
   return count;
 }

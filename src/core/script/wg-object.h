@@ -39,6 +39,7 @@ typedef struct
   WgObject ring;
   int64_t allocations; /* since the last collection */
   int64_t threshold;
+  int64_t tensor_threshold; /* the same for wg_tensor_growth */
 } WgHeap;
 
 void wg_heap_init (WgHeap *self);

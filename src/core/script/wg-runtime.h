@@ -12,7 +12,8 @@ void wg_runtime_set_default_device (WgDevice *device);
 void wg_runtime_print (const char *text, size_t length);
 void wg_runtime_notice (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
-/* Fails once the user has asked to stop. Call it in any loop that a script can make long. */
+/* Fails once the user has asked to stop, and frees cycles when that is due. Call it in any loop
+ * that a script can make long. */
 gboolean wg_runtime_check_cancel (GError **error);
 
 /* Fails with RecursionError when the C stack is nearly full. Call it before recursing on data. */

@@ -1,5 +1,6 @@
 /* Nodes of the autograd graph. */
 #include "tensor/wg-node.h"
+#include "tensor/wg-growth.h"
 
 static atomic_int_fast64_t next_sequence;
 
@@ -17,11 +18,18 @@ edge_init (WgEdge *self, WgTensor *input)
   wg_layout_copy (&self->layout, &input->layout);
 }
 
+static size_t
+node_size (int n_edges)
+{
+  return sizeof (WgNode) + n_edges * sizeof (WgEdge);
+}
+
 WgNode *
 wg_node_new (WgNodeKind kind, const char *name, WgTensor *const *inputs, int count)
 {
-  WgNode *self = g_malloc0 (sizeof (WgNode) + count * sizeof (WgEdge));
+  WgNode *self = g_malloc0 (node_size (count));
 
+  wg_growth_add (node_size (count));
   atomic_init (&self->references, 1);
   self->kind = kind;
   self->name = name;
@@ -75,6 +83,7 @@ wg_node_unref (WgNode *self)
               rest = input;
             }
         }
+      wg_growth_remove (node_size (self->n_edges));
       g_free (self);
       self = rest;
     }

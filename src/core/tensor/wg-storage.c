@@ -4,7 +4,10 @@
 #include <pthread.h>
 
 #include "device/wg-pool.h"
+#include "tensor/wg-growth.h"
 #include "tensor/wg-spare.h"
+
+_Thread_local int64_t wg_tensor_growth;
 
 /* Guards every storage's mirror. It is not held during a copy. */
 static pthread_mutex_t mirror_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,7 +47,10 @@ wg_storage_new (WgDevice *device, int64_t bytes, GError **error)
   if (bytes <= most_inline_bytes && wg_device_is_cpu (device))
     return storage_new (device, NULL, bytes);
   data = wg_pool_allocate (device, bytes, error);
-  return data ? storage_new (device, data, bytes) : NULL;
+  if (data == NULL)
+    return NULL;
+  wg_growth_add (bytes);
+  return storage_new (device, data, bytes);
 }
 
 WgStorage *
@@ -62,7 +68,10 @@ wg_storage_unref (WgStorage *self)
   if (!wg_drop_reference (&self->references))
     return;
   if (self->data != self->inline_data)
-    wg_pool_free (self->device, self->data, self->bytes);
+    {
+      wg_pool_free (self->device, self->data, self->bytes);
+      wg_growth_remove (self->bytes);
+    }
   if (self->mirror)
     wg_storage_unref (self->mirror);
   wg_spare_give (WG_SPARE_STORAGE, self);

@@ -4,6 +4,7 @@
 #include "backend/wg-convert.h"
 #include "base/wg-checked.h"
 #include "base/wg-format.h"
+#include "tensor/wg-growth.h"
 #include "tensor/wg-node.h"
 #include "tensor/wg-spare.h"
 
@@ -15,6 +16,7 @@ tensor_new (WgStorage *storage, WgDtype dtype, int64_t numel)
   static const WgTensor blank = { .references = 1 };
   WgTensor *self = wg_spare_take (WG_SPARE_TENSOR, sizeof (WgTensor));
 
+  wg_growth_add (sizeof (WgTensor));
   memcpy (self, &blank, offsetof (WgTensor, layout));
   self->dtype = dtype;
   self->device = storage->device;
@@ -150,6 +152,7 @@ wg_tensor_unref (WgTensor *self)
         drop_parts (self);
       wg_storage_unref (self->storage);
       wg_spare_give (WG_SPARE_TENSOR, self);
+      wg_growth_remove (sizeof (WgTensor));
       self = grad;
     }
 }

@@ -246,6 +246,28 @@ test_cycles_release_tensors (char *fixture, const void *data)
   g_assert_cmpint (after.used_bytes, ==, before.used_bytes);
 }
 
+/* Uncollected, these calls would hold 300 MB. */
+static void
+test_cycles_keep_memory_flat (char *fixture, const void *device_name)
+{
+  WgPoolStats stats;
+
+  if (!g_str_equal (device_name, "cpu") && !wg_test_simulate_gpus ("A100"))
+    return;
+
+  WgDevice *device = wg_device_find (device_name, NULL);
+  wg_interpreter_set_default_device (interpreter, device);
+  wg_pool_reset_peak (device);
+  type ("def outer():\n"
+        "  x = torch.from_numpy(zeros).to(torch.get_default_device(), copy=True)\n"
+        "  def inner(n): return inner(n - 1) if n else x\n"
+        "  return inner(2).numel()\n"
+        "zeros = torch.zeros(500, 500, device='cpu').numpy()\n"
+        "for i in range(300): outer()\n");
+  wg_pool_get_stats (device, &stats);
+  g_assert_cmpint (stats.peak_used_bytes, <, 16 << 20);
+}
+
 /* The page names each member in backquotes, in the table row that begins with its owner. */
 static void
 assert_documented (const char *page, const char *owner, GPtrArray *names)
@@ -331,6 +353,8 @@ main (int argc, char **argv)
   g_test_add ("/interpreter/variables", char, NULL, set_up, test_variables, tear_down);
   g_test_add ("/interpreter/cycles-release-tensors", char, NULL, set_up,
               test_cycles_release_tensors, tear_down);
-  g_test_add ("/interpreter/reference-page", char, NULL, set_up, test_reference_page, tear_down);
+  g_test_add ("/interpreter/cycles-keep-memory-flat/cpu", char, "cpu", set_up, test_cycles_keep_memory_flat, tear_down);
+g_test_add ("/interpreter/cycles-keep-memory-flat/gpu", char, "cuda", set_up, test_cycles_keep_memory_flat, tear_down);
+g_test_add ("/interpreter/reference-page", char, NULL, set_up, test_reference_page, tear_down);
   return g_test_run ();
 }

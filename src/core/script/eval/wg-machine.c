@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "script/wg-module.h"
+#include "tensor/wg-growth.h"
 
 /* What native code may use below the evaluator's deepest frame. */
 #define STACK_RESERVE (512 << 10)
@@ -84,6 +85,23 @@ wg_runtime_notice (const char *format, ...)
   current->output (valid, strlen (valid), TRUE, current->user_data);
 }
 
+G_GNUC_NO_INLINE static gboolean
+collect_cycles (WgHeap *heap, GError **error)
+{
+  int64_t allocations = heap->allocations;
+
+  if (allocations >= heap->threshold)
+    {
+      wg_heap_collect (heap);
+      return wg_heap_check_room (MEMORY_RESERVE + heap->threshold, 1, error);
+    }
+
+  /* Tensors check for room themselves. Objects go on counting toward their own check. */
+  wg_heap_collect (heap);
+  heap->allocations = allocations;
+  return TRUE;
+}
+
 gboolean
 wg_runtime_check_cancel (GError **error)
 {
@@ -91,10 +109,10 @@ wg_runtime_check_cancel (GError **error)
 
   if (G_UNLIKELY (atomic_load_explicit (&self->cancelled, memory_order_relaxed)))
     return wg_raise_false (error, WG_RAISE_INTERRUPT, _ ("the script was stopped"));
-  if (G_LIKELY (self->heap.allocations < self->heap.threshold))
+  if (G_LIKELY (self->heap.allocations < self->heap.threshold
+                && wg_tensor_growth < self->heap.tensor_threshold))
     return TRUE;
-  wg_heap_collect (&self->heap);
-  return wg_heap_check_room (MEMORY_RESERVE + self->heap.threshold, 1, error);
+  return collect_cycles (&self->heap, error);
 }
 
 gboolean
