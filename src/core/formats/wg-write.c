@@ -24,8 +24,8 @@ numpy_element (WgElement element)
   return element;
 }
 
-static GString *
-make_npy_header (const WgSource *source)
+GString *
+wg_write_npy_header (const WgSource *source)
 {
   static const char kinds[] = { [WG_KIND_BOOL] = 'b',
                                 [WG_KIND_UNSIGNED] = 'u',
@@ -96,7 +96,7 @@ gboolean
 wg_write_pieces (WgSource *source, gboolean as_csv, WgWriteFunc func, void *user_data,
                  const WgProgress *progress, GError **error)
 {
-  g_autoptr (GString) header = as_csv ? NULL : make_npy_header (source);
+  g_autoptr (GString) header = as_csv ? NULL : wg_write_npy_header (source);
   int64_t run = MIN (source->count, wg_source_get_run (source));
   g_autofree void *raw = g_malloc (run * wg_element_size (source->element));
   const Sink sink = { func, user_data };

@@ -8,8 +8,11 @@
 gboolean wg_write_npy (WgSource *source, const char *path, const WgProgress *progress,
                        GError **error);
 
-/* That, or by @path's extension a CSV: exact values, with a line for each run of the last axis. A
- * vector is one column. */
+/* What precedes the elements in such a file. */
+GString *wg_write_npy_header (const WgSource *source);
+
+/* That file, or by @path's extension a CSV: exact values, with a line for each run of the last
+ * axis. A vector is one column. */
 gboolean wg_write_source (WgSource *source, const char *path, const WgProgress *progress,
                           GError **error);
 

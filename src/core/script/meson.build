@@ -17,6 +17,7 @@ core_sources += files(
   'modules/wg-torch-device.c',
   'modules/wg-torch-distributed.c',
   'modules/wg-torch-load.c',
+  'modules/wg-torch-save.c',
   'modules/wg-torch-streams.c',
   'numpy/wg-numpy-arithmetic.c',
   'numpy/wg-numpy-create.c',

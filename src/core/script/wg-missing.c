@@ -26,7 +26,6 @@ static const struct
   { "torch.autograd.Function torch.autograd.functional torch.autograd.functional.* torch.func torch.func.*",
     N_ ("torch.autograd.grad() gives first and higher derivatives.") },
   { "Tensor.register_hook", N_ ("Call .retain_grad(), and read .grad after the backward pass.") },
-  { "torch.save", N_ ("np.save(path, x.numpy()) writes one tensor.") },
   { "torch.autocast torch.amp torch.amp.* torch.cuda.amp torch.cuda.amp.*",
     N_ ("Convert the tensors with .half() or .bfloat16().") },
   { "torch.compile torch.jit", N_ ("Call the function as it is.") },

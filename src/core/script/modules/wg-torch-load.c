@@ -18,6 +18,14 @@ typedef struct
   WgTensor *whole;
 } Storage;
 
+static gboolean
+should_continue (double fraction, void *user_data)
+{
+  return wg_runtime_check_cancel (NULL);
+}
+
+const WgProgress wg_script_progress = { should_continue };
+
 WgFile *
 wg_script_open_file (const char *path, GError **error)
 {
@@ -220,7 +228,9 @@ torch_load (const WgCall *call, GError **error)
 void
 wg_torch_fill_files (WgModule *torch)
 {
-  static const WgFunction functions[] = { { "load", torch_load }, { NULL } };
+  static const WgFunction functions[] = { { "load", torch_load },
+                                          { "save", wg_torch_save },
+                                          { NULL } };
 
   wg_module_add_functions (torch, functions);
 }

@@ -1,6 +1,7 @@
-/* np.load and np.save. */
+/* np.load, np.save and np.savez. */
 #include "formats/wg-source-tensor.h"
 #include "formats/wg-write.h"
+#include "formats/write/wg-zip-writer.h"
 #include "script/modules/wg-files.h"
 #include "script/numpy/wg-numpy.h"
 
@@ -158,10 +159,24 @@ numpy_load (const WgCall *call, GError **error)
   return wg_value_object (self);
 }
 
+static WgSource *
+source_for_value (WgValue value, GError **error)
+{
+  g_auto (WgScope) s = WG_NUMPY_SCOPE;
+  WgTensor *x = wg_array_from (&s, value);
+
+  return wg_scope_check (&s, error) ? wg_source_new_for_tensor (x, error) : NULL;
+}
+
+static char *
+with_extension (const char *path, const char *extension)
+{
+  return g_strconcat (path, g_str_has_suffix (path, extension) ? "" : extension, NULL);
+}
+
 static WgValue
 numpy_save (const WgCall *call, GError **error)
 {
-  g_auto (WgScope) s = WG_NUMPY_SCOPE;
   gboolean allow_pickle;
   const char *path;
   WgValue value;
@@ -169,19 +184,68 @@ numpy_save (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "s:file v:arr | b:allow_pickle", &path, &value, &allow_pickle))
     return WG_NO_VALUE;
 
-  WgTensor *x = wg_array_from (&s, value);
-  g_autofree char *name = g_strconcat (path, g_str_has_suffix (path, ".npy") ? "" : ".npy", NULL);
-  g_autoptr (WgSource) source =
-      wg_scope_check (&s, error) ? wg_source_new_for_tensor (x, error) : NULL;
-  return wg_value_done (source && wg_write_npy (source, name, NULL, error));
+  g_autofree char *name = with_extension (path, ".npy");
+  g_autoptr (WgSource) source = source_for_value (value, error);
+  return wg_value_done (source && wg_write_npy (source, name, &wg_script_progress, error));
+}
+
+static gboolean
+add_array (WgZipWriter *zip, const char *name, WgValue value, GError **error)
+{
+  g_autoptr (WgSource) source = source_for_value (value, error);
+
+  if (source == NULL)
+    return FALSE;
+
+  g_autoptr (GString) header = wg_write_npy_header (source);
+  g_autofree char *member = g_strconcat (name, ".npy", NULL);
+  wg_zip_writer_add (zip, member, header->str, header->len, source);
+  return TRUE;
+}
+
+/* As in NumPy, the arrays with names come first, and the others are called arr_0, arr_1... */
+static gboolean
+add_arrays (WgZipWriter *zip, const WgCall *call, GError **error)
+{
+  static const char *const options[] = { "file", "allow_pickle", NULL };
+
+  for (int i = 0; i < call->n_keywords; i++)
+    if (!g_strv_contains (options, call->keywords[i])
+        && !add_array (zip, call->keywords[i], call->args[call->n_args + i], error))
+      return FALSE;
+
+  for (int i = 1; i < call->n_args; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("arr_%d", i - 1);
+
+      if (wg_call_peek (call, -1, name).type != NULL)
+        return wg_raise_false (error, WG_RAISE_VALUE, _ ("two arrays would be called '%s'"), name);
+      if (!add_array (zip, name, call->args[i], error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static WgValue
+numpy_savez (const WgCall *call, GError **error)
+{
+  WgValue path = wg_call_peek (call, 0, "file");
+
+  if (path.type != &wg_str_type || (call->n_args > 0 && wg_call_peek (call, -1, "file").type))
+    return wg_raise (error, WG_RAISE_TYPE, _ ("savez() takes one file name, and then arrays"));
+
+  g_autofree char *name = with_extension (wg_str_text (path), ".npz");
+  g_autoptr (WgZipWriter) zip = wg_zip_writer_new ();
+  return wg_value_done (add_arrays (zip, call, error)
+                        && wg_zip_writer_save (zip, name, &wg_script_progress, error));
 }
 
 void
 wg_numpy_fill_files (WgModule *numpy)
 {
-  static const WgFunction functions[] = { { "load", numpy_load },
-                                          { "save", numpy_save },
-                                          { NULL } };
+  static const WgFunction functions[] = {
+    { "load", numpy_load }, { "save", numpy_save }, { "savez", numpy_savez }, { NULL }
+  };
 
   wg_module_add_functions (numpy, functions);
 }
