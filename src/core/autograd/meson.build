@@ -2,4 +2,5 @@ core_sources += files(
   'wg-autograd.c',
   'wg-gradients.c',
   'wg-map-gradients.c',
+  'wg-product-gradients.c',
 )

@@ -247,7 +247,10 @@ wg_set_requires_grad (WgScope *s, WgTensor *x, gboolean requires_grad)
     {
       x->requires_grad = requires_grad;
       if (wg_tensor_is_sparse (x))
-        x->sparse_values->requires_grad = requires_grad;
+        {
+          x->sparse_values->requires_grad = requires_grad;
+          x->needs_dense_grad = requires_grad;
+        }
       x->was_view |= requires_grad && x->base;
       if (requires_grad)
         g_clear_pointer (&x->base, wg_tensor_unref);

@@ -9,6 +9,7 @@
 #include "ops/wg-linalg.h"
 #include "ops/wg-matmul.h"
 #include "ops/wg-pointwise.h"
+#include "ops/wg-record.h"
 #include "ops/wg-reduce.h"
 #include "ops/wg-view.h"
 
@@ -67,6 +68,21 @@ static WgTensor *
 slope_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
   return input == 0 ? wg_mul (s, grad, wg_node_get_input (s, node, 1)) : NULL;
+}
+
+static WgTensor *
+formula_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
+{
+  WgFormula op = { .gradient = (WgGradientFunc) node->formula, .dims = node->integers[0] };
+
+  if (op.gradient == NULL)
+    return zeros_for (s, grad, &node->edges[input].layout);
+  memcpy (op.numbers, node->numbers, sizeof op.numbers);
+  for (int i = 0; i < node->n_edges; i++)
+    op.inputs[i] = wg_node_get_input (s, node, i);
+  if (node->result.tensor)
+    op.result = wg_node_get_result (s, node);
+  return s->error ? NULL : op.gradient (s, &op, grad, input);
 }
 
 static WgTensor *
@@ -164,32 +180,6 @@ overwrite_view_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
   return wg_as_strided (s, memory, &stretch.input);
 }
 
-/* A reduction's result or its gradient, with the reduced dimensions put back as size 1. */
-static WgTensor *
-unreduce (WgScope *s, const WgNode *node, WgTensor *x)
-{
-  WgLayout shape = node->edges[0].layout;
-
-  for (int i = 0; i < shape.ndim; i++)
-    if (node->integers[0] & WG_DIM (i))
-      shape.shape[i] = 1;
-  return wg_reshape (s, x, shape.shape, shape.ndim);
-}
-
-/* For each element, the product of the others, without dividing by a zero. */
-static WgTensor *
-products_of_others (WgScope *s, WgTensor *x, WgDims dims)
-{
-  WgTensor *is_zero = wg_map1 (s, WG_MAP_LOGICAL_NOT, x);
-  WgTensor *other_zeros =
-      wg_sub (s, wg_sum (s, is_zero, dims, TRUE), wg_cast (s, is_zero, WG_DTYPE_INT64));
-  WgTensor *factors = wg_where (s, is_zero, wg_int (s, 1), x);
-
-  return wg_where (
-      s, other_zeros, wg_int (s, 0),
-      wg_div (s, wg_reduce (s, WG_REDUCE_PRODUCT, factors, dims, TRUE, NULL), factors));
-}
-
 static WgTensor *
 reduce_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
@@ -198,7 +188,7 @@ reduce_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
   double divisor = node->numbers[0];
   WgTensor *x, *result, *winners;
 
-  grad = unreduce (s, node, grad);
+  grad = wg_unreduce (s, grad, shape, dims);
   if (node->op == WG_REDUCE_SUM)
     return wg_expand (s, divisor == 1 ? grad : wg_div (s, grad, wg_float (s, divisor)),
                       shape->shape, shape->ndim);
@@ -207,34 +197,13 @@ reduce_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
     return wg_mul (s,
                    wg_cast (s, wg_mul (s, grad, wg_float (s, 2 / divisor)), node->edges[0].dtype),
                    wg_sub (s, x, wg_mean (s, x, dims, TRUE)));
-  result = unreduce (s, node, wg_node_get_result (s, node));
+  result = wg_unreduce (s, wg_node_get_result (s, node), shape, dims);
   if (node->op == WG_REDUCE_PRODUCT)
-    return wg_mul (s, grad, products_of_others (s, x, dims));
-  winners = wg_add (s, wg_map2 (s, WG_MAP_EQ, x, result), wg_map1 (s, WG_MAP_ISNAN, x));
+    return wg_mul (s, grad, wg_product_slopes (s, x, result, dims));
+
+  /* A NaN equals nothing, so it makes its whole row of gradients NaN, as in PyTorch. */
+  winners = wg_map2 (s, WG_MAP_EQ, x, result);
   return wg_mul (s, wg_div (s, grad, wg_sum (s, winners, dims, TRUE)), winners);
-}
-
-static WgTensor *
-sums_from_end (WgScope *s, WgTensor *x, int dim)
-{
-  return wg_flip (s, wg_scan (s, WG_SCAN_SUM, wg_flip (s, x, WG_DIM (dim)), dim, NULL),
-                  WG_DIM (dim));
-}
-
-/* Before a row's first zero the quotient rule holds, at it the zero is left out of the products,
- * and after it nothing matters. */
-static WgTensor *
-running_product_gradient (WgScope *s, WgTensor *x, WgTensor *result, WgTensor *grad, int dim)
-{
-  WgTensor *is_zero = wg_map1 (s, WG_MAP_LOGICAL_NOT, x);
-  WgTensor *zeros_so_far = wg_scan (s, WG_SCAN_SUM, is_zero, dim, NULL);
-  WgTensor *is_first = wg_mul (s, is_zero, wg_map2 (s, WG_MAP_EQ, zeros_so_far, wg_int (s, 1)));
-  WgTensor *skipping =
-      wg_scan (s, WG_SCAN_PRODUCT, wg_where (s, is_first, wg_int (s, 1), x), dim, NULL);
-  WgTensor *before = wg_div (s, sums_from_end (s, wg_mul (s, grad, result), dim),
-                             wg_where (s, is_zero, wg_int (s, 1), x));
-
-  return wg_where (s, is_first, sums_from_end (s, wg_mul (s, grad, skipping), dim), before);
 }
 
 static WgTensor *
@@ -244,10 +213,10 @@ scan_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
   WgTensor *result;
 
   if (node->op == WG_SCAN_SUM)
-    return sums_from_end (s, grad, dim);
+    return wg_sums_from_end (s, grad, dim);
   result = wg_node_get_result (s, node);
   if (node->op == WG_SCAN_PRODUCT)
-    return running_product_gradient (s, wg_node_get_input (s, node, 0), result, grad, dim);
+    return wg_running_product_gradient (s, wg_node_get_input (s, node, 0), result, grad, dim);
   if (node->op == WG_SCAN_SOFTMAX)
     return wg_mul (s, result,
                    wg_sub (s, grad, wg_sum (s, wg_mul (s, grad, result), WG_DIM (dim), TRUE)));
@@ -330,23 +299,15 @@ WgTensor *
 wg_node_differentiate (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
   static const Rule rules[WG_N_NODE_KINDS] = {
-    [WG_NODE_MAP] = wg_map_differentiate,
-    [WG_NODE_SLOPE] = slope_rule,
-    [WG_NODE_COPY] = copy_rule,
-    [WG_NODE_RESHAPE] = reshape_rule,
-    [WG_NODE_PERMUTE] = permute_rule,
-    [WG_NODE_SLICE] = slice_rule,
-    [WG_NODE_STRIDED] = strided_rule,
-    [WG_NODE_OVERWRITE] = overwrite_rule,
-    [WG_NODE_OVERWRITE_VIEW] = overwrite_view_rule,
-    [WG_NODE_REDUCE] = reduce_rule,
-    [WG_NODE_SCAN] = scan_rule,
-    [WG_NODE_MATMUL] = matmul_rule,
-    [WG_NODE_CAT] = cat_rule,
-    [WG_NODE_GATHER] = gather_rule,
-    [WG_NODE_SCATTER] = scatter_rule,
-    [WG_NODE_INVERSE] = inverse_rule,
-    [WG_NODE_DETERMINANT] = determinant_rule,
+    [WG_NODE_MAP] = wg_map_differentiate, [WG_NODE_SLOPE] = slope_rule,
+    [WG_NODE_FORMULA] = formula_rule,     [WG_NODE_COPY] = copy_rule,
+    [WG_NODE_RESHAPE] = reshape_rule,     [WG_NODE_PERMUTE] = permute_rule,
+    [WG_NODE_SLICE] = slice_rule,         [WG_NODE_STRIDED] = strided_rule,
+    [WG_NODE_OVERWRITE] = overwrite_rule, [WG_NODE_OVERWRITE_VIEW] = overwrite_view_rule,
+    [WG_NODE_REDUCE] = reduce_rule,       [WG_NODE_SCAN] = scan_rule,
+    [WG_NODE_MATMUL] = matmul_rule,       [WG_NODE_CAT] = cat_rule,
+    [WG_NODE_GATHER] = gather_rule,       [WG_NODE_SCATTER] = scatter_rule,
+    [WG_NODE_INVERSE] = inverse_rule,     [WG_NODE_DETERMINANT] = determinant_rule,
   };
 
   return s->error ? NULL : rules[node->kind](s, node, grad, input);

@@ -8,6 +8,7 @@ core_sources += files(
   'wg-join.c',
   'wg-launch.c',
   'wg-matmul.c',
+  'wg-norm-gradient.c',
   'wg-pointwise.c',
   'wg-print.c',
   'wg-promote.c',

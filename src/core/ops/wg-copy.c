@@ -159,6 +159,18 @@ wg_contiguous (WgScope *s, WgTensor *x)
 }
 
 WgTensor *
+wg_with_strides (WgScope *s, WgTensor *x, const WgLayout *layout)
+{
+  if (s->error)
+    return NULL;
+  for (int i = 0; i < x->ndim; i++)
+    if (x->shape[i] > 1 && x->strides[i] != layout->strides[i])
+      return copy_to_new (s, wg_empty_with_layout (s, x->device, x->dtype, layout), x,
+                          "CloneBackward0");
+  return x;
+}
+
+WgTensor *
 wg_to_host (WgScope *s, WgTensor *x, WgDtype dtype)
 {
   if (s->error)

@@ -16,6 +16,9 @@ WgTensor *wg_to (WgScope *s, WgTensor *x, WgDevice *device, WgDtype dtype);
 WgTensor *wg_cast (WgScope *s, WgTensor *x, WgDtype dtype);
 WgTensor *wg_contiguous (WgScope *s, WgTensor *x);
 
+/* The new tensor @x, or a copy of it, with the strides of a dense @layout of its shape. */
+WgTensor *wg_with_strides (WgScope *s, WgTensor *x, const WgLayout *layout);
+
 /* @x as dense row-major @dtype in host memory, without history. Read it; do not write it. */
 WgTensor *wg_to_host (WgScope *s, WgTensor *x, WgDtype dtype);
 

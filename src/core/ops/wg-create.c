@@ -53,7 +53,7 @@ wg_empty_like (WgScope *s, const WgTensor *x, WgDevice *device, WgDtype dtype)
     return NULL;
   wg_layout_copy (&layout, &x->layout);
   if (!wg_layout_is_dense (&layout))
-    wg_layout_follow (&layout, (WgTensor *[]){ (WgTensor *) x }, 1);
+    wg_layout_follow (&layout, &x->layout, 1);
   return wg_empty_with_layout (s, device, dtype, &layout);
 }
 

@@ -75,28 +75,53 @@ order_labels (const char *output, const Term *terms, int count, Term *all)
   return n_output;
 }
 
+/* Takes the diagonal for each label that is repeated, and updates @term to match. */
 static WgTensor *
-align (WgScope *s, WgTensor *x, const Term *term, const Term *all)
+merge_repeats (WgScope *s, WgTensor *x, Term *term)
 {
-  WgLayout layout = { .ndim = strlen (all->labels), .offset = x->offset };
-  WgDims seen = 0;
-
-  for (int i = 0; i < layout.ndim; i++)
-    layout.shape[i] = 1;
-  for (int i = 0; i < x->ndim; i++)
+  for (int dim = 0; x && dim < x->ndim;)
     {
-      int dim = strchr (all->labels, term->labels[i]) - all->labels;
+      int first = strchr (term->labels, term->labels[dim]) - term->labels;
 
-      if (seen & WG_DIM (dim) && layout.shape[dim] != x->shape[i])
+      if (first == dim)
+        {
+          dim++;
+          continue;
+        }
+      if (x->shape[first] != x->shape[dim])
         return wg_scope_fail (
             s, WG_ERROR_SHAPE,
             _ ("A label that is repeated stands for different sizes in shape %s."),
             wg_shape_text (x));
-      seen |= WG_DIM (dim);
-      layout.shape[dim] = x->shape[i];
-      layout.strides[dim] += x->strides[i];
+      memmove (term->labels + dim, term->labels + dim + 1, x->ndim - dim);
+      x = wg_movedim (s, wg_diagonal (s, x, 0, first, dim), -1, first);
     }
-  return wg_as_strided (s, x, &layout);
+  return x;
+}
+
+/* A view of @x with a dimension for each label of @all, of size 1 where @term lacks the label. */
+static WgTensor *
+align (WgScope *s, WgTensor *x, Term term, const Term *all)
+{
+  int64_t order[WG_MAX_DIMS];
+  int ndim = strlen (all->labels);
+
+  x = merge_repeats (s, x, &term);
+  for (int i = 0; x && i < ndim; i++)
+    {
+      const char *place = strchr (term.labels, all->labels[i]);
+
+      order[i] = place ? place - term.labels : x->ndim;
+      x = place ? x : wg_unsqueeze (s, x, -1);
+    }
+  return wg_permute (s, x, order, ndim);
+}
+
+/* A sum of integers is int64, so dimensions of size 1 are left alone, as in PyTorch. */
+static WgTensor *
+sum_if_needed (WgScope *s, WgTensor *x, WgDims dims)
+{
+  return wg_dims_count (x, dims) == 1 ? x : wg_sum (s, x, dims, TRUE);
 }
 
 /* The product of @a and @b, summed over @dims, which are kept. */
@@ -118,13 +143,10 @@ contract (WgScope *s, WgTensor *a, WgTensor *b, WgDims dims)
 
   for (int i = 0; i < ndim; i++)
     shared |= a->shape[i] != 1 && b->shape[i] != 1 ? WG_DIM (i) : 0;
+  a = sum_if_needed (s, a, dims & ~shared);
+  b = sum_if_needed (s, b, dims & ~shared);
   if (!(dims & shared))
-    return dims ? wg_sum (s, wg_mul (s, a, b), dims, TRUE) : wg_mul (s, a, b);
-  if (dims & ~shared)
-    {
-      a = wg_cast (s, wg_sum (s, a, dims & ~shared, TRUE), a->dtype);
-      b = wg_cast (s, wg_sum (s, b, dims & ~shared, TRUE), b->dtype);
-    }
+    return wg_mul (s, a, b);
   if (s->error)
     return NULL;
   for (int i = 0; i < ndim; i++)
@@ -151,14 +173,14 @@ static WgTensor *
 evaluate (WgScope *s, WgTensor *const *operands, const Term *terms, int count, const Term *all,
           int n_output)
 {
-  WgTensor *result = align (s, operands[0], &terms[0], all);
+  WgTensor *result = align (s, operands[0], terms[0], all);
   WgLayout shape = { 0 };
 
   if (result && count == 1 && result->ndim > n_output)
     result = wg_sum (s, result, WG_ALL_DIMS << n_output, TRUE);
   for (int i = 1; i < count && result; i++)
     {
-      WgTensor *next = align (s, operands[i], &terms[i], all);
+      WgTensor *next = align (s, operands[i], terms[i], all);
       WgDims finished = 0;
 
       wg_layout_copy (&shape, &result->layout);

@@ -163,6 +163,37 @@ swap_runs (WgScope *s, WgTensor *x, int a, int b)
   return wg_permute (s, x, order, x->ndim);
 }
 
+/* PyTorch orders the result's dimensions in memory as those of the source, and then of the
+ * positions. */
+static WgTensor *
+follow_source (WgScope *s, WgTensor *result, const Picks *picks)
+{
+  WgLayout layout, models[WG_MAX_DIMS + 1];
+  int n_picked = picks->shape.ndim;
+
+  if (s->error)
+    return NULL;
+  for (int i = 0; i <= picks->count; i++)
+    {
+      wg_layout_copy (&models[i], &result->layout);
+      memset (models[i].strides, 0, sizeof models[i].strides);
+    }
+  for (int dim = 0; dim < result->ndim - n_picked; dim++)
+    models[0].strides[dim < picks->place ? dim : dim + n_picked] =
+        picks->source->strides[picks->count + dim];
+  for (int i = 0; i < picks->count; i++)
+    {
+      const WgTensor *positions = picks->positions[i];
+      int64_t *strides = models[i + 1].strides + picks->place + n_picked - positions->ndim;
+
+      for (int dim = 0; dim < positions->ndim; dim++)
+        strides[dim] = positions->shape[dim] > 1 ? positions->strides[dim] : 0;
+    }
+  wg_layout_copy (&layout, &result->layout);
+  wg_layout_follow (&layout, models, picks->count + 1);
+  return wg_with_strides (s, result, &layout);
+}
+
 WgTensor *
 wg_index (WgScope *s, WgTensor *x, const WgIndex *indices, int count)
 {
@@ -177,7 +208,8 @@ wg_index (WgScope *s, WgTensor *x, const WgIndex *indices, int count)
   if (!resolve (s, &selection, &picks))
     return NULL;
   result = wg_gather_to_move (s, picks.source, picks.positions, picks.count, picks.place);
-  return wg_named (wg_own (swap_runs (s, result, picks.shape.ndim, picks.place)), "IndexBackward0");
+  result = wg_own (swap_runs (s, result, picks.shape.ndim, picks.place));
+  return wg_named (follow_source (s, result, &picks), "IndexBackward0");
 }
 
 /* x[mask] = number needs no positions, and so no trip to the host. */

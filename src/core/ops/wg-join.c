@@ -278,6 +278,29 @@ pad_from_inside (WgScope *s, WgTensor *x, int dim, int64_t before, int64_t lengt
   return wg_index_select (s, x, dim, at);
 }
 
+static gboolean
+only_crops (const int64_t *widths, int count)
+{
+  for (int i = 0; i < count; i++)
+    if (widths[i] > 0)
+      return FALSE;
+  return TRUE;
+}
+
+static WgTensor *
+crop (WgScope *s, WgTensor *x, const int64_t *widths, int count)
+{
+  for (int i = 0; i < count && x; i += 2)
+    {
+      int dim = x->ndim - 1 - i / 2;
+
+      if (widths[i] < -x->shape[dim] || widths[i + 1] < -x->shape[dim] - widths[i])
+        return refuse_overflow (s);
+      x = wg_narrow (s, x, dim, -widths[i], x->shape[dim] + widths[i] + widths[i + 1]);
+    }
+  return x;
+}
+
 WgTensor *
 wg_pad (WgScope *s, WgTensor *x, const int64_t *widths, int count, WgPadMode mode, WgTensor *value)
 {
@@ -286,8 +309,8 @@ wg_pad (WgScope *s, WgTensor *x, const int64_t *widths, int count, WgPadMode mod
   if (!wg_check_ndim (s, "pad", x, count / 2 + (mode != WG_PAD_CONSTANT),
                       mode == WG_PAD_CONSTANT ? WG_MAX_DIMS : count / 2 + 2))
     return NULL;
-  if (count == 0)
-    return wg_clone (s, x);
+  if (count == 0 || (mode == WG_PAD_CONSTANT && only_crops (widths, count)))
+    return wg_clone (s, crop (s, x, widths, count));
   for (int i = 0; i < count && x; i += 2)
     {
       int dim = x->ndim - 1 - i / 2;

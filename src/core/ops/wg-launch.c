@@ -194,7 +194,6 @@ wg_separate (WgScope *s, WgTensor *input, WgTensor *out)
 gboolean
 wg_prepare_out (WgScope *s, WgTensor *out, WgDevice *device, WgDtype dtype, const WgLayout *shape)
 {
-  g_autoptr (WgTensor) resized = NULL;
   WgLayout layout;
   int64_t numel;
 
@@ -208,14 +207,9 @@ wg_prepare_out (WgScope *s, WgTensor *out, WgDevice *device, WgDtype dtype, cons
     return !s->error;
 
   wg_layout_init (&layout, shape->shape, shape->ndim);
-  layout.offset = out->offset;
-  if (numel <= out->storage->bytes / wg_dtype_size (out->dtype) - out->offset)
-    resized = wg_tensor_new_for_storage (wg_storage_ref (out->storage), out->dtype, &layout);
-  else
-    resized = wg_tensor_new (device, out->dtype, shape->shape, shape->ndim, &s->error);
-  if (resized)
-    wg_tensor_set_data (out, resized);
-  return resized != NULL;
+  if (numel > 0 && wg_layout_is_dense (shape))
+    wg_layout_copy (&layout, shape);
+  return wg_tensor_resize (out, &layout, &s->error);
 }
 
 gboolean
@@ -229,11 +223,11 @@ wg_fits_out (const WgTensor *out, WgDtype dtype, const WgLayout *shape, const Wg
 
 /* Positive if dimension @a should lie outside @b in memory, and 0 if no input says. */
 static int
-compare_dims (const WgLayout *shape, WgTensor *const *inputs, int count, int a, int b)
+compare_dims (const WgLayout *shape, const WgLayout *inputs, int count, int a, int b)
 {
   for (int i = 0; i < count; i++)
     {
-      const WgTensor *x = inputs[i];
+      const WgLayout *x = &inputs[i];
       int skipped = shape->ndim - x->ndim;
       int64_t stride_a, stride_b;
 
@@ -253,7 +247,7 @@ compare_dims (const WgLayout *shape, WgTensor *const *inputs, int count, int a, 
 }
 
 void
-wg_layout_follow (WgLayout *shape, WgTensor *const *inputs, int count)
+wg_layout_follow (WgLayout *shape, const WgLayout *inputs, int count)
 {
   int inner_first[WG_MAX_DIMS];
   uint64_t stride = 1; /* unsigned, since the shape is checked only when it is allocated */

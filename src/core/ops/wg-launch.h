@@ -50,7 +50,8 @@ gboolean wg_overlaps (const WgTensor *a, const WgTensor *b);
  * in PyTorch, a partial overlap of two dense tensors is an error instead. */
 WgTensor *wg_separate (WgScope *s, WgTensor *input, WgTensor *out);
 
-/* Readies an out= tensor for a result of that device, type and shape. */
+/* Readies an out= tensor for a result of that device, type and layout. If it has another shape, it
+ * takes that layout where that is dense, and otherwise a contiguous one. */
 gboolean wg_prepare_out (WgScope *s, WgTensor *out, WgDevice *device, WgDtype dtype,
                          const WgLayout *shape);
 
@@ -59,7 +60,7 @@ gboolean wg_fits_out (const WgTensor *out, WgDtype dtype, const WgLayout *shape,
                       const WgTensor *b);
 
 /* Dense strides for @shape, ordered as those of the first input that has an opinion. */
-void wg_layout_follow (WgLayout *shape, WgTensor *const *inputs, int count);
+void wg_layout_follow (WgLayout *shape, const WgLayout *inputs, int count);
 
 /* Uninitialised, for a dense @layout. */
 WgTensor *wg_empty_with_layout (WgScope *s, WgDevice *device, WgDtype dtype,

@@ -107,6 +107,34 @@ choose_dtypes (WgScope *s, Map *map)
   return !s->error;
 }
 
+/* PyTorch first converts an input of another type, which makes it dense, and then looks at strides.
+ * It leaves the first @n_masks as they are. */
+static void
+choose_strides (WgLayout *shape, WgTensor *const *inputs, int count, int n_masks, WgDtype dtype)
+{
+  WgLayout layouts[WG_MAX_INPUTS];
+
+  for (int i = 0; i < count; i++)
+    {
+      wg_layout_copy (&layouts[i], &inputs[i]->layout);
+      if (i >= n_masks && inputs[i]->dtype != dtype && !wg_layout_is_dense (&layouts[i]))
+        wg_layout_follow (&layouts[i], &inputs[i]->layout, 1);
+    }
+  wg_layout_follow (shape, layouts, count);
+}
+
+WgTensor *
+wg_as_pointwise_result (WgScope *s, WgTensor *result, WgTensor *const *inputs, int count)
+{
+  WgLayout layout;
+
+  if (s->error)
+    return NULL;
+  wg_layout_copy (&layout, &result->layout);
+  choose_strides (&layout, inputs, count, 0, result->dtype);
+  return wg_with_strides (s, result, &layout);
+}
+
 static gboolean
 choose_device_and_layout (WgScope *s, Map *map)
 {
@@ -131,10 +159,10 @@ choose_device_and_layout (WgScope *s, Map *map)
       alike = alike && wg_layout_is_contiguous (&x->layout);
     }
   map->device = (placed ? placed : map->inputs[0])->device;
-  if (alike)
+  if (alike || (map->op == WG_MAP_POW && map->inputs[0]->is_number))
     wg_layout_init (&map->layout, map->layout.shape, map->layout.ndim);
   else
-    wg_layout_follow (&map->layout, map->inputs, map->count);
+    choose_strides (&map->layout, map->inputs, map->count, map->op == WG_MAP_WHERE, map->dtype);
   return TRUE;
 }
 
@@ -269,11 +297,26 @@ map_to_out (WgScope *s, Map *map, const double *parameters, WgTensor *out, gbool
       || !wg_check_writable (s, out, NULL))
     return NULL;
   for (int i = 0; i < map->count; i++)
-    map->inputs[i] = recording && i == 0 && map->inputs[i] == out
-                         ? wg_clone (s, out)
-                         : wg_separate (s, map->inputs[i], out);
+    {
+WgTensor *separate = wg_separate (s, map->inputs[i], out);
+
+/* A recorded op writes to a new tensor first, and its inputs must keep their history. */
+if (!recording)
+map->inputs[i] = separate;
+else if (i == 0 && map->inputs[i] == out)
+map->inputs[i] = wg_clone (s, out);
+}
   if (s->error)
     return NULL;
+
+  /* A comparison in place leaves a history, with gradients of zero. */
+  if (recording && map->result_dtype == WG_DTYPE_BOOL)
+    {
+      WgFormula flat = { wg_cast (s, map_to_new (s, map, parameters), out->dtype),
+                         { map->inputs[0], map->inputs[map->count - 1] } };
+
+      return wg_update (s, out, wg_record_formula (s, &flat));
+    }
 
   /* A wider @out must get the result as rounded or wrapped to its own type. */
   if (recording || (out->dtype != map->result_dtype && map->result_dtype != WG_DTYPE_BOOL))

@@ -47,3 +47,7 @@ WgTensor *wg_map (WgScope *s, WgMapOp op, WgTensor *const *inputs, const double 
 #define wg_mul(s, a, b) wg_map2 (s, WG_MAP_MUL, a, b)
 #define wg_div(s, a, b) wg_map2 (s, WG_MAP_DIV, a, b)
 #define wg_where(s, condition, a, b) wg_map3 (s, WG_MAP_WHERE, condition, a, b)
+
+/* The new tensor @result, or a copy of it, with the strides that one op on @inputs would give. It
+ * is for a pointwise op of several steps. */
+WgTensor *wg_as_pointwise_result (WgScope *s, WgTensor *result, WgTensor *const *inputs, int count);

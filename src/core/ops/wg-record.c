@@ -50,6 +50,29 @@ wg_with_slope (WgScope *s, WgTensor *result, WgTensor *x, WgTensor *slope)
 }
 
 WgTensor *
+wg_record_formula (WgScope *s, const WgFormula *formula)
+{
+  int count = 0;
+
+  while (count < WG_FORMULA_INPUTS && formula->inputs[count])
+    count++;
+
+  WgNode *node =
+      wg_record (s, formula->result, WG_NODE_FORMULA, "ZeroBackward0", formula->inputs, count);
+  if (node && formula->gradient)
+    {
+      node->formula = (void (*) (void)) formula->gradient;
+      node->integers[0] = formula->dims;
+      memcpy (node->numbers, formula->numbers, sizeof node->numbers);
+      for (int i = 0; i < count; i++)
+        wg_saved_set (&node->edges[i].value, formula->inputs[i]);
+      if (formula->reads_result)
+        wg_saved_set (&node->result, formula->result);
+    }
+  return s->error ? NULL : formula->result;
+}
+
+WgTensor *
 wg_save_result (WgTensor *result)
 {
   if (result && result->node && result->is_temporary)

@@ -26,6 +26,27 @@ WgTensor *wg_named (WgTensor *result, const char *name);
  * PyTorch's at an edge. Returns @result. */
 WgTensor *wg_with_slope (WgScope *s, WgTensor *result, WgTensor *x, WgTensor *slope);
 
+#define WG_FORMULA_INPUTS 3
+
+/* The same for an op that is not pointwise, or has several inputs. */
+typedef struct WgFormula WgFormula;
+typedef WgTensor *(*WgGradientFunc) (WgScope *s, const WgFormula *op, WgTensor *grad, int input);
+
+struct WgFormula
+{
+  WgTensor *result;
+  WgTensor *inputs[WG_FORMULA_INPUTS]; /* the unused ones are NULL */
+  WgGradientFunc gradient; /* gives one input's from the result's; NULL if they are all zero */
+  gboolean reads_result;
+
+  /* For @gradient to read. */
+  double numbers[WG_MAX_PARAMETERS];
+  guint32 dims;
+};
+
+/* Returns the result, whose history it replaces. Name that with wg_named(). */
+WgTensor *wg_record_formula (WgScope *s, const WgFormula *formula);
+
 /* For a composite op whose gradient in PyTorch reads its result: changing @result in place then
  * makes the backward pass fail here too. Returns @result. */
 WgTensor *wg_save_result (WgTensor *result);

@@ -213,6 +213,16 @@ wg_sum_to (WgScope *s, WgTensor *x, const int64_t *shape, int ndim)
   return dims ? wg_reshape (s, wg_sum (s, x, dims, TRUE), shape, ndim) : x;
 }
 
+WgTensor *
+wg_unreduce (WgScope *s, WgTensor *x, const WgLayout *shape, WgDims dims)
+{
+  int64_t sizes[WG_MAX_DIMS];
+
+  for (int i = 0; i < shape->ndim; i++)
+    sizes[i] = dims & WG_DIM (i) ? 1 : shape->shape[i];
+  return wg_reshape (s, x, sizes, shape->ndim);
+}
+
 static void
 launch_scan (WgScope *s, WgScanOp op, WgTensor *x, int dim, WgTensor *out)
 {

@@ -27,5 +27,8 @@ WgTensor *wg_variance (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim, d
 /* Undoes a broadcast: sums @x down to @shape. */
 WgTensor *wg_sum_to (WgScope *s, WgTensor *x, const int64_t *shape, int ndim);
 
+/* Puts the @dims of @shape back, with size 1, into @x: a reduction's result or its gradient. */
+WgTensor *wg_unreduce (WgScope *s, WgTensor *x, const WgLayout *shape, WgDims dims);
+
 /* Running sums and products, softmax and its logarithm. @out may be NULL. */
 WgTensor *wg_scan (WgScope *s, WgScanOp op, WgTensor *x, int64_t dim, WgTensor *out);

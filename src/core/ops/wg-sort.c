@@ -330,16 +330,19 @@ wg_argmode (WgScope *s, WgTensor *x, int64_t dim)
   return pick_from_rows (s, x, dim, find_mode);
 }
 
+/* As in PyTorch, a NaN on either side of a comparison sends the search to the right. */
 static int64_t
-bisect (const int64_t *keys, int64_t length, int64_t key, gboolean right)
+bisect (const int64_t *keys, int64_t length, int64_t key, gboolean right, WgDtype dtype)
 {
+  int64_t nan_key = dtype == WG_DTYPE_FLOAT64 ? NAN_KEY : G_MAXINT32;
   int64_t low = 0, high = length;
 
   while (low < high)
     {
       int64_t middle = low + (high - low) / 2;
+      gboolean meets_nan = wg_dtype_is_float (dtype) && keys[middle] == nan_key;
 
-      if (keys[middle] < key || (right && keys[middle] == key))
+      if (meets_nan || keys[middle] < key || (right && keys[middle] == key))
         low = middle + 1;
       else
         high = middle;
@@ -372,7 +375,8 @@ wg_searchsorted (WgScope *s, WgTensor *sequence, WgTensor *values, gboolean righ
     {
       int64_t *key = (int64_t *) result->storage->data + i;
 
-      *key = bisect ((int64_t *) rows->storage->data + i / per_row * length, length, *key, right);
+      *key = bisect ((int64_t *) rows->storage->data + i / per_row * length, length, *key, right,
+                     dtype);
     }
   return wg_to (s, result, sequence->device, WG_DTYPE_INT64);
 }

@@ -33,6 +33,15 @@ assemble (WgScope *s, WgTensor *indices, WgTensor *values, const WgLayout *shape
   return wg_scope_take (s, x);
 }
 
+/* @result was made from the sparse tensor @x. */
+static WgTensor *
+inherit (WgTensor *result, const WgTensor *x)
+{
+  if (result)
+    result->needs_dense_grad = x->needs_dense_grad;
+  return result;
+}
+
 WgTensor *
 wg_sparse_new (WgScope *s, WgTensor *indices, WgTensor *values, const int64_t *shape, int ndim)
 {
@@ -79,9 +88,10 @@ wg_sparse_with_values (WgScope *s, WgTensor *x, WgTensor *values)
 {
   if (s->error)
     return NULL;
-  return assemble (s, wg_to (s, x->sparse_indices, values->device, WG_DTYPE_INT64), values,
-                   &x->layout, x->is_coalesced,
-                   values->node ? values->node->name : "AliasBackward0");
+
+  WgTensor *indices = wg_to (s, x->sparse_indices, values->device, WG_DTYPE_INT64);
+  const char *name = values->node ? values->node->name : "AliasBackward0";
+  return inherit (assemble (s, indices, values, &x->layout, x->is_coalesced, name), x);
 }
 
 /* The indices may have been changed since they were checked, so they are checked again. */
@@ -109,8 +119,8 @@ wg_coalesce (WgScope *s, WgTensor *x)
   shape.shape[0] = rows->shape[0];
   values = wg_scatter_at (s, wg_zeros (s, x->device, x->dtype, shape.shape, shape.ndim), &place, 1,
                           x->sparse_values, TRUE);
-  return assemble (s, wg_contiguous (s, wg_transpose (s, rows, 0, 1)), values, &x->layout, TRUE,
-                   "CoalesceBackward0");
+  rows = wg_contiguous (s, wg_transpose (s, rows, 0, 1));
+  return inherit (assemble (s, rows, values, &x->layout, TRUE, "CoalesceBackward0"), x);
 }
 
 /* Entries at one position each hold that position's whole gradient, so they are averaged. */
@@ -158,9 +168,12 @@ wg_to_sparse (WgScope *s, WgTensor *x, int64_t sparse_dims)
       wg_nonzero (s, wg_reduce (s, WG_REDUCE_ANY, x, WG_ALL_DIMS << sparse_dims, FALSE, NULL));
   if (!(indices = wg_contiguous (s, wg_transpose (s, indices, 0, 1))))
     return NULL;
-  return assemble (s, indices,
-                   wg_gather_at (s, x, positions, list_positions (s, x, indices, positions)),
-                   &x->layout, TRUE, "ToSparseBackward1");
+
+  WgTensor *values = wg_gather_at (s, x, positions, list_positions (s, x, indices, positions));
+  WgTensor *result = assemble (s, indices, values, &x->layout, TRUE, "ToSparseBackward1");
+  if (result)
+    result->needs_dense_grad = wg_tensor_requires_grad (result);
+  return result;
 }
 
 static gboolean
@@ -178,8 +191,10 @@ wg_sparse_transpose (WgScope *s, WgTensor *x)
 {
   if (!check_matrix (s, x))
     return NULL;
-  return assemble (s, wg_flip (s, x->sparse_indices, 1), x->sparse_values,
-                   &(WgLayout){ 2, .shape = { x->shape[1], x->shape[0] } }, FALSE, "TBackward0");
+
+  WgLayout shape = { 2, .shape = { x->shape[1], x->shape[0] } };
+  WgTensor *indices = wg_flip (s, x->sparse_indices, 1);
+  return inherit (assemble (s, indices, x->sparse_values, &shape, FALSE, "TBackward0"), x);
 }
 
 WgTensor *

@@ -42,6 +42,8 @@ wg_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim)
 
   if (!wg_check_float (s, "norm", x))
     return NULL;
+  if (wg_is_recording (s, &x, 1))
+    return wg_norm_with_gradient (s, x, order, dims, keepdim);
   sizes = order == 2 ? wg_widen (s, x) : wg_map1 (s, WG_MAP_ABS, wg_widen (s, x));
   if (isinf (order))
     result = wg_reduce (s, order > 0 ? WG_REDUCE_MAX : WG_REDUCE_MIN, sizes, dims, keepdim, NULL);
@@ -96,7 +98,7 @@ wg_quantile (WgScope *s, WgTensor *x, WgTensor *fractions, int64_t dim, gboolean
   result = wg_map3 (s, WG_MAP_LERP, wg_gather_at (s, sorted, &below, 1),
                     wg_gather_at (s, sorted, &above, 1), ranks);
   has_nan = wg_map1 (s, WG_MAP_ISNAN, wg_select (s, sorted, 0, -1));
-  result = wg_where (s, has_nan, wg_float (s, NAN), result);
+  result = wg_where (s, has_nan, wg_select (s, sorted, 0, -1), result);
   return keepdim && x->ndim > 0 ? wg_own (wg_unsqueeze (s, result, dim + fractions->ndim)) : result;
 }
 
@@ -123,6 +125,13 @@ wg_isclose (WgScope *s, WgTensor *a, WgTensor *b, double rtol, double atol, gboo
   return wg_add (s, close,
                  wg_mul (s, wg_map1 (s, WG_MAP_ISFINITE, distance),
                          wg_map2 (s, WG_MAP_LE, distance, allowed)));
+}
+
+WgTensor *
+wg_is_equal_or_nan (WgScope *s, WgTensor *x, WgTensor *chosen)
+{
+  return wg_map2 (s, WG_MAP_LOGICAL_OR, wg_map2 (s, WG_MAP_EQ, x, chosen),
+                  wg_map1 (s, WG_MAP_ISNAN, x));
 }
 
 gboolean

@@ -7,6 +7,11 @@ WgTensor *wg_deviation (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim, 
 
 /* The vector norm of any @order, infinite or zero too. */
 WgTensor *wg_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim);
+
+/* What wg_norm() calls when @x requires grad. */
+WgTensor *wg_norm_with_gradient (WgScope *s, WgTensor *x, double order, WgDims dims,
+                                 gboolean keepdim);
+
 WgTensor *wg_logsumexp (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim);
 
 /* Interpolates linearly. @fractions is a number or a vector, which becomes the first dimension. */
@@ -14,6 +19,9 @@ WgTensor *wg_quantile (WgScope *s, WgTensor *x, WgTensor *fractions, int64_t dim
 
 WgTensor *wg_isclose (WgScope *s, WgTensor *a, WgTensor *b, double rtol, double atol,
                       gboolean equal_nan);
+
+/* Marks the elements of @x that a maximum or a median came from. */
+WgTensor *wg_is_equal_or_nan (WgScope *s, WgTensor *x, WgTensor *chosen);
 
 /* Whether no element is zero; FALSE after a failure. */
 gboolean wg_all (WgScope *s, WgTensor *x);

@@ -395,34 +395,58 @@ wg_select (WgScope *s, WgTensor *x, int64_t dim, int64_t index)
   return slice (s, x, dim, index, index + 1, 1, TRUE);
 }
 
-static WgTensor *
-strided (WgScope *s, WgTensor *x, const WgLayout *layout, const char *name)
+/* The gradient of a diagonal or of windows goes by position, whatever memory an expanded input
+ * shares. So it is worked out as if the input were contiguous. Returns the layout to cut then. */
+static const WgLayout *
+assume_contiguous_input (WgNode *node)
 {
-  WgTensor *view = view_new (s, x, layout, WG_NODE_STRIDED, name);
+  WgLayout *input = &node->edges[0].layout;
 
-  if (view && view->node)
-    wg_layout_copy (&view->node->window, layout);
-  return view;
+  wg_layout_init (input, input->shape, input->ndim);
+  return input;
+}
+
+static void
+cut_diagonal (WgLayout *layout, const WgLayout *x, int64_t offset, int a, int b)
+{
+  int64_t length = 0;
+
+  drop_dims (layout, x, 1u << a | 1u << b);
+  if (offset > -x->shape[a] && offset < x->shape[b])
+    {
+      length = MIN (x->shape[a] + MIN (offset, 0), x->shape[b] - MAX (offset, 0));
+      layout->offset += offset >= 0 ? offset * x->strides[b] : -offset * x->strides[a];
+    }
+  append_dim (layout, length, x->strides[a] + x->strides[b]);
 }
 
 WgTensor *
 wg_diagonal (WgScope *s, WgTensor *x, int64_t offset, int64_t a, int64_t b)
 {
   WgLayout layout;
-  int64_t length = 0;
+  WgTensor *view;
 
   if (s->error || (a = wg_wrap_dim (s, a, x->ndim)) < 0 || (b = wg_wrap_dim (s, b, x->ndim)) < 0)
     return NULL;
   if (a == b)
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("A diagonal needs two different dimensions."));
-  drop_dims (&layout, &x->layout, 1u << a | 1u << b);
-  if (offset > -x->shape[a] && offset < x->shape[b])
+  cut_diagonal (&layout, &x->layout, offset, a, b);
+  view = view_new (s, x, &layout, WG_NODE_STRIDED, "DiagonalBackward0");
+  if (view && view->node)
+    cut_diagonal (&view->node->window, assume_contiguous_input (view->node), offset, a, b);
+  return view;
+}
+
+static void
+cut_windows (WgLayout *layout, const WgLayout *x, int dim, int64_t size, int64_t step)
+{
+  wg_layout_copy (layout, x);
+  if (x->ndim > 0)
     {
-      length = MIN (x->shape[a] + MIN (offset, 0), x->shape[b] - MAX (offset, 0));
-      layout.offset += offset >= 0 ? offset * x->strides[b] : -offset * x->strides[a];
+      layout->shape[dim] = (x->shape[dim] - size) / step + 1;
+      layout->strides[dim] *= MIN (step, x->shape[dim] + 1);
     }
-  append_dim (&layout, length, x->strides[a] + x->strides[b]);
-  return strided (s, x, &layout, "DiagonalBackward0");
+  append_dim (layout, size, x->ndim ? x->strides[dim] : 1);
 }
 
 WgTensor *
@@ -437,14 +461,12 @@ wg_unfold (WgScope *s, WgTensor *x, int64_t dim, int64_t size, int64_t step)
         s, WG_ERROR_SHAPE,
         _ ("Windows of size %lld and step %lld do not fit dimension %d of shape %s."),
         (long long) size, (long long) step, (int) dim, wg_shape_text (x));
-  wg_layout_copy (&layout, &x->layout);
-  if (x->ndim > 0)
-    {
-      layout.shape[dim] = (x->shape[dim] - size) / step + 1;
-      layout.strides[dim] *= MIN (step, x->shape[dim] + 1);
-    }
-  append_dim (&layout, size, x->ndim ? x->strides[dim] : 1);
-  return strided (s, x, &layout, "UnfoldBackward0");
+  cut_windows (&layout, &x->layout, dim, size, step);
+
+  WgTensor *view = view_new (s, x, &layout, WG_NODE_STRIDED, "UnfoldBackward0");
+  if (view && view->node)
+    cut_windows (&view->node->window, assume_contiguous_input (view->node), dim, size, step);
+  return view;
 }
 
 WgTensor *
@@ -463,7 +485,11 @@ wg_as_strided (WgScope *s, WgTensor *x, const WgLayout *layout)
     return wg_scope_fail (
         s, WG_ERROR_SHAPE,
         _ ("These sizes, strides and offset reach outside the tensor's storage."));
-  return strided (s, x, layout, "AsStridedBackward0");
+
+  WgTensor *view = view_new (s, x, layout, WG_NODE_STRIDED, "AsStridedBackward0");
+  if (view && view->node)
+    wg_layout_copy (&view->node->window, layout);
+  return view;
 }
 
 WgTensor *

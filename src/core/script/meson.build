@@ -40,6 +40,7 @@ core_sources += files(
   'syntax/wg-tree.c',
   'torch/wg-bind-activation.c',
   'torch/wg-bind-autograd.c',
+  'torch/wg-bind-clamp.c',
   'torch/wg-bind-convert.c',
   'torch/wg-bind-create.c',
   'torch/wg-bind-index.c',

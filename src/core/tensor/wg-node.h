@@ -6,9 +6,10 @@
 /* The ops that have a gradient of their own. Every other op is built from these. */
 typedef enum
 {
-  WG_NODE_MAP,   /* op, numbers */
-  WG_NODE_SLOPE, /* the second input is the derivative by the first */
-  WG_NODE_COPY,  /* also casts and broadcasts */
+  WG_NODE_MAP,     /* op, numbers */
+  WG_NODE_SLOPE,   /* the second input is the derivative by the first */
+  WG_NODE_FORMULA, /* formula, numbers, integers: dimensions; see ops/wg-record.h */
+  WG_NODE_COPY,    /* also casts and broadcasts */
   WG_NODE_RESHAPE,
   WG_NODE_PERMUTE,        /* integers: the inverse order */
   WG_NODE_SLICE,          /* integers: dimension, start, stop, step */
@@ -61,6 +62,7 @@ struct WgNode
   WgTensor *retained; /* not owned: the result, if it keeps its gradient */
 
   int op;
+  void (*formula) (void); /* a WgGradientFunc */
   double numbers[WG_MAX_PARAMETERS];
   union
   {

@@ -9,7 +9,7 @@
 
 _Thread_local int64_t wg_tensor_growth;
 
-/* Guards every storage's mirror. It is not held during a copy. */
+/* Guards every storage's mirror, and its move to a larger block. It is not held during a copy. */
 static pthread_mutex_t mirror_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Only the pool's blocks have guards around them. */
@@ -74,7 +74,37 @@ wg_storage_unref (WgStorage *self)
     }
   if (self->mirror)
     wg_storage_unref (self->mirror);
+  if (self->outgrown)
+    wg_storage_unref (self->outgrown);
   wg_spare_give (WG_SPARE_STORAGE, self);
+}
+
+gboolean
+wg_storage_grow (WgStorage *self, int64_t bytes, GError **error)
+{
+  void *data = wg_pool_allocate (self->device, bytes, error);
+
+  if (data == NULL)
+    return FALSE;
+  if (self->bytes > 0
+      && !wg_device_copy (self->device, data, self->device, self->data, self->bytes, error))
+    {
+      wg_pool_free (self->device, data, bytes);
+      return FALSE;
+    }
+  wg_growth_add (bytes);
+
+  WgStorage *old =
+      storage_new (self->device, self->data == self->inline_data ? NULL : self->data, self->bytes);
+  old->outgrown = self->outgrown;
+  self->outgrown = old;
+  pthread_mutex_lock (&mirror_lock);
+  self->data = data;
+  self->bytes = bytes;
+  pthread_mutex_unlock (&mirror_lock);
+  if (atomic_load (&self->references) == 1)
+    g_clear_pointer (&self->outgrown, wg_storage_unref);
+  return TRUE;
 }
 
 static WgStorage *
@@ -83,7 +113,7 @@ find_mirror (WgStorage *self, int64_t version)
   WgStorage *mirror = NULL;
 
   pthread_mutex_lock (&mirror_lock);
-  if (self->mirror && self->mirrored_version == version)
+  if (self->mirror && self->mirrored_version == version && self->mirror->bytes == self->bytes)
     mirror = wg_storage_ref (self->mirror);
   pthread_mutex_unlock (&mirror_lock);
   return mirror;
@@ -115,12 +145,15 @@ wg_storage_get_mirror (WgStorage *self, GError **error)
   /* The stale mirror goes first, so that its memory can be used again. The last write may be
    * queued on a stream of another thread, hence the wait for the whole device. */
   replace_mirror (self, NULL, 0);
-  mirror = wg_storage_new (wg_device_cpu (), self->bytes, error);
+  pthread_mutex_lock (&mirror_lock);
+  const void *data = self->data;
+  int64_t bytes = self->bytes;
+  pthread_mutex_unlock (&mirror_lock);
+
+  mirror = wg_storage_new (wg_device_cpu (), bytes, error);
   if (!mirror || !wg_device_synchronize (self->device, error))
     return NULL;
-  if (self->bytes > 0
-      && !wg_device_copy (mirror->device, mirror->data, self->device, self->data, self->bytes,
-                          error))
+  if (bytes > 0 && !wg_device_copy (mirror->device, mirror->data, self->device, data, bytes, error))
     return NULL;
   replace_mirror (self, mirror, version);
   return g_steal_pointer (&mirror);

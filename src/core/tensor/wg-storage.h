@@ -1,5 +1,5 @@
-/* A block of memory on one device, shared by the tensors that view it. The block never moves or
- * changes size, and any thread may hold a reference. */
+/* A block of memory on one device, shared by the tensors that view it. Any thread may hold a
+ * reference. */
 #pragma once
 
 #include <stdatomic.h>
@@ -21,6 +21,7 @@ struct WgStorage
 
   /* Private. */
   int64_t untracked_writes;
+  WgStorage *outgrown; /* holds the block from before wg_storage_grow() */
   WgStorage *mirror;
   int64_t mirrored_version;
   _Alignas(16) char inline_data[WG_STORAGE_INLINE_BYTES];
@@ -38,6 +39,10 @@ wg_drop_reference (atomic_int *references)
 WgStorage *wg_storage_new (WgDevice *device, int64_t bytes, GError **error);
 WgStorage *wg_storage_new_number (WgImmediate number);
 void wg_storage_unref (WgStorage *self);
+
+/* Moves the contents to a larger block, for every tensor that views them. The old block stays valid
+ * while the storage is shared, since another thread may be reading it. */
+gboolean wg_storage_grow (WgStorage *self, int64_t bytes, GError **error);
 
 /* For tests, before any other thread starts: the pool then counts, and can fail, small data too. */
 void wg_storage_always_use_pool (void);

@@ -172,6 +172,23 @@ wg_tensor_set_data (WgTensor *self, const WgTensor *from)
   wg_storage_unref (old);
 }
 
+gboolean
+wg_tensor_resize (WgTensor *self, const WgLayout *layout, GError **error)
+{
+  int64_t numel = wg_layout_get_span (layout), offset = self->offset;
+  int64_t end, bytes;
+
+  if (!wg_checked_add (offset, numel, &end)
+      || !wg_checked_mul (end, wg_dtype_size (self->dtype), &bytes))
+    return refuse_shape (layout->shape, layout->ndim, error);
+  if (numel > 0 && bytes > self->storage->bytes && !wg_storage_grow (self->storage, bytes, error))
+    return FALSE;
+  wg_layout_copy (&self->layout, layout);
+  self->offset = offset;
+  self->numel = numel;
+  return TRUE;
+}
+
 static const void *
 element_at (const WgTensor *self, int64_t offset)
 {

@@ -34,7 +34,8 @@ struct WgTensor
   bool is_parameter;  /* prints as torch.nn.Parameter */
   bool was_view;      /* until it was made a leaf that requires grad */
   bool is_coalesced;
-  guint8 view_kind; /* a WgViewKind */
+  bool needs_dense_grad; /* of a sparse tensor whose history reaches beyond its stored entries */
+  guint8 view_kind;      /* a WgViewKind */
   WgTensor *next_temporary;
 
   /* Set in a sparse COO tensor, whose strides and storage must not be read as elements. */
@@ -82,6 +83,10 @@ WgTensor *wg_tensor_get_mirror (const WgTensor *self, GError **error);
 
 /* Makes the dense tensor @self view what @from does, keeping its own history. */
 void wg_tensor_set_data (WgTensor *self, const WgTensor *from);
+
+/* Gives @self the shape and strides of a dense @layout, whose size has been checked. The storage
+ * grows if need be, and its new elements are uninitialised. */
+gboolean wg_tensor_resize (WgTensor *self, const WgLayout *layout, GError **error);
 
 void wg_tensor_unref (WgTensor *self);
 

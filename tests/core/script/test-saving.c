@@ -36,16 +36,17 @@ assert_prints (const char *name, const char *script, const char *expected)
 static void
 test_values (void)
 {
-  assert_prints ("values.pt",
-                 "types = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32,\n"
-                 "         torch.int64, torch.half, torch.bfloat16, torch.float, torch.double]\n"
-                 "saved = {'all': [torch.arange(-2, 3).to(t) for t in types], 7: torch.tensor(2.),\n"
-                 "         'plain': (None, True, -5, 2 ** 40, -2 ** 62, 1.5, 'é\\n', (), [], {}),\n"
-                 "         'empty': torch.zeros(0, 3), 'w': torch.nn.Parameter(torch.ones(2)),\n"
-                 "         'leaf': torch.ones(1, requires_grad=True)}\n"
-                 "torch.save(saved, path)\n"
-                 "print(str(torch.load(path)) == str(saved))\n",
-                 "True\n");
+  assert_prints (
+      "values.pt",
+      "types = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32,\n"
+      "         torch.int64, torch.half, torch.bfloat16, torch.float, torch.double]\n"
+      "saved = {'all': [torch.arange(-2, 3).to(t) for t in types], 7: torch.tensor(2.),\n"
+      "         'plain': (None, True, -5, 2 ** 40, -2 ** 62, 1.5, 'é\\n', (), [], {}),\n"
+      "         'empty': torch.zeros(0, 3), 'w': torch.nn.Parameter(torch.ones(2)),\n"
+      "         'leaf': torch.ones(1, requires_grad=True)}\n"
+      "torch.save(saved, path)\n"
+      "print(str(torch.load(path)) == str(saved))\n",
+      "True\n");
 }
 
 static void
@@ -106,7 +107,7 @@ test_refusals (void)
     { "a = []\nfor i in range(10 ** 6): a = [a]\ntorch.save(a, path)", "RecursionError" },
     { "torch.save(1, path + '/below')", "Cannot write" },
     { "np.savez(path, 1, arr_0=2)", "arr_0" },
-    { "np.savez(path, a=[1], b=None)", "Error" },
+    { "np.savez(path, a=[1], b=None)", "NoneType" },
     { "np.savez(1)", "file name" },
   };
   const char *path = wg_test_write ("kept.npz", "old", -1);

@@ -78,7 +78,8 @@ formula (WgScope *s, int which, WgTensor *x)
     case MISH:
       return wg_mul (s, x, wg_map1 (s, WG_MAP_TANH, map_with (s, WG_MAP_SOFTPLUS, x, 1, 40, 0)));
     case LOG_SIGMOID:
-      return wg_add (s, map_with (s, WG_MAP_SOFTPLUS, x, -1, 40, 0), wg_int (s, 0)); /* never -0 */
+      inner = map_with (s, WG_MAP_SOFTPLUS, wg_contiguous (s, x), -1, 40, 0);
+      return wg_add (s, inner, wg_int (s, 0)); /* never -0 */
     default:
       inner = saturate (s, wg_add (s, x, wg_int (s, 3)), 0, 6);
       return wg_div (s, which == HARD_SWISH ? wg_mul (s, x, inner) : inner, wg_int (s, 6));

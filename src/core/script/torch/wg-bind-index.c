@@ -1,5 +1,7 @@
 /* Picking and placing elements by position or by mask. */
 #include "ops/wg-gather.h"
+#include "ops/wg-record.h"
+#include "ops/wg-sort.h"
 #include "script/torch/wg-binding.h"
 
 WG_BINDING (gather)
@@ -42,12 +44,24 @@ target_of (WgScope *s, const WgArg *a, const WgOpCall *call)
              : wg_clone (s, a[0].tensor);
 }
 
+static WgTensor *
+contiguous_target_of (WgScope *s, const WgArg *a, const WgOpCall *call)
+{
+  WgTensor *target = target_of (s, a, call);
+
+  return call->out ? target : wg_contiguous (s, target);
+}
+
 /* In these three the data says whether to accumulate. */
 WG_BINDING (scatter)
 {
-  WgTensor *result =
-      wg_scatter (s, target_of (s, a, call), a[1].integer, a[2].tensor, a[3].tensor, call->data);
+  WgTensor *result = wg_scatter (s, contiguous_target_of (s, a, call), a[1].integer, a[2].tensor,
+                                 a[3].tensor, call->data);
 
+  /* Nothing was written, but the result still depends on the source. */
+  if (a[2].tensor->numel == 0 && result && !wg_tensor_requires_grad (result)
+      && wg_is_recording (s, &a[3].tensor, 1))
+    result = wg_record_formula (s, &(WgFormula){ wg_clone (s, result), { a[3].tensor } });
   return wg_named (result, call->data               ? "ScatterAddBackward0"
                            : a[3].tensor->is_number ? "ScatterBackward1"
                                                     : "ScatterBackward0");
@@ -60,17 +74,22 @@ WG_BINDING (index_copy)
   if (!wg_check_same_dtype (s, call->name, a[0].tensor, source))
     return NULL;
   if (call->data && wg_given (a[4]))
-    source = wg_cast (s, wg_mul (s, source, a[4].tensor), source->dtype);
-  return wg_index_copy (
-      s, call->out ? target_of (s, a, call) : wg_contiguous (s, target_of (s, a, call)),
-      a[1].integer, a[2].tensor, source, call->data);
+    source = wg_mul (s, source, wg_cast (s, a[4].tensor, source->dtype));
+  return wg_index_copy (s, contiguous_target_of (s, a, call), a[1].integer, a[2].tensor, source,
+                        call->data);
 }
 
 WG_BINDING (index_fill)
 {
+  WgTensor *index = a[2].tensor, *inverse, *counts;
+
   if (!wg_check_ndim (s, call->name, a[3].tensor, 0, 0))
     return NULL;
-  return wg_index_copy (s, target_of (s, a, call), a[1].integer, a[2].tensor, a[3].tensor, FALSE);
+
+  /* A position that is listed twice must count once in the value's gradient. */
+  if (index->ndim == 1 && wg_is_recording (s, &a[3].tensor, 1))
+    index = wg_unique (s, index, TRUE, &inverse, &counts);
+  return wg_index_copy (s, target_of (s, a, call), a[1].integer, index, a[3].tensor, FALSE);
 }
 
 WG_BINDING (index_put)

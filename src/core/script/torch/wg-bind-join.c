@@ -1,5 +1,6 @@
 /* Joining, repeating, reversing, padding, triangles and diagonals. */
 #include "ops/wg-join.h"
+#include "ops/wg-pointwise.h"
 #include "script/torch/wg-binding.h"
 
 WG_BINDING (cat)
@@ -33,6 +34,7 @@ WG_BINDING (stack_along)
 WG_BINDING (block_diag)
 {
   WgTensor **blocks = a[0].tensors;
+  WgDtype dtype = wg_result_dtype (s, blocks, a[0].count);
   int64_t width = 0, before = 0;
 
   for (int i = 0; i < a[0].count && wg_check_ndim (s, call->name, blocks[i], 0, 2); i++)
@@ -49,7 +51,7 @@ WG_BINDING (block_diag)
                           WG_PAD_CONSTANT, wg_int (s, 0));
       before += MIN (own, G_MAXINT32);
     }
-  return wg_cat (s, blocks, a[0].count, 0);
+  return wg_cast (s, wg_cat (s, blocks, a[0].count, 0), dtype);
 }
 
 WG_BINDING (repeat)
@@ -98,8 +100,10 @@ WG_BINDING (rot90)
 
   if (wg_given (a[2]) && a[2].count != 2)
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("A rotation needs two dimensions."));
-  if (turns % 2 == 0)
-    return wg_flip (s, x, turns ? both : 0);
+  if (turns == 0)
+    return wg_contiguous (s, wg_clone (s, x));
+  if (turns == 2)
+    return wg_flip (s, x, both);
   return wg_own (wg_transpose (
       s, wg_flip (s, x, WG_DIM (wg_wrap_dim (s, turns == 1 ? second : first, x->ndim))), first,
       second));

@@ -15,11 +15,17 @@ WG_BINDING (linear)
 
   if (!wg_check_ndim (s, call->name, a[1].tensor, 1, 2))
     return NULL;
-  result = wg_matmul (s, x, wg_transpose (s, a[1].tensor, 0, -1), NULL);
-  if (!bias || !wg_check_same_dtype (s, call->name, result, bias)
-      || !wg_check_broadcasts_to (s, bias, &result->layout))
-    return result;
-  return wg_named (wg_add (s, result, bias),
+
+  WgTensor *weight = wg_transpose (s, a[1].tensor, 0, -1);
+  if (!bias)
+    return wg_matmul (s, x, weight, NULL);
+  if (!wg_check_same_dtype (s, call->name, x, bias)
+      || !wg_check_same_dtype (s, call->name, x, weight))
+    return NULL;
+  result = wg_matmul (s, wg_widen_factor (s, x), wg_widen_factor (s, weight), NULL);
+  if (!result || !wg_check_broadcasts_to (s, bias, &result->layout))
+    return NULL;
+  return wg_named (wg_cast (s, wg_add (s, result, bias), x->dtype),
                    x->ndim == 2 ? "AddmmBackward0" : "UnsafeViewBackward0");
 }
 
@@ -97,15 +103,22 @@ WG_BINDING (batch_norm)
   return wg_own (wg_movedim (s, wg_cast (s, result, a[0].tensor->dtype), -1, 1));
 }
 
-static WgTensor *
-to_unit_length (WgScope *s, WgTensor *x, double order, WgDims dims, double eps)
-{
-  return wg_div (s, x, wg_clamp (s, wg_norm (s, x, order, dims, TRUE), wg_float (s, eps), NULL));
-}
-
 WG_BINDING (normalize)
 {
-  return to_unit_length (s, a[0].tensor, a[1].real, wg_arg_dims (s, &a[2], a[0].tensor), a[3].real);
+  WgTensor *x = a[0].tensor;
+  WgTensor *length = wg_norm (s, x, a[1].real, wg_arg_dims (s, &a[2], x), TRUE);
+
+  return wg_div (s, x, wg_clamp (s, length, wg_float (s, a[3].real), NULL));
+}
+
+/* Unlike in normalize, the gradient takes no notice of @eps. */
+static WgTensor *
+to_unit_length (WgScope *s, WgTensor *x, WgDims dims, double eps)
+{
+  WgTensor *length = wg_norm (s, x, 2, dims, TRUE);
+  WgTensor *divisor = wg_clamp (s, wg_detach (s, length), wg_float (s, eps), NULL);
+
+  return wg_div (s, x, wg_with_slope (s, divisor, length, wg_int (s, 1)));
 }
 
 WG_BINDING (cosine_similarity)
@@ -118,7 +131,7 @@ WG_BINDING (cosine_similarity)
   dims = wg_dims_from_list (s, &a[2].integer, 1, shape.ndim);
   for (int i = 0; i < 2; i++)
     units[i] =
-        to_unit_length (s, wg_expand (s, a[i].tensor, shape.shape, shape.ndim), 2, dims, a[3].real);
+        to_unit_length (s, wg_expand (s, a[i].tensor, shape.shape, shape.ndim), dims, a[3].real);
   return wg_sum (s, wg_mul (s, units[0], units[1]), dims, FALSE);
 }
 
@@ -137,7 +150,8 @@ WG_BINDING (attention)
       wg_matmul (s, wg_widen (s, query), wg_transpose (s, wg_widen (s, a[1].tensor), -2, -1), NULL);
   scores =
       wg_mul (s, scores,
-              wg_float (s, wg_given (a[6]) ? a[6].real : 1 / sqrt (query->shape[query->ndim - 1])));
+              wg_float (s, wg_given (a[6]) ? a[6].real
+                                           : 1 / sqrt (MAX (query->shape[query->ndim - 1], 1))));
   if (s->error)
     return NULL;
   if (a[5].integer)
@@ -243,6 +257,29 @@ WG_BINDING (convolve)
   return wg_own (batched ? result : wg_squeeze (s, result, WG_DIM (0)));
 }
 
+/* The place of the maximum in each of the flattened @windows of @x. For the gradient it must be the
+ * one that PyTorch picks: the last NaN, or else the first maximum that is not padding. */
+static WgTensor *
+find_maxima (WgScope *s, WgTensor *x, WgTensor *windows, const Window *window)
+{
+  WgDims last = WG_DIM (windows->ndim - 1);
+
+  if (!wg_is_recording (s, &x, 1))
+    return wg_reduce (s, WG_REDUCE_ARGMAX, windows, last, TRUE, NULL);
+
+  WgTensor *ones = wg_fill (
+      s, wg_empty (s, x->device, WG_DTYPE_BOOL, x->shape + x->ndim - window->rank, window->rank),
+      wg_bool (s, TRUE));
+  WgTensor *is_inside = wg_flatten (s, slide (s, ones, window, 0), -window->rank, -1);
+  WgTensor *maxima = wg_reduce (s, WG_REDUCE_MAX, wg_detach (s, windows), last, TRUE, NULL);
+  WgTensor *is_maximum = wg_mul (s, wg_map2 (s, WG_MAP_EQ, windows, maxima), is_inside);
+  WgTensor *places = wg_iota (s, x->device, windows->shape[windows->ndim - 1]);
+  WgTensor *scores = wg_where (s, wg_map1 (s, WG_MAP_ISNAN, windows),
+                               wg_add (s, places, wg_int (s, 1)), is_maximum);
+
+  return wg_reduce (s, WG_REDUCE_ARGMAX, scores, last, TRUE, NULL);
+}
+
 /* The data is the number of dimensions to slide over, negated for an average. */
 WG_BINDING (pool)
 {
@@ -262,9 +299,8 @@ WG_BINDING (pool)
     return NULL;
   if (call->data < 0)
     return wg_mean (s, x, WG_DIM (x->ndim - 1), FALSE);
-  return wg_own (wg_select (
-      s, wg_gather (s, x, -1, wg_reduce (s, WG_REDUCE_ARGMAX, x, WG_DIM (x->ndim - 1), TRUE, NULL)),
-      -1, 0));
+  return wg_own (
+      wg_select (s, wg_gather (s, x, -1, find_maxima (s, a[0].tensor, x, &window)), -1, 0));
 }
 
 #define CONVOLUTION                                                                                \

@@ -5,13 +5,44 @@
 #include "ops/wg-sparse.h"
 #include "ops/wg-statistics.h"
 #include "script/torch/wg-binding.h"
+#include <math.h>
+
+static WgTensor *
+refuse_dense_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
+{
+  return wg_scope_fail (
+      s, WG_ERROR_UNSUPPORTED,
+      _ ("The gradient of this product's sparse operand would be dense. Use torch.sparse.mm() for the stored entries only, or .to_dense() for all."));
+}
+
+/* PyTorch's plain products give a gradient to entries that are not stored, which has no place here.
+ */
+static WgTensor *
+guard_gradient (WgScope *s, WgTensor *x)
+{
+  if (s->error || !x->needs_dense_grad || s->no_grad)
+return x;
+if (x->is_coalesced && x->sparse_values->numel == x->numel)
+return x;
+
+  WgFormula guard = { wg_detach (s, x->sparse_values),
+                      { x->sparse_values },
+                      refuse_dense_gradient };
+  return wg_sparse_with_values (s, x, wg_record_formula (s, &guard));
+}
 
 WgTensor *
 wg_any_matmul (WgScope *s, WgTensor *a, WgTensor *b, WgTensor *out)
 {
   if (!s->error && (wg_tensor_is_sparse (a) || wg_tensor_is_sparse (b)))
-    return wg_sparse_matmul (s, a, b);
+    return wg_sparse_matmul (s, guard_gradient (s, a), guard_gradient (s, b));
   return wg_matmul (s, a, b, &(WgMatmulOptions){ .out = out });
+}
+
+WgTensor *
+wg_widen_factor (WgScope *s, WgTensor *x)
+{
+  return !s->error && wg_device_is_cpu (x->device) ? wg_widen (s, x) : x;
 }
 
 WG_BINDING (matmul)
@@ -41,6 +72,15 @@ WG_BINDING (product)
   return strict_product (s, call, a[0].tensor, a[1].tensor, call->out);
 }
 
+WG_BINDING (sparse_product)
+{
+  WgTensor *left = a[0].tensor, *right = a[1].tensor;
+
+  if (wg_tensor_is_sparse (left) && wg_check_ndim (s, call->name, right, 2, 2))
+    return wg_sparse_matmul (s, left, right);
+  return strict_product (s, call, left, right, NULL);
+}
+
 WG_BINDING (add_product)
 {
   WgTensor *x = a[0].tensor, *left = a[1].tensor, *right = a[2].tensor, *result;
@@ -57,6 +97,8 @@ WG_BINDING (add_product)
       left = wg_widen (s, left);
       right = wg_widen (s, right);
     }
+  left = wg_widen_factor (s, left);
+  right = wg_widen_factor (s, right);
   if (!(result = strict_product (s, call, left, right, NULL))
       || !wg_check_broadcasts_to (s, x, &result->layout))
     return NULL;
@@ -214,7 +256,12 @@ WG_BINDING (solve)
   result = wg_cast (
       s, wg_matmul (s, wg_inverse (s, wg_cast (s, matrix, WG_DTYPE_FLOAT64)), result, NULL),
       b->dtype);
-  return wg_save_result (vectors ? wg_own (wg_select (s, result, -1, 0)) : result);
+  if (vectors)
+    return wg_save_result (wg_own (wg_select (s, result, -1, 0)));
+
+  /* PyTorch's solutions are column-major. */
+  result = wg_contiguous (s, wg_transpose (s, result, -2, -1));
+  return wg_save_result (wg_own (wg_transpose (s, result, -2, -1)));
 }
 
 WG_BINDING (matrix_power)
@@ -230,16 +277,30 @@ WG_BINDING (matrix_power)
     result =
         wg_expand (s, wg_eye (s, x->device, x->dtype, x->shape[x->ndim - 1], x->shape[x->ndim - 1]),
                    x->shape, x->ndim);
-  if (exponent == 0 || a[1].integer == 1)
-    return wg_clone (s, exponent == 0 ? result : x);
+  if (exponent == 0)
+    return wg_record_formula (s, &(WgFormula){ wg_clone (s, wg_contiguous (s, result)), { x } });
+  if (a[1].integer == 1)
+    return wg_contiguous (s, wg_clone (s, x));
   for (x = a[1].integer < 0 ? wg_inverse (s, x) : x; exponent > 0; exponent >>= 1)
     {
       if (exponent & 1)
-        result = result ? wg_matmul (s, result, x, NULL) : x;
+        result = result ? wg_matmul (s, x, result, NULL) : x;
       if (exponent > 1)
         x = wg_matmul (s, x, x, NULL);
     }
-  return result;
+  return call->out ? wg_contiguous (s, result) : result;
+}
+
+/* Unlike in a norm, each of several largest differences gets the whole gradient. */
+static WgTensor *
+largest_difference_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
+{
+  WgTensor *differences = op->inputs[0];
+  WgTensor *is_largest = wg_map2 (s, WG_MAP_EQ, wg_map1 (s, WG_MAP_ABS, differences),
+                                  wg_unsqueeze (s, op->result, -1));
+  WgTensor *slopes = wg_mul (s, wg_map1 (s, WG_MAP_SIGN, differences), is_largest);
+
+  return wg_mul (s, slopes, wg_unsqueeze (s, grad, -1));
 }
 
 WG_BINDING (cdist)
@@ -255,8 +316,15 @@ WG_BINDING (cdist)
                           _ ("There are no such distances between points of shapes %s and %s."),
                           wg_shape_text (x), wg_shape_text (y));
   differences = wg_sub (s, wg_unsqueeze (s, x, -2), wg_unsqueeze (s, y, -3));
-  return differences ? wg_norm (s, differences, a[2].real, WG_DIM (differences->ndim - 1), FALSE)
-                     : NULL;
+  if (differences == NULL)
+    return NULL;
+
+  WgTensor *distances = wg_norm (s, differences, a[2].real, WG_DIM (differences->ndim - 1), FALSE);
+  if (!isinf (a[2].real))
+    return distances;
+  return wg_record_formula (
+      s, &(WgFormula){
+             distances, { differences }, largest_difference_gradient, .reads_result = TRUE });
 }
 
 /* The data is 1 for corrcoef. */
@@ -286,7 +354,8 @@ WG_BINDING (covariance)
 /* clang-format off */
 const WgBinding wg_linalg_bindings[] = {
   { "matmul", "Tensor input, Tensor other", matmul, 0, SPARSE_TOO | WG_IN_LINALG },
-  { "mm", "Tensor input, Tensor mat2", product, RANKS (2, 2), SPARSE_TOO | WG_IN_SPARSE },
+  { "mm", "Tensor input, Tensor mat2", product, RANKS (2, 2), SPARSE_TOO },
+  { "mm", "Tensor input, Tensor mat2", sparse_product, RANKS (2, 2), WG_IN_SPARSE | WG_TAKES_SPARSE },
   { "spmm", "Tensor input, Tensor mat2", product, RANKS (2, 2), WG_IN_TORCH | WG_TAKES_SPARSE },
   { "mv", "Tensor input, Tensor vec", product, RANKS (2, 1), SPARSE_TOO },
   { "bmm", "Tensor input, Tensor mat2", product, RANKS (3, 3), WG_BOTH_OUT, "BmmBackward0" },

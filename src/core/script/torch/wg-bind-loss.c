@@ -2,6 +2,7 @@
 #include "ops/wg-gather.h"
 #include "ops/wg-statistics.h"
 #include "script/torch/wg-binding.h"
+#include <math.h>
 
 enum
 {
@@ -45,7 +46,9 @@ WG_BINDING (huber_loss)
     return wg_scope_fail (s, WG_ERROR_FAILED, _ ("The threshold must be greater than zero."));
   if (threshold > 0)
     {
-      WgTensor *is_small = wg_map2 (s, WG_MAP_LT, sizes, wg_float (s, threshold));
+      /* A NaN counts as small, so that it reaches the gradient. */
+      WgTensor *is_small =
+          wg_map1 (s, WG_MAP_LOGICAL_NOT, wg_map2 (s, WG_MAP_GE, sizes, wg_float (s, threshold)));
 
       /* The square's gradient must not meet an infinite error. */
       errors = wg_where (s, is_small, errors, wg_int (s, 0));
@@ -64,13 +67,43 @@ mix_logs (WgScope *s, WgTensor *target, WgTensor *yes, WgTensor *no)
 }
 
 static WgTensor *
+log_sigmoid (WgScope *s, WgTensor *x)
+{
+  static const double negated_softplus[WG_MAX_PARAMETERS] = { -1, 40 };
+
+  return wg_map (s, WG_MAP_SOFTPLUS, &x, negated_softplus, NULL);
+}
+
+/* The inputs are the logits, the targets, and perhaps the weight of the positive class. */
+static WgTensor *
+logits_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
+{
+  WgTensor *x = op->inputs[0], *target = op->inputs[1], *weight = op->inputs[2];
+
+  if (input == 2)
+    return wg_neg (s, wg_mul (s, grad, wg_mul (s, target, log_sigmoid (s, x))));
+  if (input == 1 && !weight)
+    return wg_mul (s, grad, wg_neg (s, x));
+  if (input == 1)
+    return wg_mul (
+        s, grad,
+        wg_sub (s, log_sigmoid (s, wg_neg (s, x)), wg_mul (s, weight, log_sigmoid (s, x))));
+
+  WgTensor *yes = weight ? wg_mul (s, weight, target) : target;
+  WgTensor *total = wg_add (s, yes, wg_sub (s, wg_int (s, 1), target));
+  return wg_mul (s, grad, wg_sub (s, wg_mul (s, total, wg_map1 (s, WG_MAP_SIGMOID, x)), yes));
+}
+
+static WgTensor *
 loss_of_logits (WgScope *s, WgTensor *x, WgTensor *target, WgTensor *positive_weight)
 {
-  static const double log_sigmoid[WG_MAX_PARAMETERS] = { -1, 40 };
-  WgTensor *yes = wg_map (s, WG_MAP_SOFTPLUS, &x, log_sigmoid, NULL);
+  WgTensor *one = wg_int (s, 1), *logs = log_sigmoid (s, x), *losses;
 
-  return mix_logs (s, target, positive_weight ? wg_mul (s, yes, positive_weight) : yes,
-                   wg_sub (s, yes, x));
+  if (positive_weight)
+    logs = wg_mul (s, logs, wg_add (s, wg_mul (s, wg_sub (s, positive_weight, one), target), one));
+  losses = wg_sub (s, wg_mul (s, wg_sub (s, one, target), x), logs);
+  return wg_record_formula (
+      s, &(WgFormula){ losses, { x, target, positive_weight }, logits_gradient });
 }
 
 /* PyTorch stops a logarithm at -100, and the slope's divisor at 1e-12. */
@@ -164,10 +197,14 @@ loss_of_labels (WgScope *s, const WgArg *a, WgTensor *scores, double smoothing)
     return reduce (s, losses, &a[4]);
   if (weights)
     counts = wg_mul (s, wg_gather_at (s, weights, &labels, 1), counts);
-  return wg_cast (s,
-                  wg_div (s, wg_sum (s, wg_widen (s, losses), WG_ALL_DIMS, FALSE),
-                          wg_sum (s, wg_widen (s, counts), WG_ALL_DIMS, FALSE)),
-                  scores->dtype);
+
+  WgTensor *total = wg_sum (s, wg_widen (s, losses), WG_ALL_DIMS, FALSE);
+  WgTensor *count = wg_sum (s, wg_widen (s, counts), WG_ALL_DIMS, FALSE);
+
+  /* With no weight at all, the smoothed part alone would make the mean infinite. */
+  if (smoothing > 0 && weights)
+    total = wg_add (s, total, wg_div (s, wg_int (s, 0), wg_detach (s, count)));
+  return wg_cast (s, wg_div (s, total, count), scores->dtype);
 }
 
 /* The data is 1 for cross_entropy, whose input is logits. */
@@ -199,6 +236,8 @@ WG_BINDING (class_loss)
                    wg_float (s, smoothing / x->shape[dim]));
   scores =
       wg_sum (s, wg_mul (s, scores, wg_movedim (s, target, dim, -1)), WG_DIM (x->ndim - 1), FALSE);
+  if (x->shape[dim] == 0 && read_reduction (s, &a[4]) == MEAN)
+    scores = wg_mul (s, scores, wg_float (s, NAN));
   return wg_named (reduce (s, wg_neg (s, scores), &a[4]),
                    strcmp (a[4].text, "mean") == 0 ? "DivBackward1" : "NegBackward0");
 }

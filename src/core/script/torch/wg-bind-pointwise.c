@@ -13,6 +13,13 @@ WG_BINDING (map)
   return wg_map (s, call->data, inputs, NULL, call->out);
 }
 
+/* PyTorch's autograd overlooks the logical ops, even in place. */
+WG_BINDING (logical)
+{
+  s->no_grad = TRUE;
+  return map (s, a, call);
+}
+
 /* For ops that may be given a sparse tensor. */
 WG_BINDING (any_map)
 {
@@ -75,6 +82,7 @@ WG_BINDING (add_product)
 {
   WgTensor *x = a[0].tensor, *operands[] = { x, a[1].tensor, a[2].tensor };
   WgDtype dtype = wg_result_dtype (s, operands, 3);
+  WgLayout shape = { 0 };
 
   if (call->data == WG_MAP_DIV && !wg_dtype_is_float (a[1].tensor->dtype)
       && !wg_check_float (s, call->name, a[2].tensor))
@@ -82,7 +90,12 @@ WG_BINDING (add_product)
   if (dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, dtype);
   for (int i = 0; i < 3; i++)
-    operands[i] = wg_widen (s, wg_cast (s, operands[i], dtype));
+    wg_broadcast_shape (s, &shape, operands[i]->shape, operands[i]->ndim);
+
+  /* Expanded, so that each element's gradient is worked out before any are summed. */
+  for (int i = 0; i < 3; i++)
+    operands[i] =
+        wg_expand (s, wg_widen (s, wg_cast (s, operands[i], dtype)), shape.shape, shape.ndim);
   return wg_cast (s,
                   wg_add (s, operands[0],
                           wg_map2 (s, call->data, scale (s, x, operands[1], &a[3]), operands[2])),
@@ -93,15 +106,15 @@ WG_BINDING (divide)
 {
   static const WgMapOp ops[] = { WG_MAP_DIV, WG_MAP_TRUNC_DIVIDE, WG_MAP_FLOOR_DIVIDE };
   int mode = wg_given (a[2]) ? wg_choose_from (s, &a[2], "trunc", "floor") + 1 : 0;
-  WgTensor *result;
+  WgTensor *operands[] = { a[0].tensor, a[1].tensor };
 
   call->data = ops[mode];
-  result = map (s, a, call);
+  if (mode == 0 || !wg_is_recording (s, operands, 2))
+    return map (s, a, call);
 
   /* Unlike floor_divide, a division that rounds has a gradient: zero. */
-  if (mode > 0 && result && result->node && !call->out)
-    result->node->op = WG_MAP_TRUNC_DIVIDE;
-  return mode > 0 ? wg_named (result, "DivBackward2") : result;
+  WgFormula flat = { wg_map (s, call->data, operands, NULL, NULL), { operands[0], operands[1] } };
+  return wg_named (wg_record_formula (s, &flat), "DivBackward2");
 }
 
 WG_BINDING (round_to)
@@ -114,52 +127,6 @@ WG_BINDING (round_to)
   x = wg_map1 (s, WG_MAP_ROUND,
                wg_map2 (s, coarse ? WG_MAP_DIV : WG_MAP_MUL, wg_widen (s, x), factor));
   return wg_cast (s, wg_map2 (s, coarse ? WG_MAP_MUL : WG_MAP_DIV, x, factor), a[0].tensor->dtype);
-}
-
-/* At a number the gradient stops, and with a tensor it is shared. */
-static WgTensor *
-bound_by (WgScope *s, WgTensor *x, WgTensor *bound, gboolean from_below, gboolean may_overwrite)
-{
-  double value;
-
-  if (s->error || !bound)
-    return x;
-  if (!bound->is_number)
-    return wg_map2 (s, from_below ? WG_MAP_MAXIMUM : WG_MAP_MINIMUM, x, bound);
-  value = wg_item_double (s, bound);
-  if (!wg_dtype_is_float (x->dtype)
-      && (from_below ? value < wg_dtype_get_min (x->dtype) : value > wg_dtype_get_max (x->dtype)))
-    return wg_clone (s, x);
-  if (x->dtype == WG_DTYPE_BOOL || !wg_check_number_fits (s, bound, x->dtype))
-    return wg_refuse_dtype (s, "clamp", x->dtype);
-  return wg_map (s, from_below ? WG_MAP_CLAMP_MIN : WG_MAP_CLAMP_MAX, (WgTensor *[]){ x, bound },
-                 NULL, may_overwrite && !wg_tensor_requires_grad (x) ? x : NULL);
-}
-
-WgTensor *
-wg_clamp (WgScope *s, WgTensor *x, WgTensor *least, WgTensor *most)
-{
-  WgTensor *operands[] = { x, least ? least : most, most ? most : least };
-
-  if (s->error || !operands[1])
-    return wg_scope_fail (s, WG_ERROR_FAILED, _ ("clamp needs a min or a max."));
-  x = bound_by (s, wg_cast (s, x, wg_result_dtype (s, operands, 3)), least, TRUE, FALSE);
-  return bound_by (s, x, most, FALSE, least != NULL);
-}
-
-WG_BINDING (clamp)
-{
-  return wg_clamp (s, a[0].tensor, a[1].tensor, a[2].tensor);
-}
-
-WG_BINDING (clamp_one_side)
-{
-  WgTensor *bound = a[1].tensor, *result = wg_clamp (s, a[0].tensor, call->data ? bound : NULL,
-                                                     call->data ? NULL : bound);
-
-  return bound->is_number
-             ? result
-             : wg_named (result, call->data ? "ClampMinBackward1" : "ClampMaxBackward1");
 }
 
 WG_BINDING (nan_to_num)
@@ -226,7 +193,11 @@ WG_BINDING (convert_angle)
 
 WG_BINDING (float_power)
 {
-  return wg_map2 (s, WG_MAP_POW, wg_cast (s, a[0].tensor, WG_DTYPE_FLOAT64), a[1].tensor);
+  WgTensor *exponent = a[1].tensor;
+
+  if (!exponent->is_number)
+    exponent = wg_cast (s, exponent, WG_DTYPE_FLOAT64);
+  return wg_map2 (s, WG_MAP_POW, wg_cast (s, a[0].tensor, WG_DTYPE_FLOAT64), exponent);
 }
 
 WG_BINDING (heaviside)
@@ -244,14 +215,24 @@ WG_BINDING (logit)
   WgTensor *one = wg_int (s, 1), *least = wg_float (s, a[1].real),
            *most = wg_float (s, 1 - a[1].real);
 
-  p = wg_given (a[1]) ? wg_clamp (s, p, least, most) : p;
+  if (wg_given (a[1]))
+    p = wg_where (s, wg_map2 (s, WG_MAP_LT, p, least), least, wg_clamp (s, p, NULL, most));
   result = wg_map1 (s, WG_MAP_LOG, wg_div (s, p, wg_sub (s, one, p)));
   if (s->error || !wg_is_recording (s, &x, 1))
     return result;
-  slope = wg_map1 (s, WG_MAP_RECIPROCAL, wg_mul (s, x, wg_sub (s, one, x)));
+  slope =
+      wg_map1 (s, WG_MAP_RECIPROCAL, wg_mul (s, x, wg_sub (s, one, x)));
   is_outside = wg_add (s, wg_map2 (s, WG_MAP_LT, x, least), wg_map2 (s, WG_MAP_GT, x, most));
   return wg_with_slope (s, result, x,
                         wg_where (s, is_outside, wg_float (s, wg_given (a[1]) ? 0 : NAN), slope));
+}
+
+static WgTensor *
+logaddexp_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
+{
+  WgTensor *lead = wg_sub (s, op->inputs[input], op->inputs[1 - input]);
+
+  return wg_mul (s, grad, wg_map1 (s, WG_MAP_SIGMOID, lead));
 }
 
 WG_BINDING (logaddexp)
@@ -265,8 +246,11 @@ WG_BINDING (logaddexp)
     return NULL;
   rest = wg_map1 (s, WG_MAP_LOG1P,
                   wg_map1 (s, WG_MAP_EXP, wg_neg (s, wg_map1 (s, WG_MAP_ABS, wg_sub (s, x, y)))));
-  return wg_cast (
-      s, wg_where (s, wg_map1 (s, WG_MAP_ISINF, larger), larger, wg_add (s, larger, rest)), dtype);
+
+  WgTensor *result =
+      wg_where (s, wg_map1 (s, WG_MAP_ISINF, larger), larger, wg_add (s, larger, rest));
+  return wg_cast (s, wg_record_formula (s, &(WgFormula){ result, { x, y }, logaddexp_gradient }),
+                  dtype);
 }
 
 /* fmax and fmin, in which a NaN loses. */
@@ -375,23 +359,23 @@ const WgBinding wg_pointwise_bindings[] = {
   { "maximum", "Tensor input, Tensor other", map, WG_MAP_MAXIMUM, WG_BOTH_OUT },
   { "minimum", "Tensor input, Tensor other", map, WG_MAP_MINIMUM, WG_BOTH_OUT },
   { "float_power", "Tensor input, Operand exponent", float_power, 0, WG_BOTH_OUT },
-  { "heaviside", "Tensor input, Tensor values", heaviside, 0, WG_EVERY_FORM },
-  { "fmax", "Tensor input, Tensor other", extreme_number, WG_MAP_MAXIMUM, WG_BOTH_OUT,
+  { "heaviside", "Tensor input, Tensor values", heaviside, 0, WG_EVERY_FORM | WG_POINTWISE },
+  { "fmax", "Tensor input, Tensor other", extreme_number, WG_MAP_MAXIMUM, WG_BOTH_OUT | WG_POINTWISE,
     "FmaxBackward0" },
-  { "fmin", "Tensor input, Tensor other", extreme_number, WG_MAP_MINIMUM, WG_BOTH_OUT,
+  { "fmin", "Tensor input, Tensor other", extreme_number, WG_MAP_MINIMUM, WG_BOTH_OUT | WG_POINTWISE,
     "FminBackward0" },
-  { "logaddexp", "Tensor input, Tensor other", logaddexp, 0, WG_BOTH_OUT, "LogaddexpBackward0" },
+  { "logaddexp", "Tensor input, Tensor other", logaddexp, 0, WG_BOTH_OUT | WG_POINTWISE, "LogaddexpBackward0" },
   { "addcmul", "Tensor input, Tensor tensor1, Tensor tensor2, *, Number value=None", add_product,
-    WG_MAP_MUL, WG_EVERY_FORM, "AddcmulBackward0" },
+    WG_MAP_MUL, WG_EVERY_FORM | WG_POINTWISE, "AddcmulBackward0" },
   { "addcdiv", "Tensor input, Tensor tensor1, Tensor tensor2, *, Number value=None", add_product,
-    WG_MAP_DIV, WG_EVERY_FORM, "AddcdivBackward0" },
+    WG_MAP_DIV, WG_EVERY_FORM | WG_POINTWISE, "AddcdivBackward0" },
   { "lerp", "Tensor input, Tensor end, Operand weight", lerp, WG_MAP_LERP, DIRECT },
 
   COMPARISON ("eq", EQ), COMPARISON ("ne not_equal", NE), COMPARISON ("lt less", LT),
   COMPARISON ("le less_equal", LE), COMPARISON ("gt greater", GT),
   COMPARISON ("ge greater_equal", GE),
-  OF_TENSORS ("logical_and", LOGICAL_AND), OF_TENSORS ("logical_or", LOGICAL_OR),
-  OF_TENSORS ("logical_xor", LOGICAL_XOR), UNARY ("logical_not", LOGICAL_NOT),
+  { "logical_and", "Tensor input, Tensor other", logical, WG_MAP_LOGICAL_AND, DIRECT }, { "logical_or", "Tensor input, Tensor other", logical, WG_MAP_LOGICAL_OR, DIRECT },
+  { "logical_xor", "Tensor input, Tensor other", logical, WG_MAP_LOGICAL_XOR, DIRECT }, { "logical_not", "Tensor input", logical, WG_MAP_LOGICAL_NOT, DIRECT },
   EITHER_WAY ("bitwise_and", BITWISE_AND), EITHER_WAY ("bitwise_or", BITWISE_OR),
   EITHER_WAY ("bitwise_xor", BITWISE_XOR),
   EITHER_WAY ("bitwise_left_shift", LEFT_SHIFT), EITHER_WAY ("bitwise_right_shift", RIGHT_SHIFT),
@@ -435,12 +419,6 @@ const WgBinding wg_pointwise_bindings[] = {
 
   { "nan_to_num", "Tensor input, float nan=None, float posinf=None, float neginf=None",
     nan_to_num, 0, DIRECT },
-  { "clamp clip", "Tensor input, Tensor min=None, Tensor max=None", clamp, 0, WG_EVERY_FORM,
-    "ClampBackward0" },
-  { "clamp clip", "Tensor input, Number min=None, Number max=None", clamp, 0, WG_EVERY_FORM,
-    "ClampBackward1" },
-  { "clamp_min", "Tensor input, Operand min", clamp_one_side, TRUE, WG_EVERY_FORM },
-  { "clamp_max", "Tensor input, Operand max", clamp_one_side, FALSE, WG_EVERY_FORM },
   { "masked_fill", "Tensor input, Tensor mask, Operand value", masked_fill, 0, WG_BOTH |
     WG_IN_PLACE },
   { "where", "Tensor condition, Operand input, Operand other", where, 0, WG_IN_TORCH |

@@ -54,7 +54,8 @@ WG_BINDING (sum_of_numbers)
 {
   WgTensor *x = wg_arg_cast (s, &a[3], a[0].tensor), *is_number = wg_map2 (s, WG_MAP_EQ, x, x);
   WgDims dims = wg_arg_dims (s, &a[1], x);
-  WgTensor *sum = wg_sum (s, wg_where (s, is_number, x, wg_bool (s, FALSE)), dims, a[2].integer);
+  WgTensor *numbers = wg_where (s, is_number, wg_detach (s, x), wg_bool (s, FALSE));
+  WgTensor *sum = wg_sum (s, wg_with_slope (s, numbers, x, is_number), dims, a[2].integer);
 
   if (!call->data)
     return wg_arg_cast (s, &a[3], sum);

@@ -169,23 +169,25 @@ WG_BINDING (as_strided)
 /* Keeps the storage's elements in order, as far as they go; new ones are zero. */
 WG_BINDING (resize)
 {
-  WgTensor *x = a[0].tensor,
-           *resized = wg_zeros (s, x->device, x->dtype, a[1].integers, a[1].count);
+  WgTensor *x = a[0].tensor;
   int64_t room = MAX (x->storage->bytes / wg_dtype_size (x->dtype) - x->offset, 0);
+  int64_t numel;
+  WgLayout layout;
 
-  if (s->error || wg_tensor_requires_grad (x))
+  if (wg_tensor_requires_grad (x))
     return wg_scope_fail (s, WG_ERROR_FAILED, _ ("A tensor that requires grad cannot be resized."));
-  if (wg_layout_same_shape (&x->layout, &resized->layout))
+  if (!wg_shape_check (a[1].integers, a[1].count, x->dtype, &numel, &s->error))
+    return NULL;
+  wg_layout_init (&layout, a[1].integers, a[1].count);
+  if (wg_layout_same_shape (&x->layout, &layout))
     return x;
-  if (resized->numel > room)
-    return wg_copy (s, wg_narrow (s, wg_flatten (s, resized, 0, -1), 0, 0, room),
-                    wg_as_strided (s, x, &(WgLayout){ 1, x->offset, { room }, { 1 } }))
-               ? wg_become (s, x, resized)
-               : NULL;
-  return wg_become (
-      s, x,
-      wg_view (s, wg_as_strided (s, x, &(WgLayout){ 1, x->offset, { resized->numel }, { 1 } }),
-               resized->shape, resized->ndim));
+  if (!wg_tensor_resize (x, &layout, &s->error))
+    return NULL;
+  if (numel > room)
+    wg_fill (s, wg_slice (s, wg_flatten (s, x, 0, -1), 0, room, numel, 1), wg_int (s, 0));
+  else
+    wg_tensor_mark_changed (x);
+  return s->error ? NULL : x;
 }
 
 WG_BINDING (at_least)

@@ -50,9 +50,28 @@ give_pair (WgScope *s, WgOpCall *call, WgTensor *x, int64_t dim, WgTensor *posit
   return wg_give_tensors (s, call, &pair_types[call->data], pair, 2);
 }
 
+static WgTensor *
+shared_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
+{
+  WgTensor *winners = wg_is_equal_or_nan (s, op->inputs[0], op->result);
+  WgTensor *share = wg_div (s, grad, wg_sum (s, winners, WG_ALL_DIMS, FALSE));
+
+  return wg_where (s, winners, share, wg_int (s, 0));
+}
+
+/* The elements of @x that equal the one that was @chosen share its gradient. */
+static WgTensor *
+with_shared_gradient (WgScope *s, WgTensor *chosen, WgTensor *x)
+{
+  return wg_record_formula (s,
+                            &(WgFormula){ chosen, { x }, shared_gradient, .reads_result = TRUE });
+}
+
 WG_BINDING (extreme_of_all)
 {
-  return wg_reduce (s, call->data, a[0].tensor, WG_ALL_DIMS, FALSE, call->out);
+  WgTensor *x = a[0].tensor;
+
+  return with_shared_gradient (s, wg_reduce (s, call->data, x, WG_ALL_DIMS, FALSE, call->out), x);
 }
 
 WG_BINDING (extreme_of_two)
@@ -142,19 +161,19 @@ WG_BINDING (typical)
                     a[2].integer);
 }
 
-/* Equal elements share the gradient. */
 WG_BINDING (median_of_all)
 {
-  WgTensor *x = wg_flatten (s, a[0].tensor, 0, -1), *median;
+  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1), *median;
 
   if (s->error || x->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, WG_DTYPE_BOOL);
-  if (x->numel == 0)
-    return wg_to (s, wg_float (s, NAN), x->device, x->dtype);
-  median = wg_gather (s, x, 0, wg_argmedian (s, x, 0));
-  if (median && median->node)
-    median = wg_where (s, wg_map2 (s, WG_MAP_GT, x, median), wg_float (s, -INFINITY), x);
-  return wg_reduce (s, WG_REDUCE_MAX, median, WG_ALL_DIMS, FALSE, NULL);
+  if (x->numel == 0 && !wg_dtype_is_float (x->dtype))
+return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("An empty tensor of integers has no median."));
+if (x->numel == 0)
+median = wg_to (s, wg_float (s, NAN), x->device, x->dtype);
+  else
+    median = wg_own (wg_select (s, wg_gather (s, x, 0, wg_argmedian (s, x, 0)), 0, 0));
+  return with_shared_gradient (s, median, a[0].tensor);
 }
 
 WG_BINDING (running_extreme)
@@ -215,6 +234,7 @@ WG_BINDING (searchsorted)
 static WgTensor *
 find_among (WgScope *s, WgTensor *x, WgTensor *candidates)
 {
+  static const double nan_as_infinity[] = { INFINITY, INFINITY, -INFINITY };
   WgTensor *sorted, *places;
 
   if (candidates->is_number)
@@ -228,8 +248,11 @@ find_among (WgScope *s, WgTensor *x, WgTensor *candidates)
     return wg_reduce (s, WG_REDUCE_ANY, wg_map2 (s, WG_MAP_EQ, wg_unsqueeze (s, x, -1), candidates),
                       WG_DIM (x->ndim), FALSE, NULL);
   sorted = wg_gather (s, candidates, 0, wg_argsort (s, candidates, 0, FALSE));
+
+  /* A NaN would mislead the search. */
   places =
-      wg_clamp (s, wg_searchsorted (s, sorted, x, FALSE), NULL, wg_int (s, candidates->numel - 1));
+      wg_searchsorted (s, wg_map (s, WG_MAP_NAN_TO_NUM, &sorted, nan_as_infinity, NULL), x, FALSE);
+  places = wg_clamp (s, places, NULL, wg_int (s, candidates->numel - 1));
   return wg_map2 (s, WG_MAP_EQ, x, wg_gather_at (s, sorted, &places, 1));
 }
 
@@ -239,7 +262,7 @@ WG_BINDING (isin)
 
   if (x->dtype == WG_DTYPE_BOOL || a[1].tensor->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, WG_DTYPE_BOOL);
-  matches = find_among (s, x, a[1].tensor);
+  matches = wg_contiguous (s, find_among (s, x, a[1].tensor));
   return a[2].integer ? wg_map1 (s, WG_MAP_LOGICAL_NOT, matches) : matches;
 }
 
@@ -265,9 +288,9 @@ WG_BINDING (bincount)
   most = x->numel > 0 ? wg_item_int (s, wg_reduce (s, WG_REDUCE_MAX, x, WG_ALL_DIMS, FALSE, NULL))
                       : -1;
   most = MAX (MIN (most, G_MAXINT64 - 1) + 1, a[2].integer);
-  if (!weights)
+  if (!weights || x->numel == 0)
     return tally (s, x, wg_int (s, 1), WG_DTYPE_INT64, most);
-  return tally (s, x, wg_detach (s, weights),
+  return tally (s, x, weights,
                 weights->dtype == WG_DTYPE_FLOAT32 ? weights->dtype : WG_DTYPE_FLOAT64, most);
 }
 

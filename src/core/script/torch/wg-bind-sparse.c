@@ -10,9 +10,12 @@ add_sparse (WgScope *s, WgMapOp op, WgTensor *a, WgTensor *b)
   WgTensor *indices[] = { a->sparse_indices, b->sparse_indices };
   WgTensor *values[] = { a->sparse_values,
                          op == WG_MAP_SUB ? wg_neg (s, b->sparse_values) : b->sparse_values };
+  WgTensor *sum =
+      wg_sparse_new (s, wg_cat (s, indices, 2, 1), wg_cat (s, values, 2, 0), a->shape, a->ndim);
 
-  return wg_coalesce (
-      s, wg_sparse_new (s, wg_cat (s, indices, 2, 1), wg_cat (s, values, 2, 0), a->shape, a->ndim));
+  if (sum)
+    sum->needs_dense_grad = a->needs_dense_grad || b->needs_dense_grad;
+  return wg_coalesce (s, sum);
 }
 
 WgTensor *

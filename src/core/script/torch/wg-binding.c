@@ -1,6 +1,7 @@
 /* Turns the table of operations into functions and methods, and runs their calls. */
 #include "script/torch/wg-binding.h"
 
+#include "ops/wg-pointwise.h"
 #include "ops/wg-sparse.h"
 #include "script/torch/wg-signature.h"
 
@@ -14,23 +15,12 @@ static const char *const module_paths[N_PLACES][2] = {
 };
 
 const WgBinding *const wg_binding_tables[] = {
-  wg_pointwise_bindings,
-  wg_convert_bindings,
-  wg_shape_bindings,
-  wg_reduce_bindings,
-  wg_autograd_bindings,
-  wg_create_bindings,
-  wg_random_bindings,
-  wg_sort_bindings,
-  wg_join_bindings,
-  wg_index_bindings,
-  wg_linalg_bindings,
-  wg_activation_bindings,
-  wg_layer_bindings,
-  wg_loss_bindings,
-  wg_sparse_bindings,
-  wg_setting_bindings,
-  NULL,
+  wg_pointwise_bindings, wg_convert_bindings,  wg_shape_bindings,
+  wg_reduce_bindings,    wg_autograd_bindings, wg_create_bindings,
+  wg_random_bindings,    wg_sort_bindings,     wg_join_bindings,
+  wg_index_bindings,     wg_linalg_bindings,   wg_activation_bindings,
+  wg_layer_bindings,     wg_loss_bindings,     wg_sparse_bindings,
+  wg_setting_bindings,   wg_clamp_bindings,    NULL,
 };
 
 typedef struct
@@ -212,6 +202,19 @@ run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
   return wg_update (s, x, binding->grad_fn ? wg_named (result, binding->grad_fn) : result);
 }
 
+/* Whether view() works on a result, and whether reshape() copies it, depends on its strides. */
+static WgTensor *
+follow_arguments (WgScope *s, const WgArg *args, int n_args, WgTensor *result)
+{
+  WgTensor *inputs[WG_MAX_INPUTS];
+  int count = 0;
+
+  for (int i = 0; i < n_args && count < WG_MAX_INPUTS; i++)
+    if (args[i].value.type == &wg_tensor_type)
+      inputs[count++] = args[i].tensor;
+  return wg_as_pointwise_result (s, result, inputs, count);
+}
+
 static WgTensor *
 run (WgScope *s, const WgBinding *binding, WgForms place, WgArg *args, WgOpCall *call)
 {
@@ -225,6 +228,8 @@ run (WgScope *s, const WgBinding *binding, WgForms place, WgArg *args, WgOpCall 
         && !wg_check_out (s, call->out, (WgTensor *[]){ args[i].value.pointer }, 1))
       return NULL;
   result = binding->run (s, args, call);
+  if (binding->forms & WG_POINTWISE)
+    result = follow_arguments (s, args, call->n_args, result);
   if (result && call->out && wg_check_out (s, call->out, &result, 1))
     return wg_store (s, call->out, wg_to_dense (s, result));
   return binding->grad_fn ? wg_named (result, binding->grad_fn) : result;

@@ -48,6 +48,9 @@ typedef enum
   WG_TAKES_SPARSE = 1 << 16,
   WG_TAKES_OUT_PAIR = 1 << 17, /* out=(values, indices) */
 
+  WG_POINTWISE =
+      1 << 18, /* of several steps; its strides must follow its arguments as those of one */
+
   WG_BOTH = WG_IN_TORCH | WG_METHOD,
   WG_BOTH_OUT = WG_BOTH | WG_TAKES_OUT,
   WG_EVERY_FORM = WG_BOTH_OUT | WG_IN_PLACE,
@@ -102,10 +105,10 @@ typedef struct
 
 /* Each ends with NULL names. */
 extern const WgBinding wg_create_bindings[], wg_random_bindings[], wg_pointwise_bindings[],
-    wg_reduce_bindings[], wg_sort_bindings[], wg_shape_bindings[], wg_join_bindings[],
-    wg_index_bindings[], wg_linalg_bindings[], wg_activation_bindings[], wg_layer_bindings[],
-    wg_loss_bindings[], wg_convert_bindings[], wg_autograd_bindings[], wg_sparse_bindings[],
-    wg_setting_bindings[];
+    wg_clamp_bindings[], wg_reduce_bindings[], wg_sort_bindings[], wg_shape_bindings[],
+    wg_join_bindings[], wg_index_bindings[], wg_linalg_bindings[], wg_activation_bindings[],
+    wg_layer_bindings[], wg_loss_bindings[], wg_convert_bindings[], wg_autograd_bindings[],
+    wg_sparse_bindings[], wg_setting_bindings[];
 
 /* All of the above; ends with NULL. */
 extern const WgBinding *const wg_binding_tables[];
@@ -146,6 +149,10 @@ WgValue wg_unbind (WgScope *s, WgTensor *x, int64_t dim);
 
 /* The matrix product, sparse operands included. */
 WgTensor *wg_any_matmul (WgScope *s, WgTensor *a, WgTensor *b, WgTensor *out);
+
+/* For a matrix product that something is added to. Halves become float32 on the CPU, so that the
+ * sum is rounded once. A GPU would lose its tensor cores by that. */
+WgTensor *wg_widen_factor (WgScope *s, WgTensor *x);
 
 /* Arithmetic in which an operand is sparse. */
 WgTensor *wg_sparse_arithmetic (WgScope *s, WgMapOp op, WgTensor *a, WgTensor *b);
