@@ -8,9 +8,9 @@
 
 /* Whole names, without case or punctuation. An earlier name is preferred to a later one. */
 static const char *const whole_names[WG_N_ROLES] = {
-  [WG_ROLE_VARIANT] = " variant kernel name kernelname impl implementation method algorithm algo"
-                      " benchmark function func provider backend library lib framework version"
-                      " op operation label case ",
+  [WG_ROLE_VARIANT] = (" variant kernel name kernelname impl implementation method algorithm algo"
+                       " benchmark function func provider backend library lib framework version"
+                       " op operation label case "),
   [WG_ROLE_WORKLOAD] = " workload ",
   [WG_ROLE_DEVICE] = " device ",
   [WG_ROLE_DTYPE] = " dtype datatype ",
@@ -23,15 +23,15 @@ static const char *const whole_names[WG_N_ROLES] = {
   [WG_ROLE_M] = " m ",
   [WG_ROLE_N] = " n ",
   [WG_ROLE_K] = " k ",
-  [WG_ROLE_AMOUNT] = " elements numelements nelements elems numel length len arraysize vectorsize"
-                     " inputsize bytes nbytes sizebytes seqlen sequencelength ",
+  [WG_ROLE_AMOUNT] = (" elements numelements nelements elems numel length len arraysize vectorsize"
+                      " inputsize bytes nbytes sizebytes seqlen sequencelength "),
   [WG_ROLE_STATUS] = " status ",
   [WG_ROLE_PASSED] = " correct iscorrect correctness passed pass ok valid verified success ",
   [WG_ROLE_FAILED] = " failed erroroccurred ",
-  [WG_ROLE_REPETITION] = " rep repetition repeat run runid trial round sample iteration iter index"
-                         " unnamed0 ",
-  [WG_ROLE_CALLS] = " iterations iters niter niters numiters reps repeats repetitions runs calls"
-                    " instances count ",
+  [WG_ROLE_REPETITION] = (" rep repetition repeat run runid trial round sample iteration iter index"
+                          " unnamed0 "),
+  [WG_ROLE_CALLS] = (" iterations iters niter niters numiters reps repeats repetitions runs calls"
+                     " instances count "),
   [WG_ROLE_OUTCOME] = " timestamp date datetime ",
 };
 

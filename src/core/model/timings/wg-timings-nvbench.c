@@ -117,8 +117,9 @@ wg_timings_add_nvbench (const json_t *benchmark, WgTimingPoints *points, GError 
   const json_t *states = json_object_get (benchmark, "states");
 
   if (json_is_object (states))
-    return wg_fail (error, WG_ERROR_UNSUPPORTED,
-                    _ ("This is nvbench’s JSON from before 2022. Run it with a newer nvbench."));
+    return wg_fail (
+        error, WG_ERROR_UNSUPPORTED,
+        _ ("This JSON has the layout of an early nvbench. Run it with a newer nvbench."));
   for (size_t i = 0; i < json_array_size (states); i++)
     if (!add_state (wg_json_get_text (benchmark, "name", ""), json_array_get (states, i), points,
                     error))
