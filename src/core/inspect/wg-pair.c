@@ -8,8 +8,6 @@
 #include "inspect/wg-difference.h"
 #include "inspect/wg-tolerance.h"
 
-static const float no_allowance[WG_TILE];
-
 /* The scratch space starts with this for each element: its allowance, and room to add to it. */
 static size_t
 get_allowance_size (const WgPair *self)
@@ -52,9 +50,10 @@ add_allowances (WgSource *source, int64_t first, int64_t count, float *allowance
 }
 
 WG_SIMD_CLONES static void
-subtract_reals (WgPairTile *tile, gboolean equal_nan)
+subtract_reals (WgPairTile *tile, const WgTolerance *tolerance)
 {
-  double both_nan = equal_nan ? 0 : NAN;
+  double both_nan = tolerance->equal_nan ? 0 : NAN;
+  double atol = tolerance->atol;
 
 #pragma omp simd
   for (int i = 0; i < tile->count; i++)
@@ -64,6 +63,7 @@ subtract_reals (WgPairTile *tile, gboolean equal_nan)
 
       tile->error[i] = ((a != a) & (b != b)) ? both_nan : error;
       tile->scale[i] = ((fabs (a) < INFINITY) & (fabs (b) < INFINITY)) ? fabs (b) : NAN;
+      tile->atol[i] = atol;
     }
 }
 
@@ -144,10 +144,12 @@ wg_pair_decode_tile (const WgPair *self, const WgPairRun *run, int64_t done, WgP
   tile->first = run->first + done;
   tile->count = (int) MIN (WG_TILE, run->count - done);
   tile->offsets = NULL;
-  tile->allowance = run->allowances != NULL ? run->allowances + done : no_allowance;
   wg_element_to_doubles (a, raw_a, tile->count, tile->value);
   wg_element_to_doubles (b, raw_b, tile->count, tile->scale);
-  subtract_reals (tile, self->tolerance.equal_nan);
+  subtract_reals (tile, &self->tolerance);
+  if (run->allowances != NULL)
+    for (int i = 0; i < tile->count; i++)
+      tile->atol[i] += run->allowances[done + i];
   if (is_complex || is_wide_integer (a) || is_wide_integer (b))
     subtract_exactly (self, raw_a, raw_b, is_complex, tile);
 }
@@ -159,13 +161,12 @@ wg_pair_gather_tile (const WgPair *self, int64_t first, const float *a, const fl
   tile->first = first;
   tile->count = count;
   tile->offsets = offsets;
-  tile->allowance = no_allowance;
   for (int i = 0; i < count; i++)
     {
       tile->value[i] = a[offsets[i]];
       tile->scale[i] = b[offsets[i]];
     }
-  subtract_reals (tile, self->tolerance.equal_nan);
+  subtract_reals (tile, &self->tolerance);
 }
 
 gboolean
@@ -208,7 +209,8 @@ write_errors (const WgPair *pair, const WgPairTile *tile, void *user_data)
 
       if (output->view == WG_ERROR_VIEW_RELATIVE && error != 0 && !isnan (tile->scale[i]))
         error /= tile->scale[i];
-      if (output->view == WG_ERROR_VIEW_MISMATCHES && !wg_pair_is_mismatch (pair, tile, i))
+      if (output->view == WG_ERROR_VIEW_MISMATCHES
+          && !wg_pair_tile_is_mismatch (tile, i, pair->tolerance.rtol))
         error = 0;
       output->next[i] = error;
     }

@@ -28,11 +28,11 @@ typedef struct
 {
   int64_t first;
   int count;
-  const int *offsets;     /* of each element from @first, ascending; NULL if they are 0, 1, 2... */
-  const float *allowance; /* added to atol for each element */
-  double value[WG_TILE];  /* a, or its magnitude */
-  double error[WG_TILE];  /* a - b, or its magnitude */
-  double scale[WG_TILE];  /* |b| */
+  const int *offsets;    /* of each element from @first, ascending; NULL if they are 0, 1, 2... */
+  double value[WG_TILE]; /* a, or its magnitude */
+  double error[WG_TILE]; /* a - b, or its magnitude */
+  double scale[WG_TILE]; /* |b| */
+  double atol[WG_TILE];  /* with the error that quantisation explains */
 } WgPairTile;
 
 typedef void (*WgPairFunc) (const WgPair *pair, const WgPairTile *tile, void *user_data);
@@ -66,10 +66,9 @@ gboolean wg_pair_find_rearrangement (const WgPair *self, const WgProgress *progr
                                      gboolean *transposed, const char **remark, GError **error);
 
 static inline gboolean
-wg_pair_is_mismatch (const WgPair *self, const WgPairTile *tile, int i)
+wg_pair_tile_is_mismatch (const WgPairTile *tile, int i, double rtol)
 {
-  double allowed =
-      self->tolerance.atol + tile->allowance[i] + self->tolerance.rtol * tile->scale[i];
+  double allowed = tile->atol[i] + rtol * tile->scale[i];
 
   return (tile->error[i] != 0) & !(__builtin_fabs (tile->error[i]) <= allowed);
 }

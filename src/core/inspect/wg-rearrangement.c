@@ -23,7 +23,7 @@ check_tile (const WgPair *pair, const WgPairTile *tile, void *user_data)
   Findings *findings = user_data;
 
   for (int i = 0; i < tile->count; i++)
-    findings->differs |= wg_pair_is_mismatch (pair, tile, i);
+    findings->differs |= wg_pair_tile_is_mismatch (tile, i, pair->tolerance.rtol);
   for (int i = 0; i < tile->count && pair->tolerance.by_block; i++)
     if (!isnan (tile->scale[i]))
       {

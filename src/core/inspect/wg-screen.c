@@ -12,6 +12,8 @@
 /* Covers the rounding of a limit that is worked out in float32. */
 #define MARGIN 0x1p-20
 
+#define FRACTION_BITS 0x7fffff
+
 /* A float that is safely below @limit. */
 static float
 lower (double limit)
@@ -19,21 +21,22 @@ lower (double limit)
   return limit < FLT_MIN ? 0 : (float) (MIN (limit, FLT_MAX) * (1 - MARGIN));
 }
 
-/* The least float that is greater than @value, which is not negative. */
+/* A power of two multiplies exactly, and needs no margin. That matters, since errors of one step
+ * reach the same largest ratio again and again. */
 static float
-exceed (double value)
+lower_ratio (double ratio)
 {
-  float nearest = (float) MIN (value, FLT_MAX);
+  float nearest = (float) ratio;
+  gboolean is_power_of_two = (wg_float_to_bits (nearest) & FRACTION_BITS) == 0;
 
-  return wg_float_from_bits (wg_float_to_bits (nearest) + (nearest <= value));
+  return is_power_of_two && nearest == ratio ? nearest : lower (ratio);
 }
 
 WgScreen
 wg_screen_make (const WgTolerance *tolerance, const WgRecords *records)
 {
   return (WgScreen){
-    .absolute = exceed (records->max_abs),
-    .relative = lower (MIN (records->max_rel, EXACT_SHARE)),
+    .relative = lower_ratio (MIN (records->max_rel, EXACT_SHARE)),
     .fixed_atol = lower (tolerance->atol),
     .record_rtol = lower (MIN (records->passing_rtol, EXACT_SHARE)),
     /* With the tolerance's own atol, this limit is that of a mismatch. */
@@ -45,9 +48,6 @@ wg_screen_make (const WgTolerance *tolerance, const WgRecords *records)
 #ifdef __x86_64__
 
 #include "inspect/wg-avx2.h"
-
-/* The bins that one pass over the errors counts. */
-#define BINS_PER_PASS 3
 
 gboolean
 wg_screen_accepts (const WgPair *pair)
@@ -89,12 +89,9 @@ get_limits (const WgScreen *self, __m256 scale)
                                     _mm256_set1_ps (self->fixed_atol));
   __m256 by_atol = _mm256_fmadd_ps (scale, _mm256_set1_ps (self->fixed_rtol),
                                     _mm256_set1_ps (self->record_atol));
-  __m256i limits = _mm256_min_epi32 (
-      _mm256_min_epi32 ((__m256i) relative, (__m256i) _mm256_set1_ps (self->absolute)),
-      _mm256_min_epi32 ((__m256i) by_rtol, (__m256i) by_atol));
 
-  /* Equal elements are ordinary, even where a limit is zero. */
-  return _mm256_max_epi32 (limits, _mm256_set1_epi32 (1));
+  return _mm256_min_epi32 ((__m256i) relative,
+                           _mm256_min_epi32 ((__m256i) by_rtol, (__m256i) by_atol));
 }
 
 WG_INLINE_AVX2 void
@@ -109,13 +106,13 @@ find_unusual (WgScreen screen, WgElement element, const void *raw_a, const void 
       __m256 a = load_floats (element, raw_a, i);
       __m256 b = load_floats (element, raw_b, i);
       __m256 errors = get_magnitudes (a - b);
-      __m256i ordinary =
-          _mm256_cmpgt_epi32 (get_limits (&screen, get_magnitudes (b)), (__m256i) errors);
+      __m256i beyond =
+          _mm256_cmpgt_epi32 ((__m256i) errors, get_limits (&screen, get_magnitudes (b)));
 
       _mm256_store_ps (result->a + i, a);
       _mm256_store_ps (result->b + i, b);
       _mm256_store_ps (result->errors + i, errors);
-      unusual[i / 8] = (guint8) ~_mm256_movemask_ps ((__m256) ordinary);
+      unusual[i / 8] = (guint8) _mm256_movemask_ps ((__m256) beyond);
     }
 }
 
@@ -159,69 +156,44 @@ wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, 
   return isfinite (result->error_squares);
 }
 
-/* Returns the number of errors that are not zero. */
-WG_INLINE_AVX2 int
-find_largest (const float *errors, float *largest)
+WG_AVX2 WgErrorRange
+wg_screen_find_range (const WgScreened *tile)
 {
-  int32_t most = 0;
+  uint32_t least = G_MAXUINT32, greatest = 0;
   int zeros = 0;
 
 #pragma GCC unroll 4
   for (int i = 0; i < WG_TILE; i++)
     {
-      int32_t bits = (int32_t) wg_float_to_bits (errors[i]);
+      uint32_t bits = wg_float_to_bits (tile->errors[i]);
 
-      most = MAX (most, bits);
+      /* Subtracting one takes zero to the far end. */
+      least = MIN (least, bits - 1);
+      greatest = MAX (greatest, bits);
       zeros += bits == 0;
     }
-  *largest = wg_float_from_bits (most);
-  return WG_TILE - zeros;
+  return (WgErrorRange){ WG_TILE - zeros, wg_float_from_bits (least + 1),
+                         wg_float_from_bits (greatest) };
 }
 
-WG_INLINE_AVX2 void
-count_below (const float *errors, const int32_t *edges, int *counts)
+WG_AVX2 int
+wg_screen_count_reaching (const WgScreened *tile, float edge)
 {
-  __v8si below[BINS_PER_PASS] = { 0 };
+  int32_t just_below = (int32_t) wg_float_to_bits (edge) - 1;
+  __v8si counts[4] = { 0 };
+  int total = 0;
 
+#pragma GCC unroll 2
+  for (size_t i = 0; i < WG_TILE; i += 32)
 #pragma GCC unroll 4
-  for (size_t i = 0; i < WG_TILE; i += 8)
-#pragma GCC unroll 4
-    for (int edge = 0; edge < BINS_PER_PASS; edge++)
+    for (size_t part = 0; part < 4; part++)
       /* A true comparison gives -1. */
-      below[edge] -= (__v8si) _mm256_load_ps (errors + i) < edges[edge];
-  for (int edge = 0; edge < BINS_PER_PASS; edge++)
-    {
-      counts[edge] = 0;
-      for (int lane = 0; lane < 8; lane++)
-        counts[edge] += below[edge][lane];
-    }
-}
+      counts[part] -= (__v8si) _mm256_load_ps (tile->errors + i + 8 * part) > just_below;
 
-/* Errors span few decades, so this goes down from the largest until all have been counted. */
-WG_AVX2 void
-wg_screen_count_errors (const WgScreened *tile, const float *starts, int64_t *counts)
-{
-  float largest;
-  int n_nonzero = find_largest (tile->errors, &largest);
-  int top = WG_DIFF_BINS - 1;
-
-  while (starts[top] > largest)
-    top--;
-  counts[0] += WG_TILE - n_nonzero;
-  for (int counted = 0; counted < n_nonzero; top -= BINS_PER_PASS)
-    {
-      int32_t edges[BINS_PER_PASS];
-      int below[BINS_PER_PASS];
-
-      for (int i = 0; i < BINS_PER_PASS; i++)
-        edges[i] = (int32_t) wg_float_to_bits (starts[MAX (top - i, 1)]);
-      count_below (tile->errors, edges, below);
-      for (int i = 0; i < BINS_PER_PASS; i++)
-        {
-          counts[MAX (top - i, 1)] += WG_TILE - below[i] - counted;
-          counted = WG_TILE - below[i];
-        }
-    }
+  __v8si lanes = (counts[0] + counts[1]) + (counts[2] + counts[3]);
+  for (int lane = 0; lane < 8; lane++)
+    total += lanes[lane];
+  return total;
 }
 
 #else
@@ -239,8 +211,14 @@ wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, 
   g_assert_not_reached ();
 }
 
-void
-wg_screen_count_errors (const WgScreened *tile, const float *starts, int64_t *counts)
+WgErrorRange
+wg_screen_find_range (const WgScreened *tile)
+{
+  g_assert_not_reached ();
+}
+
+int
+wg_screen_count_reaching (const WgScreened *tile, float edge)
 {
   g_assert_not_reached ();
 }

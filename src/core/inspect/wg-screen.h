@@ -3,11 +3,11 @@
 
 #include "inspect/wg-tally.h"
 
-/* A pair is ordinary if it matches, sets no record, and subtracts exactly in float32. That is
- * certain where its error is below each of four limits, which these numbers give. */
+/* A pair is ordinary if it matches, sets no record of a ratio or a tolerance, and subtracts exactly
+ * in float32. That is certain if its error is within three limits, which these numbers give, and is
+ * not subnormal. */
 typedef struct
 {
-  float absolute;
   float relative;                /* times |b| */
   float fixed_atol, record_rtol; /* the first, plus |b| times the second */
   float record_atol, fixed_rtol; /* likewise */
@@ -31,6 +31,13 @@ WgScreen wg_screen_make (const WgTolerance *tolerance, const WgRecords *records)
 gboolean wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run,
                          int64_t done, WgScreened *result);
 
-/* Adds each of @tile's errors to the count of the last bin whose start it reaches. The first two
- * of the WG_DIFF_BINS @starts are 0 and the least positive float. */
-void wg_screen_count_errors (const WgScreened *tile, const float *starts, int64_t *counts);
+typedef struct
+{
+  int n_nonzero;
+  float least, greatest; /* of those that are not zero */
+} WgErrorRange;
+
+WgErrorRange wg_screen_find_range (const WgScreened *tile);
+
+/* The number of errors that are at least @edge. */
+int wg_screen_count_reaching (const WgScreened *tile, float edge);

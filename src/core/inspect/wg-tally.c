@@ -25,7 +25,7 @@ static struct
   double next;
 } decades[2048];
 
-/* The least float32 in each bin. */
+/* The least float32 in each bin, from the third on. */
 static float bin_starts[WG_DIFF_BINS];
 
 static void
@@ -33,7 +33,6 @@ fill_decades (void)
 {
   double powers[WG_DIFF_BINS];
 
-  bin_starts[1] = FLT_TRUE_MIN;
   for (int bin = 2; bin < WG_DIFF_BINS; bin++)
     {
       g_autofree char *text = g_strdup_printf ("1e%d", WG_DIFF_FIRST_DECADE + bin - 1);
@@ -78,6 +77,23 @@ add_mismatch (WgTally *self, const WgPairTile *tile, int i)
     }
 }
 
+/* They are listed first, since a branch on each element would often be mispredicted. */
+static void
+add_mismatches (WgTally *self, const WgPair *pair, const WgPairTile *tile)
+{
+  double rtol = pair->tolerance.rtol;
+  int found[WG_TILE];
+  int count = 0;
+
+  for (int i = 0; i < tile->count; i++)
+    {
+      found[count] = i;
+      count += wg_pair_tile_is_mismatch (tile, i, rtol);
+    }
+  for (int i = 0; i < count; i++)
+    add_mismatch (self, tile, found[i]);
+}
+
 /* Of a tile's finite pairs, but for the count of mismatches. */
 typedef struct
 {
@@ -89,6 +105,7 @@ WG_SIMD_CLONES static Survey
 survey_tile (const WgPair *pair, const WgPairTile *tile)
 {
   double max_abs = 0, max_scale = 0, error_squares = 0, reference_squares = 0;
+  double rtol = pair->tolerance.rtol;
   int64_t mismatches = 0, finite = 0;
 
 #pragma omp simd reduction(max : max_abs, max_scale) reduction(+ : error_squares, reference_squares, mismatches, finite)
@@ -96,7 +113,7 @@ survey_tile (const WgPair *pair, const WgPairTile *tile)
     {
       double error = fabs (tile->error[i]), scale = tile->scale[i];
 
-      mismatches += wg_pair_is_mismatch (pair, tile, i);
+      mismatches += wg_pair_tile_is_mismatch (tile, i, rtol);
       finite += scale >= 0;
       error = scale >= 0 ? error : 0;
       scale = scale >= 0 ? scale : 0;
@@ -120,7 +137,7 @@ add_ratios (WgRecords *records, const WgPair *pair, const WgPairTile *tile)
   for (int i = 0; i < tile->count; i++)
     {
       double error = fabs (tile->error[i]), scale = tile->scale[i], relative = error / scale;
-      double atol = pair->tolerance.atol + tile->allowance[i];
+      double atol = tile->atol[i];
       double needed_atol = error * (1 + slack) - rtol * scale;
       double needed_rtol = (error > atol ? error * (1 + ROUNDING) - atol : 0) / scale;
 
@@ -158,9 +175,8 @@ add_elements (WgTally *self, const WgPair *pair, const WgPairTile *tile)
 {
   Survey survey = survey_tile (pair, tile);
 
-  for (int i = 0; i < tile->count && survey.mismatches > 0; i++)
-    if (wg_pair_is_mismatch (pair, tile, i))
-      add_mismatch (self, tile, i);
+  if (survey.mismatches > 0)
+    add_mismatches (self, pair, tile);
   if (survey.max_abs == 0)
     self->errors[0] += survey.finite;
   else
@@ -216,13 +232,54 @@ take_unusual (WgScreened *screened, int *offsets)
   return count;
 }
 
+/* Errors span few decades, so one pass for each is faster than finding the bin of each error. */
+static void
+count_into_bins (WgTally *self, const WgScreened *screened, const WgErrorRange *range)
+{
+  int lowest = find_bin (range->least);
+  int counted = 0;
+
+  for (int bin = find_bin (range->greatest); bin > lowest; bin--)
+    {
+      int reaching = wg_screen_count_reaching (screened, bin_starts[bin]);
+
+      self->errors[bin] += reaching - counted;
+      counted = reaching;
+    }
+  self->errors[lowest] += range->n_nonzero - counted;
+}
+
+/* Adds the ordinary pairs, and the few others exactly. Returns FALSE, having added nothing, if the
+ * whole tile needs an exact look. */
+static gboolean
+add_mostly_ordinary (WgTally *self, const WgPair *pair, int64_t first, WgScreened *screened)
+{
+  int offsets[MOST_UNUSUAL];
+  int n_unusual = take_unusual (screened, offsets);
+  WgPairTile tile;
+
+  if (n_unusual < 0)
+    return FALSE;
+
+  WgErrorRange range = wg_screen_find_range (screened);
+  if (range.greatest > self->records.max_abs || (range.n_nonzero > 0 && range.least < FLT_MIN))
+    return FALSE;
+  self->errors[0] += WG_TILE - range.n_nonzero - n_unusual;
+  count_into_bins (self, screened, &range);
+  if (n_unusual > 0)
+    {
+      wg_pair_gather_tile (pair, first, screened->a, screened->b, offsets, n_unusual, &tile);
+      add_elements (self, pair, &tile);
+    }
+  return TRUE;
+}
+
 /* Returns FALSE, having added nothing, if an element is not finite. The sums never depend on what
  * the screen picks out, since that depends on which runs were merged before this one began. */
 static gboolean
 add_screened (WgTally *self, const WgPair *pair, const WgPairRun *run, int64_t done)
 {
   WgScreen screen = wg_screen_make (&pair->tolerance, &self->records);
-  int offsets[MOST_UNUSUAL];
   WgScreened screened;
   WgPairTile tile;
 
@@ -230,20 +287,11 @@ add_screened (WgTally *self, const WgPair *pair, const WgPairRun *run, int64_t d
     return FALSE;
   self->error_squares += screened.error_squares;
   self->reference_squares += screened.reference_squares;
-
-  int n_unusual = take_unusual (&screened, offsets);
-  if (n_unusual < 0)
-    wg_pair_decode_tile (pair, run, done, &tile);
-  else
+  if (!add_mostly_ordinary (self, pair, run->first + done, &screened))
     {
-      wg_screen_count_errors (&screened, bin_starts, self->errors);
-      /* The unusual ones were counted there as equal. */
-      self->errors[0] -= n_unusual;
-      wg_pair_gather_tile (pair, run->first + done, screened.a, screened.b, offsets, n_unusual,
-                           &tile);
+      wg_pair_decode_tile (pair, run, done, &tile);
+      add_elements (self, pair, &tile);
     }
-  if (tile.count > 0)
-    add_elements (self, pair, &tile);
   return TRUE;
 }
 
@@ -256,9 +304,10 @@ wg_tally_add_run (WgTally *self, const WgPair *pair, const WgPairRun *run)
   pthread_once (&once, fill_decades);
   for (int64_t done = 0; done < run->count; done += WG_TILE)
     {
-      gboolean is_whole = run->count - done >= WG_TILE;
-
-      if (!can_screen || !is_whole || !add_screened (self, pair, run, done))
+      /* After one tile that is not finite, as under a mask, more are likely, so screening ends. */
+      can_screen =
+          can_screen && run->count - done >= WG_TILE && add_screened (self, pair, run, done);
+      if (!can_screen)
         add_exactly (self, pair, run, done);
     }
 }
