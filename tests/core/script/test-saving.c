@@ -43,7 +43,8 @@ test_values (void)
       "saved = {'all': [torch.arange(-2, 3).to(t) for t in types], 7: torch.tensor(2.),\n"
       "         'plain': (None, True, -5, 2 ** 40, -2 ** 62, 1.5, 'é\\n', (), [], {}),\n"
       "         'empty': torch.zeros(0, 3), 'w': torch.nn.Parameter(torch.ones(2)),\n"
-      "         'leaf': torch.ones(1, requires_grad=True)}\n"
+      "         'leaf': torch.ones(1, requires_grad=True), (1, 'a'): torch.eye(2).to_sparse(),\n"
+      "         'facts': [torch.Size([2, 3]), torch.half, torch.device('cuda:1')]}\n"
       "torch.save(saved, path)\n"
       "print(str(torch.load(path)) == str(saved))\n",
       "True\n");
@@ -59,6 +60,17 @@ test_views (void)
                  "whole += 100\n"
                  "print(part.stride(), part.storage_offset(), wide.stride(), part[0].tolist())\n",
                  "(1, 4) 1 (0, 1) [101, 105, 109]\n");
+}
+
+static void
+test_large_sparse (void)
+{
+  assert_prints (
+      "sparse.pt",
+      "torch.save(torch.sparse_coo_tensor([[2999, 1, 1], [5, 7, 7]], [1., 2., 3.], (3000, 3000)), path)\n"
+      "x = torch.load(path)\n"
+      "print(x.indices().tolist(), x.values().tolist(), x.shape)\n",
+      "[[1, 2999], [7, 5]] [5.0, 1.0] torch.Size([3000, 3000])\n");
 }
 
 static void
@@ -80,6 +92,15 @@ test_arrays (void)
                  "z = np.load(path + '.npz')\n"
                  "print(z.files, np.array_equal(z['arr_0'], x.T), z['arr_1'], z['none'].shape)\n",
                  "['é', 'none', 'arr_0', 'arr_1'] True 3 (0, 2)\n");
+}
+
+static void
+test_saved_dict (void)
+{
+  g_autofree char *printed = run (wg_test_source_path ("data/script/dict.npy"),
+                                  "z = np.load(path)\nprint(z.files, z['w'], z['lr'])");
+
+  g_assert_cmpstr (printed, ==, "['w', 'lr'] [1. 1. 1.] 0.1\n");
 }
 
 static void
@@ -169,6 +190,8 @@ main (int argc, char **argv)
   g_test_add_func ("/saving/from-gpu", test_from_gpu);
   g_test_add_func ("/saving/values", test_values);
   g_test_add_func ("/saving/views", test_views);
+  g_test_add_func ("/saving/large-sparse", test_large_sparse);
+  g_test_add_func ("/saving/saved-dict", test_saved_dict);
   g_test_add_func ("/saving/arrays", test_arrays);
   g_test_add_func ("/saving/replacing-the-source", test_replacing_the_source);
   g_test_add_func ("/saving/refusals", test_refusals);

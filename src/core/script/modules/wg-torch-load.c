@@ -1,9 +1,18 @@
 /* torch.load, for any file that Warpglass reads. Nothing that the file names is ever run. */
+#include "autograd/wg-autograd.h"
 #include "formats/wg-source-tensor.h"
+#include "ops/wg-copy.h"
+#include "ops/wg-create.h"
+#include "ops/wg-join.h"
+#include "ops/wg-pointwise.h"
+#include "ops/wg-sparse.h"
 #include "ops/wg-view.h"
 #include "script/modules/wg-files.h"
+#include "script/torch/wg-torch.h"
 #include "script/types/wg-types.h"
 #include "script/wg-module.h"
+
+#define SPARSE_BAND_ELEMENTS (1 << 22)
 
 typedef struct
 {
@@ -68,6 +77,27 @@ unloaded_new (const char *why)
   return wg_value_object (self);
 }
 
+/* The reader names a dtype as "torch.float16", and a device as "torch.device cuda:1". */
+static WgValue
+load_opaque (const char *text)
+{
+  static const char dtype_prefix[] = "torch.", device_prefix[] = "torch.device ";
+  WgDtype dtype;
+
+  if (g_str_has_prefix (text, dtype_prefix)
+      && wg_dtype_from_name (text + strlen (dtype_prefix), &dtype))
+    return wg_value_dtype (dtype);
+  if (g_str_has_prefix (text, device_prefix))
+    {
+      g_auto (WgValue) name = wg_str_new (text + strlen (device_prefix));
+      WgValue device = wg_value_call_with (wg_value_class (&wg_device_type), &name, 1, NULL);
+
+      if (device.type)
+        return device;
+    }
+  return unloaded_new (text);
+}
+
 static void
 storage_free (void *storage)
 {
@@ -123,21 +153,74 @@ load_view (const Loader *self, const WgEntry *entry, GError **error)
   return wg_scope_finish (&s, wg_own (wg_as_strided (&s, storage->whole, &layout)), error);
 }
 
+/* A band of rows at a time, since the dense form of a sparse tensor may not fit in memory. */
+static WgTensor *
+load_sparse (WgScope *s, const WgEntry *entry, WgDevice *device)
+{
+  WgSource *source = entry->source;
+  int64_t n_rows = source->shape[0];
+  int64_t band = MAX (SPARSE_BAND_ELEMENTS / (source->count / n_rows), 1);
+  g_autoptr (GPtrArray) indices = g_ptr_array_new (), values = g_ptr_array_new ();
+
+  for (int64_t first = 0; first < n_rows; first += band)
+    {
+      g_autoptr (WgSource) rows =
+          wg_source_narrow (source, 0, first, MIN (band, n_rows - first), 1);
+      WgScope inner = WG_SCOPE_INIT;
+      WgTensor *dense = wg_script_load_entry (&(WgEntry){ .name = entry->name, .source = rows },
+                                              device, &inner.error);
+      WgTensor *part = wg_scope_leave (
+          s, &inner, wg_to_sparse (&inner, wg_scope_take (&inner, dense), source->ndim));
+
+      if (part == NULL)
+        return NULL;
+
+      WgTensor *row_numbers = wg_select (s, part->sparse_indices, 0, 0);
+      wg_copy (s, row_numbers, wg_add (s, row_numbers, wg_int (s, first)));
+      g_ptr_array_add (indices, part->sparse_indices);
+      g_ptr_array_add (values, part->sparse_values);
+    }
+  return wg_coalesce (s,
+                      wg_sparse_new (s, wg_cat (s, (WgTensor **) indices->pdata, indices->len, 1),
+                                     wg_cat (s, (WgTensor **) values->pdata, values->len, 0),
+                                     source->shape, source->ndim));
+}
+
+/* The reader gives every kind of tensor as a dense one. Only the sparse COO kind exists here. */
+static WgTensor *
+load_tensor (const Loader *self, const WgEntry *entry, GError **error)
+{
+  const WgSource *source = entry->source;
+  g_auto (WgScope) s = WG_SCOPE_INIT;
+
+  if (entry->saved_as == NULL || source == NULL)
+    return load_view (self, entry, error);
+  if (g_str_equal (entry->saved_as, "sparse_coo") && source->ndim > 0 && source->count > 0)
+    return wg_scope_finish (&s, load_sparse (&s, entry, self->device), error);
+  wg_runtime_notice (_ ("%s: It was saved as %s, and arrives as a plain tensor."), entry->name,
+                     entry->saved_as);
+  return wg_script_load_entry (entry, self->device, error);
+}
+
 /* An entry that cannot be read blocks no other. */
 static WgValue
 load_entry (const Loader *self, guint index, GError **error)
 {
   const WgEntry *entry = wg_file_get_entry (self->file, index);
   g_autoptr (GError) failure = NULL;
-  WgTensor *tensor = load_view (self, entry, &failure);
+  WgTensor *tensor = load_tensor (self, entry, &failure);
 
   if (self->file->entries->len > 1 && g_error_matches (failure, WG_ERROR, WG_ERROR_UNSUPPORTED))
     {
       wg_runtime_notice ("%s: %s", entry->name, failure->message);
       return unloaded_new (entry->dtype);
     }
-  if (tensor && wg_dtype_is_float (tensor->dtype))
-    tensor->requires_grad = entry->requires_grad;
+  if (tensor && entry->requires_grad && wg_dtype_is_float (tensor->dtype))
+    {
+      g_auto (WgScope) s = WG_SCOPE_INIT;
+
+      wg_set_requires_grad (&s, tensor, TRUE);
+    }
   if (tensor)
     tensor->is_parameter = entry->is_parameter;
   if (failure)
@@ -150,8 +233,9 @@ static WgValue load_item (const Loader *self, const WgItem *item, GError **error
 static WgValue
 load_children (const Loader *self, const WgItem *item, GError **error)
 {
+  const WgType *tuple_type = item->is_size ? &wg_size_type : &wg_tuple_type;
   g_auto (WgValue) sequence =
-      wg_sequence_take (item->kind == WG_ITEM_TUPLE ? &wg_tuple_type : &wg_list_type, NULL, 0);
+      wg_sequence_take (item->kind == WG_ITEM_TUPLE ? tuple_type : &wg_list_type, NULL, 0);
 
   for (guint i = 0; i < item->children->len; i++)
     if (!wg_runtime_check_stack (error)
@@ -186,7 +270,7 @@ load_item (const Loader *self, const WgItem *item, GError **error)
     case WG_ITEM_ENTRY:
       return load_entry (self, item->integer, error);
     case WG_ITEM_OPAQUE:
-      return unloaded_new (item->text);
+      return load_opaque (item->text);
     default:
       return load_children (self, item, error);
     }
@@ -222,7 +306,11 @@ torch_load (const WgCall *call, GError **error)
   g_autoptr (WgFile) file = loader.file = wg_script_open_file (path, error);
   if (file == NULL)
     return WG_NO_VALUE;
-  return file->root ? load_item (&loader, file->root, error) : load_by_name (&loader, error);
+
+  /* A frozen TorchScript module is opaque, but the file has its tensors. */
+  if (file->root == NULL || (file->root->kind == WG_ITEM_OPAQUE && file->entries->len > 0))
+    return load_by_name (&loader, error);
+  return load_item (&loader, file->root, error);
 }
 
 void

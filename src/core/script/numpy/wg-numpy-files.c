@@ -32,13 +32,32 @@ get_file (WgValue self)
   return ((Archive *) self.pointer)->file;
 }
 
+/* The arrays, and then the plain numbers of a saved dict. */
+static guint
+count_members (WgValue self)
+{
+  const WgFile *file = get_file (self);
+
+  return file->entries->len + file->numbers->len;
+}
+
+static const WgEntry *
+get_member (WgValue self, guint index)
+{
+  const WgFile *file = get_file (self);
+
+  if (index < file->entries->len)
+    return wg_file_get_entry (file, index);
+  return file->numbers->pdata[index - file->entries->len];
+}
+
 static WgValue
 archive_get_names (WgValue self, int data, GError **error)
 {
   g_auto (WgValue) names = wg_sequence_take (&wg_list_type, NULL, 0);
 
-  for (guint i = 0; i < get_file (self)->entries->len; i++)
-    if (!wg_list_append (names, wg_str_new (wg_file_get_entry (get_file (self), i)->name), error))
+  for (guint i = 0; i < count_members (self); i++)
+    if (!wg_list_append (names, wg_str_new (get_member (self, i)->name), error))
       return WG_NO_VALUE;
   return wg_value_steal (&names);
 }
@@ -54,15 +73,18 @@ archive_iterate (WgValue self, GError **error)
 static int64_t
 archive_length (WgValue self, GError **error)
 {
-  return get_file (self)->entries->len;
+  return count_members (self);
 }
 
 static WgValue
 archive_get_item (WgValue self, WgValue key, GError **error)
 {
-  const WgEntry *entry =
-      key.type == &wg_str_type ? wg_file_lookup (get_file (self), wg_str_text (key)) : NULL;
+  if (key.type != &wg_str_type)
+    return wg_dict_fail_key (key, error);
 
+  const WgEntry *entry = wg_file_lookup (get_file (self), wg_str_text (key));
+  if (entry == NULL)
+    entry = wg_file_lookup_number (get_file (self), wg_str_text (key));
   return entry ? load_array (entry, error) : wg_dict_fail_key (key, error);
 }
 
@@ -82,9 +104,9 @@ archive_items (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v", &self))
     return WG_NO_VALUE;
-  for (guint i = 0; i < get_file (self)->entries->len; i++)
+  for (guint i = 0; i < count_members (self); i++)
     {
-      const WgEntry *entry = wg_file_get_entry (get_file (self), i);
+      const WgEntry *entry = get_member (self, i);
 
       if (!wg_list_append (pairs, wg_tuple_of (wg_str_new (entry->name), load_array (entry, error)),
                            error))
@@ -137,6 +159,23 @@ static const WgType archive_type = {
   .finalize = archive_finalize,
 };
 
+/* A lone array in a .npy file is named after the file. One in a saved dict is named by its key. */
+static gboolean
+is_lone_array (const WgFile *file)
+{
+  static const char *const tables[] = { "mtx", "table", NULL };
+
+  if (file->entries->len != 1)
+    return FALSE;
+  if (!g_str_equal (file->format, "npy"))
+    return g_strv_contains (tables, file->format);
+
+  g_autofree char *base = g_path_get_basename (file->path);
+  const char *name = wg_file_get_entry (file, 0)->name;
+  return file->numbers->len == 0 && g_str_has_prefix (base, name)
+         && (base[strlen (name)] == '.' || base[strlen (name)] == '\0');
+}
+
 static WgValue
 numpy_load (const WgCall *call, GError **error)
 {
@@ -150,8 +189,7 @@ numpy_load (const WgCall *call, GError **error)
   if (file == NULL)
     return WG_NO_VALUE;
 
-  if (file->entries->len == 1
-      && (g_str_equal (file->format, "npy") || g_str_equal (file->format, "table")))
+  if (is_lone_array (file))
     return load_array (wg_file_get_entry (file, 0), error);
 
   Archive *self = wg_object_new (&archive_type, sizeof *self);
