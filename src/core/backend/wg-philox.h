@@ -8,6 +8,12 @@
 #include "backend/wg-convert.h"
 #include "backend/wg-plan.h"
 
+#define WG_PHILOX_ROUNDS 10
+#define WG_PHILOX_MULTIPLIER_0 0xD2511F53U
+#define WG_PHILOX_MULTIPLIER_1 0xCD9E8D57U
+#define WG_PHILOX_KEY_STEP_0 0x9E3779B9U
+#define WG_PHILOX_KEY_STEP_1 0xBB67AE85U
+
 /* 128 bits, low word first: a counter going in, and the bits of two elements coming out. */
 typedef struct
 {
@@ -22,17 +28,17 @@ wg_philox (WgPhiloxBlock block, uint64_t key)
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #pragma GCC unroll 10
 #endif
-  for (int i = 0; i < 10; i++)
+  for (int i = 0; i < WG_PHILOX_ROUNDS; i++)
     {
-      uint64_t low = (uint64_t) 0xD2511F53U * block.w0;
-      uint64_t high = (uint64_t) 0xCD9E8D57U * block.w2;
+      uint64_t low = (uint64_t) WG_PHILOX_MULTIPLIER_0 * block.w0;
+      uint64_t high = (uint64_t) WG_PHILOX_MULTIPLIER_1 * block.w2;
 
       block.w0 = (uint32_t) (high >> 32) ^ block.w1 ^ key0;
       block.w1 = (uint32_t) high;
       block.w2 = (uint32_t) (low >> 32) ^ block.w3 ^ key1;
       block.w3 = (uint32_t) low;
-      key0 += 0x9E3779B9U;
-      key1 += 0xBB67AE85U;
+      key0 += WG_PHILOX_KEY_STEP_0;
+      key1 += WG_PHILOX_KEY_STEP_1;
     }
   return block;
 }

@@ -1,11 +1,13 @@
 cpu_sources = files(
   'wg-cpu.c',
   'wg-gemm-blas.c',
+  'wg-gemm-cut.c',
   'wg-gemm-naive.c',
   'wg-gemm-simd.c',
   'wg-gemm-tiles.c',
   'wg-index.c',
   'wg-kernels.c',
+  'wg-map-halves.c',
   'wg-map-narrow.c',
   'wg-map.c',
   'wg-memory.c',
@@ -14,6 +16,7 @@ cpu_sources = files(
   'wg-reduce.c',
   'wg-scan.c',
   'wg-team.c',
+  'wg-triangle.c',
 )
 
 # The same loops, compiled for each instruction set. Only these files get its flags.

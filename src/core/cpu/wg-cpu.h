@@ -5,12 +5,13 @@
 
 const WgBackend *wg_cpu_backend (void);
 
-/* The kernel set in use: "avx512", "avx2" or "portable". It is the widest that the processor
- * has, unless WARPGLASS_SIMD names a narrower one. */
+/* The kernel set in use: "avx512-bf16", "avx512", "avx2" or "portable". It is the widest that the
+ * processor has, unless WARPGLASS_SIMD names a narrower one. */
 const char *wg_cpu_simd_name (void);
 
-/* Measures the FLOP/s of multiply-adds that never leave the registers, in float32 or float64, on
- * wg_parallel_get_threads() threads. Gives the best of the short runs that fit in @seconds. */
+/* Measures the FLOP/s of multiply-adds that never leave the registers, as a product of @dtype does
+ * them, on wg_parallel_get_threads() threads. Gives the best of the short runs that fit in
+ * @seconds. */
 double wg_cpu_measure_peak (WgDtype dtype, double seconds);
 
 /* Returns once no idle thread, of Warpglass's or of OpenBLAS's, is spinning, so that what is timed

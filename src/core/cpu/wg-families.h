@@ -16,8 +16,9 @@ gboolean wg_cpu_scan (int device, const WgScanPlan *plan, WgStream *stream, GErr
 gboolean wg_cpu_gather (int device, const WgIndexPlan *plan, WgStream *stream, GError **error);
 gboolean wg_cpu_scatter (int device, const WgIndexPlan *plan, WgStream *stream, GError **error);
 
-/* Runs @plan if it is dense, all of one narrow type, and has a loop for that type. */
+/* These run @plan if it is dense, all of one narrow type, and has a loop for that type. */
 gboolean wg_cpu_try_narrow_map (const WgMapPlan *plan, const WgKernels *kernels);
+gboolean wg_cpu_try_half_map (const WgMapPlan *plan, const WgKernels *kernels);
 
 gboolean wg_cpu_gemm_naive (const WgGemmPlan *plan, GError **error);
 gboolean wg_cpu_gemm_simd (const WgGemmPlan *plan, GError **error);
@@ -87,7 +88,8 @@ wg_find_densest (const WgOperand *operand, const int64_t *shape, int end, int sk
   for (int dim = 0; dim < end; dim++)
     if (dim != skip && shape[dim] > 1
         && (best < 0
-            || (uint64_t) (operand->strides[dim] - 1) <= (uint64_t) (operand->strides[best] - 1)))
+            || (uint64_t) (ABS (operand->strides[dim]) - 1)
+                   <= (uint64_t) (ABS (operand->strides[best]) - 1)))
       best = dim;
   return best;
 }

@@ -1,6 +1,6 @@
 /* The idea: give each level of memory a piece that it can hold. A task owns a block of C. It packs
  * a slab of B to fit the level 2 cache, and passes rows of A over it a few at a time from level 1,
- * while a tile of C stays in registers. Tasks share nothing, so no thread waits for another.
+ * while a tile of C stays in registers.
  *
  * Every element sums its terms in the same order however C is cut up, so the cut may follow the
  * thread count without changing a result. */
@@ -8,107 +8,143 @@
 
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
+#include "cpu/wg-gemm-cut.h"
 #include "cpu/wg-parallel.h"
 
-/* The thread's scratch memory holds B's slab, A's rows, and C's block if that needs converting. */
-#define MOST_B_BYTES (768 << 10)
-#define MOST_A_BYTES (256 << 10)
-#define MOST_C_BYTES (WG_SCRATCH_BYTES - MOST_B_BYTES - MOST_A_BYTES)
+/* Rows of packed A lie a little further apart than they need, to fall in different cache sets. */
+#define A_PITCH (WG_GEMM_DEPTH + 16)
 
-/* Multiply-adds that are worth waking a thread for. */
-#define LEAST_TASK_WORK (1 << 18)
+/* Rows that are a multiple of this apart share their sets of the level 1 cache. */
+#define CACHE_WAY_BYTES 4096
 
-/* With this many rows, packing B takes about a hundredth of a task's time. */
-#define AMPLE_ROWS 384
-#define TASKS_PER_THREAD 4
-
-/* An A that lies in columns is packed several strips at once, to use whole cache lines. */
-#define STRIPS_PER_TRANSPOSE 8
+/* A slab of B that spans no more than this stays in the nearest caches without being packed. */
+#define SMALL_B_BYTES (64 << 10)
 
 typedef struct
 {
   const WgGemmPlan *plan;
   const WgTypedKernels *typed;
-  gboolean converts;
-  int64_t tiles_down, tiles_across;
-  int64_t blocks_down, blocks_across;
-  int64_t n_tasks, tasks_per_chunk;
+  const WgProductKernels *product;
+  WgGemmCut cut;
+  gboolean converts, packs_a, packs_b;
+
+  /* A pass runs every task over these terms. No two passes in the process have the same number. */
+  int64_t first_term, end_term;
+  uint64_t pass;
+
   atomic_bool out_of_memory;
+  atomic_bool refused; /* the product's kernels cannot take these values */
 } Job;
 
 typedef struct
 {
   WgPanel a, b, c;
   int64_t rows, columns;
+  int64_t block_of_b;
 } Task;
+
+/* The slab that this thread's scratch memory holds. Its next task often needs the same. */
+static _Thread_local struct
+{
+  uint64_t pass;
+  int64_t block_of_b, first_term;
+} packed;
 
 static Task
 find_task (const Job *job, int64_t index)
 {
   const WgGemmPlan *plan = job->plan;
-  int64_t across = index % job->blocks_across, down = index / job->blocks_across % job->blocks_down;
-  int64_t batch = index / job->blocks_across / job->blocks_down;
-  int64_t row = job->tiles_down * down / job->blocks_down * job->typed->tile_rows;
-  int64_t end_row = job->tiles_down * (down + 1) / job->blocks_down * job->typed->tile_rows;
-  int64_t column = job->tiles_across * across / job->blocks_across * job->typed->tile_columns;
-  int64_t end_column =
-      job->tiles_across * (across + 1) / job->blocks_across * job->typed->tile_columns;
   int size = wg_dtype_size (plan->dtype);
   WgMatrix c = { plan->c.data, plan->m * plan->n * size, plan->n * size, size };
+  WgGemmPlace place = wg_gemm_cut_locate (&job->cut, plan, index);
 
   return (Task){
-    .a = wg_panel_of (&plan->a, batch, row, 0),
-    .b = wg_panel_of (&plan->b, batch, 0, column),
-    .c = wg_panel_of (&c, batch, row, column),
-    .rows = MIN (end_row, plan->m) - row,
-    .columns = MIN (end_column, plan->n) - column,
+    .a = wg_panel_of (&plan->a, place.batch, place.row, 0),
+    .b = wg_panel_of (&plan->b, place.batch, 0, place.column),
+    .c = wg_panel_of (&c, place.batch, place.row, place.column),
+    .rows = place.rows,
+    .columns = place.columns,
+    .block_of_b = place.batch * plan->n + place.column,
   };
 }
 
-/* Adds to C the terms from @first on that one slab of B covers. */
 static void
-multiply_slab (const Job *job, const Task *task, const WgPanel *c, int64_t first, char *scratch)
+provide_b (Job *job, const Task *task, int64_t first, int64_t terms, char *scratch,
+           WgProductBlock *block)
 {
-  const WgTypedKernels *typed = job->typed;
-  gboolean in_rows = task->a.column_stride <= task->a.row_stride;
-  int64_t packed_rows = typed->tile_rows * (in_rows ? 1 : STRIPS_PER_TRANSPOSE);
-  int64_t pitch = WG_GEMM_A_PITCH * typed->size;
-  char *packed_a = scratch + MOST_B_BYTES;
   WgPanel b = wg_panel_at (&task->b, first, 0);
-  WgStrip strip = {
-    .b = scratch,
+  int64_t tile_bytes = job->product->tile_columns * job->typed->size;
+
+  block->b = job->packs_b ? scratch : b.data;
+  block->b_stride = job->packs_b ? tile_bytes : b.row_stride;
+  block->panel_stride = job->packs_b ? tile_bytes * block->depth : tile_bytes;
+  if (!job->packs_b
+      || (packed.pass == job->pass && packed.block_of_b == task->block_of_b
+          && packed.first_term == first))
+    return;
+
+  if (!job->product->pack_b (scratch, &b, job->plan->dtype, terms, task->columns))
+    atomic_store (&job->refused, true);
+  packed.pass = job->pass;
+  packed.block_of_b = task->block_of_b;
+  packed.first_term = first;
+}
+
+/* Adds to @c the @terms from @first on, which one slab of B covers. */
+static void
+multiply_slab (Job *job, const Task *task, const WgPanel *c, int64_t first, int64_t terms,
+               char *scratch)
+{
+  gboolean in_rows = task->a.column_stride <= task->a.row_stride;
+  int64_t step = in_rows ? WG_TILE_ROWS : WG_GEMM_TRANSPOSED_ROWS;
+  int64_t row_bytes = in_rows ? terms * wg_dtype_size (job->plan->dtype) : 0;
+  int64_t n_tiles = wg_div_up (task->columns, job->product->tile_columns);
+  int64_t lines_per_tile = wg_div_up (WG_TILE_ROWS * wg_div_up (row_bytes, WG_CACHE_LINE), n_tiles);
+  WgProductBlock block = {
+    .a = scratch + WG_GEMM_MOST_B_BYTES,
+    .a_stride = job->packs_a ? A_PITCH * job->typed->size : task->a.row_stride,
     .c_stride = c->row_stride,
     .columns = task->columns,
-    .depth = MIN (WG_GEMM_DEPTH, job->plan->k - first),
+    .depth = wg_div_up (terms, job->product->terms_per_element),
     .accumulate = first > 0,
-    .next_a_stride = task->a.row_stride,
   };
 
-  typed->pack_b (scratch, &b, job->plan->dtype, strip.depth, task->columns);
-  for (int64_t row = 0; row < task->rows; row += typed->tile_rows)
+  provide_b (job, task, first, terms, scratch, &block);
+  if (!job->packs_a && !job->packs_b)
+    step = task->rows;
+
+  for (int64_t row = 0; row < task->rows; row += step)
     {
       WgPanel a = wg_panel_at (&task->a, row, first);
-      gboolean is_last = row + typed->tile_rows >= task->rows;
+      WgPrefetch ahead = {
+        .row = wg_panel_at (&a, step, 0).data,
+        .rows_left = WG_TILE_ROWS,
+        .row_stride = a.row_stride,
+        .row_bytes = row_bytes,
+        .lines_per_tile = lines_per_tile,
+      };
 
-      if (row % packed_rows == 0)
-        typed->load (packed_a, pitch, &a, job->plan->dtype, MIN (packed_rows, task->rows - row),
-                     strip.depth);
-      strip.a = packed_a + row % packed_rows * pitch;
-      strip.c = wg_panel_at (c, row, 0).data;
-      strip.rows = MIN (typed->tile_rows, task->rows - row);
-      strip.next_a = in_rows && !is_last ? wg_panel_at (&a, typed->tile_rows, 0).data : NULL;
-      typed->multiply_strip (&strip);
+      block.rows = MIN (step, task->rows - row);
+      block.c = wg_panel_at (c, row, 0).data;
+      if (!job->packs_a)
+        block.a = a.data;
+      else if (!job->product->pack_a ((char *) block.a, block.a_stride, &a, job->plan->dtype,
+                                      block.rows, terms))
+        atomic_store (&job->refused, true);
+      job->product->multiply_block (&block, job->packs_b ? &ahead : NULL);
     }
 }
 
 static void
-run_task (const Job *job, const Task *task, char *scratch)
+run_task (Job *job, const Task *task, char *scratch)
 {
-  WgPanel wide = { scratch + MOST_B_BYTES + MOST_A_BYTES, task->columns * job->typed->size,
-                   job->typed->size };
+  int64_t depth = job->cut.slab_terms;
+  WgPanel wide = { scratch + WG_GEMM_MOST_B_BYTES + WG_GEMM_MOST_A_BYTES,
+                   task->columns * job->typed->size, job->typed->size };
 
-  for (int64_t first = 0; first < job->plan->k; first += WG_GEMM_DEPTH)
-    multiply_slab (job, task, job->converts ? &wide : &task->c, first, scratch);
+  for (int64_t first = job->first_term; first < job->end_term; first += depth)
+    multiply_slab (job, task, job->converts ? &wide : &task->c, first,
+                   MIN (depth, job->end_term - first), scratch);
   if (job->converts)
     job->typed->store (&task->c, job->plan->dtype, wide.data, task->rows, task->columns);
 }
@@ -117,75 +153,109 @@ static void
 run_chunk (int64_t chunk, int thread, void *user_data)
 {
   Job *job = user_data;
-  int64_t end = MIN ((chunk + 1) * job->tasks_per_chunk, job->n_tasks);
+  int64_t end = MIN ((chunk + 1) * job->cut.tasks_per_chunk, job->cut.n_tasks);
   char *scratch = wg_cpu_get_scratch ();
 
   if (scratch == NULL)
-    atomic_store (&job->out_of_memory, true);
-  else
-    for (int64_t index = chunk * job->tasks_per_chunk; index < end; index++)
-      {
-        Task task = find_task (job, index);
-
-        run_task (job, &task, scratch);
-      }
-}
-
-static void
-fit_blocks_to_caches (Job *job)
-{
-  const WgTypedKernels *typed = job->typed;
-  int64_t tile_row_bytes = typed->tile_columns * typed->size;
-  int64_t widest =
-      MAX (MIN (wg_cpu_level2_cache () / 2, MOST_B_BYTES) / (WG_GEMM_DEPTH * tile_row_bytes), 1);
-
-  job->tiles_down = wg_div_up (job->plan->m, typed->tile_rows);
-  job->tiles_across = wg_div_up (job->plan->n, typed->tile_columns);
-  job->blocks_across = wg_div_up (job->tiles_across, widest);
-  job->blocks_down = 1;
-  if (job->converts)
-    job->blocks_down =
-        wg_div_up (job->tiles_down, MOST_C_BYTES / (widest * tile_row_bytes * typed->tile_rows));
-}
-
-/* Cuts further until the threads get equal shares, and while blocks are large, several each. */
-static void
-share_between_threads (Job *job, double work)
-{
-  int64_t threads = (int64_t) MIN (wg_parallel_get_threads (), work / LEAST_TASK_WORK);
-
-  while (threads > 1)
     {
-      int64_t n_tasks = job->plan->batch * job->blocks_down * job->blocks_across;
-      int64_t rows = job->plan->m / job->blocks_down, columns = job->plan->n / job->blocks_across;
-      gboolean even = n_tasks % threads == 0 || n_tasks >= 2 * TASKS_PER_THREAD * threads;
-
-      if (even && (n_tasks >= TASKS_PER_THREAD * threads || rows < 2 * AMPLE_ROWS))
-        break;
-      if (rows >= columns && job->blocks_down < job->tiles_down)
-        job->blocks_down++;
-      else if (job->blocks_across < job->tiles_across)
-        job->blocks_across++;
-      else
-        break;
+      atomic_store (&job->out_of_memory, true);
+      return;
     }
+
+  for (int64_t index = chunk * job->cut.tasks_per_chunk;
+       index < end && !atomic_load (&job->refused); index++)
+    {
+      Task task = find_task (job, index);
+
+      run_task (job, &task, scratch);
+    }
+}
+
+static void
+run_passes (Job *job)
+{
+  static _Atomic uint64_t n_passes;
+  int64_t n_chunks = wg_div_up (job->cut.n_tasks, job->cut.tasks_per_chunk);
+
+  for (int64_t first = 0; first < job->plan->k; first += job->cut.pass_terms)
+    {
+      job->first_term = first;
+      job->end_term = MIN (first + job->cut.pass_terms, job->plan->k);
+      job->pass = atomic_fetch_add (&n_passes, 1) + 1;
+      wg_parallel_for (n_chunks, run_chunk, job);
+    }
+}
+
+static gboolean
+can_read_a_in_place (const WgGemmPlan *plan, const WgTypedKernels *typed)
+{
+  return plan->dtype == typed->dtype && plan->a.column_stride == typed->size
+         && plan->a.row_stride % CACHE_WAY_BYTES != 0;
+}
+
+/* A tile reads whole vectors, so B's rows must be made of them. */
+static gboolean
+can_read_b_in_place (const WgGemmPlan *plan, const WgTypedKernels *typed)
+{
+  return plan->dtype == typed->dtype && plan->b.column_stride == typed->size
+         && (plan->n & (typed->product->lanes - 1)) == 0
+         && MIN (plan->k, WG_GEMM_DEPTH) * plan->b.row_stride <= SMALL_B_BYTES;
+}
+
+/* Planning would take longer than a product of 16 by 16 does. */
+static gboolean
+try_in_one_call (const WgGemmPlan *plan, const WgTypedKernels *typed)
+{
+  double work = (double) (plan->m * plan->n) * (double) plan->k;
+
+  if (plan->batch > 1 || plan->k > WG_GEMM_DEPTH
+      || work >= 2.0 * WG_GEMM_LEAST_WORK * typed->product->lanes
+      || !can_read_a_in_place (plan, typed) || !can_read_b_in_place (plan, typed))
+    return FALSE;
+
+  WgProductBlock block = {
+    .a = plan->a.data,
+    .b = plan->b.data,
+    .c = plan->c.data,
+    .a_stride = plan->a.row_stride,
+    .b_stride = plan->b.row_stride,
+    .c_stride = plan->n * typed->size,
+    .panel_stride = typed->product->tile_columns * typed->size,
+    .rows = plan->m,
+    .columns = plan->n,
+    .depth = plan->k,
+  };
+
+  typed->product->multiply_block (&block, NULL);
+  return TRUE;
+}
+
+static gboolean
+multiply_with (const WgProductKernels *product, const WgGemmPlan *plan, const WgTypedKernels *typed,
+               GError **error)
+{
+  Job job = {
+    .plan = plan,
+    .typed = typed,
+    .product = product,
+    .converts = plan->dtype != typed->dtype,
+    .packs_a = !can_read_a_in_place (plan, typed),
+    .packs_b = !can_read_b_in_place (plan, typed),
+  };
+
+  wg_gemm_cut_init (&job.cut, plan, typed, product);
+  run_passes (&job);
+  if (atomic_load (&job.out_of_memory))
+    return wg_fail (error, WG_ERROR_NO_MEMORY, _ ("The CPU is out of memory."));
+  return !atomic_load (&job.refused) || multiply_with (typed->product, plan, typed, error);
 }
 
 gboolean
 wg_cpu_gemm_tiles (const WgGemmPlan *plan, GError **error)
 {
-  Job job = { .plan = plan, .typed = wg_kernels_get ()->typed[wg_dtype_compute (plan->dtype)] };
-  double work;
+  const WgKernels *kernels = wg_kernels_get ();
+  const WgTypedKernels *typed = kernels->typed[wg_dtype_compute (plan->dtype)];
 
-  job.converts = plan->dtype != job.typed->dtype;
-  fit_blocks_to_caches (&job);
-  work = (double) (plan->batch * job.tiles_down * job.tiles_across) * job.typed->tile_rows
-         * job.typed->tile_columns * (double) plan->k;
-  share_between_threads (&job, work);
-  job.n_tasks = plan->batch * job.blocks_down * job.blocks_across;
-  job.tasks_per_chunk = (int64_t) MAX (LEAST_TASK_WORK / (work / (double) job.n_tasks), 1);
-
-  wg_parallel_for (wg_div_up (job.n_tasks, job.tasks_per_chunk), run_chunk, &job);
-  return !atomic_load (&job.out_of_memory)
-         || wg_fail (error, WG_ERROR_NO_MEMORY, _ ("The CPU is out of memory."));
+  return try_in_one_call (plan, typed)
+         || multiply_with (wg_kernels_get_product (kernels, plan->dtype), plan, typed, error);
 }

@@ -1,4 +1,5 @@
 /* Gathers and scatters. A scatter runs on one thread, so that repeated indices meet in order. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "backend/wg-convert.h"
@@ -6,10 +7,12 @@
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
+#include "cpu/wg-shortcuts.h"
 
 typedef enum
 {
   GATHER,
+  GATHER_POSITIONS,
   SCATTER,
   ACCUMULATE
 } Action;
@@ -20,6 +23,10 @@ typedef struct
   Action action;
   WgWalk rows;
   int64_t length;
+
+  /* For GATHER_POSITIONS. */
+  int64_t position_stride, n_positions;
+  atomic_bool out_of_bounds;
 } Job;
 
 /* Part of the last dimension. */
@@ -42,6 +49,74 @@ copy_elements (Run run, Action action, int size)
                      + *(const int64_t *) (run.offsets + i * run.offsets_stride);
 
       memcpy (action == GATHER ? value : target, action == GATHER ? target : value, size);
+    }
+}
+
+/* Gives FALSE at the first position that is out of bounds. */
+WG_INLINE gboolean
+pick_elements (Run run, int64_t stride, uint64_t count, int size)
+{
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < run.n; i++)
+    {
+      int64_t position = *(const int64_t *) (run.offsets + i * run.offsets_stride);
+
+      if ((uint64_t) position >= count)
+        return FALSE;
+      memcpy (run.values + i * run.values_stride,
+              run.target + i * run.target_stride + position * stride, size);
+    }
+  return TRUE;
+}
+
+/* Along the last dimension of dense tensors, the strides are constants. The processor cannot
+ * foresee reads in a random order, so this fetches the row that most likely comes next. */
+WG_INLINE gboolean
+pick_from_dense_row (Run run, int64_t count, int size)
+{
+  int64_t per_line = WG_CACHE_LINE / size;
+
+  for (int64_t done = 0; done < run.n; done += per_line)
+    {
+      Run line = {
+        .values = run.values + done * size,
+        .target = run.target,
+        .offsets = run.offsets + done * sizeof (int64_t),
+        .values_stride = size,
+        .offsets_stride = sizeof (int64_t),
+        .n = MIN (per_line, run.n - done),
+      };
+
+      __builtin_prefetch (run.target + (count + done) * size);
+      __builtin_prefetch (line.values + 16 * WG_CACHE_LINE);
+      if (!pick_elements (line, size, count, size))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+WG_INLINE gboolean
+pick_elements_of_size (Run run, int64_t stride, int64_t count, int size)
+{
+  if (stride == size && run.values_stride == size && run.target_stride == 0
+      && run.offsets_stride == sizeof (int64_t))
+    return pick_from_dense_row (run, count, size);
+  return pick_elements (run, stride, count, size);
+}
+
+static gboolean
+pick (const Job *job, Run run)
+{
+  switch (wg_dtype_size (job->plan->values.dtype))
+    {
+    case 8:
+      return pick_elements_of_size (run, job->position_stride, job->n_positions, 8);
+    case 4:
+      return pick_elements_of_size (run, job->position_stride, job->n_positions, 4);
+    case 2:
+      return pick_elements_of_size (run, job->position_stride, job->n_positions, 2);
+    default:
+      return pick_elements_of_size (run, job->position_stride, job->n_positions, 1);
     }
 }
 
@@ -88,7 +163,7 @@ apply (Run run, Action action, WgDtype dtype)
 static void
 run_chunk (int64_t chunk, int thread, void *user_data)
 {
-  const Job *job = user_data;
+  Job *job = user_data;
   const WgIndexPlan *plan = job->plan;
   int last = plan->ndim - 1;
   int64_t position = chunk * WG_CHUNK_ELEMENTS;
@@ -105,7 +180,10 @@ run_chunk (int64_t chunk, int thread, void *user_data)
       run.values = wg_walk_locate (&job->rows, &plan->values, row) + first * run.values_stride;
       run.target = wg_walk_locate (&job->rows, &plan->target, row) + first * run.target_stride;
       run.offsets = wg_walk_locate (&job->rows, &plan->offsets, row) + first * run.offsets_stride;
-      apply (run, job->action, plan->values.dtype);
+      if (job->action != GATHER_POSITIONS)
+        apply (run, job->action, plan->values.dtype);
+      else if (!pick (job, run))
+        atomic_store (&job->out_of_bounds, true);
     }
 }
 
@@ -127,6 +205,15 @@ wg_cpu_gather (int device, const WgIndexPlan *plan, WgStream *stream, GError **e
 
   wg_parallel_for (prepare (&job, plan, GATHER), run_chunk, &job);
   return TRUE;
+}
+
+gboolean
+wg_cpu_gather_positions (const WgIndexPlan *plan, int64_t stride, int64_t count)
+{
+  Job job = { .position_stride = stride, .n_positions = count };
+
+  wg_parallel_for (prepare (&job, plan, GATHER_POSITIONS), run_chunk, &job);
+  return !atomic_load (&job.out_of_bounds);
 }
 
 gboolean

@@ -6,7 +6,7 @@
 
 #include "cpu/wg-cpu.h"
 
-static const WgKernels *runnable[4];
+static const WgKernels *runnable[5];
 static const WgKernels *_Atomic current;
 
 static void
@@ -17,7 +17,16 @@ find_runnable (void)
 #ifdef __x86_64__
   if (__builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512vl")
       && __builtin_cpu_supports ("avx512bw") && __builtin_cpu_supports ("avx512dq"))
-    runnable[count++] = &wg_kernels_avx512;
+    {
+      static WgKernels avx512;
+
+      avx512 = wg_kernels_avx512_bf16;
+      avx512.name = "avx512";
+      avx512.bfloat16_product = NULL;
+      if (__builtin_cpu_supports ("avx512bf16"))
+        runnable[count++] = &wg_kernels_avx512_bf16;
+      runnable[count++] = &avx512;
+    }
   /* Every processor with these two has F16C as well. */
   if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
     runnable[count++] = &wg_kernels_avx2;

@@ -2,15 +2,16 @@
  * vector width. The files beside this one cut plans into cache-sized pieces for them. */
 #pragma once
 
+#include <stddef.h>
+
 #include "cpu/wg-partial.h"
 
 #define WG_N_COMPUTES (WG_COMPUTE_I64 + 1)
 #define WG_CACHE_LINE 64
 
-/* A product is summed this many terms at a time, from rows of A that lie a little further apart,
- * so that they fall in different cache sets. */
+/* A product is summed this many elements at a time, in tiles of this many rows. */
 #define WG_GEMM_DEPTH 256
-#define WG_GEMM_A_PITCH (WG_GEMM_DEPTH + 16)
+#define WG_TILE_ROWS 6
 
 /* A rectangle of elements. Strides are in bytes. */
 typedef struct
@@ -20,18 +21,44 @@ typedef struct
   int64_t column_stride;
 } WgPanel;
 
-/* A few rows of C, from the same rows of A and a block of B, both packed. */
+/* A block of C, and the A and B that give it. All are dense along their rows, and of a compute
+ * type. B is a run of panels, each one tile wide, whose rows are whole vectors. */
 typedef struct
 {
-  const void *a;
-  const void *b;
+  const char *a, *b;
   char *c;
-  int64_t c_stride;
+  int64_t a_stride, b_stride, c_stride; /* from row to row, in bytes */
+  int64_t panel_stride;
   int64_t rows, columns, depth;
   bool accumulate;
-  const char *next_a; /* rows to prefetch, or NULL */
-  int64_t next_a_stride;
-} WgStrip;
+} WgProductBlock;
+
+/* The rows of A that come after a block, and how far prefetching them has got. */
+typedef struct
+{
+  const char *row;
+  int64_t done; /* the bytes of that row */
+  int64_t rows_left, row_stride, row_bytes;
+  int64_t lines_per_tile;
+} WgPrefetch;
+
+/* The loops of the `simd` product. */
+typedef struct
+{
+  int terms_per_element;
+  int lanes, tile_columns;
+
+  /* These give false if there is a value that multiply_block() would get wrong. */
+  bool (*pack_a) (void *packed, int64_t pitch, const WgPanel *a, WgDtype dtype, int64_t rows,
+                  int64_t terms);
+  bool (*pack_b) (void *packed, const WgPanel *b, WgDtype dtype, int64_t terms, int64_t columns);
+
+  /* @ahead is NULL for a product that is small enough to be in the caches. */
+  void (*multiply_block) (const WgProductBlock *block, WgPrefetch *ahead);
+
+  /* Multiplies and adds elements within registers, and gives the number of operations done. */
+  double (*spin) (int64_t rounds);
+} WgProductKernels;
 
 /* A loop that @streams may write past the caches, and needs @out to start a cache line. */
 typedef void (*WgMapLoop) (void *out, const void *const *inputs, const WgImmediate *parameters,
@@ -39,6 +66,12 @@ typedef void (*WgMapLoop) (void *out, const void *const *inputs, const WgImmedia
 
 typedef void (*WgFoldLoop) (WgReduceOp op, WgPartial *into, const char *data, int64_t pitch,
                             int64_t rows, int64_t columns, int64_t position);
+
+/* One partial for each row, or each column. @position counts the terms that came before. */
+typedef struct
+{
+  WgFoldLoop rows, columns;
+} WgFolds;
 
 /* The loops of one compute type. A void * points to consecutive elements of that type, and a pitch
  * is the number of bytes from one row of them to the next. */
@@ -54,23 +87,17 @@ typedef struct
   const WgMapLoop *map; /* by WgMapOp */
   WgMapLoop cube;
 
-  /* One partial for each row, or each column. @position counts the terms that came before. */
-  WgFoldLoop fold_rows, fold_columns;
+  WgFolds folds, sums_of_squares;
 
   /* @out may be @row. */
   void (*scan) (WgScanOp op, void *out, const void *row, int64_t n);
 
-  int tile_rows, tile_columns;
-  void (*pack_b) (void *packed, const WgPanel *b, WgDtype dtype, int64_t depth, int64_t columns);
-  void (*multiply_strip) (const WgStrip *strip);
+  const WgProductKernels *product;
   void (*dot) (void *out, const void *a, const void *b, int64_t n);
 
   /* @vector times @matrix, which has at most WG_FOLD_MAX_COLUMNS columns. */
   void (*weigh_rows) (void *out, const char *vector, int64_t stride, const char *matrix,
                       int64_t pitch, int64_t rows, int64_t columns);
-
-  /* Multiplies and adds within registers, and gives the number of operations done. */
-  double (*spin) (int64_t rounds);
 } WgTypedKernels;
 
 #define WG_FOLD_MAX_COLUMNS 1024
@@ -80,12 +107,28 @@ typedef struct
   const char *name;
   const WgTypedKernels *typed[WG_N_COMPUTES];
 
+  /* NULL without instructions for it, and then bfloat16 is multiplied as float32. */
+  const WgProductKernels *bfloat16_product;
+
+  /* By compute type and op: a faster loop than the type's own, or NULL. */
+  const WgMapLoop (*special)[WG_N_MAP_OPS];
+
   /* By dtype and op, for bools and integers below 64 bits; NULL where there is none. The inputs
    * have that dtype, and so does the output unless the op gives bools. */
   const WgMapLoop (*narrow)[WG_N_MAP_OPS];
 
+  /* By dtype and op, for float16 and bfloat16: see kernels/wg-half-loops.h. */
+  const WgMapLoop (*halves)[WG_N_MAP_OPS];
+
+  /* By dtype, for the extremes of integers below 64 bits; NULLs for the others. */
+  const WgFolds *narrow_extremes;
+
   /* Copies elements of @size bytes without looking at them. */
   void (*move) (const WgPanel *to, const WgPanel *from, int size, int64_t rows, int64_t columns);
+
+  /* As memcpy() and memset(), but faster for a few kilobytes that are not in the nearest caches. */
+  void (*copy) (void *to, const void *from, int64_t bytes);
+  void (*clear) (void *to, int64_t bytes);
 
   /* Copies past the caches, where the processor can. Call the fence before others read it. */
   void (*stream) (void *to, const void *from, int64_t bytes);
@@ -94,7 +137,7 @@ typedef struct
   void (*generate) (const WgGeneratePlan *plan, int64_t first, int64_t count);
 } WgKernels;
 
-extern const WgKernels wg_kernels_portable, wg_kernels_avx2, wg_kernels_avx512;
+extern const WgKernels wg_kernels_portable, wg_kernels_avx2, wg_kernels_avx512_bf16;
 
 /* Those that this processor can run, widest first, ending with NULL. */
 const WgKernels *const *wg_kernels_list (void);
@@ -103,6 +146,14 @@ const WgKernels *wg_kernels_get (void);
 
 /* For tests. NULL goes back to the default. */
 void wg_kernels_use (const WgKernels *kernels);
+
+WG_INLINE const WgProductKernels *
+wg_kernels_get_product (const WgKernels *self, WgDtype dtype)
+{
+  if (dtype == WG_DTYPE_BFLOAT16 && self->bfloat16_product != NULL)
+    return self->bfloat16_product;
+  return self->typed[wg_dtype_compute (dtype)]->product;
+}
 
 WG_INLINE WgPanel
 wg_panel_at (const WgPanel *self, int64_t row, int64_t column)

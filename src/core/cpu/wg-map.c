@@ -4,6 +4,7 @@
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
+#include "cpu/wg-shortcuts.h"
 
 #define BUFFER_BYTES 16384
 #define ROW_TILE_BYTES 8192
@@ -323,15 +324,18 @@ is_plain_copy (const WgMapPlan *plan)
 
 /* The usual powers are many times as fast without pow(). */
 static inline WgMapLoop
-choose_loop (const WgMapPlan *plan, const WgTypedKernels *typed)
+choose_loop (const WgMapPlan *plan, const WgKernels *kernels, const WgTypedKernels *typed)
 {
+  WgMapLoop special = kernels->special[plan->compute][plan->op];
   gboolean is_fixed_power =
       plan->op == WG_MAP_POW && plan->compute != WG_COMPUTE_I64 && plan->inputs[1].data == NULL;
   double power = is_fixed_power ? plan->inputs[1].immediate.f : 0;
 
   if (power == 2 || power == -1)
     return typed->map[power == 2 ? WG_MAP_SQUARE : WG_MAP_RECIPROCAL];
-  return power == 3 ? typed->cube : typed->map[plan->op];
+  if (power == 3)
+    return typed->cube;
+  return special != NULL ? special : typed->map[plan->op];
 }
 
 /* An integer becomes the same float directly as by way of int64, for which few processors have
@@ -351,7 +355,7 @@ run_tiled (const WgMapPlan *plan, const WgKernels *kernels)
   gboolean is_cast = plan->op == WG_MAP_COPY && !job.moves_bytes;
 
   job.typed = kernels->typed[choose_compute (plan, is_cast)];
-  job.loop = choose_loop (plan, job.typed);
+  job.loop = choose_loop (plan, kernels, job.typed);
   job.size = job.moves_bytes ? wg_dtype_size (plan->out.dtype) : job.typed->size;
   choose_dimensions (&job);
   job.streams = should_stream (&job);
@@ -362,8 +366,9 @@ run_tiled (const WgMapPlan *plan, const WgKernels *kernels)
 
 /* A script's loop over small tensors spends its time here, so this does no planning at all. */
 static inline gboolean
-try_in_one_call (const WgMapPlan *plan, const WgTypedKernels *typed)
+try_in_one_call (const WgMapPlan *plan, const WgKernels *kernels)
 {
+  const WgTypedKernels *typed = kernels->typed[plan->compute];
   WgImmediate immediates[WG_MAX_INPUTS][TINY];
   const void *inputs[WG_MAX_INPUTS] = { NULL };
   int64_t n = plan->shape[0];
@@ -385,7 +390,7 @@ try_in_one_call (const WgMapPlan *plan, const WgTypedKernels *typed)
         store_immediate ((char *) immediates[i] + j * typed->size, typed->dtype, plan->compute,
                          input->immediate);
     }
-  choose_loop (plan, typed) (plan->out.data, inputs, plan->parameters, n, false);
+  choose_loop (plan, kernels, typed) (plan->out.data, inputs, plan->parameters, n, false);
   return TRUE;
 }
 
@@ -394,8 +399,14 @@ wg_cpu_map (int device, const WgMapPlan *plan, WgStream *stream, GError **error)
 {
   const WgKernels *kernels = wg_kernels_get ();
 
-  if (!try_in_one_call (plan, kernels->typed[plan->compute])
-      && !wg_cpu_try_narrow_map (plan, kernels))
+  if (!try_in_one_call (plan, kernels) && !wg_cpu_try_narrow_map (plan, kernels)
+      && !wg_cpu_try_half_map (plan, kernels))
     run_tiled (plan, kernels);
   return TRUE;
+}
+
+void
+wg_cpu_copy_reversed (const WgMapPlan *plan)
+{
+  run_tiled (plan, wg_kernels_get ());
 }

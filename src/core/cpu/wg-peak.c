@@ -12,7 +12,7 @@
 
 typedef struct
 {
-  const WgTypedKernels *typed;
+  const WgProductKernels *product;
   _Atomic int64_t operations;
 } Run;
 
@@ -21,7 +21,8 @@ spin (int64_t chunk, int thread, void *user_data)
 {
   Run *run = user_data;
 
-  atomic_fetch_add (&run->operations, (int64_t) run->typed->spin (ROUNDS_PER_CHUNK));
+  atomic_fetch_add (&run->operations, (int64_t) run->product->spin (ROUNDS_PER_CHUNK)
+                                          * run->product->terms_per_element);
 }
 
 double
@@ -33,7 +34,7 @@ wg_cpu_measure_peak (WgDtype dtype, double seconds)
 
   do
     {
-      Run run = { wg_kernels_get ()->typed[wg_dtype_compute (dtype)] };
+      Run run = { wg_kernels_get_product (wg_kernels_get (), dtype) };
       double start = wg_system_seconds ();
 
       wg_parallel_for (wg_parallel_get_threads () * CHUNKS_PER_THREAD, spin, &run);

@@ -7,12 +7,14 @@
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
+#include "cpu/wg-shortcuts.h"
 
 #define BUFFER_BYTES 32768
 #define SHORT_ROW 32
 #define FOLD_ROWS 256
 #define CONVERTED_COLUMNS 256
 #define LONGEST_FOLD 32768
+#define LONGEST_SUM (1 << 20)
 #define MOST_PARTS 64
 #define SHORTEST_PART 384
 #define PART_MULTIPLE 64
@@ -23,6 +25,7 @@ typedef struct
   const WgReducePlan *plan;
   WgCompute compute;
   const WgTypedKernels *typed;
+  const WgFolds *folds;
   gboolean by_columns;
   gboolean direct; /* the input is read where it lies */
   int group_dim, run_dim;
@@ -73,8 +76,8 @@ fold_by_columns (const Job *job, WgPartial *partials, const WgPanel *block, int6
 
       if (!job->direct)
         job->typed->load (buffer, pitch, &piece, job->plan->input.dtype, rows, width);
-      job->typed->fold_columns (job->plan->op, partials, job->direct ? piece.data : buffer, pitch,
-                                rows, width, position + done);
+      job->folds->columns (job->plan->op, partials, job->direct ? piece.data : buffer, pitch, rows,
+                           width, position + done);
     }
 }
 
@@ -83,7 +86,11 @@ fold_by_rows (const Job *job, WgPartial *partials, const WgPanel *block, int64_t
               int64_t width, int64_t position)
 {
   _Alignas(64) char buffer[BUFFER_BYTES];
-  int64_t step = MIN (length, job->direct ? LONGEST_FOLD : BUFFER_BYTES / job->typed->size);
+  /* Other ops may read a fold twice, and float64 sums keep their rounding errors only between
+   * folds. */
+  gboolean may_be_long = job->plan->op == WG_REDUCE_SUM && job->compute != WG_COMPUTE_F64;
+  int64_t longest = may_be_long ? LONGEST_SUM : LONGEST_FOLD;
+  int64_t step = MIN (length, job->direct ? longest : BUFFER_BYTES / job->typed->size);
   int64_t pitch = job->direct ? block->column_stride : step * job->typed->size;
   int64_t most_rows = job->direct ? width : BUFFER_BYTES / pitch;
 
@@ -96,8 +103,8 @@ fold_by_rows (const Job *job, WgPartial *partials, const WgPanel *block, int64_t
 
         if (!job->direct)
           job->typed->load (buffer, pitch, &piece, job->plan->input.dtype, rows, n);
-        job->typed->fold_rows (job->plan->op, partials + first, job->direct ? piece.data : buffer,
-                               pitch, rows, n, position + done);
+        job->folds->rows (job->plan->op, partials + first, job->direct ? piece.data : buffer, pitch,
+                          rows, n, position + done);
       }
 }
 
@@ -237,13 +244,23 @@ choose_layout (Job *job)
   output_stride = wg_stride_of (&plan->input, job->group_dim);
   run_stride = plan->input.strides[job->run_dim];
   job->by_columns = outputs >= 8 && (output_stride < run_stride || job->run_length < SHORT_ROW);
-  job->direct = plan->input.dtype == job->typed->dtype
-                && (job->by_columns ? output_stride : run_stride) == job->typed->size;
+
+  const WgFolds *narrow = &wg_kernels_get ()->narrow_extremes[plan->input.dtype];
+  gboolean is_dense =
+      (job->by_columns ? output_stride : run_stride) == wg_dtype_size (plan->input.dtype);
+
+  if (is_dense && narrow->rows != NULL && job->compute == WG_COMPUTE_I64
+      && wg_reduce_seeks_extreme (plan->op))
+    job->folds = narrow;
+  job->direct = is_dense && (plan->input.dtype == job->typed->dtype || job->folds == narrow);
+
+  /* Many rows go in larger groups, since memory is fastest when it is read in long runs. */
+  int64_t group_elements = MAX (2 * WG_CHUNK_ELEMENTS, outputs * job->length / MOST_PARTS);
 
   if (job->by_columns)
     job->group_width = job->direct ? WG_FOLD_MAX_COLUMNS : CONVERTED_COLUMNS;
   else
-    job->group_width = CLAMP (2 * WG_CHUNK_ELEMENTS / job->length, 1, WG_FOLD_MAX_COLUMNS);
+    job->group_width = CLAMP (group_elements / job->length, 1, WG_FOLD_MAX_COLUMNS);
   set_group_width (job, job->group_width);
 }
 
@@ -274,14 +291,15 @@ narrow_groups (Job *job)
                      MIN (wg_div_up (width, NARROWEST_GROUP) * NARROWEST_GROUP, job->group_width));
 }
 
-gboolean
-wg_cpu_reduce (int device, const WgReducePlan *plan, WgStream *stream, GError **error)
+static gboolean
+reduce (const WgReducePlan *plan, gboolean squares, GError **error)
 {
   Job job = { .plan = plan,
               .compute = plan->op == WG_REDUCE_VARIANCE ? WG_COMPUTE_F64 : plan->compute };
   int64_t bytes;
 
   job.typed = wg_kernels_get ()->typed[job.compute];
+  job.folds = squares ? &job.typed->sums_of_squares : &job.typed->folds;
   choose_layout (&job);
   choose_parts (&job);
   narrow_groups (&job);
@@ -299,4 +317,16 @@ wg_cpu_reduce (int device, const WgReducePlan *plan, WgStream *stream, GError **
   wg_parallel_for (job.n_groups, merge_parts, &job);
   g_free (job.parts);
   return TRUE;
+}
+
+gboolean
+wg_cpu_reduce (int device, const WgReducePlan *plan, WgStream *stream, GError **error)
+{
+  return reduce (plan, FALSE, error);
+}
+
+gboolean
+wg_cpu_sum_squares (const WgReducePlan *plan, GError **error)
+{
+  return reduce (plan, TRUE, error);
 }

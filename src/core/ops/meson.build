@@ -15,6 +15,7 @@ core_sources += files(
   'wg-record.c',
   'wg-reduce.c',
   'wg-scope.c',
+  'wg-sort-keys.c',
   'wg-sort.c',
   'wg-sparse.c',
   'wg-statistics.c',

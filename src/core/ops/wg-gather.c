@@ -1,6 +1,7 @@
 /* Gathers and scatters. Positions become byte offsets, so one kernel serves every kind. */
 #include "ops/wg-gather.h"
 
+#include "cpu/wg-shortcuts.h"
 #include "ops/wg-copy.h"
 #include "ops/wg-create.h"
 #include "ops/wg-launch.h"
@@ -217,12 +218,45 @@ spread_index (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index, WgTensor **
   return !s->error;
 }
 
+/* On the CPU, one pass checks the positions and reads the elements. NULL if that does not apply, or
+ * if a position is wrong, which the general way then reports. */
+static WgTensor *
+try_gather_in_one_pass (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
+{
+  WgIndexPlan plan = { .accumulate = false };
+  WgLoop loop = { .shape = plan.shape,
+                  .n_operands = 3,
+                  .strides = { plan.values.strides, plan.target.strides, plan.offsets.strides } };
+  WgTensor *result;
+
+  if (s->error || !wg_device_is_cpu (x->device) || index->device != x->device
+      || wg_is_recording (s, &x, 1) || index->dtype != WG_DTYPE_INT64 || index->numel < 2
+      || x->numel == 0 || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0
+      || !check_covers (s, x, index, dim)
+      || !(result = wg_empty (s, x->device, x->dtype, index->shape, index->ndim)))
+    return NULL;
+
+  loop.ndim = x->ndim;
+  memcpy (plan.shape, index->shape, x->ndim * sizeof (int64_t));
+  wg_operand_init (&plan.values, result, x->ndim);
+  wg_operand_init (&plan.target, x, x->ndim);
+  wg_operand_init (&plan.offsets, index, x->ndim);
+
+  int64_t stride = plan.target.strides[dim];
+
+  plan.target.strides[dim] = 0;
+  plan.ndim = wg_loop_merge (&loop, 0, loop.ndim);
+  return wg_cpu_gather_positions (&plan, stride, x->shape[dim]) ? result : NULL;
+}
+
 WgTensor *
 wg_gather (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
 {
   WgTensor *positions[WG_MAX_DIMS], *result;
 
   x = at_least_vector (s, x);
+  if ((result = try_gather_in_one_pass (s, x, dim, index)))
+    return result;
   if (!spread_index (s, x, dim, at_least_vector (s, index), positions))
     return NULL;
   result = wg_gather_at (s, x, positions, x->ndim);

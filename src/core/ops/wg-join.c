@@ -2,9 +2,11 @@
 #include "ops/wg-join.h"
 
 #include "base/wg-checked.h"
+#include "cpu/wg-shortcuts.h"
 #include "ops/wg-copy.h"
 #include "ops/wg-create.h"
 #include "ops/wg-gather.h"
+#include "ops/wg-launch.h"
 #include "ops/wg-pointwise.h"
 #include "ops/wg-record.h"
 #include "ops/wg-view.h"
@@ -164,6 +166,38 @@ wg_repeat_interleave (WgScope *s, WgTensor *x, WgTensor *counts, int64_t dim)
   return wg_index_select (s, x, dim, wg_to (s, positions, x->device, WG_DTYPE_INT64));
 }
 
+/* Whether the CPU can do an op on @x in one pass, since no gradient needs its steps. */
+static gboolean
+has_shortcut (const WgScope *s, WgTensor *x)
+{
+  return wg_device_is_cpu (x->device) && x->numel > 1 && !wg_is_recording (s, &x, 1);
+}
+
+static WgTensor *
+flip_in_one_pass (WgScope *s, WgTensor *x, guint32 dims)
+{
+  WgMapPlan plan = { .op = WG_MAP_COPY, .compute = wg_dtype_compute (x->dtype), .n_inputs = 1 };
+  WgOperand *input = &plan.inputs[0];
+  WgLoop loop = { x->ndim, plan.shape, 2, { plan.out.strides, input->strides } };
+  WgTensor *result = wg_empty_like (s, x, x->device, x->dtype);
+
+  if (!result)
+    return NULL;
+  memcpy (plan.shape, x->shape, x->ndim * sizeof (int64_t));
+  wg_operand_init (&plan.out, result, x->ndim);
+  wg_operand_init (input, x, x->ndim);
+  for (int dim = 0; dim < x->ndim; dim++)
+    if (dims >> dim & 1)
+      {
+        input->data = (char *) input->data + (x->shape[dim] - 1) * input->strides[dim];
+        input->strides[dim] = -input->strides[dim];
+      }
+  wg_loop_sort (&loop, 0, loop.ndim, 0);
+  plan.ndim = wg_loop_merge (&loop, 0, loop.ndim);
+  wg_cpu_copy_reversed (&plan);
+  return result;
+}
+
 WgTensor *
 wg_flip (WgScope *s, WgTensor *x, guint32 dims)
 {
@@ -171,6 +205,8 @@ wg_flip (WgScope *s, WgTensor *x, guint32 dims)
 
   if (s->error)
     return NULL;
+  if (has_shortcut (s, x))
+    return flip_in_one_pass (s, x, dims);
   for (int dim = 0; dim < x->ndim; dim++)
     if (dims >> dim & 1)
       flipped = wg_index_select (
@@ -198,6 +234,30 @@ wg_roll (WgScope *s, WgTensor *x, int64_t shift, int64_t dim)
                    "RollBackward0");
 }
 
+static WgTensor *
+triangle_in_one_pass (WgScope *s, WgTensor *x, gboolean upper, int64_t diagonal)
+{
+  WgTensor *dense = wg_contiguous (s, x);
+  WgTensor *result = wg_empty (s, x->device, x->dtype, x->shape, x->ndim);
+
+  if (s->error)
+    return NULL;
+
+  WgTrianglePlan plan = {
+    .to = wg_tensor_get_data (result),
+    .from = wg_tensor_get_data (dense),
+    .size = wg_dtype_size (x->dtype),
+    .rows = x->shape[x->ndim - 2],
+    .columns = x->shape[x->ndim - 1],
+    .upper = upper,
+    .diagonal = diagonal,
+  };
+
+  plan.batch = x->numel / (plan.rows * plan.columns);
+  wg_cpu_copy_triangle (&plan);
+  return result;
+}
+
 WgTensor *
 wg_triangle (WgScope *s, WgTensor *x, gboolean upper, int64_t diagonal)
 {
@@ -207,6 +267,8 @@ wg_triangle (WgScope *s, WgTensor *x, gboolean upper, int64_t diagonal)
   if (!wg_check_ndim (s, upper ? "triu" : "tril", x, 2, WG_MAX_DIMS))
     return NULL;
   diagonal = CLAMP (diagonal, -x->shape[x->ndim - 2], x->shape[x->ndim - 1]);
+  if (has_shortcut (s, x))
+    return triangle_in_one_pass (s, x, upper, diagonal);
   rows = wg_unsqueeze (s, wg_iota (s, x->device, x->shape[x->ndim - 2]), 1);
   columns = wg_iota (s, x->device, x->shape[x->ndim - 1]);
 

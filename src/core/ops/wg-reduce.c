@@ -3,9 +3,11 @@
 
 #include <math.h>
 
+#include "cpu/wg-shortcuts.h"
 #include "ops/wg-copy.h"
 #include "ops/wg-create.h"
 #include "ops/wg-launch.h"
+#include "ops/wg-pointwise.h"
 #include "ops/wg-record.h"
 #include "ops/wg-view.h"
 
@@ -54,45 +56,67 @@ reduced_dtype (WgReduceOp op, WgDtype dtype)
 }
 
 /* @out is contiguous. */
-static WgTensor *
-launch_reduction (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, double divisor,
-                  WgTensor *out)
+static gboolean
+plan_reduction (WgScope *s, WgReducePlan *plan, WgReduceOp op, WgTensor *x, WgDims dims,
+                double divisor, WgTensor *out)
 {
-  WgReducePlan plan;
-  WgLoop loop = { x->ndim, plan.shape, 2, { plan.input.strides, plan.out.strides } };
+  WgLoop loop = { x->ndim, plan->shape, 2, { plan->input.strides, plan->out.strides } };
   int64_t out_stride = wg_dtype_size (out->dtype);
   int n_kept = 0;
 
-  plan.op = op;
-  plan.compute = wg_dtype_compute (x->dtype);
-  plan.divisor = divisor;
-  wg_operand_init (&plan.input, x, 0);
-  wg_operand_init (&plan.out, out, 0);
+  plan->op = op;
+  plan->compute = wg_dtype_compute (x->dtype);
+  plan->divisor = divisor;
+  wg_operand_init (&plan->input, x, 0);
+  wg_operand_init (&plan->out, out, 0);
   for (int i = 0; i < x->ndim; i++)
     n_kept += !(dims & WG_DIM (i));
   for (int i = x->ndim - 1, kept = n_kept, reduced = x->ndim; i >= 0; i--)
     {
       int at = dims & WG_DIM (i) ? --reduced : --kept;
 
-      plan.shape[at] = x->shape[i];
-      plan.input.strides[at] = x->strides[i] * wg_dtype_size (x->dtype);
-      plan.out.strides[at] = at < n_kept ? out_stride : 0;
+      plan->shape[at] = x->shape[i];
+      plan->input.strides[at] = x->strides[i] * wg_dtype_size (x->dtype);
+      plan->out.strides[at] = at < n_kept ? out_stride : 0;
       if (at < n_kept)
         out_stride *= x->shape[i];
     }
 
   wg_loop_sort (&loop, 0, n_kept, 0);
-  plan.n_kept = wg_loop_merge (&loop, 0, n_kept);
+  plan->n_kept = wg_loop_merge (&loop, 0, n_kept);
   if (!finds_position (op))
-    wg_loop_sort (&loop, plan.n_kept, loop.ndim, 0);
-  if (wg_loop_merge (&loop, plan.n_kept, loop.ndim) == 0)
+    wg_loop_sort (&loop, plan->n_kept, loop.ndim, 0);
+  if (wg_loop_merge (&loop, plan->n_kept, loop.ndim) == 0)
     {
       if (loop.ndim == WG_MAX_DIMS)
-        return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("There is no dimension to reduce."));
+        {
+          wg_scope_fail (s, WG_ERROR_SHAPE, _ ("There is no dimension to reduce."));
+          return FALSE;
+        }
       wg_loop_pad (&loop);
     }
-  plan.ndim = loop.ndim;
+  plan->ndim = loop.ndim;
+  return TRUE;
+}
+
+static WgTensor *
+launch_reduction (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, double divisor,
+                  WgTensor *out)
+{
+  WgReducePlan plan;
+
+  if (!plan_reduction (s, &plan, op, x, dims, divisor, out))
+    return NULL;
   return wg_launch (s, x->device, reduce, &plan) ? out : NULL;
+}
+
+static void
+find_reduced_shape (WgLayout *shape, const WgTensor *x, WgDims dims, gboolean keepdim)
+{
+  shape->ndim = 0;
+  for (int i = 0; i < x->ndim; i++)
+    if (!(dims & WG_DIM (i)) || keepdim)
+      shape->shape[shape->ndim++] = dims & WG_DIM (i) ? 1 : x->shape[i];
 }
 
 static WgTensor *
@@ -159,10 +183,7 @@ reduce (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, gboolean keepdim, d
   WgTensor *result = out;
   WgLayout shape;
 
-  shape.ndim = 0;
-  for (int i = 0; i < x->ndim; i++)
-    if (!(dims & WG_DIM (i)) || keepdim)
-      shape.shape[shape.ndim++] = dims & WG_DIM (i) ? 1 : x->shape[i];
+  find_reduced_shape (&shape, x, dims, keepdim);
   if (!wg_fits_out (out, dtype, &shape, x, NULL)
       && !(result = wg_empty (s, x->device, dtype, shape.shape, shape.ndim)))
     return NULL;
@@ -189,6 +210,25 @@ wg_mean (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim)
     return NULL;
   return wg_named (reduce (s, WG_REDUCE_SUM, x, dims, keepdim, wg_dims_count (x, dims), NULL),
                    dims == WG_ALL_DIMS ? "MeanBackward0" : "MeanBackward1");
+}
+
+WgTensor *
+wg_sum_squares (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim)
+{
+  WgReducePlan plan;
+  WgTensor *result;
+  WgLayout shape;
+
+  if (s->error)
+    return NULL;
+  if (!wg_device_is_cpu (x->device) || x->numel == 0 || wg_is_recording (s, &x, 1))
+    return wg_sum (s, wg_map2 (s, WG_MAP_POW, wg_widen (s, x), wg_float (s, 2)), dims, keepdim);
+
+  find_reduced_shape (&shape, x, dims, keepdim);
+  result = wg_empty (s, x->device, MAX (x->dtype, WG_DTYPE_FLOAT32), shape.shape, shape.ndim);
+  if (!result || !plan_reduction (s, &plan, WG_REDUCE_SUM, x, dims, 1, result))
+    return NULL;
+  return wg_cpu_sum_squares (&plan, &s->error) ? result : NULL;
 }
 
 WgTensor *

@@ -32,3 +32,6 @@ WgTensor *wg_unreduce (WgScope *s, WgTensor *x, const WgLayout *shape, WgDims di
 
 /* Running sums and products, softmax and its logarithm. @out may be NULL. */
 WgTensor *wg_scan (WgScope *s, WgScanOp op, WgTensor *x, int64_t dim, WgTensor *out);
+
+/* Of a floating @x. Halves give float32. */
+WgTensor *wg_sum_squares (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim);

@@ -11,10 +11,10 @@
 #include "ops/wg-join.h"
 #include "ops/wg-pointwise.h"
 #include "ops/wg-reduce.h"
+#include "ops/wg-sort-keys.h"
 #include "ops/wg-view.h"
 
 #define NAN_KEY G_MAXINT64
-#define INSERTION_RUN 12
 
 /* Fewer elements are not worth another thread. */
 #define LEAST_SHARE 16384
@@ -142,36 +142,9 @@ for_each_row (WgScope *s, WgTensor *x, int64_t dim, Rows rows)
 }
 
 static void
-merge_sort (const int64_t *keys, int64_t *order, int64_t length, int64_t *scratch)
-{
-  int64_t half = length / 2, left = 0, right = half, next = 0;
-
-  if (length <= INSERTION_RUN)
-    {
-      for (int64_t i = 1; i < length; i++)
-        {
-          int64_t moving = order[i], at = i;
-
-          for (; at > 0 && keys[order[at - 1]] > keys[moving]; at--)
-            order[at] = order[at - 1];
-          order[at] = moving;
-        }
-      return;
-    }
-  merge_sort (keys, order, half, scratch);
-  merge_sort (keys, order + half, length - half, scratch);
-  memcpy (scratch, order, half * sizeof *order);
-  while (left < half)
-    order[next++] = right < length && keys[order[right]] < keys[scratch[left]] ? order[right++]
-                                                                               : scratch[left++];
-}
-
-static void
 sort_row (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, int64_t *scratch)
 {
-  for (int64_t i = 0; i < length; i++)
-    out[i] = i;
-  merge_sort (keys, out, length, scratch);
+  wg_sort_keys (keys, length, out, scratch);
 }
 
 WgTensor *
@@ -397,12 +370,59 @@ order_rows (WgScope *s, WgTensor *rows, WgTensor *order)
   return order;
 }
 
+/* wg_unique() of a vector that is not empty, in one walk through its sorted keys. */
+static WgTensor *
+unique_elements (WgScope *s, WgTensor *x, WgTensor **inverse, WgTensor **counts)
+{
+  WgTensor *keys = keys_of (s, x);
+  WgTensor *order = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, x->shape, 1);
+  WgTensor *groups = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, x->shape, 1);
+  WgTensor *sizes = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, x->shape, 1);
+
+  if (s->error)
+    return NULL;
+
+  const int64_t *key_at = wg_tensor_get_data (keys);
+  int64_t *positions = wg_tensor_get_data (order);
+  int64_t *group_at = wg_tensor_get_data (groups);
+  int64_t *size_of = wg_tensor_get_data (sizes);
+  int64_t nan_key = x->dtype == WG_DTYPE_FLOAT64 ? NAN_KEY : key_of_single (NAN);
+  int64_t n_groups = 0, previous = 0;
+
+  /* The first position of each group replaces those that the walk has passed. */
+  wg_sort_keys (key_at, x->numel, positions, group_at);
+  for (int64_t i = 0; i < x->numel; i++)
+    {
+      int64_t position = positions[i], key = key_at[position];
+
+      if (i == 0 || key != previous || (key == nan_key && wg_dtype_is_float (x->dtype)))
+        {
+          positions[n_groups] = position;
+          size_of[n_groups++] = 0;
+        }
+      size_of[n_groups - 1]++;
+      if (inverse)
+        group_at[position] = n_groups - 1;
+      previous = key;
+    }
+
+  WgTensor *firsts = wg_to (s, wg_narrow (s, order, 0, 0, n_groups), x->device, WG_DTYPE_INT64);
+
+  if (inverse)
+    *inverse = wg_to (s, groups, x->device, WG_DTYPE_INT64);
+  *counts =
+      wg_to (s, wg_clone (s, wg_narrow (s, sizes, 0, 0, n_groups)), x->device, WG_DTYPE_INT64);
+  return wg_gather_at (s, x, &firsts, 1);
+}
+
 WgTensor *
 wg_unique (WgScope *s, WgTensor *x, gboolean sort, WgTensor **inverse, WgTensor **counts)
 {
   WgTensor *rows = wg_flatten (s, wg_unsqueeze (s, wg_detach (s, x), -1), 1, -1);
   WgTensor *order, *starts, *place, *firsts, *result;
 
+  if (rows && sort && x->ndim == 1 && x->numel > 0)
+    return unique_elements (s, x, inverse, counts);
   if (!rows || !(order = wg_iota (s, x->device, rows->shape[0])))
     return NULL;
   order = sort ? order_rows (s, rows, order) : order;
@@ -414,7 +434,8 @@ wg_unique (WgScope *s, WgTensor *x, gboolean sort, WgTensor **inverse, WgTensor 
   firsts = wg_select (s, wg_nonzero (s, starts), 1, 0);
   firsts = wg_gather_at (s, order, &firsts, 1);
   result = wg_gather_at (s, x, &firsts, 1);
-  *inverse = wg_scatter_at (s, wg_zeros_like (s, place), &order, 1, place, FALSE);
+  if (inverse)
+    *inverse = wg_scatter_at (s, wg_zeros_like (s, place), &order, 1, place, FALSE);
   *counts = wg_scatter_at (s, wg_zeros_like (s, firsts), &place, 1, wg_int (s, 1), TRUE);
   return s->error ? NULL : result;
 }

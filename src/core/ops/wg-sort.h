@@ -23,5 +23,5 @@ WgTensor *wg_argmedian (WgScope *s, WgTensor *x, int64_t dim);
 WgTensor *wg_argmode (WgScope *s, WgTensor *x, int64_t dim);
 
 /* The distinct slices along the first dimension: sorted, or else only without adjacent repeats.
- * @inverse gets each slice's place among them and @counts how often each occurs. */
+ * @inverse, unless NULL, gets each slice's place among them, and @counts how often each occurs. */
 WgTensor *wg_unique (WgScope *s, WgTensor *x, gboolean sort, WgTensor **inverse, WgTensor **counts);

@@ -44,8 +44,10 @@ wg_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim)
     return NULL;
   if (wg_is_recording (s, &x, 1))
     return wg_norm_with_gradient (s, x, order, dims, keepdim);
-  sizes = order == 2 ? wg_widen (s, x) : wg_map1 (s, WG_MAP_ABS, wg_widen (s, x));
-  if (isinf (order))
+  sizes = order == 2 ? NULL : wg_map1 (s, WG_MAP_ABS, wg_widen (s, x));
+  if (order == 2)
+    result = guarded_power (s, wg_sum_squares (s, x, dims, keepdim), 0.5);
+  else if (isinf (order))
     result = wg_reduce (s, order > 0 ? WG_REDUCE_MAX : WG_REDUCE_MIN, sizes, dims, keepdim, NULL);
   else if (order == 0)
     result = wg_sum (s, wg_map2 (s, WG_MAP_NE, x, wg_int (s, 0)), dims, keepdim);

@@ -1,5 +1,5 @@
-/* Holds the CPU's functions to the errors in ULPs that docs/performance.md states, in every kernel
- * set that this processor can run. With `-m thorough`, exp and tanh get every float32. */
+/* Holds the CPU's float32 functions to the errors in ULPs that docs/performance.md states, in every
+ * kernel set that this processor can run. With `-m thorough`, they get every float32. */
 #include <float.h>
 
 #include "backend/wg-convert.h"
@@ -14,7 +14,7 @@ typedef struct
   const char *name;
   WgMapOp op;
   double (*exact) (double);
-  double bound; /* 0 for the C library's functions */
+  double bound; /* 0 for those that are computed in float64 */
 } Function;
 
 static const Function functions[] = {
@@ -99,7 +99,7 @@ static void
 test_float32 (gconstpointer data)
 {
   const Function *function = data;
-  uint32_t step = function->bound == 0 ? 65521 : g_test_thorough () ? 1 : 2039;
+  uint32_t step = g_test_thorough () ? 1 : function->bound == 0 ? 16381 : 2039;
 
   for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
     {
@@ -137,38 +137,128 @@ test_two_arguments (void)
 }
 
 static void
-check_float64_exp (double input, double got)
+check_special_powers (const float *values, int count)
 {
-  long double exact = expl (input);
-  int exponent;
+  for (int i = 0; i < count; i++)
+    {
+      float bases[BATCH], out[BATCH];
 
-  frexpl (fmaxl (exact, DBL_MIN), &exponent);
-  if (isnan (input))
-    g_assert_true (isnan (got));
-  else if (exact > DBL_MAX)
-    g_assert_cmpfloat (got, ==, INFINITY);
-  else
-    g_assert_cmpfloat ((double) ldexpl (fabsl (got - exact), DBL_MANT_DIG - exponent), <=, 1.1);
+      for (int j = 0; j < count; j++)
+        bases[j] = values[i];
+      apply (WG_MAP_POW, WG_DTYPE_FLOAT32, out, bases, (float *) values, count);
+      for (int j = 0; j < count; j++)
+        if (count_ulps (out[j], pow (values[i], values[j])) > WIDENED_BOUND)
+          g_error ("pow (%a, %a) gave %a", values[i], values[j], out[j]);
+    }
 }
 
+/* Every pair of these, with either sign. */
 static void
-test_float64_exp (void)
+test_special_powers (void)
+{
+  static const float sizes[] = {
+    0,
+    FLT_TRUE_MIN,
+    FLT_MIN,
+    1e-10F,
+    0.1F,
+    0.5F,
+    1 - 0x1p-24F,
+    1,
+    1 + 0x1p-23F,
+    1.5F,
+    2,
+    3,
+    4,
+    127,
+    128,
+    149,
+    150,
+    0x1p23F - 0.5F,
+    1e9F,
+    0x1p23F + 1,
+    0x1p24F - 1,
+    0x1p24F,
+    FLT_MAX,
+    INFINITY,
+    NAN,
+  };
+  float values[2 * G_N_ELEMENTS (sizes)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+    values[i] = i % 2 ? -sizes[i / 2] : sizes[i / 2];
+  for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
+    {
+      wg_kernels_use (*set);
+      check_special_powers (values, G_N_ELEMENTS (values));
+    }
+}
+
+/* Bases near 1 with large exponents need the most of the logarithm. */
+static void
+test_extreme_powers (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  double inputs[BATCH] = { 0,      NAN,    INFINITY, -INFINITY, 709.78, 709.79,
-                           -745.1, -745.2, 1e300,    -1e300,    1e-300 },
-         outputs[BATCH];
+  float a[BATCH], b[BATCH], out[BATCH];
 
   for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
     for (int batch = 0; batch < (g_test_thorough () ? 10000 : 50); batch++)
       {
-        for (int i = 16; i < BATCH; i++)
-          inputs[i] = g_rand_double_range (rand, -1, 1) * (i % 2 ? 750 : 2);
-        wg_kernels_use (*set);
-        apply (WG_MAP_EXP, WG_DTYPE_FLOAT64, outputs, inputs, NULL, BATCH);
         for (int i = 0; i < BATCH; i++)
-          check_float64_exp (inputs[i], outputs[i]);
+          {
+            a[i] = (float) exp2 (ldexp (g_rand_double_range (rand, -1, 1), 7 - i % 24));
+            b[i] = (float) (g_rand_double_range (rand, -152, 130) / log2 (a[i]));
+          }
+        wg_kernels_use (*set);
+        apply (WG_MAP_POW, WG_DTYPE_FLOAT32, out, a, b, BATCH);
+        for (int i = 0; i < BATCH; i++)
+          g_assert_cmpfloat (count_ulps (out[i], pow (a[i], b[i])), <=, WIDENED_BOUND);
       }
+}
+
+/* The error goes by the input's size, since the result is tiny where the input is far below 0. */
+static double
+find_worst_gelu (uint32_t step)
+{
+  float inputs[BATCH], outputs[BATCH];
+  double worst = 0;
+
+  for (uint64_t bits = 0; bits <= UINT32_MAX;)
+    {
+      for (int i = 0; i < BATCH; i++, bits += step)
+        inputs[i] = wg_float_from_bits ((uint32_t) bits);
+      apply (WG_MAP_GELU, WG_DTYPE_FLOAT32, outputs, inputs, NULL, BATCH);
+      for (int i = 0; i < BATCH; i++)
+        {
+          double x = inputs[i], exact = x / 2 * erfc (-x / G_SQRT2);
+          int exponent;
+
+          g_assert_cmpint (!isnan (outputs[i]), ==, !isnan (exact));
+          frexp (MAX (fabs (x), FLT_MIN), &exponent);
+          if (isfinite (x))
+            worst = fmax (worst, ldexp (fabs (outputs[i] - exact), FLT_MANT_DIG - exponent));
+        }
+    }
+  return worst;
+}
+
+static void
+test_gelu (void)
+{
+  float inputs[] = { 0, -0.0F, INFINITY, 10, -10 }, outputs[G_N_ELEMENTS (inputs)];
+  float expected[] = { 0, -0.0F, INFINITY, 10, -0.0F };
+
+  for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
+    {
+      double worst;
+
+      wg_kernels_use (*set);
+      worst = find_worst_gelu (g_test_thorough () ? 1 : 2039);
+      g_test_message ("gelu, %s: %.4f ULPs of the input", (*set)->name, worst);
+      g_assert_cmpfloat (worst, <=, 2.5);
+      apply (WG_MAP_GELU, WG_DTYPE_FLOAT32, outputs, inputs, NULL, G_N_ELEMENTS (inputs));
+      g_assert_cmpmem (outputs, sizeof outputs, expected, sizeof expected);
+    }
 }
 
 /* The inputs are sixteenths, so that taking the maximum from them is exact. */
@@ -249,7 +339,9 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &functions[i], test_float32);
     }
   g_test_add_func ("/accuracy/float32/two-arguments", test_two_arguments);
-  g_test_add_func ("/accuracy/float64/exp", test_float64_exp);
+  g_test_add_func ("/accuracy/float32/special-powers", test_special_powers);
+  g_test_add_func ("/accuracy/float32/extreme-powers", test_extreme_powers);
+  g_test_add_func ("/accuracy/float32/gelu", test_gelu);
   g_test_add_func ("/accuracy/float32/softmax", test_softmax);
   g_test_add_func ("/accuracy/long-sums", test_long_sums);
   return g_test_run ();

@@ -5,13 +5,7 @@
 #include "support/wg-test.h"
 #include "verify/wg-rig.h"
 #include "verify/wg-selftest.h"
-
-/* The compiler builds these vectors from whatever the processor has. */
-#define WG_SET_SYMBOL wide_kernels
-#define WG_SET_NAME "wide"
-#define WG_VECTOR_BYTES 64
-#define WG_TILE_ROWS 12
-#include "cpu/kernels/wg-kernel-set.h"
+#include "wide-kernels.h"
 
 static gboolean
 use_set (const char *name)
@@ -109,6 +103,67 @@ test_large_products (gconstpointer name)
   check_product (WG_DTYPE_FLOAT64, 301, 1, 1031, WG_LAYOUT_TRANSPOSED);
   check_product (WG_DTYPE_INT64, 1, 70, 9, WG_LAYOUT_PADDED);
   check_product (WG_DTYPE_FLOAT32, 1, 1, 100003, WG_LAYOUT_DENSE);
+  check_product (WG_DTYPE_FLOAT32, 150, 130, 1024, WG_LAYOUT_DENSE);
+  check_product (WG_DTYPE_FLOAT32, 700, 32, WG_GEMM_DEPTH + 9, WG_LAYOUT_DENSE);
+  check_product (WG_DTYPE_BFLOAT16, 31, 290, 2 * WG_GEMM_DEPTH + 7, WG_LAYOUT_PADDED);
+  check_product (WG_DTYPE_BFLOAT16, 55, 20, 4 * WG_GEMM_DEPTH + 2, WG_LAYOUT_TRANSPOSED);
+}
+
+/* Every size of tile, with B read in place or packed. */
+static void
+test_small_products (gconstpointer name)
+{
+  static const int64_t widths[] = { 2, 4, 8, 15, 16, 24, 32, 41, 48, 64, 80 };
+
+  if (!use_set (name))
+    return;
+  for (int64_t m = 2; m <= 15; m++)
+    for (gsize i = 0; i < G_N_ELEMENTS (widths); i++)
+      check_product ((int64_t) i % 3 == m % 3 ? WG_DTYPE_FLOAT64 : WG_DTYPE_FLOAT32, m, widths[i],
+                     m + (int64_t) i - 1, WG_LAYOUT_DENSE);
+}
+
+/* The first element of the product of [[a0, a1], [0, 0]] and [[b0, 0], [b1, 0]]. */
+static float
+multiply_bfloat16 (float a0, float a1, float b0, float b1)
+{
+  uint16_t a[4] = { wg_float_to_bfloat16 (a0), wg_float_to_bfloat16 (a1) };
+  uint16_t b[4] = { wg_float_to_bfloat16 (b0), 0, wg_float_to_bfloat16 (b1) };
+  uint16_t c[4];
+  WgGemmPlan plan = {
+    WG_DTYPE_BFLOAT16, 1, 2, 2, 2, { a, 0, 4, 2 }, { b, 0, 4, 2 }, { c, 0, 4, 2 }
+  };
+
+  g_assert_true (wg_cpu_backend ()->gemm (0, &plan, NULL, NULL));
+  return wg_bfloat16_to_float (c[0]);
+}
+
+static void
+test_bfloat16_specials (gconstpointer name)
+{
+  if (!use_set (name))
+    return;
+
+  atomic_store (&has_used_pairs, false);
+  g_assert_cmpfloat (multiply_bfloat16 (2, 3, 5, 7), ==, 31);
+  g_assert_cmpint (atomic_load (&has_used_pairs), ==, wg_kernels_get () == &wide_kernels);
+
+  g_assert_cmpfloat (multiply_bfloat16 (3, INFINITY, 1, 1), ==, INFINITY);
+  g_assert_true (isnan (multiply_bfloat16 (NAN, 1, 0, 1)));
+  g_assert_true (isnan (multiply_bfloat16 (INFINITY, 1, 0, 1)));
+
+  /* Subnormal inputs, products and sums, which the bfloat16 instruction would lose. */
+  g_assert_cmpfloat (multiply_bfloat16 (0x1p-130F, 0, 0x1p100F, 0), ==, 0x1p-30F);
+  g_assert_cmpfloat (multiply_bfloat16 (0, 0x1p100F, 0, 0x1p-130F), ==, 0x1p-30F);
+  g_assert_cmpfloat (multiply_bfloat16 (0x1p-65F, 0, 0x1p-65F, 0), ==, 0x1p-130F);
+  for (int power = -59; power <= -55; power++)
+    {
+      float unit = ldexpf (1, power);
+
+      g_assert_cmpfloat (
+          multiply_bfloat16 (0x1.02p0F * unit, -unit, 0x1.02p0F * unit, 0x1.04p0F * unit), ==,
+          ldexpf (1, 2 * power - 14));
+    }
 }
 
 static void
@@ -121,7 +176,7 @@ check_reduction (WgReduceOp op, WgDtype dtype, int64_t outputs, int64_t length, 
   wg_rig_add (&rig, &plan.out, op == WG_REDUCE_ARGMAX ? WG_DTYPE_INT64 : dtype,
               &(WgRigShape){ 1, { outputs } }, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
   wg_rig_add (&rig, &plan.input, dtype, &(WgRigShape){ 2, { outputs, length } }, layout,
-              WG_FILL_POSITIVE);
+              wg_dtype_is_float (dtype) ? WG_FILL_POSITIVE : WG_FILL_SIGNED);
   RUN_ON_ANY_THREADS (reduce, &plan, plan.out.data, outputs * wg_dtype_size (plan.out.dtype));
   wg_verify_reduce (&plan, &rig.verdict, NULL);
   assert_verdict (&rig);
@@ -142,6 +197,22 @@ test_large_reductions (gconstpointer name)
       check_reduction (ops[i], WG_DTYPE_FLOAT32, 150, 2500, WG_LAYOUT_TRANSPOSED);
       check_reduction (ops[i], WG_DTYPE_BFLOAT16, 270, 1100, WG_LAYOUT_TRANSPOSED);
     }
+}
+
+static void
+test_narrow_extremes (gconstpointer name)
+{
+  static const WgReduceOp ops[] = { WG_REDUCE_MIN, WG_REDUCE_MAX, WG_REDUCE_ARGMAX };
+
+  if (!use_set (name))
+    return;
+  for (WgDtype dtype = WG_DTYPE_UINT8; dtype <= WG_DTYPE_INT32; dtype++)
+    for (gsize i = 0; i < G_N_ELEMENTS (ops); i++)
+      {
+        check_reduction (ops[i], dtype, 1, 100003, WG_LAYOUT_DENSE);
+        check_reduction (ops[i], dtype, 301, 67, WG_LAYOUT_DENSE);
+        check_reduction (ops[i], dtype, 1100, 31, WG_LAYOUT_TRANSPOSED);
+      }
 }
 
 /* A converted row that is too long for a thread's scratch memory gets a buffer of its own. */
@@ -260,10 +331,91 @@ test_casts (gconstpointer name)
     check_dense_map (WG_MAP_COPY, 1, pair / WG_N_DTYPES, pair % WG_N_DTYPES, 2500, NULL);
 }
 
+/* Values that int32 cannot hold, among those that it can, go by way of int64. */
+static void
+test_casts_past_int32 (gconstpointer name)
+{
+  static const float misfits[] = { 0x1p31F, -0x1p31F, -3e9F, 1e19F, INFINITY, NAN };
+  float from[100];
+  int64_t to[G_N_ELEMENTS (from)];
+  WgMapPlan plan = { WG_MAP_COPY,
+                     WG_COMPUTE_F32,
+                     1,
+                     1,
+                     { G_N_ELEMENTS (from) },
+                     .out = { to, WG_DTYPE_INT64, .strides = { sizeof to[0] } },
+                     .inputs = { { from, WG_DTYPE_FLOAT32, .strides = { sizeof from[0] } } } };
+
+  if (!use_set (name))
+    return;
+  for (gsize misfit = 0; misfit < G_N_ELEMENTS (misfits); misfit++)
+    {
+      for (gsize i = 0; i < G_N_ELEMENTS (from); i++)
+        from[i] = i == 19 * misfit ? misfits[misfit] : 1.75F * ((float) i - 50);
+      g_assert_true (wg_cpu_map (0, &plan, NULL, NULL));
+      for (gsize i = 0; i < G_N_ELEMENTS (from); i++)
+        g_assert_cmpint (to[i], ==, wg_truncate_to_i64 (from[i]));
+    }
+}
+
+#define N_HALVES 65537
+
+/* Every half, with another as the second input, or else with @number. */
+static void
+check_half_arithmetic (WgMapOp op, WgDtype dtype, const float *number)
+{
+  static uint16_t a[N_HALVES], b[N_HALVES], out[N_HALVES];
+  WgMapPlan plan = { op,
+                     WG_COMPUTE_F32,
+                     1,
+                     2,
+                     { N_HALVES },
+                     .out = { out, dtype, .strides = { 2 } },
+                     .inputs = { { a, dtype, .strides = { 2 } }, { b, dtype, .strides = { 2 } } } };
+
+  if (number != NULL)
+    plan.inputs[1] = (WgOperand){ .dtype = dtype, .immediate.f = *number };
+  for (uint32_t i = 0; i < N_HALVES; i++)
+    {
+      a[i] = (uint16_t) i;
+      b[i] = (uint16_t) (i % 2 ? i * 40503 : i + i % 1000);
+    }
+  g_assert_true (wg_cpu_map (0, &plan, NULL, NULL));
+
+  for (int i = 0; i < N_HALVES; i++)
+    {
+      float second = number != NULL ? *number : wg_load_f32 (&b[i], dtype);
+      double expected =
+          wg_round_to_dtype (combine_floats (op, wg_load_f32 (&a[i], dtype), second), dtype);
+      double got = wg_load_f64 (&out[i], dtype);
+
+      g_assert_true (isnan (expected) ? isnan (got)
+                                      : got == expected && !signbit (got) == !signbit (expected));
+    }
+}
+
+static void
+test_half_arithmetic (gconstpointer name)
+{
+  static const WgMapOp ops[] = { WG_MAP_ADD, WG_MAP_SUB, WG_MAP_MUL, WG_MAP_DIV };
+  const float numbers[] = { 0.1F, -INFINITY, wg_float_from_bits (0x7fffffff) };
+
+  if (!use_set (name))
+    return;
+  for (WgDtype dtype = WG_DTYPE_FLOAT16; dtype <= WG_DTYPE_BFLOAT16; dtype++)
+    for (gsize i = 0; i < G_N_ELEMENTS (ops); i++)
+      {
+        check_dense_map (ops[i], 2, dtype, dtype, 1103, NULL);
+        check_half_arithmetic (ops[i], dtype, NULL);
+        for (gsize j = 0; j < G_N_ELEMENTS (numbers); j++)
+          check_half_arithmetic (ops[i], dtype, &numbers[j]);
+      }
+}
+
 int
 main (int argc, char **argv)
 {
-  static const char *const sets[] = { "portable", "avx2", "avx512", "wide" };
+  static const char *const sets[] = { "portable", "avx2", "avx512", "avx512-bf16", "wide" };
   static const struct
   {
     const char *name;
@@ -276,6 +428,11 @@ main (int argc, char **argv)
     { "streamed-maps", test_streamed_maps },
     { "narrow-maps", test_narrow_maps },
     { "casts", test_casts },
+    { "casts-past-int32", test_casts_past_int32 },
+    { "half-arithmetic", test_half_arithmetic },
+    { "narrow-extremes", test_narrow_extremes },
+    { "small-products", test_small_products },
+    { "bfloat16-specials", test_bfloat16_specials },
   };
 
   wg_test_init (&argc, &argv);

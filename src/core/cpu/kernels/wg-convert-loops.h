@@ -21,6 +21,26 @@ TYPED (load_row) (T *restrict to, const char *restrict from, int64_t stride, WgD
       to[i] = TYPED (wg_load) (from, dtype);
 }
 
+#if IS_FLOATING
+/* Few processors convert to int64 in vectors, and all do to int32. Gives false if a value does not
+ * fit int32, and then what it stored is wrong. */
+WG_INLINE bool
+TYPED (try_by_way_of_int32) (char *restrict to, WgDtype dtype, const T *restrict from, int64_t n)
+{
+  int misfits = 0;
+
+  PRAGMA (GCC unroll 2)
+  for (int64_t i = 0; i < n; i++)
+    {
+      int fits = F (abs) (from[i]) < (T) 0x1p31;
+
+      misfits |= !fits;
+      wg_store_i64 (to + i * wg_dtype_size (dtype), dtype, (int32_t) (fits ? from[i] : 0));
+    }
+  return misfits == 0;
+}
+#endif
+
 WG_INLINE void
 TYPED (store_row) (char *restrict to, int64_t stride, WgDtype dtype, const T *restrict from,
                    int64_t n)
@@ -29,6 +49,11 @@ TYPED (store_row) (char *restrict to, int64_t stride, WgDtype dtype, const T *re
   for (; SIZE == 4 && dtype == WG_DTYPE_FLOAT16 && stride == 2 && n >= 8;
        n -= 8, to += 16, from += 8)
     narrow_eight_floats (to, from);
+#endif
+#if IS_FLOATING
+  if (dtype != WG_DTYPE_BOOL && !wg_dtype_is_float (dtype) && stride == wg_dtype_size (dtype)
+      && TYPED (try_by_way_of_int32) (to, dtype, from, n))
+    return;
 #endif
   if (stride == wg_dtype_size (dtype))
     for (int64_t i = 0; i < n; i++)

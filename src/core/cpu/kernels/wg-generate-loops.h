@@ -3,9 +3,8 @@
 
 #define BLOCK_PAIRS 256
 
-/* Loops run over whole groups of pairs, so that no element falls to a scalar tail, where log, sin
- * and cos would round differently. */
-#define GROUP_PAIRS 16
+/* Loops run over whole groups of pairs, which fill whole vectors. */
+#define GROUP_PAIRS 32
 
 typedef union
 {
@@ -13,31 +12,98 @@ typedef union
   int64_t i[2 * BLOCK_PAIRS];
 } Numbers;
 
-/* Blocks of Philox with each word in an array of its own, as vectors want them. */
+/* What wg_philox_bits() gives for each pair, in two arrays, as vectors want them. */
 typedef struct
 {
-  uint32_t w0[BLOCK_PAIRS], w1[BLOCK_PAIRS], w2[BLOCK_PAIRS], w3[BLOCK_PAIRS];
+  uint64_t even[BLOCK_PAIRS], odd[BLOCK_PAIRS];
 } Bits;
 
 WG_INLINE WgPhiloxBlock
 block_at (const Bits *bits, int i)
 {
-  return (WgPhiloxBlock){ bits->w0[i], bits->w1[i], bits->w2[i], bits->w3[i] };
+  return (WgPhiloxBlock){ (uint32_t) bits->even[i], (uint32_t) (bits->even[i] >> 32),
+                          (uint32_t) bits->odd[i], (uint32_t) (bits->odd[i] >> 32) };
 }
+
+#define PAIR_MASK (UINT64_MAX >> 1)
+
+#ifdef multiply_lower_words
+
+typedef uint64_t Words __attribute__ ((vector_size (WG_VECTOR_BYTES), aligned (8), may_alias));
+
+#define WORD_LANES (WG_VECTOR_BYTES / 8)
+#define INTERLEAVED 2
+
+/* wg_philox_pair(), which the compiler does not vectorise well. Each word is the lower half of a
+ * lane, and the upper half holds what does no harm. */
+static void
+fill_bits (Bits *restrict bits, uint64_t seed, WgGenerateOp op, uint64_t first_pair, int pairs)
+{
+  const Words zero = { 0 };
+  const Words multiplier0 = zero + WG_PHILOX_MULTIPLIER_0;
+  const Words multiplier1 = zero + WG_PHILOX_MULTIPLIER_1;
+  Words keys[WG_PHILOX_ROUNDS][2], lane_numbers = { 0 };
+
+  for (int lane = 0; lane < WORD_LANES; lane++)
+    lane_numbers[lane] = lane;
+  for (uint64_t round = 0; round < WG_PHILOX_ROUNDS; round++)
+    {
+      keys[round][0] = zero + seed + round * WG_PHILOX_KEY_STEP_0;
+      keys[round][1] = zero + (seed >> 32) + round * WG_PHILOX_KEY_STEP_1;
+    }
+
+  for (int first = 0; first < pairs; first += INTERLEAVED * WORD_LANES)
+    {
+      Words w0[INTERLEAVED], w1[INTERLEAVED], w2[INTERLEAVED], w3[INTERLEAVED];
+
+      UNROLLED
+      for (int i = 0; i < INTERLEAVED; i++)
+        {
+          w0[i] = (lane_numbers + (first_pair + first + i * WORD_LANES)) & PAIR_MASK;
+          w1[i] = w0[i] >> 32;
+          w2[i] = zero + (uint64_t) op;
+          w3[i] = zero;
+        }
+      UNROLLED
+      for (int round = 0; round < WG_PHILOX_ROUNDS; round++)
+        {
+          UNROLLED
+          for (int i = 0; i < INTERLEAVED; i++)
+            {
+              Words low, high;
+
+              multiply_lower_words (low, w0[i], multiplier0);
+              multiply_lower_words (high, w2[i], multiplier1);
+              w0[i] = high >> 32 ^ (w1[i] ^ keys[round][0]);
+              w1[i] = high;
+              w2[i] = low >> 32 ^ (w3[i] ^ keys[round][1]);
+              w3[i] = low;
+            }
+        }
+      UNROLLED
+      for (int i = 0; i < INTERLEAVED; i++)
+        {
+          *(Words *) &bits->even[first + i * WORD_LANES] = w1[i] << 32 | (w0[i] & UINT32_MAX);
+          *(Words *) &bits->odd[first + i * WORD_LANES] = w3[i] << 32 | (w2[i] & UINT32_MAX);
+        }
+    }
+}
+
+#else
 
 static void
 fill_bits (Bits *restrict bits, uint64_t seed, WgGenerateOp op, uint64_t first_pair, int pairs)
 {
   for (int i = 0; i < pairs; i++)
     {
-      WgPhiloxBlock block = wg_philox_pair (seed, op, (first_pair + i) & UINT64_MAX >> 1);
+      WgPhiloxBlock block = wg_philox_pair (seed, op, (first_pair + i) & PAIR_MASK);
 
-      bits->w0[i] = block.w0;
-      bits->w1[i] = block.w1;
-      bits->w2[i] = block.w2;
-      bits->w3[i] = block.w3;
+      bits->even[i] = wg_philox_bits (block, false);
+      bits->odd[i] = wg_philox_bits (block, true);
     }
 }
+
+#endif
 
 WG_INLINE void
 fill_uniform_of (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *plan,
@@ -47,10 +113,8 @@ fill_uniform_of (Numbers *restrict numbers, const Bits *bits, const WgGeneratePl
 
   for (int i = 0; i < pairs; i++)
     {
-      numbers->f[2 * i] =
-          wg_generate_uniform (wg_philox_bits (block_at (bits, i), false), low, high, dtype);
-      numbers->f[2 * i + 1] =
-          wg_generate_uniform (wg_philox_bits (block_at (bits, i), true), low, high, dtype);
+      numbers->f[2 * i] = wg_generate_uniform (bits->even[i], low, high, dtype);
+      numbers->f[2 * i + 1] = wg_generate_uniform (bits->odd[i], low, high, dtype);
     }
 }
 
@@ -70,13 +134,16 @@ fill_normal (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *
 {
   double mean = plan->first.f, deviation = plan->second.f;
 
+  double radii[BLOCK_PAIRS];
+
+  for (int i = 0; i < pairs; i++)
+    radii[i] = sqrt (-2 * wg_log_f64 (wg_generate_normal_level (block_at (bits, i))));
   for (int i = 0; i < pairs; i++)
     {
-      double radius = sqrt (-2 * wide_log (wg_generate_normal_level (block_at (bits, i))));
       double angle = wg_generate_normal_angle (block_at (bits, i));
 
-      numbers->f[2 * i] = wg_generate_affine (mean, deviation, radius * wide_cos (angle));
-      numbers->f[2 * i + 1] = wg_generate_affine (mean, deviation, radius * wide_sin (angle));
+      numbers->f[2 * i] = wg_generate_affine (mean, deviation, radii[i] * moderate_cos (angle));
+      numbers->f[2 * i + 1] = wg_generate_affine (mean, deviation, radii[i] * moderate_sin (angle));
     }
 }
 
@@ -92,7 +159,7 @@ fill_random (Numbers *numbers, const WgGeneratePlan *plan, uint64_t first_pair, 
     fill_normal (numbers, bits, plan, pairs);
   else
     for (int i = 0; i < 2 * pairs; i++)
-      numbers->i[i] = wg_generate_integer (wg_philox_bits (block_at (bits, i / 2), i % 2),
+      numbers->i[i] = wg_generate_integer (i % 2 ? bits->odd[i / 2] : bits->even[i / 2],
                                            plan->first.i, plan->second.i);
 }
 

@@ -2,13 +2,15 @@
  *
  *   WG_SET_SYMBOL, WG_SET_NAME   what to call it
  *   WG_VECTOR_BYTES              the width of a vector, which the processor need not have
- *   WG_TILE_ROWS                 the rows of a product's tile, two vectors wide: a multiple of 3 */
+ *   WG_TILE_VECTORS              the width of a product's tile: 2 with 16 registers, 4 with 32
+ *   add_product_pairs            if there is an instruction for it: see wg-pair-loops.h */
 #pragma once
 
 #include <stddef.h>
 #include <string.h>
 
 #include "backend/wg-philox.h"
+#include "cpu/kernels/wg-half-loops.h"
 #include "cpu/kernels/wg-move-loops.h"
 #include "cpu/kernels/wg-narrow-loops.h"
 #include "cpu/kernels/wg-vector-math.h"
@@ -43,6 +45,11 @@
 #include "cpu/kernels/wg-typed-loops.h"
 
 #include "cpu/kernels/wg-generate-loops.h"
+#include "cpu/kernels/wg-narrow-extreme-loops.h"
+#include "cpu/kernels/wg-special-loops.h"
+#ifdef add_product_pairs
+#include "cpu/kernels/wg-pair-loops.h"
+#endif
 
 const WgKernels WG_SET_SYMBOL = {
   .name = WG_SET_NAME,
@@ -51,8 +58,16 @@ const WgKernels WG_SET_SYMBOL = {
     [WG_COMPUTE_F64] = &kernels_f64,
     [WG_COMPUTE_I64] = &kernels_i64,
   },
+#ifdef add_product_pairs
+  .bfloat16_product = &product_pairs,
+#endif
+  .special = special_loops,
   .narrow = narrow_loops,
+  .halves = half_loops,
+  .narrow_extremes = narrow_extremes,
   .move = move,
+  .copy = copy,
+  .clear = clear,
   .stream = stream,
   .stream_fence = stream_fence,
   .generate = generate,

@@ -1,6 +1,8 @@
 /* Copies that do not look at the elements: fills, strided copies and transposes. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "cpu/kernels/wg-vector.h"
 #include "cpu/wg-kernels.h"
 
@@ -65,6 +67,48 @@ copy_bytes (char *to, const char *from, int64_t bytes)
   *(Bytes *) (to + last) = *(const Bytes *) (from + last);
 }
 
+/* What a loop writes for each time that it prefetches its output. */
+#define STEP_BYTES (2 * WG_CACHE_LINE)
+
+static void
+copy (void *to, const void *from, int64_t bytes)
+{
+  int64_t done = 0;
+
+  for (; bytes - done >= STEP_BYTES + WG_VECTOR_BYTES; done += STEP_BYTES)
+    write_stretch ((char *) to + done, (const char *) from + done, STEP_BYTES, false);
+  copy_bytes ((char *) to + done, (const char *) from + done, bytes - done);
+}
+
+static void
+clear (void *to, int64_t bytes)
+{
+  static const char zeros[STEP_BYTES];
+  int64_t done = 0;
+
+  for (; bytes - done >= STEP_BYTES; done += STEP_BYTES)
+    write_stretch ((char *) to + done, zeros, STEP_BYTES, false);
+  memset ((char *) to + done, 0, bytes - done);
+}
+
+/* @from is the last element in memory. */
+WG_INLINE void
+copy_reversed (char *restrict to, const char *restrict from, int size, int64_t count)
+{
+  int step = STEP_BYTES / size;
+  int64_t done = 0;
+
+  for (; count - done >= step; done += step)
+    {
+      prefetch_bytes (to + done * size + STORES_AHEAD, STEP_BYTES);
+      PRAGMA (GCC unroll 4)
+      for (int i = 0; i < step; i++)
+        memcpy (to + (done + i) * size, from - (done + i) * size, size);
+    }
+  for (; done < count; done++)
+    memcpy (to + done * size, from - done * size, size);
+}
+
 WG_INLINE void
 move_rows (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns)
 {
@@ -74,8 +118,13 @@ move_rows (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns)
       const char *in = from.data + row * from.row_stride;
       uint64_t same;
 
-      if (to.column_stride == size && from.column_stride == size && columns > 4)
+      if (to.column_stride == size && from.column_stride == size
+          && columns * size > 2 * STORES_AHEAD)
+        copy (out, in, columns * size);
+      else if (to.column_stride == size && from.column_stride == size && columns > 4)
         copy_bytes (out, in, columns * size);
+      else if (to.column_stride == size && from.column_stride == -size)
+        copy_reversed (out, in, size, columns);
       else if (to.column_stride == size && from.column_stride == 0)
         {
           memcpy (&same, in, size);
@@ -93,14 +142,16 @@ WG_INLINE bool
 is_better_flipped (const WgPanel *wider, int64_t rows, int64_t columns)
 {
   return rows >= 8
-         && (columns <= 4 || (wider->row_stride != 0 && wider->row_stride < wider->column_stride));
+         && (columns <= 4
+             || (wider->row_stride != 0
+                 && llabs (wider->row_stride) < llabs (wider->column_stride)));
 }
 
 static void
 move_elements (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns)
 {
-  bool flips =
-      is_better_flipped (from.column_stride > to.column_stride ? &from : &to, rows, columns);
+  bool flips = is_better_flipped (llabs (from.column_stride) > to.column_stride ? &from : &to, rows,
+                                  columns);
   WgPanel out = flips ? flip (to) : to, in = flips ? flip (from) : from;
   int64_t lines = flips ? columns : rows, length = flips ? rows : columns;
 

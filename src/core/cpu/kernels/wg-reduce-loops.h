@@ -5,14 +5,18 @@
 #define SUM_OF_EIGHT(at)                                                                           \
   (((at (0) + at (1)) + (at (2) + at (3))) + ((at (4) + at (5)) + (at (6) + at (7))))
 
-/* Memory is faster when it is read in several places at once. */
-#define STREAMS 4
+/* A term of a sum. @squares is a constant, and the 1 gives both sides the same vector type. */
+#define TERM(x) (squares ? (x) * (x) : (x) *1)
+
+/* Memory is faster when it is read in two places at once, if each is read for long. */
+#define STREAMS 2
 #define LONG_SUM 8192
 
 /* Sums @streams rows, a constant. It adds in a tree, and moves on to the wide type before rounding
  * errors can pile up. */
 WG_INLINE void
-TYPED (sum_together) (int streams, Wide *totals, const char *data, int64_t pitch, int64_t n)
+TYPED (sum_together) (int streams, bool squares, Wide *totals, const char *data, int64_t pitch,
+                      int64_t n)
 {
   Wide lanes[STREAMS][LANES / 2] = { { 0 } };
   int64_t i = 0;
@@ -22,7 +26,7 @@ TYPED (sum_together) (int streams, Wide *totals, const char *data, int64_t pitch
       int64_t end = LESSER (n, i + 128 * LANES);
       Vector sums[STREAMS] = { { 0 } };
 
-#define AT(k) ((const Vector *) (ROW (s) + i))[k]
+#define AT(k) TERM (((const Vector *) (ROW (s) + i))[k])
       for (; end - i >= 4 * LANES; i += 4 * LANES)
         FOR_EACH_STREAM (sums[s] += (AT (0) + AT (1)) + (AT (2) + AT (3)));
       for (; end - i >= LANES; i += LANES)
@@ -39,28 +43,37 @@ TYPED (sum_together) (int streams, Wide *totals, const char *data, int64_t pitch
       for (int j = 0; j < LANES / 2; j++)
         total += lanes[s][j];
       for (int64_t j = i; j < n; j++)
-        total += (Wide) ROW (s)[j];
+        total += (Wide) TERM ((Wrapping) ROW (s)[j]);
       totals[s] = total;
     }
 }
 
 static void
-TYPED (sum_streams) (Wide *totals, const char *data, int64_t pitch, int64_t n)
+TYPED (sum_streams) (bool squares, Wide *totals, const char *data, int64_t pitch, int64_t n)
 {
-  TYPED (sum_together) (STREAMS, totals, data, pitch, n);
+  if (squares)
+    TYPED (sum_together) (STREAMS, true, totals, data, pitch, n);
+  else
+    TYPED (sum_together) (STREAMS, false, totals, data, pitch, n);
 }
 
-static Wide
+WG_INLINE Wide
+TYPED (sum_terms) (bool squares, const T *row, int64_t n)
+{
+  int64_t half = n >= LONG_SUM ? n / (STREAMS * LANES) * LANES : 0;
+  const char *after_halves = (const char *) (row + STREAMS * half);
+  Wide halves[STREAMS] = { 0 }, rest;
+
+  if (half > 0)
+    TYPED (sum_streams) (squares, halves, (const char *) row, half * SIZE, half);
+  TYPED (sum_together) (1, squares, &rest, after_halves, 0, n - STREAMS * half);
+  return halves[0] + halves[1] + rest;
+}
+
+static inline Wide
 TYPED (sum) (const T *row, int64_t n)
 {
-  int64_t quarter = n >= LONG_SUM ? n / (STREAMS * LANES) * LANES : 0;
-  Wide quarters[STREAMS] = { 0 }, rest;
-
-  if (quarter > 0)
-    TYPED (sum_streams) (quarters, (const char *) row, quarter * SIZE, quarter);
-  TYPED (sum_together)
-  (1, &rest, (const char *) (row + STREAMS * quarter), 0, n - STREAMS * quarter);
-  return (quarters[0] + quarters[1]) + (quarters[2] + quarters[3]) + rest;
+  return TYPED (sum_terms) (false, row, n);
 }
 
 WG_INLINE void
@@ -71,31 +84,32 @@ TYPED (add_to_partial) (WgPartial *into, Wide sum, int64_t count)
 }
 
 /* A row has the same sum whether it is read with others or alone. */
-static void
-TYPED (sum_rows) (WgPartial *into, const char *data, int64_t pitch, int64_t rows, int64_t n)
+WG_INLINE void
+TYPED (sum_rows) (bool squares, WgPartial *into, const char *data, int64_t pitch, int64_t rows,
+                  int64_t n)
 {
   int64_t apart = n < LONG_SUM ? rows / STREAMS : 0;
   Wide totals[STREAMS];
 
   for (int64_t row = 0; row < apart; row++)
     {
-      TYPED (sum_streams) (totals, data + row * pitch, apart * pitch, n);
+      TYPED (sum_streams) (squares, totals, data + row * pitch, apart * pitch, n);
       for (int s = 0; s < STREAMS; s++)
         TYPED (add_to_partial) (&into[row + s * apart], totals[s], n);
     }
   for (int64_t row = STREAMS * apart; row < rows; row++)
-    TYPED (add_to_partial) (&into[row], TYPED (sum) (ROW (row), n), n);
+    TYPED (add_to_partial) (&into[row], TYPED (sum_terms) (squares, ROW (row), n), n);
 }
 
-static void
-TYPED (sum_columns) (WgPartial *into, const char *data, int64_t pitch, int64_t rows,
+WG_INLINE void
+TYPED (sum_columns) (bool squares, WgPartial *into, const char *data, int64_t pitch, int64_t rows,
                      int64_t columns)
 {
   _Alignas(64) Wrapping sums[WG_FOLD_MAX_COLUMNS];
   int64_t row = 0;
 
   memset (sums, 0, columns * SIZE);
-#define AT(k) (Wrapping) ROW (row + (k))[j]
+#define AT(k) TERM ((Wrapping) ROW (row + (k))[j])
   for (; rows - row >= 8; row += 8)
     for (int64_t j = 0; j < columns; j++)
       sums[j] += SUM_OF_EIGHT (AT);
@@ -264,7 +278,7 @@ TYPED (fold_rows) (WgReduceOp op, WgPartial *into, const char *data, int64_t pit
                    int64_t n, int64_t position)
 {
   if (op == WG_REDUCE_SUM)
-    TYPED (sum_rows) (into, data, pitch, rows, n);
+    TYPED (sum_rows) (false, into, data, pitch, rows, n);
   else if (wg_reduce_seeks_extreme (op))
     for (int64_t row = 0; row < rows; row++)
       TYPED (offer_extreme)
@@ -281,7 +295,7 @@ TYPED (fold_columns) (WgReduceOp op, WgPartial *into, const char *data, int64_t 
   _Alignas(64) T best[WG_FOLD_MAX_COLUMNS];
 
   if (op == WG_REDUCE_SUM)
-    TYPED (sum_columns) (into, data, pitch, rows, columns);
+    TYPED (sum_columns) (false, into, data, pitch, rows, columns);
   else if (wg_reduce_seeks_extreme (op))
     {
       TYPED (column_extremes) (wg_reduce_seeks_maximum (op), best, data, pitch, rows, columns);
@@ -294,6 +308,21 @@ TYPED (fold_columns) (WgReduceOp op, WgPartial *into, const char *data, int64_t 
       TYPED (fold_line) (op, &into[j], data + j * SIZE, pitch, rows);
 }
 
+static void
+TYPED (sum_squared_rows) (WgReduceOp op, WgPartial *into, const char *data, int64_t pitch,
+                          int64_t rows, int64_t n, int64_t position)
+{
+  TYPED (sum_rows) (true, into, data, pitch, rows, n);
+}
+
+static void
+TYPED (sum_squared_columns) (WgReduceOp op, WgPartial *into, const char *data, int64_t pitch,
+                             int64_t rows, int64_t columns, int64_t position)
+{
+  TYPED (sum_columns) (true, into, data, pitch, rows, columns);
+}
+
+#undef TERM
 #undef ROW
 #undef FOR_EACH_STREAM
 #undef SUM_OF_EIGHT

@@ -2,5 +2,5 @@
 #define WG_SET_SYMBOL wg_kernels_avx2
 #define WG_SET_NAME "avx2"
 #define WG_VECTOR_BYTES 32
-#define WG_TILE_ROWS 6
+#define WG_TILE_VECTORS 2
 #include "cpu/kernels/wg-kernel-set.h"

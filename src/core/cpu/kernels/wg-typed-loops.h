@@ -29,16 +29,12 @@ static const WgTypedKernels TYPED (kernels) = {
   .store = TYPED (store),
   .map = TYPED (map_loops),
   .cube = TYPED (cube),
-  .fold_rows = TYPED (fold_rows),
-  .fold_columns = TYPED (fold_columns),
+  .folds = { TYPED (fold_rows), TYPED (fold_columns) },
+  .sums_of_squares = { TYPED (sum_squared_rows), TYPED (sum_squared_columns) },
   .scan = TYPED (scan),
-  .tile_rows = WG_TILE_ROWS,
-  .tile_columns = 2 * LANES,
-  .pack_b = TYPED (pack_b),
-  .multiply_strip = TYPED (multiply_strip),
+  .product = &TYPED (product),
   .dot = TYPED (dot),
   .weigh_rows = TYPED (weigh_rows),
-  .spin = TYPED (spin),
 };
 
 #undef Vector

@@ -2,15 +2,13 @@
  * errors, and test-cpu-accuracy.c holds them to it. */
 #pragma once
 
-#include "backend/wg-half.h"
 #include "backend/wg-scalar-math.h"
-#include "cpu/kernels/wg-vector.h"
+#include "cpu/kernels/wg-math-widened.h"
 
-#define LOG2_E 1.4426950408889634
-
-/* Adding one of these rounds to a whole number, and leaves it in the low bits. */
-#define ROUNDER_F32 0x1.8p23F
-#define ROUNDER_F64 0x1.8p52
+#ifdef HAS_FUSED_MULTIPLY_ADD
+#include "cpu/kernels/wg-math-circular.h"
+#include "cpu/kernels/wg-math-hyperbolic.h"
+#endif
 
 /* e^x is (1 + the result) times 2^*power. The polynomial is a minimax fit. */
 WG_INLINE float
@@ -58,18 +56,6 @@ softmax_weight_f32 (float x)
 }
 
 WG_INLINE double
-power_of_two_f64 (double whole)
-{
-  double biased = whole + (ROUNDER_F64 + 1023);
-  uint64_t bits;
-
-  memcpy (&bits, &biased, sizeof bits);
-  bits <<= 52;
-  memcpy (&biased, &bits, sizeof bits);
-  return biased;
-}
-
-WG_INLINE double
 vector_exp_f64 (double unbounded)
 {
   static const double inverse_factorials[] = {
@@ -77,8 +63,8 @@ vector_exp_f64 (double unbounded)
     1.0 / 720,       1.0 / 120,      1.0 / 24,      1.0 / 6,      1.0 / 2,
   };
   double x = fabs (unbounded) > 1024 ? copysign (1024, unbounded) : unbounded;
-  double n = fused_f64 (x, LOG2_E, ROUNDER_F64) - ROUNDER_F64;
-  double half = fused_f64 (n, 0.5, ROUNDER_F64) - ROUNDER_F64;
+  double n = round_product (x, LOG2_E);
+  double half = round_product (n, 0.5);
   double r = fused_f64 (n, -0x1.a39ef35793c76p-33, fused_f64 (n, -0x1.62e42feep-1, x));
   double p = 1.0 / 6227020800;
 
@@ -111,7 +97,25 @@ vector_tanh_f32 (float x)
 #define softmax_weight_f64 vector_exp_f64
 #define wg_tanh_f32 vector_tanh_f32
 
-/* glibc's vector functions are off by up to 4 ULPs, which is too much for log2 (8) to be 3. Its
+#ifdef HAS_FUSED_MULTIPLY_ADD
+#define wg_exp2_f64 vector_exp2_f64
+#define wg_expm1_f64 vector_expm1_f64
+#define wg_log_f64 vector_log_f64
+#define wg_log2_f64 vector_log2_f64
+#define wg_log10_f64 vector_log10_f64
+#define wg_log1p_f64 vector_log1p_f64
+#define wg_asin_f64 vector_asin_f64
+#define wg_acos_f64 vector_acos_f64
+#define wg_atan_f64 vector_atan_f64
+#define wg_asinh_f64 vector_asinh_f64
+#define wg_acosh_f64 vector_acosh_f64
+#define wg_atanh_f64 vector_atanh_f64
+#else
+#define moderate_sin sin
+#define moderate_cos cos
+#endif
+
+/* glibc's vector functions are off by up to 4 ULPs, which is too much. Its
  * float64 ones, rounded to float32, are as good as exact, and still beat a scalar call. */
 #ifdef WG_HAVE_LIBMVEC
 #define WG_VECTORISED __attribute__ ((simd ("notinbranch"), const, nothrow))
@@ -133,12 +137,10 @@ vector_tanh_f32 (float x)
   }
 
 /* clang-format off */
-WG_WIDEN_UNARY (exp2) WG_WIDEN_UNARY (expm1) WG_WIDEN_UNARY (log) WG_WIDEN_UNARY (log2)
-WG_WIDEN_UNARY (log10) WG_WIDEN_UNARY (log1p) WG_WIDEN_UNARY (sin) WG_WIDEN_UNARY (cos)
-WG_WIDEN_UNARY (tan) WG_WIDEN_UNARY (asin) WG_WIDEN_UNARY (acos) WG_WIDEN_UNARY (atan)
-WG_WIDEN_UNARY (sinh) WG_WIDEN_UNARY (cosh) WG_WIDEN_UNARY (asinh) WG_WIDEN_UNARY (acosh)
-WG_WIDEN_UNARY (atanh) WG_WIDEN_UNARY (erf) WG_WIDEN_UNARY (erfc)
-WG_WIDEN_BINARY (pow) WG_WIDEN_BINARY (atan2) WG_WIDEN_BINARY (hypot)
+WG_WIDEN_UNARY (sin) WG_WIDEN_UNARY (cos) WG_WIDEN_UNARY (tan) WG_WIDEN_UNARY (asin)
+WG_WIDEN_UNARY (acos) WG_WIDEN_UNARY (atan) WG_WIDEN_UNARY (sinh) WG_WIDEN_UNARY (cosh)
+WG_WIDEN_UNARY (asinh) WG_WIDEN_UNARY (acosh) WG_WIDEN_UNARY (erf) WG_WIDEN_UNARY (erfc)
+WG_WIDEN_BINARY (atan2) WG_WIDEN_BINARY (hypot)
 /* clang-format on */
 
 #define wg_exp2_f32 widened_exp2
@@ -160,6 +162,5 @@ WG_WIDEN_BINARY (pow) WG_WIDEN_BINARY (atan2) WG_WIDEN_BINARY (hypot)
 #define wg_atanh_f32 widened_atanh
 #define wg_erf_f32 widened_erf
 #define wg_erfc_f32 widened_erfc
-#define wg_pow_f32 widened_pow
 #define wg_atan2_f32 widened_atan2
 #define wg_hypot_f32 widened_hypot

@@ -48,8 +48,15 @@
 #endif
 #define add_product_i64(sum, a, b) ((sum) += (a) * (b))
 
+/* The 64-bit products of the lower 32 bits of each 64-bit lane. */
+#ifdef HAS_X86_VECTORS
+#define multiply_lower_words(product, a, b)                                                        \
+  __asm__("vpmuludq %2, %1, %0" : "=v"(product) : "v"(a), "v"(b))
+#endif
+
 /* a * b + c for scalars, in loops that the compiler vectorises. */
 #if defined(__FMA__) || defined(__aarch64__)
+#define HAS_FUSED_MULTIPLY_ADD
 #define fused_f32(a, b, c) fmaf (a, b, c)
 #define fused_f64(a, b, c) fma (a, b, c)
 #else

@@ -207,7 +207,7 @@ WG_BINDING (unique)
 
   results[0] =
       wg_unique (s, along ? wg_movedim (s, x, options[2].integer, 0) : wg_flatten (s, x, 0, -1),
-                 call->data, &inverse, &counts);
+                 call->data, options[0].integer ? &inverse : NULL, &counts);
   if (along)
     results[0] = wg_own (wg_movedim (s, results[0], 0, options[2].integer));
   if (options[0].integer)

@@ -1,0 +1,35 @@
+/* How the `simd` product is cut into passes over the terms, and each pass into blocks of C. */
+#pragma once
+
+#include "cpu/wg-families.h"
+
+/* A thread's scratch memory holds B's slab, A's rows, and C's block if that needs converting. */
+#define WG_GEMM_MOST_B_BYTES (768 << 10)
+#define WG_GEMM_MOST_A_BYTES (256 << 10)
+#define WG_GEMM_MOST_C_BYTES (WG_SCRATCH_BYTES - WG_GEMM_MOST_B_BYTES - WG_GEMM_MOST_A_BYTES)
+
+/* Vector multiply-adds that are worth handing to another thread. */
+#define WG_GEMM_LEAST_WORK (1 << 14)
+
+/* An A that lies in columns is packed this many rows at once, to use whole cache lines. */
+#define WG_GEMM_TRANSPOSED_ROWS (8 * WG_TILE_ROWS)
+
+typedef struct
+{
+  int64_t slab_terms, pass_terms;
+  int64_t block_rows, block_columns;
+  int64_t blocks_down, blocks_across;
+  int64_t n_tasks, tasks_per_chunk; /* a task is one block in one pass */
+} WgGemmCut;
+
+typedef struct
+{
+  int64_t batch, row, column;
+  int64_t rows, columns;
+} WgGemmPlace;
+
+void wg_gemm_cut_init (WgGemmCut *self, const WgGemmPlan *plan, const WgTypedKernels *typed,
+                       const WgProductKernels *product);
+
+/* Consecutive tasks lie below each other, so they use the same part of B. */
+WgGemmPlace wg_gemm_cut_locate (const WgGemmCut *self, const WgGemmPlan *plan, int64_t task);
