@@ -4,6 +4,8 @@
 usage: scripts/measure-limits.py PATH/TO/warpglass-cli
 """
 
+import bz2
+import gzip
 import json
 import multiprocessing
 import os
@@ -19,6 +21,7 @@ Maker = Callable[[Path], object]
 
 TENSOR = '{"dtype":"F32","shape":[1],"data_offsets":[0,4]}'
 RESULTS = '{"type": "header", "format": "warpglass-results", "version": 1'
+TABLE_ROW = "-0.12345," * 999 + "1\n"
 NPY = b"\x93NUMPY\1\0\x36\0{'descr':'<f4','fortran_order':False,'shape':(1,)}   \n\0\0\0\0"
 
 
@@ -55,6 +58,20 @@ def shards(count: int) -> Maker:
             (folder / f"{i}.safetensors").write_bytes(tensors(10, first=10 * i))
 
     return write
+
+
+def empty_files(count: int) -> Maker:
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        for i in range(count):
+            (folder / str(i)).touch()
+
+    return write
+
+
+def matrix_market(side: int, count: int) -> str:
+    entries = (f"{i * 7919 % side + 1} {i // side + 1} -0.12345\n" for i in range(count))
+    return f"%%MatrixMarket matrix coordinate real general\n{side} {side} {count}\n" + "".join(entries)
 
 
 def npz(count: int, name_length: int = 40) -> Maker:
@@ -101,7 +118,9 @@ PAST_LIMITS: list[tuple[str, str, Maker]] = [
     ("200,001 arrays", "info", data(lambda: NPY * 200_001)),
     ("A header's value", "info", data(lambda: safetensors('{"a":"' + "x" * 90_000_000 + '"}'))),
     ("A header's parts", "info", data(lambda: safetensors('{"a":[' + "0," * 16_000_000 + "0]}"))),
-    ("1,002 shards", "info", shards(1002)),
+    ("10,001 files", "info", shards(10_001)),
+    ("50,001 names in a folder", "info", empty_files(50_001)),
+    ("A file's expansion", "info", data(lambda: bz2.compress(bytes(1 << 24)) * 100)),
     ("A zip directory", "info", npz(60_000, 600)),
     ("A pickle's structure", "info", data(lambda: b"\x80\2" + b"N0" * 5_000_000)),
     ("A pickle's opcodes", "info", data(lambda: b"\x80\2N" + b"20" * 15_000_001)),
@@ -121,7 +140,9 @@ TEN_TIMES_USUAL: list[tuple[str, str, Maker]] = [
     ("GGUF, 1.5 million tokens and 10,000 tensors", "info", data(lambda: gguf(1_500_000, 10_000))),
     ("Compressed `.npz`, 10,000 arrays", "info", npz(10_000)),
     ("PyTorch, 10,000 tensors", "info", checkpoint(10_000)),
-    ("CSV, 10 million numbers (90 MB)", "stats", data(lambda: ("-0.12345," * 999 + "1\n") * 10_000)),
+    ("CSV, 10 million numbers (90 MB)", "stats", data(lambda: TABLE_ROW * 10_000)),
+    ("The same with gzip", "stats", data(lambda: gzip.compress(TABLE_ROW.encode() * 10_000))),
+    ("Matrix Market, 5 million of 10,000²", "stats", data(lambda: matrix_market(10_000, 5_000_000))),
     ("Results, 2,000 measurements", "compare", data(lambda: results(2000))),
     ("Timings, 100,000 rows", "compare", data(lambda: timings(100, 1000))),
 ]

@@ -1,7 +1,12 @@
 fuzz_targets = [
+  'fuzz-compressed.c',
+  'fuzz-distributed.c',
+  'fuzz-folder.c',
   'fuzz-gguf.c',
+  'fuzz-mtx.c',
   'fuzz-npy.c',
   'fuzz-npz.c',
+  'fuzz-old-pickle.c',
   'fuzz-pickle.c',
   'fuzz-protocol.c',
   'fuzz-results.c',

@@ -1,6 +1,7 @@
 /* Drives the file readers as the commands would. */
 #include "fuzz/wg-fuzz.h"
 
+#include "formats/wg-decoded.h"
 #include "inspect/wg-difference.h"
 #include "inspect/wg-statistics.h"
 
@@ -35,18 +36,24 @@ use_source (WgSource *source)
     g_assert_cmpint (diff->mismatches, ==, stats.nan);
 }
 
-void
-wg_fuzz_file (const char *magic, const uint8_t *data, size_t size)
+static void
+use_error_bound (WgSource *source)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new (data, size);
+  g_autoptr (WgSource) bound = wg_source_new_error_bound (source);
+  float value;
+
+  g_assert_true ((bound != NULL) == source->quantised);
+  if (bound != NULL && bound->count > 0)
+    wg_source_read_floats (bound, bound->count / 2, 1, &value, NULL);
+}
+
+void
+wg_fuzz_file_at (const char *path, GBytes *bytes)
+{
   g_autoptr (WgStore) store = wg_store_new_bytes (bytes);
   g_autoptr (GError) error = NULL;
+  g_autoptr (WgFile) file = wg_file_open_store (store, path, NULL, &error);
 
-  if (size >= strlen (magic) && size > 0)
-    memcpy ((void *) g_bytes_get_data (bytes, NULL), magic, strlen (magic));
-
-  /* An index's shards would be looked for beside the file, so put it where there are none. */
-  g_autoptr (WgFile) file = wg_file_open_store (store, "/dev/null/input", NULL, &error);
   wg_fuzz_check_outcome (file, error);
   for (guint i = 0; file != NULL && i < MIN (file->entries->len, MOST_ENTRIES); i++)
     {
@@ -57,7 +64,23 @@ wg_fuzz_file (const char *magic, const uint8_t *data, size_t size)
       g_assert_nonnull (json_object_get (json, "dtype"));
       g_assert_true (wg_file_lookup (file, entry->name) == entry);
       g_assert_true ((entry->source == NULL) == (entry->unsupported != NULL));
-      if (entry->source != NULL)
-        use_source (entry->source);
+      if (entry->source == NULL)
+        continue;
+      use_source (entry->source);
+      use_error_bound (entry->source);
     }
+  for (guint i = 0; file != NULL && i < MIN (file->numbers->len, MOST_ENTRIES); i++)
+    use_source (((WgEntry *) file->numbers->pdata[i])->source);
+}
+
+void
+wg_fuzz_file (const char *magic, const uint8_t *data, size_t size)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new (data, size);
+
+  if (size >= strlen (magic) && size > 0)
+    memcpy ((void *) g_bytes_get_data (bytes, NULL), magic, strlen (magic));
+
+  /* An index's shards would be looked for beside the file, so put it where there are none. */
+  wg_fuzz_file_at ("/dev/null/input", bytes);
 }

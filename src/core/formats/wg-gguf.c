@@ -30,6 +30,7 @@ typedef struct
   int64_t n_values;
   int64_t skipped_text; /* the bytes that skipped strings would have kept */
   int64_t data_start;
+  gboolean is_weighted; /* an importance matrix was used, or may have been */
 } Reader;
 
 typedef struct
@@ -157,6 +158,10 @@ read_metadata (Reader *self, GError **error)
       && !g_ascii_string_to_signed (value->str, 10, 1, G_MAXUINT32, &self->alignment, NULL))
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("The metadata are damaged: general.alignment is not a positive integer."));
+
+  /* Only the first part of a split model says how it was quantised. */
+  self->is_weighted |= g_str_has_prefix (key->str, "quantize.imatrix.")
+                       || (g_str_equal (key->str, "split.no") && !g_str_equal (value->str, "0"));
   return wg_file_add_metadata (self->file, key->str, value->str, error);
 }
 
@@ -224,8 +229,12 @@ add_tensor (Reader *self, const char *name, const Tensor *tensor, GError **error
     return FALSE;
 
   if (quant != NULL)
-    source = wg_quant_new_source (quant, store, offset, self->cursor.big_endian, tensor->ndim,
-                                  tensor->shape, &failure);
+    {
+      WgQuant used = self->is_weighted ? wg_quant_weigh (quant) : *quant;
+
+      source = wg_quant_new_source (&used, store, offset, self->cursor.big_endian, tensor->ndim,
+                                    tensor->shape, &failure);
+    }
   else
     source = wg_source_new (store, element, tensor->ndim, tensor->shape, NULL, offset, &failure);
   if (source == NULL)

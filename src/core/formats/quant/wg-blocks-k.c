@@ -106,18 +106,53 @@ decode_q6_k (const guint8 *restrict block, gboolean big_endian, float *restrict 
     }
 }
 
-const WgQuant wg_quant_q2_k = {
-  "Q2_K", 256, 84, decode_q2_k, { .group = 16, .of_group = 1, .of_block = 0.1F, .l2 = 0.6F }
-};
-const WgQuant wg_quant_q3_k = {
-  "Q3_K", 256, 110, decode_q3_k, { .group = 16, .of_group = 0.5F, .of_block = 0.05F, .l2 = 0.4F }
-};
-const WgQuant wg_quant_q4_k = {
-  "Q4_K", 256, 144, decode_q4_k, { .group = 32, .of_group = 0.2F, .of_block = 0.03F, .l2 = 0.2F }
-};
-const WgQuant wg_quant_q5_k = {
-  "Q5_K", 256, 176, decode_q5_k, { .group = 32, .of_group = 0.1F, .of_block = 0.03F, .l2 = 0.1F }
-};
-const WgQuant wg_quant_q6_k = {
-  "Q6_K", 256, 210, decode_q6_k, { .group = 16, .of_group = 0.06F, .of_block = 0.01F, .l2 = 0.1F }
-};
+const WgQuant wg_quant_q2_k = { "Q2_K",
+                                256,
+                                84,
+                                decode_q2_k,
+                                { .group = 16,
+                                  .of_group = 0.55F,
+                                  .of_block = 0.14F,
+                                  .least = 60 * HALF_ROUNDING,
+                                  .l2 = 0.5F,
+                                  .weighted = 3 } };
+const WgQuant wg_quant_q3_k = { "Q3_K",
+                                256,
+                                110,
+                                decode_q3_k,
+                                { .group = 16,
+                                  .of_group = 0.32F,
+                                  .of_block = 0.08F,
+                                  .least = 128 * HALF_ROUNDING,
+                                  .l2 = 0.3F,
+                                  .weighted = 2.2F } };
+const WgQuant wg_quant_q4_k = { "Q4_K",
+                                256,
+                                144,
+                                decode_q4_k,
+                                { .group = 32,
+                                  .of_group = 0.13F,
+                                  .of_block = 0.033F,
+                                  .least = 1024 * HALF_ROUNDING,
+                                  .l2 = 0.2F,
+                                  .weighted = 2.2F } };
+const WgQuant wg_quant_q5_k = { "Q5_K",
+                                256,
+                                176,
+                                decode_q5_k,
+                                { .group = 32,
+                                  .of_group = 0.075F,
+                                  .of_block = 0.019F,
+                                  .least = 2048 * HALF_ROUNDING,
+                                  .l2 = 0.1F,
+                                  .weighted = 2 } };
+const WgQuant wg_quant_q6_k = { "Q6_K",
+                                256,
+                                210,
+                                decode_q6_k,
+                                { .group = 16,
+                                  .of_group = 0.025F,
+                                  .of_block = 0.0063F,
+                                  .least = 4096 * HALF_ROUNDING,
+                                  .l2 = 0.06F,
+                                  .weighted = 4 } };

@@ -82,24 +82,31 @@ decode_float4 (const guint8 *block, gboolean big_endian, float *values)
 }
 
 const WgQuant wg_quant_iq4_nl = {
-  "IQ4_NL", 32, 18, decode_iq4_nl, { .group = 32, .of_group = 0.25F, .l2 = 0.3F }
+  "IQ4_NL",
+  32,
+  18,
+  decode_iq4_nl,
+  { .group = 32, .of_group = 0.2F, .least = 128 * HALF_ROUNDING, .l2 = 0.2F, .weighted = 1.8F }
 };
-const WgQuant wg_quant_iq4_xs = {
-  "IQ4_XS",
-  256,
-  136,
-  decode_iq4_xs,
-  { .group = 32, .of_group = 0.25F, .of_block = 0.02F, .l2 = 0.3F }
-};
+const WgQuant wg_quant_iq4_xs = { "IQ4_XS",
+                                  256,
+                                  136,
+                                  decode_iq4_xs,
+                                  { .group = 32,
+                                    .of_group = 0.165F,
+                                    .of_block = 0.042F,
+                                    .least = 4096 * HALF_ROUNDING,
+                                    .l2 = 0.2F,
+                                    .weighted = 1.7F } };
 const WgQuant wg_quant_mxfp4 = {
-  "MXFP4", 32, 17, decode_mxfp4, { .group = 32, .of_own = 0.3F, .of_group = 0.063F, .l2 = 0.4F }
+  "MXFP4", 32, 17, decode_mxfp4, { .group = 32, .of_own = 0.3F, .of_group = 0.063F, .l2 = 0.3F }
 };
 const WgQuant wg_quant_nvfp4 = {
   "NVFP4",
   64,
   36,
   decode_nvfp4,
-  { .group = 16, .of_own = 0.25F, .of_group = 0.063F, .least = 0x6p-10F, .l2 = 0.95F }
+  { .group = 16, .of_own = 0.25F, .of_group = 0.063F, .least = 0x6p-10F, .l2 = 0.99F }
 };
 const WgQuant wg_quant_float4 = {
   "float4_e2m1fn", 2, 1, decode_float4, { .group = 2, .of_own = 0.2F, .least = 0.25F, .l2 = 0.95F }

@@ -154,45 +154,51 @@ const WgQuant wg_quant_q4_0 = {
   32,
   18,
   decode_q4_0,
-  { .group = 32, .of_group = 0.127F, .least = 8 * HALF_ROUNDING, .l2 = 0.3F }
+  { .group = 32, .of_group = 0.127F, .least = 8 * HALF_ROUNDING, .l2 = 0.25F, .weighted = 3 }
 };
-const WgQuant wg_quant_q4_1 = {
-  "Q4_1",
-  32,
-  20,
-  decode_q4_1,
-  { .group = 32, .of_spread = 0.034F, .of_block = 0.002F, .least = 16 * HALF_ROUNDING, .l2 = 0.3F }
-};
+const WgQuant wg_quant_q4_1 = { "Q4_1",
+                                32,
+                                20,
+                                decode_q4_1,
+                                { .group = 32,
+                                  .of_spread = 0.034F,
+                                  .of_block = 0.002F,
+                                  .least = 16 * HALF_ROUNDING,
+                                  .l2 = 0.2F,
+                                  .weighted = 6 } };
 const WgQuant wg_quant_q5_0 = {
   "Q5_0",
   32,
   22,
   decode_q5_0,
-  { .group = 32, .of_group = 0.064F, .least = 16 * HALF_ROUNDING, .l2 = 0.2F }
+  { .group = 32, .of_group = 0.064F, .least = 16 * HALF_ROUNDING, .l2 = 0.13F, .weighted = 3 }
 };
-const WgQuant wg_quant_q5_1 = {
-  "Q5_1",
-  32,
-  24,
-  decode_q5_1,
-  { .group = 32, .of_spread = 0.017F, .of_block = 0.002F, .least = 32 * HALF_ROUNDING, .l2 = 0.2F }
-};
+const WgQuant wg_quant_q5_1 = { "Q5_1",
+                                32,
+                                24,
+                                decode_q5_1,
+                                { .group = 32,
+                                  .of_spread = 0.017F,
+                                  .of_block = 0.002F,
+                                  .least = 32 * HALF_ROUNDING,
+                                  .l2 = 0.1F,
+                                  .weighted = 6 } };
 const WgQuant wg_quant_q8_0 = {
   "Q8_0",
   32,
   34,
   decode_q8_0,
-  { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.1F }
+  { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.02F }
 };
 const WgQuant wg_quant_q8_1 = {
   "Q8_1",
   32,
   36,
   decode_q8_1,
-  { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.1F }
+  { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.02F }
 };
 const WgQuant wg_quant_q8_k = {
-  "Q8_K", 256, 292, decode_q8_k, { .group = 256, .of_group = 0.0045F, .l2 = 0.1F }
+  "Q8_K", 256, 292, decode_q8_k, { .group = 256, .of_group = 0.0045F, .l2 = 0.04F }
 };
 const WgQuant wg_quant_q1_0 = {
   "Q1_0",

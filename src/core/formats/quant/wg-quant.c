@@ -25,9 +25,21 @@ wg_quant_find_ggml (uint32_t type)
   return type < G_N_ELEMENTS (types) ? types[type] : NULL;
 }
 
+WgQuant
+wg_quant_weigh (const WgQuant *quant)
+{
+  WgQuant weighed = *quant;
+  float factor = MAX (quant->explains.weighted, 1);
+
+  weighed.explains.of_group *= factor;
+  weighed.explains.of_spread *= factor;
+  weighed.explains.of_block *= factor;
+  return weighed;
+}
+
 typedef struct
 {
-  const WgQuant *quant;
+  WgQuant quant;
   WgStore *store; /* kept alive as the source's parent */
   int64_t offset;
   gboolean big_endian;
@@ -69,7 +81,7 @@ static gboolean
 read_blocks (const Blocks *self, int64_t first, int64_t count, gboolean as_bounds, float *values,
              GError **error)
 {
-  const WgQuant *quant = self->quant;
+  const WgQuant *quant = &self->quant;
   int64_t skip = first % quant->elements;
   int64_t n_blocks = wg_div_up (skip + count, quant->elements);
   g_autofree guint8 *blocks = g_malloc (n_blocks * quant->bytes);
@@ -111,7 +123,7 @@ wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset, gbool
                      int ndim, const int64_t *shape, GError **error)
 {
   WgDecoder decoder = { read_values, g_free, read_bounds, quant->explains.l2 };
-  Blocks blocks = { quant, store, offset, big_endian };
+  Blocks blocks = { *quant, store, offset, big_endian };
   g_autoptr (WgSource) source = wg_decoded_new (&decoder, g_memdup2 (&blocks, sizeof blocks), store,
                                                 WG_ELEMENT_FLOAT32, ndim, shape, error);
 

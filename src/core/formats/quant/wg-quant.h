@@ -14,6 +14,7 @@ typedef struct
   float of_block;  /* of the largest in its block */
   float least;     /* added as it is, since a tiny scale is rounded coarsely */
   float l2;        /* the relative L2 error of a whole tensor */
+  float weighted;  /* if not 0, the factor on the shares where an importance matrix was used */
 } WgQuantError;
 
 typedef struct
@@ -30,6 +31,9 @@ extern const WgQuant wg_quant_float4;
 
 /* The quantised type of that number in GGUF, or NULL. */
 const WgQuant *wg_quant_find_ggml (uint32_t type);
+
+/* The same type with the larger errors that an importance matrix gives unimportant elements. */
+WgQuant wg_quant_weigh (const WgQuant *quant);
 
 /* The blocks at @offset as a row-major array. */
 WgSource *wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset,
