@@ -8,58 +8,45 @@ support_sources = [
   'support/wg-test.c',
 ]
 
-core_tests = [
-  'cli/test-bench-command.c',
-  'cli/test-devices.c',
-  'cli/test-file-commands.c',
-  'cli/test-heatmap.c',
-  'cli/test-run-command.c',
-  'cli/test-script-cases.c',
-  'cli/test-selftest-command.c',
-  'cli/test-surroundings.c',
-  'cli/test-terminal.c',
-  'project/test-bundle.c',
-  'project/test-desktop.c',
-  'project/test-docs.c',
-  'project/test-layers.c',
-  'server/test-connection.c',
-  'server/test-console-requests.c',
-  'server/test-view-requests.c',
-]
+core_tests = []
+subdir('cli')
 subdir('core/backend')
 subdir('core/base')
 subdir('core/bench')
 subdir('core/client')
 subdir('core/cpu')
-subdir('core/cuda')
 subdir('core/device')
-subdir('core/devices')
 subdir('core/formats')
 subdir('core/inspect')
-subdir('core/model')
+subdir('core/machine')
 subdir('core/ops')
 subdir('core/plot')
+subdir('core/protocol')
 subdir('core/results')
 subdir('core/script')
-subdir('core/tables')
+subdir('core/sensors')
+subdir('core/server')
 subdir('core/verify')
+subdir('core/view')
+subdir('cuda')
+subdir('project')
 
 app_support_sources = [
   'app/support/wg-app-test.c',
 ]
 
 window_benchmarks = [
-  'bench/bench-pan.c',
+  'app/timing/bench-pan.c',
 ]
 
 window_tests = [
-  'app/test-bench-page.c',
-  'app/test-console.c',
-  'app/test-devices-page.c',
+  'app/bench/test-bench-page.c',
+  'app/console/test-console.c',
+  'app/devices/test-devices-page.c',
   'app/test-focus.c',
   'app/test-random-walk.c',
-  'app/test-tensor-comparison.c',
-  'app/test-tensors-page.c',
+  'app/tensors/test-tensor-comparison.c',
+  'app/tensors/test-tensors-page.c',
   'app/test-window.c',
 ]
 
@@ -100,7 +87,7 @@ test_env = {
 foreach source : core_tests
   name = fs.stem(source)
   test(name, executable(name, source, c_args: toolkit_args, dependencies: support_dep),
-    suite: source.split('/')[0],
+    suite: fs.name(fs.parent(source)),
     env: test_env,
     depends: [cli, cuda_modules, cuda_sim_targets, mpi_modules],
     protocol: 'tap',
@@ -130,9 +117,9 @@ if have_app
       timeout: 900,
     )
   endif
-  executable('first-frame', 'bench/first-frame.c', dependencies: app_dep)
-  executable('first-frame-page', 'bench/first-frame.c', c_args: '-DWITH_PAGE', dependencies: app_dep)
-  executable('first-frame-empty', 'bench/first-frame.c', c_args: '-DEMPTY_WINDOW', dependencies: app_deps[1])
+  executable('first-frame', 'app/timing/first-frame.c', dependencies: app_dep)
+  executable('first-frame-page', 'app/timing/first-frame.c', c_args: '-DWITH_PAGE', dependencies: app_dep)
+  executable('first-frame-empty', 'app/timing/first-frame.c', c_args: '-DEMPTY_WINDOW', dependencies: app_deps[1])
   foreach source : window_tests
     name = fs.stem(source)
     test(name, find_program('app/with-display'),

@@ -2,7 +2,7 @@
  * file that was there before is replaced only by a finished run. */
 #pragma once
 
-#include "model/wg-results.h"
+#include "results/wg-results.h"
 
 typedef struct WgBenchOutputs WgBenchOutputs;
 

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/wg-summary.h"
 #include "base/wg-format.h"
 #include "base/wg-text.h"
 #include "cli/wg-cli.h"
-#include "model/wg-chart.h"
+#include "results/wg-chart.h"
+#include "results/wg-summary.h"
 
 /* printf pads by bytes, which µ and translations would upset. A negative @width aligns left. */
 static void

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/wg-schedule.h"
-#include "model/wg-results.h"
+#include "results/wg-results.h"
 
 /* The devices, before the run starts. */
 void wg_bench_report_devices (const WgResults *run, const WgSchedule *schedule);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/wg-file.h"
-#include "model/wg-diff.h"
 #include "plot/wg-heatmap.h"
+#include "view/wg-diff.h"
 
 /* Reads @source for a page of that size, and sets the grid and the scale of @heatmap, whose other
  * fields must be set. Release the grid, which stays NULL for an empty view, with wg_grid_unref().

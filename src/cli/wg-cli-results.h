@@ -1,9 +1,9 @@
 /* What bench, plot and compare share: reading runs, and writing pictures of them. */
 #pragma once
 
-#include "analysis/wg-charting.h"
 #include "cli/wg-cli.h"
 #include "plot/wg-export.h"
+#include "results/wg-charting.h"
 
 /* WgResults from files, folders and the history's @NAME. */
 GPtrArray *wg_cli_load_runs (char **arguments, GError **error);

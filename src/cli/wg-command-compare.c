@@ -1,9 +1,9 @@
 /* warpglass-cli compare: finds what is slower, wrong or missing. */
 #include <math.h>
 
-#include "analysis/wg-outliers.h"
 #include "cli/wg-cli-results.h"
 #include "plot/wg-fleet-plot.h"
+#include "results/wg-outliers.h"
 
 #define MAX_LISTED 200
 #define MOST_INCONCLUSIVE 5

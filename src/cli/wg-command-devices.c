@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/wg-device-report.h"
 #include "cli/wg-cli.h"
 #include "cli/wg-devices-text.h"
 #include "device/wg-survey.h"
+#include "machine/wg-device-report.h"
 #include "sensors/wg-monitor.h"
 
 /* Long enough for the kernel's 10 ms ticks to give a load. */

@@ -1,10 +1,10 @@
 /* Prints devices and their sensors for people. */
 #include "cli/wg-devices-text.h"
 
-#include "analysis/wg-device-report.h"
-#include "analysis/wg-gauge.h"
-#include "analysis/wg-sheet.h"
 #include "cli/wg-cli.h"
+#include "machine/wg-device-report.h"
+#include "machine/wg-gauge.h"
+#include "machine/wg-sheet.h"
 
 #define LABEL_WIDTH 38
 

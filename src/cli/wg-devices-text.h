@@ -1,7 +1,7 @@
 /* Prints devices and their sensors for people. */
 #pragma once
 
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 /* A line per device, the number of GPUs, and whatever is wrong. */
 void wg_devices_print_summary (const WgListing *listing);

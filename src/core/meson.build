@@ -1,8 +1,10 @@
 records_sources = []
 subdir('base')
-subdir('model')
+subdir('machine')
+subdir('results')
+subdir('view')
+subdir('protocol')
 subdir('plot')
-subdir('analysis')
 subdir('client')
 
 core_sources = []

@@ -1,4 +1,4 @@
-/* Reads the properties that model/wg-properties.def names, under CUDA 12 or 13. */
+/* Reads the properties that machine/wg-properties.def names, under CUDA 12 or 13. */
 #include "cuda/wg-cuda.h"
 
 typedef struct cudaDeviceProp Properties;
@@ -34,7 +34,7 @@ static const Field fields[] = {
 #endif
 #define MOVED SKIP
 #define OTHER SKIP
-#include "model/wg-properties.def"
+#include "machine/wg-properties.def"
 };
 
 static const struct
@@ -47,7 +47,7 @@ static const struct
 #define FIELD_13 SKIP
 #define MOVED(attribute, key, ...) { #key, cudaDevAttr##attribute },
 #define OTHER SKIP
-#include "model/wg-properties.def"
+#include "machine/wg-properties.def"
 };
 
 typedef struct

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <signal.h>
 
-#include "model/wg-results.h"
+#include "results/wg-results.h"
 #include "support/wg-test.h"
 
 /* A generous limit, so that a busy machine skips nothing; few points, so that tests stay short. */

@@ -2,7 +2,7 @@
 #include <glib/gstdio.h>
 
 #include "base/wg-json.h"
-#include "model/wg-property.h"
+#include "machine/wg-property.h"
 #include "support/wg-test.h"
 
 /* Runs the command under the space-separated NAME=VALUE @settings. */

@@ -1,7 +1,7 @@
 /* The bytes of a child or a remote host: the greeting, the framing, and a listing inside. */
 #include "fuzz/wg-fuzz.h"
-#include "model/wg-listing.h"
-#include "model/wg-message.h"
+#include "machine/wg-listing.h"
+#include "protocol/wg-message.h"
 
 /* Whatever was accepted must survive being sent on. */
 static void

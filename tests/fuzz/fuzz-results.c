@@ -1,9 +1,9 @@
 /* Fuzzes files of results and tables of timings, through to their charts and comparisons. */
-#include "analysis/wg-charting.h"
-#include "analysis/wg-outliers.h"
-#include "analysis/wg-summary.h"
 #include "fuzz/wg-fuzz.h"
 #include "plot/wg-fleet-plot.h"
+#include "results/wg-charting.h"
+#include "results/wg-outliers.h"
+#include "results/wg-summary.h"
 
 /* Drawing is slow, so only some inputs get that far. */
 #define DRAW_ONE_IN 16

@@ -6,9 +6,18 @@ static int
 layer_of (const char *folder)
 {
   static const char *const layers[] = {
-    " base ",   " model backend ", " plot analysis client cpu sensors ", " device ",
-    " tensor ", " ops ",           " autograd formats verify ",          " bench inspect ",
-    " script ", " server ",
+    " base ",
+    " backend machine view ",
+    " results ",
+    " protocol ",
+    " plot client cpu sensors ",
+    " device ",
+    " tensor ",
+    " ops ",
+    " autograd formats verify ",
+    " bench inspect ",
+    " script ",
+    " server ",
   };
   g_autofree char *word = g_strdup_printf (" %s ", folder);
 
@@ -36,8 +45,8 @@ may_include_own (const char *part, gboolean in_core, const char *header)
   if (in_core)
     return layer_of (folder) < layer_of (part);
   if (g_str_equal (part, "app"))
-    return matches ("^(base|model|plot|analysis|client)$", folder);
-  return g_str_equal (part, "cli") || matches ("^(base|model|backend)$", folder);
+    return matches ("^(base|machine|results|view|protocol|plot|client)$", folder);
+  return g_str_equal (part, "cli") || matches ("^(base|machine|backend)$", folder);
 }
 
 /* @include is as it is written, with its quotes or brackets. */
@@ -65,7 +74,7 @@ test_rule (void)
 {
   g_assert_true (may_include ("src/core/ops/wg-a.c", "\"tensor/wg-b.h\""));
   g_assert_false (may_include ("src/core/tensor/wg-a.c", "\"ops/wg-b.h\""));
-  g_assert_false (may_include ("src/core/plot/wg-a.c", "\"analysis/wg-b.h\""));
+  g_assert_false (may_include ("src/core/plot/wg-a.c", "\"client/wg-b.h\""));
   g_assert_false (may_include ("src/core/plot/wg-a.c", "\"wg-b.h\""));
   g_assert_false (may_include ("src/app/wg-a.c", "\"tensor/wg-b.h\""));
   g_assert_false (may_include ("src/cuda/wg-a.c", "\"device/wg-b.h\""));

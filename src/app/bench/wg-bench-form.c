@@ -3,7 +3,7 @@
 
 #include "base/wg-format.h"
 #include "base/wg-text.h"
-#include "model/wg-chart.h"
+#include "results/wg-chart.h"
 
 #define MOST_VARIANTS 64
 

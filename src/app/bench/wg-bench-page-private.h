@@ -1,12 +1,12 @@
 /* What the files of the Benchmarks page share. */
 #pragma once
 
-#include "analysis/wg-charting.h"
 #include "app/bench/wg-bench-form.h"
 #include "app/bench/wg-bench-page.h"
 #include "app/bench/wg-chart-view.h"
 #include "app/bench/wg-point-table.h"
 #include "app/bench/wg-run-list.h"
+#include "results/wg-charting.h"
 
 /* The entry of the modes' drop-down that follows the chart's own. */
 #define WG_MODE_COMPARE WG_N_MODES

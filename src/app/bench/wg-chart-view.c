@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "analysis/wg-summary.h"
 #include "app/wg-workspace.h"
 #include "plot/wg-callout.h"
 #include "plot/wg-fleet-plot.h"
+#include "results/wg-summary.h"
 
 struct _WgChartView
 {

@@ -7,8 +7,8 @@
 
 #include <gtk/gtk.h>
 
-#include "model/wg-chart.h"
-#include "model/wg-fleet.h"
+#include "results/wg-chart.h"
+#include "results/wg-fleet.h"
 
 #define WG_TYPE_CHART_VIEW (wg_chart_view_get_type ())
 G_DECLARE_FINAL_TYPE (WgChartView, wg_chart_view, WG, CHART_VIEW, GtkDrawingArea)

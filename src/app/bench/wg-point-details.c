@@ -1,11 +1,11 @@
 /* One point in a dialog. */
 #include "app/bench/wg-point-details.h"
 
-#include "analysis/wg-charting.h"
-#include "analysis/wg-summary.h"
 #include "app/wg-dialog.h"
 #include "base/wg-text.h"
 #include "plot/wg-chart-plot.h"
+#include "results/wg-charting.h"
+#include "results/wg-summary.h"
 
 #define DIALOG_WIDTH 620
 

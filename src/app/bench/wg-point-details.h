@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/wg-workspace.h"
-#include "model/wg-chart.h"
+#include "results/wg-chart.h"
 
 #define WG_TYPE_POINT_DETAILS (wg_point_details_get_type ())
 G_DECLARE_FINAL_TYPE (WgPointDetails, wg_point_details, WG, POINT_DETAILS, AdwBin)

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "analysis/wg-tracks.h"
 #include "base/wg-format.h"
-#include "model/wg-chart.h"
+#include "results/wg-chart.h"
+#include "results/wg-tracks.h"
 
 #define MOST_ROWS 5000
 

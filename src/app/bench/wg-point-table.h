@@ -6,7 +6,7 @@
 
 #include <adwaita.h>
 
-#include "analysis/wg-outliers.h"
+#include "results/wg-outliers.h"
 
 #define WG_TYPE_POINT_TABLE (wg_point_table_get_type ())
 G_DECLARE_FINAL_TYPE (WgPointTable, wg_point_table, WG, POINT_TABLE, AdwBin)

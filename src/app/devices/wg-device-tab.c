@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "analysis/wg-gauge.h"
 #include "app/devices/wg-device-view.h"
 #include "app/devices/wg-meters.h"
 #include "app/wg-widgets.h"
+#include "machine/wg-gauge.h"
 
 struct _WgDeviceTab
 {

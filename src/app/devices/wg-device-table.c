@@ -1,7 +1,7 @@
 /* Every device side by side. */
 #include "app/devices/wg-device-table.h"
 
-#include "analysis/wg-sheet.h"
+#include "machine/wg-sheet.h"
 
 #define NAME_COLUMN (-1)
 #define NAME_WIDTH 250

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 #define WG_TYPE_DEVICE_TABLE (wg_device_table_get_type ())
 G_DECLARE_FINAL_TYPE (WgDeviceTable, wg_device_table, WG, DEVICE_TABLE, GtkBox)

@@ -1,13 +1,13 @@
 /* One device's tab: a summary, live graphs, the launch calculator, and its properties. */
 #include "app/devices/wg-device-view.h"
 
-#include "analysis/wg-sheet.h"
 #include "app/devices/wg-launch-calculator.h"
 #include "app/devices/wg-live-view.h"
 #include "app/devices/wg-memory-bar.h"
 #include "app/devices/wg-peaks-view.h"
 #include "app/devices/wg-property-list.h"
 #include "app/wg-widgets.h"
+#include "machine/wg-sheet.h"
 
 struct _WgDeviceView
 {

@@ -1,12 +1,12 @@
 /* The Devices page's commands, and the reports that they open and save. */
-#include "analysis/wg-device-report.h"
-#include "analysis/wg-sheet.h"
 #include "app/devices/wg-device-table.h"
 #include "app/devices/wg-device-view.h"
 #include "app/devices/wg-devices-page-private.h"
 #include "app/wg-compat.h"
 #include "app/wg-shortcuts.h"
 #include "app/wg-widgets.h"
+#include "machine/wg-device-report.h"
+#include "machine/wg-sheet.h"
 
 const WgShortcut wg_devices_shortcuts[] = {
   { N_ ("Next tab"), "<Control>Page_Down", "devices.step(1)" },

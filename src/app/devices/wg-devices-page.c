@@ -1,8 +1,8 @@
 /* The Devices page: a strip of tabs over the chosen one's contents. */
-#include "analysis/wg-sheet.h"
 #include "app/devices/wg-device-table.h"
 #include "app/devices/wg-device-view.h"
 #include "app/devices/wg-devices-page-private.h"
+#include "machine/wg-sheet.h"
 
 /* A table wider than this is of no use, and slow to build. */
 #define MAX_TABLE_COLUMNS 40

@@ -1,9 +1,9 @@
 /* The launch calculator. */
 #include "app/devices/wg-launch-calculator.h"
 
-#include "analysis/wg-occupancy.h"
 #include "app/devices/wg-meters.h"
 #include "app/wg-widgets.h"
+#include "machine/wg-occupancy.h"
 
 /* The chart has a column for each whole number of warps, up to 1,024 threads. */
 #define WARP 32

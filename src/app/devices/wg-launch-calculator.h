@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 #define WG_TYPE_LAUNCH_CALCULATOR (wg_launch_calculator_get_type ())
 G_DECLARE_FINAL_TYPE (WgLaunchCalculator, wg_launch_calculator, WG, LAUNCH_CALCULATOR, GtkBox)

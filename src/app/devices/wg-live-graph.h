@@ -4,8 +4,8 @@
 
 #include <adwaita.h>
 
-#include "analysis/wg-gauge.h"
 #include "app/devices/wg-machine.h"
+#include "machine/wg-gauge.h"
 
 #define WG_TYPE_LIVE_GRAPH (wg_live_graph_get_type ())
 G_DECLARE_FINAL_TYPE (WgLiveGraph, wg_live_graph, WG, LIVE_GRAPH, GtkBox)

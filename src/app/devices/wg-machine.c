@@ -2,9 +2,9 @@
  */
 #include "app/devices/wg-machine.h"
 
-#include "analysis/wg-device-report.h"
 #include "base/wg-system.h"
 #include "base/wg-text.h"
+#include "machine/wg-device-report.h"
 
 /* Starting CUDA on a large machine takes many seconds; after that, samples come every second. */
 #define START_SECONDS 30

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "client/wg-host.h"
-#include "model/wg-trace.h"
+#include "machine/wg-trace.h"
 
 #define WG_TYPE_MACHINE (wg_machine_get_type ())
 G_DECLARE_FINAL_TYPE (WgMachine, wg_machine, WG, MACHINE, GObject)

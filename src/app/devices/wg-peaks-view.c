@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "analysis/wg-sheet.h"
 #include "app/devices/wg-meters.h"
 #include "app/wg-widgets.h"
-#include "model/wg-measurement.h"
+#include "machine/wg-sheet.h"
+#include "results/wg-measurement.h"
 
 #define SECONDS_PER_POINT "1"
 

@@ -1,8 +1,8 @@
 /* One device's properties. Groups are built one per idle moment, so that a tab opens at once. */
 #include "app/devices/wg-property-list.h"
 
-#include "analysis/wg-sheet.h"
 #include "app/wg-widgets.h"
+#include "machine/wg-sheet.h"
 
 #define NAME_WIDTH 230
 #define VALUE_WIDTH 200

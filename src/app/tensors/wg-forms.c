@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "app/tensors/wg-figures.h"
+#include "app/tensors/browser/wg-figures.h"
 
 #include "app/wg-dialog.h"
 #include "base/wg-format.h"

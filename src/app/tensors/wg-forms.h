@@ -4,7 +4,7 @@
 
 #include <gtk/gtk.h>
 
-#include "app/tensors/wg-open-file.h"
+#include "app/tensors/sources/wg-open-file.h"
 
 /* "viewer.go-to-index". */
 void wg_forms_ask_for_index (GtkWidget *parent, WgSubject *subject);

@@ -1,7 +1,7 @@
 /* The Tensors page's commands on files and comparisons, and all of its keys. */
-#include "app/tensors/wg-comparison.h"
+#include "app/tensors/compare/wg-comparison.h"
+#include "app/tensors/sources/wg-recent.h"
 #include "app/tensors/wg-forms.h"
-#include "app/tensors/wg-recent.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "app/wg-compat.h"
 #include "app/wg-shortcuts.h"

@@ -1,6 +1,6 @@
 /* The console's place on the Tensors page, and its variables' place in the sidebar. */
 #include "app/console/wg-console-view.h"
-#include "app/tensors/wg-figures.h"
+#include "app/tensors/browser/wg-figures.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "app/wg-settings.h"
 

@@ -1,12 +1,12 @@
 /* What the Tensors page's files share. */
 #pragma once
 
-#include "app/tensors/wg-health-table.h"
-#include "app/tensors/wg-open-file.h"
-#include "app/tensors/wg-published.h"
-#include "app/tensors/wg-sidebar.h"
+#include "app/tensors/browser/wg-health-table.h"
+#include "app/tensors/browser/wg-sidebar.h"
+#include "app/tensors/sources/wg-open-file.h"
+#include "app/tensors/sources/wg-published.h"
+#include "app/tensors/viewer/wg-viewer.h"
 #include "app/tensors/wg-tensors-page.h"
-#include "app/tensors/wg-viewer.h"
 
 struct _WgTensorsPage
 {

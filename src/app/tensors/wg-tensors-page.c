@@ -1,6 +1,6 @@
 /* The Tensors page: shelves of tensors in a sidebar, and beside it whichever one is chosen. */
-#include "app/tensors/wg-comparison.h"
-#include "app/tensors/wg-recent.h"
+#include "app/tensors/compare/wg-comparison.h"
+#include "app/tensors/sources/wg-recent.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "base/wg-text.h"
 

@@ -148,3 +148,26 @@ wg_format_integers (const int64_t *values, int count)
   g_string_append_c (text, ']');
   return g_string_free (text, FALSE);
 }
+
+char *
+wg_format_rounded (double value)
+{
+  if (value >= 1000 && value < 1e15)
+    return wg_format_count (llround (value));
+  return wg_format_significant (value, 3);
+}
+
+char *
+wg_format_share (double share)
+{
+  double percent = share * 100;
+  g_autofree char *number = NULL;
+
+  if (share > 0 && share < 0.001)
+    return g_strdup ("<0.1%");
+  if (percent < 100)
+    number = wg_format_significant (percent, 2);
+  else
+    number = wg_format_rounded (percent);
+  return g_strconcat (number, "%", NULL);
+}

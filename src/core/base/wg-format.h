@@ -23,5 +23,11 @@ char *wg_format_bytes (double bytes);
 /* 1,048,576. */
 char *wg_format_count (int64_t count);
 
+/* Three digits, or the whole number from 1,000 up: "2.53", "12,345". */
+char *wg_format_rounded (double value);
+
+/* A fraction as a percentage: "85%", "<0.1%". */
+char *wg_format_share (double share);
+
 /* [2, 3, 4], for shapes and indices. */
 char *wg_format_integers (const int64_t *values, int count);

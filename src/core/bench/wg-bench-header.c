@@ -5,7 +5,7 @@
 #include "bench/wg-launcher.h"
 #include "cpu/wg-parallel.h"
 #include "device/wg-cuda-loader.h"
-#include "model/wg-results.h"
+#include "results/wg-results.h"
 #include "wg-config.h"
 
 #ifdef __clang__

@@ -4,7 +4,7 @@
 #include "base/wg-format.h"
 #include "base/wg-system.h"
 #include "bench/wg-bench-private.h"
-#include "model/wg-estimates.h"
+#include "results/wg-estimates.h"
 
 /* One call to verify, and one for each of the fewest rounds. */
 #define FEWEST_CALLS (1 + WG_FEWEST_ROUNDS)

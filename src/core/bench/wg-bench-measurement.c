@@ -2,13 +2,13 @@
 #include <math.h>
 #include <time.h>
 
-#include "analysis/wg-occupancy.h"
-#include "analysis/wg-peaks.h"
 #include "base/wg-system.h"
 #include "bench/wg-bench-private.h"
 #include "cpu/wg-cpu.h"
 #include "cpu/wg-parallel.h"
-#include "model/wg-estimates.h"
+#include "machine/wg-occupancy.h"
+#include "machine/wg-peaks.h"
+#include "results/wg-estimates.h"
 
 #define PEAK_SECONDS 0.1
 /* The host's speed has no say in a GPU's call that is longer than this. */

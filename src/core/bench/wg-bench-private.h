@@ -4,7 +4,7 @@
 #include "bench/wg-bench.h"
 #include "bench/wg-control.h"
 #include "bench/wg-forecast.h"
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 #include "sensors/wg-gpu-sensors.h"
 
 /* With fewer rounds, a point's uncertainty is itself too uncertain to settle anything. */

@@ -7,7 +7,7 @@
 #include "bench/wg-sampler.h"
 #include "cpu/wg-cpu.h"
 #include "device/wg-pool.h"
-#include "model/wg-estimates.h"
+#include "results/wg-estimates.h"
 
 /* A GPU needs over 150 ms of work to reach its clocks, and its power sensor 100 ms to follow. */
 #define GPU_WARM_UP_SECONDS 0.2

@@ -1,12 +1,12 @@
 /* Takes a schedule's points through their rounds. */
 #include <math.h>
 
-#include "analysis/wg-peaks.h"
 #include "base/wg-system.h"
 #include "bench/wg-bench-private.h"
 #include "cpu/wg-cpu.h"
 #include "cpu/wg-parallel.h"
 #include "device/wg-survey.h"
+#include "machine/wg-peaks.h"
 #include "sensors/wg-gpu-facts.h"
 #include "sensors/wg-nvml.h"
 

@@ -1,8 +1,8 @@
 /* A workload's seeded inputs at one size. Every device and variant is given the same case. */
 #pragma once
 
-#include "model/wg-workload.h"
 #include "ops/wg-scope.h"
+#include "results/wg-workload.h"
 #include "verify/wg-verify.h"
 
 typedef struct

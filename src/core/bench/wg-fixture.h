@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/wg-case.h"
-#include "model/wg-measurement.h"
+#include "results/wg-measurement.h"
 
 /* One point of a benchmark. */
 typedef struct

@@ -1,7 +1,7 @@
 /* Reads the variables that Open MPI, MPICH, torchrun and Slurm give their ranks. */
 #include "bench/wg-launcher.h"
 
-#include "model/wg-results.h"
+#include "results/wg-results.h"
 
 static gboolean
 read_count (const char *variable, int *count)

@@ -3,7 +3,7 @@
 
 #include "base/wg-system.h"
 #include "bench/wg-choices.h"
-#include "model/wg-results.h"
+#include "results/wg-results.h"
 
 #define GIB ((int64_t) 1 << 30)
 

@@ -11,7 +11,7 @@
 #include <glib-object.h>
 
 #include "client/wg-route.h"
-#include "model/wg-message.h"
+#include "protocol/wg-message.h"
 
 #define WG_TYPE_CHILD (wg_child_get_type ())
 G_DECLARE_FINAL_TYPE (WgChild, wg_child, WG, CHILD, GObject)

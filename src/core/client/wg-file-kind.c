@@ -7,7 +7,7 @@
 
 #include "base/wg-decoder.h"
 #include "base/wg-text.h"
-#include "model/wg-timings.h"
+#include "results/timings/wg-timings.h"
 
 #define HEAD_BYTES 4096
 

@@ -1,7 +1,7 @@
 /* Past runs, kept as files of results in the user's data folder. */
 #pragma once
 
-#include "model/wg-results-writer.h"
+#include "results/wg-results-writer.h"
 
 /* Starts keeping @run, whose path becomes the new file's. */
 WgResultsWriter *wg_history_start (WgResults *run, GError **error);

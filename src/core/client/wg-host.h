@@ -5,7 +5,7 @@
 #pragma once
 
 #include "client/wg-connection.h"
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 #define WG_TYPE_HOST (wg_host_get_type ())
 G_DECLARE_FINAL_TYPE (WgHost, wg_host, WG, HOST, GObject)

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "client/wg-child.h"
-#include "model/wg-results-writer.h"
+#include "results/wg-results-writer.h"
 
 /* More runs than this make a fleet, which is compared rather than charted. */
 #define WG_MOST_CHARTED_RUNS 12

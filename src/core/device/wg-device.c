@@ -5,11 +5,11 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "analysis/wg-diagnosis.h"
 #include "base/wg-system.h"
 #include "cpu/wg-cpu.h"
 #include "device/wg-cuda-loader.h"
 #include "device/wg-pool-private.h"
+#include "machine/wg-diagnosis.h"
 
 #define MAX_GPUS (WG_LISTING_MAX_DEVICES - 1)
 #define STREAMS_PER_GPU 32

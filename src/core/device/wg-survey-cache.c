@@ -3,10 +3,10 @@
 
 #include <glib/gstdio.h>
 
-#include "analysis/wg-device-report.h"
 #include "base/wg-paths.h"
 #include "base/wg-saver.h"
 #include "device/wg-cuda-loader.h"
+#include "machine/wg-device-report.h"
 #include "sensors/wg-sysfs.h"
 
 #define NVIDIA_VENDOR 0x10de

@@ -1,7 +1,7 @@
 /* Asking the driver about a sleeping laptop GPU wakes it, so its description is kept on disk. */
 #pragma once
 
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 /* The kept listing, if every NVIDIA GPU is asleep and nothing that it depends on has changed. */
 WgListing *wg_survey_cache_recall (void);

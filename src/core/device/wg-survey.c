@@ -1,11 +1,11 @@
 /* Lists this machine's devices, from CUDA and NVML, either of which may be missing. */
 #include "device/wg-survey.h"
 
-#include "analysis/wg-diagnosis.h"
-#include "analysis/wg-peaks.h"
 #include "cpu/wg-cpu.h"
 #include "device/wg-cuda-loader.h"
 #include "device/wg-survey-cache.h"
+#include "machine/wg-diagnosis.h"
+#include "machine/wg-peaks.h"
 #include "sensors/wg-cpu-facts.h"
 #include "sensors/wg-gpu-facts.h"
 #include "sensors/wg-nvml.h"

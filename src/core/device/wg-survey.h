@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/wg-device.h"
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 /* The CPU, CUDA's GPUs, then any that only NVML sees. Serial numbers are left out unless
  * @identifying. */

@@ -4,7 +4,7 @@
 
 #include "formats/wg-element.h"
 #include "formats/wg-store.h"
-#include "model/wg-shape.h"
+#include "view/wg-shape.h"
 
 /* Read-only outside formats/. */
 typedef struct

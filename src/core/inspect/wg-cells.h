@@ -3,7 +3,7 @@
 
 #include "formats/wg-progress.h"
 #include "formats/wg-source.h"
-#include "model/wg-grid.h"
+#include "view/wg-grid.h"
 
 /* Of a cell's finite elements: the least and the greatest; or for means, their sum and their
  * number, both scaled alike. */

@@ -3,7 +3,7 @@
 
 #include "formats/wg-file.h"
 #include "formats/wg-progress.h"
-#include "model/wg-diff.h"
+#include "view/wg-diff.h"
 
 /* Differing shapes are a result, not an error. */
 WgDiff *wg_diff_compute (const char *name, WgSource *source, WgSource *reference,

@@ -3,7 +3,7 @@
 
 #include "formats/wg-progress.h"
 #include "formats/wg-source.h"
-#include "model/wg-grid.h"
+#include "view/wg-grid.h"
 
 typedef struct
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/wg-scan.h"
-#include "model/wg-diff.h"
+#include "view/wg-diff.h"
 
 /* The sources are borrowed. The tolerance has its defaults filled in. */
 typedef struct

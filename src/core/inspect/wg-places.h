@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "model/wg-shape.h"
+#include "view/wg-shape.h"
 
 /* What one run, or all of them, saw. It starts zeroed; only @count holds until that is positive. */
 typedef struct

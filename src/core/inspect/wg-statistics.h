@@ -3,8 +3,8 @@
 
 #include "formats/wg-progress.h"
 #include "formats/wg-source.h"
-#include "model/wg-histogram.h"
-#include "model/wg-stats.h"
+#include "view/wg-histogram.h"
+#include "view/wg-stats.h"
 
 gboolean wg_stats_compute (WgSource *source, const WgProgress *progress, WgStats *stats,
                            GError **error);

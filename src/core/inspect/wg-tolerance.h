@@ -3,7 +3,7 @@
 
 #include "formats/wg-progress.h"
 #include "formats/wg-source.h"
-#include "model/wg-diff.h"
+#include "view/wg-diff.h"
 
 /* Replaces the NaNs in @tolerance. The default atol follows the size of @reference's values, so
  * this may read all of it. */

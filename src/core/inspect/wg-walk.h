@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/wg-source.h"
-#include "model/wg-view.h"
+#include "view/wg-view.h"
 
 typedef struct
 {

@@ -1,8 +1,8 @@
 /* Draws a chart: its headings, panels, legend and caption. */
 #pragma once
 
-#include "model/wg-chart.h"
 #include "plot/wg-theme.h"
+#include "results/wg-chart.h"
 
 typedef struct
 {

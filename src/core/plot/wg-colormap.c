@@ -4,7 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 
-#include "model/wg-grid.h"
+#include "view/wg-grid.h"
 
 #define MAX_STOPS 9
 

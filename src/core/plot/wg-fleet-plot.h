@@ -1,8 +1,8 @@
 /* Draws a fleet as a heatmap of devices by workloads. */
 #pragma once
 
-#include "model/wg-fleet.h"
 #include "plot/wg-chart-plot.h"
+#include "results/wg-fleet.h"
 
 typedef struct
 {

@@ -1,10 +1,10 @@
 /* Draws a view of a tensor: cells or a line, index axes and a colour bar. */
 #pragma once
 
-#include "model/wg-grid.h"
 #include "plot/wg-scale.h"
 #include "plot/wg-theme.h"
 #include "plot/wg-viewport.h"
+#include "view/wg-grid.h"
 
 /* It borrows everything that it points to. Any thread may draw one. */
 typedef struct

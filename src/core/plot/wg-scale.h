@@ -1,9 +1,9 @@
 /* From a number to a colour, and to a place on the colour bar. */
 #pragma once
 
-#include "model/wg-grid.h"
 #include "plot/wg-colormap.h"
 #include "plot/wg-ticks.h"
+#include "view/wg-grid.h"
 
 typedef enum
 {

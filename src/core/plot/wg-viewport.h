@@ -1,7 +1,7 @@
 /* Which part of a plane is shown, and where on the page it lands. */
 #pragma once
 
-#include "model/wg-view.h"
+#include "view/wg-view.h"
 
 /* Zeroed, it shows the whole plane. It does not depend on the size of the page. */
 typedef struct

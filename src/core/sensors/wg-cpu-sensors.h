@@ -1,7 +1,7 @@
 /* The processor's load, memory, clock and temperature, from /proc and /sys. */
 #pragma once
 
-#include "model/wg-sample.h"
+#include "machine/wg-sample.h"
 
 typedef struct WgCpuSensors WgCpuSensors;
 

@@ -2,7 +2,7 @@
  * wg_nvml_stop(). */
 #pragma once
 
-#include "model/wg-listing.h"
+#include "machine/wg-listing.h"
 
 /* Adds to a GPU's properties; its serial number only if @identifying. FALSE if the GPU is lost. */
 gboolean wg_gpu_facts_add (WgDeviceInfo *device, gboolean identifying);

@@ -1,7 +1,7 @@
 /* A GPU's sensors, through NVML. Nothing here creates a CUDA context or takes GPU memory. */
 #pragma once
 
-#include "model/wg-sample.h"
+#include "machine/wg-sample.h"
 
 typedef struct WgGpuSensors WgGpuSensors;
 

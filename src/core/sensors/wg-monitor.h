@@ -1,8 +1,8 @@
 /* The sensors of every device in a listing of this machine. */
 #pragma once
 
-#include "model/wg-listing.h"
-#include "model/wg-sample.h"
+#include "machine/wg-listing.h"
+#include "machine/wg-sample.h"
 
 typedef struct WgMonitor WgMonitor;
 

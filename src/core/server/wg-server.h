@@ -4,7 +4,7 @@
 #include <gio/gio.h>
 
 #include "formats/wg-source.h"
-#include "model/wg-message.h"
+#include "protocol/wg-message.h"
 
 typedef struct WgServer WgServer;
 

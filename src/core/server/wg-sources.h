@@ -4,8 +4,8 @@
 #include "formats/wg-file.h"
 #include "formats/wg-progress.h"
 #include "inspect/wg-grids.h"
-#include "model/wg-diff.h"
 #include "server/wg-server.h"
+#include "view/wg-diff.h"
 
 /* Keeps a reference to @file under a @number of the client's choosing. */
 void wg_sources_add_file (WgServer *server, int64_t number, WgFile *file);

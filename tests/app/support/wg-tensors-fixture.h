@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/support/wg-app-test.h"
-#include "app/tensors/wg-canvas.h"
-#include "app/tensors/wg-row-view.h"
+#include "app/tensors/browser/wg-row-view.h"
+#include "app/tensors/viewer/wg-canvas.h"
 #include "support/wg-test-matrix.h"
 
 typedef struct

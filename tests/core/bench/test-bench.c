@@ -4,7 +4,7 @@
 #include "backend/wg-convert.h"
 #include "bench/wg-bench.h"
 #include "device/wg-pool.h"
-#include "model/wg-estimates.h"
+#include "results/wg-estimates.h"
 #include "support/wg-test.h"
 
 #define SIDE 37

@@ -1,4 +1,3 @@
 core_tests += [
-  'core/client/test-protocol.c',
   'core/client/test-remote.c',
 ]

@@ -4,4 +4,5 @@ core_tests += [
   'core/formats/test-folders.c',
   'core/formats/test-library-files.c',
   'core/formats/test-sources.c',
+  'core/formats/test-text-tables.c',
 ]

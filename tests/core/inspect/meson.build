@@ -1,5 +1,4 @@
 core_tests += [
-  'cli/test-checking.c',
   'core/inspect/test-difference.c',
   'core/inspect/test-grids.c',
   'core/inspect/test-mapped-writer.c',

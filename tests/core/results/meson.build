@@ -1,6 +1,7 @@
 core_tests += [
   'core/results/test-charts.c',
   'core/results/test-outliers.c',
-  'core/results/test-verdicts.c',
   'core/results/test-results.c',
+  'core/results/test-timings.c',
+  'core/results/test-verdicts.c',
 ]

@@ -1,10 +1,10 @@
 /* Ticks, the sentence above a chart, its modes, and its exports. */
 #include <math.h>
 
-#include "analysis/wg-charting.h"
 #include "plot/wg-chart-plot.h"
 #include "plot/wg-export.h"
 #include "plot/wg-ticks.h"
+#include "results/wg-charting.h"
 #include "support/wg-test.h"
 
 static GPtrArray *

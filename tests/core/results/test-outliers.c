@@ -1,7 +1,7 @@
 /* What compare finds, between two runs and across a fleet. The timings are made up. */
 #include <math.h>
 
-#include "analysis/wg-outliers.h"
+#include "results/wg-outliers.h"
 #include "support/wg-test.h"
 
 /* Three points of about @seconds, whose samples lie within @spread of that either way. */

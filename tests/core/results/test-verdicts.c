@@ -1,9 +1,9 @@
 /* How compare weighs a change against rounds, controls and conditions. The timings are made up. */
 #include <math.h>
 
-#include "analysis/wg-outliers.h"
-#include "analysis/wg-summary.h"
-#include "model/wg-estimates.h"
+#include "results/wg-estimates.h"
+#include "results/wg-outliers.h"
+#include "results/wg-summary.h"
 #include "support/wg-test.h"
 
 typedef struct

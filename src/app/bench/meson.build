@@ -1,0 +1,9 @@
+app_sources += files(
+  'wg-bench-form.c',
+  'wg-bench-page-export.c',
+  'wg-bench-page.c',
+  'wg-chart-view.c',
+  'wg-point-details.c',
+  'wg-point-table.c',
+  'wg-run-list.c',
+)

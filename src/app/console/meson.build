@@ -1,0 +1,7 @@
+app_sources += files(
+  'wg-console-completer.c',
+  'wg-console-editor.c',
+  'wg-console-menus.c',
+  'wg-console-transcript.c',
+  'wg-console-view.c',
+)

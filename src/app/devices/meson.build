@@ -1,0 +1,15 @@
+app_sources += files(
+  'wg-device-tab.c',
+  'wg-device-table.c',
+  'wg-device-view.c',
+  'wg-devices-page-actions.c',
+  'wg-devices-page.c',
+  'wg-launch-calculator.c',
+  'wg-live-graph.c',
+  'wg-live-view.c',
+  'wg-machine.c',
+  'wg-memory-bar.c',
+  'wg-meters.c',
+  'wg-peaks-view.c',
+  'wg-property-list.c',
+)

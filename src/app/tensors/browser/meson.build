@@ -1,0 +1,9 @@
+app_sources += files(
+  'wg-columns.c',
+  'wg-figures.c',
+  'wg-health-table.c',
+  'wg-row-view.c',
+  'wg-sidebar-row.c',
+  'wg-sidebar.c',
+  'wg-table-verdict.c',
+)

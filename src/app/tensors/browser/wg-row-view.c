@@ -1,0 +1,425 @@
+/* A scrolling list of WgRow that has widgets only for the rows in sight. */
+#include "app/tensors/browser/wg-row-view.h"
+
+#define USUAL_HEIGHT 600
+#define LEAST_ROW_HEIGHT 20
+
+typedef struct
+{
+  WgRowView *view;
+  GtkWidget *button;
+  WgRow *row; /* owned, or NULL */
+} Slot;
+
+struct _WgRowView
+{
+  GtkWidget parent_instance;
+
+  WgRowCreateFunc create;
+  WgRowShowFunc show;
+  void *user_data;
+
+  GPtrArray *rows;
+  GPtrArray *slots; /* row i is in slot i modulo their number, so scrolling refills few of them */
+  WgRow *selected;
+  gboolean reveals_selected; /* as soon as the height is known */
+  int height, row_height;
+  guint first; /* the position of the first row that has a slot */
+  guint idle;
+  double kept_top; /* where it was scrolled to when it last had rows */
+  GtkAdjustment *horizontal, *vertical;
+};
+
+enum
+{
+  PROP_HADJUSTMENT = 1,
+  PROP_VADJUSTMENT,
+  PROP_HSCROLL_POLICY,
+  PROP_VSCROLL_POLICY
+};
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (WgRowView, wg_row_view, GTK_TYPE_WIDGET,
+                               G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, NULL))
+
+static guint picked_signal;
+
+static void
+fill_slot (Slot *slot)
+{
+  if (slot->row->shelf != NULL)
+    slot->view->show (gtk_button_get_child (GTK_BUTTON (slot->button)), slot->row,
+                      slot->view->user_data);
+}
+
+static void
+bind_slot (Slot *slot, WgRow *row)
+{
+  if (row == slot->row)
+    return;
+  if (slot->row != NULL)
+    g_signal_handlers_disconnect_by_data (slot->row, slot);
+  g_set_object (&slot->row, row);
+  gtk_widget_set_child_visible (slot->button, row != NULL);
+  if (row == NULL)
+    return;
+  g_signal_connect_swapped (row, "changed", G_CALLBACK (fill_slot), slot);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (slot->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  row->name, -1);
+  fill_slot (slot);
+}
+
+static void
+mark_slot (Slot *slot)
+{
+  gboolean selected = slot->row != NULL && slot->row == slot->view->selected;
+
+  if (selected == ((gtk_widget_get_state_flags (slot->button) & GTK_STATE_FLAG_SELECTED) != 0))
+    return;
+  if (selected)
+    gtk_widget_set_state_flags (slot->button, GTK_STATE_FLAG_SELECTED, FALSE);
+  else
+    gtk_widget_unset_state_flags (slot->button, GTK_STATE_FLAG_SELECTED);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (slot->button), GTK_ACCESSIBLE_STATE_SELECTED,
+                               selected, -1);
+  if (selected)
+    gtk_accessible_update_relation (GTK_ACCESSIBLE (slot->view),
+                                    GTK_ACCESSIBLE_RELATION_ACTIVE_DESCENDANT, slot->button, -1);
+}
+
+static void
+pick (WgRowView *self, WgRow *row, WgPick how)
+{
+  g_autoptr (WgRow) held = g_object_ref (row);
+
+  wg_row_view_select (self, held);
+  g_signal_emit (self, picked_signal, 0, held, how);
+}
+
+static void
+on_clicked (Slot *slot)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (slot->view));
+  if (slot->row != NULL)
+    pick (slot->view, slot->row, WG_PICK_CLICK);
+}
+
+/* A button, so that assistive technology can press it. */
+static void
+add_slot (WgRowView *self)
+{
+  Slot *slot = g_new0 (Slot, 1);
+
+  slot->view = self;
+  slot->button = g_object_new (GTK_TYPE_BUTTON, "css-name", "row", "accessible-role",
+                               GTK_ACCESSIBLE_ROLE_LIST_ITEM, "focusable", FALSE, "focus-on-click",
+                               FALSE, "child", self->create (self->user_data), NULL);
+  gtk_widget_add_css_class (slot->button, "activatable");
+  gtk_widget_set_parent (slot->button, GTK_WIDGET (self));
+  gtk_widget_set_child_visible (slot->button, FALSE);
+  g_signal_connect_swapped (slot->button, "clicked", G_CALLBACK (on_clicked), slot);
+  g_ptr_array_add (self->slots, slot);
+}
+
+static void
+slot_free (void *data)
+{
+  Slot *slot = data;
+
+  bind_slot (slot, NULL);
+  g_signal_handlers_disconnect_by_data (slot->button, slot);
+  gtk_accessible_reset_relation (GTK_ACCESSIBLE (slot->view),
+                                 GTK_ACCESSIBLE_RELATION_ACTIVE_DESCENDANT);
+  gtk_widget_unparent (slot->button);
+  g_free (slot);
+}
+
+static int
+find_selected (WgRowView *self)
+{
+  guint position;
+
+  return self->selected != NULL && g_ptr_array_find (self->rows, self->selected, &position)
+             ? (int) position
+             : -1;
+}
+
+static int
+measure_row (WgRowView *self, GtkOrientation orientation)
+{
+  int size = 0;
+
+  if (self->slots->len > 0)
+    gtk_widget_measure (((Slot *) self->slots->pdata[0])->button, orientation, -1, &size, NULL,
+                        NULL, NULL);
+  return size;
+}
+
+static void
+wg_row_view_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                     int *natural, int *minimum_baseline, int *natural_baseline)
+{
+  *minimum = *natural = measure_row (WG_ROW_VIEW (widget), orientation);
+}
+
+static void update_slots (WgRowView *self);
+
+/* Gives the position of the first row in sight. */
+static guint
+configure_scrolling (WgRowView *self)
+{
+  double total = MAX ((double) self->rows->len * self->row_height, self->height),
+         top = gtk_adjustment_get_value (self->vertical);
+  int selected = self->reveals_selected && self->height > 0 ? find_selected (self) : -1;
+
+  if (selected >= 0)
+    top = MIN (MAX (top, (selected + 1.0) * self->row_height - self->height),
+               (double) selected * self->row_height);
+  self->reveals_selected &= self->height == 0;
+  g_signal_handlers_block_by_func (self->vertical, update_slots, self);
+  gtk_adjustment_configure (self->vertical, CLAMP (top, 0, total - self->height), 0, total,
+                            self->row_height, 0.9 * self->height, self->height);
+  g_signal_handlers_unblock_by_func (self->vertical, update_slots, self);
+  return (guint) (gtk_adjustment_get_value (self->vertical) / self->row_height);
+}
+
+static guint
+count_slots_needed (WgRowView *self)
+{
+  return MIN (self->rows->len, (guint) (MAX (self->height, USUAL_HEIGHT) / self->row_height + 2));
+}
+
+/* The scrolling is settled here, since a scroll bar that comes or goes during a layout of the rows
+ * alone leaves GTK 4.8 with a blank page. */
+static void
+update_slots (WgRowView *self)
+{
+  if (self->slots->len == 0)
+    return;
+  self->row_height = MAX (measure_row (self, GTK_ORIENTATION_VERTICAL), LEAST_ROW_HEIGHT);
+  self->first = configure_scrolling (self);
+  while (self->slots->len < count_slots_needed (self))
+    add_slot (self);
+  for (guint position = self->first; position < self->first + self->slots->len; position++)
+    {
+      Slot *slot = g_ptr_array_index (self->slots, position % self->slots->len);
+
+      bind_slot (slot, position < self->rows->len ? self->rows->pdata[position] : NULL);
+      mark_slot (slot);
+    }
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
+static gboolean
+on_idle (void *user_data)
+{
+  WG_ROW_VIEW (user_data)->idle = 0;
+  update_slots (user_data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+wg_row_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  WgRowView *self = WG_ROW_VIEW (widget);
+
+  self->height = height;
+  self->row_height = MAX (measure_row (self, GTK_ORIENTATION_VERTICAL), LEAST_ROW_HEIGHT);
+
+  /* Widgets must not change during a layout. */
+  if ((configure_scrolling (self) != self->first || self->slots->len < count_slots_needed (self))
+      && self->idle == 0)
+    self->idle = g_idle_add (on_idle, self);
+
+  for (guint position = self->first; position < self->first + self->slots->len; position++)
+    {
+      Slot *slot = g_ptr_array_index (self->slots, position % self->slots->len);
+      int y = (int) ((double) position * self->row_height
+                     - gtk_adjustment_get_value (self->vertical)),
+          least_width, least_height;
+
+      if (slot->row == NULL)
+        continue;
+      gtk_widget_measure (slot->button, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL,
+                          NULL);
+      gtk_widget_measure (slot->button, GTK_ORIENTATION_VERTICAL, -1, &least_height, NULL, NULL,
+                          NULL);
+      gtk_widget_size_allocate (
+          slot->button,
+          &(GtkAllocation){ 0, y, MAX (width, least_width), MAX (self->row_height, least_height) },
+          -1);
+    }
+}
+
+static gboolean
+on_key (WgRowView *self, guint key, guint code, GdkModifierType state)
+{
+  int last = (int) self->rows->len - 1, position = find_selected (self);
+  int page = MAX (gtk_widget_get_height (GTK_WIDGET (self)) / MAX (self->row_height, 1) - 1, 1);
+  WgPick how = WG_PICK_MOVE;
+
+  if (last < 0 || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+    return GDK_EVENT_PROPAGATE;
+  switch (key)
+    {
+    case GDK_KEY_Up:
+      position--;
+      break;
+    case GDK_KEY_Down:
+      position++;
+      break;
+    case GDK_KEY_Page_Up:
+      position -= page;
+      break;
+    case GDK_KEY_Page_Down:
+      position += page;
+      break;
+    case GDK_KEY_Home:
+      position = 0;
+      break;
+    case GDK_KEY_End:
+      position = last;
+      break;
+    case GDK_KEY_Return:
+    case GDK_KEY_KP_Enter:
+    case GDK_KEY_space:
+      how = WG_PICK_ENTER;
+      break;
+    default:
+      return GDK_EVENT_PROPAGATE;
+    }
+  pick (self, g_ptr_array_index (self->rows, CLAMP (position, 0, last)), how);
+  return GDK_EVENT_STOP;
+}
+
+void
+wg_row_view_set_factory (WgRowView *self, WgRowCreateFunc create, WgRowShowFunc show,
+                         void *user_data)
+{
+  g_ptr_array_set_size (self->slots, 0);
+  self->create = create;
+  self->show = show;
+  self->user_data = user_data;
+  add_slot (self);
+}
+
+/* An empty list keeps its place, for when its rows come back. */
+void
+wg_row_view_set_rows (WgRowView *self, GPtrArray *rows)
+{
+  gboolean was_empty = self->rows->len == 0;
+
+  if (!was_empty)
+    self->kept_top = gtk_adjustment_get_value (self->vertical);
+  g_ptr_array_unref (self->rows);
+  self->rows = rows;
+  update_slots (self);
+  if (was_empty)
+    gtk_adjustment_set_value (self->vertical, self->kept_top);
+}
+
+const GPtrArray *
+wg_row_view_get_rows (WgRowView *self)
+{
+  return self->rows;
+}
+
+void
+wg_row_view_select (WgRowView *self, WgRow *row)
+{
+  g_set_object (&self->selected, row);
+  self->reveals_selected = TRUE;
+  update_slots (self);
+}
+
+WgRow *
+wg_row_view_get_selected (WgRowView *self)
+{
+  return self->selected;
+}
+
+static void
+set_vertical (WgRowView *self, GtkAdjustment *adjustment)
+{
+  if (self->vertical != NULL)
+    g_signal_handlers_disconnect_by_data (self->vertical, self);
+  g_clear_object (&self->vertical);
+  self->vertical =
+      g_object_ref_sink (adjustment != NULL ? adjustment : gtk_adjustment_new (0, 0, 0, 0, 0, 0));
+  g_signal_connect_object (self->vertical, "value-changed", G_CALLBACK (update_slots), self,
+                           G_CONNECT_SWAPPED);
+}
+
+static void
+wg_row_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
+{
+  if (id == PROP_HADJUSTMENT)
+    g_set_object (&WG_ROW_VIEW (object)->horizontal, g_value_get_object (value));
+  else if (id == PROP_VADJUSTMENT)
+    set_vertical (WG_ROW_VIEW (object), g_value_get_object (value));
+}
+
+static void
+wg_row_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  if (id == PROP_HADJUSTMENT || id == PROP_VADJUSTMENT)
+    g_value_set_object (value, id == PROP_HADJUSTMENT ? WG_ROW_VIEW (object)->horizontal
+                                                      : WG_ROW_VIEW (object)->vertical);
+  else
+    g_value_set_enum (value, GTK_SCROLL_MINIMUM);
+}
+
+static void
+wg_row_view_dispose (GObject *object)
+{
+  g_clear_handle_id (&WG_ROW_VIEW (object)->idle, g_source_remove);
+  g_ptr_array_set_size (WG_ROW_VIEW (object)->slots, 0);
+  G_OBJECT_CLASS (wg_row_view_parent_class)->dispose (object);
+}
+
+static void
+wg_row_view_finalize (GObject *object)
+{
+  WgRowView *self = WG_ROW_VIEW (object);
+
+  g_ptr_array_unref (self->slots);
+  g_ptr_array_unref (self->rows);
+  g_clear_object (&self->selected);
+  g_clear_object (&self->horizontal);
+  g_clear_object (&self->vertical);
+  G_OBJECT_CLASS (wg_row_view_parent_class)->finalize (object);
+}
+
+static void
+wg_row_view_class_init (WgRowViewClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->set_property = wg_row_view_set_property;
+  object_class->get_property = wg_row_view_get_property;
+  object_class->dispose = wg_row_view_dispose;
+  object_class->finalize = wg_row_view_finalize;
+  widget_class->measure = wg_row_view_measure;
+  widget_class->size_allocate = wg_row_view_size_allocate;
+  g_object_class_override_property (object_class, PROP_HADJUSTMENT, "hadjustment");
+  g_object_class_override_property (object_class, PROP_VADJUSTMENT, "vadjustment");
+  g_object_class_override_property (object_class, PROP_HSCROLL_POLICY, "hscroll-policy");
+  g_object_class_override_property (object_class, PROP_VSCROLL_POLICY, "vscroll-policy");
+  gtk_widget_class_set_css_name (widget_class, "listview");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_LIST);
+  picked_signal = g_signal_new ("picked", WG_TYPE_ROW_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 2, WG_TYPE_ROW, G_TYPE_UINT);
+}
+
+static void
+wg_row_view_init (WgRowView *self)
+{
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  self->rows = g_ptr_array_new ();
+  self->slots = g_ptr_array_new_with_free_func (slot_free);
+  g_object_set (self, "focusable", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+  gtk_widget_add_css_class (GTK_WIDGET (self), "row-view");
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+}

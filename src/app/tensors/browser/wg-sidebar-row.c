@@ -1,0 +1,118 @@
+/* One line of the sidebar.
+ */
+#include "app/tensors/browser/wg-sidebar-row.h"
+
+#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/sources/wg-shelf.h"
+#include "base/wg-text.h"
+
+#define INDENT 12
+
+struct _WgSidebarRow
+{
+  GtkBox parent_instance;
+
+  GtkImage *arrow;
+  GtkInscription *title, *subtitle;
+  GtkLabel *badge;
+  WgRow *row; /* the list holds it while it is shown */
+};
+
+G_DEFINE_FINAL_TYPE (WgSidebarRow, wg_sidebar_row, GTK_TYPE_BOX)
+
+static guint toggled_signal;
+
+static char *
+describe_shelf (const WgShelf *shelf)
+{
+  if (shelf->activity != NULL)
+    return wg_shelf_describe_activity (shelf);
+  if (shelf->error != NULL)
+    return g_strdup (_ ("Cannot be read"));
+  return g_strdup_printf (ngettext ("%u tensor", "%u tensors", shelf->tensors->len),
+                          shelf->tensors->len);
+}
+
+static gboolean
+on_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  WgSidebarRow *self = WG_SIDEBAR_ROW (widget);
+  g_autofree char *text = g_strjoin ("\n", gtk_inscription_get_text (self->title),
+                                     gtk_inscription_get_text (self->subtitle), NULL);
+
+  gtk_tooltip_set_text (tooltip, text);
+  return gtk_widget_get_visible (GTK_WIDGET (self->subtitle));
+}
+
+void
+wg_sidebar_row_show (WgSidebarRow *self, WgRow *row)
+{
+  g_autofree char *title = wg_text_printable (row->name + row->label_offset),
+                  *badge = wg_row_dup_badge (row);
+  g_autofree char *subtitle = row->kind == WG_ROW_TENSOR  ? wg_row_describe (row)
+                              : row->kind == WG_ROW_SHELF ? describe_shelf (row->shelf)
+                                                          : NULL;
+
+  self->row = row;
+  gtk_widget_set_margin_start (GTK_WIDGET (self),
+                               row->kind == WG_ROW_SHELF ? 0 : INDENT * row->depth + INDENT / 2);
+
+  gtk_image_set_from_icon_name (self->arrow, row->children == NULL ? NULL
+                                             : row->expanded       ? "pan-down-symbolic"
+                                                                   : "pan-end-symbolic");
+  gtk_widget_set_can_target (GTK_WIDGET (self->arrow), row->children != NULL);
+  gtk_inscription_set_text (self->title, title);
+  gtk_inscription_set_text (self->subtitle, subtitle);
+  gtk_widget_set_visible (GTK_WIDGET (self->subtitle), subtitle != NULL);
+  gtk_label_set_label (self->badge, badge != NULL ? badge : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->badge), badge != NULL);
+  wg_widget_set_css_class (self->title, "heading", row->kind == WG_ROW_SHELF);
+}
+
+static void
+on_arrow_pressed (WgSidebarRow *self, int n_presses, double x, double y, GtkGesture *click)
+{
+  gtk_gesture_set_state (click, GTK_EVENT_SEQUENCE_CLAIMED);
+  g_signal_emit (self, toggled_signal, 0, self->row);
+}
+
+static void
+wg_sidebar_row_class_init (WgSidebarRowClass *klass)
+{
+  GTK_WIDGET_CLASS (klass)->query_tooltip = on_query_tooltip;
+  toggled_signal = g_signal_new ("toggled", WG_TYPE_SIDEBAR_ROW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, WG_TYPE_ROW);
+}
+
+static GtkInscription *
+add_line (GtkWidget *lines, GtkInscriptionOverflow overflow)
+{
+  GtkWidget *line = g_object_new (GTK_TYPE_INSCRIPTION, "text-overflow", overflow, "wrap-mode",
+                                  PANGO_WRAP_CHAR, NULL);
+
+  gtk_box_append (GTK_BOX (lines), line);
+  return GTK_INSCRIPTION (line);
+}
+
+static void
+wg_sidebar_row_init (WgSidebarRow *self)
+{
+  GtkWidget *lines = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand",
+                                   TRUE, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkGesture *click = gtk_gesture_click_new ();
+
+  self->arrow = g_object_new (GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION,
+                              "width-request", 20, NULL);
+  self->title = add_line (lines, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
+  self->subtitle = add_line (lines, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END);
+  self->badge = g_object_new (GTK_TYPE_LABEL, "valign", GTK_ALIGN_CENTER, NULL);
+  gtk_widget_add_css_class (GTK_WIDGET (self->subtitle), "row-subtitle");
+  gtk_widget_add_css_class (GTK_WIDGET (self->badge), "fault-badge");
+  g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_arrow_pressed), self);
+  gtk_widget_add_controller (GTK_WIDGET (self->arrow), GTK_EVENT_CONTROLLER (click));
+  gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
+  gtk_box_set_spacing (GTK_BOX (self), 2);
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->arrow));
+  gtk_box_append (GTK_BOX (self), lines);
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->badge));
+}

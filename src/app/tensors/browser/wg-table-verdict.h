@@ -1,0 +1,7 @@
+/* The line above a table of tensors, which gives the verdict on them. */
+#pragma once
+
+#include "app/tensors/sources/wg-row.h"
+
+/* Of the rows @tensors under @row, such as "4 tensors · 3 do not match". Free with g_free(). */
+char *wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors, gboolean compares);

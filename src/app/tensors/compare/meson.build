@@ -1,0 +1,4 @@
+app_sources += files(
+  'wg-comparison.c',
+  'wg-diff-panel.c',
+)

@@ -1,0 +1,333 @@
+/* Shows a layer as a heatmap. The picture is painted on another thread; here it is only put on the
+ * screen, under the marks that follow the pointer. */
+#include "app/tensors/viewer/wg-canvas.h"
+
+#include <math.h>
+
+#include "app/tensors/viewer/wg-painter.h"
+#include "app/wg-workspace.h"
+#include "base/wg-format.h"
+
+#define SMALLEST_MARK 9.0
+#define PROGRESS_WIDTH 180.0
+
+struct _WgCanvas
+{
+  GtkWidget parent_instance;
+
+  WgLayer *layer;
+  char *label;
+
+  GskRenderNode *picture;
+  WgProjection shown; /* of the picture */
+
+  /* Of the latest picture to be ordered. */
+  WgProjection ordered;
+  int ordered_width, ordered_height;
+  const WgTheme *theme;
+  gboolean painting, outdated;
+};
+
+G_DEFINE_FINAL_TYPE (WgCanvas, wg_canvas, GTK_TYPE_WIDGET)
+
+static void refresh (WgCanvas *self);
+
+WgHeatmap
+wg_canvas_get_heatmap (WgCanvas *self)
+{
+  const WgScene *scene = wg_layer_get_scene (self->layer);
+  const WgLayerData *data = wg_layer_get_data (self->layer);
+
+  return (WgHeatmap){
+    .view = scene->view,
+    .viewport = scene->viewport,
+    .grid = data->detail != NULL ? data->detail : data->overview,
+    .backdrop = data->detail != NULL ? data->overview : NULL,
+    .reduction = wg_layer_get_reduction (self->layer),
+    .scale = wg_layer_get_scale (self->layer),
+    .theme = wg_workspace_get_theme (),
+    .label = self->label,
+    .tile_rows = scene->tile_rows,
+    .tile_columns = scene->tile_columns,
+    .pixel_scale = gtk_widget_get_scale_factor (GTK_WIDGET (self)),
+  };
+}
+
+WgProjection
+wg_canvas_get_projection (WgCanvas *self)
+{
+  WgHeatmap heatmap = wg_canvas_get_heatmap (self);
+
+  return wg_heatmap_project (&heatmap, gtk_widget_get_width (GTK_WIDGET (self)),
+                             gtk_widget_get_height (GTK_WIDGET (self)));
+}
+
+static void
+on_painted (GObject *object, GAsyncResult *result, void *user_data)
+{
+  WgCanvas *self = WG_CANVAS (object);
+
+  g_clear_pointer (&self->picture, gsk_render_node_unref);
+  self->picture = wg_painter_paint_finish (result);
+  self->shown = self->ordered;
+  self->painting = FALSE;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (self->outdated)
+    refresh (self);
+}
+
+static void
+order_picture (WgCanvas *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
+  WgProjection projection;
+  WgHeatmap heatmap;
+
+  self->outdated = TRUE;
+  if (self->layer == NULL || !gtk_widget_get_mapped (widget) || width < 1 || height < 1)
+    return;
+  projection = wg_canvas_get_projection (self);
+  wg_layer_want (self->layer, &projection, gtk_widget_get_scale_factor (widget));
+  if (self->painting || !wg_layer_has_picture (self->layer))
+    return;
+
+  heatmap = wg_canvas_get_heatmap (self);
+  self->ordered = projection;
+  self->ordered_width = width;
+  self->ordered_height = height;
+  self->theme = heatmap.theme;
+  self->painting = TRUE;
+  self->outdated = FALSE;
+  wg_painter_paint_async (&heatmap, width, height, widget, on_painted);
+}
+
+/* A new tensor may come with a new layout, so its first grid waits for the canvas's size. */
+static void
+refresh (WgCanvas *self)
+{
+  self->outdated = TRUE;
+  if (self->layer != NULL && wg_layer_has_picture (self->layer))
+    order_picture (self);
+  else
+    gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
+static GdkRGBA
+to_rgba (WgColor color, float alpha)
+{
+  return (GdkRGBA){ (float) color.red, (float) color.green, (float) color.blue, alpha };
+}
+
+/* From colour nodes alone, which every renderer draws at once. */
+static void
+append_outline (GtkSnapshot *snapshot, graphene_rect_t box, float outset, GdkRGBA color)
+{
+  float x = box.origin.x - outset, y = box.origin.y - outset, width = box.size.width + 2 * outset,
+        height = box.size.height + 2 * outset;
+
+  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y, width, 1));
+  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y + height - 1, width, 1));
+  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y, 1, height));
+  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x + width - 1, y, 1, height));
+}
+
+/* Outlines @area from outside, so that the mark covers nothing of what it marks. */
+static void
+append_mark (WgCanvas *self, GtkSnapshot *snapshot, const WgArea *area, GdkRGBA color,
+             int thickness)
+{
+  const WgProjection *shown = &self->shown;
+  const WgRect *plot = &shown->plot;
+  double left = wg_projection_page_x (shown, area->x),
+         right = wg_projection_page_x (shown, area->x + area->width);
+  double top = wg_projection_page_y (shown, area->y),
+         bottom = wg_projection_page_y (shown, area->y + area->height);
+  double grow_x = fmax (SMALLEST_MARK - (right - left), 0) / 2,
+         grow_y = fmax (SMALLEST_MARK - (bottom - top), 0) / 2;
+  graphene_rect_t box;
+
+  if (area->width == 0 || right <= plot->x || left >= plot->x + plot->width || bottom <= plot->y
+      || top >= plot->y + plot->height)
+    return;
+  left = round (fmax (left, plot->x) - grow_x);
+  top = round (fmax (top, plot->y) - grow_y);
+  box = GRAPHENE_RECT_INIT (left, top, round (fmin (right, plot->x + plot->width) + grow_x) - left,
+                            round (fmin (bottom, plot->y + plot->height) + grow_y) - top);
+  for (int i = 1; i <= thickness; i++)
+    append_outline (snapshot, box, i, color);
+  append_outline (snapshot, box, thickness + 1, (GdkRGBA){ 1, 1, 1, 0.9f });
+}
+
+static void
+append_progress (GtkSnapshot *snapshot, const WgTheme *theme, double width, double height,
+                 double fraction)
+{
+  GdkRGBA track = to_rgba (theme->axis, 0.4f), bar = to_rgba (theme->accent, 1);
+  double x = round ((width - PROGRESS_WIDTH) / 2), y = round (height / 2);
+
+  gtk_snapshot_append_color (snapshot, &track, &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH, 4));
+  gtk_snapshot_append_color (snapshot, &bar,
+                             &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH * fmin (fraction, 1), 4));
+}
+
+static void
+wg_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  WgCanvas *self = WG_CANVAS (widget);
+  const WgTheme *theme = wg_workspace_get_theme ();
+  GdkRGBA background = to_rgba (theme->background, 1), ink = { 0.1f, 0.1f, 0.1f, 1 };
+  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
+  const WgLayerData *data;
+  const WgScene *scene;
+
+  gtk_snapshot_append_color (snapshot, &background, &GRAPHENE_RECT_INIT (0, 0, width, height));
+  if (self->layer == NULL)
+    return;
+  if (theme != self->theme)
+    order_picture (self);
+  data = wg_layer_get_data (self->layer);
+  scene = wg_layer_get_scene (self->layer);
+
+  /* The last picture stays for a moment, so that stepping does not flicker; but no longer. */
+  if (!wg_layer_has_picture (self->layer)
+      && (data->progress >= 0 || data->error != NULL || data->subject == NULL))
+    g_clear_pointer (&self->picture, gsk_render_node_unref);
+  if (data->progress >= 0)
+    append_progress (snapshot, theme, width, height, data->progress);
+  if (self->picture == NULL)
+    return;
+
+  gtk_snapshot_append_node (snapshot, self->picture);
+  append_mark (self, snapshot, &scene->selection, to_rgba (theme->accent, 1), 2);
+  append_mark (self, snapshot, &scene->hover, ink, 1);
+  append_mark (self, snapshot, &scene->cursor, ink, 2);
+}
+
+static void
+describe (WgCanvas *self)
+{
+  const WgLayerData *data = wg_layer_get_data (self->layer);
+  g_autofree char *kind = NULL, *least = NULL, *greatest = NULL, *text = NULL;
+
+  if (data->subject == NULL || !data->has_stats)
+    return;
+  kind = wg_subject_describe (data->subject);
+  least = wg_format_significant (data->stats.min, 4);
+  greatest = wg_format_significant (data->stats.max, 4);
+  text = g_strdup_printf (
+      _ ("%s. Values from %s to %s. Not finite: %lld. The arrow keys move among the elements."),
+      kind, least, greatest, (long long) wg_stats_count_nonfinite (&data->stats));
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
+                                  -1);
+}
+
+static void
+on_layer_changed (WgCanvas *self)
+{
+  describe (self);
+  refresh (self);
+  if (!wg_layer_has_picture (self->layer))
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+on_scene_changed (WgCanvas *self, guint what)
+{
+  if (what & (WG_SCENE_VIEWPORT | WG_SCENE_LOOK))
+    refresh (self);
+  else
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+wg_canvas_set_layer (WgCanvas *self, WgLayer *layer, const char *label)
+{
+  if (self->layer != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (wg_layer_get_scene (self->layer), self);
+      g_signal_handlers_disconnect_by_data (self->layer, self);
+    }
+  if (g_set_object (&self->layer, layer))
+    g_clear_pointer (&self->picture, gsk_render_node_unref);
+  g_free (self->label);
+  self->label = g_strdup (label);
+  if (layer == NULL)
+    return;
+
+  g_signal_connect_swapped (layer, "changed", G_CALLBACK (on_layer_changed), self);
+  g_signal_connect_swapped (layer, "rescaled", G_CALLBACK (refresh), self);
+  g_signal_connect_swapped (wg_layer_get_scene (layer), "changed", G_CALLBACK (on_scene_changed),
+                            self);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  label != NULL ? label : _ ("Heatmap"), -1);
+  on_layer_changed (self);
+}
+
+WgLayer *
+wg_canvas_get_layer (WgCanvas *self)
+{
+  return self->layer;
+}
+
+gboolean
+wg_canvas_is_settled (WgCanvas *self)
+{
+  return self->picture != NULL && !self->painting && !self->outdated
+         && !wg_layer_is_busy (self->layer);
+}
+
+static void
+wg_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  WgCanvas *self = WG_CANVAS (widget);
+
+  if (self->outdated || width != self->ordered_width || height != self->ordered_height)
+    order_picture (self);
+}
+
+static void
+wg_canvas_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (wg_canvas_parent_class)->map (widget);
+  refresh (WG_CANVAS (widget));
+}
+
+static void
+wg_canvas_unmap (GtkWidget *widget)
+{
+  g_clear_pointer (&WG_CANVAS (widget)->picture, gsk_render_node_unref);
+  GTK_WIDGET_CLASS (wg_canvas_parent_class)->unmap (widget);
+}
+
+static void
+wg_canvas_dispose (GObject *object)
+{
+  wg_canvas_set_layer (WG_CANVAS (object), NULL, NULL);
+  g_clear_pointer (&WG_CANVAS (object)->picture, gsk_render_node_unref);
+  G_OBJECT_CLASS (wg_canvas_parent_class)->dispose (object);
+}
+
+static void
+wg_canvas_class_init (WgCanvasClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = wg_canvas_dispose;
+  widget_class->snapshot = wg_canvas_snapshot;
+  widget_class->size_allocate = wg_canvas_size_allocate;
+  widget_class->map = wg_canvas_map;
+  widget_class->unmap = wg_canvas_unmap;
+  gtk_widget_class_set_css_name (widget_class, "heatmap");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void
+wg_canvas_init (WgCanvas *self)
+{
+  g_object_set (self, "focusable", TRUE, "hexpand", TRUE, "vexpand", TRUE, "overflow",
+                GTK_OVERFLOW_HIDDEN, NULL);
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "crosshair");
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (refresh), NULL);
+  wg_canvas_add_input (self);
+}

@@ -1,0 +1,12 @@
+/* The panel beside a heatmap: the view's statistics, its colour limits, and the selection. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/tensors/viewer/wg-layer.h"
+
+#define WG_TYPE_DETAILS (wg_details_get_type ())
+G_DECLARE_FINAL_TYPE (WgDetails, wg_details, WG, DETAILS, AdwBin)
+
+/* @title says whose figures they are. */
+void wg_details_set_layer (WgDetails *self, WgLayer *layer, const char *title);

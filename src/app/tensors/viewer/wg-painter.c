@@ -1,0 +1,140 @@
+/* Draws heatmaps on a thread of their own. */
+#include "app/tensors/viewer/wg-painter.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "plot/wg-export.h"
+
+#define NICENESS 5
+
+typedef struct
+{
+  WgHeatmap heatmap;
+  int width, height;
+} Job;
+
+void
+wg_heatmap_retain (WgHeatmap *self)
+{
+  if (self->grid != NULL)
+    wg_grid_ref (self->grid);
+  if (self->backdrop != NULL)
+    wg_grid_ref (self->backdrop);
+  self->label = g_strdup (self->label);
+}
+
+void
+wg_heatmap_release (WgHeatmap *self)
+{
+  g_clear_pointer (&self->grid, wg_grid_unref);
+  g_clear_pointer (&self->backdrop, wg_grid_unref);
+  g_free ((char *) g_steal_pointer (&self->label));
+}
+
+static void
+job_free (void *data)
+{
+  wg_heatmap_release (&((Job *) data)->heatmap);
+  g_free (data);
+}
+
+static cairo_surface_t *
+render (Job *job)
+{
+  WgPicture picture = { job->width, job->height, job->heatmap.pixel_scale, wg_heatmap_draw,
+                        &job->heatmap };
+
+  return wg_export_render (&picture);
+}
+
+/* The task holds a widget, whose last reference must not go on the painting thread. */
+static gboolean
+deliver (void *data)
+{
+  g_autoptr (GTask) task = data;
+
+  g_task_return_pointer (task, g_object_steal_data (G_OBJECT (task), "image"),
+                         (GDestroyNotify) cairo_surface_destroy);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+paint (void *task, void *user_data)
+{
+  /* On Linux this is the thread's own priority. Input and frames come before the next picture. */
+  setpriority (PRIO_PROCESS, gettid (), getpriority (PRIO_PROCESS, getpid ()) + NICENESS);
+  g_object_set_data (task, "image", render (g_task_get_task_data (task)));
+  g_idle_add_full (G_PRIORITY_DEFAULT, deliver, task, NULL);
+}
+
+void
+wg_painter_paint_async (const WgHeatmap *heatmap, int width, int height, GtkWidget *widget,
+                        GAsyncReadyCallback callback)
+{
+  /* One lasting thread, because Pango loads its fonts once for each. */
+  static GThreadPool *pool;
+  GTask *task = g_task_new (widget, NULL, callback, NULL);
+  Job *job = g_new (Job, 1);
+
+  if (pool == NULL)
+    pool = g_thread_pool_new (paint, NULL, 1, TRUE, NULL);
+  *job = (Job){ *heatmap, width, height };
+  wg_heatmap_retain (&job->heatmap);
+  g_task_set_task_data (task, job, job_free);
+  g_thread_pool_push (pool, task, NULL);
+}
+
+static GskRenderNode *
+wrap_in_texture (cairo_surface_t *image, const graphene_rect_t *bounds)
+{
+  int height = cairo_image_surface_get_height (image),
+      stride = cairo_image_surface_get_stride (image);
+  g_autoptr (GBytes) pixels = g_bytes_new_with_free_func (
+      cairo_image_surface_get_data (image), (size_t) height * stride,
+      (GDestroyNotify) cairo_surface_destroy, cairo_surface_reference (image));
+  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
+      cairo_image_surface_get_width (image), height, GDK_MEMORY_DEFAULT, pixels, stride);
+
+  return gsk_texture_node_new (texture, bounds);
+}
+
+static GskRenderNode *
+wrap_in_drawing (cairo_surface_t *image, const graphene_rect_t *bounds, double pixel_scale)
+{
+  GskRenderNode *node = gsk_cairo_node_new (bounds);
+  cairo_t *cr = gsk_cairo_node_get_draw_context (node);
+
+  cairo_scale (cr, 1 / pixel_scale, 1 / pixel_scale);
+  cairo_set_source_surface (cr, image, 0, 0);
+  cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
+  cairo_set_operator (cr, CAIRO_OPERATOR_SOURCE);
+  cairo_paint (cr);
+  cairo_destroy (cr);
+  return node;
+}
+
+/* Without OpenGL, GTK converts a whole texture at each frame, in 4.8 by way of floats. */
+static gboolean
+draws_with_cairo (GtkWidget *widget)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+
+  return native != NULL && GSK_IS_CAIRO_RENDERER (gtk_native_get_renderer (native));
+}
+
+GskRenderNode *
+wg_painter_paint_finish (GAsyncResult *result)
+{
+  const Job *job = g_task_get_task_data (G_TASK (result));
+  cairo_surface_t *image = g_task_propagate_pointer (G_TASK (result), NULL);
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, job->width, job->height);
+  GskRenderNode *node = NULL;
+
+  if (cairo_surface_status (image) == CAIRO_STATUS_SUCCESS)
+    node = draws_with_cairo (g_task_get_source_object (G_TASK (result)))
+               ? wrap_in_drawing (image, &bounds, job->heatmap.pixel_scale)
+               : wrap_in_texture (image, &bounds);
+  cairo_surface_destroy (image);
+  return node;
+}

@@ -1,0 +1,191 @@
+/* The lines under a heatmap. */
+#include "app/tensors/viewer/wg-readout.h"
+
+#include "base/wg-checked.h"
+#include "base/wg-format.h"
+
+#define MOST_LAYERS 3
+
+struct _WgReadout
+{
+  GtkBox parent_instance;
+
+  GtkLabel *value_label, *note_label, *bits_label, *tile_label;
+  WgScene *scene;
+  WgLayer *layers[MOST_LAYERS];
+  int n_layers;
+  int64_t n_covered; /* the elements behind the pixel that was asked about */
+  GCancellable *request;
+};
+
+G_DEFINE_FINAL_TYPE (WgReadout, wg_readout, GTK_TYPE_BOX)
+
+static void
+show_hint (WgReadout *self)
+{
+  gtk_label_set_label (self->value_label, "");
+  gtk_label_set_label (self->note_label, "");
+  gtk_label_set_label (self->tile_label, "");
+  gtk_label_set_label (self->bits_label, _ ("Scroll to zoom, drag to pan, Shift+drag to select"));
+  gtk_widget_remove_css_class (GTK_WIDGET (self->bits_label), "monospace");
+}
+
+/* As CUDA counts them: x along the columns, y along the rows. */
+static void
+show_tile (WgReadout *self, const int64_t *index)
+{
+  const WgScene *scene = self->scene;
+  long long x = scene->view.column_axis != WG_NO_AXIS ? index[scene->view.column_axis] : 0;
+  long long y = scene->view.row_axis != WG_NO_AXIS ? index[scene->view.row_axis] : 0;
+  g_autofree char *text = NULL;
+
+  if (scene->tile_rows > 0)
+    text = g_strdup_printf (_ ("block (x %lld, y %lld), thread (x %lld, y %lld)"),
+                            x / scene->tile_columns, y / scene->tile_rows, x % scene->tile_columns,
+                            y % scene->tile_rows);
+  gtk_label_set_label (self->tile_label, text != NULL ? text : "");
+}
+
+static void
+show_note (WgReadout *self)
+{
+  g_autofree char *count = wg_format_count (self->n_covered);
+  g_autofree char *text = g_strdup_printf (_ ("one of %s in this pixel"), count);
+
+  gtk_label_set_label (self->note_label, self->n_covered > 1 ? text : "");
+}
+
+static void
+show_values (WgReadout *self, const int64_t *index, const json_t *values)
+{
+  g_autofree char *place = wg_format_integers (index, self->scene->ndim), *line = NULL,
+                  *bits_line = NULL;
+  const char *texts[MOST_LAYERS], *bits[MOST_LAYERS];
+
+  for (int i = 0; i < MOST_LAYERS; i++)
+    {
+      texts[i] = wg_json_get_text (json_array_get (values, i), "text", "");
+      bits[i] = wg_json_get_text (json_array_get (values, i), "bits", "");
+    }
+  if (self->n_layers == 1)
+    line = g_strdup_printf ("%s = %s", place, texts[0]);
+  else
+    {
+      line = g_strdup_printf ("%s  A %s  B %s  A−B %s", place, texts[0], texts[1], texts[2]);
+      bits_line = g_strdup_printf ("A %s  B %s", bits[0], bits[1]);
+    }
+  gtk_label_set_label (self->value_label, line);
+  gtk_label_set_label (self->bits_label, bits_line != NULL ? bits_line : bits[0]);
+  gtk_widget_add_css_class (GTK_WIDGET (self->bits_label), "monospace");
+}
+
+static void
+on_probed (const WgMessage *reply, const GError *error, void *user_data)
+{
+  WgReadout *self = user_data;
+  int64_t index[WG_MAX_RANK];
+
+  if (reply != NULL && reply->kind == WG_MESSAGE_PROGRESS)
+    return;
+  if (reply == NULL
+      || wg_json_get_integers (reply->body, "index", index, WG_MAX_RANK) != self->scene->ndim)
+    {
+      show_hint (self);
+      return;
+    }
+  show_values (self, index, json_object_get (reply->body, "values"));
+  show_note (self);
+  show_tile (self, index);
+}
+
+/* Whichever error is drawn, the difference is what is read: a zero would pass for equality. */
+static json_t *
+name_source (const WgSubject *subject)
+{
+  g_autoptr (json_t) drawn = wg_subject_dup_source (subject);
+  json_t *source = json_copy (drawn);
+
+  if (json_object_get (source, "error") != NULL)
+    json_object_set_new (source, "error", json_string ("signed"));
+  return source;
+}
+
+static void
+update (WgReadout *self)
+{
+  const WgScene *scene = self->scene;
+  const WgArea *area = scene->hover.width > 0 ? &scene->hover : &scene->cursor;
+  WgLayer *layer = scene->hover.width > 0 ? scene->hovered : scene->active;
+  WgSubject *subject = layer != NULL && area->width > 0 ? wg_layer_get_data (layer)->subject : NULL;
+  json_t *sources;
+  WgView part;
+
+  if (subject == NULL)
+    {
+      wg_request_slot_clear (&self->request);
+      show_hint (self);
+      return;
+    }
+  sources = json_array ();
+  for (int i = 0; i < self->n_layers; i++)
+    if (wg_layer_get_data (self->layers[i])->subject != NULL)
+      json_array_append_new (sources, name_source (wg_layer_get_data (self->layers[i])->subject));
+  self->n_covered = 0;
+  if (wg_scene_get_part (scene, area, &part))
+    wg_checked_count (part.count, part.ndim, &self->n_covered);
+  wg_subject_request (subject, &scene->view, "view-probe",
+                      json_pack ("{so ss so}", "area", wg_area_to_json (area), "reduction",
+                                 wg_reduction_get_name (wg_layer_get_reduction (layer)), "read",
+                                 sources),
+                      &self->request, on_probed, self);
+}
+
+static void
+on_scene_changed (WgReadout *self, guint what)
+{
+  if (what & (WG_SCENE_HOVER | WG_SCENE_CURSOR | WG_SCENE_LOOK))
+    update (self);
+}
+
+void
+wg_readout_set_layers (WgReadout *self, WgScene *scene, WgLayer *const *layers, int count)
+{
+  if (self->scene != NULL)
+    g_signal_handlers_disconnect_by_data (self->scene, self);
+  g_set_object (&self->scene, scene);
+  for (int i = 0; i < MOST_LAYERS; i++)
+    g_set_object (&self->layers[i], (i < count ? layers[i] : NULL));
+  self->n_layers = count;
+  wg_request_slot_clear (&self->request);
+  if (scene == NULL)
+    return;
+  g_signal_connect_swapped (scene, "changed", G_CALLBACK (on_scene_changed), self);
+  update (self);
+}
+
+static void
+wg_readout_dispose (GObject *object)
+{
+  wg_readout_set_layers (WG_READOUT (object), NULL, NULL, 0);
+  G_OBJECT_CLASS (wg_readout_parent_class)->dispose (object);
+}
+
+static void
+wg_readout_class_init (WgReadoutClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = wg_readout_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/warpglass/Warpglass/ui/wg-readout.ui");
+  gtk_widget_class_bind_template_child (widget_class, WgReadout, value_label);
+  gtk_widget_class_bind_template_child (widget_class, WgReadout, note_label);
+  gtk_widget_class_bind_template_child (widget_class, WgReadout, bits_label);
+  gtk_widget_class_bind_template_child (widget_class, WgReadout, tile_label);
+}
+
+static void
+wg_readout_init (WgReadout *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

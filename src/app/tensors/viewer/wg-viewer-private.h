@@ -1,0 +1,58 @@
+/* What the viewer's files share. */
+#pragma once
+
+#include "app/tensors/compare/wg-diff-panel.h"
+#include "app/tensors/viewer/wg-axes-bar.h"
+#include "app/tensors/viewer/wg-canvas.h"
+#include "app/tensors/viewer/wg-details.h"
+#include "app/tensors/viewer/wg-readout.h"
+#include "app/tensors/viewer/wg-viewer.h"
+
+typedef enum
+{
+  WG_PANE_A,
+  WG_PANE_B,
+  WG_PANE_ERROR
+} WgPane;
+
+#define WG_N_PANES (WG_PANE_ERROR + 1)
+
+struct _WgViewer
+{
+  GtkBox parent_instance;
+
+  GtkLabel *title_label, *subtitle_label, *sentence_label, *problem_label;
+  GtkWidget *fault_button, *compare_button, *panes_button, *details_button, *details_box, *top_row,
+      *bottom_row;
+  WgCanvas *canvas_a, *canvas_b, *canvas_error;
+  WgAxesBar *axes_bar;
+  WgReadout *readout;
+  WgDetails *details;
+  WgDiffPanel *diff_panel;
+
+  WgWorkspace *workspace;
+  GSimpleActionGroup *actions;
+  WgRow *row;
+
+  WgScene *scene;
+  WgLayer *layers[WG_N_PANES];
+  WgLayer *unlinked; /* a reference of another shape, in a scene of its own */
+
+  GCancellable *find_request, *copy_request;
+  gboolean finds_extreme;
+};
+
+WgCanvas *wg_viewer_get_canvas (WgViewer *self, WgPane pane);
+
+/* The shown canvas whose layer commands act on. */
+WgCanvas *wg_viewer_get_active_canvas (WgViewer *self);
+
+/* The state of an action whose state is a string; it lasts until that changes. */
+const char *wg_viewer_get_choice (WgViewer *self, const char *action);
+
+/* Applies the "panes", "error-view" and "details" actions' states. */
+void wg_viewer_arrange (WgViewer *self);
+
+/* In wg-viewer-actions.c and wg-viewer-export.c. */
+void wg_viewer_add_actions (WgViewer *self);
+void wg_viewer_add_export_actions (WgViewer *self);

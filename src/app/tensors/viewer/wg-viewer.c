@@ -1,0 +1,365 @@
+/* Looks at one tensor, or at a tensor beside its reference and their error. */
+#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/compare/wg-comparison.h"
+#include "app/tensors/viewer/wg-viewer-private.h"
+#include "base/wg-text.h"
+
+G_DEFINE_FINAL_TYPE (WgViewer, wg_viewer, GTK_TYPE_BOX)
+
+WgCanvas *
+wg_viewer_get_canvas (WgViewer *self, WgPane pane)
+{
+  return (WgCanvas *[]){ self->canvas_a, self->canvas_b, self->canvas_error }[pane];
+}
+
+WgCanvas *
+wg_viewer_get_active_canvas (WgViewer *self)
+{
+  for (int pane = WG_PANE_B; pane < WG_N_PANES; pane++)
+    if (self->scene->active == self->layers[pane])
+      return wg_viewer_get_canvas (self, pane);
+  return self->canvas_a;
+}
+
+static WgSubject *
+subject_of (WgLayer *layer)
+{
+  return wg_layer_get_data (layer)->subject;
+}
+
+WgSubject *
+wg_viewer_get_subject (WgViewer *self)
+{
+  return subject_of (self->scene->active);
+}
+
+const char *
+wg_viewer_get_choice (WgViewer *self, const char *action)
+{
+  g_autoptr (GVariant) state =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), action);
+
+  return g_variant_get_string (state, NULL);
+}
+
+/* A narrow heading has room for one button with words: the likeliest next step. */
+static void
+show_next_step (WgViewer *self, const WgStats *stats)
+{
+  gboolean nonfinite = stats != NULL && wg_stats_count_nonfinite (stats) > 0;
+  gboolean differs = self->scene->active == self->layers[WG_PANE_ERROR] && self->row != NULL
+                     && self->row->n_faulty > 0;
+
+  gtk_widget_set_visible (self->fault_button, nonfinite || differs);
+  gtk_widget_set_visible (self->compare_button,
+                          !nonfinite && self->row != NULL && wg_comparison_accepts (self->row));
+  gtk_button_set_label (GTK_BUTTON (self->fault_button), !nonfinite       ? _ ("Find Worst")
+                                                         : stats->nan > 0 ? _ ("Find NaN")
+                                                                          : _ ("Find Infinity"));
+  gtk_widget_set_tooltip_text (self->fault_button, nonfinite
+                                                       ? _ ("Go to the Next NaN or Infinity (F3)")
+                                                       : _ ("Go to the Worst Mismatch (W)"));
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->fault_button), "s",
+                                    nonfinite ? "next" : "worst");
+}
+
+static void
+show_health (WgViewer *self)
+{
+  const WgLayerData *data = wg_layer_get_data (self->scene->active);
+  const WgStats *stats = self->row != NULL && self->row->stats != NULL ? self->row->stats
+                         : data->has_stats                             ? &data->stats
+                                                                       : NULL;
+  const GError *error = NULL;
+
+  /* A change of the file or of the variable is followed by new contents, not by a complaint. */
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    if (wg_layer_get_data (self->layers[pane])->error != NULL
+        && wg_layer_get_data (self->layers[pane])->error->code != WG_ERROR_CHANGED)
+      error = wg_layer_get_data (self->layers[pane])->error;
+  gtk_label_set_label (self->problem_label, error != NULL ? error->message : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->problem_label), error != NULL);
+
+  show_next_step (self, stats);
+}
+
+static void
+on_scene_changed (WgViewer *self, guint what)
+{
+  const char *const titles[] = { _ ("Statistics of A"), _ ("Statistics of B"),
+                                 _ ("Statistics of the Error") };
+  gboolean is_pair = subject_of (self->layers[WG_PANE_ERROR]) != NULL;
+
+  for (int pane = 0; (what & WG_SCENE_ACTIVE) && pane < WG_N_PANES; pane++)
+    if (self->scene->active == self->layers[pane])
+      {
+        wg_details_set_layer (self->details, self->layers[pane],
+                              is_pair ? titles[pane] : _ ("Statistics"));
+        show_health (self);
+      }
+}
+
+/* The mismatches if there are any, since they may be far smaller than errors that pass. */
+static const char *
+choose_error_view (WgViewer *self, const char **label)
+{
+  const char *view = wg_viewer_get_choice (self, "error-view");
+
+  if (g_str_equal (view, "auto"))
+    view = self->row->diff->status == WG_DIFF_MISMATCH ? "mismatches" : "absolute";
+  if (g_str_equal (view, "mismatches"))
+    *label = _ ("Mismatches, |A − B|");
+  else
+    *label = g_str_equal (view, "signed")     ? "A − B"
+             : g_str_equal (view, "relative") ? "|A − B| / |B|"
+                                              : "|A − B|";
+  return view;
+}
+
+static void
+show_error (WgViewer *self)
+{
+  const WgRow *row = self->row;
+  WgSubject *shown = subject_of (self->layers[WG_PANE_ERROR]);
+  g_autoptr (json_t) description =
+      json_pack ("{ss so}", "dtype", "float64", "shape",
+                 wg_json_integers (row->subject->shape, row->subject->ndim));
+  g_autoptr (WgSubject) errors = NULL;
+  const char *label;
+  json_t *source = json_pack ("{ss so so}", "error", choose_error_view (self, &label), "of",
+                              wg_subject_dup_source (row->subject), "against",
+                              wg_subject_dup_source (row->reference));
+
+  errors = wg_subject_new (row->subject->host, description,
+                           wg_tolerance_add_to (&row->diff->tolerance, source));
+  if (shown == NULL || !json_equal (shown->source, errors->source))
+    wg_layer_set_subject (self->layers[WG_PANE_ERROR], errors);
+  wg_canvas_set_layer (self->canvas_error, self->layers[WG_PANE_ERROR], label);
+  wg_diff_panel_show (self->diff_panel, row->diff);
+}
+
+static void
+show_panes (WgViewer *self, gboolean has_b, gboolean has_error)
+{
+  const char *panes = has_error ? wg_viewer_get_choice (self, "panes") : "all";
+  gboolean all = g_str_equal (panes, "all");
+  gboolean shown[] = { all || g_str_equal (panes, "a"), has_b && (all || g_str_equal (panes, "b")),
+                       has_error && (all || g_str_equal (panes, "error")) };
+  g_autoptr (GVariant) details = g_action_group_get_action_state (
+      G_ACTION_GROUP (self->actions), has_b ? "pair-details" : "details");
+  WgPane active = shown[WG_PANE_ERROR] ? WG_PANE_ERROR : shown[WG_PANE_A] ? WG_PANE_A : WG_PANE_B;
+
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    gtk_widget_set_visible (GTK_WIDGET (wg_viewer_get_canvas (self, pane)), shown[pane]);
+  gtk_widget_set_visible (self->top_row, shown[WG_PANE_A] || shown[WG_PANE_B]);
+  gtk_widget_set_visible (self->bottom_row, shown[WG_PANE_ERROR]);
+  gtk_widget_set_visible (GTK_WIDGET (self->diff_panel), all);
+  gtk_widget_set_visible (self->panes_button, has_error);
+  gtk_widget_set_visible (self->details_box, g_variant_get_boolean (details));
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->details_button),
+                                  has_b ? "viewer.pair-details" : "viewer.details");
+  self->scene->active = self->layers[active];
+  self->scene->hover = (WgArea){ 0 };
+  wg_readout_set_layers (self->readout, self->scene, self->layers, has_error ? WG_N_PANES : 1);
+  wg_scene_changed (self->scene, WG_SCENE_ACTIVE);
+}
+
+static char *
+label_side (const WgRow *row, int side)
+{
+  if (row->diff == NULL)
+    return NULL;
+  return g_strdup_printf ("%s: %s", side == 0 ? "A" : "B",
+                          wg_comparison_get_label (WG_COMPARISON (row->shelf), side));
+}
+
+void
+wg_viewer_arrange (WgViewer *self)
+{
+  const WgRow *row = self->row;
+  gboolean has_b, linked, has_error;
+  g_autofree char *label_a = NULL, *label_b = NULL;
+
+  if (row == NULL || row->shelf == NULL || (row->subject == NULL && row->reference == NULL))
+    return;
+  has_b = row->subject != NULL && row->reference != NULL;
+  linked = has_b && wg_subject_has_shape_of (row->subject, row->reference);
+  has_error = linked && row->diff->status != WG_DIFF_UNSUPPORTED;
+  label_a = label_side (row, row->subject == NULL);
+  label_b = label_side (row, 1);
+
+  if (has_b && !linked && row->reference != subject_of (self->unlinked))
+    wg_scene_reset (wg_layer_get_scene (self->unlinked), row->reference->shape,
+                    row->reference->ndim);
+  wg_layer_set_subject (self->layers[WG_PANE_A],
+                        row->subject != NULL ? row->subject : row->reference);
+  wg_layer_set_subject (self->layers[WG_PANE_B], linked ? row->reference : NULL);
+  wg_layer_set_subject (self->unlinked, linked || !has_b ? NULL : row->reference);
+  wg_canvas_set_layer (self->canvas_a, self->layers[WG_PANE_A], label_a);
+  wg_canvas_set_layer (self->canvas_b, linked ? self->layers[WG_PANE_B] : self->unlinked, label_b);
+  if (has_error)
+    show_error (self);
+  else
+    wg_layer_set_subject (self->layers[WG_PANE_ERROR], NULL);
+  show_panes (self, has_b, has_error);
+}
+
+static void
+show_heading (WgViewer *self, const WgRow *row)
+{
+  g_autofree char *title = wg_text_printable (row->name), *kind = wg_row_describe (row);
+
+  gtk_label_set_label (self->title_label, title);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->title_label), title);
+  gtk_label_set_label (self->subtitle_label, kind);
+  gtk_label_set_label (self->sentence_label,
+                       row->diff != NULL && row->diff->summary != NULL ? row->diff->summary : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->sentence_label), row->diff != NULL);
+  wg_widget_set_css_class (self->sentence_label, "failed", row->n_faulty > 0);
+}
+
+static void
+enable_actions (WgViewer *self, gboolean enabled)
+{
+  g_auto (GStrv) names = g_action_group_list_actions (G_ACTION_GROUP (self->actions));
+
+  for (char **name = names; *name != NULL; name++)
+    g_simple_action_set_enabled (
+        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), *name)),
+        enabled);
+}
+
+static void
+drop_subjects (WgViewer *self)
+{
+  wg_request_slot_clear (&self->find_request);
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    wg_layer_set_subject (self->layers[pane], NULL);
+  wg_layer_set_subject (self->unlinked, NULL);
+}
+
+void
+wg_viewer_show (WgViewer *self, WgRow *row)
+{
+  WgSubject *subject = row == NULL ? NULL : row->subject != NULL ? row->subject : row->reference;
+  WgSubject *shown = subject_of (self->layers[WG_PANE_A]);
+  gboolean is_another = g_set_object (&self->row, row);
+
+  enable_actions (self, row != NULL);
+  if (row == NULL)
+    {
+      drop_subjects (self);
+      return;
+    }
+  show_heading (self, row);
+  if (!is_another && subject == shown)
+    {
+      for (int pane = 0; pane < WG_N_PANES; pane++)
+        wg_layer_retry (self->layers[pane]);
+      show_health (self);
+      return;
+    }
+
+  is_another |= !wg_subject_has_shape_of (subject, shown);
+  drop_subjects (self);
+  if (is_another)
+    wg_scene_reset (self->scene, subject->shape, subject->ndim);
+  wg_viewer_arrange (self);
+}
+
+void
+wg_viewer_set_narrow (WgViewer *self, gboolean is_narrow)
+{
+  g_action_group_change_action_state (G_ACTION_GROUP (self->actions), "details",
+                                      g_variant_new_boolean (!is_narrow));
+}
+
+void
+wg_viewer_set_up (WgViewer *self, WgWorkspace *workspace, GtkWidget *page)
+{
+  self->workspace = g_object_ref (workspace);
+  gtk_widget_insert_action_group (page, "viewer", G_ACTION_GROUP (self->actions));
+}
+
+static void
+wg_viewer_dispose (GObject *object)
+{
+  WgViewer *self = WG_VIEWER (object);
+
+  if (self->scene != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (self->scene, self);
+      for (int pane = 0; pane < WG_N_PANES; pane++)
+        g_signal_handlers_disconnect_by_data (self->layers[pane], self);
+      enable_actions (self, FALSE);
+      drop_subjects (self);
+      self->scene->active = self->scene->hovered = NULL;
+    }
+  wg_request_slot_clear (&self->copy_request);
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    g_clear_object (&self->layers[pane]);
+  g_clear_object (&self->unlinked);
+  g_clear_object (&self->scene);
+  g_clear_object (&self->row);
+  g_clear_object (&self->actions);
+  g_clear_object (&self->workspace);
+  G_OBJECT_CLASS (wg_viewer_parent_class)->dispose (object);
+}
+
+static void
+wg_viewer_class_init (WgViewerClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  const GType parts[] = { WG_TYPE_AXES_BAR, WG_TYPE_CANVAS, WG_TYPE_DETAILS, WG_TYPE_DIFF_PANEL,
+                          WG_TYPE_READOUT };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (parts); i++)
+    g_type_ensure (parts[i]);
+  G_OBJECT_CLASS (klass)->dispose = wg_viewer_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/warpglass/Warpglass/ui/wg-viewer.ui");
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, title_label);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, subtitle_label);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, sentence_label);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, problem_label);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, fault_button);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, compare_button);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, panes_button);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, details_button);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, details_box);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, top_row);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, bottom_row);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, canvas_a);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, canvas_b);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, canvas_error);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, axes_bar);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, readout);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, details);
+  gtk_widget_class_bind_template_child (widget_class, WgViewer, diff_panel);
+}
+
+static void
+wg_viewer_init (WgViewer *self)
+{
+  g_autoptr (WgScene) own_scene = wg_scene_new ();
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->scene = wg_scene_new ();
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    {
+      self->layers[pane] = wg_layer_new (self->scene);
+      wg_canvas_set_layer (wg_viewer_get_canvas (self, pane), self->layers[pane], NULL);
+      g_signal_connect_swapped (self->layers[pane], "changed", G_CALLBACK (show_health), self);
+    }
+  self->unlinked = wg_layer_new (own_scene);
+  self->scene->active = self->layers[WG_PANE_A];
+  wg_layer_share_scale (self->layers[WG_PANE_A], self->layers[WG_PANE_B]);
+  wg_layer_ignore_limits (self->layers[WG_PANE_ERROR]);
+  wg_axes_bar_set_scene (self->axes_bar, self->scene);
+  g_signal_connect_swapped (self->scene, "changed", G_CALLBACK (on_scene_changed), self);
+
+  self->actions = g_simple_action_group_new ();
+  wg_viewer_add_actions (self);
+  wg_viewer_add_export_actions (self);
+  enable_actions (self, FALSE);
+}

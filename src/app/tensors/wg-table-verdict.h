@@ -1,7 +1,0 @@
-/* The line above a table of tensors, which gives the verdict on them. */
-#pragma once
-
-#include "app/tensors/wg-row.h"
-
-/* Of the rows @tensors under @row, such as "4 tensors · 3 do not match". Free with g_free(). */
-char *wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors, gboolean compares);

@@ -1,0 +1,182 @@
+/* A sample's readings in words. */
+#include "machine/wg-gauge.h"
+
+#include <math.h>
+
+#include "base/wg-format.h"
+
+#define NONE (-1)
+
+static const struct
+{
+  int sensor, limit;
+  const char *label, *explanation;
+} gauges[WG_N_GAUGES] = {
+  { WG_SENSOR_UTILIZATION, NONE, N_ ("Utilisation"),
+    N_ ("The share of time in which it ran any work, however little of the device that work used.") },
+  { WG_SENSOR_MEMORY_USED, WG_SENSOR_MEMORY_TOTAL, N_ ("Memory in use"),
+    N_ ("By all programs together.") },
+  { WG_SENSOR_TEMPERATURE, NONE, N_ ("Temperature"), N_ ("Of the chip itself.") },
+  { WG_SENSOR_POWER, WG_SENSOR_POWER_LIMIT, N_ ("Power"),
+    N_ ("Of the whole card. At its limit, the clocks drop.") },
+  { WG_SENSOR_CLOCK, WG_SENSOR_CLOCK_MAX, N_ ("Clock"), N_ ("How fast the cores run now.") },
+  { NONE, NONE, N_ ("Throttling"), N_ ("What holds the clocks below their highest.") },
+  { WG_SENSOR_MEMORY_UTILIZATION, NONE, N_ ("Memory activity"),
+    N_ ("The share of time in which memory was being read or written.") },
+  { WG_SENSOR_MEMORY_CLOCK, NONE, N_ ("Memory clock"), N_ ("How fast the memory runs now.") },
+  { WG_SENSOR_FAN, NONE, N_ ("Fan"),
+    N_ ("The speed that the card asks of its fan. Server cards and most laptops report none.") },
+  { NONE, NONE, N_ ("PCIe link"),
+    N_ ("The link to the host. An idle card slows it to save power.") },
+  { NONE, NONE, N_ ("ECC errors"),
+    N_ ("Memory faults since the driver was loaded. An uncorrected one has spoiled data.") },
+};
+
+const char *
+wg_gauge_get_label (WgGauge gauge)
+{
+  return _ (gauges[gauge].label);
+}
+
+const char *
+wg_gauge_get_explanation (WgGauge gauge)
+{
+  return _ (gauges[gauge].explanation);
+}
+
+gboolean
+wg_gauge_applies (WgGauge gauge, const WgDeviceInfo *device)
+{
+  if (wg_device_info_is_cpu (device))
+    return gauge <= WG_GAUGE_CLOCK && gauge != WG_GAUGE_POWER;
+  return gauge != WG_GAUGE_PCIE || wg_device_info_get (device, "integrated", 0) == 0;
+}
+
+char *
+wg_sensor_format (WgSensor sensor, double value)
+{
+  if (isnan (value))
+    return NULL;
+  switch (sensor)
+    {
+    case WG_SENSOR_UTILIZATION:
+    case WG_SENSOR_MEMORY_UTILIZATION:
+    case WG_SENSOR_FAN:
+      return g_strdup_printf ("%.0f%%", 100 * value);
+    case WG_SENSOR_MEMORY_USED:
+    case WG_SENSOR_MEMORY_TOTAL:
+    case WG_SENSOR_MEMORY_RESERVED:
+      return wg_format_bytes (value);
+    case WG_SENSOR_TEMPERATURE:
+    case WG_SENSOR_TEMPERATURE_LIMIT:
+      return g_strdup_printf ("%.0f °C", value);
+    case WG_SENSOR_POWER:
+    case WG_SENSOR_POWER_LIMIT:
+      return g_strdup_printf ("%.0f W", value);
+    case WG_SENSOR_CLOCK:
+    case WG_SENSOR_CLOCK_MAX:
+    case WG_SENSOR_MEMORY_CLOCK:
+      return g_strdup_printf ("%.0f MHz", value / 1e6);
+    default:
+      return wg_format_count ((int64_t) value);
+    }
+}
+
+static char *
+format_level (WgGauge gauge, const double *values)
+{
+  int sensor = gauges[gauge].sensor, limit = gauges[gauge].limit;
+  g_autofree char *level = wg_sensor_format (sensor, values[sensor]);
+  g_autofree char *most = limit == NONE ? NULL : wg_sensor_format (limit, values[limit]);
+
+  return level && most ? g_strdup_printf (_ ("%s of %s"), level, most) : g_steal_pointer (&level);
+}
+
+static char *
+format_link (const double *values)
+{
+  double generation = values[WG_SENSOR_PCIE_GENERATION], width = values[WG_SENSOR_PCIE_WIDTH];
+  double best_generation = values[WG_SENSOR_PCIE_GENERATION_MAX],
+         best_width = values[WG_SENSOR_PCIE_WIDTH_MAX];
+
+  if (isnan (generation) || isnan (width))
+    return NULL;
+  if (!isnan (best_generation + best_width) && (best_generation > generation || best_width > width))
+    return g_strdup_printf (_ ("Gen %.0f ×%.0f, of Gen %.0f ×%.0f"), generation, width,
+                            best_generation, best_width);
+  return g_strdup_printf (_ ("Gen %.0f ×%.0f"), generation, width);
+}
+
+static char *
+format_ecc (const double *values)
+{
+  double corrected = values[WG_SENSOR_ECC_CORRECTED],
+         uncorrected = values[WG_SENSOR_ECC_UNCORRECTED];
+
+  if (isnan (uncorrected))
+    return NULL;
+  if (isnan (corrected))
+    return g_strdup_printf (_ ("%.0f uncorrected"), uncorrected);
+  if (corrected == 0 && uncorrected == 0)
+    return g_strdup (_ ("None"));
+  return g_strdup_printf (_ ("%.0f corrected, %.0f uncorrected"), corrected, uncorrected);
+}
+
+static char *
+format_throttle (int throttle)
+{
+  if (throttle < 0)
+    return NULL;
+  return wg_throttle_describe (throttle)
+             ?: g_strdup (throttle ? _ ("For a reason that this release does not know")
+                                   : _ ("None"));
+}
+
+char *
+wg_gauge_format (WgGauge gauge, const WgSample *sample)
+{
+  char *text;
+
+  if (gauge == WG_GAUGE_THROTTLE)
+    text = format_throttle (sample->throttle);
+  else if (gauge == WG_GAUGE_PCIE)
+    text = format_link (sample->values);
+  else if (gauge == WG_GAUGE_ECC)
+    text = format_ecc (sample->values);
+  else
+    text = format_level (gauge, sample->values);
+  return text ?: g_strdup (_ ("Unavailable"));
+}
+
+const char *
+wg_sample_explain (const WgSample *sample)
+{
+  switch (sample->state)
+    {
+    case WG_SAMPLE_NO_SENSORS:
+      return _ ("No sensors are available for this GPU.");
+    case WG_SAMPLE_ASLEEP:
+      return _ ("Asleep to save power, and left so.");
+    case WG_SAMPLE_RESTING:
+      return _ ("Idle, and left alone for a moment so that it can sleep.");
+    case WG_SAMPLE_LOST:
+      return _ ("Lost: it no longer answers the driver.");
+    default:
+      return NULL;
+    }
+}
+
+char *
+wg_process_describe (const WgProcess *process, gboolean with_name)
+{
+  if (with_name && process->name[0] != '\0')
+    return g_strdup_printf (_ ("%s (process %lld)"), process->name, (long long) process->pid);
+  return g_strdup_printf (_ ("Process %lld"), (long long) process->pid);
+}
+
+char *
+wg_process_format_memory (const WgProcess *process)
+{
+  return process->memory_bytes < 0 ? g_strdup (_ ("Unavailable"))
+                                   : wg_format_bytes ((double) process->memory_bytes);
+}

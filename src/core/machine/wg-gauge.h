@@ -1,0 +1,42 @@
+/* A sample's readings in words, for the window, the terminal and the reports alike. */
+#pragma once
+
+#include "machine/wg-listing.h"
+#include "machine/wg-sample.h"
+
+typedef enum
+{
+  WG_GAUGE_UTILIZATION,
+  WG_GAUGE_MEMORY,
+  WG_GAUGE_TEMPERATURE,
+  WG_GAUGE_POWER,
+  WG_GAUGE_CLOCK,
+  WG_GAUGE_THROTTLE,
+  WG_GAUGE_MEMORY_UTILIZATION,
+  WG_GAUGE_MEMORY_CLOCK,
+  WG_GAUGE_FAN,
+  WG_GAUGE_PCIE,
+  WG_GAUGE_ECC,
+} WgGauge;
+
+#define WG_N_GAUGES (WG_GAUGE_ECC + 1)
+
+/* Translated. */
+const char *wg_gauge_get_label (WgGauge gauge);
+const char *wg_gauge_get_explanation (WgGauge gauge);
+
+/* Whether this kind of device has such a thing at all. */
+gboolean wg_gauge_applies (WgGauge gauge, const WgDeviceInfo *device);
+
+/* "212 W of 400 W", or "Unavailable". Free with g_free(). */
+char *wg_gauge_format (WgGauge gauge, const WgSample *sample);
+
+/* "212 W", or NULL for NaN. Free with g_free(). */
+char *wg_sensor_format (WgSensor sensor, double value);
+
+/* Why a sample holds no readings, translated; NULL if it does. */
+const char *wg_sample_explain (const WgSample *sample);
+
+/* "python (process 4021)", and "1.5 GiB" or "Unavailable". Free with g_free(). */
+char *wg_process_describe (const WgProcess *process, gboolean with_name);
+char *wg_process_format_memory (const WgProcess *process);

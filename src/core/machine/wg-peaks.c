@@ -1,0 +1,170 @@
+/* Peak rates, from the units that each compute capability has in a multiprocessor. */
+#include "machine/wg-peaks.h"
+
+#include <math.h>
+
+typedef struct
+{
+  int capability;
+  const char *architecture;
+  int fp32_lanes;
+  int fp64_lanes; /* 0 if undocumented */
+  /* Dense multiply-adds a clock on tensor cores. 0 where there are none, or where models of one
+   * capability differ: GeForce cards accumulate in float32 at half the rate, or lack the cores. */
+  int tensor_fp16, tensor_bf16, tensor_tf32, tensor_fp64;
+} Units;
+
+static const Units units[] = {
+  { 50, "Maxwell", 128, 4 },      { 52, "Maxwell", 128, 4 },
+  { 53, "Maxwell", 128, 4 },      { 60, "Pascal", 64, 32 },
+  { 61, "Pascal", 128, 4 },       { 62, "Pascal", 128, 4 },
+  { 70, "Volta", 64, 32, 512 },   { 72, "Volta", 64, 0 },
+  { 75, "Turing", 64, 2 },        { 80, "Ampere", 64, 32, 1024, 1024, 512, 64 },
+  { 86, "Ampere", 128, 2 },       { 87, "Ampere", 128, 2 },
+  { 89, "Ada Lovelace", 128, 2 }, { 90, "Hopper", 128, 64, 2048, 2048, 1024, 128 },
+  { 100, "Blackwell", 128, 64 },  { 101, "Blackwell", 128, 0 },
+  { 103, "Blackwell", 128, 0 },   { 110, "Blackwell", 128, 0 },
+  { 120, "Blackwell", 128, 2 },   { 121, "Blackwell", 128, 0 },
+};
+
+/* Models whose units the capability alone does not settle, by their data sheets. The first match
+ * counts. Each has 0 for the tensor cores' float64. */
+static const struct
+{
+  const char *name;
+  int capability, fp16, bf16, tf32;
+  gboolean fp64_is_cut; /* to an undocumented number of lanes */
+} models[] = {
+  { "Tesla T4", 75, 512 },
+  { "Quadro RTX", 75, 512 },
+  { "GeForce RTX", 75, 256 },
+  { "GeForce RTX", 86, 256, 256, 128 },
+  { "RTX A", 86, 512, 512, 256 },
+  { "NVIDIA A10", 86, 512, 512, 256 },
+  { "NVIDIA A40", 86, 512, 512, 256 },
+  { "GeForce RTX", 89, 256, 256, 128 },
+  { "NVIDIA L4", 89, 512, 512, 256 },
+  { "NVIDIA L40S", 89, 512, 512, 256 },
+  { "NVIDIA H20", 90, 0, 0, 0, TRUE },
+  { "NVIDIA H800", 90, 2048, 2048, 1024, TRUE },
+  { "GeForce RTX", 120, 256, 256, 128 },
+};
+
+static gboolean
+is_model (const char *name, const char *model)
+{
+  const char *at = strstr (name, model);
+
+  /* An H200 is no H20, and an A10G is no A10. */
+  return at != NULL
+         && !(g_ascii_isdigit (model[strlen (model) - 1]) && g_ascii_isalnum (at[strlen (model)]));
+}
+
+static Units
+find_units (const WgDeviceInfo *device, gboolean *fp64_is_cut)
+{
+  Units found = { .capability = wg_device_info_get_capability (device) };
+
+  *fp64_is_cut = FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (units); i++)
+    if (units[i].capability == found.capability)
+      found = units[i];
+  for (guint i = 0; i < G_N_ELEMENTS (models); i++)
+    if (models[i].capability == found.capability && is_model (device->name, models[i].name))
+      {
+        found.tensor_fp16 = models[i].fp16;
+        found.tensor_bf16 = models[i].bf16;
+        found.tensor_tf32 = models[i].tf32;
+        found.tensor_fp64 = 0;
+        *fp64_is_cut = models[i].fp64_is_cut;
+        break;
+      }
+  return found;
+}
+
+/* NaN unless the property is a plausible positive number. */
+static double
+get_positive (const WgDeviceInfo *device, const char *key)
+{
+  int64_t value = wg_device_info_get (device, key, 0);
+
+  return value > 0 && value <= G_MAXINT ? (double) value : NAN;
+}
+
+static double
+known (double value)
+{
+  return value > 0 ? value : NAN;
+}
+
+void
+wg_peaks_derive (WgDeviceInfo *device)
+{
+  gboolean fp64_is_cut;
+  Units unit = find_units (device, &fp64_is_cut);
+  double multiprocessors = get_positive (device, "multiProcessorCount");
+  double hertz = 1e3 * get_positive (device, "clockRate");
+  double per_lane = 2 * multiprocessors * hertz;
+  double ratio = get_positive (device, "singleToDoublePrecisionPerfRatio");
+  double cores =
+      unit.fp32_lanes > 0 ? unit.fp32_lanes * multiprocessors : get_positive (device, "nvmlCores");
+
+  if (wg_device_info_is_cpu (device))
+    return;
+  g_free (device->architecture);
+  device->architecture = g_strdup (unit.architecture);
+  device->cores = cores <= G_MAXINT ? (int) cores : 0;
+  device->peaks[WG_PEAK_FP32] = 2 * cores * hertz;
+  /* The driver's ratio tells of models with fewer float64 units than their capability has. */
+  device->peaks[WG_PEAK_FP64] =
+      fp64_is_cut && !(ratio > 2)
+          ? NAN
+          : fmin (known (unit.fp64_lanes * per_lane), 2 * cores * hertz / ratio);
+  device->peaks[WG_PEAK_TENSOR_FP16] = known (unit.tensor_fp16 * per_lane);
+  device->peaks[WG_PEAK_TENSOR_BF16] = known (unit.tensor_bf16 * per_lane);
+  device->peaks[WG_PEAK_TENSOR_TF32] = known (unit.tensor_tf32 * per_lane);
+  device->peaks[WG_PEAK_TENSOR_FP64] = ratio > 2 ? NAN : known (unit.tensor_fp64 * per_lane);
+  /* An integrated GPU's memory clock and bus width do not describe the memory that it shares. */
+  device->peaks[WG_PEAK_BANDWIDTH] = wg_device_info_get (device, "integrated", 0) != 0
+                                         ? NAN
+                                         : 2e3 * get_positive (device, "memoryClockRate")
+                                               * get_positive (device, "memoryBusWidth") / 8;
+}
+
+/* Among capability 7.5, the GTX 16 series has no tensor cores. */
+gboolean
+wg_peaks_has_units (const WgDeviceInfo *device, WgPeak peak)
+{
+  int capability = wg_device_info_get_capability (device);
+
+  switch (peak)
+    {
+    case WG_PEAK_TENSOR_FP16:
+      return capability >= 70 && (capability != 75 || strstr (device->name, "RTX") != NULL);
+    case WG_PEAK_TENSOR_BF16:
+    case WG_PEAK_TENSOR_TF32:
+      return capability >= 80;
+    case WG_PEAK_TENSOR_FP64:
+      return capability == 80 || capability == 90 || capability == 100;
+    default:
+      return !wg_device_info_is_cpu (device);
+    }
+}
+
+double
+wg_peaks_get_flops (const WgDeviceInfo *device, WgDtype dtype, gboolean tensor_cores)
+{
+  switch (dtype)
+    {
+    case WG_DTYPE_FLOAT64:
+      return device->peaks[tensor_cores ? WG_PEAK_TENSOR_FP64 : WG_PEAK_FP64];
+    case WG_DTYPE_FLOAT32:
+      return device->peaks[tensor_cores ? WG_PEAK_TENSOR_TF32 : WG_PEAK_FP32];
+    case WG_DTYPE_FLOAT16:
+      return device->peaks[tensor_cores ? WG_PEAK_TENSOR_FP16 : WG_PEAK_FP32];
+    case WG_DTYPE_BFLOAT16:
+      return device->peaks[tensor_cores ? WG_PEAK_TENSOR_BF16 : WG_PEAK_FP32];
+    default:
+      return NAN;
+    }
+}

@@ -1,0 +1,309 @@
+/* The properties of devices as rows of readable text. */
+#include "machine/wg-sheet.h"
+
+#include <math.h>
+
+#include "base/wg-format.h"
+#include "machine/wg-peaks.h"
+
+typedef enum
+{
+  FACT_ID = WG_N_PEAKS, /* the peaks come first */
+  FACT_ARCHITECTURE,
+  FACT_CAPABILITY,
+  FACT_CORES,
+  FACT_MEMORY,
+  FACT_MEASURED, /* plus a peak */
+} Fact;
+
+#define MEASURED(peak, key, label)                                                                 \
+  {                                                                                                \
+    FACT_MEASURED + (peak), "measured_" key, label,                                                \
+        N_ ("The best that a verified benchmark reached.")                                         \
+  }
+
+static const struct
+{
+  int fact;
+  const char *key, *label, *explanation;
+} overview[] = {
+  { FACT_ID, "id", N_ ("Device"), N_ ("Its name on the command line and in the console.") },
+  { FACT_ARCHITECTURE, "architecture", N_ ("Architecture"), N_ ("The name of its generation.") },
+  { FACT_CAPABILITY, "capability", N_ ("Compute capability"),
+    N_ ("Decides which instructions and compiled kernels it can run.") },
+  { FACT_CORES, "cuda_cores", N_ ("CUDA cores"),
+    N_ ("The float32 lanes of all its multiprocessors.") },
+  { FACT_MEMORY, "memory_bytes", N_ ("Memory"),
+    N_ ("The most that tensors could take on this device.") },
+  { WG_PEAK_FP32, "fp32_flops", N_ ("Peak FP32"),
+    N_ ("A multiply and an add on every float32 lane at every clock.") },
+  { WG_PEAK_FP64, "fp64_flops", N_ ("Peak FP64"),
+    N_ ("The same for float64, of which most cards have far fewer lanes.") },
+  { WG_PEAK_TENSOR_FP16, "tensor_fp16_flops", N_ ("Peak FP16, tensor cores"),
+    N_ ("Dense float16 products, summed in float32.") },
+  { WG_PEAK_TENSOR_BF16, "tensor_bf16_flops", N_ ("Peak BF16, tensor cores"),
+    N_ ("Dense bfloat16 products, summed in float32.") },
+  { WG_PEAK_TENSOR_TF32, "tensor_tf32_flops", N_ ("Peak TF32, tensor cores"),
+    N_ ("Dense products of float32 rounded to 11 significant bits.") },
+  { WG_PEAK_TENSOR_FP64, "tensor_fp64_flops", N_ ("Peak FP64, tensor cores"),
+    N_ ("Dense float64 products.") },
+  { WG_PEAK_BANDWIDTH, "memory_bytes_per_second", N_ ("Memory bandwidth"),
+    N_ ("The bus's width, twice per memory clock. It bounds elementwise work.") },
+  MEASURED (WG_PEAK_FP32, "fp32_flops", N_ ("Measured FP32")),
+  MEASURED (WG_PEAK_FP64, "fp64_flops", N_ ("Measured FP64")),
+  MEASURED (WG_PEAK_TENSOR_FP16, "tensor_fp16_flops", N_ ("Measured FP16, tensor cores")),
+  MEASURED (WG_PEAK_TENSOR_BF16, "tensor_bf16_flops", N_ ("Measured BF16, tensor cores")),
+  MEASURED (WG_PEAK_TENSOR_TF32, "tensor_tf32_flops", N_ ("Measured TF32, tensor cores")),
+  MEASURED (WG_PEAK_TENSOR_FP64, "tensor_fp64_flops", N_ ("Measured FP64, tensor cores")),
+  MEASURED (WG_PEAK_BANDWIDTH, "memory_bytes_per_second", N_ ("Measured bandwidth")),
+};
+
+char *
+wg_peak_format (WgPeak peak, double rate)
+{
+  return isnan (rate) ? NULL
+                      : wg_format_quantity (rate, peak == WG_PEAK_BANDWIDTH ? "B/s" : "FLOP/s");
+}
+
+static char *
+format_measured (const WgDeviceInfo *device, WgPeak peak)
+{
+  const WgMeasuredRate *measured = &device->measured[peak];
+  double share = measured->rate / (isnan (measured->peak) ? device->peaks[peak] : measured->peak);
+  g_autofree char *rate = wg_peak_format (peak, measured->rate);
+  GString *text;
+
+  if (rate == NULL)
+    return NULL;
+  text = g_string_new (rate);
+  if (isfinite (share))
+    {
+      g_autofree char *percent = wg_format_share (share);
+
+      g_string_append_printf (text, _ (", %s of the peak"), percent);
+    }
+  if (measured->disturbed)
+    g_string_append (text, _ (", while throttled or shared"));
+  return g_string_free (text, FALSE);
+}
+
+static char *
+format_fact (const WgDeviceInfo *device, int fact)
+{
+  int capability = wg_device_info_get_capability (device);
+
+  switch (fact)
+    {
+    case FACT_ID:
+      return g_strdup (device->id);
+    case FACT_ARCHITECTURE:
+      return g_strdup (device->architecture);
+    case FACT_CAPABILITY:
+      return capability ? g_strdup_printf ("%d.%d", capability / 10, capability % 10) : NULL;
+    case FACT_CORES:
+      return device->cores && !wg_device_info_is_cpu (device) ? wg_format_count (device->cores)
+                                                              : NULL;
+    case FACT_MEMORY:
+      return device->memory_bytes ? wg_format_bytes ((double) device->memory_bytes) : NULL;
+    default:
+      return fact >= FACT_MEASURED ? format_measured (device, fact - FACT_MEASURED)
+                                   : wg_peak_format (fact, device->peaks[fact]);
+    }
+}
+
+/* Whether the device has such a thing, so that a gap means unknown. */
+static gboolean
+is_expected (const WgDeviceInfo *device, int fact)
+{
+  if (fact < WG_N_PEAKS)
+    return wg_peaks_has_units (device, fact);
+  return !wg_device_info_is_cpu (device) && fact < FACT_MEASURED;
+}
+
+static char *
+format_property (const WgDeviceInfo *device, const char *key, WgUnit unit)
+{
+  const json_t *value = json_object_get (device->properties, key);
+  gboolean on_pci = g_str_has_prefix (key, "pci") || g_str_has_prefix (key, "gpuPci");
+
+  if (value == NULL || (on_pci && wg_device_info_get (device, "integrated", 0) != 0))
+    return NULL;
+  return wg_unit_format (unit, value);
+}
+
+static void
+free_row (void *data)
+{
+  WgSheetRow *row = data;
+
+  g_free (row->key);
+  g_ptr_array_unref (row->values);
+  g_free (row);
+}
+
+/* Takes @values, and adds no row if all are NULL. */
+static void
+add_row (GPtrArray *sheet, const WgProperty *property, GPtrArray *values)
+{
+  WgSheetRow *row = g_new0 (WgSheetRow, 1);
+  const char *first = NULL;
+
+  row->group = property->group;
+  row->key = g_strdup (property->key);
+  row->label = property->label ? _ (property->label) : row->key;
+  row->explanation = _ (property->explanation);
+  row->values = values;
+  for (guint i = 0; i < values->len; i++)
+    {
+      first = first ?: values->pdata[i];
+      row->differs |= values->pdata[i] != NULL && !g_str_equal (first, values->pdata[i]);
+    }
+  if (first != NULL)
+    g_ptr_array_add (sheet, row);
+  else
+    free_row (row);
+}
+
+static void
+add_overview (GPtrArray *sheet, WgDeviceInfo *const *devices, guint count)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (overview); i++)
+    {
+      const WgProperty property = { overview[i].key, WG_GROUP_OVERVIEW, WG_UNIT_TEXT,
+                                    overview[i].label, overview[i].explanation };
+      GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
+
+      for (guint j = 0; j < count; j++)
+        g_ptr_array_add (
+            values,
+            format_fact (devices[j], overview[i].fact)
+                ?: g_strdup (is_expected (devices[j], overview[i].fact) ? _ ("Unknown") : NULL));
+      add_row (sheet, &property, values);
+    }
+}
+
+static void
+add_property (GPtrArray *sheet, const WgProperty *property, WgDeviceInfo *const *devices,
+              guint count)
+{
+  GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < count; i++)
+    g_ptr_array_add (values, format_property (devices[i], property->key, property->unit));
+  add_row (sheet, property, values);
+}
+
+static void
+add_unknown_properties (GPtrArray *sheet, WgDeviceInfo *const *devices, guint count)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < count; i++)
+    for (void *at = json_object_iter (devices[i]->properties); at != NULL;
+         at = json_object_iter_next (devices[i]->properties, at))
+      {
+        const WgProperty property = {
+          json_object_iter_key (at), WG_GROUP_OTHER, WG_UNIT_NUMBER, NULL,
+          N_ ("This release of Warpglass does not know this property.")
+        };
+
+        if (g_hash_table_size (seen) < WG_LISTING_MAX_PROPERTIES
+            && g_hash_table_add (seen, (void *) property.key)
+            && wg_property_find (property.key) == NULL)
+          add_property (sheet, &property, devices, count);
+      }
+}
+
+GPtrArray *
+wg_sheet_new (WgDeviceInfo *const *devices, guint count)
+{
+  GPtrArray *sheet = g_ptr_array_new_with_free_func (free_row);
+
+  add_overview (sheet, devices, count);
+  for (WgGroup group = 0; group < WG_N_GROUPS; group++)
+    for (const WgProperty *property = wg_properties; property->key != NULL; property++)
+      if (property->group == group)
+        add_property (sheet, property, devices, count);
+  add_unknown_properties (sheet, devices, count);
+  return sheet;
+}
+
+gboolean
+wg_sheet_row_matches (const WgSheetRow *row, const char *query)
+{
+  g_autoptr (GString) text = g_string_new ("");
+  g_autofree char *folded_query = g_utf8_casefold (query, -1), *folded = NULL;
+  g_auto (GStrv) words = g_strsplit (folded_query, " ", -1);
+
+  g_string_printf (text, "%s %s %s %s", wg_group_get_title (row->group), row->label, row->key,
+                   row->explanation);
+  for (guint i = 0; i < row->values->len; i++)
+    g_string_append_printf (text, " %s", (const char *) row->values->pdata[i] ?: "");
+  folded = g_utf8_casefold (text->str, -1);
+  for (char **word = words; *word != NULL; word++)
+    if (strstr (folded, *word) == NULL)
+      return FALSE;
+  return TRUE;
+}
+
+/* Takes @part, which may be NULL. */
+static void
+append_part (GString *text, const char *format, char *part)
+{
+  if (part == NULL)
+    return;
+  g_string_append (text, text->len ? " · " : "");
+  g_string_append_printf (text, format, part);
+  g_free (part);
+}
+
+char *
+wg_sheet_summarize (const WgDeviceInfo *device)
+{
+  GString *text = g_string_new ("");
+  int64_t threads = wg_device_info_get (device, "logicalProcessors", 0);
+  int64_t units = wg_device_info_get (device, "multiProcessorCount", 0);
+
+  append_part (text, "%s", format_fact (device, FACT_ARCHITECTURE));
+  append_part (text, _ ("capability %s"), format_fact (device, FACT_CAPABILITY));
+  if (units > 0)
+    append_part (text, ngettext ("%s multiprocessor", "%s multiprocessors", units),
+                 wg_format_count (units));
+  if (device->cores > 0)
+    append_part (text, ngettext ("%s core", "%s cores", device->cores),
+                 wg_format_count (device->cores));
+  if (threads > 0)
+    append_part (text, ngettext ("%s thread", "%s threads", threads), wg_format_count (threads));
+  append_part (text, "%s", format_fact (device, FACT_MEMORY));
+  return g_string_free (text, FALSE);
+}
+
+char *
+wg_sheet_count_gpus (int count)
+{
+  if (count == 0)
+    return g_strdup (_ ("No GPU found"));
+  return g_strdup_printf (ngettext ("%d GPU found", "%d GPUs found", count), count);
+}
+
+static void
+append_cell (GString *text, const char *cell)
+{
+  g_autofree char *line = g_strdelimit (g_strdup (cell ?: ""), "\t\n", ' ');
+
+  if (*line != '\0' && strchr ("=+-@\"", *line) != NULL)
+    g_string_append_c (text, '\'');
+  g_string_append (text, line);
+}
+
+void
+wg_sheet_append_line (GString *text, const char *label, const GPtrArray *values)
+{
+  append_cell (text, label);
+  for (guint i = 0; i < values->len; i++)
+    {
+      g_string_append_c (text, '\t');
+      append_cell (text, values->pdata[i]);
+    }
+  g_string_append_c (text, '\n');
+}

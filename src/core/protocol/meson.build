@@ -1,0 +1,3 @@
+records_sources += files(
+  'wg-message.c',
+)

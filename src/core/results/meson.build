@@ -1,0 +1,20 @@
+records_sources += files(
+  'wg-change.c',
+  'wg-chart.c',
+  'wg-charting-choices.c',
+  'wg-charting.c',
+  'wg-estimates.c',
+  'wg-findings-text.c',
+  'wg-fleet.c',
+  'wg-measurement-text.c',
+  'wg-measurement.c',
+  'wg-outliers.c',
+  'wg-results-file.c',
+  'wg-results-writer.c',
+  'wg-results.c',
+  'wg-summary-notes.c',
+  'wg-summary.c',
+  'wg-tracks.c',
+  'wg-workload.c',
+)
+subdir('timings')

@@ -1,0 +1,83 @@
+/* What a set of runs offers to chart, and the small chart of one point. */
+#include <math.h>
+
+#include "results/timings/wg-timings.h"
+#include "results/wg-charting.h"
+#include "results/wg-tracks.h"
+
+#define MAX_BASELINES 256
+
+WgChart *
+wg_charting_build_samples (WgResults *run, WgMeasurement *point)
+{
+  WgChart *chart = wg_chart_new ();
+  WgChartPanel *panel = wg_chart_add_panel (
+      chart, point->timeline != NULL ? WG_PANEL_TIMELINE : WG_PANEL_LINES, NULL);
+  WgCurve *curve = wg_panel_add_curve (panel, wg_chart_add_series (chart, point->variant, 0));
+
+  g_ptr_array_add (chart->runs, wg_results_ref (run));
+  panel->x = (WgAxis){ g_strdup (_ ("Sample")), WG_QUANTITY_SIDE, FALSE };
+  panel->y = (WgAxis){ g_strdup (_ ("Time per call")), WG_QUANTITY_SECONDS, FALSE };
+  panel->guide = point->seconds;
+  panel->placeholder = g_strdup (_ ("This point has no samples."));
+  for (guint i = 0; point->samples != NULL && i < point->samples->len; i++)
+    {
+      WgChartPoint sample = {
+        i + 1, g_array_index (point->samples, double, i), NAN, NAN, NAN, point, run
+      };
+
+      g_array_append_val (curve->points, sample);
+    }
+  return chart;
+}
+
+WgChartMode
+wg_charting_suggest_mode (GPtrArray *runs)
+{
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const WgResults *run = runs->pdata[i];
+
+      for (guint j = 0; j < run->measurements->len; j++)
+        {
+          const WgMeasurement *point = wg_results_get (run, j);
+
+          if (point->calls > 0 || !isnan (point->first_call_seconds)
+              || wg_workload_find (point->workload) == NULL)
+            return WG_MODE_TIME;
+        }
+    }
+  return WG_MODE_THROUGHPUT;
+}
+
+char **
+wg_charting_list_baselines (GPtrArray *runs)
+{
+  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+  GPtrArray *labels = g_ptr_array_new ();
+
+  for (guint i = 0; i < tracks->len && labels->len < MAX_BASELINES; i++)
+    {
+      const WgTrack *track = tracks->pdata[i];
+
+      if (wg_track_get_largest (track) != NULL
+          && !g_ptr_array_find_with_equal_func (labels, track->label, g_str_equal, NULL))
+        g_ptr_array_add (labels, g_strdup (track->label));
+    }
+  g_ptr_array_add (labels, NULL);
+  return (char **) g_ptr_array_free (labels, FALSE);
+}
+
+void
+wg_charting_adopt_timings (GPtrArray *runs, const char *workload)
+{
+  for (guint i = 0; workload == NULL && i < runs->len; i++)
+    {
+      const WgResults *run = runs->pdata[i];
+
+      if (run->measurements->len > 0 && *wg_results_get (run, 0)->workload != '\0')
+        workload = wg_results_get (run, 0)->workload;
+    }
+  for (guint i = 0; workload != NULL && i < runs->len; i++)
+    wg_timings_assume_workload (runs->pdata[i], workload);
+}

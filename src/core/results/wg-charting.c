@@ -1,0 +1,413 @@
+/* Turns tracks into a chart's panels, curves and legend. */
+#include "results/wg-charting.h"
+
+#include <math.h>
+
+#include "base/wg-format.h"
+#include "results/wg-summary.h"
+
+#define MAX_PANELS 16
+#define MAX_CURVES 256
+#define MAX_SENTENCES 2
+#define MAX_ROOFS 8
+#define MAX_TIMELINES 4
+
+const char *const wg_chart_mode_names[] = { "time",  "throughput", "speedup",
+                                            "share", "roofline",   NULL };
+
+typedef enum
+{
+  READING_KERNEL,
+  READING_END_TO_END,
+  READING_UNSYNCHRONIZED,
+} Reading;
+
+typedef struct
+{
+  WgChart *chart;
+  const WgChartOptions *options;
+  GHashTable *styles; /* labels to styles */
+  GHashTable *series; /* labels to WgSeries */
+  const WgTrack *baseline;
+  int64_t only_size; /* or 0 */
+} Builder;
+
+/* Every track gets its style whatever the mode or workload shown, so that its colour stays. */
+static guint
+get_style (Builder *self, const char *label)
+{
+  if (!g_hash_table_contains (self->styles, label))
+    g_hash_table_insert (self->styles, g_strdup (label),
+                         GUINT_TO_POINTER (g_hash_table_size (self->styles)));
+  return GPOINTER_TO_UINT (g_hash_table_lookup (self->styles, label));
+}
+
+static const WgSeries *
+get_series (Builder *self, const WgTrack *track, Reading reading)
+{
+  g_autofree char *own = self->options->mode == WG_MODE_ROOFLINE
+                             ? g_strdup_printf (_ ("%s: %s"), track->first->workload, track->label)
+                             : g_strdup (track->label);
+  g_autofree char *label =
+      g_strdup_printf (reading == READING_END_TO_END       ? _ ("%s, with transfers")
+                       : reading == READING_UNSYNCHRONIZED ? _ ("%s, not synchronised")
+                                                           : "%s",
+                       own);
+  WgSeries *series = g_hash_table_lookup (self->series, label);
+
+  if (series == NULL)
+    {
+      series = wg_chart_add_series (self->chart, label, get_style (self, own));
+      series->companion = reading != READING_KERNEL;
+      series->hidden =
+          self->options->hidden != NULL && g_hash_table_contains (self->options->hidden, label);
+      g_hash_table_insert (self->series, series->label, series);
+    }
+  return series;
+}
+
+/* What the chart's mode makes of @seconds per call. */
+static double
+convert (const Builder *self, const WgMeasurement *point, double seconds)
+{
+  const WgMeasurement *base;
+
+  switch (self->options->mode)
+    {
+    case WG_MODE_THROUGHPUT:
+      return wg_measurement_get_rate (point) * point->seconds / seconds;
+    case WG_MODE_SPEEDUP:
+      base = self->baseline != NULL ? wg_track_find (self->baseline, point->extent) : NULL;
+      return base != NULL ? base->seconds / seconds : NAN;
+    case WG_MODE_SHARE:
+      return wg_measurement_get_share (point) * point->seconds / seconds;
+    case WG_MODE_ROOFLINE:
+      return wg_measurement_count_flops (point) > 0 ? wg_measurement_count_flops (point) / seconds
+                                                    : NAN;
+    case WG_MODE_TIME:
+    default:
+      return point->calls > 0 ? seconds * (double) point->calls : seconds;
+    }
+}
+
+static WgChartPoint
+make_point (const Builder *self, const WgTrack *track, WgMeasurement *point, Reading reading)
+{
+  WgChartPoint made = { (double) point->size, NAN, NAN, NAN, NAN, point, track->run };
+
+  if (self->options->mode == WG_MODE_ROOFLINE)
+    made.x = wg_measurement_count_flops (point) / wg_measurement_count_bytes (point);
+  if (reading == READING_END_TO_END)
+    made.y = point->end_to_end_seconds != point->seconds
+                 ? convert (self, point, point->end_to_end_seconds)
+                 : NAN;
+  else if (point->calls > 0)
+    made.y =
+        convert (self, point,
+                 (reading == READING_KERNEL ? point->total_seconds : point->unsynchronized_seconds)
+                     / (double) point->calls);
+  else
+    {
+      double fast = convert (self, point, point->seconds_low),
+             slow = convert (self, point, point->seconds_high);
+
+      made.y = convert (self, point, point->seconds);
+      made.low = fmin (fast, slow);
+      made.high = fmax (fast, slow);
+      made.cold = self->options->mode == WG_MODE_TIME ? point->first_call_seconds : NAN;
+    }
+  return made;
+}
+
+static void
+add_curve (Builder *self, WgChartPanel *panel, const WgTrack *track, Reading reading)
+{
+  WgCurve *curve = NULL;
+
+  for (guint i = 0; i < track->points->len && panel->curves->len < MAX_CURVES; i++)
+    {
+      WgMeasurement *point = track->points->pdata[i];
+      WgChartPoint made = make_point (self, track, point, reading);
+      gboolean shows_fault =
+          reading == READING_KERNEL && point->status != WG_STATUS_OK
+          && (panel->kind == WG_PANEL_ROWS || point->status != WG_STATUS_SKIPPED);
+
+      if ((self->only_size > 0 && point->size != self->only_size) || !(made.x > 0)
+          || !(isfinite (made.y) || shows_fault))
+        continue;
+      if (curve == NULL)
+        curve = wg_panel_add_curve (panel, get_series (self, track, reading));
+      g_array_append_val (curve->points, made);
+    }
+}
+
+static void
+set_axes (const Builder *self, WgChartPanel *panel, const WgTrack *track)
+{
+  const WgWorkload *workload = wg_workload_find (track->first->workload);
+  WgWorkKind kind = workload != NULL ? workload->kind : WG_WORK_ELEMENTS;
+  const char *across = workload == NULL        ? _ ("Size")
+                       : kind == WG_WORK_BYTES ? _ ("Bytes copied")
+                                               : _ ("Matrix side (elements)");
+
+  panel->x = (WgAxis){ g_strdup (across),
+                       kind == WG_WORK_BYTES ? WG_QUANTITY_BYTES : WG_QUANTITY_SIDE, TRUE };
+  panel->placeholder = g_strdup (_ ("Nothing has been timed."));
+  if (self->options->mode == WG_MODE_TIME)
+    panel->y =
+        (WgAxis){ g_strdup (track->first->calls > 0 ? _ ("Total time") : _ ("Time per call")),
+                  WG_QUANTITY_SECONDS, TRUE };
+  else if (self->options->mode == WG_MODE_THROUGHPUT)
+    panel->y =
+        (WgAxis){ g_strdup (_ ("Throughput")),
+                  kind == WG_WORK_PRODUCT ? WG_QUANTITY_FLOP_RATE : WG_QUANTITY_BYTE_RATE, TRUE };
+  else if (self->options->mode == WG_MODE_SPEEDUP)
+    panel->y = (WgAxis){ g_strdup_printf (_ ("Speed-up over %s"),
+                                          self->baseline != NULL ? self->baseline->label : "?"),
+                         WG_QUANTITY_RATIO, TRUE };
+  else
+    panel->y = (WgAxis){ g_strdup (_ ("Share of the device’s peak")), WG_QUANTITY_SHARE, FALSE };
+  if (self->options->mode == WG_MODE_SHARE
+      || (self->options->mode == WG_MODE_THROUGHPUT && workload == NULL))
+    {
+      g_free (panel->placeholder);
+      panel->placeholder = g_strdup (
+          workload == NULL
+              ? _ ("These timings name no known workload, so only their times can be shown.")
+              : _ ("No peak is known for this workload on these devices."));
+    }
+  if (self->options->mode == WG_MODE_SPEEDUP || self->options->mode == WG_MODE_SHARE)
+    panel->guide = 1;
+}
+
+static gboolean
+is_named (const WgTrack *track, const char *name)
+{
+  g_autofree char *both = g_strconcat (track->first->device, "/", track->first->variant, NULL);
+
+  return g_strv_contains (
+      (const char *[]){ track->label, track->first->variant, track->first->device, both, NULL },
+      name);
+}
+
+/* The named track, or else the CPU's that reaches furthest. */
+static const WgTrack *
+choose_baseline (GPtrArray *group, const char *name)
+{
+  const WgTrack *chosen = NULL;
+
+  for (guint i = 0; i < group->len; i++)
+    {
+      const WgTrack *track = group->pdata[i];
+      const WgMeasurement *largest = wg_track_get_largest (track);
+
+      if (largest != NULL && name != NULL && is_named (track, name))
+        return track;
+      if (largest != NULL
+          && (chosen == NULL || wg_track_is_cpu (track) > wg_track_is_cpu (chosen)
+              || (wg_track_is_cpu (track) == wg_track_is_cpu (chosen)
+                  && largest->size > wg_track_get_largest (chosen)->size)))
+        chosen = track;
+    }
+  return chosen;
+}
+
+static void
+add_panel (Builder *self, GPtrArray *group, const char *title)
+{
+  WgChartPanel *panel =
+      wg_chart_add_panel (self->chart, self->only_size > 0 ? WG_PANEL_ROWS : WG_PANEL_LINES, title);
+
+  set_axes (self, panel, group->pdata[0]);
+  for (guint i = 0; i < MIN (group->len, MAX_CURVES); i++)
+    {
+      const WgTrack *track = group->pdata[i];
+
+      add_curve (self, panel, track, READING_KERNEL);
+      if (self->options->mode == WG_MODE_SHARE || !wg_track_is_gpu (track))
+        continue;
+      if (track->first->calls > 0)
+        add_curve (self, panel, track, READING_UNSYNCHRONIZED);
+      else if (wg_tracks_find_best (group, track) == track)
+        add_curve (self, panel, track, READING_END_TO_END);
+    }
+}
+
+/* A panel of rows for each size of a loop, or for a workload's only size; otherwise lines. */
+static void
+add_group (Builder *self, GPtrArray *group)
+{
+  const WgTrack *first = group->pdata[0];
+  gboolean one_size = TRUE;
+
+  self->baseline = choose_baseline (group, self->options->baseline);
+  for (guint i = 0; i < group->len; i++)
+    {
+      const WgTrack *track = group->pdata[i];
+
+      one_size &= track->points->len == 1 && track->first->size == first->first->size;
+    }
+  self->only_size = 0;
+  if (!one_size && first->first->calls == 0)
+    add_panel (self, group, wg_track_get_title (first));
+  else
+    for (guint i = 0; i < first->points->len && self->chart->panels->len < MAX_PANELS; i++)
+      {
+        const WgMeasurement *point = first->points->pdata[i];
+        g_autofree char *size = wg_measurement_format_size (point);
+        g_autofree char *calls = wg_format_count (point->calls);
+        g_autofree char *title =
+            point->calls > 0
+                ? g_strdup_printf (_ ("%s times x + x, side %s"), calls, size)
+                : g_strdup_printf (_ ("%s, size %s"), wg_track_get_title (first), size);
+
+        self->only_size = point->size;
+        add_panel (self, group, title);
+      }
+}
+
+static void
+add_timelines (Builder *self, GPtrArray *group)
+{
+  const WgTrack *best = wg_tracks_find_best (group, NULL);
+  WgChartPanel *panel = NULL;
+
+  for (guint i = 0;
+       best != NULL && i < group->len && (panel == NULL || panel->curves->len < MAX_TIMELINES); i++)
+    {
+      const WgTrack *track = group->pdata[i];
+      const WgMeasurement *point = wg_track_find (track, wg_track_get_largest (best)->extent);
+
+      if (point == NULL || point->timeline == NULL || !wg_track_same_device (track, best))
+        continue;
+      if (panel == NULL)
+        {
+          g_autofree char *title =
+              g_strdup_printf (_ ("Timeline of one call, size %lld"), (long long) point->size);
+
+          panel = wg_chart_add_panel (self->chart, WG_PANEL_TIMELINE, title);
+        }
+
+      WgChartPoint made = make_point (self, track, (WgMeasurement *) point, READING_KERNEL);
+
+      g_array_append_val (
+          wg_panel_add_curve (panel, get_series (self, track, READING_KERNEL))->points, made);
+    }
+}
+
+static void
+add_roof (WgChartPanel *panel, const WgTrack *track)
+{
+  const WgMeasurement *point = wg_track_get_largest (track);
+
+  if (point == NULL || isnan (point->peak_gflops) || panel->roofs->len >= MAX_ROOFS)
+    return;
+
+  WgRoof roof = { NULL, point->peak_gflops * 1e9, point->peak_gbps * 1e9 };
+
+  for (guint i = 0; i < panel->roofs->len; i++)
+    if (g_array_index (panel->roofs, WgRoof, i).flop_rate == roof.flop_rate)
+      return;
+
+  g_autofree char *rate = wg_quantity_format (WG_QUANTITY_FLOP_RATE, roof.flop_rate);
+
+  roof.label = g_strdup_printf (_ ("%s: %s"), track->device, rate);
+  g_array_append_val (panel->roofs, roof);
+}
+
+static void
+add_to_roofline (Builder *self, GPtrArray *group)
+{
+  if (self->chart->panels->len == 0)
+    {
+      WgChartPanel *panel = wg_chart_add_panel (self->chart, WG_PANEL_LINES, _ ("Roofline"));
+
+      panel->x = (WgAxis){ g_strdup (_ ("Arithmetic intensity (FLOP per byte)")),
+                           WG_QUANTITY_NUMBER, TRUE };
+      panel->y = (WgAxis){ g_strdup (_ ("Throughput")), WG_QUANTITY_FLOP_RATE, TRUE };
+      panel->placeholder = g_strdup (_ ("A roofline needs a workload that does arithmetic."));
+    }
+  for (guint i = 0; i < group->len; i++)
+    {
+      add_curve (self, self->chart->panels->pdata[0], group->pdata[i], READING_KERNEL);
+      add_roof (self->chart->panels->pdata[0], group->pdata[i]);
+    }
+}
+
+static char *
+make_title (const WgChart *chart, GPtrArray *runs)
+{
+  const WgResults *run = runs->len == 1 ? runs->pdata[0] : NULL;
+  const WgPreset *preset = run != NULL ? wg_preset_find (run->target) : NULL;
+
+  if (run != NULL && *run->name != '\0')
+    return g_strdup (run->name);
+  if (chart->panels->len == 1)
+    return g_steal_pointer (&((WgChartPanel *) chart->panels->pdata[0])->title);
+  return run != NULL && *run->host != '\0'
+             ? g_strdup_printf (_ ("%s on %s"),
+                                preset != NULL && !g_str_equal (preset->name, "quick")
+                                    ? _ (preset->title)
+                                    : _ ("Benchmarks"),
+                                run->host)
+             : g_strdup (_ ("Benchmarks"));
+}
+
+static void
+add_sentence (WgChart *chart, GPtrArray *group)
+{
+  g_autofree char *before = chart->sentence;
+  g_autofree char *sentence = wg_summary_describe (group);
+
+  chart->sentence =
+      before != NULL ? g_strjoin (" ", before, sentence, NULL) : g_steal_pointer (&sentence);
+}
+
+WgChart *
+wg_charting_build (GPtrArray *runs, const WgChartOptions *options)
+{
+  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+  g_autoptr (GPtrArray) groups = wg_tracks_group (tracks);
+  g_autoptr (GPtrArray) shown = g_ptr_array_new ();
+  g_autoptr (GHashTable) styles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) series = g_hash_table_new (g_str_hash, g_str_equal);
+  Builder self = { wg_chart_new (), options, styles, series };
+
+  for (guint i = 0; i < runs->len; i++)
+    g_ptr_array_add (self.chart->runs, wg_results_ref (runs->pdata[i]));
+  for (guint i = 0; options->mode != WG_MODE_ROOFLINE && i < tracks->len; i++)
+    get_style (&self, ((WgTrack *) tracks->pdata[i])->label);
+  for (guint i = 0, described = 0; i < groups->len && self.chart->panels->len < MAX_PANELS; i++)
+    {
+      GPtrArray *group = groups->pdata[i];
+
+      if (options->workload != NULL
+          && !g_str_equal (((WgTrack *) group->pdata[0])->first->workload, options->workload))
+        continue;
+      g_ptr_array_extend (shown, group, NULL, NULL);
+      if (options->mode == WG_MODE_ROOFLINE)
+        add_to_roofline (&self, group);
+      else
+        {
+          add_group (&self, group);
+          add_timelines (&self, group);
+        }
+      if (described++ < MAX_SENTENCES)
+        add_sentence (self.chart, group);
+    }
+  self.chart->title = make_title (self.chart, runs);
+  self.chart->problems = wg_summary_list_problems (runs, shown);
+  self.chart->caption = wg_summary_caption (runs, shown);
+  return self.chart;
+}
+
+gboolean
+wg_charting_has_baseline (GPtrArray *runs, const char *baseline)
+{
+  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+
+  for (guint i = 0; i < tracks->len; i++)
+    if (is_named (tracks->pdata[i], baseline))
+      return TRUE;
+  return FALSE;
+}

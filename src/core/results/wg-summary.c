@@ -1,0 +1,325 @@
+/* The sentence above a chart: where one device overtakes another, or what is fastest. */
+#include "results/wg-summary.h"
+
+#include <math.h>
+
+#include "base/wg-format.h"
+#include "results/wg-chart.h"
+
+/* More sizes than anybody measures; it bounds the search in an odd file. */
+#define MAX_COMPARED 256
+
+/* For points that do not know their noise. */
+#define LEAST_LEAD 0.03
+
+static double
+get_seconds (const WgMeasurement *point, gboolean end_to_end)
+{
+  return end_to_end ? point->end_to_end_seconds : point->seconds;
+}
+
+/* The fastest point of @tracks at @extent, leaving out @except; NULL if there is none. */
+static const WgMeasurement *
+find_fastest (GPtrArray *tracks, WgExtent extent, gboolean end_to_end, const WgTrack *except)
+{
+  const WgMeasurement *fastest = NULL;
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      const WgMeasurement *point = wg_track_find (tracks->pdata[i], extent);
+
+      if (tracks->pdata[i] == except || point == NULL || isnan (get_seconds (point, end_to_end)))
+        continue;
+      if (fastest == NULL || get_seconds (point, end_to_end) < get_seconds (fastest, end_to_end))
+        fastest = point;
+    }
+  return fastest;
+}
+
+/* The share by which one of two points must be ahead for a second run to agree. */
+static double
+find_least_lead (const WgMeasurement *a, const WgMeasurement *b)
+{
+  double noise =
+      hypot (fmax (wg_measurement_get_noise (a), 0), fmax (wg_measurement_get_noise (b), 0));
+
+  return fmax (noise, LEAST_LEAD);
+}
+
+/* The largest timed point below @size. */
+static const WgMeasurement *
+next_smaller (GPtrArray *tracks, int64_t size)
+{
+  const WgMeasurement *found = NULL;
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      GPtrArray *points = ((WgTrack *) tracks->pdata[i])->points;
+
+      for (guint j = 0; j < points->len; j++)
+        {
+          const WgMeasurement *point = points->pdata[j];
+
+          if (point->status == WG_STATUS_OK && point->size < size
+              && (found == NULL || point->size > found->size))
+            found = point;
+        }
+    }
+  return found;
+}
+
+WgCrossover
+wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_end)
+{
+  WgCrossover found = { WG_CROSSOVER_UNKNOWN };
+  const WgMeasurement *point = next_smaller (challengers, G_MAXINT64);
+
+  for (int i = 0; point != NULL && i < MAX_COMPARED;
+       i++, point = next_smaller (challengers, point->size))
+    {
+      const WgMeasurement *challenger = find_fastest (challengers, point->extent, end_to_end, NULL);
+      const WgMeasurement *holder = find_fastest (holders, point->extent, FALSE, NULL);
+
+      if (challenger == NULL || holder == NULL)
+        continue;
+
+      double lead = log (holder->seconds / get_seconds (challenger, end_to_end));
+      double least_lead = find_least_lead (challenger, holder);
+      gboolean ahead = lead > least_lead;
+
+      if (found.compared++ == 0)
+        {
+          found.size = point->size;
+          found.kind = ahead                ? WG_CROSSOVER_ALWAYS
+                       : lead < -least_lead ? WG_CROSSOVER_NEVER
+                                            : WG_CROSSOVER_LEVEL;
+        }
+      else if (found.kind == WG_CROSSOVER_ALWAYS && ahead)
+        found.size = point->size;
+      else if (found.kind == WG_CROSSOVER_ALWAYS)
+        found.kind = WG_CROSSOVER_AT;
+    }
+  return found;
+}
+
+typedef gboolean (*TrackTest) (const WgTrack *track, const WgTrack *like);
+
+static GPtrArray *
+select_tracks (GPtrArray *group, TrackTest test, const WgTrack *like)
+{
+  GPtrArray *chosen = g_ptr_array_new ();
+
+  for (guint i = 0; i < group->len; i++)
+    if (test (group->pdata[i], like))
+      g_ptr_array_add (chosen, group->pdata[i]);
+  return chosen;
+}
+
+static gboolean
+is_on_cpu (const WgTrack *track, const WgTrack *unused)
+{
+  return wg_track_is_cpu (track);
+}
+
+static gboolean
+is_on_gpu (const WgTrack *track, const WgTrack *unused)
+{
+  return wg_track_is_gpu (track);
+}
+
+static char *
+describe_gpu_crossover (const char *gpu, WgCrossover kernel, WgCrossover whole)
+{
+  long long size = kernel.size, whole_size = whole.size;
+
+  if (kernel.kind == WG_CROSSOVER_NEVER)
+    return g_strdup_printf (
+        _ ("the CPU is still ahead of %s at size %lld, the largest measured on both."), gpu, size);
+  if (kernel.kind == WG_CROSSOVER_LEVEL)
+    return g_strdup_printf (
+        _ ("the CPU and %s are level at size %lld, the largest measured on both."), gpu, size);
+
+  g_autofree char *start =
+      kernel.kind == WG_CROSSOVER_AT
+          ? g_strdup_printf (_ ("%s overtakes the CPU at size %lld"), gpu, size)
+          : g_strdup_printf (_ ("%s is ahead of the CPU at every size measured"), gpu);
+
+  if (whole.kind == WG_CROSSOVER_AT)
+    return g_strdup_printf (_ ("%s; with transfers, from size %lld."), start, whole_size);
+  if (whole.kind == WG_CROSSOVER_NEVER)
+    return g_strdup_printf (_ ("%s; with transfers, it is still behind at size %lld."), start,
+                            whole_size);
+  if (whole.kind == WG_CROSSOVER_LEVEL)
+    return g_strdup_printf (_ ("%s; with transfers, it is only level at size %lld."), start,
+                            whole_size);
+  if (whole.kind == WG_CROSSOVER_ALWAYS)
+    return g_strdup_printf (_ ("%s, also with transfers."), start);
+  return g_strdup_printf (_ ("%s."), start);
+}
+
+static char *
+describe_gpu (GPtrArray *group)
+{
+  g_autoptr (GPtrArray) cpus = select_tracks (group, is_on_cpu, NULL);
+  g_autoptr (GPtrArray) gpus = select_tracks (group, is_on_gpu, NULL);
+  const WgTrack *best = wg_tracks_find_best (gpus, NULL);
+
+  if (best == NULL)
+    return NULL;
+
+  g_autoptr (GPtrArray) own = select_tracks (gpus, wg_track_same_device, best);
+  WgCrossover kernel = wg_crossover_find (own, cpus, FALSE);
+
+  return kernel.compared > 1
+             ? describe_gpu_crossover (best->device, kernel, wg_crossover_find (own, cpus, TRUE))
+             : NULL;
+}
+
+static gboolean
+has_same_threads (const WgTrack *track, const WgTrack *like)
+{
+  return wg_track_same_device (track, like) && track->first->threads == like->first->threads;
+}
+
+static char *
+describe_threads (GPtrArray *group, const WgTrack *best)
+{
+  const WgTrack *fewest = best, *most = best;
+
+  for (guint i = 0; i < group->len; i++)
+    {
+      const WgTrack *track = group->pdata[i];
+
+      if (!wg_track_same_device (track, best)
+          || !g_str_equal (track->first->variant, best->first->variant))
+        continue;
+      fewest = track->first->threads < fewest->first->threads ? track : fewest;
+      most = track->first->threads > most->first->threads ? track : most;
+    }
+
+  g_autoptr (GPtrArray) few = select_tracks (group, has_same_threads, fewest);
+  g_autoptr (GPtrArray) many = select_tracks (group, has_same_threads, most);
+  WgCrossover found = fewest != most ? wg_crossover_find (many, few, FALSE) : (WgCrossover){ 0 };
+  long long high = most->first->threads, low = fewest->first->threads;
+
+  if (found.compared < 2)
+    return NULL;
+  if (found.kind == WG_CROSSOVER_NEVER)
+    return g_strdup_printf (_ ("%lld threads are no faster than %lld at size %lld."), high, low,
+                            (long long) found.size);
+  if (found.kind == WG_CROSSOVER_LEVEL)
+    return g_strdup_printf (_ ("%lld threads and %lld are level at size %lld."), high, low,
+                            (long long) found.size);
+  return g_strdup_printf (_ ("%lld threads are faster than %lld from size %lld."), high, low,
+                          (long long) found.size);
+}
+
+/* Another track that @best is not clearly ahead of, at its largest size; or NULL. */
+static const WgTrack *
+find_rival (GPtrArray *group, const WgTrack *best)
+{
+  const WgMeasurement *point = wg_track_get_largest (best);
+  const WgMeasurement *second = find_fastest (group, point->extent, FALSE, best);
+
+  if (second == NULL || log (second->seconds / point->seconds) > find_least_lead (point, second))
+    return NULL;
+  for (guint i = 0; i < group->len; i++)
+    if (wg_track_find (group->pdata[i], point->extent) == second)
+      return group->pdata[i];
+  return NULL;
+}
+
+static char *
+describe_lead (GPtrArray *group, const WgTrack *best, const char *value, const char *size)
+{
+  const WgTrack *rival = find_rival (group, best);
+
+  if (group->len == 1)
+    return g_strdup_printf (_ ("%s gives %s at size %s"), best->label, value, size);
+  if (rival != NULL)
+    return g_strdup_printf (_ ("%s and %s are level, with %s at size %s"), best->label,
+                            rival->label, value, size);
+  return g_strdup_printf (_ ("%s is fastest, with %s at size %s"), best->label, value, size);
+}
+
+static char *
+describe_best (GPtrArray *group, const WgTrack *best)
+{
+  const WgMeasurement *point = wg_track_get_largest (best);
+  double share = wg_measurement_get_share (point);
+  g_autofree char *size = wg_measurement_format_size (point);
+  g_autofree char *value = isnan (wg_measurement_get_rate (point))
+                               ? wg_format_seconds (point->seconds)
+                               : wg_measurement_format_rate (point);
+  g_autofree char *start = describe_lead (group, best, value, size);
+  g_autofree char *percent = isnan (share) ? NULL : wg_quantity_format (WG_QUANTITY_SHARE, share);
+
+  return percent != NULL ? g_strdup_printf (_ ("%s, %s of the device’s peak."), start, percent)
+                         : g_strdup_printf (_ ("%s."), start);
+}
+
+static char *
+describe_loop (GPtrArray *group, const WgTrack *best)
+{
+  g_autoptr (GPtrArray) gpus = select_tracks (group, is_on_gpu, NULL);
+  const WgTrack *gpu = wg_tracks_find_best (gpus, NULL), *track = gpu != NULL ? gpu : best;
+  const WgMeasurement *point = wg_track_get_largest (track);
+
+  if (isnan (point->total_seconds))
+    return NULL;
+
+  g_autofree char *calls = wg_format_count (point->calls);
+  g_autofree char *total = wg_format_seconds (point->total_seconds);
+  g_autofree char *start = g_strdup_printf (_ ("%s calls at side %lld take %s on %s"), calls,
+                                            (long long) point->size, total, track->device);
+  g_autofree char *seeming = isnan (point->unsynchronized_seconds)
+                                 ? NULL
+                                 : wg_format_seconds (point->unsynchronized_seconds);
+
+  return seeming != NULL ? g_strdup_printf (
+             _ ("%s; without the final synchronisation they seem to take %s."), start, seeming)
+                         : g_strdup_printf (_ ("%s."), start);
+}
+
+static char *
+describe_overlap (GPtrArray *group, const WgTrack *best)
+{
+  const WgMeasurement *one = NULL, *several = NULL;
+
+  for (guint i = 0; i < group->len; i++)
+    {
+      const WgTrack *track = group->pdata[i];
+
+      if (wg_track_same_device (track, best))
+        *(g_str_equal (track->first->variant, "one-stream") ? &one : &several) =
+            wg_track_find (track, wg_track_get_largest (best)->extent);
+    }
+  if (one == NULL || several == NULL)
+    return NULL;
+
+  g_autofree char *ratio = wg_quantity_format (WG_QUANTITY_RATIO, one->seconds / several->seconds);
+
+  return g_strdup_printf (_ ("on %s, several streams run at %s the speed of one at size %lld."),
+                          best->device, ratio, (long long) one->size);
+}
+
+char *
+wg_summary_describe (GPtrArray *group)
+{
+  const WgTrack *best = wg_tracks_find_best (group, NULL);
+  g_autofree char *finding = NULL;
+
+  if (best == NULL)
+    return NULL;
+  if (best->first->calls > 0)
+    finding = describe_loop (group, best);
+  else if (g_str_equal (best->first->workload, "overlap"))
+    finding = describe_overlap (group, best);
+  else
+    finding = describe_gpu (group);
+  if (finding == NULL)
+    finding = describe_threads (group, best);
+  if (finding == NULL)
+    finding = describe_best (group, best);
+  return g_strdup_printf (_ ("%s: %s"), wg_track_get_title (best), finding);
+}

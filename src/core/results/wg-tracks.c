@@ -1,0 +1,332 @@
+/* Sorts measurements into tracks, and names each by what sets it apart. */
+#include "results/wg-tracks.h"
+
+#include "base/wg-text.h"
+
+typedef struct
+{
+  gboolean dtypes, threads, gpus;
+  gboolean runs[2];       /* whether several have measured a CPU, and anything else */
+  GHashTable *run_labels; /* WgResults to the text that tells it from the others, if it needs one */
+} Differences;
+
+static void
+free_track (void *data)
+{
+  WgTrack *track = data;
+
+  g_ptr_array_unref (track->points);
+  g_free (track->device);
+  g_free (track->label);
+  g_free (track);
+}
+
+static void
+add_run (GPtrArray *tracks, WgResults *run)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < run->measurements->len; i++)
+    {
+      WgMeasurement *point = wg_results_get (run, i);
+      g_autofree char *key =
+          g_strdup_printf ("%s\n%s\n%s\n%s\n%lld %lld %d", point->workload, point->device,
+                           point->variant, point->dtype, (long long) point->block_size,
+                           (long long) point->threads, point->calls > 0);
+      WgTrack *track = g_hash_table_lookup (known, key);
+
+      if (track == NULL)
+        {
+          track = g_new (WgTrack, 1);
+          *track = (WgTrack){ .run = run, .first = point, .points = g_ptr_array_new () };
+          g_ptr_array_add (tracks, track);
+          g_hash_table_insert (known, g_steal_pointer (&key), track);
+        }
+      g_ptr_array_add (track->points, point);
+    }
+}
+
+static int
+compare_sizes (const void *left, const void *right)
+{
+  int64_t a = (*(WgMeasurement *const *) left)->size, b = (*(WgMeasurement *const *) right)->size;
+
+  return (a > b) - (a < b);
+}
+
+static gboolean
+is_users_own (const WgResults *run)
+{
+  return json_object_get (run->header, "devices") == NULL;
+}
+
+/* An unnamed run of the history goes by its host alone, if no other is from there. */
+static char *
+label_briefly (GPtrArray *runs, const WgResults *run)
+{
+  const char *place = wg_results_get_place (run);
+  char *label = wg_results_get_label (run);
+  guint alike = 0;
+
+  for (guint i = 0; i < runs->len; i++)
+    alike += g_str_equal (wg_results_get_place (runs->pdata[i]), place);
+  if (alike == 1 && *run->name == '\0' && *place != '\0' && g_str_has_prefix (label, place)
+      && label[strlen (place)] == ' ')
+    label[strlen (place)] = '\0';
+  return label;
+}
+
+/* A user's own timings are told from Warpglass's by "not verified", so each kind is named only
+ * where there are several of it. */
+static GHashTable *
+label_runs (GPtrArray *runs)
+{
+  GHashTable *labels = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  guint counts[2] = { 0 };
+
+  for (guint i = 0; i < runs->len; i++)
+    counts[is_users_own (runs->pdata[i])]++;
+  for (guint i = 0; i < runs->len; i++)
+    if (counts[is_users_own (runs->pdata[i])] > 1)
+      {
+        g_autofree char *own = label_briefly (runs, runs->pdata[i]);
+        char *label = *own == '\0' || g_hash_table_contains (taken, own)
+                          ? g_strdup_printf ("%s #%u", own, i + 1)
+                          : g_strdup (own);
+
+        g_hash_table_add (taken, g_strdup (label));
+        g_hash_table_insert (labels, runs->pdata[i], label);
+      }
+  return labels;
+}
+
+/* A transfer's bytes are no type worth naming. */
+static gboolean
+has_dtype (const WgMeasurement *point)
+{
+  return *point->dtype != '\0' && !g_str_equal (point->workload, "transfer");
+}
+
+static void
+find_differences (GPtrArray *tracks, Differences *differences)
+{
+  const char *dtype = "";
+  int64_t threads = 0;
+  const WgTrack *gpu = NULL;
+  const WgResults *last_runs[2] = { NULL };
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      const WgTrack *track = tracks->pdata[i];
+      const WgMeasurement *point = track->first;
+
+      int side = !wg_track_is_cpu (track);
+
+      differences->runs[side] |= last_runs[side] != NULL && last_runs[side] != track->run;
+      last_runs[side] = track->run;
+      if (wg_track_is_gpu (track))
+        {
+          differences->gpus |=
+              gpu != NULL
+              && (!g_str_equal (wg_results_get_model (gpu->run, gpu->first->device),
+                                wg_results_get_model (track->run, point->device))
+                  || (gpu->run == track->run && !wg_track_same_device (gpu, track)));
+          gpu = track;
+        }
+
+      differences->dtypes |=
+          *dtype != '\0' && has_dtype (point) && !g_str_equal (dtype, point->dtype);
+      differences->threads |= threads > 0 && point->threads > 0 && threads != point->threads;
+      dtype = has_dtype (point) ? point->dtype : dtype;
+      threads = point->threads > 0 ? point->threads : threads;
+    }
+}
+
+static char *
+name_device (const WgTrack *track)
+{
+  const json_t *devices = json_object_get (track->run->header, "devices");
+  const char *id = track->first->device, *model = wg_results_get_model (track->run, id);
+  int alike = 0;
+
+  if (wg_track_is_cpu (track))
+    return g_strdup (_ ("CPU"));
+  for (size_t i = 0; i < json_array_size (devices); i++)
+    alike += g_str_equal (wg_json_get_text (json_array_get (devices, i), "name", ""), model);
+
+  g_autofree char *name =
+      wg_text_printable (g_str_has_prefix (model, "NVIDIA ") ? model + strlen ("NVIDIA ") : model);
+
+  return alike > 1 ? g_strdup_printf ("%s [%s]", name, id) : g_steal_pointer (&name);
+}
+
+static void
+name_track (WgTrack *track, const Differences *differences)
+{
+  const WgMeasurement *point = track->first;
+  const char *run = differences->runs[!wg_track_is_cpu (track)]
+                        ? g_hash_table_lookup (differences->run_labels, track->run)
+                        : NULL;
+  g_autofree char *device = name_device (track);
+  GString *label =
+      g_string_new (wg_track_is_gpu (track) && !differences->gpus ? _ ("GPU") : device);
+
+  g_string_append_printf (label, *device != '\0' && *point->variant != '\0' ? " %s" : "%s",
+                          point->variant);
+  if (differences->dtypes && has_dtype (point))
+    g_string_append_printf (label, ", %s", point->dtype);
+  if (point->block_size > 0)
+    g_string_append_printf (label, _ (", block %lld"), (long long) point->block_size);
+  if (differences->threads && point->threads > 0)
+    g_string_append_printf (label, ngettext (", %lld thread", ", %lld threads", point->threads),
+                            (long long) point->threads);
+  if (run != NULL)
+    g_string_append_printf (label, " · %s", run);
+  if (is_users_own (track->run) || (point->status == WG_STATUS_OK && !point->verified))
+    g_string_append (label, _ (" (not verified)"));
+  track->label = g_string_free (label, FALSE);
+  track->device =
+      run != NULL ? g_strdup_printf (_ ("%s in “%s”"), device, run) : g_steal_pointer (&device);
+}
+
+GPtrArray *
+wg_tracks_new (GPtrArray *runs)
+{
+  GPtrArray *tracks = g_ptr_array_new_with_free_func (free_track);
+  g_autoptr (GHashTable) run_labels = label_runs (runs);
+  Differences differences = { .run_labels = run_labels };
+
+  for (guint i = 0; i < runs->len; i++)
+    add_run (tracks, runs->pdata[i]);
+  find_differences (tracks, &differences);
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      WgTrack *track = tracks->pdata[i];
+
+      g_ptr_array_sort (track->points, compare_sizes);
+      name_track (track, &differences);
+    }
+  return tracks;
+}
+
+GPtrArray *
+wg_tracks_group (GPtrArray *tracks)
+{
+  GPtrArray *groups = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
+  g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      WgTrack *track = tracks->pdata[i];
+      g_autofree char *key =
+          g_strdup_printf ("%d%s", track->first->calls > 0, track->first->workload);
+      GPtrArray *group = g_hash_table_lookup (known, key);
+
+      if (group == NULL)
+        {
+          group = g_ptr_array_new ();
+          g_ptr_array_add (groups, group);
+          g_hash_table_insert (known, g_steal_pointer (&key), group);
+        }
+      g_ptr_array_add (group, track);
+    }
+  return groups;
+}
+
+gboolean
+wg_track_is_cpu (const WgTrack *self)
+{
+  return g_str_equal (self->first->device, "cpu");
+}
+
+gboolean
+wg_track_is_gpu (const WgTrack *self)
+{
+  return g_str_has_prefix (self->first->device, "cuda");
+}
+
+static int64_t
+get_size (const WgTrack *self, guint position)
+{
+  return ((const WgMeasurement *) self->points->pdata[position])->size;
+}
+
+const WgMeasurement *
+wg_track_find (const WgTrack *self, WgExtent extent)
+{
+
+  int64_t size = wg_extent_get_size (extent);
+  guint first = 0;
+
+  for (guint end = self->points->len; first < end;)
+    if (get_size (self, (first + end) / 2) < size)
+      first = (first + end) / 2 + 1;
+    else
+      end = (first + end) / 2;
+  for (guint i = first; i < self->points->len && get_size (self, i) == size; i++)
+    {
+      const WgMeasurement *point = self->points->pdata[i];
+
+      if (point->status == WG_STATUS_OK && point->extent.m == extent.m
+          && point->extent.n == extent.n && point->extent.k == extent.k)
+        return point;
+    }
+  return NULL;
+}
+
+const WgMeasurement *
+wg_track_get_largest (const WgTrack *self)
+{
+  for (guint i = self->points->len; i-- > 0;)
+    if (((WgMeasurement *) self->points->pdata[i])->status == WG_STATUS_OK)
+      return self->points->pdata[i];
+  return NULL;
+}
+
+gboolean
+wg_track_same_device (const WgTrack *a, const WgTrack *b)
+{
+  return a->run == b->run && g_str_equal (a->first->device, b->first->device);
+}
+
+/* Two tracks meet at the largest size of the one that stops first. */
+static gboolean
+is_better (const WgTrack *track, const WgTrack *other)
+{
+  const WgMeasurement *a = wg_track_get_largest (track), *b = wg_track_get_largest (other);
+  const WgMeasurement *a_there = wg_track_find (track, b->extent),
+                      *b_there = wg_track_find (other, a->extent);
+
+  if (a_there != NULL)
+    return a_there->seconds < b->seconds;
+  if (b_there != NULL)
+    return a->seconds < b_there->seconds;
+  return wg_measurement_get_rate (a) > wg_measurement_get_rate (b);
+}
+
+const WgTrack *
+wg_tracks_find_best (GPtrArray *tracks, const WgTrack *like)
+{
+  const WgTrack *best = NULL;
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      const WgTrack *track = tracks->pdata[i];
+
+      if ((like == NULL || wg_track_same_device (track, like))
+          && wg_track_get_largest (track) != NULL && (best == NULL || is_better (track, best)))
+        best = track;
+    }
+  return best;
+}
+
+const char *
+wg_track_get_title (const WgTrack *self)
+{
+  const WgWorkload *workload = wg_workload_find (self->first->workload);
+
+  if (workload != NULL)
+    return _ (workload->title);
+  return *self->first->workload != '\0' ? self->first->workload : _ ("Timings");
+}

@@ -1,0 +1,8 @@
+records_sources += files(
+  'wg-diff.c',
+  'wg-grid.c',
+  'wg-histogram.c',
+  'wg-shape.c',
+  'wg-stats.c',
+  'wg-view.c',
+)

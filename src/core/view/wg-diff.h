@@ -1,0 +1,108 @@
+/* How a tensor differs from its reference. */
+#pragma once
+
+#include "base/wg-json.h"
+#include "view/wg-shape.h"
+
+/* Finite elements differ where |a - b| > atol + rtol * |b|. */
+typedef struct
+{
+  double rtol; /* NaN for the default, which follows the coarser type */
+  double atol; /* likewise, and the size of the reference too */
+  gboolean equal_nan;
+  gboolean
+      by_block; /* the error that quantisation explains is added to atol; set with its default */
+} WgTolerance;
+
+#define WG_TOLERANCE_DEFAULT ((WgTolerance){ __builtin_nan (""), __builtin_nan (""), FALSE })
+
+/* From worst to best. */
+typedef enum
+{
+  WG_DIFF_MISMATCH,
+  WG_DIFF_SHAPE,
+  WG_DIFF_ONLY_IN_FILE,
+  WG_DIFF_ONLY_IN_REFERENCE,
+  WG_DIFF_UNSUPPORTED,
+  WG_DIFF_MATCH,
+} WgDiffStatus;
+
+/* Bin 0 of the errors counts equal elements. Bin i counts absolute errors from
+ * 10^(WG_DIFF_FIRST_DECADE + i - 1) up to ten times that; bin 1 and the last are open-ended. */
+#define WG_DIFF_FIRST_DECADE (-17)
+#define WG_DIFF_BINS 25
+
+typedef struct
+{
+  char *name;           /* in the file, or in the reference if only there */
+  char *reference_name; /* differs only where two lone tensors were paired */
+  WgDiffStatus status;
+  char *summary; /* sentences that say where the mismatches are, or why nothing was compared */
+  char *dtype;   /* this and the next are NULL unless both sides can be read */
+  char *reference_dtype;
+  gboolean is_text; /* both sides are, so WG_DIFF_UNSUPPORTED is no fault */
+  int ndim;
+  int64_t *shape;      /* of the tensor that @name names */
+  gboolean transposed; /* it matches once its last two axes are swapped */
+
+  /* The rest holds only for WG_DIFF_MISMATCH and WG_DIFF_MATCH. */
+  WgTolerance tolerance; /* with the defaults filled in */
+  int64_t count;
+  int64_t mismatches;
+  int64_t nonfinite_mismatches; /* those with a NaN or an infinity, which no tolerance passes */
+  int64_t worst_at; /* the position of the worst mismatch, else of the largest error, else -1 */
+  char *worst_value;
+  char *worst_reference;
+  int64_t *bounds; /* the first and last index of a mismatch on each axis in turn, or NULL */
+
+  /* Over the pairs of finite elements. */
+  double max_abs_error;
+  double max_rel_error;
+  double relative_l2;  /* |a - b| / |b| in the Euclidean norm; NaN with a non-finite mismatch */
+  double passing_atol; /* the least atol that passes with this rtol; infinite if none does */
+  double passing_rtol; /* the least rtol that passes with this atol; infinite if none does */
+  int64_t errors[WG_DIFF_BINS];
+} WgDiff;
+
+/* A record with nothing compared yet. */
+WgDiff *wg_diff_new (const char *name, int ndim, const int64_t *shape);
+void wg_diff_free (WgDiff *self);
+
+static inline gboolean
+wg_diff_was_compared (const WgDiff *self)
+{
+  return self->status == WG_DIFF_MISMATCH || self->status == WG_DIFF_MATCH;
+}
+
+/* Whether it is no reason to fail a comparison. */
+static inline gboolean
+wg_diff_passes (const WgDiff *self)
+{
+  return self->status == WG_DIFF_MATCH || self->is_text;
+}
+
+static inline gboolean
+wg_diff_types_differ (const WgDiff *self)
+{
+  return g_strcmp0 (self->dtype, self->reference_dtype) != 0;
+}
+
+/* FALSE if the largest errors mean nothing, since every pair has a NaN or an infinity. */
+gboolean wg_diff_has_errors (const WgDiff *self);
+
+/* Such as "rtol 0.001, atol 1e-05". Free with g_free(). */
+char *wg_tolerance_describe (const WgTolerance *self);
+
+/* The absolute errors that a bin counts, such as "0" or "1e-04 to 1e-03". Free with g_free(). */
+char *wg_diff_describe_bin (int bin);
+
+/* A sentence on the least tolerances that would pass, rounded up. Free with g_free(). */
+char *wg_diff_describe_passing (const WgDiff *self);
+
+/* Orders two WgDiff ** worst first, for g_ptr_array_sort(). */
+int wg_diff_order (const void *a, const void *b);
+
+json_t *wg_diff_to_json (const WgDiff *self);
+WgDiff *wg_diff_from_json (const json_t *object, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgDiff, wg_diff_free)

@@ -1,0 +1,5 @@
+core_tests += [
+  'core/machine/test-device-report.c',
+  'core/machine/test-peaks.c',
+  'core/machine/test-toolkit.c',
+]

@@ -1,3 +1,0 @@
-core_tests += [
-  'core/model/test-indices.c',
-]

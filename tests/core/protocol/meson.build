@@ -1,0 +1,3 @@
+core_tests += [
+  'core/protocol/test-protocol.c',
+]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/sensors/test-sensors.c',
+]

@@ -1,0 +1,5 @@
+core_tests += [
+  'core/server/test-connection.c',
+  'core/server/test-console-requests.c',
+  'core/server/test-view-requests.c',
+]

@@ -1,4 +1,0 @@
-core_tests += [
-  'core/tables/test-text-tables.c',
-  'core/tables/test-timings.c',
-]

@@ -1,0 +1,3 @@
+core_tests += [
+  'core/view/test-indices.c',
+]

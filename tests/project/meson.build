@@ -1,0 +1,6 @@
+core_tests += [
+  'project/test-bundle.c',
+  'project/test-desktop.c',
+  'project/test-docs.c',
+  'project/test-layers.c',
+]
