@@ -15,6 +15,7 @@
 #define CONVERTED_COLUMNS 256
 #define LONGEST_FOLD 32768
 #define LONGEST_SUM (1 << 20)
+#define LONGEST_FLOAT64_SUM 16384
 #define MOST_PARTS 64
 #define SHORTEST_PART 384
 #define PART_MULTIPLE 64
@@ -81,16 +82,22 @@ fold_by_columns (const Job *job, WgPartial *partials, const WgPanel *block, int6
     }
 }
 
+/* Ops other than sums may read a fold twice, so theirs must fit the cache. A float64 sum has no
+ * wider type, and its rounding errors are made good only between folds. */
+static int64_t
+longest_fold (const Job *job)
+{
+  if (job->plan->op != WG_REDUCE_SUM)
+    return LONGEST_FOLD;
+  return job->compute == WG_COMPUTE_F64 ? LONGEST_FLOAT64_SUM : LONGEST_SUM;
+}
+
 static void
 fold_by_rows (const Job *job, WgPartial *partials, const WgPanel *block, int64_t length,
               int64_t width, int64_t position)
 {
   _Alignas(64) char buffer[BUFFER_BYTES];
-  /* Other ops may read a fold twice, and float64 sums keep their rounding errors only between
-   * folds. */
-  gboolean may_be_long = job->plan->op == WG_REDUCE_SUM && job->compute != WG_COMPUTE_F64;
-  int64_t longest = may_be_long ? LONGEST_SUM : LONGEST_FOLD;
-  int64_t step = MIN (length, job->direct ? longest : BUFFER_BYTES / job->typed->size);
+  int64_t step = MIN (length, job->direct ? longest_fold (job) : BUFFER_BYTES / job->typed->size);
   int64_t pitch = job->direct ? block->column_stride : step * job->typed->size;
   int64_t most_rows = job->direct ? width : BUFFER_BYTES / pitch;
 

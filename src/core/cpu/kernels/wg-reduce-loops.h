@@ -27,8 +27,8 @@ TYPED (sum_together) (int streams, bool squares, Wide *totals, const char *data,
       Vector sums[STREAMS] = { { 0 } };
 
 #define AT(k) TERM (((const Vector *) (ROW (s) + i))[k])
-      for (; end - i >= 4 * LANES; i += 4 * LANES)
-        FOR_EACH_STREAM (sums[s] += (AT (0) + AT (1)) + (AT (2) + AT (3)));
+      for (; end - i >= 8 * LANES; i += 8 * LANES)
+        FOR_EACH_STREAM (sums[s] += SUM_OF_EIGHT (AT));
       for (; end - i >= LANES; i += LANES)
         FOR_EACH_STREAM (sums[s] += AT (0));
 #undef AT
