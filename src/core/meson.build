@@ -22,7 +22,7 @@ subdir('script')
 subdir('server')
 
 # What the window may link: records, drawing and the client. It never sees a tensor.
-records_deps = [glib_dep, gio_dep, jansson_dep, cairo_dep, math_dep, dependency('zlib')]
+records_deps = [glib_dep, gio_dep, jansson_dep, cairo_dep, math_dep, dependency('libpng')]
 records_lib = static_library('warpglass-records',
   records_sources,
   include_directories: src_inc,

@@ -74,7 +74,7 @@ encode_png (const WgPicture *picture, GString *file)
   cairo_status_t status = draw_on (surface, picture, png_scale (picture), NULL);
 
   if (status == CAIRO_STATUS_SUCCESS)
-    wg_png_encode (surface, file);
+    status = wg_png_encode (surface, file);
   return finish (surface, status);
 }
 

@@ -6,4 +6,4 @@
 
 /* Appends the file of an opaque ARGB32 @image. Cairo's own encoder searches for the best filter and
  * packing, which takes longer than reading and drawing a large tensor; this one does not. */
-void wg_png_encode (cairo_surface_t *image, GString *file);
+cairo_status_t wg_png_encode (cairo_surface_t *image, GString *file);
