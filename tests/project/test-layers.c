@@ -7,7 +7,8 @@ layer_of (const char *folder)
 {
   static const char *const layers[] = {
     " base ",
-    " backend machine view ",
+    " backend ",
+    " machine view ",
     " results ",
     " protocol ",
     " plot client cpu sensors ",
