@@ -27,5 +27,11 @@ wg_item_free (WgItem *self)
     g_ptr_array_unref (self->children);
   else if (self->kind == WG_ITEM_TEXT || self->kind == WG_ITEM_OPAQUE)
     g_free (self->text);
+  if (self->sparse != NULL)
+    {
+      wg_source_unref (self->sparse->indices);
+      wg_source_unref (self->sparse->values);
+      g_free (self->sparse);
+    }
   g_free (self);
 }

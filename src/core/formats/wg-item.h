@@ -1,8 +1,7 @@
 /* The nesting of a PyTorch checkpoint, as a tree of plain values. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "formats/wg-source.h"
 
 typedef enum
 {
@@ -18,10 +17,24 @@ typedef enum
   WG_ITEM_OPAQUE, /* something that is not data */
 } WgItemKind;
 
+/* A sparse COO tensor as it was saved. */
+typedef struct
+{
+  WgSource *indices, *values;
+  gboolean is_coalesced;
+  int ndim;
+  int64_t shape[WG_MAX_RANK];
+} WgItemSparse;
+
 typedef struct
 {
   WgItemKind kind;
-  gboolean is_size; /* a TUPLE that was a torch.Size */
+  guint8 is_size;    /* a TUPLE that was a torch.Size */
+  guint8 is_altered; /* a TEXT that held a NUL or was not UTF-8 */
+
+  /* Equal in the items for one object that was saved in several places; 0 in a plain value. */
+  uintptr_t identity;
+  WgItemSparse *sparse; /* or NULL */
   union
   {
     int64_t integer;     /* BOOL, INT; for ENTRY, an index into the file's entries */

@@ -71,6 +71,7 @@ wg_rebuild_sparse (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
   WgSparseParts parts = { kind->layout, kind->has_blocks, starts, indices, values };
   array->dtype = values->dtype;
   array->saved_as = kind->name + strlen ("torch.");
+  array->coordinates = is_compressed ? NULL : data;
   array->source =
       wg_sparse_new_source (&parts, array->ndim, array->shape, self->spool, &array->failure);
   if (!g_error_matches (array->failure, WG_ERROR, WG_ERROR_LIMIT))

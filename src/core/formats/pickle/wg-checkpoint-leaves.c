@@ -17,6 +17,15 @@ wg_walk_new_text (WgWalk *self, WgItemKind kind, const char *text)
 }
 
 static WgItem *
+new_string (WgWalk *self, const WgPickled *value, const char *text)
+{
+  WgItem *item = wg_walk_new_text (self, WG_ITEM_TEXT, text);
+
+  item->is_altered = !g_utf8_validate (text, value->escaped ? -1 : value->length, NULL);
+  return item;
+}
+
+static WgItem *
 convert_string (WgWalk *self, const WgPickled *value)
 {
   gboolean is_text = value->kind == WG_PICKLED_TEXT;
@@ -24,14 +33,14 @@ convert_string (WgWalk *self, const WgPickled *value)
   /* Python 2 has no other kind of string than bytes. */
   if (value->text != NULL
       && (is_text || g_utf8_validate (value->text, value->escaped ? -1 : value->length, NULL)))
-    return wg_walk_new_text (self, WG_ITEM_TEXT, value->text);
+    return new_string (self, value, value->text);
   if (!is_text || value->escaped || value->length > LONGEST_TEXT)
     return wg_walk_new_text (self, WG_ITEM_OPAQUE, is_text ? "str" : "bytes");
 
   g_autofree char *text = g_malloc0 (value->length + 1);
   self->file->spent.pickle_text += value->length;
   return wg_store_read (self->checkpoint->pickle, value->offset, value->length, text, self->error)
-             ? wg_walk_new_text (self, WG_ITEM_TEXT, text)
+             ? new_string (self, value, text)
              : NULL;
 }
 
@@ -191,6 +200,33 @@ wg_walk_convert_without_numbers (WgWalk *self, WgPickled *value)
   return item;
 }
 
+/* The file lists a sparse tensor's dense form, from which the console could not rebuild it. */
+static WgItem *
+keep_sparse_parts (WgWalk *self, const WgPickledArray *array, WgItem *item)
+{
+  const WgPickled *parts = array->coordinates;
+
+  if (parts == NULL || item == NULL || item->sparse != NULL)
+    return item;
+
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (WgSource) indices =
+      wg_checkpoint_get_source (self->checkpoint, wg_pickled_get (parts, 0), &failure);
+  WgSource *values =
+      indices ? wg_checkpoint_get_source (self->checkpoint, wg_pickled_get (parts, 1), &failure)
+              : NULL;
+  if (values == NULL)
+    return item;
+
+  item->sparse = g_new0 (WgItemSparse, 1);
+  item->sparse->indices = g_steal_pointer (&indices);
+  item->sparse->values = values;
+  item->sparse->is_coalesced = wg_pickled_get_integer (wg_pickled_get (parts, 3), 0) != 0;
+  item->sparse->ndim = array->ndim;
+  memcpy (item->sparse->shape, array->shape, sizeof array->shape);
+  return item;
+}
+
 WgItem *
 wg_walk_add_array (WgWalk *self, const WgPickledArray *array)
 {
@@ -205,7 +241,7 @@ wg_walk_add_array (WgWalk *self, const WgPickledArray *array)
                                     : wg_walk_convert (self, parts);
 
       if (item == NULL || file->entries->len > n_entries || file->numbers->len > n_numbers)
-        return g_steal_pointer (&item);
+        return keep_sparse_parts (self, array, g_steal_pointer (&item));
     }
   if (!add_entry (self, array))
     return NULL;
@@ -224,5 +260,5 @@ wg_walk_add_array (WgWalk *self, const WgPickledArray *array)
 
   WgItem *item = wg_item_new (WG_ITEM_ENTRY);
   item->integer = n_entries;
-  return item;
+  return keep_sparse_parts (self, array, item);
 }

@@ -319,6 +319,14 @@ convert_object (WgWalk *self, WgPickled *value)
   return item;
 }
 
+static WgItem *
+identify (WgItem *item, const WgPickled *value)
+{
+  if (item != NULL)
+    item->identity = (uintptr_t) value;
+  return item;
+}
+
 /* A value is marked while it is being converted, which ends cycles. A layer that a model has in
  * two places is entered again in any case, as state_dict() would. */
 WgItem *
@@ -337,7 +345,7 @@ wg_walk_convert (WgWalk *self, WgPickled *value)
     return wg_walk_convert_plain (self, value);
   self->n_cycles += value->entered;
   if (value->entered || (value->finished && !is_layer))
-    return wg_walk_new_text (self, WG_ITEM_OPAQUE, NULL);
+    return identify (wg_walk_new_text (self, WG_ITEM_OPAQUE, NULL), value);
   if (self->depth >= WG_MAX_PICKLE_NESTING)
     {
       wg_fail_nesting (WG_MAX_PICKLE_NESTING, self->error);
@@ -356,7 +364,7 @@ wg_walk_convert (WgWalk *self, WgPickled *value)
   self->in_modules = is_layer;
   self->depth--;
   value->entered = FALSE;
-  return item;
+  return identify (item, value);
 }
 
 gboolean

@@ -38,6 +38,7 @@ typedef struct
 
   WgPickled *attributes; /* what Python code has set on a tensor */
   const char *saved_as;
+  const WgPickled *coordinates; /* of a sparse COO tensor: (indices, values, shape, coalesced) */
   gboolean requires_grad, is_parameter;
 } WgPickledArray;
 
