@@ -13,7 +13,9 @@
 
 typedef struct
 {
+  char *wanted; /* the absolute path that was asked for */
   char *path;
+  int claim;               /* keeps other runs off @path */
   char *partial;           /* takes an unfinished run if @path was there already; or NULL */
   WgResultsWriter *writer; /* NULL for a chart */
 } Output;
@@ -38,6 +40,9 @@ clear_output (void *data)
 {
   Output *output = data;
 
+  if (output->claim >= 0)
+    close (output->claim);
+  g_free (output->wanted);
   g_free (output->path);
   g_free (output->partial);
   g_clear_pointer (&output->writer, wg_results_writer_free);
@@ -72,12 +77,11 @@ save_chart (WgResults *run, const char *path, GError **error)
 static gboolean
 finish_complete (WgResults *run, const Output *output, GError **error)
 {
-  if (output->writer == NULL)
-    return save_chart (run, output->path, error);
-  if (!wg_results_save (&run, 1, output->path, error))
+  if (output->writer != NULL ? !wg_results_save (&run, 1, output->path, error)
+                             : !save_chart (run, output->path, error))
     return FALSE;
   if (output->partial != NULL)
-    unlink (output->partial);
+    wg_bench_remove_partials (output->path);
   return TRUE;
 }
 
@@ -170,10 +174,10 @@ start_watching (WgBenchOutputs *self, GError **error)
 }
 
 static gboolean
-has_output (const WgBenchOutputs *self, const char *path)
+has_output (const WgBenchOutputs *self, const char *wanted)
 {
   for (guint i = 0; i < self->outputs->len; i++)
-    if (g_str_equal (g_array_index (self->outputs, Output, i).path, path))
+    if (g_str_equal (g_array_index (self->outputs, Output, i).wanted, wanted))
       return TRUE;
   return FALSE;
 }
@@ -184,15 +188,20 @@ name_files (WgBenchOutputs *self, char **patterns, GError **error)
   for (; patterns != NULL && *patterns != NULL; patterns++)
     {
       g_autofree char *path = wg_bench_name_output (self->run, *patterns, error);
-      Output output = { NULL };
 
       if (path == NULL)
         return FALSE;
-      if (has_output (self, path))
+
+      g_autofree char *wanted = g_canonicalize_filename (path, NULL);
+
+      if (has_output (self, wanted))
         continue;
-      if (g_file_test (path, G_FILE_TEST_EXISTS))
-        output.partial = wg_bench_name_partial (path);
-      output.path = g_steal_pointer (&path);
+
+      Output output = { g_steal_pointer (&wanted) };
+
+      output.path = wg_bench_name_claim (path, &output.claim);
+      if (g_file_test (output.path, G_FILE_TEST_EXISTS))
+        output.partial = wg_bench_name_partial (output.path);
       g_array_append_val (self->outputs, output);
     }
   return TRUE;

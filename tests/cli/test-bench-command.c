@@ -207,12 +207,52 @@ test_interruption_keeps_old_files (const void *data)
   assert_cut_short (run);
   g_assert_cmpint (g_unlink (wg_test_scratch_path ("old.partial.png")) == 0, ==, number == SIGINT);
 
-  g_autoptr (WgResults) again = bench ("add", "--sizes", "8", "-o", lines, "-o", lines);
+  /* A second attempt that is cut short too leaves the first one's points. */
+  const char *second = wg_test_scratch_path ("old.partial-2.jsonl");
+  g_autofree char *first_attempt = NULL;
+
+  g_assert_true (g_file_get_contents (partial, &first_attempt, NULL, NULL));
+  wg_results_unref (interrupt (number, lines, table, chart));
+  assert_holds (partial, first_attempt);
+  g_assert_true (g_file_test (second, G_FILE_TEST_EXISTS));
+
+  g_autoptr (WgResults) again = bench ("add", "--sizes", "8", "-o", lines, "-o",
+                                       wg_test_scratch_path ("./old.jsonl"), "-o", chart);
   g_autoptr (WgResults) finished = wg_results_load (lines, NULL);
 
   g_assert_false (wg_results_is_cut_short (finished));
   g_assert_cmpfloat (wg_results_get (finished, 0)->seconds, ==, wg_results_get (again, 0)->seconds);
   g_assert_false (g_file_test (partial, G_FILE_TEST_EXISTS));
+  g_assert_false (g_file_test (second, G_FILE_TEST_EXISTS));
+  g_assert_false (g_file_test (wg_test_scratch_path ("old.partial.png"), G_FILE_TEST_EXISTS));
+  g_assert_false (g_file_test (wg_test_scratch_path ("old-2.jsonl"), G_FILE_TEST_EXISTS));
+}
+
+/* As the ranks of a launcher that gives them no number would. */
+static void
+test_two_runs_at_once (void)
+{
+  const char *path = wg_test_scratch_path ("both.jsonl");
+  const char *bystander = wg_test_write ("both-2.jsonl", "old", -1);
+  g_autoptr (GSubprocess) first =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, cli_path (), "bench", "matmul",
+                        "--json", "-o", path, NULL);
+  g_autoptr (GDataInputStream) output =
+      g_data_input_stream_new (g_subprocess_get_stdout_pipe (first));
+
+  /* The header comes once the files are open. */
+  g_free (g_data_input_stream_read_line (output, NULL, NULL, NULL));
+  g_subprocess_send_signal (first, SIGSTOP);
+  wg_results_unref (bench ("add", "--sizes", "8", "-o", path));
+  g_subprocess_force_exit (first);
+  g_assert_true (g_subprocess_wait (first, NULL, NULL));
+
+  g_autoptr (WgResults) products = wg_results_load (path, NULL);
+  g_autoptr (WgResults) sums = wg_results_load (wg_test_scratch_path ("both-3.jsonl"), NULL);
+
+  g_assert_cmpstr (products->target, ==, "matmul");
+  g_assert_cmpstr (sums->target, ==, "add");
+  assert_holds (bystander, "old");
 }
 
 /* A program that reads only the measurement lines gets each point once, in order. */
@@ -512,6 +552,7 @@ main (int argc, char **argv)
                         test_interruption_keeps_old_files);
   g_test_add_data_func ("/bench/kill-keeps-old-files", GINT_TO_POINTER (SIGKILL),
                         test_interruption_keeps_old_files);
+  g_test_add_func ("/bench/two-runs-at-once", test_two_runs_at_once);
   g_test_add_func ("/bench/stream", test_stream);
   g_test_add_func ("/bench/full-disk", test_full_disk);
   g_test_add_func ("/bench/gpu/ladder", test_ladder);

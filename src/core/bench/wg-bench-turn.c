@@ -17,6 +17,10 @@
 #define GPU_LIGHT_CALL_SECONDS 100e-6
 /* In a longer call, warming the CPU's caches and waking its threads is lost in the noise. */
 #define CPU_LONG_CALL_SECONDS 0.03
+/* Threads that stream through new arrays keep getting faster for about this many calls, while the
+ * lines settle in their caches. Timed sooner, an addition reads half as slow again as it is. */
+#define CPU_SETTLING_CALLS 300
+#define CPU_SETTLING_SECONDS 0.015
 #define MOST_SPACER_BYTES (256 << 10)
 
 static gboolean
@@ -158,12 +162,26 @@ make_first_call (const WgBench *self, WgPointRun *run, WgFixture *fixture, GErro
 }
 
 static double
+choose_cpu_warm_up (const WgPointRun *run, double usual)
+{
+  if (run->call_seconds > CPU_LONG_CALL_SECONDS)
+    return 0;
+  if (run->point->spec.workload->kind == WG_WORK_PRODUCT)
+    return usual;
+
+  double settling = fmin (CPU_SETTLING_CALLS * run->call_seconds, CPU_SETTLING_SECONDS);
+
+  /* A short time limit must still leave room for several rounds. */
+  return fmax (usual, fmin (settling, run->time_limit / 10));
+}
+
+static double
 choose_warm_up (const WgPointRun *run, double turn_seconds)
 {
   double usual = turn_seconds / 4;
 
   if (wg_device_is_cpu (run->point->device))
-    return run->call_seconds > CPU_LONG_CALL_SECONDS ? 0 : usual;
+    return choose_cpu_warm_up (run, usual);
 
   gboolean is_warm = wg_system_seconds () - run->device->last_busy < GPU_REST_SECONDS;
   gboolean is_light = run->call_seconds < GPU_LIGHT_CALL_SECONDS;
