@@ -86,6 +86,11 @@ test_layouts (void)
     "kernel,size,Time (\xb5s)\nmine,1024,3000\n",
     "kernel,size,min_ms,mean_ms,median_ms,std_ms,max_ms\nmine,1024,1,2,3,4,5\n",
     "kernel,size,iters,total_ms,avg_ms\nmine,1024,100,300,3\n",
+    "kernel,size,num_iterations,total_ms,avg_ms\nmine,1024,100,300,3\n",
+    "kernel,size,time_s,us_per_call\nmine,1024,300,3000\n",
+    "kernel,size,runs,avg_elapsed_ms\nmine,1024,100,3\n",
+    "kernel,size,time_s,time_ms,diff_ms\nmine,1024,0.003,3,-1\n",
+    "speed:\n  kernel    size   ms\n0   mine  1024.0  3.0\n",
     "kernel,size,GFLOPS,tokens_s,ns/element,ms\nmine,1024,7,8,9,3\n",
   };
 
@@ -106,9 +111,22 @@ test_time_names (void)
   static const char *const milliseconds[] = { "ms",        "time_ms", "Time [mS]", "timeMs",
                                               "TIMEMS",    "ms/iter", "msec",      "Latency (ms)",
                                               "kernel_ms", "p50_ms",  "Zeit (ms)", "耗时（ms）" };
-  static const char *const not_times[] = { "S",          "s",        "time",      "Time (min)",
-                                           "tokens_s",   "items/ms", "ms/token",  "std_ms",
-                                           "timeout_ms", "foo",      "t (1e-3 s)" };
+  static const char *const not_times[] = { "S",
+                                           "s",
+                                           "time",
+                                           "Time (min)",
+                                           "tokens_s",
+                                           "items/ms",
+                                           "ms/token",
+                                           "std_ms",
+                                           "timeout_ms",
+                                           "foo",
+                                           "t (1e-3 s)",
+                                           "avg_tokens_s",
+                                           "gpu_imgs_sec",
+                                           "time (ms x1000)",
+                                           "log_ms",
+                                           "time_100_iters_ms" };
 
   for (size_t i = 0; i < G_N_ELEMENTS (milliseconds); i++)
     {
@@ -135,6 +153,11 @@ test_nothing_by_position (void)
   assert_refused ("kernel,n,ms\na,8,1,5\n", "line 2: The row has 4 fields");
   assert_refused ("kernel tile n ms\na 8 9\n", "line 2: The row has 3 fields");
   assert_refused ("kernel,n,iters,total_ms\na,8,100,9\n", "many calls");
+  assert_refused ("kernel,n,num_runs,total_time_ms\na,8,100,9\n", "many calls");
+  assert_refused ("kernel,n,calls,sum_ms\na,8,100,9\n", "many calls");
+  assert_refused ("kernel,n,iters,elapsed_s\na,8,100,9\n", "many calls");
+  assert_refused ("kernel,n,time_ms,latency_ms\na,8,1,2\n", "Both “time_ms” and “latency_ms”");
+  assert_refused ("kernel n ms\n0 a 8 1\n7 a 9 2\n", "line 3: The row has 4 fields");
   assert_refused ("kernel,n,ms\n", "no rows");
   assert_refused ("variant,size,seconds\nmine,8,1\nmine,16,-1\n", "line 3");
   assert_read ("kernel,n,ms\na,8,1\nus,kernel,n\n2000,a,16\n", "a 8: 1; a 16: 2");
@@ -155,6 +178,11 @@ test_rows_stay_apart (void)
   assert_read ("kernel,n,run,ms\na,8,old,1\na,8,new,2\n", "a run=old 8: 1; a run=new 8: 2");
   assert_read ("kernel,n,ms\n\xc6\xd3,8,1\n\xb7\xd6,8,2\n", "<C6><D3> 8: 1; <B7><D6> 8: 2");
   assert_read ("n,cpu_ms,gpu_us\n8,1,2\n", "cpu 8: 1; gpu 8: 0.002");
+  assert_read ("n,old_ms,best_ms\n8,2,1\n", "old 8: 2; best_ms 8: 1");
+  assert_read ("naive\nn,ms\n8,5\n\ntiled\nn,ms\n8,2\n", "naive 8: 5; tiled 8: 2");
+  assert_read ("n,ms\n# tile 16\n8,5\n# tile 32\n8,2\n", "tile 16 8: 5; tile 32 8: 2");
+  assert_read ("kernel,n,ms\na,8,5\n# again\na,8,3\n", "a 8: 4 ×2");
+  assert_refused ("kernel,n,ms\na,8,1\n,9,2\nb,8,3\n,9,4\n", "line 3: The row has nothing under");
 }
 
 static void
@@ -180,6 +208,34 @@ test_statuses (void)
 }
 
 static void
+test_failures_under_other_names (void)
+{
+  static const char *const cases[][4] = {
+    { "status", "PASS (exact)", "FAIL (mismatch)", "wrong" },
+    { "Test Status", "✓ ok", "NOT OK", "wrong" },
+    { "check", "True", "False", "wrong" },
+    { "allclose", "1", "0", "wrong" },
+    { "is_valid", "yes", "no", "wrong" },
+    { "test_passed", "True", "False", "wrong" },
+    { "outputs match", "y", "n", "wrong" },
+    { "result", "0", "FAIL: off by 3", "wrong" },
+    { "notes", "False", "FAILED!", "failed" },
+    { "error", "1e-7", "CUDA error: illegal address", "failed" },
+    { "error", "None", "True", "failed" },
+    { "exit_code", "0", "139", "failed" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *text = g_strdup_printf ("kernel,n,ms,%s\na,1,1,%s\na,2,1,%s\n", cases[i][0],
+                                               cases[i][1], cases[i][2]);
+      g_autofree char *expected = g_strconcat ("a 1: 1; a 2: ", cases[i][3], NULL);
+
+      assert_read (text, expected);
+    }
+}
+
+static void
 test_rates (void)
 {
   const char *path = wg_test_write ("rates.csv", "kernel,dim,GFLOPS\na,1000,500\n", -1);
@@ -193,6 +249,11 @@ test_rates (void)
                "[matmul] cublas 1000: 1; [matmul] mine 1000: 2");
   assert_read ("workload,kernel,dtype,n,GB/s\ncopy,a,half,1000,4\n", "[copy] a 1000: 1");
   assert_read ("workload,kernel,bytes,GiB/s\ntransfer,a,1G,8\n", "[transfer] a 1 GiB: 125");
+  assert_read ("workload,kernel,precision,n,GB/s\ncopy,a,fp16,1000,4\n", "[copy] a 1000: 1");
+  assert_read ("kernel,type,n,ms\na,row,8,1\na,column,8,2\n",
+               "a type=row 8: 1; a type=column 8: 2");
+  assert_refused ("workload,kernel,bytes,Gb/s\ntransfer,a,1G,8\n", "bits or bytes");
+  assert_refused ("kernel,batch,M,N,K,TFLOPS\na,8,64,64,64,1\n", "work behind it");
 }
 
 /* No rate may follow from a size that is not the side of a square. */
@@ -202,6 +263,10 @@ test_amounts (void)
   assert_read ("kernel,elements,ms\na,4096,1\n", "[Times only] a 4096: 1");
   assert_read ("workload,kernel,elements,ms\nadd,a,4096,1\n", "[add (times only)] a 4096: 1");
   assert_read ("kernel,M,N,ms\na,8,8,1\na,4,8,2\n", "a 8: 1; [Times only] a M=4 8: 2");
+  assert_read ("kernel,batch,n,ms\na,1,8,1\na,4,8,2\na,6,8,3\n",
+               "a batch=1 8: 1; [Times only] a batch=4 8: 2; [Times only] a batch=6 8: 3");
+  assert_read ("{\"benchmarks\": [{\"name\": \"a/batch:4/n:8\", \"real_time\": 1e6}]}",
+               "[Times only] a batch=4 8: 1");
 }
 
 static void
@@ -305,6 +370,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timings/rows-stay-apart", test_rows_stay_apart);
   g_test_add_func ("/timings/repetitions", test_repetitions);
   g_test_add_func ("/timings/statuses", test_statuses);
+  g_test_add_func ("/timings/failures-under-other-names", test_failures_under_other_names);
   g_test_add_func ("/timings/rates", test_rates);
   g_test_add_func ("/timings/amounts", test_amounts);
   g_test_add_func ("/timings/decimal-marks", test_decimal_marks);

@@ -121,15 +121,19 @@ gboolean
 wg_timings_parse_status (const char *text, WgStatus *status)
 {
   static const char *const words[WG_N_STATUSES] = {
-    [WG_STATUS_OK] = "ok|pass|passed|success|succeeded|correct|valid|done|completed|✓|✔|✅",
-    [WG_STATUS_WRONG] = "wrong|fail|failure|incorrect|invalid|mismatch|✗|✘|❌",
+    [WG_STATUS_OK] = "ok|no error|pass|passed|success|succeeded|correct|valid|done|completed|✓|✔|✅",
+    [WG_STATUS_WRONG] = "wrong|fail|failure|incorrect|invalid|mismatch|not ok|✗|✘|❌",
     [WG_STATUS_REFUSED] = "refused|unsupported|not supported",
     [WG_STATUS_SKIPPED] = "skipped|skip",
     [WG_STATUS_FAILED] = "failed|error|crash|crashed|oom|out of memory|timeout|timed out",
   };
 
+  /* Details may follow, as in "FAIL: 3 elements" or "✗ FAIL". */
+  g_autofree char *start = g_strndup (text, strcspn (text, g_ascii_isalpha (*text) ? ":(!" : " "));
+
+  g_strchomp (start);
   for (int i = 0; i < WG_N_STATUSES; i++)
-    if (is_one_of (text, words[i]))
+    if (is_one_of (start, words[i]))
       {
         *status = (WgStatus) i;
         return TRUE;
@@ -137,11 +141,55 @@ wg_timings_parse_status (const char *text, WgStatus *status)
   return FALSE;
 }
 
-gboolean
-wg_timings_parse_boolean (const char *text, gboolean *value)
+static gboolean
+parse_boolean (const char *text, gboolean *value)
 {
   *value = is_one_of (text, "true|yes|y|1|1.0");
   return *value || is_one_of (text, "false|no|n|0|0.0");
+}
+
+gboolean
+wg_timings_parse_status_cell (WgTimingsRole role, const char *cell, WgStatus *status)
+{
+  gboolean is_yes;
+  double count;
+
+  if (wg_fields_is_missing (cell) || wg_timings_parse_status (cell, status))
+    return TRUE;
+  if (role == WG_ROLE_FAILED && wg_fields_parse_number (cell, '.', &count))
+    is_yes = count != 0;
+  else if (!parse_boolean (cell, &is_yes))
+    return FALSE;
+
+  /* A status of 0 may be an exit status, or may be false. */
+  if (role == WG_ROLE_STATUS && g_ascii_isdigit (*cell))
+    return FALSE;
+  if (role == WG_ROLE_FAILED)
+    *status = is_yes ? WG_STATUS_FAILED : WG_STATUS_OK;
+  else
+    *status = is_yes ? WG_STATUS_OK : WG_STATUS_WRONG;
+  return TRUE;
+}
+
+WgStatus
+wg_timings_find_fault (WgTimingsRole role, const char *cell)
+{
+  WgStatus status;
+  gboolean is_yes;
+  double number;
+
+  if (wg_timings_parse_status (cell, &status))
+    return status == WG_STATUS_WRONG || status == WG_STATUS_FAILED ? status : WG_STATUS_OK;
+  if (!g_ascii_isalpha (*cell) || wg_fields_is_missing (cell))
+    return WG_STATUS_OK;
+
+  gboolean is_boolean = parse_boolean (cell, &is_yes);
+
+  if (role == WG_ROLE_CHECK && is_boolean && !is_yes)
+    return WG_STATUS_WRONG;
+  if (role == WG_ROLE_ERROR && (is_boolean ? is_yes : !wg_fields_parse_number (cell, '.', &number)))
+    return WG_STATUS_FAILED;
+  return WG_STATUS_OK;
 }
 
 const char *

@@ -14,6 +14,7 @@ static const char *const whole_names[WG_N_ROLES] = {
   [WG_ROLE_WORKLOAD] = " workload ",
   [WG_ROLE_DEVICE] = " device ",
   [WG_ROLE_DTYPE] = " dtype datatype ",
+  [WG_ROLE_TYPE] = " precision type ",
   [WG_ROLE_BLOCK_SIZE] = " blocksize ",
   [WG_ROLE_THREADS] = " threads nthreads numthreads ",
   [WG_ROLE_REASON] = " reason errormessage ",
@@ -24,15 +25,28 @@ static const char *const whole_names[WG_N_ROLES] = {
   [WG_ROLE_N] = " n ",
   [WG_ROLE_K] = " k ",
   [WG_ROLE_AMOUNT] = (" elements numelements nelements elems numel length len arraysize vectorsize"
-                      " inputsize bytes nbytes sizebytes seqlen sequencelength "),
+                      " inputsize bytes nbytes sizebytes seqlen sequencelength nctx "),
+  [WG_ROLE_BATCH] = " batch batchsize batches batchcount bs b ",
   [WG_ROLE_STATUS] = " status ",
-  [WG_ROLE_PASSED] = " correct iscorrect correctness passed pass ok valid verified success ",
-  [WG_ROLE_FAILED] = " failed erroroccurred ",
+  [WG_ROLE_PASSED] = (" correct iscorrect correctness passed pass ok valid verified validated"
+                      " success allclose match matches "),
+  [WG_ROLE_FAILED] = " failed erroroccurred exitcode returncode errors mismatches ",
+  [WG_ROLE_CHECK] = " check validation verification verify result ",
+  [WG_ROLE_ERROR] = " error err exception ",
   [WG_ROLE_REPETITION] = (" rep repetition repeat run runid trial round sample iteration iter index"
-                          " unnamed0 "),
-  [WG_ROLE_CALLS] = (" iterations iters niter niters numiters reps repeats repetitions runs calls"
-                     " instances count "),
+                          " unnamed0 seed "),
+  [WG_ROLE_CALLS] = (" iterations iters niter niters numiters nreps nruns ncalls reps repeats"
+                     " repetitions runs calls instances count loops launches trials "),
   [WG_ROLE_OUTCOME] = " timestamp date datetime ",
+};
+
+/* Words that leave these roles as they are: is_valid is valid, and num_runs is runs. */
+static const char verdict_qualifiers[] = " is all test tests output outputs result results check ";
+static const char count_qualifiers[] = " n num number of total ";
+static const char *const qualifiers[WG_N_ROLES] = {
+  [WG_ROLE_STATUS] = verdict_qualifiers, [WG_ROLE_PASSED] = verdict_qualifiers,
+  [WG_ROLE_CHECK] = verdict_qualifiers,  [WG_ROLE_FAILED] = " is has test n num ",
+  [WG_ROLE_CALLS] = count_qualifiers,
 };
 
 /* From the best summary of a time to the worst. The empty list stands for none. */
@@ -44,17 +58,21 @@ static const char time_words[] = " time times timing t latency elapsed duration 
 static const char filler_words[] = " in exec execution ";
 static const char clock_words[] = " cpu gpu cuda kernel wall real total ";
 static const char call_words[] = " call iter iteration it op run launch rep step ";
+static const char total_words[] = " total sum cumulative elapsed ";
+static const char counted_words[] = (" tokens tok toks images imgs img samples items elements elems"
+                                     " frames requests ops iters steps it ");
 static const char rate_words[] = " throughput bandwidth bw perf performance rate speed achieved ";
 
 /* Measured along with the time, or derived from it. */
 static const char outcome_words[] =
     " std stddev stdev sd deviation variance cv noise sem stderr ci iqr mad low high q1 q3 p5 p10"
     " p20 p25 p75 p80 p90 p95 p99 max maximum worst error err abs rel relative speedup ratio"
-    " efficiency percent pct peak flops flop gflop tflop ";
+    " efficiency percent pct peak flops flop gflop tflop diff delta log log2 log10 ";
 
 /* Times of something other than the call. */
 static const char other_time_words[] =
-    " timestamp start end stop timeout limit budget warmup compile setup init ";
+    " timestamp start end stop timeout limit budget warmup compile setup init iters iterations"
+    " calls runs ";
 
 static gboolean
 is_listed (const char *list, const char *word)
@@ -159,7 +177,7 @@ typedef struct
   GString *series;
   gboolean names_time, names_clock, names_outcome;
   gboolean is_per_other; /* per element, per watt... */
-  gboolean is_other_time;
+  gboolean is_per_call, is_other_time;
   const char *time_unit;
 } Words;
 
@@ -183,9 +201,15 @@ take_word (Words *self, char **words)
     return taken;
   if (g_str_equal (word, "per") && words[1] != NULL)
     {
+      self->is_per_call |= is_listed (call_words, words[1]);
       self->is_per_other |= !is_listed (call_words, words[1]);
       return 2;
     }
+
+  /* tokens_s is tokens a second. */
+  if (is_listed (counted_words, word) && words[1] != NULL && is_listed (" s sec ", words[1]))
+    self->is_per_other = TRUE;
+  self->column->is_total |= is_listed (total_words, word);
 
   if (find_time_unit (word) > 0)
     self->time_unit = word;
@@ -204,7 +228,6 @@ take_word (Words *self, char **words)
   else if (!is_listed (filler_words, word) && !is_listed (rate_words, word))
     {
       self->names_clock |= is_listed (clock_words, word);
-      self->column->is_total |= g_str_equal (word, "total");
       g_string_append_printf (self->series, self->series->len > 0 ? " %s" : "%s", word);
     }
   return 1;
@@ -216,7 +239,7 @@ name_matches (const WgTimingsColumn *self, const char *pattern)
   return g_regex_match_simple (pattern, self->name, G_REGEX_CASELESS, 0);
 }
 
-/* A lone S is often a sequence length, and tokens_s is a rate. */
+/* A lone S is often a sequence length, and foo_s may be a rate. */
 static gboolean
 is_time_unit_clear (const Words *self)
 {
@@ -224,7 +247,7 @@ is_time_unit_clear (const Words *self)
       self->names_time || self->names_clock || self->column->rank != NO_STATISTIC;
 
   /* The unit is scaled, as in (1e-3 s), or has lost a character. */
-  if (name_matches (self->column, "[(\\[][^)\\]]*(?<!<B)\\d[^)\\]]*s[)\\]]|(?<!<B5)>s"))
+  if (name_matches (self->column, "[(\\[][^)\\]]*(?<!<B)\\d[^)\\]]*s[)\\]]|(?<!<B5)>s|[x×*] ?10"))
     return FALSE;
   if (!is_listed (" s sec ", self->time_unit) || has_company)
     return TRUE;
@@ -263,6 +286,12 @@ read_as_measure (WgTimingsColumn *self, char **words)
   self->role = choose_role (&seen);
   if (self->role == WG_ROLE_TIME && seen.time_unit != NULL)
     self->unit = find_time_unit (seen.time_unit);
+
+  /* A time that says it is of one call is preferred to any that does not. */
+  self->is_total &= !seen.is_per_call && self->rank == NO_STATISTIC;
+  if (seen.is_per_call)
+    self->rank -= (int) G_N_ELEMENTS (statistics);
+
   self->is_repetition =
       seen.series->len > 0
       && g_regex_match_simple ("^(run|trial|rep|sample) ?\\d+$", seen.series->str, 0, 0);
@@ -271,17 +300,35 @@ read_as_measure (WgTimingsColumn *self, char **words)
   self->series = g_string_free (seen.series, FALSE);
 }
 
+/* Where the name, without @role's qualifiers, is among that role's whole names; or NULL. */
+static const char *
+find_whole_name (WgTimingsRole role, char **words)
+{
+  g_autoptr (GString) name = g_string_new (" ");
+
+  if (whole_names[role] == NULL)
+    return NULL;
+  for (int i = 0; words[i] != NULL; i++)
+    {
+      gboolean is_all_that_is_left = name->len == 1 && words[i + 1] == NULL;
+
+      if (qualifiers[role] == NULL || !is_listed (qualifiers[role], words[i])
+          || is_all_that_is_left)
+        g_string_append (name, words[i]);
+    }
+  g_string_append_c (name, ' ');
+  return strstr (whole_names[role], name->str);
+}
+
 void
 wg_timings_column_init (WgTimingsColumn *self, const char *name)
 {
   g_auto (GStrv) words = split_words (name);
-  g_autofree char *joined = g_strjoinv ("", words);
-  g_autofree char *spaced = g_strconcat (" ", joined, " ", NULL);
 
   *self = (WgTimingsColumn){ .name = g_strdup (name) };
   for (int role = 0; role < WG_N_ROLES; role++)
     {
-      const char *found = whole_names[role] != NULL ? strstr (whole_names[role], spaced) : NULL;
+      const char *found = find_whole_name ((WgTimingsRole) role, words);
 
       if (found != NULL)
         {

@@ -10,6 +10,7 @@ typedef enum
   WG_ROLE_WORKLOAD,
   WG_ROLE_DEVICE,
   WG_ROLE_DTYPE,
+  WG_ROLE_TYPE, /* a dtype if its value is one, or else a parameter */
   WG_ROLE_BLOCK_SIZE,
   WG_ROLE_THREADS,
   WG_ROLE_REASON,
@@ -21,10 +22,13 @@ typedef enum
   WG_ROLE_N,
   WG_ROLE_K,
   WG_ROLE_AMOUNT, /* a size that is not a matrix's side, such as a count of elements */
+  WG_ROLE_BATCH,  /* how many operands of that size one call takes */
 
   WG_ROLE_STATUS,
   WG_ROLE_PASSED, /* yes or no */
-  WG_ROLE_FAILED, /* yes or no */
+  WG_ROLE_FAILED, /* yes or no, an exit status or a count of faults */
+  WG_ROLE_CHECK,  /* a verdict if its value is one, or else a parameter */
+  WG_ROLE_ERROR,  /* the size of a rounding error, or a failure's message */
   WG_ROLE_REPETITION,
   WG_ROLE_CALLS,
   WG_ROLE_OUTCOME, /* something else that was measured, such as a deviation or a speed-up */

@@ -182,6 +182,42 @@ wg_timings_header_free (WgTimingsHeader *self)
   g_free (self);
 }
 
+/* Another time that nothing in its name sets apart from @measure, or NULL. */
+static const WgTimingsColumn *
+find_twin (const WgTimingsHeader *self, const WgTimingsColumn *measure)
+{
+  if (measure->role != WG_ROLE_TIME || measure->is_repetition)
+    return NULL;
+  for (guint i = 0; i < self->columns->len; i++)
+    {
+      const WgTimingsColumn *other = wg_timings_header_get (self, i);
+
+      if (other != measure && is_usable (self, other, WG_ROLE_TIME, FALSE)
+          && other->rank == measure->rank && other->unit == measure->unit
+          && g_str_equal (other->series, measure->series))
+        return other;
+    }
+  return NULL;
+}
+
+static gboolean
+check_no_twins (const WgTimingsHeader *self, GError **error)
+{
+  for (guint i = 0; i < self->measures->len; i++)
+    {
+      const WgTimingsColumn *measure =
+          wg_timings_header_get (self, g_array_index (self->measures, guint, i));
+      const WgTimingsColumn *twin = find_twin (self, measure);
+
+      if (twin != NULL)
+        return wg_fail (
+            error, WG_ERROR_FORMAT,
+            _ ("Both “%s” and “%s” give the time. Say what each is of, as in cpu_ms and gpu_ms."),
+            measure->name, twin->name);
+    }
+  return TRUE;
+}
+
 gboolean
 wg_timings_header_check (const WgTimingsHeader *self, GError **error)
 {
@@ -199,5 +235,5 @@ wg_timings_header_check (const WgTimingsHeader *self, GError **error)
       && !has_role (self, WG_ROLE_N) && !has_role (self, WG_ROLE_AMOUNT))
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("No column gives the size. Name it size or elements, or give M, N and K."));
-  return TRUE;
+  return check_no_twins (self, error);
 }

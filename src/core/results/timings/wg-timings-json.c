@@ -53,12 +53,15 @@ find_sizes (const json_t *parameters, Sizes *sizes)
 static void
 choose_size (const json_t *parameters, WgTiming *timing, int used[3])
 {
-  static const WgTimingsRole preferred[] = { WG_ROLE_SHAPE, WG_ROLE_SIDE, WG_ROLE_N, WG_ROLE_AMOUNT,
-                                             WG_ROLE_UNKNOWN };
+  static const WgTimingsRole preferred[] = { WG_ROLE_SHAPE,  WG_ROLE_SIDE,    WG_ROLE_N,
+                                             WG_ROLE_AMOUNT, WG_ROLE_UNKNOWN, WG_ROLE_BATCH };
   Sizes sizes = { 0 };
   const int *at = sizes.of_role;
 
   find_sizes (parameters, &sizes);
+
+  gboolean is_batch = at[WG_ROLE_BATCH] >= 0 && sizes.extents[WG_ROLE_BATCH].m > 1;
+
   if (at[WG_ROLE_M] >= 0 && at[WG_ROLE_N] >= 0 && at[WG_ROLE_K] >= 0)
     {
       timing->extent = (WgExtent){ sizes.extents[WG_ROLE_M].m, sizes.extents[WG_ROLE_N].m,
@@ -66,6 +69,7 @@ choose_size (const json_t *parameters, WgTiming *timing, int used[3])
       used[0] = at[WG_ROLE_M];
       used[1] = at[WG_ROLE_N];
       used[2] = at[WG_ROLE_K];
+      timing->is_amount = is_batch;
       return;
     }
 
@@ -82,7 +86,8 @@ choose_size (const json_t *parameters, WgTiming *timing, int used[3])
       if (role == WG_ROLE_UNKNOWN)
         timing->is_amount = sizes.count > 1 || *get_name (parameters, used[0]) != '\0';
       else
-        timing->is_amount = role == WG_ROLE_AMOUNT || at[WG_ROLE_M] >= 0 || at[WG_ROLE_K] >= 0;
+        timing->is_amount = role == WG_ROLE_AMOUNT || role == WG_ROLE_BATCH || is_batch
+                            || at[WG_ROLE_M] >= 0 || at[WG_ROLE_K] >= 0;
     }
 }
 

@@ -104,6 +104,28 @@ read_size (const WgTimingsRow *self, Description *description, GError **error)
   return wg_fail (error, WG_ERROR_FORMAT, _ ("The row has no size."));
 }
 
+/* A call on several operands does more work than its size says. */
+static void
+read_batch (const WgTimingsRow *self, Description *description)
+{
+  double count;
+
+  if (wg_fields_parse_number (get_cell (self, WG_ROLE_BATCH), '.', &count) && count > 1)
+    description->timing.is_amount = TRUE;
+}
+
+static const char *
+take_dtype (const WgTimingsRow *self, Description *description)
+{
+  const char *type = get_cell (self, WG_ROLE_TYPE);
+  const char *dtype = wg_timings_respell (WG_ROLE_DTYPE, type);
+
+  if (has_cell (self, WG_ROLE_DTYPE) || dtype == type)
+    return take_cell (self, WG_ROLE_DTYPE, description);
+  description->is_used[WG_ROLE_TYPE] = TRUE;
+  return dtype;
+}
+
 /* Something like "16x8" stays a parameter. */
 static int64_t
 take_count (const WgTimingsRow *self, WgTimingsRole role, Description *description)
@@ -115,24 +137,6 @@ take_count (const WgTimingsRow *self, WgTimingsRole role, Description *descripti
     return 0;
   description->is_used[role] = TRUE;
   return (int64_t) value;
-}
-
-static gboolean
-parse_status_cell (WgTimingsRole role, const char *cell, WgStatus *status)
-{
-  gboolean is_yes;
-
-  if (wg_fields_is_missing (cell) || wg_timings_parse_status (cell, status))
-    return TRUE;
-  /* A status of 0 may be an exit status, or may be false. */
-  if (!wg_timings_parse_boolean (cell, &is_yes)
-      || (role == WG_ROLE_STATUS && g_ascii_isdigit (*cell)))
-    return FALSE;
-  if (role == WG_ROLE_FAILED)
-    *status = is_yes ? WG_STATUS_FAILED : WG_STATUS_OK;
-  else
-    *status = is_yes ? WG_STATUS_OK : WG_STATUS_WRONG;
-  return TRUE;
 }
 
 static char *
@@ -152,29 +156,26 @@ note_status (Description *description, WgStatus status, const WgTimingsColumn *c
   description->reason = describe_status (column, cell);
 }
 
+/* Gives whether @cell says that something went wrong. */
+static gboolean
+read_verdict (const WgTimingsColumn *column, const char *cell, Description *description)
+{
+  WgStatus status = wg_timings_find_fault (column->role, cell);
+
+  note_status (description, status, column, cell);
+  return status != WG_STATUS_OK;
+}
+
 static gboolean
 read_status (const WgTimingsColumn *column, const char *cell, Description *description,
              GError **error)
 {
   WgStatus status = WG_STATUS_OK;
 
-  if (!parse_status_cell (column->role, cell, &status))
+  if (!wg_timings_parse_status_cell (column->role, cell, &status))
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("“%s” under “%s” is not a status. Write ok, wrong, failed or skipped."),
                     cell, column->name);
-  note_status (description, status, column, cell);
-  return TRUE;
-}
-
-/* A verdict counts under any name, such as "check" or "result". */
-static gboolean
-read_verdict (const WgTimingsColumn *column, const char *cell, Description *description)
-{
-  WgStatus status;
-
-  if (!wg_timings_parse_status (cell, &status)
-      || (status != WG_STATUS_WRONG && status != WG_STATUS_FAILED))
-    return FALSE;
   note_status (description, status, column, cell);
   return TRUE;
 }
@@ -209,6 +210,7 @@ read_other_cell (const WgTimingsColumn *column, const char *cell, Description *d
       if (cell[strspn (cell, "0123456789")] != '\0')
         keep_other (column, cell, description);
       return TRUE;
+    case WG_ROLE_ERROR:
     case WG_ROLE_OUTCOME:
       read_verdict (column, cell, description);
       return TRUE;
@@ -245,7 +247,7 @@ describe (const WgTimingsRow *self, Description *description, GError **error)
   g_string_assign (description->variant, take_cell (self, WG_ROLE_VARIANT, description));
   timing->workload = take_cell (self, WG_ROLE_WORKLOAD, description);
   timing->device = take_cell (self, WG_ROLE_DEVICE, description);
-  timing->dtype = take_cell (self, WG_ROLE_DTYPE, description);
+  timing->dtype = take_dtype (self, description);
   timing->reason = take_cell (self, WG_ROLE_REASON, description);
   timing->block_size = take_count (self, WG_ROLE_BLOCK_SIZE, description);
   timing->threads = take_count (self, WG_ROLE_THREADS, description);
@@ -254,6 +256,9 @@ describe (const WgTimingsRow *self, Description *description, GError **error)
       has_cell (self, WG_ROLE_UNIT) && wg_timings_parse_unit (get_cell (self, WG_ROLE_UNIT)) > 0;
   if (!read_size (self, description, error))
     return FALSE;
+  read_batch (self, description);
+  if (self->title != NULL && header->chosen[WG_ROLE_VARIANT] < 0)
+    json_object_set_new (description->others, "", wg_json_text (self->title));
 
   for (guint i = 0; i < header->columns->len; i++)
     {
@@ -332,6 +337,9 @@ read_rate (const WgTimingsRow *self, const WgTimingsColumn *column, const char *
   if (!wg_timings_row_parse_number (self, cell, &value) || !(value > 0 && isfinite (value))
       || g_ascii_isalpha (*cell))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("“%s” is not a rate above 0."), cell);
+  if (g_regex_match_simple ("[KMGT]b(ps|it|/s)", column->name, 0, 0))
+    return wg_fail (error, WG_ERROR_FORMAT,
+                    _ ("“%s” may count bits or bytes. Give the rate in GB/s."), column->name);
   if (!(work > 0))
     return wg_fail (
         error, WG_ERROR_FORMAT,
@@ -355,6 +363,8 @@ add_measure (const WgTimingsRow *self, const Description *description, guint pos
 
   if (*column->series != '\0' && (self->header->names_series || variant->len == 0))
     wg_timing_append_parameter (variant, "", column->series);
+  if (variant->len == 0 && self->header->names_series)
+    g_string_assign (variant, column->name);
   timing.variant = variant->str;
   if (is_rate && *timing.workload == '\0')
     timing.workload = description->is_product ? "matmul" : self->assumed_workload;

@@ -17,6 +17,7 @@ typedef struct
   const GPtrArray *fields;
   WgDecimalMark *decimal;
   const char *assumed_workload; /* for turning rates into times; may be NULL */
+  const char *title;            /* the last title or comment above the row, or NULL */
 } WgTimingsRow;
 
 /* Adds a timing for each of the row's measures. */
@@ -37,7 +38,12 @@ gboolean wg_timings_row_parse_size (const WgTimingsRow *self, const char *text, 
 
 /* Reads a word such as PASS, FAIL or OOM. */
 gboolean wg_timings_parse_status (const char *text, WgStatus *status);
-gboolean wg_timings_parse_boolean (const char *text, gboolean *value);
+
+/* Reads a cell of a column that holds nothing but verdicts. An empty one leaves @status alone. */
+gboolean wg_timings_parse_status_cell (WgTimingsRole role, const char *cell, WgStatus *status);
+
+/* The failure that a cell of any other column reports, or else WG_STATUS_OK. */
+WgStatus wg_timings_find_fault (WgTimingsRole role, const char *cell);
 
 /* Warpglass's spelling of a workload, a device or a type, if it has one; or else @text. */
 const char *wg_timings_respell (WgTimingsRole role, const char *text);

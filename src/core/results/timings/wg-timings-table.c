@@ -4,6 +4,7 @@
 #include "results/timings/wg-timings-row.h"
 
 #define LONGEST_ROW 65536
+#define LONGEST_TITLE 200
 #define MOST_OTHER_LINES 1000
 
 typedef struct
@@ -15,6 +16,9 @@ typedef struct
   WgTimingsHeader *header;
   char *header_line;
   int n_rows;
+  int next_index; /* of a table that pandas printed */
+  gboolean has_named_row;
+  char *title;
   int n_other_lines; /* titles, headers and remarks */
 
   /* What is wrong with the line that came closest to being a header. */
@@ -31,6 +35,7 @@ clear_table (Table *self)
 {
   g_clear_pointer (&self->header, wg_timings_header_free);
   g_clear_pointer (&self->header_line, g_free);
+  g_clear_pointer (&self->title, g_free);
   g_clear_error (&self->near_miss);
   g_clear_pointer (&self->points, wg_timing_points_free);
   g_clear_pointer (&self->exported, g_ptr_array_unref);
@@ -62,6 +67,7 @@ set_header (Table *self, WgTimingsHeader *header, const char *line)
   g_clear_pointer (&self->header, wg_timings_header_free);
   g_free (self->header_line);
   self->header = header;
+  self->has_named_row = FALSE;
   self->header_line = g_strdup (line);
 }
 
@@ -162,6 +168,21 @@ add_exported (Table *self, const WgTimingsRow *row, GError **error)
   return TRUE;
 }
 
+/* Under a merged cell, a spreadsheet leaves the name out. Such rows must not become one series. */
+static gboolean
+check_name (Table *self, const WgTimingsRow *row, GError **error)
+{
+  int position = self->header->chosen[WG_ROLE_VARIANT];
+
+  if (*wg_timings_row_get (row, position) != '\0')
+    self->has_named_row = TRUE;
+  else if (self->has_named_row)
+    return wg_fail (error, WG_ERROR_FORMAT,
+                    _ ("The row has nothing under “%s”. Give the name in every row."),
+                    wg_timings_header_get (self->header, position)->name);
+  return TRUE;
+}
+
 static gboolean
 add_row (Table *self, const WgTimingsRow *row, GError **error)
 {
@@ -176,7 +197,7 @@ add_row (Table *self, const WgTimingsRow *row, GError **error)
   self->n_rows++;
   if (self->header->is_our_export)
     return add_exported (self, row, error);
-  return wg_timings_row_read (row, self->points, error);
+  return check_name (self, row, error) && wg_timings_row_read (row, self->points, error);
 }
 
 static gboolean
@@ -204,12 +225,44 @@ count_other_line (Table *self, GError **error)
                      MOST_OTHER_LINES);
 }
 
+/* A title may be all that tells the rows below it from those above. */
+static void
+take_title (Table *self, const char *line)
+{
+  const char *start = line + strspn (line, " \t#%/");
+  char *title = g_utf8_substring (start, 0, MIN (g_utf8_strlen (start, -1), LONGEST_TITLE));
+
+  g_strstrip (g_strdelimit (title, ",;|", ' '));
+  if (*title == '\0')
+    {
+      g_free (title);
+      return;
+    }
+  g_free (self->title);
+  self->title = title;
+}
+
+/* pandas, and so Triton, prints each row's number before it, under no name. */
+static void
+drop_index (Table *self, GPtrArray *fields)
+{
+  guint64 index;
+
+  if (self->header->separator != ' ' || fields->len != self->header->columns->len + 1
+      || !g_ascii_string_to_unsigned (fields->pdata[0], 10, 0, self->next_index, &index, NULL)
+      || (index != 0 && index != (guint64) self->next_index))
+    return;
+  self->next_index = (int) index + 1;
+  g_ptr_array_remove_index (fields, 0);
+}
+
 static gboolean
 take_line_under_header (Table *self, const char *line, int number, GError **error)
 {
   g_autoptr (GPtrArray) fields = wg_timings_split (line, self->header->separator);
-  WgTimingsRow row = { self->header, fields, self->decimal, self->workload };
+  WgTimingsRow row = { self->header, fields, self->decimal, self->workload, self->title };
 
+  drop_index (self, fields);
   if (fields->len == 0 || is_total (fields))
     return TRUE;
   if (has_number (fields))
@@ -218,9 +271,10 @@ take_line_under_header (Table *self, const char *line, int number, GError **erro
     return FALSE;
   if (try_header (self, line, number) || try_units (self, &row))
     return TRUE;
-  if (fields->len == 1 && strpbrk (line, "0123456789") == NULL)
-    return TRUE;
-  return add_row (self, &row, error);
+  if (fields->len > 1 || strpbrk (line, "0123456789") != NULL)
+    return add_row (self, &row, error);
+  take_title (self, line);
+  return TRUE;
 }
 
 static gboolean
@@ -231,12 +285,14 @@ take_line (Table *self, const char *line, int number, GError **error)
                     LONGEST_ROW);
   if (is_empty (line) || g_strcmp0 (line, self->header_line) == 0)
     return TRUE;
-  if (self->header != NULL)
-    return wg_fields_is_comment (line) || take_line_under_header (self, line, number, error);
-  if (try_header (self, line, number))
-    return TRUE;
-  if (self->n_other_lines++ == 0 && !wg_fields_is_comment (line) && try_without_header (self, line))
+  if (self->header != NULL && !wg_fields_is_comment (line))
     return take_line_under_header (self, line, number, error);
+  if (self->header == NULL && try_header (self, line, number))
+    return TRUE;
+  if (self->header == NULL && self->n_other_lines++ == 0 && !wg_fields_is_comment (line)
+      && try_without_header (self, line))
+    return take_line_under_header (self, line, number, error);
+  take_title (self, line);
   return TRUE;
 }
 
