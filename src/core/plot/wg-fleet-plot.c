@@ -196,17 +196,21 @@ wg_fleet_plot_draw (cairo_t *cr, double width, double height, void *plot)
   WgFleetPlot *self = plot;
   const WgFleet *fleet = self->fleet;
   WgLabelStyle name = { 11.5, .max_width = width * 0.3, .bold = TRUE };
-  double top = self->bare ? 8 : 62, widest = 60;
+  double top = 8, widest = 60;
 
   wg_color_set (cr, self->theme->background);
   cairo_paint (cr);
   if (!self->bare)
     {
+      WgLabelStyle sentence = { 12.5, self->theme->dim_text, .max_width = width - 2 * MARGIN,
+                                .max_lines = 3 };
+      double sentence_height;
+
       wg_label_draw (cr, &(WgLabelStyle){ 17, self->theme->text, .bold = TRUE }, MARGIN, 12,
                      _ ("Devices by workloads"));
-      wg_label_draw (
-          cr, &(WgLabelStyle){ 12.5, self->theme->dim_text, .max_width = width - 2 * MARGIN },
-          MARGIN, 37, fleet->sentence);
+      wg_label_draw (cr, &sentence, MARGIN, 37, fleet->sentence);
+      wg_label_measure (cr, &sentence, fleet->sentence, &sentence_height);
+      top = 46 + sentence_height;
     }
   for (guint i = 0; i < MIN (fleet->rows->len, 64); i++)
     widest = fmax (
@@ -227,5 +231,5 @@ void
 wg_fleet_plot_suggest_size (const WgFleet *fleet, int *width, int *height)
 {
   *width = 900;
-  *height = (fleet->columns->len > 8 ? 260 : 160) + 24 * (int) MIN (fleet->rows->len, 20);
+  *height = (fleet->columns->len > 8 ? 276 : 176) + 24 * (int) MIN (fleet->rows->len, 20);
 }

@@ -25,6 +25,9 @@
 #define BURST_TAILS 3.0
 /* Real changes to many points widen the scatter too, and must not hide one of over about twice. */
 #define MOST_BURST_SCATTER 0.22
+/* Student's test can tell little from a few rounds. But a second run does not take this many times
+ * as long in its fastest round as the first did in its slowest. */
+#define BEYOND_ALL_ROUNDS 1.5
 #define FEWEST_REPETITIONS 3
 #define MOST_DEGREES 100
 
@@ -55,6 +58,8 @@ wg_timing_from_point (const WgMeasurement *point)
     .fast_seconds = point->seconds_low,
     .controls = { point->control_arithmetic, point->control_cache, point->control_memory,
                   1 / point->clock_hertz, 1 / point->memory_clock_hertz },
+    .above = NAN,
+    .below = NAN,
     .threads = point->threads,
     .throttled = wg_measurement_is_throttled (point),
     .shared = wg_measurement_is_shared (point),
@@ -71,6 +76,18 @@ wg_timing_from_point (const WgMeasurement *point)
       timing.unseen = wg_rounds_estimate_bias (rounds);
       timing.spread = wg_array_spread (rounds);
       timing.drift = log1p (fmax (point->control_drift, 0));
+
+      double quartile = wg_array_quantile (rounds, 0.25);
+
+      timing.above = log (wg_array_quantile (rounds, 1) / quartile);
+      timing.below = log (quartile / wg_array_quantile (rounds, 0));
+    }
+  else if (point->rounds > 1 && point->uncertainty >= 0)
+    {
+      /* A CSV has only the uncertainty, which is whole already. */
+      timing.degrees = MOST_DEGREES;
+      timing.has_rounds = TRUE;
+      timing.unseen = point->uncertainty;
     }
   else
     {
@@ -143,6 +160,8 @@ wg_timing_find_typical (const GArray *timings)
     .unseen = find_median (timings, offsetof (WgTiming, unseen)),
     .spread = find_median (timings, offsetof (WgTiming, spread)),
     .drift = find_median (timings, offsetof (WgTiming, drift)),
+    .above = find_median (timings, offsetof (WgTiming, above)),
+    .below = find_median (timings, offsetof (WgTiming, below)),
   };
   guint throttled = 0, shared = 0;
 
@@ -221,16 +240,19 @@ get_width (WgChangeTest *self, double degrees)
 
 /* Welch's test, since the two may have different noise and different numbers of rounds. */
 static double
-find_noise (WgChangeTest *self, const WgTiming *a, const WgTiming *b)
+find_noise (WgChangeTest *self, const WgTiming *slower, const WgTiming *faster)
 {
-  double error = hypot (a->error, b->error);
-  double degrees =
-      error > 0
-          ? 1 / (pow (a->error / error, 4) / a->degrees + pow (b->error / error, 4) / b->degrees)
-          : MOST_DEGREES;
-  double within_runs = get_width (self, degrees) * error + a->unseen + b->unseen;
+  double error = hypot (slower->error, faster->error);
+  double degrees = error > 0 ? 1
+                                   / (pow (slower->error / error, 4) / slower->degrees
+                                      + pow (faster->error / error, 4) / faster->degrees)
+                             : MOST_DEGREES;
+  double by_test = get_width (self, degrees) * error;
+  double by_range = slower->below + log (BEYOND_ALL_ROUNDS) + faster->above;
+  double within_runs = fmin (by_test, by_range) + slower->unseen + faster->unseen;
 
-  return fmax (within_runs, get_width (self, MOST_DEGREES) * b->scatter);
+  return fmax (within_runs,
+               get_width (self, MOST_DEGREES) * fmax (slower->scatter, faster->scatter));
 }
 
 /* Code follows the machine more or less closely. As far as the control moved within a run, the
@@ -316,7 +338,8 @@ wg_change_test_run (WgChangeTest *self, const WgTiming *timing, const WgTiming *
 
   if (change > self->threshold && fast_change > noise + slower_excuse)
     standing = WG_STANDING_SLOWER;
-  else if (-change > self->threshold && -fast_change > noise + faster_excuse)
+  else if (-change > self->threshold
+           && -fast_change > find_noise (self, reference, timing) + faster_excuse)
     standing = WG_STANDING_FASTER;
   else if (fabs (change) <= self->threshold && is_sharp)
     standing = WG_STANDING_SAME;

@@ -28,6 +28,10 @@ wg_finding_get_label (const WgFinding *self)
 static char *
 format_change (double share)
 {
+  /* Thousands of percent are hard to read. */
+  if (share >= 9)
+    return wg_quantity_format (WG_QUANTITY_RATIO, 1 + share);
+
   g_autofree char *percent = wg_format_significant (ceil (100 * share), 3);
 
   return g_strconcat (percent, "%", NULL);
@@ -36,7 +40,7 @@ format_change (double share)
 char *
 wg_finding_explain (const WgFinding *self)
 {
-  if (self->standing != WG_STANDING_INCONCLUSIVE)
+  if (self->standing != WG_STANDING_INCONCLUSIVE || isnan (self->smallest_change))
     return g_strdup (self->reason != NULL ? self->reason : "");
 
   g_autofree char *change = format_change (self->smallest_change);
@@ -87,7 +91,7 @@ wg_findings_summarise (const WgFindings *self)
   GString *text = g_string_new (verdict);
   guint unsettled = self->inconclusive->len;
 
-  if (unsettled > 0)
+  if (unsettled > 0 && self->compared > 0)
     {
       g_autofree char *count = wg_format_count (unsettled);
       g_autofree char *change = format_change (self->smallest_change);

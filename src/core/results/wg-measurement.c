@@ -231,7 +231,10 @@ wg_measurement_get_noise (const WgMeasurement *self)
 static gboolean
 is_over_a_quarter (const WgMeasurement *self, int64_t count)
 {
-  return count > (self->samples != NULL ? self->samples->len / 4 : 0);
+  /* A CSV lacks the samples, of which a round usually has three. */
+  int64_t n_samples = self->samples != NULL ? self->samples->len : 3 * MIN (self->rounds, G_MAXINT);
+
+  return count > n_samples / 4;
 }
 
 gboolean

@@ -131,7 +131,7 @@ report (Comparer *self, Member *member, const WgMeasurement *point, double ratio
     member->row = wg_fleet_add_row (result->fleet, wg_finding_get_label (&finding), TRUE);
   wg_fleet_cell_add (&member->row->cells[find_column (self, point)], change.standing, ratio);
   wg_fleet_cell_add (&member->row->worst, change.standing, ratio);
-  if (change.standing != WG_STANDING_NONE)
+  if (!isnan (ratio) || wg_standing_is_outlier (change.standing))
     g_hash_table_add (self->examined, (void *) member->run);
 
   if (wg_standing_is_outlier (change.standing))
@@ -164,7 +164,7 @@ weigh (Comparer *self, Member *member, const WgMeasurement *point, const Referen
   report (self, member, point, timing.seconds / reference->timing.seconds, change);
 }
 
-/* A point near the time limit is timed in one run and skipped in the next, which is no fault.
+/* A point near the time limit may be timed in one run and skipped in the next by chance.
  * Estimates of a few milliseconds come from calls that are all overhead, and prove nothing. */
 static gboolean
 is_skipped_by_chance (const WgMeasurement *point, const Reference *reference)
@@ -183,12 +183,14 @@ judge (Comparer *self, Member *member, const WgMeasurement *point, const Referen
                                                           : _ ("It was not measured."));
   else if (point->status == WG_STATUS_WRONG)
     report_untimed (self, member, point, WG_STANDING_WRONG, point->reason);
-  else if (reference->example == NULL || is_skipped_by_chance (point, reference)
-           || (reference->is_alone && point == reference->example))
+  else if (reference->example == NULL || (reference->is_alone && point == reference->example))
     {
       self->result->uncompared += point->status == WG_STATUS_OK;
       report_untimed (self, member, point, WG_STANDING_NONE, NULL);
     }
+  else if (is_skipped_by_chance (point, reference))
+    report_untimed (self, member, point, WG_STANDING_INCONCLUSIVE,
+                    _ ("It was skipped, just short of its time limit."));
   else if (point->status != WG_STATUS_OK)
     report_untimed (self, member, point, WG_STANDING_MISSING, point->reason);
   else
@@ -440,8 +442,13 @@ compare_findings (const void *left, const void *right)
 {
   const WgFinding *a = left, *b = right;
 
-  return a->standing != b->standing ? (int) b->standing - (int) a->standing
-                                    : (b->ratio > a->ratio) - (b->ratio < a->ratio);
+  if (a->standing != b->standing)
+    return (int) b->standing - (int) a->standing;
+
+  /* A point without a time may be the slowest of all. */
+  double first = fmin (a->ratio, INFINITY), second = fmin (b->ratio, INFINITY);
+
+  return (second > first) - (second < first);
 }
 
 /* A verdict on a run of which nothing was compared would not be earned. */

@@ -102,6 +102,12 @@ test_pair_gaps (void)
   g_assert_cmpint (get_outlier (findings, 0)->standing, ==, WG_STANDING_WRONG);
   g_assert_cmpint (get_outlier (findings, 1)->standing, ==, WG_STANDING_MISSING);
   g_assert_cmpint (get_outlier (findings, 1)->point->size, ==, 2);
+
+  const WgFinding *skipped = &g_array_index (findings->inconclusive, WgFinding, 0);
+  g_autofree char *explanation = wg_finding_explain (skipped);
+
+  g_assert_cmpint (skipped->point->size, ==, 1);
+  g_assert_cmpstr (explanation, ==, "It was skipped, just short of its time limit.");
 }
 
 static void

@@ -114,8 +114,8 @@ static void
 test_false_alarms (void)
 {
   static const Recipe recipes[] = {
-    { 1, 0.3, 1, 16 }, { 1, 0.3, 1, 3 },    { 1, 0.1, 30, 16 },
-    { 1, 0.3, 30, 5 }, { 1, 0.2, 300, 16 }, { 1, 0.1, 30, 0 },
+    { 1, 0.3, 1, 16 },  { 1, 0.3, 1, 3 },  { 1, 0.1, 30, 16 },  { 1, 0.1, 30, 2 },
+    { 1, 0.15, 30, 3 }, { 1, 0.3, 30, 5 }, { 1, 0.2, 300, 16 }, { 1, 0.1, 30, 0 },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (recipes); i++)
@@ -137,6 +137,34 @@ test_slowdowns_are_found (void)
           count_outliers ((Recipe){ 1, 0.02, 30, 16 }, (Recipe){ 1.25, 0.02, 30, 16 }), ==, 30);
       g_assert_cmpuint (count_outliers ((Recipe){ 1, 0.05, 30, 16 }, (Recipe){ 1.9, 0.05, 30, 16 }),
                         ==, 30);
+
+      /* Two rounds must not say less than one. */
+      g_assert_cmpuint (count_outliers ((Recipe){ 1, 0.02, 30, 2 }, (Recipe){ 2, 0.02, 30, 2 }), ==,
+                        30);
+    }
+}
+
+/* A CSV has each point's uncertainty and counts of samples, but no samples or rounds. */
+static void
+test_exported_runs (void)
+{
+  g_autoptr (GPtrArray) runs =
+      make_runs ((Recipe[]){ { 1, 0.1, 30, 16 }, { 1, 0.1, 30, 16 }, { 2, 0.1, 30, 16 } }, 3);
+  const char *paths[] = { wg_test_scratch_path ("before.csv"), wg_test_scratch_path ("after.csv"),
+                          NULL };
+
+  g_assert_true (wg_results_save ((WgResults **) runs->pdata, 1, paths[0], NULL));
+  for (int after = 1; after <= 2; after++)
+    {
+      WgResults *run = runs->pdata[after];
+
+      wg_results_get (run, 0)->shared_samples = 3;
+      g_assert_true (wg_results_save (&run, 1, paths[1], NULL));
+
+      g_autoptr (GPtrArray) pair = wg_results_load_many (paths, NULL);
+      g_autoptr (WgFindings) findings = wg_findings_new (pair, WG_DEFAULT_THRESHOLD);
+
+      g_assert_cmpuint (findings->outliers->len, ==, after == 2 ? 30 : 0);
     }
 }
 
@@ -258,6 +286,7 @@ main (int argc, char **argv)
   g_test_add_func ("/verdicts/interval-covers", test_interval_covers);
   g_test_add_func ("/verdicts/false-alarms", test_false_alarms);
   g_test_add_func ("/verdicts/slowdowns-are-found", test_slowdowns_are_found);
+  g_test_add_func ("/verdicts/exported-runs", test_exported_runs);
   g_test_add_func ("/verdicts/standings", test_standings);
   g_test_add_func ("/verdicts/smallest-change", test_smallest_change);
   g_test_add_func ("/verdicts/fleet-conditions", test_fleet_conditions);
