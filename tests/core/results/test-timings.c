@@ -190,6 +190,7 @@ test_repetitions (void)
 {
   assert_read ("variant,size,seconds\nmine,8,0.002\nmine,8,0.004\nmine,8,0.003\n", "mine 8: 3 ×3");
   assert_read ("kernel,n,trial,ms,GB/s,max_error\na,8,0,1,5,0.1\na,8,1,3,6,0.2\n", "a 8: 2 ×2");
+  assert_read ("kernel,n,seed,ms\na,8,1.0,1\na,8,2.0,3\n", "a 8: 2 ×2");
   assert_read ("kernel,n,Run 1 (ms),Run 2 (ms),mean_ms\na,8,1,3,2\n", "a 8: 2 ×2");
   assert_read ("kernel,n,ms\na,8,1\na,8,nan\na,9,\n", "a 8: 1; a 9: skipped");
 }

@@ -192,6 +192,15 @@ keep_other (const WgTimingsColumn *column, const char *cell, Description *descri
                          wg_json_text (value != NULL ? value : cell));
 }
 
+/* pandas writes 1 as 1.0 in a column that has a gap. */
+static gboolean
+is_counter (const char *cell)
+{
+  const char *end = cell + strspn (cell, "0123456789");
+
+  return *end == '\0' || g_str_equal (end, ".0") || g_str_equal (end, ",0");
+}
+
 static gboolean
 read_other_cell (const WgTimingsColumn *column, const char *cell, Description *description,
                  GError **error)
@@ -207,7 +216,7 @@ read_other_cell (const WgTimingsColumn *column, const char *cell, Description *d
         wg_timing_append_parameter (description->variant, "", cell);
       return TRUE;
     case WG_ROLE_REPETITION:
-      if (cell[strspn (cell, "0123456789")] != '\0')
+      if (!is_counter (cell))
         keep_other (column, cell, description);
       return TRUE;
     case WG_ROLE_ERROR:
