@@ -238,6 +238,12 @@ get_width (WgChangeTest *self, double degrees)
   return self->widths[whole];
 }
 
+static gboolean
+has_fewer_threads (const WgTiming *self, const WgTiming *other)
+{
+  return self->threads > 0 && self->threads < other->threads;
+}
+
 /* Welch's test, since the two may have different noise and different numbers of rounds. */
 static double
 find_noise (WgChangeTest *self, const WgTiming *slower, const WgTiming *faster)
@@ -250,9 +256,11 @@ find_noise (WgChangeTest *self, const WgTiming *slower, const WgTiming *faster)
   double by_test = get_width (self, degrees) * error;
   double by_range = slower->below + log (BEYOND_ALL_ROUNDS) + faster->above;
   double within_runs = fmin (by_test, by_range) + slower->unseen + faster->unseen;
+  double by_scatter = get_width (self, MOST_DEGREES) * fmax (slower->scatter, faster->scatter);
+  double noise = fmax (within_runs, by_scatter);
 
-  return fmax (within_runs,
-               get_width (self, MOST_DEGREES) * fmax (slower->scatter, faster->scatter));
+  /* With fewer threads a slowdown is likely from the start, so it needs less proof. */
+  return has_fewer_threads (slower, faster) ? fmin (noise, log1p (SHARP_ENOUGH)) : noise;
 }
 
 /* Code follows the machine more or less closely. As far as the control moved within a run, the
@@ -270,12 +278,6 @@ find_machine_effect (const WgTiming *self, const WgTiming *other)
   double seen = fmin (slowdown, drift);
 
   return sensitivity * seen + (slowdown - seen);
-}
-
-static gboolean
-has_fewer_threads (const WgTiming *self, const WgTiming *other)
-{
-  return self->threads > 0 && self->threads < other->threads;
 }
 
 /* How much of @self's being slower than @other says nothing about what is judged. */

@@ -1,6 +1,7 @@
 /* How compare weighs a change against rounds, controls and conditions. The timings are made up. */
 #include <math.h>
 
+#include "results/wg-change.h"
 #include "results/wg-estimates.h"
 #include "results/wg-outliers.h"
 #include "results/wg-summary.h"
@@ -214,6 +215,27 @@ test_standings (void)
     }
 }
 
+/* Lost threads are found on a machine that is too noisy to show as much of another change. */
+static void
+test_fewer_threads (void)
+{
+  g_autoptr (WgChangeTest) test = wg_change_test_new (1, WG_DEFAULT_THRESHOLD);
+  g_autoptr (WgMeasurement) point = make_point (&(Recipe){ 1, 0, 1, 16 }, 1);
+  WgTiming before = wg_timing_from_point (point);
+
+  before.unseen = 0.3;
+  before.threads = 2;
+
+  WgTiming after = before;
+
+  after.seconds = after.fast_seconds = 1.4;
+  g_assert_cmpint (wg_change_test_run (test, &after, &before, FALSE).standing, ==,
+                   WG_STANDING_INCONCLUSIVE);
+  after.threads = 1;
+  g_assert_cmpint (wg_change_test_run (test, &after, &before, FALSE).standing, ==,
+                   WG_STANDING_SLOWER);
+}
+
 /* The smallest change that is reported is the very one from which the verdict turns. */
 static void
 test_smallest_change (void)
@@ -288,6 +310,7 @@ main (int argc, char **argv)
   g_test_add_func ("/verdicts/slowdowns-are-found", test_slowdowns_are_found);
   g_test_add_func ("/verdicts/exported-runs", test_exported_runs);
   g_test_add_func ("/verdicts/standings", test_standings);
+  g_test_add_func ("/verdicts/fewer-threads", test_fewer_threads);
   g_test_add_func ("/verdicts/smallest-change", test_smallest_change);
   g_test_add_func ("/verdicts/fleet-conditions", test_fleet_conditions);
   g_test_add_func ("/verdicts/close-variants-are-level", test_close_variants_are_level);
