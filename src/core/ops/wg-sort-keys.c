@@ -1,4 +1,5 @@
-/* A merge sort for few keys, and a radix sort for many. Both are stable. */
+/* A merge sort for few keys, and a radix sort for many. Both are stable. Keys that lie close
+ * together are grouped without either. */
 #include "ops/wg-sort-keys.h"
 
 #include <glib.h>
@@ -66,26 +67,37 @@ sort_by_digit (const int64_t *keys, int64_t length, int64_t least, int shift, co
     }
 }
 
-/* It sorts the distances from the least key, so keys that lie close together take few passes. */
-static void
-radix_sort (const int64_t *keys, int64_t *order, int64_t length, int64_t *scratch)
+typedef struct
+{
+  int64_t least, greatest;
+  uint64_t width; /* from one to the other */
+} Range;
+
+static Range
+find_range (const int64_t *keys, int64_t length)
 {
   int64_t least = keys[0], greatest = keys[0];
-  int64_t *from = order, *to = scratch;
 
   for (int64_t i = 1; i < length; i++)
     {
       least = MIN (least, keys[i]);
       greatest = MAX (greatest, keys[i]);
     }
+  return (Range){ least, greatest, (uint64_t) greatest - (uint64_t) least };
+}
 
-  uint64_t range = (uint64_t) greatest - (uint64_t) least;
+/* It sorts the distances from the least key, so keys that lie close together take few passes. */
+static void
+radix_sort (const int64_t *keys, int64_t *order, int64_t length, int64_t *scratch)
+{
+  Range range = find_range (keys, length);
+  int64_t *from = order, *to = scratch;
 
-  for (int shift = 0; shift < 64 && range >> shift != 0; shift += DIGIT_BITS)
+  for (int shift = 0; shift < 64 && range.width >> shift != 0; shift += DIGIT_BITS)
     {
       int64_t *sorted = to;
 
-      sort_by_digit (keys, length, least, shift, from, to);
+      sort_by_digit (keys, length, range.least, shift, from, to);
       to = from;
       from = sorted;
     }
@@ -102,4 +114,72 @@ wg_sort_keys (const int64_t *keys, int64_t length, int64_t *order, int64_t *scra
     merge_sort (keys, order, length, scratch);
   else
     radix_sort (keys, order, length, scratch);
+}
+
+static int64_t
+group_by_sorting (const int64_t *keys, int64_t length, const WgKeyGroups *groups)
+{
+  int64_t *positions = groups->firsts;
+  int64_t n_groups = 0, previous = 0;
+
+  /* The first position of each group replaces those that the walk has passed. */
+  wg_sort_keys (keys, length, positions, groups->group_at);
+  for (int64_t i = 0; i < length; i++)
+    {
+      int64_t position = positions[i], key = keys[position];
+
+      if (i == 0 || key != previous || (groups->has_nan_key && key == groups->nan_key))
+        {
+          positions[n_groups] = position;
+          groups->sizes[n_groups++] = 0;
+        }
+      groups->sizes[n_groups - 1]++;
+      if (groups->wants_group_at)
+        groups->group_at[position] = n_groups - 1;
+      previous = key;
+    }
+  return n_groups;
+}
+
+/* Every value in @range gets a slot, and then the slots that were used close up. */
+static int64_t
+group_by_counting (const int64_t *keys, int64_t length, Range range, const WgKeyGroups *groups)
+{
+  int64_t *firsts = groups->firsts, *sizes = groups->sizes, *group_at = groups->group_at;
+  int64_t n_slots = (int64_t) range.width + 1, n_groups = 0;
+
+  memset (sizes, 0, n_slots * sizeof *sizes);
+  for (int64_t i = length - 1; i >= 0; i--)
+    {
+      sizes[keys[i] - range.least]++;
+      firsts[keys[i] - range.least] = i;
+    }
+
+  if (groups->wants_group_at)
+    {
+      for (int64_t slot = 0, group = 0; slot < n_slots; slot++)
+        if (sizes[slot] > 0)
+          group_at[firsts[slot]] = group++;
+      for (int64_t i = 0; i < length; i++)
+        group_at[i] = group_at[firsts[keys[i] - range.least]];
+    }
+
+  for (int64_t slot = 0; slot < n_slots; slot++)
+    if (sizes[slot] > 0)
+      {
+        firsts[n_groups] = firsts[slot];
+        sizes[n_groups++] = sizes[slot];
+      }
+  return n_groups;
+}
+
+int64_t
+wg_group_keys (const int64_t *keys, int64_t length, const WgKeyGroups *groups)
+{
+  Range range = find_range (keys, length);
+  bool has_nan = groups->has_nan_key && range.greatest == groups->nan_key;
+
+  if (range.width < (uint64_t) length && !has_nan)
+    return group_by_counting (keys, length, range, groups);
+  return group_by_sorting (keys, length, groups);
 }

@@ -370,7 +370,7 @@ order_rows (WgScope *s, WgTensor *rows, WgTensor *order)
   return order;
 }
 
-/* wg_unique() of a vector that is not empty, in one walk through its sorted keys. */
+/* wg_unique() of a vector that is not empty. */
 static WgTensor *
 unique_elements (WgScope *s, WgTensor *x, WgTensor **inverse, WgTensor **counts)
 {
@@ -382,30 +382,15 @@ unique_elements (WgScope *s, WgTensor *x, WgTensor **inverse, WgTensor **counts)
   if (s->error)
     return NULL;
 
-  const int64_t *key_at = wg_tensor_get_data (keys);
-  int64_t *positions = wg_tensor_get_data (order);
-  int64_t *group_at = wg_tensor_get_data (groups);
-  int64_t *size_of = wg_tensor_get_data (sizes);
-  int64_t nan_key = x->dtype == WG_DTYPE_FLOAT64 ? NAN_KEY : key_of_single (NAN);
-  int64_t n_groups = 0, previous = 0;
-
-  /* The first position of each group replaces those that the walk has passed. */
-  wg_sort_keys (key_at, x->numel, positions, group_at);
-  for (int64_t i = 0; i < x->numel; i++)
-    {
-      int64_t position = positions[i], key = key_at[position];
-
-      if (i == 0 || key != previous || (key == nan_key && wg_dtype_is_float (x->dtype)))
-        {
-          positions[n_groups] = position;
-          size_of[n_groups++] = 0;
-        }
-      size_of[n_groups - 1]++;
-      if (inverse)
-        group_at[position] = n_groups - 1;
-      previous = key;
-    }
-
+  WgKeyGroups found = {
+    .has_nan_key = wg_dtype_is_float (x->dtype),
+    .nan_key = x->dtype == WG_DTYPE_FLOAT64 ? NAN_KEY : key_of_single (NAN),
+    .wants_group_at = inverse != NULL,
+    .firsts = wg_tensor_get_data (order),
+    .sizes = wg_tensor_get_data (sizes),
+    .group_at = wg_tensor_get_data (groups),
+  };
+  int64_t n_groups = wg_group_keys (wg_tensor_get_data (keys), x->numel, &found);
   WgTensor *firsts = wg_to (s, wg_narrow (s, order, 0, 0, n_groups), x->device, WG_DTYPE_INT64);
 
   if (inverse)

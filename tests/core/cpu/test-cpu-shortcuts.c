@@ -179,6 +179,44 @@ test_sort_keys (void)
     }
 }
 
+/* Six keys that lie close together are counted, and the same far apart are sorted. */
+static void
+test_group_keys (void)
+{
+  static const int64_t close_keys[] = { 2, -1, 2, 4, -1, 2 };
+  static const int64_t expected_firsts[] = { 1, 0, 3 };
+  static const int64_t expected_sizes[] = { 2, 3, 1 };
+  static const int64_t expected_groups[] = { 1, 0, 1, 2, 0, 1 };
+  static const int64_t spacings[] = { 1, 2, G_MAXINT64 / 4 };
+  int64_t keys[6], firsts[6], sizes[6], group_at[6];
+
+  for (gsize run = 0; run < G_N_ELEMENTS (spacings); run++)
+    {
+      WgKeyGroups groups = {
+        .wants_group_at = true, .firsts = firsts, .sizes = sizes, .group_at = group_at
+      };
+
+      for (int i = 0; i < 6; i++)
+        keys[i] = close_keys[i] * spacings[run];
+      g_assert_cmpint (wg_group_keys (keys, 6, &groups), ==, 3);
+      g_assert_cmpmem (firsts, sizeof expected_firsts, expected_firsts, sizeof expected_firsts);
+      g_assert_cmpmem (sizes, sizeof expected_sizes, expected_sizes, sizeof expected_sizes);
+      g_assert_cmpmem (group_at, sizeof group_at, expected_groups, sizeof expected_groups);
+    }
+}
+
+static void
+test_nan_keys_stay_apart (void)
+{
+  static const int64_t keys[] = { 7, 7, 7 };
+  int64_t firsts[3], sizes[3], group_at[3];
+  WgKeyGroups groups = {
+    .has_nan_key = true, .nan_key = 7, .firsts = firsts, .sizes = sizes, .group_at = group_at
+  };
+
+  g_assert_cmpint (wg_group_keys (keys, 3, &groups), ==, 3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -196,5 +234,7 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (checks); i++)
     g_test_add_data_func (checks[i].path, &checks[i].check, run_rounds);
   g_test_add_func ("/shortcuts/sort-keys", test_sort_keys);
+  g_test_add_func ("/shortcuts/group-keys", test_group_keys);
+  g_test_add_func ("/shortcuts/nan-keys-stay-apart", test_nan_keys_stay_apart);
   return g_test_run ();
 }
