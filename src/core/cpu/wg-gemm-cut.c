@@ -8,7 +8,7 @@
 #include "cpu/wg-parallel.h"
 
 /* The vector multiply-adds in a thin block, which take some tens of microseconds. */
-#define THIN_BLOCK_WORK (3 << 17)
+#define THIN_BLOCK_WORK (3 << 16)
 
 /* With this many rows, packing B takes about a hundredth of a task's time. */
 #define AMPLE_ROWS 384
