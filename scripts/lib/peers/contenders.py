@@ -162,7 +162,8 @@ class Arena:
         printed = self.output_of(
             [self.cli, "bench", workload, "--device", device, "--sizes", str(size), "--json", *options]
         )
-        points = [point for point in map(json.loads, printed.splitlines()) if point.get("status") == "ok"]
+        lines = map(json.loads, printed.splitlines())
+        points = [line for line in lines if line["type"] == "measurement" and line["status"] == "ok"]
         if not points:
             raise Unavailable(f"no {workload} point ran on {device}")
         return points
