@@ -12,6 +12,7 @@ typedef struct
   const char *dtype; /* static; the stored type's name, such as "bfloat16" or "Q4_K" */
   WgElement element; /* what wg_source_read_raw() gives: float32 if quantised */
   gboolean quantised;
+  gboolean holds_integers; /* text that has only integers, though its type may be float64 */
   int ndim;
   int64_t count;
   int64_t *shape;

@@ -22,14 +22,15 @@ typedef struct
   double rtol;
   double atol;
   double least_step; /* between two values of the type */
+  double roundoff;   /* the largest relative error of rounding to it */
 } Defaults;
 
 /* Integers, booleans and FP8 must be equal. */
 static const Defaults defaults[WG_N_ELEMENTS] = {
-  [WG_ELEMENT_FLOAT16] = { 1e-3, 1e-5, 0x1p-24 },
-  [WG_ELEMENT_BFLOAT16] = { 1.6e-2, 1e-5, 0x1p-133 },
-  [WG_ELEMENT_FLOAT32] = { 1.3e-6, 1e-5, FLT_TRUE_MIN },
-  [WG_ELEMENT_FLOAT64] = { 1e-7, 1e-7, DBL_TRUE_MIN },
+  [WG_ELEMENT_FLOAT16] = { 1e-3, 1e-5, 0x1p-24, 0x1p-11 },
+  [WG_ELEMENT_BFLOAT16] = { 1.6e-2, 1e-5, 0x1p-133, 0x1p-8 },
+  [WG_ELEMENT_FLOAT32] = { 1.3e-6, 1e-5, FLT_TRUE_MIN, 0x1p-24 },
+  [WG_ELEMENT_FLOAT64] = { 1e-7, 1e-7, DBL_TRUE_MIN, 0x1p-53 },
 };
 
 typedef struct
@@ -160,12 +161,31 @@ differ_by_quantisation (const WgSource *a, const WgSource *b)
          && !g_str_equal (a->dtype, b->dtype);
 }
 
+static const Defaults *
+get_defaults (const WgSource *source)
+{
+  return &defaults[source->holds_integers ? WG_ELEMENT_INT64 : wg_element_part (source->element)];
+}
+
+/* @atol is PyTorch's, and @size is at most ORDINARY_SIZE. */
+static double
+shrink_atol (double atol, double size, const Defaults *a, const Defaults *b)
+{
+  double in_proportion = atol * (size / ORDINARY_SIZE);
+  /* A half type rounds the terms of a sum by more than that, even where the sum is near zero. */
+  double rounded_terms = MIN (MAX (a->roundoff, b->roundoff) * size, atol);
+  /* Near zero a type cannot round more finely than its least step, which float16 soon reaches. */
+  double least_step = MIN (MAX (a->least_step, b->least_step), LARGEST_SHARE * size);
+
+  return MAX (in_proportion, MAX (rounded_terms, least_step));
+}
+
 gboolean
 wg_tolerance_fill_defaults (WgTolerance *tolerance, const WgSource *source, WgSource *reference,
                             const WgProgress *progress, GError **error)
 {
-  const Defaults *a = &defaults[wg_element_part (source->element)];
-  const Defaults *b = &defaults[wg_element_part (reference->element)];
+  const Defaults *a = get_defaults (source);
+  const Defaults *b = get_defaults (reference);
   double atol = MAX (a->atol, b->atol);
   double size = ORDINARY_SIZE;
 
@@ -175,10 +195,7 @@ wg_tolerance_fill_defaults (WgTolerance *tolerance, const WgSource *source, WgSo
     return TRUE;
   if (atol > 0 && !measure_size (reference, progress, &size, error))
     return FALSE;
-
-  /* Near zero a type cannot round more finely than its least step, which float16 soon reaches. */
-  double rounding = MIN (MAX (a->least_step, b->least_step), LARGEST_SHARE * size);
-  tolerance->atol = MAX (atol * (size / ORDINARY_SIZE), rounding);
+  tolerance->atol = shrink_atol (atol, size, a, b);
   tolerance->by_block = differ_by_quantisation (source, reference);
   return TRUE;
 }

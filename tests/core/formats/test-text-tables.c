@@ -70,6 +70,10 @@ test_spellings (void)
     { "| a | b |\n|---|--:|\n| 1234.5 | -2 |\n| 0.25 | 4 |\n" },
     { "Title,\n,\ntrue,pred\n1234.5,-2\n0.25,4\n" },
     { "        a  b\n0 1234.5 -2\n1   0.25  4\n" },
+    { "       0  1\n0 1234.5 -2\n1   0.25  4\n" },
+    { "n,a,b\n\"#1\",1234.5,-2\n# a, b, c\n\"% done\",0.25,4\n", "1 column of text" },
+    { "#n,1,2\ninfo,1234.5,-2\nCUDA 12.4,0.25,4\n", "1 column of text" },
+    { "1234.5,-2\n#7,8\n0.25,4\n" },
     { "\t1234.5\t-2\n\t0.25\t4\n" },
     { "0: 1234.5 -2\n1: 0.25 4\n", "1 column of text" },
     { "rate is 0.5\n1234.5 -2\n0.25 4\n", "Line 1 was taken for a header" },
@@ -118,6 +122,9 @@ test_near_misses (void)
   assert_table ("1\t\t3\n4\t5\t6\n", -1, "1 nan 3 / 4 5 6", NULL);
   assert_table ("1.5\t\t2\n3.25\t4\n5\t\t\t6\n", -1, "1.5 2 / 3.25 4 / 5 6", NULL);
   assert_table ("100 200 300\n400 500 600\n", -1, "100 200 300 / 400 500 600", NULL);
+  assert_table ("     a\n0  1.5\n1  NaN\n", -1, "1.5 / nan", NULL);
+  assert_table ("     0\n0  1.5\n1  2.5\n", -1, "1.5 / 2.5", NULL);
+  assert_table ("max,1\nmin,2\nNaN,3\n", -1, "1 / 2 / 3", "1 column of text");
   assert_table ("7", -1, "7", NULL);
 }
 
@@ -154,6 +161,19 @@ test_doubts (void)
     { "n,t\n1,1.5 ms\n2,2.5 ms\n", "“1.5 ms” in field 2 of line 2" },
     { "n,t\n1,50%\n2,60%\n", "“50%”" },
     { "1,loss=0.5\n2,loss=0.4\n", "“loss=0.5”" },
+    { "1,loss=nan\n2,loss=nan\n", "“loss=nan”" },
+    { "1,[inf]\n2,[inf]\n", "“[inf]”" },
+    { "1,nan ms\n2,nan ms\n", "“nan ms”" },
+    { "1,1.5 GFLOPS\n2,2.5 GFLOPS\n", "“1.5 GFLOPS”" },
+    { "1,tensor([1])\n2,tensor([2])\n", "“tensor([1])”" },
+    { "1,2\n3,4\nloss=nan\n", "line 3" },
+    { "1,2x\n1,2,3\n4,5,6\n", "line 1" },
+    { "ans =\n 1.0e+03 *\n 1.5 2.5 1\n 3.5 4.5 1\n", "line 2" },
+    { "      0\n0   1.5\n1   2.5\n..  ...\n99  3.5\n", "shortened with “...” on line 4" },
+    { "1.5 2.5 ... 3.5\n", "shortened" },
+    { "n,a,b\n#1,nan,2\nx,3,4\n", "Line 2 starts like a comment" },
+    { "x 1 2\ny 3 4\n%done 5 6\n", "Line 3 starts like a comment" },
+    { "nan\n[1, 2]\n", "line" },
     { "(1.5, 2.5, 3.5, 4.5)\n", "“(1.5”" },
     { "7,[1.5, 2.5, 3.5]\n", "“[1.5”" },
     { "import torch\nx = torch.randn(1, 2, 3, 4, 5)\nprint(x)\n", "line 2" },
@@ -169,6 +189,7 @@ test_doubts (void)
     wg_test_file_refused (cases[i][0], -1, WG_ERROR_FORMAT, cases[i][1]);
   wg_test_file_refused ("import sys\nsizes = [\n  1, 2, 3,\n]\n", -1, WG_ERROR_UNSUPPORTED,
                         "no rows of numbers");
+  wg_test_file_refused ("loss 0.5 out: [1, 2]\n", -1, WG_ERROR_UNSUPPORTED, "no rows of numbers");
   wg_test_file_refused ("def main():\n    return 0\n", -1, WG_ERROR_UNSUPPORTED,
                         "no rows of numbers");
 }

@@ -120,13 +120,52 @@ test_size (void)
   values[1] = NAN;
   for (size_t type = 0; type < G_N_ELEMENTS (floats); type++)
     {
-      values[COUNT - 1] = -0x1p-6F;
+      static const double shares[] = { 1e-4, 0x1p-8, 0x1p-11 };
+
+      values[COUNT - 1] = -0x1p-10F;
       g_assert_cmpfloat_with_epsilon (find_atol (floats[type], values, WG_TOLERANCE_DEFAULT),
-                                      0x1p-6 * 1e-4, 1e-20);
+                                      0x1p-10 * shares[type], 1e-20);
       g_assert_cmpfloat (find_atol (floats[type], values, (WgTolerance){ NAN, 0.5 }), ==, 0.5);
       values[COUNT - 1] = 500;
       g_assert_cmpfloat (find_atol (floats[type], values, WG_TOLERANCE_DEFAULT), ==, 1e-5);
     }
+}
+
+/* Attention in a half type rounds the terms of its sums. It passes PyTorch's test. */
+static void
+test_half_sums (void)
+{
+  const float reference[] = { 2e-3F, 1e-6F }, rounded[] = { 2e-3F, 1.5e-6F },
+              wrong[] = { 2e-3F, 1e-5F };
+
+  for (size_t type = 0; type < G_N_ELEMENTS (floats); type++)
+    {
+      g_assert_cmpint (matches (floats[type], rounded, reference, 2), ==,
+                       floats[type] != WG_ELEMENT_FLOAT32);
+      g_assert_false (matches (floats[type], wrong, reference, 2));
+    }
+}
+
+static gboolean
+texts_match (const char *text, const char *reference_text)
+{
+  g_autoptr (WgFile) file = wg_test_file_parse (text, -1, NULL);
+  g_autoptr (WgFile) reference = wg_test_file_parse (reference_text, -1, NULL);
+  g_autoptr (WgDiff) diff =
+      compare (wg_test_file_get_source (file, NULL), wg_test_file_get_source (reference, NULL),
+               WG_TOLERANCE_DEFAULT);
+
+  return diff->status == WG_DIFF_MATCH;
+}
+
+/* float64's rtol would hide a difference of one in a count or a hash. */
+static void
+test_integers_in_text (void)
+{
+  g_assert_false (texts_match ("123456789,1", "123456790,1"));
+  g_assert_false (texts_match ("[0xdeadbeef]", "[0xdeadbeee]"));
+  g_assert_true (texts_match ("[0xdeadbeef]", "[3735928559]"));
+  g_assert_true (texts_match ("123456789,1", "1.2345679e8,1.00000001"));
 }
 
 /* A made-up type. The blocks' steps grow tenfold from one to the next, three at a time. */
@@ -213,6 +252,8 @@ main (int argc, char **argv)
   g_test_add_func ("/tolerance/softmax", test_softmax);
   g_test_add_func ("/tolerance/product", test_product);
   g_test_add_func ("/tolerance/size", test_size);
+  g_test_add_func ("/tolerance/half-sums", test_half_sums);
+  g_test_add_func ("/tolerance/integers-in-text", test_integers_in_text);
   g_test_add_func ("/tolerance/quantised", test_quantised);
   return g_test_run ();
 }

@@ -151,13 +151,23 @@ find_first_number (const Sample *self)
   return 0;
 }
 
+/* Signs alone make no title: MATLAB and libtorch print a common factor as "1.0e+03 *". */
+static gboolean
+has_proper_word (const Sample *self, guint row)
+{
+  for (guint column = 0; column < self->rows[row].fields->len; column++)
+    if (classify (self, row, column) == CELL_WORD && strlen (get_field (self, row, column)) > 1)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 looks_like_data (const Sample *self, guint row)
 {
   Counts counts = count_in_row (self, row);
 
   if (!self->full[row])
-    return counts.numbers > counts.words;
+    return counts.numbers > counts.words || (counts.numbers > 0 && !has_proper_word (self, row));
   if (counts.of[CELL_WORD] > 0)
     return counts.of[CELL_WHOLE] + counts.of[CELL_FRACTION] > 0;
   return counts.numbers + counts.of[CELL_NUMERIC_WORD] > 0;
@@ -217,6 +227,22 @@ is_header_above_index (const Sample *self, guint row)
   return (counts_across (self, row, 1, 0) && *get_field (self, row + 1, 0) != '\0')
          || get_role (self, 0) == WG_COLUMN_LABELS
          || (counts_down (self, row + 1) && row + 2 < self->lines->len);
+}
+
+/* pandas prints the names flush right above their columns, and none above the index. */
+static gboolean
+is_printed_header (const Sample *self, guint row)
+{
+  const char *text = get_line (self, row)->text;
+
+  /* Only the first two rows tell, since a shortened print skips others. */
+  if (row + 1 == self->lines->len || !g_str_equal (get_field (self, row + 1, 0), "0")
+      || (row + 2 < self->lines->len && !g_str_equal (get_field (self, row + 2, 0), "1")))
+    return FALSE;
+  return self->dialect->separator == ' ' && *text == ' '
+         && self->rows[row].fields->len == self->dialect->n_fields - 1
+         && count_in_row (self, row).of[CELL_FRACTION] == 0
+         && strlen (text) == strlen (get_line (self, row + 1)->text);
 }
 
 typedef enum
@@ -292,6 +318,9 @@ has_index (const Sample *self)
            || g_str_equal (name, "Unnamed: 0")
            || (g_ascii_strcasecmp (name, "index") == 0 && counts_down (self, header + 1));
 
+  if (is_printed_header (self, header))
+    return TRUE;
+
   /* A title may have as many words. But R quotes the rows' names, and pandas indents its header. */
   gboolean is_marked = *get_line (self, header + 1)->text == '"';
   gboolean is_aligned = dialect->separator != ' ' || *get_line (self, header)->text == ' ';
@@ -325,7 +354,7 @@ find_first_row (const Sample *self, WgFile *file, GError **error)
   if (row == self->lines->len)
     return wg_table_fail_no_numbers (error);
   mention_numbers_in_titles (self, row, file);
-  if (is_header_above_index (self, row))
+  if (is_header_above_index (self, row) || is_printed_header (self, row))
     {
       self->dialect->first_row = row + 1;
       return TRUE;

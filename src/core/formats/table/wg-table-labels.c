@@ -9,11 +9,16 @@
 #define NO_LETTER "^\\PL*$"
 /* A number and a unit: 1.5f, 12 ms, 3GB/s. */
 #define WITH_UNIT "^\\W*\\d(?:[\\d.,]|e[-+]?\\d)*+\\s*\\pL{1,3}(?:/s)?\\W*$"
-/* A value with a name: loss=0.5, tensor([0.5]), x = 1. */
-#define NAMED "[=:(\\[]\\s*[-+]?\\d*\\.\\d| = -?\\d"
+/* A fraction and anything: 1.5 GFLOPS, 1.0_dp. */
+#define FRACTION_FIRST "^[-+]?\\d*\\.\\d"
+/* A value with a name: loss=0.5, tensor([1]), x = 1. */
+#define NAMED "[=:(\\[]\\s*[-+]?\\d*\\.\\d| = -?\\d|\\(\\[+\\s*-?\\d"
+/* A NaN or an infinity in any such form: loss=nan, [inf], nan%, nan ms. */
+#define NONFINITE                                                                                  \
+  "[=:(\\[]\\s*[-+]?" WG_NONFINITE_WORD "|^[-+]?" WG_NONFINITE_WORD "(?:\\W*|\\s+\\pL{1,3}(?:/s)?)$"
 
-/* The first column names the rows, often by a number: 7B, 1st. */
-#define ROW_NAME "^\\d+\\pL*$"
+/* The first column names the rows, often by a number: 7B, 1st, #2, NaN. */
+#define ROW_NAME "^(?:#?\\d+\\pL*|[-+]?\\pL+)$"
 
 struct WgLabelCheck
 {
@@ -59,13 +64,16 @@ looks_like_data (WgLabelCheck *self, const char *field, guint column)
 {
   WgTableValue value;
 
-  if (strpbrk (field, "0123456789") == NULL)
+  if (wg_table_is_ellipsis (field))
+    return TRUE;
+  if (!wg_table_mentions_number (field))
     return column > 0 && wg_table_value_parse (field, '.', &value);
   /* The separator has cut a list or a call in two. */
   if (wg_table_count_open_brackets (field) != 0)
     return TRUE;
   if (!wg_table_value_parse (field, '.', &value)
-      && !matches (&self->data, NO_LETTER "|" WITH_UNIT "|" NAMED, field))
+      && !matches (&self->data, NO_LETTER "|" WITH_UNIT "|" FRACTION_FIRST "|" NAMED "|" NONFINITE,
+                   field))
     return FALSE;
   return !matches (&self->date, DATE, field)
          && !(column == 0 && matches (&self->row_name, ROW_NAME, field));

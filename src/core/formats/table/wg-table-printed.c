@@ -6,7 +6,8 @@
 #define BLANKS " \t\f\r\n"
 
 /* The start of the array's first line: perhaps a label, then an opening bracket before a value. */
-#define LABEL "(?:[a-z][\\w .]{0,100}[:=]\\s*)?"
+#define NO_VALUE "(?![^:=]* (?:\\d*\\.\\d|" WG_NONFINITE_WORD "))"
+#define LABEL "(?:" NO_VALUE "[a-z][\\w .]{0,100}[:=]\\s*)?"
 #define CALL "[\\w.]{0,30}(?:tensor|array|matrix)\\("
 #define VALUE "(?:[-+.\\d\\]\"'{]|$|(?:nan|inf|infinity|true|false|null|none)\\b|" CALL ")"
 #define START "^\\s*" LABEL "(" CALL "\\s*$|(?:" CALL "\\s*)?\\(?\\[[\\[(\\s]*+" VALUE ")"
@@ -53,7 +54,7 @@ find_start (const WgTableText *text, int *offset)
           /* An assignment after other lines is part of a program. */
           return i > 0 && memchr (head, '=', *offset) != NULL ? -1 : (int) i;
         }
-      if (strpbrk (line, "0123456789[") != NULL)
+      if (strchr (line, '[') != NULL || wg_table_mentions_number (line))
         break;
     }
   return -1;

@@ -7,6 +7,7 @@ typedef struct
   WgDialect dialect;
   GPtrArray *fields;
   char *header; /* the line before the data, which may come again where files were joined */
+  int64_t top;  /* the number of that line, or else of the first row's */
   WgLabelCheck *labels;
 
   int64_t shape[2];
@@ -38,7 +39,7 @@ check_count (const Rows *self, int64_t number, GError **error)
   if (count == dialect->n_fields || (last_is_optional && count == dialect->n_fields - 1))
     return TRUE;
   for (guint i = 0; i < count; i++)
-    if (g_str_equal (self->fields->pdata[i], "..."))
+    if (wg_table_is_ellipsis (self->fields->pdata[i]))
       return wg_table_fail_not_a_number ("...", i + 1, number, error);
   return wg_fail (error, WG_ERROR_FORMAT,
                   ngettext ("The table is uneven: line %lld has %u field, but most have %u.",
@@ -80,8 +81,8 @@ could_be_footer (const Rows *self)
       const char *field = self->fields->pdata[i];
       WgTableValue value;
 
-      if (strpbrk (field, "0123456789") != NULL || wg_table_value_parse (field, '.', &value)
-          || g_str_equal (field, "..."))
+      if (wg_table_mentions_number (field) || wg_table_value_parse (field, '.', &value)
+          || wg_table_is_ellipsis (field))
         return FALSE;
     }
   return !wg_fields_is_missing (self->fields->pdata[0]);
@@ -118,6 +119,52 @@ add_line (Rows *self, char *text, int64_t number, GError **error)
   return TRUE;
 }
 
+/* Whether a comment would make a whole row, with its mark as the start of the row's name. */
+static gboolean
+could_be_row (const Rows *self, const WgTableLine *comment)
+{
+  const WgDialect *dialect = &self->dialect;
+
+  if (dialect->roles->data[0] == WG_COLUMN_NUMBERS || comment->number < self->top)
+    return FALSE;
+
+  g_auto (WgTableRow) row = wg_table_row_split (comment, dialect->separator);
+  gboolean has_number = FALSE;
+
+  if (wg_table_count_fields (row.fields, dialect->n_fields) != dialect->n_fields)
+    return FALSE;
+  for (guint column = 1; column < dialect->n_fields; column++)
+    {
+      const char *field = row.fields->pdata[column];
+      WgTableValue value;
+
+      if (dialect->roles->data[column] != WG_COLUMN_NUMBERS)
+        continue;
+      if (!wg_fields_is_missing (field) && !wg_table_value_parse (field, dialect->mark, &value))
+        return FALSE;
+      has_number = TRUE;
+    }
+  return has_number;
+}
+
+/* Where rows have names, "#2" or "% done" may be one. */
+static gboolean
+check_comments (const Rows *self, GPtrArray *comments, GError **error)
+{
+  for (guint i = 0; i < comments->len; i++)
+    {
+      const WgTableLine *comment = comments->pdata[i];
+
+      if (could_be_row (self, comment))
+        return wg_fail (
+            error, WG_ERROR_FORMAT,
+            _ ("Line %lld starts like a comment, but has the values of a row. If it is a row, put its first field in quotes. If not, delete it."),
+            (long long) comment->number);
+    }
+  g_ptr_array_set_size (comments, 0);
+  return TRUE;
+}
+
 /* The first row may be a header that has a number among its names. */
 static gboolean
 fail_row (const Rows *self, const GError *failure, GError **error)
@@ -138,6 +185,8 @@ add_lines (Rows *self, WgTableText *text, GError **error)
   wg_table_text_skip (text, self->dialect.first_row);
   while (wg_table_text_next (text, &line, &number, error))
     {
+      if (!check_comments (self, text->comments, error))
+        return FALSE;
       if (line == NULL)
         return TRUE;
       if (!add_line (self, line, number, &failure))
@@ -184,9 +233,11 @@ wg_table_read_rows (WgTableText *text, WgTableValues *values, GArray *shape, GEr
 
   if (!wg_dialect_guess (&self.dialect, text->sample, text->file, error))
     return FALSE;
+
+  const WgTableLine *top = text->sample->pdata[MAX (self.dialect.first_row, 1) - 1];
+  self.top = top->number;
   if (self.dialect.first_row > 0)
-    self.header =
-        g_strdup (((WgTableLine *) text->sample->pdata[self.dialect.first_row - 1])->text);
+    self.header = g_strdup (top->text);
   if (!add_lines (&self, text, error))
     return FALSE;
   if (is_mostly_text (&self))

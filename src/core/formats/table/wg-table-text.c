@@ -60,6 +60,33 @@ unwrap_scalars (WgTableText *self, char *line)
   return self->unwrapped != NULL ? self->unwrapped : line;
 }
 
+static WgTableLine *
+copy_line (const WgTableText *self, const char *text)
+{
+  size_t size = strlen (text) + 1;
+  WgTableLine *line = g_malloc (sizeof *line + size);
+
+  line->number = wg_lines_get_number (self->lines);
+  memcpy (line->text, text, size);
+  return line;
+}
+
+/* Keeps @line if it is a comment, and gives whether it is. */
+static gboolean
+take_comment (WgTableText *self, const char *line)
+{
+  if (!wg_fields_is_comment (line))
+    return FALSE;
+  if (self->comments->len == 0)
+    self->comment_bytes = 0;
+  if (self->comment_bytes < SAMPLE_BYTES)
+    {
+      g_ptr_array_add (self->comments, copy_line (self, line));
+      self->comment_bytes += (int64_t) (sizeof (WgTableLine) + strlen (line));
+    }
+  return TRUE;
+}
+
 /* A line of tabs is kept, since it may be a row of empty fields. */
 static gboolean
 read_line (WgTableText *self, char **line, GError **error)
@@ -67,7 +94,7 @@ read_line (WgTableText *self, char **line, GError **error)
   do
     if (!wg_lines_next (self->lines, line, error))
       return FALSE;
-  while (*line != NULL && ((*line)[strspn (*line, " \f")] == '\0' || wg_fields_is_comment (*line)));
+  while (*line != NULL && ((*line)[strspn (*line, " \f")] == '\0' || take_comment (self, *line)));
 
   if (*line != NULL)
     {
@@ -101,14 +128,8 @@ take_sample (WgTableText *self, GError **error)
           self->separator = text[4];
           continue;
         }
-
-      size_t size = strlen (text) + 1;
-      WgTableLine *line = g_malloc (sizeof *line + size);
-
-      line->number = wg_lines_get_number (self->lines);
-      memcpy (line->text, text, size);
-      g_ptr_array_add (self->sample, line);
-      bytes += (int64_t) size;
+      g_ptr_array_add (self->sample, copy_line (self, text));
+      bytes += (int64_t) strlen (text) + 1;
     }
   return self->sample->len > 0
          || wg_fail (error, WG_ERROR_FORMAT,
@@ -125,6 +146,7 @@ wg_table_text_new (WgFile *file, WgStore *store, GError **error)
   self->store = store;
   self->lines = wg_lines_new (store->size, read_store, self);
   self->sample = g_ptr_array_new_with_free_func (g_free);
+  self->comments = g_ptr_array_new_with_free_func (g_free);
   if (take_sample (self, &failure))
     return g_steal_pointer (&self);
 
@@ -140,6 +162,7 @@ wg_table_text_free (WgTableText *self)
 {
   wg_lines_free (self->lines);
   g_ptr_array_unref (self->sample);
+  g_ptr_array_unref (self->comments);
   g_clear_pointer (&self->scalar_call, g_regex_unref);
   g_free (self->unwrapped);
   g_free (self);

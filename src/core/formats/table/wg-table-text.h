@@ -15,11 +15,14 @@ typedef struct
 {
   WgFile *file;
   GPtrArray *sample; /* of WgTableLine; never empty */
-  char separator;    /* from a first line such as "sep=;", or 0 */
+  GPtrArray
+      *comments;  /* of WgTableLine: those passed so far, up to a limit. The caller may empty it */
+  char separator; /* from a first line such as "sep=;", or 0 */
 
   WgStore *store;
   WgLines *lines;
   guint n_replayed;
+  int64_t comment_bytes;
   GRegex *scalar_call;
   char *unwrapped;
 } WgTableText;

@@ -23,6 +23,7 @@ struct WgTableValues
   size_t n_buffered;
 
   gboolean has_complex;
+  gboolean has_real; /* a number that is not written as an integer */
   gboolean fits_int64, fits_uint64;
   char *rounded; /* the first integer that float64 would round */
   int64_t rounded_line;
@@ -74,12 +75,27 @@ wg_table_value_parse (const char *field, char mark, WgTableValue *value)
 }
 
 gboolean
+wg_table_is_ellipsis (const char *field)
+{
+  return g_str_equal (field, "...") || g_str_equal (field, "..") || g_str_equal (field, "…");
+}
+
+gboolean
+wg_table_mentions_number (const char *text)
+{
+  if (strpbrk (text, "0123456789") != NULL)
+    return TRUE;
+  return (strcasestr (text, "nan") != NULL || strcasestr (text, "inf") != NULL)
+         && g_regex_match_simple (WG_NONFINITE_WORD, text, G_REGEX_RAW, 0);
+}
+
+gboolean
 wg_table_fail_not_a_number (const char *field, guint position, int64_t line, GError **error)
 {
   g_autofree char *start = g_strndup (field, LONGEST_SHOWN);
   g_autofree char *shown = wg_text_printable (start);
 
-  if (g_str_equal (field, "...") || g_str_equal (field, "..") || g_str_equal (field, "…"))
+  if (wg_table_is_ellipsis (field))
     return wg_fail (
         error, WG_ERROR_FORMAT,
         _ ("The print was shortened with “...” on line %lld, so values are missing. Save the array with np.save or torch.save, or print it with a higher threshold."),
@@ -120,6 +136,14 @@ flush (WgTableValues *self, GError **error)
   return wg_spool_append (self->spool, length, self->buffer, error);
 }
 
+static gboolean
+is_written_as_integer (const char *field, char mark)
+{
+  if (strpbrk (field, "xX") != NULL)
+    return strpbrk (field, ".pP") == NULL;
+  return strchr (field, mark) == NULL && strpbrk (field, "eEdD") == NULL;
+}
+
 /* The digits of a field that is written as an integer, without its sign and grouping; or NULL. */
 static char *
 dup_digits (const char *field, char mark)
@@ -127,10 +151,10 @@ dup_digits (const char *field, char mark)
   const char *hexadecimal = strcasestr (field, "0x");
   GString *digits;
 
-  if (hexadecimal != NULL)
-    return strpbrk (hexadecimal, ".pP") == NULL ? g_strdup (hexadecimal) : NULL;
-  if (strchr (field, mark) != NULL || strpbrk (field, "eEdD") != NULL)
+  if (!is_written_as_integer (field, mark))
     return NULL;
+  if (hexadecimal != NULL)
+    return g_strdup (hexadecimal);
   digits = g_string_new (NULL);
   for (; *field != '\0'; field++)
     if (g_ascii_isdigit (*field) && (*field != '0' || digits->len > 0))
@@ -202,6 +226,7 @@ wg_table_values_add (WgTableValues *self, const char *field, char mark, guint po
       value = (WgTableValue){ NAN };
     }
   self->has_complex |= value.is_complex;
+  self->has_real = self->has_real || value.is_complex || !is_written_as_integer (field, mark);
 
   uint64_t bits = value.is_complex ? 0 : read_integer (self, field, mark, value.real, line);
 
@@ -234,6 +259,10 @@ wg_table_values_finish (WgTableValues *self, const GArray *shape, GError **error
 {
   if (!flush (self, error))
     return NULL;
-  return wg_source_new (self->spool, self->element, (int) shape->len,
-                        (const int64_t *) (const void *) shape->data, NULL, 0, error);
+
+  WgSource *source = wg_source_new (self->spool, self->element, (int) shape->len,
+                                    (const int64_t *) (const void *) shape->data, NULL, 0, error);
+  if (source != NULL)
+    source->holds_integers = !self->has_real;
+  return source;
 }

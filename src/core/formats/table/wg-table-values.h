@@ -12,6 +12,15 @@ typedef struct
 /* Reads a whole field as a real number with that decimal @mark, or as a complex one. */
 gboolean wg_table_value_parse (const char *field, char mark, WgTableValue *value);
 
+/* A regular expression for a NaN or an infinity among other words. */
+#define WG_NONFINITE_WORD "\\b(?i:nan|inf|infinity)\\b"
+
+/* Whether @text has a digit, a NaN or an infinity. */
+gboolean wg_table_mentions_number (const char *text);
+
+/* What stands for the values that a print left out. */
+gboolean wg_table_is_ellipsis (const char *field);
+
 /* Fails with a message that shows @field. A @position of 0 is left out of it. */
 gboolean wg_table_fail_not_a_number (const char *field, guint position, int64_t line,
                                      GError **error);
