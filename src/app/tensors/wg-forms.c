@@ -249,8 +249,9 @@ wg_forms_ask_for_reference (GtkWidget *parent, WgRow *row, GPtrArray *candidates
                               && wg_host_get_name (row->shelf->host) == NULL);
   g_signal_connect (field (form, "other_file"), "clicked", G_CALLBACK (on_other_file), form);
   if (row->kind == WG_ROW_TENSOR)
-    gtk_label_set_label (field (form, "hint"),
-                         _ ("The tolerances start as those of torch.testing.assert_close."));
+    gtk_label_set_label (
+        field (form, "hint"),
+        _ ("The tolerances follow the two types and the size of the reference’s values."));
 
   /* The guess is usually right, and Enter on the list would only open it. */
   gtk_widget_grab_focus (

@@ -121,7 +121,7 @@ static gboolean
 can_pair (const WgRow *a, const WgRow *b)
 {
   return b != NULL && a != b && a->kind == b->kind && wg_comparison_accepts (b)
-         && a->shelf->host == b->shelf->host;
+         && a->shelf->host == b->shelf->host && b->shelf->error == NULL;
 }
 
 static void

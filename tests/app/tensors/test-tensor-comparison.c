@@ -98,6 +98,14 @@ test_unread_fails (Fixture *fixture, const void *data)
   g_assert_true (table_has (fixture, 0, "b"));
   act ("tensors.compare-path", "^ay", plain);
   see ("2 tensors · 1 could not be read · 1 differs in type");
+
+  /* A file that has failed already gives no news, which a comparison must not wait for. */
+  act ("win.open-path", "^ay", wg_test_write ("short.txt", "[1, ..., 2]", -1));
+  see ("The print was shortened");
+  act ("tensors.compare-path", "^ay", plain);
+  see ("short.txt against plain.safetensors");
+  see ("The print was shortened");
+  g_assert_false (shows ("Comparing"));
 }
 
 static void

@@ -147,6 +147,8 @@ wg_comparison_new (WgRow *a, WgRow *b)
   self->shelf.activity = _ ("Comparing");
   self->tolerance = WG_TOLERANCE_DEFAULT;
   run (self);
+  for (int i = 0; i < 2; i++)
+    on_side_changed (self, sides[i]->shelf);
   return self;
 }
 
