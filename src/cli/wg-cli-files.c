@@ -59,7 +59,7 @@ wg_cli_files_choose (const WgCliFiles *self, const WgFile *file, GError **error)
     return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("The file holds no tensors."));
 
   const WgEntry *entry = entries->pdata[0];
-  if (entries->len == 1)
+  if (entries->len == 1 || (self->tensors == NULL && wg_file_get_lone_entry (file) != NULL))
     return wg_entry_get_source (entry, error) != NULL ? entry : NULL;
   return wg_fail_null (
       error, WG_ERROR_USAGE,

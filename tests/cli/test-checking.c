@@ -46,6 +46,21 @@ test_unread (void)
   STATUS (1, "b: It cannot be read.", "diff", odd, plain, "--tensor", "b");
 }
 
+/* A shape that is too small must not pass for the whole file, but its tensor can still be used. */
+static void
+test_bytes_left_over (void)
+{
+  const char *dump = wg_test_write ("dump.bin", "\1\2\3", -1);
+  const char *start = wg_test_write ("start.bin", "\1\2", -1);
+
+  STATUS (1, "dump.rest", "stats", dump, "--raw", "uint8:2", "--check");
+  STATUS (0, "No NaN", "stats", dump, "--raw", "uint8:2", "--check", "--tensor", "dump");
+  STATUS (1, "Tensors that match: 1.", "diff", dump, start, "--raw", "uint8:2");
+  STATUS (1, "Tensors that match: 1.", "diff", start, dump, "--raw", "uint8:2");
+  STATUS (0, "are equal", "diff", dump, start, "--raw", "uint8:2", "--tensor", "dump");
+  STATUS (0, "", "extract", dump, "--raw", "uint8:2", "-o", wg_test_scratch_path ("start.npy"));
+}
+
 static void
 test_missing_shard (void)
 {
@@ -135,6 +150,22 @@ test_numbers (void)
   STATUS (0, "no place for: 1.", "diff", good, dump, "--raw", "uint8");
 }
 
+/* NumPy's generators keep a state of 128 bits. */
+static void
+test_huge_integers (void)
+{
+  const char *seed = wg_test_write_pickle ("seed.pkl", "Vseed\n\x8a\x09"
+                                                       "123456789");
+  const char *next = wg_test_write_pickle ("next.pkl", "Vseed\n\x8a\x09"
+                                                       "223456789");
+  const char *text = wg_test_write_pickle ("text.pkl", "Vseed\nL100000000000000000000L\n");
+  const char *more = wg_test_write_pickle ("more.pkl", "Vseed\nL100000000000000000001L\n");
+
+  STATUS (0, "Python numbers that match: 1.", "diff", seed, seed);
+  STATUS (1, "seed: ", "diff", next, seed);
+  STATUS (1, "seed: ", "diff", more, text);
+}
+
 static void
 test_folder (void)
 {
@@ -201,11 +232,13 @@ main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
   g_test_add_func ("/checking/unread", test_unread);
+  g_test_add_func ("/checking/bytes-left-over", test_bytes_left_over);
   g_test_add_func ("/checking/missing-shard", test_missing_shard);
   g_test_add_func ("/checking/nothing", test_nothing);
   g_test_add_func ("/checking/chosen", test_chosen);
   g_test_add_func ("/checking/types", test_types);
   g_test_add_func ("/checking/numbers", test_numbers);
+  g_test_add_func ("/checking/huge-integers", test_huge_integers);
   g_test_add_func ("/checking/folder", test_folder);
   g_test_add_func ("/checking/inputs-are-kept", test_inputs_are_kept);
   g_test_add_func ("/checking/shards-are-kept", test_shards_are_kept);

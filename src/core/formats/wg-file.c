@@ -227,9 +227,14 @@ wg_file_add_rest (WgFile *self, WgStore *store, int64_t offset, GError **error)
   g_autofree char *stem = wg_file_dup_stem (self);
   g_autofree char *name = g_strconcat (stem, ".rest", NULL);
   int64_t length = store->size - offset;
-  return wg_file_add_unsupported (
-      self, name, "uint8", 1, &length,
-      _ ("These bytes follow the last tensor, and no header describes them."), error);
+  if (!wg_file_add_unsupported (
+          self, name, "uint8", 1, &length,
+          _ ("These bytes follow the last tensor, and no header describes them."), error))
+    return FALSE;
+
+  WgEntry *entry = self->entries->pdata[self->entries->len - 1];
+  entry->is_rest = TRUE;
+  return TRUE;
 }
 
 gboolean
@@ -266,6 +271,15 @@ const WgEntry *
 wg_file_lookup_number (const WgFile *self, const char *name)
 {
   return g_hash_table_lookup (self->numbers_by_name, name);
+}
+
+const WgEntry *
+wg_file_get_lone_entry (const WgFile *self)
+{
+  guint count = self->entries->len;
+  gboolean is_lone = count == 1 || (count == 2 && wg_file_get_entry (self, 1)->is_rest);
+
+  return is_lone ? wg_file_get_entry (self, 0) : NULL;
 }
 
 static const char *

@@ -16,6 +16,7 @@ typedef struct
   WgSource *source;      /* NULL if the entry cannot be read... */
   char *unsupported;     /* ...and then this says why */
   gboolean is_text;      /* it has no source, but holds no numbers either */
+  gboolean is_rest;      /* it has no source, and stands for bytes after the last tensor */
   gboolean is_attribute; /* a number inside a pickled object, such as a layer's eps */
   const char
       *saved_as; /* static: "sparse_coo", "nested", "DTensor" and such; NULL if it was dense */
@@ -89,6 +90,9 @@ wg_file_get_entry (const WgFile *self, guint index)
 /* The entry of that name, or NULL. */
 const WgEntry *wg_file_lookup (const WgFile *self, const char *name);
 const WgEntry *wg_file_lookup_number (const WgFile *self, const char *name);
+
+/* The only entry, apart from any bytes that follow it; or NULL. */
+const WgEntry *wg_file_get_lone_entry (const WgFile *self);
 
 /* As wg_file_lookup(), but failing with a suggestion. A NULL @name means the file's only tensor. */
 const WgEntry *wg_file_find (const WgFile *self, const char *name, GError **error);

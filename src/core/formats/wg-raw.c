@@ -95,5 +95,6 @@ wg_read_raw (WgFile *file, WgStore *store, const WgFileOptions *options, GError 
                         rest);
 
   g_autofree char *name = wg_file_dup_stem (file);
-  return wg_file_add (file, name, source, error);
+  return wg_file_add (file, name, source, error)
+         && wg_file_add_rest (file, store, store->size - rest, error);
 }

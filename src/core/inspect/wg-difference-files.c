@@ -19,12 +19,6 @@ typedef struct
   guint n_unpaired_numbers;
 } Pairing;
 
-static const WgEntry *
-get_lone_entry (const WgFile *file)
-{
-  return file->entries->len == 1 ? wg_file_get_entry (file, 0) : NULL;
-}
-
 static gboolean
 choose_names (Pairing *self, const char *const *patterns, GError **error)
 {
@@ -80,7 +74,7 @@ add_couple (Pairing *self, const char *name)
 static void
 pair_entries (Pairing *self)
 {
-  Couple lone = { get_lone_entry (self->file), get_lone_entry (self->reference) };
+  Couple lone = { wg_file_get_lone_entry (self->file), wg_file_get_lone_entry (self->reference) };
   const WgEntry *entry;
 
   if (self->names == NULL && lone.ours != NULL && lone.theirs != NULL)

@@ -132,6 +132,24 @@ test_companions (void)
   wg_assert_contains (file->notice->str, "config.json");
 }
 
+/* Text is read even if most of it is words. */
+static void
+test_wordy_tables (void)
+{
+  copy (MODEL, "wordy/model.safetensors");
+  write_file ("wordy/header.txt", "alpha beta gamma\n1 nan 2\n", -1);
+  write_file ("wordy/print.txt", "tensor([nan], device='cuda:0', grad_fn=<AddBackward0>)\n", -1);
+  write_file ("wordy/short.txt", "out: tensor([1., ..., 2.], device='cuda:0')\n", -1);
+  write_file ("wordy/void.csv", "a,b\n,\n,\n", -1);
+  write_file ("wordy/train.sh", "python train.py --lr 0.1\n", -1);
+
+  g_autoptr (WgFile) file = open_with ("wordy", "uint8", 0);
+  g_assert_cmpint (wg_test_file_get_source (file, "header")->count, ==, 3);
+  g_assert_cmpint (wg_test_file_get_source (file, "print")->count, ==, 1);
+  assert_unread (file, "short.txt void.csv ");
+  g_assert_cmpuint (file->passed_over->len, ==, 1);
+}
+
 static void
 test_unread_files (void)
 {
@@ -289,6 +307,7 @@ main (int argc, char **argv)
   wg_test_init (&argc, &argv);
   g_test_add_func ("/folders/every-file", test_every_file);
   g_test_add_func ("/folders/companions", test_companions);
+  g_test_add_func ("/folders/wordy-tables", test_wordy_tables);
   g_test_add_func ("/folders/unread-files", test_unread_files);
   g_test_add_func ("/folders/indexes", test_indexes);
   g_test_add_func ("/folders/numbered-parts", test_numbered_parts);

@@ -6,6 +6,9 @@
 #include "formats/wg-compressed.h"
 #include "formats/wg-head.h"
 
+/* Perhaps a label, and then what PyTorch or NumPy prints. */
+#define PRINTED_ARRAY "^(?:[\\w .]*:\\s*)?(?:tensor|array)\\("
+
 /* A folder often holds more than its model. The first of these that it has is the model. */
 static const char *const ranked[] = {
   "*.safetensors.index.json",
@@ -114,7 +117,7 @@ is_number (const char *word)
   return end != word && (*end == '\0' || strchr ("+-j", *end) != NULL);
 }
 
-/* The share of numbers among the words outside comments. */
+/* The share of numbers among the words outside comments. pandas writes a row of NaN as commas. */
 static double
 measure_numbers (const WgHead *head)
 {
@@ -131,6 +134,10 @@ measure_numbers (const WgHead *head)
     {
       g_auto (GStrv) words = g_strsplit_set (**line == '#' ? "" : *line, " \t,;|[]()\"", -1);
 
+      gboolean is_empty_row = **line != '\0' && (*line)[strspn (*line, ",;\"")] == '\0';
+
+      n_words += is_empty_row;
+      n_numbers += is_empty_row;
       for (char **word = words; *word != NULL; word++)
         {
           n_words += **word != '\0';
@@ -148,9 +155,11 @@ classify_text (const char *path, const WgHead *head)
   double share = measure_numbers (head);
 
   /* A sheet's numbers may begin only after a long header. */
-  if (is_sheet)
-    return share > 0 || is_cut ? WG_FILE_TENSORS : WG_FILE_HARMLESS;
-  return share > 0.5 ? WG_FILE_TENSORS : WG_FILE_HARMLESS;
+  if (is_sheet && (share > 0 || is_cut))
+    return WG_FILE_TENSORS;
+  if (share > 0.5 || g_regex_match_simple (PRINTED_ARRAY, head->text, G_REGEX_RAW, 0))
+    return WG_FILE_TENSORS;
+  return WG_FILE_TEXT;
 }
 
 WgFileClass

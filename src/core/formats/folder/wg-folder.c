@@ -79,7 +79,9 @@ new_member (const char *path, const char *folder, const char *name)
   member->name = g_strconcat (folder, name, NULL);
   member->folder = g_utf8_make_valid (folder, -1);
   member->class = wg_classify_file (path, store);
-  member->rank = member->class == WG_FILE_HARMLESS ? G_MAXINT : wg_rank_file (path);
+  member->rank = member->class == WG_FILE_HARMLESS || member->class == WG_FILE_TEXT
+                     ? G_MAXINT
+                     : wg_rank_file (path);
   return member;
 }
 
@@ -273,8 +275,17 @@ open_member (Folder *self, const Member *member, const WgProgress *progress, WgF
       return TRUE;
     }
   options.progress = progress;
+  if (member->class == WG_FILE_TEXT)
+    options = (WgFileOptions){ .progress = progress };
   *part = wg_file_open_in_folder (member->path, &options, &failure);
-  return *part != NULL || handle_failure (self, member, failure, error);
+  if (*part != NULL)
+    return TRUE;
+
+  gboolean is_no_table = failure->code == WG_ERROR_FORMAT || failure->code == WG_ERROR_UNSUPPORTED;
+  if (member->class != WG_FILE_TEXT || !is_no_table)
+    return handle_failure (self, member, failure, error);
+  pass_over (self, member->name);
+  return TRUE;
 }
 
 static gboolean

@@ -21,6 +21,7 @@ typedef enum
 {
   WG_FILE_INDEX,    /* names the files that hold tensors */
   WG_FILE_TENSORS,  /* has a signature, an extension or the numbers of a file of tensors */
+  WG_FILE_TEXT,     /* holds a tensor only if it reads as a table */
   WG_FILE_UNKNOWN,  /* binary data, which might be tensors */
   WG_FILE_HARMLESS, /* a config, a tokenizer, a picture, or other text */
 } WgFileClass;

@@ -148,8 +148,12 @@ pack_numbers (WgCheckpoint *self, WgPickled *const *values, int64_t count, gbool
 WgSource *
 wg_checkpoint_find_number (WgCheckpoint *self, const WgPickled *value)
 {
-  WgSource *scalar = find_scalar (self, value);
+  /* No type holds a seed of 128 bits, so it is compared by its bytes. */
+  if (value->kind == WG_PICKLED_OTHER && value->length > 0)
+    return wg_source_new (self->pickle, WG_ELEMENT_UINT8, 1, &value->length, NULL, value->offset,
+                          NULL);
 
+  WgSource *scalar = find_scalar (self, value);
   return scalar != NULL ? scalar : pack_numbers (self, (WgPickled **) &value, 1, FALSE, 0, NULL);
 }
 

@@ -267,14 +267,26 @@ read_escaped (Machine *self, WgPickledKind kind)
   return push (self, value);
 }
 
+/* An integer of more than 64 bits, which was spelled from @start up to the cursor. */
+static gboolean
+push_huge_integer (Machine *self, int64_t start)
+{
+  WgPickled *value = wg_pickle_heap_new_value (self->heap, WG_PICKLED_OTHER);
+
+  value->text = "int";
+  value->offset = start;
+  value->length = self->cursor.position - start;
+  return push (self, value);
+}
+
 static gboolean
 read_long (Machine *self, int64_t length)
 {
+  int64_t start = self->cursor.position;
   uint64_t bits;
 
   if (length > 8)
-    return wg_cursor_skip (&self->cursor, length, &self->error)
-           && push_named (self, WG_PICKLED_OTHER, "int");
+    return wg_cursor_skip (&self->cursor, length, &self->error) && push_huge_integer (self, start);
   return wg_cursor_read_uint (&self->cursor, (int) length, &bits, &self->error)
          && push_integer (self, WG_PICKLED_INT, wg_extend_sign (bits, (int) length));
 }
@@ -320,6 +332,7 @@ static gboolean
 run_textual (Machine *self, Opcode opcode)
 {
   char line[LONGEST_LINE], second[LONGEST_LINE];
+  int64_t start = self->cursor.position;
   gint64 integer;
 
   if (!read_line (self, line))
@@ -331,7 +344,7 @@ run_textual (Machine *self, Opcode opcode)
 
   line[strcspn (line, "L")] = '\0';
   if (!g_ascii_string_to_signed (line, 10, G_MININT64, G_MAXINT64, &integer, NULL))
-    return opcode == LONG && push_named (self, WG_PICKLED_OTHER, "int");
+    return opcode == LONG && push_huge_integer (self, start);
   if (opcode == GET || opcode == PUT)
     return opcode == GET ? recall (self, integer) : remember (self, integer);
   return push_integer (

@@ -50,7 +50,7 @@ struct WgPickled
     void *array;
     const char *text; /* ends in a zero; NULL for a long string, which is left in the store */
   };
-  int64_t offset; /* where a string lies in the store */
+  int64_t offset; /* where a string or a huge integer lies in the store */
   int64_t length;
 };
 

@@ -165,7 +165,7 @@ is_lone_array (const WgFile *file)
 {
   static const char *const tables[] = { "mtx", "table", NULL };
 
-  if (file->entries->len != 1)
+  if (wg_file_get_lone_entry (file) == NULL)
     return FALSE;
   if (!g_str_equal (file->format, "npy"))
     return g_strv_contains (tables, file->format);
