@@ -96,7 +96,7 @@ def main() -> int:
     counts: collections.Counter[Verdict] = collections.Counter()
     examples = collections.defaultdict(list)
     for case, our_answer, their_answer in zip(cases, ours, theirs, strict=True):
-        verdict, part = judge(case.source(), our_answer, their_answer)
+        verdict, part = judge(case, our_answer, their_answer)
         counts[verdict] += 1
         if verdict in shown:
             text = "\n".join([*case.lines, f"Warpglass: {our_answer}", f"PyTorch:   {their_answer}"])

@@ -277,6 +277,12 @@ POSITIONS = [
     Call("index_put", "{t:nm}, <[{labels:nk}], <{t:km}|{t:}>, True|[{mask:n}], <{t:m}|{t:}>, {flag}>"),
     Call("scatter", "{x}, {dim}, <{index}, {number}|{same}.argsort(dim={dim}, stable=True), {same}>"),
     Call("scatter_add", "{x}, {dim}, {index}, {same}"),
+    # Many terms meet in one place, where a sum in halves would stop growing.
+    expression(
+        "gather scatter_add",
+        "x = {p:1}; at = torch.zeros(<300|2500>).long(); "
+        "<x.gather(0, at).sum()|x.scatter_add(0, at, x.expand(len(at)))>",
+    ),
     Call("masked_select", "{x}, {mask}"),
     Call("masked_scatter", "{x}, {mask}, {same}"),
     Call("embedding", "{labels:nab}, {t:nm}<|, 0|, -1>"),
@@ -291,7 +297,9 @@ POSITIONS = [
 ]
 
 LAYERS = [
-    Call("relu hardsigmoid logsigmoid mish silu softsign", "{x}", FLOAT),
+    Call("relu logsigmoid mish silu softsign", "{x}", FLOAT),
+    # In float64, PyTorch's slope is still a float32's 1 / 6.
+    Call("hardsigmoid", "{x}.<detach|float>()", FLOAT),
     Call("relu silu leaky_relu", "{x}, inplace=True", FLOAT),
     Call("leaky_relu", "{x}<|, 0.5|, 2.|, -1.>", FLOAT),
     # At a NaN, their gradient in PyTorch depends on the strides.
@@ -308,10 +316,10 @@ LAYERS = [
         "layer_norm", "{t:bnm}, <[{size:m}]<|, {t:m}|, {t:m}, {t:m}>|[{size:n}, {size:m}]>, eps=0.125", FLOAT
     ),
     Call("rms_norm", "{t:nm}, [{size:m}]<|, {t:m}><|, eps=0.125>", FLOAT),
-    # PyTorch's gradient reads a weight with gaps as if it had none.
+    # PyTorch's gradient reads a weight or a mean with gaps as if it had none.
     Call(
         "batch_norm",
-        "<{t:nc}|{t:ncm}>, {t:c}.detach(), {p:c}.detach()<|, {t:c}.clone(), {t:c}>, "
+        "<{t:nc}|{t:ncm}>, {t:c}.detach().contiguous(), {p:c}.detach()<|, {t:c}.clone(), {t:c}>, "
         "training={flag}, eps=0.125",
         FUSED,
     ),
@@ -414,6 +422,12 @@ AUTOGRAD_AND_SPARSE = [
         SPARSE_MATRIX
         + "s.detach().<coalesce().<indices|values|_nnz>|_indices|_values"
         + "|is_coalesced|dense_dim|sparse_dim>()",
+        ANY_STRIDES,
+    ),
+    expression(
+        "to_sparse",
+        "s = {t:nm}.detach().to_sparse(); u = s.<t()|transpose(0, 0)|clone()|detach()|mul(2)>; "
+        "s.<_values|_indices>().zero_(); u._indices(), u._values()",
         ANY_STRIDES,
     ),
     expression("spmm", "<torch.spmm|torch.mm|torch.sparse.mm>({t:mk}.to_sparse(), {t:kn})", FUSED),

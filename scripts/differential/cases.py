@@ -41,7 +41,7 @@ def gradients(result, leaves):
         return None
     seeds = [((torch.arange(y.numel()) + 1) % 4 * 1.5 - .5).reshape(y.shape).to(y.dtype) for y in outputs]
     try:
-        found = torch.autograd.grad(outputs, leaves, seeds, allow_unused=True)
+        found = torch.autograd.grad(outputs, leaves, seeds, retain_graph=True, allow_unused=True)
     except RuntimeError:
         return 'refused'
     found = [torch.zeros_like(leaf) if grad is None else grad for grad, leaf in zip(found, leaves)]
@@ -49,9 +49,10 @@ def gradients(result, leaves):
 
 def report(result, inputs, leaves, change=None, with_strides=True):
     seen = {'result': describe(result, inputs, with_strides), 'inputs': describe(inputs, [], with_strides)}
+    seen['gradients'] = gradients(result, leaves)
     if change:
         change()
-    seen['gradients'] = gradients(result, leaves)
+        seen['after_change'] = gradients(result, leaves)
     return seen
 
 def attempt(case):
@@ -66,6 +67,7 @@ def attempt(case):
 class Case:
     name: str
     lines: list[str]
+    may_cancel: bool
 
     def source(self) -> str:
         body = "".join(f"    {line}\n" for line in self.lines)
@@ -115,7 +117,8 @@ def make_case(rng: random.Random, name: str, call: Call, spellings: dict[str, li
         arguments.append(f"lambda: {rng.choice(inputs.names)}.detach().zero_()")
     if call.traits.any_strides:
         arguments.append("with_strides=False")
-    return Case(name, [*inputs.lines, *statements, f"return report({', '.join(arguments)})"])
+    lines = [*inputs.lines, *statements, f"return report({', '.join(arguments)})"]
+    return Case(name, lines, may_cancel=not call.traits.extreme)
 
 
 def make_cases(seed: int, count: int, spellings: dict[str, list[str]], only: list[str]) -> list[Case]:

@@ -32,7 +32,7 @@ class Traits:
     floats: bool = False  # PyTorch has it only for floating types
     finite: bool = False  # PyTorch leaves its answer open for NaN and infinities
     distinct: bool = False  # PyTorch leaves its answer open for ties
-    extreme: bool = False  # no sum cancels in it, so huge and tiny values can be compared
+    extreme: bool = False  # no sum cancels in it, so huge and tiny values are compared digit by digit
     any_strides: bool = False  # PyTorch's depend on the library that it calls
 
 
@@ -116,6 +116,8 @@ class Inputs:
             first, second = self.rng.sample(range(len(shape)), 2)
             stored[first], stored[second] = shape[second], shape[first]
             view = f".transpose({first}, {second})"
+            # Not in the whole, but in a row of it.
+            self.has_gaps = True
         elif kind == "gaps" and shape:
             stored[-1] *= 2
             view = "[..., ::2]"

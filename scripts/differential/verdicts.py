@@ -6,9 +6,14 @@ import re
 from enum import Enum
 from typing import Any
 
-# Relative to the largest value of a result, or to 1. The coarsest type in a case decides.
-TOLERANCES = {"bfloat16": 6e-2, "float16": 8e-3, "float32": 2e-5}
-FLOAT64_TOLERANCE = 1e-7
+from .cases import Case
+
+# Relative to the value itself. Where terms may cancel, as in every gradient, relative to the largest
+# value of the tensor, or to 1. The coarsest type in a case decides.
+TOLERANCES = {"bfloat16": 2.4e-2, "float16": 3e-3, "float32": 4e-6}
+FLOAT64_TOLERANCE = 1e-12
+
+GRADIENTS = ["after_change", "gradients"]
 
 
 class Verdict(Enum):
@@ -16,6 +21,7 @@ class Verdict(Enum):
     BOTH_REFUSE = "are refused by both"
     REFUSED = "are refused only by Warpglass"
     ACCEPTED = "are refused only by PyTorch"
+    CRASHED_PYTORCH = "crash PyTorch"
     DIFFERENT = "differ silently"
     CRASHED = "crash Warpglass"
 
@@ -40,33 +46,37 @@ def is_close(got: float, wanted: float, allowed: float) -> bool:
     return got == wanted or abs(got - wanted) <= allowed
 
 
-def find_difference(got: Any, wanted: Any, tolerance: float, scale: float = 1) -> str | None:
+def find_difference(got: Any, wanted: Any, tolerance: float, least_size: float) -> str | None:
     """The path to the first part that differs."""
     if type(got) is not type(wanted):
         return "type"
     if isinstance(wanted, float):
-        return None if is_close(got, wanted, tolerance * scale) else ""
+        size = max(abs(wanted), least_size) if math.isfinite(wanted) else 0
+        return None if is_close(got, wanted, tolerance * size) else ""
     if isinstance(wanted, dict):
         for key in wanted:
-            if (inside := find_difference(got.get(key), wanted[key], tolerance)) is not None:
+            least = 1 if key in GRADIENTS else least_size
+            if (inside := find_difference(got.get(key), wanted[key], tolerance, least)) is not None:
                 return f"{key} {inside}".strip()
         return None
     if isinstance(wanted, list) and len(got) == len(wanted):
         sizes = [abs(item) for item in wanted if isinstance(item, float) and abs(item) < 1e4]
+        least = max([least_size, *sizes]) if least_size > 0 else 0
         for ours, theirs in zip(got, wanted, strict=True):
-            own_size = abs(theirs) if isinstance(theirs, float) and math.isfinite(theirs) else 1
-            if (inside := find_difference(ours, theirs, tolerance, max(1, own_size, *sizes))) is not None:
+            if (inside := find_difference(ours, theirs, tolerance, least)) is not None:
                 return inside
         return None
     return None if got == wanted else ""
 
 
-def judge(source: str, ours: str | None, theirs: str | None) -> tuple[Verdict, str]:
+def judge(case: Case, ours: str | None, theirs: str | None) -> tuple[Verdict, str]:
     """Each side gives a dict, a list with the message of its refusal, or None after a crash."""
     if ours is None:
         return Verdict.CRASHED, ""
     we_refuse = ours.startswith("[")
-    if theirs is None or theirs.startswith("["):
+    if theirs is None:
+        return Verdict.CRASHED_PYTORCH, ""
+    if theirs.startswith("["):
         return (Verdict.BOTH_REFUSE if we_refuse else Verdict.ACCEPTED), ""
     if we_refuse:
         return Verdict.REFUSED, ""
@@ -75,10 +85,20 @@ def judge(source: str, ours: str | None, theirs: str | None) -> tuple[Verdict, s
 
     got, wanted = parse(ours), parse(theirs)
     verdict = Verdict.SAME
-    if (got["gradients"] == "refused") != (wanted["gradients"] == "refused"):
-        verdict = Verdict.REFUSED if got["gradients"] == "refused" else Verdict.ACCEPTED
-        del wanted["gradients"]
-    difference = find_difference(got, wanted, find_tolerance(source + theirs))
+    for key in GRADIENTS:
+        if key not in wanted or (got[key] == "refused") == (wanted[key] == "refused"):
+            continue
+        verdict = Verdict.REFUSED if got[key] == "refused" else Verdict.ACCEPTED
+        if verdict is Verdict.ACCEPTED and wanted["gradients"] != "refused":
+            # A change that only PyTorch minds must leave the gradients as they were.
+            wanted[key] = wanted["gradients"]
+        elif verdict is Verdict.ACCEPTED and key == "after_change":
+            wanted[key] = got["gradients"]
+        else:
+            del wanted[key]
+    difference = find_difference(
+        got, wanted, find_tolerance(case.source() + theirs), 1 if case.may_cancel else 0
+    )
     if difference is not None:
         return Verdict.DIFFERENT, difference
     return verdict, "" if verdict is Verdict.SAME else "gradients"

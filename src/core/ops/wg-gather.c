@@ -127,6 +127,16 @@ wg_gather_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count)
   return wg_gather_to_move (s, x, positions, count, 0);
 }
 
+/* A sum that is kept in halves stops growing at 256 or 2,048 times its terms. */
+static WgTensor *
+accumulate_halves (WgScope *s, WgTensor *x, WgTensor *const *positions, int count, WgTensor *values)
+{
+  WgTensor *terms = wg_cast (s, wg_to (s, values, x->device, x->dtype), WG_DTYPE_FLOAT32);
+  WgTensor *sums = wg_cast (s, x, WG_DTYPE_FLOAT32);
+
+  return wg_copy (s, x, wg_scatter_at (s, sums, positions, count, terms, TRUE));
+}
+
 WgTensor *
 wg_scatter_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count, WgTensor *values,
                gboolean accumulate)
@@ -138,6 +148,8 @@ wg_scatter_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count, W
 
   if (!wg_check_writable (s, x, values))
     return NULL;
+  if (accumulate && wg_dtype_is_float (x->dtype) && wg_dtype_size (x->dtype) == 2)
+    return accumulate_halves (s, x, positions, count, values);
   if (wg_is_recording (s, (WgTensor *[]){ x, values }, 2))
     target = wg_clone (s, x);
   offsets = locate (s, target, positions, count, &shape);

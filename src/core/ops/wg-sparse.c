@@ -90,8 +90,17 @@ wg_sparse_with_values (WgScope *s, WgTensor *x, WgTensor *values)
     return NULL;
 
   WgTensor *indices = wg_to (s, x->sparse_indices, values->device, WG_DTYPE_INT64);
+  if (indices == x->sparse_indices)
+    indices = wg_clone (s, indices);
+
   const char *name = values->node ? values->node->name : "AliasBackward0";
   return inherit (assemble (s, indices, values, &x->layout, x->is_coalesced, name), x);
+}
+
+WgTensor *
+wg_sparse_clone (WgScope *s, WgTensor *x)
+{
+  return s->error ? NULL : wg_sparse_with_values (s, x, wg_clone (s, x->sparse_values));
 }
 
 /* The indices may have been changed since they were checked, so they are checked again. */

@@ -10,6 +10,7 @@ WgTensor *wg_sparse_new (WgScope *s, WgTensor *indices, WgTensor *values, const 
 
 /* @x with other values, and on their device. */
 WgTensor *wg_sparse_with_values (WgScope *s, WgTensor *x, WgTensor *values);
+WgTensor *wg_sparse_clone (WgScope *s, WgTensor *x);
 
 /* Sorts the entries, and sums those at one position. */
 WgTensor *wg_coalesce (WgScope *s, WgTensor *x);

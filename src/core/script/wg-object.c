@@ -8,8 +8,8 @@
 
 #define LEAST_THRESHOLD (8 << 20)
 
-/* Filling this much of a tensor takes several times as long as the collector needs for a value. */
-#define TENSOR_BYTES_PER_VALUE 128
+/* Filling this much fresh memory takes longer than the collector needs for a value. */
+#define TENSOR_BYTES_PER_VALUE 32
 
 /* Smaller requests are not worth asking the system about. */
 #define LARGE_BYTES (16 << 20)

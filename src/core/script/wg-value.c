@@ -1,6 +1,8 @@
 /* Python's operators and conversions, dispatched on the operands' types. */
 #include "script/types/wg-types.h"
 
+#define NAN_SPARE_BITS (((int64_t) 1 << 51) - 1)
+
 G_DEFINE_QUARK (wg - script - error - quark, wg_script_error)
 
 const char *
@@ -34,6 +36,16 @@ wg_value_binary (WgBinary op, WgValue left, WgValue right, GError **error)
     return wg_value_bool (wg_value_is_same (left, right) == (op == WG_BINARY_EQ));
   return wg_raise (error, WG_RAISE_TYPE, _ ("unsupported operand type(s) for %s: '%s' and '%s'"),
                    wg_binary_symbol (op), wg_value_type_name (left), wg_value_type_name (right));
+}
+
+WgValue
+wg_value_new_nan (double nan)
+{
+  static _Thread_local int64_t serial;
+  WgValue self = { &wg_float_type, .real = copysign (NAN, nan) };
+
+  self.integer |= ++serial & NAN_SPARE_BITS;
+  return self;
 }
 
 WgValue
@@ -92,7 +104,7 @@ wg_value_to_double (WgValue value, double *result, GError **error)
 {
   if (value.type != &wg_float_type)
     value = wg_value_unary (WG_UNARY_FLOAT, value, error);
-  *result = value.real;
+  *result = wg_float_get (value);
   return value.type != NULL;
 }
 

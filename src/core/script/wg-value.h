@@ -4,6 +4,7 @@
  * A function that fails sets its GError and returns WG_NO_VALUE. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 #include "base/wg-error.h"
@@ -179,9 +180,26 @@ extern const WgType wg_none_type, wg_ellipsis_type, wg_declined_type, wg_bool_ty
 #define WG_DECLINED ((WgValue){ &wg_declined_type })
 #define wg_value_bool(flag) ((WgValue){ &wg_bool_type, .integer = (flag) ? 1 : 0 })
 #define wg_value_int(number) ((WgValue){ &wg_int_type, .integer = (number) })
-#define wg_value_float(number) ((WgValue){ &wg_float_type, .real = (number) })
 #define wg_value_class(of) ((WgValue){ &wg_type_type, .pointer = (void *) (of) })
 #define wg_value_native(function) ((WgValue){ &wg_native_type, .pointer = (void *) (function) })
+
+/* Python's containers find a NaN equal to the same object alone. Floats are no objects here, so
+ * each NaN gets a serial number in its spare bits. wg_float_get() takes it off again. */
+WgValue wg_value_new_nan (double nan);
+
+static inline WgValue
+wg_value_float (double number)
+{
+  return G_UNLIKELY (isnan (number)) ? wg_value_new_nan (number)
+                                     : (WgValue){ &wg_float_type, .real = number };
+}
+
+/* For a float that goes into a tensor or a file. */
+static inline double
+wg_float_get (WgValue self)
+{
+  return G_UNLIKELY (isnan (self.real)) ? copysign (NAN, self.real) : self.real;
+}
 
 /* Takes @pointer's reference. NULL gives WG_NO_VALUE, so that a failure passes through. */
 static inline WgValue

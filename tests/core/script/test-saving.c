@@ -63,14 +63,63 @@ test_views (void)
 }
 
 static void
-test_large_sparse (void)
+test_sparse (void)
 {
   assert_prints (
       "sparse.pt",
-      "torch.save(torch.sparse_coo_tensor([[2999, 1, 1], [5, 7, 7]], [1., 2., 3.], (3000, 3000)), path)\n"
-      "x = torch.load(path)\n"
-      "print(x.indices().tolist(), x.values().tolist(), x.shape)\n",
-      "[[1, 2999], [7, 5]] [5.0, 1.0] torch.Size([3000, 3000])\n");
+      "make = torch.sparse_coo_tensor\n"
+      "saved = [make([[2, 1, 1, 0]], [1., 2., 3., 0.], (4,)), torch.eye(2).to_sparse(1),\n"
+      "         make([[5], [7]], [1.], (100000, 100000)), torch.zeros(0, 2).to_sparse(),\n"
+      "         make([[1, 0]], [1, 2]).coalesce()]\n"
+      "torch.save(saved, path)\n"
+      "print([str(a) == str(b) and a.is_coalesced() == b.is_coalesced()\n"
+      "       for a, b in zip(torch.load(path), saved)])\n",
+      "[True, True, True, True, True]\n");
+}
+
+static void
+test_shared_objects (void)
+{
+  assert_prints ("shared.pt",
+                 "w, log = torch.ones(1, requires_grad=True), [1]\n"
+                 "saved = {'embed': w, 'head': w, 'logs': (log, log, [1])}\n"
+                 "saved['all'] = saved\n"
+                 "torch.save(saved, path)\n"
+                 "d = torch.load(path)\n"
+                 "(d['embed'] + d['head']).backward()\n"
+                 "d['logs'][0].append(2)\n"
+                 "print(d['embed'].grad, d['logs'], d['all'] is d)\n",
+                 "tensor([2.]) ([1, 2], [1, 2], [1]) True\n");
+}
+
+/* The keys differ only after a NUL, which the notation's strings cannot hold. */
+static void
+test_altered_text (void)
+{
+  static const char pickle[] = "\x80\x02}(X\x03\0\0\0a\0bK\x01X\x03\0\0\0a\0cK\x02u.";
+  const char *path = wg_test_scratch_path ("nul.pkl");
+
+  g_assert_true (g_file_set_contents (path, pickle, sizeof pickle - 1, NULL));
+
+  g_autofree char *printed = run (path, "print(torch.load(path))");
+  g_assert_cmpstr (printed, ==, "{<not loaded: str>: 1, <not loaded: str>: 2}\n");
+}
+
+static void
+test_archives_in_cycles (void)
+{
+  struct rlimit before;
+
+  g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &before));
+  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ 256, before.rlim_max }));
+  assert_prints ("cycles.npz",
+                 "np.savez(path, a=[1])\n"
+                 "for i in range(600):\n"
+                 "  cycle = [np.load(path)]\n"
+                 "  cycle.append(cycle)\n"
+                 "print(cycle[0]['a'])\n",
+                 "[1]\n");
+  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &before));
 }
 
 static void
@@ -190,7 +239,10 @@ main (int argc, char **argv)
   g_test_add_func ("/saving/from-gpu", test_from_gpu);
   g_test_add_func ("/saving/values", test_values);
   g_test_add_func ("/saving/views", test_views);
-  g_test_add_func ("/saving/large-sparse", test_large_sparse);
+  g_test_add_func ("/saving/sparse", test_sparse);
+  g_test_add_func ("/saving/shared-objects", test_shared_objects);
+  g_test_add_func ("/saving/altered-text", test_altered_text);
+  g_test_add_func ("/saving/archives-in-cycles", test_archives_in_cycles);
   g_test_add_func ("/saving/saved-dict", test_saved_dict);
   g_test_add_func ("/saving/arrays", test_arrays);
   g_test_add_func ("/saving/replacing-the-source", test_replacing_the_source);

@@ -1,10 +1,6 @@
 /* torch.load, for any file that Warpglass reads. Nothing that the file names is ever run. */
 #include "autograd/wg-autograd.h"
 #include "formats/wg-source-tensor.h"
-#include "ops/wg-copy.h"
-#include "ops/wg-create.h"
-#include "ops/wg-join.h"
-#include "ops/wg-pointwise.h"
 #include "ops/wg-sparse.h"
 #include "ops/wg-view.h"
 #include "script/modules/wg-files.h"
@@ -12,13 +8,12 @@
 #include "script/types/wg-types.h"
 #include "script/wg-module.h"
 
-#define SPARSE_BAND_ELEMENTS (1 << 22)
-
 typedef struct
 {
   WgFile *file;
   WgDevice *device;
   GHashTable *storages; /* from a checkpoint's WgStore to the Storage that was read from it */
+  GHashTable *objects;  /* from an item's identity to the WgValue that was made of it */
 } Loader;
 
 typedef struct
@@ -153,50 +148,30 @@ load_view (const Loader *self, const WgEntry *entry, GError **error)
   return wg_scope_finish (&s, wg_own (wg_as_strided (&s, storage->whole, &layout)), error);
 }
 
-/* A band of rows at a time, since the dense form of a sparse tensor may not fit in memory. */
 static WgTensor *
-load_sparse (WgScope *s, const WgEntry *entry, WgDevice *device)
+load_sparse (const Loader *self, const char *name, const WgItemSparse *parts, GError **error)
 {
-  WgSource *source = entry->source;
-  int64_t n_rows = source->shape[0];
-  int64_t band = MAX (SPARSE_BAND_ELEMENTS / (source->count / n_rows), 1);
-  g_autoptr (GPtrArray) indices = g_ptr_array_new (), values = g_ptr_array_new ();
+  g_auto (WgScope) s = WG_SCOPE_INIT;
+  WgEntry saved_indices = { .name = (char *) name, .source = parts->indices };
+  WgEntry saved_values = { .name = (char *) name, .source = parts->values };
+  WgTensor *indices = wg_scope_take (&s, load_view (self, &saved_indices, &s.error));
+  WgTensor *values = indices ? wg_scope_take (&s, load_view (self, &saved_values, &s.error)) : NULL;
+  WgTensor *sparse = wg_sparse_new (&s, indices, values, parts->shape, parts->ndim);
 
-  for (int64_t first = 0; first < n_rows; first += band)
-    {
-      g_autoptr (WgSource) rows =
-          wg_source_narrow (source, 0, first, MIN (band, n_rows - first), 1);
-      WgScope inner = WG_SCOPE_INIT;
-      WgTensor *dense = wg_script_load_entry (&(WgEntry){ .name = entry->name, .source = rows },
-                                              device, &inner.error);
-      WgTensor *part = wg_scope_leave (
-          s, &inner, wg_to_sparse (&inner, wg_scope_take (&inner, dense), source->ndim));
-
-      if (part == NULL)
-        return NULL;
-
-      WgTensor *row_numbers = wg_select (s, part->sparse_indices, 0, 0);
-      wg_copy (s, row_numbers, wg_add (s, row_numbers, wg_int (s, first)));
-      g_ptr_array_add (indices, part->sparse_indices);
-      g_ptr_array_add (values, part->sparse_values);
-    }
-  return wg_coalesce (s,
-                      wg_sparse_new (s, wg_cat (s, (WgTensor **) indices->pdata, indices->len, 1),
-                                     wg_cat (s, (WgTensor **) values->pdata, values->len, 0),
-                                     source->shape, source->ndim));
+  if (sparse != NULL)
+    sparse->is_coalesced |= parts->is_coalesced;
+  return wg_scope_finish (&s, sparse, error);
 }
 
 /* The reader gives every kind of tensor as a dense one. Only the sparse COO kind exists here. */
 static WgTensor *
-load_tensor (const Loader *self, const WgEntry *entry, GError **error)
+load_tensor (const Loader *self, const WgEntry *entry, const WgItemSparse *parts, GError **error)
 {
-  const WgSource *source = entry->source;
-  g_auto (WgScope) s = WG_SCOPE_INIT;
-
-  if (entry->saved_as == NULL || source == NULL)
+  if (parts != NULL && parts->ndim <= WG_MAX_DIMS && parts->indices->ndim == 2
+      && parts->indices->shape[0] > 0)
+    return load_sparse (self, entry->name, parts, error);
+  if (entry->saved_as == NULL || entry->source == NULL)
     return load_view (self, entry, error);
-  if (g_str_equal (entry->saved_as, "sparse_coo") && source->ndim > 0 && source->count > 0)
-    return wg_scope_finish (&s, load_sparse (&s, entry, self->device), error);
   wg_runtime_notice (_ ("%s: It was saved as %s, and arrives as a plain tensor."), entry->name,
                      entry->saved_as);
   return wg_script_load_entry (entry, self->device, error);
@@ -204,11 +179,10 @@ load_tensor (const Loader *self, const WgEntry *entry, GError **error)
 
 /* An entry that cannot be read blocks no other. */
 static WgValue
-load_entry (const Loader *self, guint index, GError **error)
+load_entry (const Loader *self, const WgEntry *entry, const WgItemSparse *parts, GError **error)
 {
-  const WgEntry *entry = wg_file_get_entry (self->file, index);
   g_autoptr (GError) failure = NULL;
-  WgTensor *tensor = load_tensor (self, entry, &failure);
+  WgTensor *tensor = load_tensor (self, entry, parts, &failure);
 
   if (self->file->entries->len > 1 && g_error_matches (failure, WG_ERROR, WG_ERROR_UNSUPPORTED))
     {
@@ -230,31 +204,78 @@ load_entry (const Loader *self, guint index, GError **error)
 
 static WgValue load_item (const Loader *self, const WgItem *item, GError **error);
 
-static WgValue
-load_children (const Loader *self, const WgItem *item, GError **error)
+static void
+object_free (void *object)
 {
-  const WgType *tuple_type = item->is_size ? &wg_size_type : &wg_tuple_type;
-  g_auto (WgValue) sequence =
-      wg_sequence_take (item->kind == WG_ITEM_TUPLE ? tuple_type : &wg_list_type, NULL, 0);
+  wg_value_unref (*(WgValue *) object);
+  g_free (object);
+}
 
-  for (guint i = 0; i < item->children->len; i++)
-    if (!wg_runtime_check_stack (error)
-        || !wg_list_append (sequence, load_item (self, item->children->pdata[i], error), error))
-      return WG_NO_VALUE;
-  if (item->kind != WG_ITEM_DICT)
-    return wg_value_steal (&sequence);
+/* Passes @value through. Containers are remembered while empty, since they may hold themselves. */
+static WgValue
+remember (const Loader *self, const WgItem *item, WgValue value)
+{
+  if (value.type != NULL && item->identity != 0)
+    {
+      WgValue kept = wg_value_ref (value);
 
-  g_auto (WgValue) dict = wg_dict_new ();
-  const WgSequence *flat = sequence.pointer;
-  for (int64_t i = 0; i + 1 < flat->length; i += 2)
-    if (!wg_dict_set (dict, flat->items[i], wg_value_ref (flat->items[i + 1]), error))
-      return WG_NO_VALUE;
-  return wg_value_steal (&dict);
+      g_hash_table_insert (self->objects, GSIZE_TO_POINTER (item->identity),
+                           g_memdup2 (&kept, sizeof kept));
+    }
+  return value;
 }
 
 static WgValue
+load_sequence (const Loader *self, const WgItem *item, const WgType *type, GError **error)
+{
+  g_auto (WgValue) sequence = remember (self, item, wg_sequence_take (type, NULL, 0));
+
+  for (guint i = 0; i < item->children->len; i++)
+    if (!wg_list_append (sequence, load_item (self, item->children->pdata[i], error), error))
+      return WG_NO_VALUE;
+  return wg_value_steal (&sequence);
+}
+
+static WgValue
+load_dict (const Loader *self, const WgItem *item, GError **error)
+{
+  g_auto (WgValue) dict = remember (self, item, wg_dict_new ());
+
+  for (guint i = 0; i + 1 < item->children->len; i += 2)
+    {
+      g_auto (WgValue) key = load_item (self, item->children->pdata[i], error);
+
+      if (key.type == NULL
+          || !wg_dict_set (dict, key, load_item (self, item->children->pdata[i + 1], error), error))
+        return WG_NO_VALUE;
+    }
+  return wg_value_steal (&dict);
+}
+
+/* A sparse tensor that is too large to list as a dense one has no entry. */
+static WgValue
+load_tensor_item (const Loader *self, const WgItem *item, GError **error)
+{
+  static const WgEntry unlisted = { .name = (char *) "sparse_coo", .dtype = (char *) "sparse_coo" };
+  const WgEntry *entry =
+      item->kind == WG_ITEM_ENTRY ? wg_file_get_entry (self->file, item->integer) : &unlisted;
+
+  return remember (self, item, load_entry (self, entry, item->sparse, error));
+}
+
+/* An object that was saved in several places, such as a tied weight, is one object again. */
+static WgValue
 load_item (const Loader *self, const WgItem *item, GError **error)
 {
+  const WgValue *known = g_hash_table_lookup (self->objects, GSIZE_TO_POINTER (item->identity));
+
+  if (known != NULL)
+    return wg_value_ref (*known);
+  if (!wg_runtime_check_stack (error))
+    return WG_NO_VALUE;
+  if (item->sparse != NULL)
+    return load_tensor_item (self, item, error);
+
   switch (item->kind)
     {
     case WG_ITEM_NONE:
@@ -266,13 +287,17 @@ load_item (const Loader *self, const WgItem *item, GError **error)
     case WG_ITEM_FLOAT:
       return wg_value_float (item->real);
     case WG_ITEM_TEXT:
-      return wg_str_new (item->text);
+      return item->is_altered ? unloaded_new ("str") : wg_str_new (item->text);
     case WG_ITEM_ENTRY:
-      return load_entry (self, item->integer, error);
+      return load_tensor_item (self, item, error);
     case WG_ITEM_OPAQUE:
       return load_opaque (item->text);
+    case WG_ITEM_LIST:
+      return load_sequence (self, item, &wg_list_type, error);
+    case WG_ITEM_TUPLE:
+      return load_sequence (self, item, item->is_size ? &wg_size_type : &wg_tuple_type, error);
     default:
-      return load_children (self, item, error);
+      return load_dict (self, item, error);
     }
 }
 
@@ -283,9 +308,10 @@ load_by_name (const Loader *self, GError **error)
 
   for (guint i = 0; i < self->file->entries->len; i++)
     {
-      g_auto (WgValue) name = wg_str_new (wg_file_get_entry (self->file, i)->name);
+      const WgEntry *entry = wg_file_get_entry (self->file, i);
+      g_auto (WgValue) name = wg_str_new (entry->name);
 
-      if (!wg_dict_set (dict, name, load_entry (self, i, error), error))
+      if (!wg_dict_set (dict, name, load_entry (self, entry, NULL, error), error))
         return WG_NO_VALUE;
     }
   return wg_value_steal (&dict);
@@ -295,7 +321,8 @@ static WgValue
 torch_load (const WgCall *call, GError **error)
 {
   g_autoptr (GHashTable) storages = g_hash_table_new_full (NULL, NULL, NULL, storage_free);
-  Loader loader = { .device = wg_device_cpu (), .storages = storages };
+  g_autoptr (GHashTable) objects = g_hash_table_new_full (NULL, NULL, NULL, object_free);
+  Loader loader = { .device = wg_device_cpu (), .storages = storages, .objects = objects };
   gboolean weights_only, mmap;
   const char *path;
 

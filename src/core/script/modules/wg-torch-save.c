@@ -20,7 +20,7 @@ add_plain (WgCheckpointWriter *writer, WgValue value, GError **error)
   else if (value.type == &wg_int_type)
     wg_pickler_add_int (pickler, value.integer);
   else if (value.type == &wg_float_type)
-    wg_pickler_add_float (pickler, value.real);
+    wg_pickler_add_float (pickler, wg_float_get (value));
   else
     wg_pickler_add_global (pickler, "torch", wg_dtype_name (value.integer));
   return TRUE;

@@ -5,6 +5,9 @@
 #include "script/modules/wg-files.h"
 #include "script/numpy/wg-numpy.h"
 
+/* An open file counts as this much memory, so that cycles cannot use up the descriptors. */
+#define OPEN_FILE_BYTES (64 << 10)
+
 /* An .npz file, or any other with several arrays, whose arrays are read when they are asked for. */
 typedef struct
 {
@@ -194,6 +197,7 @@ numpy_load (const WgCall *call, GError **error)
 
   Archive *self = wg_object_new (&archive_type, sizeof *self);
   self->file = g_steal_pointer (&file);
+  wg_heap_note_growth (OPEN_FILE_BYTES);
   return wg_value_object (self);
 }
 

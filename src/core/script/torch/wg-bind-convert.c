@@ -184,7 +184,7 @@ WG_BINDING (arrange)
     return wg_scope_raise (
         s, WG_RAISE_TYPE, _ ("memory_format is torch.contiguous_format or torch.preserve_format."));
   if (wg_tensor_is_sparse (x))
-    return wg_sparse_with_values (s, x, wg_clone (s, x->sparse_values));
+    return wg_sparse_clone (s, x);
   if (row_major && !wg_layout_is_contiguous (&x->layout))
     return wg_contiguous (s, x);
   return call->data ? wg_clone (s, x) : x;

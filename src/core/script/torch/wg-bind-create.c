@@ -70,6 +70,17 @@ held_tensor (WgValue value)
   return value.type == &wg_tensor_type ? value.pointer : NULL;
 }
 
+/* Unlike writes through the array, those through the tensor are seen by autograd. */
+static WgTensor *
+share_array (WgScope *s, WgValue array)
+{
+  WgTensor *x = wg_detach (s, array.pointer);
+
+  if (x)
+    x->is_untracked = false;
+  return x;
+}
+
 /* The data is 1 for new_tensor, whose receiver is the model. */
 WG_BINDING (from_data)
 {
@@ -86,8 +97,8 @@ WG_BINDING (from_data)
 
 WG_BINDING (as_tensor)
 {
-  WgTensor *x = a[0].value.type == &wg_array_type ? wg_detach (s, a[0].value.pointer)
-                                                  : held_tensor (a[0].value);
+  WgTensor *x =
+      a[0].value.type == &wg_array_type ? share_array (s, a[0].value) : held_tensor (a[0].value);
 
   if (!x)
     return from_data (s, a, call);
@@ -98,14 +109,10 @@ WG_BINDING (as_tensor)
 
 WG_BINDING (from_numpy)
 {
-  WgTensor *x;
-
   if (a[0].value.type != &wg_array_type)
     return wg_scope_raise (s, WG_RAISE_TYPE, _ ("Expected a NumPy array, not %s."),
                            wg_value_type_name (a[0].value));
-  x = wg_detach (s, a[0].value.pointer);
-  x->is_untracked = false;
-  return x;
+  return share_array (s, a[0].value);
 }
 
 static WgTensor *
@@ -186,6 +193,19 @@ WG_BINDING (triangle_indices)
                   wg_factory_dtype (a, call, WG_DTYPE_INT64));
 }
 
+/* A tensor or an array of the right type lends its memory. */
+static WgTensor *
+construct_from_data (WgScope *s, WgValue data, WgDevice *device, WgDtype dtype)
+{
+  WgTensor *x = held_tensor (data);
+
+  if (x && x->dtype == dtype && !wg_tensor_is_sparse (x))
+    return wg_alias (s, x);
+  if (data.type == &wg_array_type)
+    return wg_to (s, share_array (s, data), device, dtype);
+  return wg_to (s, wg_value_to_new_tensor (s, data, &dtype), device, dtype);
+}
+
 WgValue
 wg_construct_tensor (const WgCall *call, WgDtype dtype, GError **error)
 {
@@ -197,10 +217,7 @@ wg_construct_tensor (const WgCall *call, WgDtype dtype, GError **error)
 
   if (call->n_args == 1 && call->n_keywords == 0 && first.type != &wg_size_type
       && !wg_value_is_number (first))
-    result = held_tensor (first) && held_tensor (first)->dtype == dtype
-                     && !wg_tensor_is_sparse (first.pointer)
-                 ? wg_alias (&s, first.pointer)
-                 : wg_to (&s, wg_value_to_new_tensor (&s, first, &dtype), device, dtype);
+    result = construct_from_data (&s, first, device, dtype);
   else if (call->n_args + call->n_keywords == 0 || wg_call_parse (call, &s.error, "S:size", &sizes))
     result = wg_zeros (&s, device, dtype, sizes.values, sizes.count);
   else

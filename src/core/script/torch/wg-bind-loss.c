@@ -89,9 +89,12 @@ logits_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
         s, grad,
         wg_sub (s, log_sigmoid (s, wg_neg (s, x)), wg_mul (s, weight, log_sigmoid (s, x))));
 
+  /* As two terms, since 1 - sigmoid (x) would lose the digits of a confident answer. */
   WgTensor *yes = weight ? wg_mul (s, weight, target) : target;
-  WgTensor *total = wg_add (s, yes, wg_sub (s, wg_int (s, 1), target));
-  return wg_mul (s, grad, wg_sub (s, wg_mul (s, total, wg_map1 (s, WG_MAP_SIGMOID, x)), yes));
+  WgTensor *no = wg_sub (s, wg_int (s, 1), target);
+  WgTensor *rise = wg_mul (s, no, wg_map1 (s, WG_MAP_SIGMOID, x));
+  WgTensor *fall = wg_mul (s, yes, wg_map1 (s, WG_MAP_SIGMOID, wg_neg (s, x)));
+  return wg_mul (s, grad, wg_sub (s, rise, fall));
 }
 
 static WgTensor *

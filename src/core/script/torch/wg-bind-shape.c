@@ -88,8 +88,8 @@ WG_BINDING (transpose)
 
   if (wg_tensor_is_sparse (x))
     return wg_wrap_dim (s, a[1].integer, x->ndim) == wg_wrap_dim (s, a[2].integer, x->ndim)
-               ? x
-               : wg_sparse_transpose (s, x);
+               ? wg_sparse_clone (s, x)
+               : wg_sparse_transpose (s, wg_sparse_clone (s, x));
   return finish (s, a, call,
                  wg_named (wg_transpose (s, x, a[1].integer, a[2].integer),
                            call->data ? "TransposeBackward1" : "TransposeBackward0"));
@@ -100,7 +100,7 @@ WG_BINDING (transpose_matrix)
   WgTensor *x = a[0].tensor;
 
   if (wg_tensor_is_sparse (x))
-    return wg_sparse_transpose (s, x);
+    return wg_sparse_transpose (s, wg_sparse_clone (s, x));
   if (!wg_check_ndim (s, call->name, x, 0, 2))
     return NULL;
   return finish (s, a, call,

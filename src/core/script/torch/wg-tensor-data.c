@@ -10,7 +10,7 @@ wg_value_to_operand (WgScope *s, WgValue value)
   if (wg_value_is_a (value, &wg_array_scalar_type))
     value = wg_tensor_to_number (s, value.pointer);
   if (value.type == &wg_float_type)
-    return wg_float (s, value.real);
+    return wg_float (s, wg_float_get (value));
   if (value.type == &wg_int_type)
     return wg_int (s, value.integer);
   return value.type == &wg_bool_type ? wg_bool (s, value.integer) : NULL;
@@ -168,7 +168,7 @@ store_number (Walk *self, WgValue number)
       && !(value >= wg_dtype_get_min (dtype) && value <= wg_dtype_get_max (dtype)))
     wg_check_number_fits (self->scope, wg_value_to_operand (self->scope, number), dtype);
   if (number.type == &wg_float_type)
-    wg_store_f64 (slot, dtype, number.real);
+    wg_store_f64 (slot, dtype, wg_float_get (number));
   else
     wg_store_i64 (slot, dtype, number.integer);
 }

@@ -57,10 +57,14 @@ concatenate (const WgStr *first, int64_t count, const WgStr *last, GError **erro
     return WG_NO_VALUE;
   self->bytes = bytes;
   self->length = first->length * count + (last ? last->length : 0);
-  for (int64_t i = 0; i < count; i++)
-    memcpy (self->text + i * first->bytes, first->text, first->bytes);
+
+  /* Each step doubles what is there. */
+  int64_t repeated = count * first->bytes;
+  memcpy (self->text, first->text, MIN (first->bytes, repeated));
+  for (int64_t done = first->bytes; done < repeated; done *= 2)
+    memcpy (self->text + done, self->text, MIN (done, repeated - done));
   if (last)
-    memcpy (self->text + count * first->bytes, last->text, last->bytes);
+    memcpy (self->text + repeated, last->text, last->bytes);
   return wg_value_object (self);
 }
 
