@@ -224,6 +224,15 @@ print_json (const Report *report)
   wg_cli_files_print_json (members, report->n_chosen, make_tensor, report);
 }
 
+static gboolean
+has_elements (const Report *report)
+{
+  for (guint i = 0; i < report->entries->len; i++)
+    if (report->stats[i].count > 0)
+      return TRUE;
+  return FALSE;
+}
+
 static WgExit
 print_report (const Report *report, gboolean json, gboolean check)
 {
@@ -247,6 +256,8 @@ print_report (const Report *report, gboolean json, gboolean check)
     return WG_EXIT_PROBLEM;
   if (check && counts[FINDING_FINITE] == 0)
     return wg_cli_refuse (_ ("There is no tensor to check."));
+  if (check && !has_elements (report))
+    return wg_cli_refuse (_ ("Every tensor is empty, so there is nothing to check."));
   return WG_EXIT_OK;
 }
 

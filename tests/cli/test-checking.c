@@ -84,6 +84,7 @@ test_nothing (void)
   STATUS (2, "no tensor to check", "stats", none, "--check");
   STATUS (2, "no tensor to check", "stats", none, "--check", "--json");
   STATUS (2, "no pair", "diff", none, none);
+  STATUS (2, "Every tensor is empty", "stats", wg_test_write ("void.json", "[]", -1), "--check");
   STATUS (1, "only in the reference", "diff", none, write_pair ("some.safetensors", 1, 2));
 }
 
@@ -164,6 +165,9 @@ test_huge_integers (void)
   STATUS (0, "Python numbers that match: 1.", "diff", seed, seed);
   STATUS (1, "seed: ", "diff", next, seed);
   STATUS (1, "seed: ", "diff", more, text);
+
+  g_autofree char *script = g_strdup_printf ("import numpy as np\nnp.load('%s')['seed']\n", seed);
+  STATUS (1, "more than 64 bits", "run", wg_test_write ("seed.py", script, -1));
 }
 
 static void

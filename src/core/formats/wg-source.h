@@ -12,7 +12,8 @@ typedef struct
   const char *dtype; /* static; the stored type's name, such as "bfloat16" or "Q4_K" */
   WgElement element; /* what wg_source_read_raw() gives: float32 if quantised */
   gboolean quantised;
-  gboolean holds_integers; /* text that has only integers, though its type may be float64 */
+  gboolean holds_integers;  /* text that has only integers, though its type may be float64 */
+  gboolean is_huge_integer; /* the bytes of a Python integer that no type holds */
   int ndim;
   int64_t count;
   int64_t *shape;

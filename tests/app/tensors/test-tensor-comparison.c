@@ -93,6 +93,13 @@ test_unread_fails (Fixture *fixture, const void *data)
 
   act ("win.open-path", "^ay", wg_test_write_safetensors ("none.safetensors", "{}", "", 0));
   see ("0 tensors · nothing to check");
+  act ("win.open-path", "^ay",
+       wg_test_write_safetensors (
+           "empty.safetensors",
+           "{\"a\": {\"dtype\": \"U8\", \"shape\": [0], \"data_offsets\": [0, 0]},"
+           " \"b\": {\"dtype\": \"U8\", \"shape\": [0], \"data_offsets\": [0, 0]}}",
+           "", 0));
+  see ("2 tensors · nothing to check");
   act ("win.open-path", "^ay", odd);
   see ("2 tensors · 1 could not be read · safetensors");
   g_assert_true (table_has (fixture, 0, "b"));

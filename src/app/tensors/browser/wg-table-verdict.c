@@ -29,7 +29,7 @@ count_rows (const GPtrArray *tensors)
           counts.retyped += wg_diff_types_differ (row->diff);
         }
       else if (row->stats != NULL)
-        counts.examined++;
+        counts.examined += row->stats->count > 0;
       else if (row->subject != NULL)
         counts.waiting++;
     }

@@ -145,13 +145,23 @@ pack_numbers (WgCheckpoint *self, WgPickled *const *values, int64_t count, gbool
   return keep_numbers (self, elements[kind], ndim, shape, bytes);
 }
 
+/* No type holds a seed of 128 bits, so it is compared by its bytes. */
+static WgSource *
+view_huge_integer (WgCheckpoint *self, const WgPickled *value)
+{
+  WgSource *bytes =
+      wg_source_new (self->pickle, WG_ELEMENT_UINT8, 1, &value->length, NULL, value->offset, NULL);
+
+  if (bytes != NULL)
+    bytes->is_huge_integer = TRUE;
+  return bytes;
+}
+
 WgSource *
 wg_checkpoint_find_number (WgCheckpoint *self, const WgPickled *value)
 {
-  /* No type holds a seed of 128 bits, so it is compared by its bytes. */
   if (value->kind == WG_PICKLED_OTHER && value->length > 0)
-    return wg_source_new (self->pickle, WG_ELEMENT_UINT8, 1, &value->length, NULL, value->offset,
-                          NULL);
+    return view_huge_integer (self, value);
 
   WgSource *scalar = find_scalar (self, value);
   return scalar != NULL ? scalar : pack_numbers (self, (WgPickled **) &value, 1, FALSE, 0, NULL);

@@ -18,6 +18,13 @@ typedef struct
 static WgValue
 load_array (const WgEntry *entry, GError **error)
 {
+  if (entry->source != NULL && entry->source->is_huge_integer)
+    {
+      g_set_error (error, WG_ERROR, WG_ERROR_UNSUPPORTED,
+                   _ ("%s: The integer has more than 64 bits."), entry->name);
+      return WG_NO_VALUE;
+    }
+
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   WgTensor *x = wg_scope_take (&s, wg_script_load_entry (entry, wg_device_cpu (), &s.error));
 
