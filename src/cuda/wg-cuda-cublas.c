@@ -18,11 +18,12 @@ typedef struct
 {
   const void *data;
   int operation;
-  int64_t pitch, batch_stride;
+  int64_t pitch;
+  int64_t batch_stride;
 } Operand;
 
 static Session sessions[WG_CUDA_MAX_DEVICES] = { [0 ... WG_CUDA_MAX_DEVICES
-                                                  - 1] = { PTHREAD_MUTEX_INITIALIZER } };
+                                                  - 1] = { .lock = PTHREAD_MUTEX_INITIALIZER } };
 
 static gboolean
 check (int status, const char *call, GError **error)
@@ -84,7 +85,10 @@ find_pitch (int64_t lines, int64_t between, int64_t length, int64_t along, int s
 static gboolean
 describe_operand (const WgMatrix *matrix, int64_t rows, int64_t columns, int size, Operand *operand)
 {
-  *operand = (Operand){ matrix->data, WG_CUBLAS_OP_N, 0, matrix->batch_stride / size };
+  *operand = (Operand){ .data = matrix->data,
+                        .operation = WG_CUBLAS_OP_N,
+                        .pitch = 0,
+                        .batch_stride = matrix->batch_stride / size };
   if (find_pitch (rows, matrix->row_stride, columns, matrix->column_stride, size, &operand->pitch))
     return TRUE;
   operand->operation = WG_CUBLAS_OP_T;
@@ -114,14 +118,17 @@ static gboolean
 prepare_operand (int device, const WgGemmPlan *plan, const WgMatrix *matrix, int64_t rows,
                  int64_t columns, WgStream *stream, Operand *operand, void **copy, GError **error)
 {
-  int64_t size = wg_dtype_size (plan->dtype), matrix_bytes = rows * columns * size;
+  int64_t size = wg_dtype_size (plan->dtype);
+  int64_t matrix_bytes = rows * columns * size;
 
   if (describe_operand (matrix, rows, columns, (int) size, operand))
     return TRUE;
   *copy = wg_cuda_allocate (device, plan->batch * matrix_bytes, error);
   if (*copy == NULL)
     return FALSE;
-  *operand = (Operand){ *copy, WG_CUBLAS_OP_N, columns, rows * columns };
+  *operand = (Operand){
+    .data = *copy, .operation = WG_CUBLAS_OP_N, .pitch = columns, .batch_stride = rows * columns
+  };
 
   WgMapPlan packing = {
     .op = WG_MAP_COPY,
@@ -129,7 +136,9 @@ prepare_operand (int device, const WgGemmPlan *plan, const WgMatrix *matrix, int
     .ndim = 3,
     .n_inputs = 1,
     .shape = { plan->batch, rows, columns },
-    .out = { *copy, plan->dtype, .strides = { matrix_bytes, columns * size, size } },
+    .out = { .data = *copy,
+             .dtype = plan->dtype,
+             .strides = { matrix_bytes, columns * size, size } },
     .inputs = { { matrix->data, plan->dtype,
                   .strides = { matrix->batch_stride, matrix->row_stride,
                                matrix->column_stride } } },
@@ -148,14 +157,17 @@ multiply (const WgCublasApi *api, WgCublasHandle *handle, const WgGemmPlan *plan
     [WG_DTYPE_FLOAT64] = CUDA_R_64F,
   };
   static const float one_f32 = 1;
-  static const double one_f64 = 1, zero = 0; /* zero has the same bytes as a float */
+  static const double one_f64 = 1;
+  static const double zero = 0; /* zero has the same bytes as a float */
   gboolean wide = plan->dtype == WG_DTYPE_FLOAT64;
   const void *one = wide ? (const void *) &one_f64 : &one_f32;
   int compute = wide   ? WG_CUBLAS_COMPUTE_64F
                 : tf32 ? WG_CUBLAS_COMPUTE_32F_FAST_TF32
                        : WG_CUBLAS_COMPUTE_32F;
   cudaDataType type = types[plan->dtype];
-  int m = (int) plan->m, n = (int) plan->n, k = (int) plan->k;
+  int m = (int) plan->m;
+  int n = (int) plan->n;
+  int k = (int) plan->k;
 
   if (plan->batch == 1)
     return check (api->gemm (handle, b->operation, a->operation, n, m, k, one, b->data, type,
@@ -175,7 +187,8 @@ wg_cublas_gemm (int device, const WgGemmPlan *plan, gboolean tf32, WgStream *str
   const WgCublasApi *api = wg_cublas_api_get (error);
   Session *session = &sessions[device];
   void *copies[2] = { NULL, NULL };
-  Operand a, b;
+  Operand a;
+  Operand b;
   gboolean queued;
 
   if (api == NULL)

@@ -106,7 +106,8 @@ static void
 emit_peers (const Sink *sink, int device)
 {
   g_autofree int64_t *peers = NULL;
-  int n_devices = 0, n_peers = 0;
+  int n_devices = 0;
+  int n_peers = 0;
 
   if (!answered (cudaGetDeviceCount (&n_devices)))
     return;
@@ -125,7 +126,7 @@ emit_peers (const Sink *sink, int device)
 gboolean
 wg_cuda_describe (int device, WgPropertyFunc func, void *user_data, GError **error)
 {
-  const Sink sink = { func, user_data };
+  const Sink sink = { .func = func, .user_data = user_data };
   Properties properties = { 0 };
   int value = 0;
 

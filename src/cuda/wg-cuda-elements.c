@@ -5,7 +5,7 @@ static gboolean
 launch_index (int device, const WgKernel *kernel, const WgIndexPlan *plan, WgStream *stream,
               GError **error)
 {
-  WgIndexArgs args = { *plan, wg_cuda_count (plan->shape, 0, plan->ndim) };
+  WgIndexArgs args = { .plan = *plan, .count = wg_cuda_count (plan->shape, 0, plan->ndim) };
 
   return wg_cuda_launch_loop (device, stream, kernel, args.count, &args, error);
 }

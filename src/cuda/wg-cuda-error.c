@@ -48,7 +48,7 @@ find_meaning (cudaError_t status)
   for (size_t i = 0; i < G_N_ELEMENTS (meanings); i++)
     if (meanings[i].status == (int) status)
       return meanings[i];
-  return (Meaning){ status, WG_ERROR_DEVICE, NULL };
+  return (Meaning){ .status = status, .code = WG_ERROR_DEVICE, .cause = NULL };
 }
 
 gboolean

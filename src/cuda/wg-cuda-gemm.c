@@ -26,29 +26,29 @@ typedef enum
 /* clang-format off */
 const WgVariant wg_cuda_variants[] = {
   [NAIVE] = {
-    "naive", N_("One thread per element; a warp's reads lie a whole row apart."),
-    FLOATS, .takes_block_size = TRUE },
+    .name = "naive", .idea = N_("One thread per element; a warp's reads lie a whole row apart."),
+    .dtypes = FLOATS, .takes_block_size = TRUE },
   [COALESCED] = {
-    "coalesced", N_("Neighbouring threads read neighbouring addresses, so their reads merge."),
-    FLOATS, .takes_block_size = TRUE },
+    .name = "coalesced", .idea = N_("Neighbouring threads read neighbouring addresses, so their reads merge."),
+    .dtypes = FLOATS, .takes_block_size = TRUE },
   [SHARED] = {
-    "shared", N_("A block loads each tile once into shared memory and reuses it."),
-    FLOATS },
+    .name = "shared", .idea = N_("A block loads each tile once into shared memory and reuses it."),
+    .dtypes = FLOATS },
   [REGISTERS] = {
-    "registers", N_("Each thread keeps a tile of sums in registers and reads far less."),
-    FLOATS },
+    .name = "registers", .idea = N_("Each thread keeps a tile of sums in registers and reads far less."),
+    .dtypes = FLOATS },
   [WARP_TILES] = {
-    "warp-tiles", N_("A tile per warp, 128-bit loads, and double buffering to hide their latency."),
-    FLOATS },
+    .name = "warp-tiles", .idea = N_("A tile per warp, 128-bit loads, and double buffering to hide their latency."),
+    .dtypes = FLOATS },
   [TENSOR_CORES] = {
-    "tensor-cores", N_("Warps hand 16×16 tiles of halves to the tensor cores; sums are float32."),
-    HALVES, .tensor_cores = TRUE },
+    .name = "tensor-cores", .idea = N_("Warps hand 16×16 tiles of halves to the tensor cores; sums are float32."),
+    .dtypes = HALVES, .tensor_cores = TRUE },
   [CUBLAS] = {
-    "cublas", N_("NVIDIA's own library, at the full precision of the type."),
-    FLOATS | HALVES, .tensor_cores = TRUE },
+    .name = "cublas", .idea = N_("NVIDIA's own library, at the full precision of the type."),
+    .dtypes = FLOATS | HALVES, .tensor_cores = TRUE },
   [CUBLAS_TF32] = {
-    "cublas-tf32", N_("cuBLAS on tensor cores, with float32 inputs rounded to 11 bits (TF32)."),
-    1U << WG_DTYPE_FLOAT32, .tensor_cores = TRUE, .tf32 = TRUE },
+    .name = "cublas-tf32", .idea = N_("cuBLAS on tensor cores, with float32 inputs rounded to 11 bits (TF32)."),
+    .dtypes = 1U << WG_DTYPE_FLOAT32, .tensor_cores = TRUE, .tf32 = TRUE },
   [N_RUNGS] = { NULL },
 };
 /* clang-format on */
@@ -137,8 +137,14 @@ launch_rung (const WgCudaLimits *limits, Rung rung, const WgGemmPlan *plan, WgSt
   const WgMatmulKernel *chosen = get_kernel (rung, plan->dtype, aligned);
   int side = plan->block_size > 0 ? plan->block_size : DEFAULT_BLOCK_SIZE;
   int64_t tile = chosen->tile > 0 ? chosen->tile : side;
-  WgMatmulArgs args = { *plan, wg_div_up (plan->m, tile), wg_div_up (plan->n, tile), 0, aligned };
-  WgLaunch launch = { limits, stream, &chosen->kernel, .threads = chosen->threads };
+  WgMatmulArgs args = { .plan = *plan,
+                        .tile_rows = wg_div_up (plan->m, tile),
+                        .tile_columns = wg_div_up (plan->n, tile),
+                        .first_tile = 0,
+                        .aligned = aligned };
+  WgLaunch launch = {
+    .limits = limits, .stream = stream, .kernel = &chosen->kernel, .threads = chosen->threads
+  };
   int64_t tiles = plan->batch * args.tile_rows * args.tile_columns;
   int64_t per_launch = count_blocks_per_launch (limits, rung, tile, plan->k);
 

@@ -46,9 +46,10 @@ explain_failure (const WgKernel *kernel, dim3 block, cudaError_t status, GError 
 gboolean
 wg_cuda_launch_sized (const WgLaunch *launch, const void *args, size_t args_bytes, GError **error)
 {
-  dim3 grid = { (unsigned) launch->blocks, MAX (launch->splits, 1), 1 };
-  dim3 block = { launch->threads > 0 ? launch->threads : WG_BLOCK_THREADS,
-                 MAX (launch->thread_rows, 1), 1 };
+  dim3 grid = { .x = (unsigned) launch->blocks, .y = MAX (launch->splits, 1), .z = 1 };
+  dim3 block = { .x = launch->threads > 0 ? launch->threads : WG_BLOCK_THREADS,
+                 .y = MAX (launch->thread_rows, 1),
+                 .z = 1 };
   void *pointers[] = { (void *) args };
   cudaError_t status;
 
@@ -64,7 +65,9 @@ gboolean
 wg_cuda_launch_loop_sized (int device, WgStream *stream, const WgKernel *kernel, int64_t count,
                            const void *args, size_t args_bytes, GError **error)
 {
-  WgLaunch launch = { wg_cuda_select (device, error), stream, kernel };
+  WgLaunch launch = { .limits = wg_cuda_select (device, error),
+                      .stream = stream,
+                      .kernel = kernel };
 
   if (launch.limits == NULL)
     return FALSE;
@@ -80,5 +83,5 @@ wg_cuda_choose_groups (int64_t rows, int64_t length, gboolean across)
   int most = WG_BLOCK_THREADS / (across ? wg_cuda_power_of_two (rows, WG_WARP_SIZE) : 1);
   int lanes = wg_cuda_power_of_two (wg_div_up (length, ELEMENTS_PER_LANE), most);
 
-  return (WgGroups){ lanes, across ? WG_BLOCK_THREADS / lanes : 1 };
+  return (WgGroups){ .lanes = lanes, .pitch = across ? WG_BLOCK_THREADS / lanes : 1 };
 }

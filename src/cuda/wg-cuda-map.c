@@ -52,8 +52,10 @@ launch_dense (int device, const WgKernel *kernel, const WgMapPlan *plan, WgStrea
 {
   WgDenseArgs args = { .out = plan->out.data, .count = plan->shape[0] };
   int64_t vectors = wg_div_up (args.count * wg_dtype_size (plan->out.dtype), WG_VECTOR_BYTES);
-  WgLaunch launch = { wg_cuda_select (device, error), stream, kernel,
-                      wg_div_up (vectors, WG_BLOCK_THREADS * WG_DENSE_UNROLL) };
+  WgLaunch launch = { .limits = wg_cuda_select (device, error),
+                      .stream = stream,
+                      .kernel = kernel,
+                      .blocks = wg_div_up (vectors, WG_BLOCK_THREADS * WG_DENSE_UNROLL) };
 
   for (int i = 0; i < plan->n_inputs; i++)
     {
@@ -79,8 +81,11 @@ find_dense_dimension (const WgMapPlan *plan, const WgOperand *operand)
 static gboolean
 plan_transpose (const WgMapPlan *plan, WgTransposeArgs *args, int64_t *batches)
 {
-  const WgOperand *in = &plan->inputs[0], *out = &plan->out;
-  int size = wg_dtype_size (out->dtype), row, column;
+  const WgOperand *in = &plan->inputs[0];
+  const WgOperand *out = &plan->out;
+  int size = wg_dtype_size (out->dtype);
+  int row;
+  int column;
 
   if (!moves_bits (plan) || plan->ndim > 3)
     return FALSE;
@@ -114,11 +119,11 @@ launch_transpose (int device, WgDtype dtype, const WgTransposeArgs *args, int64_
                   WgStream *stream, GError **error)
 {
   WgLaunch launch = {
-    wg_cuda_select (device, error),
-    stream,
-    &wg_kernels_transpose[__builtin_ctz (wg_dtype_size (dtype))],
-    batches * wg_div_up (args->rows, WG_TRANSPOSE_TILE)
-        * wg_div_up (args->columns, WG_TRANSPOSE_TILE),
+    .limits = wg_cuda_select (device, error),
+    .stream = stream,
+    .kernel = &wg_kernels_transpose[__builtin_ctz (wg_dtype_size (dtype))],
+    .blocks = batches * wg_div_up (args->rows, WG_TRANSPOSE_TILE)
+              * wg_div_up (args->columns, WG_TRANSPOSE_TILE),
   };
 
   return launch.limits != NULL && wg_cuda_launch (&launch, args, error);
@@ -127,7 +132,7 @@ launch_transpose (int device, WgDtype dtype, const WgTransposeArgs *args, int64_
 static gboolean
 launch_general (int device, const WgMapPlan *plan, WgStream *stream, GError **error)
 {
-  WgMapArgs args = { *plan, wg_cuda_count (plan->shape, 0, plan->ndim) };
+  WgMapArgs args = { .plan = *plan, .count = wg_cuda_count (plan->shape, 0, plan->ndim) };
 
   return wg_cuda_launch_loop (device, stream, &wg_kernels_map[plan->compute], args.count, &args,
                               error);

@@ -44,7 +44,8 @@ wg_cuda_free (int device, void *data, int64_t bytes)
 gboolean
 wg_cuda_memory_info (int device, int64_t *free_bytes, int64_t *total_bytes, GError **error)
 {
-  size_t available, total;
+  size_t available;
+  size_t total;
 
   if (!wg_cuda_select (device, error) || !wg_cuda_call (error, cudaMemGetInfo, &available, &total))
     return FALSE;

@@ -50,7 +50,8 @@ static gboolean
 launch_merge (WgLaunch launch, WgReduceArgs args, GError **error)
 {
   args.merging = true;
-  args.groups = (WgGroups){ wg_cuda_power_of_two (args.splits / 2, WG_BLOCK_THREADS), 1 };
+  args.groups =
+      (WgGroups){ .lanes = wg_cuda_power_of_two (args.splits / 2, WG_BLOCK_THREADS), .pitch = 1 };
   launch.kernel = general_kernel (&args.plan);
   launch.blocks = wg_cuda_group_blocks (args.groups, args.outputs);
   launch.splits = 1;
@@ -62,7 +63,9 @@ wg_cuda_reduce (int device, const WgReducePlan *plan, WgStream *stream, GError *
 {
   const int64_t *strides = plan->input.strides;
   gboolean across = plan->n_kept > 0 && strides[plan->n_kept - 1] < strides[plan->ndim - 1];
-  WgLaunch launch = { wg_cuda_select (device, error), stream, choose_kernel (plan) };
+  WgLaunch launch = { .limits = wg_cuda_select (device, error),
+                      .stream = stream,
+                      .kernel = choose_kernel (plan) };
   WgReduceArgs args = {
     .plan = *plan,
     .outputs = wg_cuda_count (plan->shape, 0, plan->n_kept),

@@ -10,7 +10,8 @@ is_softmax (const WgScanPlan *plan)
 static gboolean
 has_vector_rows (const WgScanPlan *plan, const WgOperand *operand)
 {
-  int last = plan->ndim - 1, size = wg_dtype_size (operand->dtype);
+  int last = plan->ndim - 1;
+  int size = wg_dtype_size (operand->dtype);
 
   return operand->strides[last] == size && wg_cuda_is_aligned (NULL, plan->shape[last] * size)
          && wg_cuda_is_aligned (operand->data, last > 0 ? operand->strides[0] : 0);
@@ -20,7 +21,8 @@ static gboolean
 plan_dense_softmax (const WgScanPlan *plan, WgSoftmaxArgs *args)
 {
   WgDtype dtype = plan->out.dtype;
-  int last = plan->ndim - 1, per_vector = WG_VECTOR_BYTES / wg_dtype_size (dtype);
+  int last = plan->ndim - 1;
+  int per_vector = WG_VECTOR_BYTES / wg_dtype_size (dtype);
   int64_t vectors = plan->shape[last] / per_vector;
   int64_t lanes = wg_div_up (vectors, WG_SOFTMAX_VECTORS (per_vector));
 
@@ -37,7 +39,7 @@ plan_dense_softmax (const WgScanPlan *plan, WgSoftmaxArgs *args)
     .in_pitch = plan->input.strides[0],
     .rows = wg_cuda_count (plan->shape, 0, last),
     .vectors = (int) vectors,
-    .groups = { wg_cuda_power_of_two (lanes, WG_SOFTMAX_MAX_THREADS), 1 },
+    .groups = { .lanes = wg_cuda_power_of_two (lanes, WG_SOFTMAX_MAX_THREADS), .pitch = 1 },
     .logarithm = plan->op == WG_SCAN_LOG_SOFTMAX,
   };
   return TRUE;
@@ -48,7 +50,7 @@ launch_general (WgLaunch launch, const WgScanPlan *plan, GError **error)
 {
   int last = plan->ndim - 1;
   gboolean across = last > 0 && plan->input.strides[last - 1] < plan->input.strides[last];
-  WgScanArgs args = { *plan, wg_cuda_count (plan->shape, 0, last) };
+  WgScanArgs args = { .plan = *plan, .rows = wg_cuda_count (plan->shape, 0, last) };
 
   args.groups = wg_cuda_choose_groups (args.rows, plan->shape[last], across);
   launch.blocks = wg_cuda_group_blocks (args.groups, args.rows);
@@ -60,7 +62,7 @@ launch_general (WgLaunch launch, const WgScanPlan *plan, GError **error)
 gboolean
 wg_cuda_scan (int device, const WgScanPlan *plan, WgStream *stream, GError **error)
 {
-  WgLaunch launch = { wg_cuda_select (device, error), stream };
+  WgLaunch launch = { .limits = wg_cuda_select (device, error), .stream = stream };
   WgSoftmaxArgs args;
 
   if (launch.limits == NULL)

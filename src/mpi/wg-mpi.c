@@ -74,5 +74,9 @@ all_reduce (void *data, int64_t count, WgCompute type, WgCombine how, GError **e
   return TRUE;
 }
 
-G_MODULE_EXPORT const WgCollectives wg_collectives = { WG_COLLECTIVES_ABI, start,     finish,
-                                                       abort_job,          broadcast, all_reduce };
+G_MODULE_EXPORT const WgCollectives wg_collectives = { .abi = WG_COLLECTIVES_ABI,
+                                                       .start = start,
+                                                       .finish = finish,
+                                                       .abort = abort_job,
+                                                       .broadcast = broadcast,
+                                                       .all_reduce = all_reduce };

@@ -202,5 +202,7 @@ control_count (WgSimCounts *counts)
   pthread_mutex_unlock (&lock);
 }
 
-WG_SIM_EXPORT const WgSimControl wg_sim_control = { control_fail, control_recover, control_count,
-                                                    wg_sim_last_kernel };
+WG_SIM_EXPORT const WgSimControl wg_sim_control = { .fail = control_fail,
+                                                    .recover = control_recover,
+                                                    .count = control_count,
+                                                    .last_kernel = wg_sim_last_kernel };

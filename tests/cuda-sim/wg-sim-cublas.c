@@ -14,15 +14,20 @@ typedef struct
 {
   const char *data;
   gboolean transposed;
-  int64_t rows, columns; /* after any transposition */
-  int64_t pitch, batch_stride;
+  int64_t rows;
+  int64_t columns; /* after any transposition */
+  int64_t pitch;
+  int64_t batch_stride;
 } Matrix;
 
 typedef struct
 {
-  Matrix a, b, c;
+  Matrix a;
+  Matrix b;
+  Matrix c;
   WgDtype dtype;
-  int batch, compute_type;
+  int batch;
+  int compute_type;
 } Product;
 
 WG_SIM_EXPORT WgCublasCreate cublasCreate_v2;
@@ -91,7 +96,8 @@ locate (const Product *product, const Matrix *matrix, int64_t batch, int64_t row
 static double *
 unpack (const Product *product, const Matrix *matrix, int64_t batch)
 {
-  double *values = g_new (double, matrix->rows * matrix->columns), *next = values;
+  double *values = g_new (double, matrix->rows * matrix->columns);
+  double *next = values;
 
   for (int64_t j = 0; j < matrix->columns; j++)
     for (int64_t i = 0; i < matrix->rows; i++, next++)
@@ -106,7 +112,8 @@ unpack (const Product *product, const Matrix *matrix, int64_t batch)
 static void
 multiply (const Product *product, int64_t batch)
 {
-  int64_t m = product->c.rows, k = product->a.columns;
+  int64_t m = product->c.rows;
+  int64_t k = product->a.columns;
   g_autofree double *a = unpack (product, &product->a, batch);
   g_autofree double *b = unpack (product, &product->b, batch);
   g_autofree double *sums = g_new (double, m);
@@ -185,9 +192,9 @@ cublasGemmEx (WgCublasHandle *handle, int a_operation, int b_operation, int m, i
 {
   CUBLAS_CALL ();
   return queue_product (handle,
-                        (Product){ { a, a_operation, m, k, a_pitch },
-                                   { b, b_operation, k, n, b_pitch },
-                                   { c, FALSE, m, n, c_pitch },
+                        (Product){ .a = { a, a_operation, m, k, a_pitch },
+                                   .b = { b, b_operation, k, n, b_pitch },
+                                   .c = { c, FALSE, m, n, c_pitch },
                                    .batch = 1,
                                    compute_type },
                         (cudaDataType[]){ a_type, b_type, c_type }, alpha, beta);
@@ -203,9 +210,9 @@ cublasGemmStridedBatchedEx (WgCublasHandle *handle, int a_operation, int b_opera
 {
   CUBLAS_CALL ();
   return queue_product (handle,
-                        (Product){ { a, a_operation, m, k, a_pitch, a_stride },
-                                   { b, b_operation, k, n, b_pitch, b_stride },
-                                   { c, FALSE, m, n, c_pitch, c_stride },
+                        (Product){ .a = { a, a_operation, m, k, a_pitch, a_stride },
+                                   .b = { b, b_operation, k, n, b_pitch, b_stride },
+                                   .c = { c, FALSE, m, n, c_pitch, c_stride },
                                    .batch = batch,
                                    compute_type },
                         (cudaDataType[]){ a_type, b_type, c_type }, alpha, beta);

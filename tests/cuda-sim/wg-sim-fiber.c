@@ -15,7 +15,8 @@
 #pragma weak __sanitizer_start_switch_fiber
 #pragma weak __sanitizer_finish_switch_fiber
 
-static WgSimFiber *leaving, *entering;
+static WgSimFiber *leaving;
+static WgSimFiber *entering;
 
 static void
 announce (WgSimFiber *from, WgSimFiber *to, void **saved)

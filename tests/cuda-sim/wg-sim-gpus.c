@@ -53,7 +53,8 @@ override_facts (json_t *facts, int position)
 
   for (char **item = items; *item != NULL; item++)
     {
-      char *colon = strchr (*item, ':'), *equals = strchr (*item, '=');
+      char *colon = strchr (*item, ':');
+      char *equals = strchr (*item, '=');
 
       if (equals == NULL)
         g_error ("WG_SIM_PROPERTIES: '%s' is not key=value", *item);

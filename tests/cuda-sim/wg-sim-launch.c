@@ -7,7 +7,8 @@
 typedef struct
 {
   const WgSimKernel *kernel;
-  WgSimIndex grid, block;
+  WgSimIndex grid;
+  WgSimIndex block;
   const void *words[MAX_ARGS_BYTES / sizeof (void *)];
 } Launch;
 
@@ -65,8 +66,8 @@ cudaLaunchKernel (const void *func, dim3 gridDim, dim3 blockDim, void **args, si
     return cudaErrorInvalidConfiguration;
 
   launch.kernel = func;
-  launch.grid = (WgSimIndex){ gridDim.x, gridDim.y, gridDim.z };
-  launch.block = (WgSimIndex){ blockDim.x, blockDim.y, blockDim.z };
+  launch.grid = (WgSimIndex){ .x = gridDim.x, .y = gridDim.y, .z = gridDim.z };
+  launch.block = (WgSimIndex){ .x = blockDim.x, .y = blockDim.y, .z = blockDim.z };
   g_assert (sharedMem == 0 && launch.kernel->args_bytes <= MAX_ARGS_BYTES);
   memcpy (launch.words, args[0], launch.kernel->args_bytes);
   last_kernel = launch.kernel->name;

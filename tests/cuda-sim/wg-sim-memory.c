@@ -20,7 +20,8 @@ typedef struct
   char *pages;
   size_t page_bytes;
   int owner;
-  gboolean open, filled;
+  gboolean open;
+  gboolean filled;
 } Allocation;
 
 typedef struct
@@ -28,7 +29,8 @@ typedef struct
   void *to;
   const void *from;
   size_t bytes;
-  int to_device, from_device; /* -1 for the host */
+  int to_device;
+  int from_device; /* -1 for the host */
 } Copy;
 
 static GTree *allocations; /* by address */
@@ -132,8 +134,11 @@ allocate (void **data, size_t bytes, int owner, int64_t limit)
     return cudaErrorMemoryAllocation;
 
   self = g_new0 (Allocation, 1);
-  *self = (Allocation){ mapping + GUARD_BYTES + page_bytes - aligned, bytes, mapping + GUARD_BYTES,
-                        page_bytes, owner };
+  *self = (Allocation){ .data = mapping + GUARD_BYTES + page_bytes - aligned,
+                        .bytes = bytes,
+                        .pages = mapping + GUARD_BYTES,
+                        .page_bytes = page_bytes,
+                        .owner = owner };
   if (owner == PINNED)
     mprotect (self->pages, page_bytes, PROT_READ | PROT_WRITE);
   if (allocations == NULL)
@@ -254,8 +259,11 @@ cudaMemcpyAsync (void *dst, const void *src, size_t count, enum cudaMemcpyKind k
   WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
   int device = wg_sim_current_device ();
 
-  return queue_copy (&(Copy){ dst, src, count, kind == cudaMemcpyDeviceToHost ? -1 : device,
-                              kind == cudaMemcpyHostToDevice ? -1 : device },
+  return queue_copy (&(Copy){ .to = dst,
+                              .from = src,
+                              .bytes = count,
+                              .to_device = kind == cudaMemcpyDeviceToHost ? -1 : device,
+                              .from_device = kind == cudaMemcpyHostToDevice ? -1 : device },
                      stream);
 }
 
@@ -264,5 +272,10 @@ cudaMemcpyPeerAsync (void *dst, int dstDevice, const void *src, int srcDevice, s
                      cudaStream_t stream)
 {
   WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
-  return queue_copy (&(Copy){ dst, src, count, dstDevice, srcDevice }, stream);
+  return queue_copy (&(Copy){ .to = dst,
+                              .from = src,
+                              .bytes = count,
+                              .to_device = dstDevice,
+                              .from_device = srcDevice },
+                     stream);
 }

@@ -5,7 +5,9 @@
 typedef struct
 {
   int capability; /* and those above it, up to the next entry */
-  int shared_kibibytes, blocks, threads;
+  int shared_kibibytes;
+  int blocks;
+  int threads;
 } Multiprocessor;
 
 static const Multiprocessor *

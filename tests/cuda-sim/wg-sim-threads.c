@@ -22,7 +22,8 @@ typedef struct Worker
 
 typedef struct
 {
-  Worker *first, *last;
+  Worker *first;
+  Worker *last;
   unsigned length;
 } Line;
 
@@ -32,10 +33,14 @@ static struct
 {
   const WgSimKernel *kernel;
   const void *args;
-  unsigned n_threads, n_started, n_ended;
+  unsigned n_threads;
+  unsigned n_started;
+  unsigned n_ended;
   gboolean backwards; /* every other block starts with its last thread */
   int status;
-  Line ready, at_block_barrier, at_warp_barrier[MAX_THREADS / WARP_SIZE];
+  Line ready;
+  Line at_block_barrier;
+  Line at_warp_barrier[MAX_THREADS / WARP_SIZE];
 } block;
 
 static WgSimFiber scheduler;
@@ -50,10 +55,10 @@ set_thread (unsigned linear)
   WgSimIndex size = wg_sim_position.block_size;
 
   wg_sim_position.linear_thread = linear;
-  wg_sim_position.thread =
-      linear < size.x
-          ? (WgSimIndex){ linear, 0, 0 }
-          : (WgSimIndex){ linear % size.x, linear / size.x % size.y, linear / size.x / size.y };
+  wg_sim_position.thread = linear < size.x ? (WgSimIndex){ .x = linear, .y = 0, .z = 0 }
+                                           : (WgSimIndex){ .x = linear % size.x,
+                                                           .y = linear / size.x % size.y,
+                                                           .z = linear / size.x / size.y };
 }
 
 static void
@@ -167,13 +172,14 @@ wg_sim_run_grid (const WgSimKernel *kernel, WgSimIndex grid, WgSimIndex size, co
   const struct sigaction action = { .sa_handler = on_fault, .sa_flags = SA_NODEFER };
   uint64_t n_blocks = (uint64_t) grid.x * grid.y * grid.z;
 
-  block = (typeof (block)){ kernel, args, size.x * size.y * size.z };
+  block = (typeof (block)){ .kernel = kernel, .args = args, .n_threads = size.x * size.y * size.z };
   wg_sim_position = (WgSimPosition){ .block_size = size, .grid_size = grid };
   sigaction (SIGSEGV, &action, &outer_action);
   is_in_kernel = TRUE;
   for (uint64_t i = 0; i < n_blocks && block.status == 0; i++)
     {
-      wg_sim_position.block = (WgSimIndex){ i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y };
+      wg_sim_position.block =
+          (WgSimIndex){ .x = i % grid.x, .y = i / grid.x % grid.y, .z = i / grid.x / grid.y };
       block.backwards = i % 2 == 1;
       run_block ();
     }

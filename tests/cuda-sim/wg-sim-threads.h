@@ -5,7 +5,9 @@
 
 typedef struct
 {
-  unsigned x, y, z;
+  unsigned x;
+  unsigned y;
+  unsigned z;
 } WgSimIndex;
 
 /* What a kernel's address points to in the double. */
@@ -13,12 +15,16 @@ typedef struct
 {
   void (*run) (const void *args); /* as one thread */
   const char *name;
-  size_t args_bytes, shared_bytes;
+  size_t args_bytes;
+  size_t shared_bytes;
 } WgSimKernel;
 
 typedef struct
 {
-  WgSimIndex thread, block, block_size, grid_size;
+  WgSimIndex thread;
+  WgSimIndex block;
+  WgSimIndex block_size;
+  WgSimIndex grid_size;
   unsigned linear_thread;
 } WgSimPosition;
 

@@ -31,9 +31,12 @@ test_mutant (gconstpointer data)
 {
   const Mutant *mutant = data;
   g_autofree char *path = g_strdup_printf ("tests/cuda-sim/mutants/lib%s.so", mutant->name);
-  WgGemmPlan plan = { mutant->dtype, 1, 40, 48, 80, .variant = mutant->variant };
+  WgGemmPlan plan = {
+    .dtype = mutant->dtype, .batch = 1, .m = 40, .n = 48, .k = 80, .variant = mutant->variant
+  };
   g_autoptr (GError) error = NULL;
-  WgTestCuda sound, faulty;
+  WgTestCuda sound;
+  WgTestCuda faulty;
   WgVerdict verdict;
 
   if (!wg_test_cuda_open (&sound, WG_TEST_CUDA_DOUBLE) || !wg_test_cuda_open (&faulty, path))
@@ -57,13 +60,15 @@ static gboolean
 fill (const WgTestCuda *cuda, int device, float *data, int64_t count, double value,
       WgStream *stream)
 {
-  WgMapPlan plan = { WG_MAP_COPY,
-                     WG_COMPUTE_F32,
-                     1,
-                     1,
-                     { count },
-                     .out = { data, WG_DTYPE_FLOAT32, .strides = { sizeof (float) } },
-                     .inputs = { { .immediate.f = value } } };
+  WgMapPlan plan = {
+    .op = WG_MAP_COPY,
+    .compute = WG_COMPUTE_F32,
+    .ndim = 1,
+    .n_inputs = 1,
+    .shape = { count },
+    .out = { .data = data, .dtype = WG_DTYPE_FLOAT32, .strides = { sizeof (float) } },
+    .inputs = { { .immediate.f = value } }
+  };
 
   return cuda->backend->map (device, &plan, stream, NULL);
 }

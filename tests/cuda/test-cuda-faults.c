@@ -9,8 +9,12 @@
 typedef struct
 {
   WgStream *stream;
-  WgEvent *start, *end;
-  float *pinned, *x, *y, *on_peer;
+  WgEvent *start;
+  WgEvent *end;
+  float *pinned;
+  float *x;
+  float *y;
+  float *on_peer;
 } Job;
 
 static WgTestCuda cuda;
@@ -50,20 +54,51 @@ static gboolean
 compute (const Job *job, GError **error)
 {
   const WgBackend *backend = cuda.backend;
-  const WgOperand x = { job->x, WG_DTYPE_FLOAT32, .strides = { 4 } };
-  const WgOperand y = { job->y, WG_DTYPE_FLOAT32, .strides = { 4 } };
-  WgGeneratePlan ones = { WG_GENERATE_SEQUENCE, WG_DTYPE_FLOAT32, job->x, COUNT, { .f = 1 } };
-  WgGeneratePlan offset = { WG_GENERATE_SEQUENCE, WG_DTYPE_INT64, job->x + 16, 1, { .i = 7 * 4 } };
-  WgMapPlan add = { WG_MAP_ADD, WG_COMPUTE_F32, 1, 2, { COUNT }, .out = y, .inputs = { x, x } };
-  WgReducePlan sum = { WG_REDUCE_SUM, WG_COMPUTE_F32, 1, 0, { COUNT }, 1, x, y };
-  WgScanPlan running = { WG_SCAN_SUM, WG_COMPUTE_F32, 1, { 8 }, y, x };
-  WgIndexPlan index = { 1,    { 1 },
-                        true, { job->x + 1, WG_DTYPE_FLOAT32 },
-                        y,    { job->x + 16, WG_DTYPE_INT64 } };
-  WgGemmPlan product = {
-    WG_DTYPE_FLOAT32,        1,       2, 2, 2, { job->y + 1, 0, 16, 8 }, { job->x + 8, 0, 8, 4 },
-    { job->x + 2, 0, 8, 4 }, "cublas"
+  const WgOperand x = { .data = job->x, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } };
+  const WgOperand y = { .data = job->y, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } };
+  WgGeneratePlan ones = { .op = WG_GENERATE_SEQUENCE,
+                          .dtype = WG_DTYPE_FLOAT32,
+                          .data = job->x,
+                          .count = COUNT,
+                          .first = { .f = 1 } };
+  WgGeneratePlan offset = { .op = WG_GENERATE_SEQUENCE,
+                            .dtype = WG_DTYPE_INT64,
+                            .data = job->x + 16,
+                            .count = 1,
+                            .first = { .i = 7 * 4 } };
+  WgMapPlan add = { .op = WG_MAP_ADD,
+                    .compute = WG_COMPUTE_F32,
+                    .ndim = 1,
+                    .n_inputs = 2,
+                    .shape = { COUNT },
+                    .out = y,
+                    .inputs = { x, x } };
+  WgReducePlan sum = { .op = WG_REDUCE_SUM,
+                       .compute = WG_COMPUTE_F32,
+                       .ndim = 1,
+                       .n_kept = 0,
+                       .shape = { COUNT },
+                       .divisor = 1,
+                       .out = x,
+                       .input = y };
+  WgScanPlan running = {
+    .op = WG_SCAN_SUM, .compute = WG_COMPUTE_F32, .ndim = 1, .shape = { 8 }, .out = y, .input = x
   };
+  WgIndexPlan index = { .ndim = 1,
+                        .shape = { 1 },
+                        .accumulate = true,
+                        .values = { job->x + 1, WG_DTYPE_FLOAT32 },
+                        .target = y,
+                        .offsets = { job->x + 16, WG_DTYPE_INT64 } };
+  WgGemmPlan product = { .dtype = WG_DTYPE_FLOAT32,
+                         .batch = 1,
+                         .m = 2,
+                         .n = 2,
+                         .k = 2,
+                         .a = { job->y + 1, 0, 16, 8 },
+                         .b = { job->x + 8, 0, 8, 4 },
+                         .c = { job->x + 2, 0, 8, 4 },
+                         .variant = "cublas" };
 
   return backend->generate (0, &ones, job->stream, error)
          && backend->map (0, &add, job->stream, error)
@@ -80,9 +115,14 @@ time_and_fetch (const Job *job, float *results, GError **error)
 {
   const WgBackend *backend = cuda.backend;
   const WgStreamTable *streams = backend->streams;
-  WgCopyPlan to_pinned = { WG_COPY_TO_HOST, job->pinned, job->x, 0, BYTES };
-  WgCopyPlan to_peer = { WG_COPY_ON_DEVICE, job->on_peer, job->x, 0, BYTES };
-  int64_t free_bytes, total_bytes;
+  WgCopyPlan to_pinned = {
+    .kind = WG_COPY_TO_HOST, .to = job->pinned, .from = job->x, .from_device = 0, .bytes = BYTES
+  };
+  WgCopyPlan to_peer = {
+    .kind = WG_COPY_ON_DEVICE, .to = job->on_peer, .from = job->x, .from_device = 0, .bytes = BYTES
+  };
+  int64_t free_bytes;
+  int64_t total_bytes;
   gboolean done;
   double seconds;
 
@@ -141,7 +181,8 @@ fail_one_call (int call, int status)
 {
   g_autofree char *fault = g_strdup_printf ("*:%d:%d", call, status);
   g_autoptr (GError) error = NULL;
-  gboolean ran, struck;
+  gboolean ran;
+  gboolean struck;
 
   cuda.control->fail (fault);
   ran = run_job (&error);

@@ -32,7 +32,9 @@ static void
 check_map (WgMapOp op, int n_inputs, int immediate, WgDtype dtype, WgRigShape shape,
            WgLayout layout, const char *kernel)
 {
-  WgMapPlan plan = { op, wg_dtype_compute (dtype), shape.ndim, n_inputs };
+  WgMapPlan plan = {
+    .op = op, .compute = wg_dtype_compute (dtype), .ndim = shape.ndim, .n_inputs = n_inputs
+  };
   WgRig rig;
 
   start (&rig);
@@ -40,7 +42,7 @@ check_map (WgMapOp op, int n_inputs, int immediate, WgDtype dtype, WgRigShape sh
   wg_rig_add (&rig, &plan.out, dtype, &shape, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
   for (int i = 0; i < n_inputs; i++)
     if (i == immediate)
-      plan.inputs[i] = (WgOperand){ NULL, dtype, { .f = 1.5 } };
+      plan.inputs[i] = (WgOperand){ .data = NULL, .dtype = dtype, .immediate = { .f = 1.5 } };
     else
       wg_rig_add (&rig, &plan.inputs[i], dtype, &shape, layout, WG_FILL_AWKWARD);
   RUN (&rig, map, &plan);
@@ -61,15 +63,17 @@ test_dense (void)
     for (int i = 0; i < 4; i++)
       for (int j = 0; j < (int) G_N_ELEMENTS (counts); j++)
         {
-          WgRigShape shape = { 1, { counts[j] } };
+          WgRigShape shape = { .ndim = 1, .extents = { counts[j] } };
 
           check_map (unary[i], 1, j % 4 == 3 ? 0 : -1, dtype, shape, WG_LAYOUT_DENSE, "dense");
           check_map (binary[i], 2, (i + j) % 3 - 1, dtype, shape, WG_LAYOUT_DENSE, "dense");
         }
   for (WgDtype dtype = WG_DTYPE_INT16; dtype <= WG_DTYPE_INT64; dtype++)
-    check_map (WG_MAP_COPY, 1, -1, dtype, (WgRigShape){ 1, { 999 } }, WG_LAYOUT_DENSE, "dense");
+    check_map (WG_MAP_COPY, 1, -1, dtype, (WgRigShape){ .ndim = 1, .extents = { 999 } },
+               WG_LAYOUT_DENSE, "dense");
   for (WgLayout layout = WG_LAYOUT_SHIFTED; layout <= WG_LAYOUT_STRIDED; layout += 2)
-    check_map (WG_MAP_ADD, 2, -1, WG_DTYPE_FLOAT32, (WgRigShape){ 1, { 99 } }, layout, "map");
+    check_map (WG_MAP_ADD, 2, -1, WG_DTYPE_FLOAT32, (WgRigShape){ .ndim = 1, .extents = { 99 } },
+               layout, "map");
 }
 
 static void
@@ -84,7 +88,7 @@ test_transpose (void)
   for (WgDtype dtype = WG_DTYPE_UINT8; dtype < WG_N_DTYPES; dtype++)
     for (size_t i = 0; i < G_N_ELEMENTS (shapes); i++)
       check_map (WG_MAP_COPY, 1, -1, dtype, shapes[i], WG_LAYOUT_TRANSPOSED, "transpose");
-  check_map (WG_MAP_COPY, 1, -1, WG_DTYPE_FLOAT32, (WgRigShape){ 2, { 3, 500 } },
+  check_map (WG_MAP_COPY, 1, -1, WG_DTYPE_FLOAT32, (WgRigShape){ .ndim = 2, .extents = { 3, 500 } },
              WG_LAYOUT_TRANSPOSED, "map");
 }
 
@@ -92,8 +96,10 @@ test_transpose (void)
 static void
 check_reduce (WgReduceOp op, WgDtype dtype, WgRigShape shape, WgLayout layout, const char *kernel)
 {
-  WgReducePlan plan = { op, wg_dtype_compute (dtype), shape.ndim, shape.ndim - 1 };
-  WgRigShape kept = { plan.n_kept, { shape.extents[0] } };
+  WgReducePlan plan = {
+    .op = op, .compute = wg_dtype_compute (dtype), .ndim = shape.ndim, .n_kept = shape.ndim - 1
+  };
+  WgRigShape kept = { .ndim = plan.n_kept, .extents = { shape.extents[0] } };
   WgRig rig;
 
   start (&rig);
@@ -145,8 +151,10 @@ test_sum (void)
 static void
 check_scan (WgScanOp op, WgDtype dtype, int rows, int length, WgFill fill, const char *kernel)
 {
-  WgScanPlan plan = { op, wg_dtype_compute (dtype), 2, { rows, length } };
-  WgRigShape shape = { 2, { rows, length } };
+  WgScanPlan plan = {
+    .op = op, .compute = wg_dtype_compute (dtype), .ndim = 2, .shape = { rows, length }
+  };
+  WgRigShape shape = { .ndim = 2, .extents = { rows, length } };
   WgRig rig;
 
   start (&rig);

@@ -50,8 +50,12 @@ test_edges (void)
   for (const WgVariant *variant = cuda.backend->variants; variant->name != NULL; variant++)
     for (WgDtype dtype = 0; dtype < WG_N_DTYPES; dtype++)
       for (size_t i = 0; (variant->dtypes & 1U << dtype) && i < G_N_ELEMENTS (sizes); i++)
-        assert_product (A100, (WgGemmPlan){ dtype, sizes[i][0], sizes[i][1], sizes[i][2],
-                                            sizes[i][3], .variant = variant->name });
+        assert_product (A100, (WgGemmPlan){ .dtype = dtype,
+                                            .batch = sizes[i][0],
+                                            .m = sizes[i][1],
+                                            .n = sizes[i][2],
+                                            .k = sizes[i][3],
+                                            .variant = variant->name });
 }
 
 static void
@@ -59,16 +63,28 @@ test_aligned_path (void)
 {
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
     return;
-  assert_product (A100, (WgGemmPlan){ WG_DTYPE_FLOAT32, 1, 7, 20, 28, .variant = "warp-tiles" });
+  assert_product (A100, (WgGemmPlan){ .dtype = WG_DTYPE_FLOAT32,
+                                      .batch = 1,
+                                      .m = 7,
+                                      .n = 20,
+                                      .k = 28,
+                                      .variant = "warp-tiles" });
   g_assert_cmpstr (cuda.control->last_kernel (), ==, "matmul-warp-tiles-aligned");
-  assert_product (A100, (WgGemmPlan){ WG_DTYPE_FLOAT32, 1, 7, 20, 27, .variant = "warp-tiles" });
+  assert_product (A100, (WgGemmPlan){ .dtype = WG_DTYPE_FLOAT32,
+                                      .batch = 1,
+                                      .m = 7,
+                                      .n = 20,
+                                      .k = 27,
+                                      .variant = "warp-tiles" });
   g_assert_cmpstr (cuda.control->last_kernel (), ==, "matmul-warp-tiles");
 }
 
 static void
 test_block_sizes (void)
 {
-  WgGemmPlan plan = { WG_DTYPE_FLOAT32, 1, 37, 41, 9, .variant = "coalesced" };
+  WgGemmPlan plan = {
+    .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 37, .n = 41, .k = 9, .variant = "coalesced"
+  };
 
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
     return;
@@ -87,18 +103,40 @@ test_unavailable (void)
 {
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
     return;
-  assert_failure (SMALL_BLOCKS,
-                  (WgGemmPlan){ WG_DTYPE_FLOAT32, 1, 8, 8, 8, .variant = "warp-tiles" },
-                  WG_ERROR_REFUSED, "shared memory per block, but this GPU allows at most 8192");
-  assert_failure (T4, (WgGemmPlan){ WG_DTYPE_BFLOAT16, 1, 8, 8, 8, .variant = "tensor-cores" },
+  assert_failure (
+      SMALL_BLOCKS,
+      (WgGemmPlan){
+          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "warp-tiles" },
+      WG_ERROR_REFUSED, "shared memory per block, but this GPU allows at most 8192");
+  assert_failure (T4,
+                  (WgGemmPlan){ .dtype = WG_DTYPE_BFLOAT16,
+                                .batch = 1,
+                                .m = 8,
+                                .n = 8,
+                                .k = 8,
+                                .variant = "tensor-cores" },
                   WG_ERROR_UNSUPPORTED, "capability 8.0; this GPU has 7.5");
-  assert_failure (T4, (WgGemmPlan){ WG_DTYPE_FLOAT32, 1, 8, 8, 8, .variant = "cublas-tf32" },
-                  WG_ERROR_UNSUPPORTED, "TF32");
-  assert_failure (A100, (WgGemmPlan){ WG_DTYPE_INT32, 1, 8, 8, 8, .variant = "shared" },
-                  WG_ERROR_UNSUPPORTED, "int32");
-  assert_failure (A100, (WgGemmPlan){ WG_DTYPE_FLOAT32, 1, 8, 8, 8, .variant = "simd" },
-                  WG_ERROR_NOT_FOUND, "simd");
-  assert_product (T4, (WgGemmPlan){ WG_DTYPE_FLOAT16, 1, 8, 8, 8, .variant = "tensor-cores" });
+  assert_failure (
+      T4,
+      (WgGemmPlan){
+          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "cublas-tf32" },
+      WG_ERROR_UNSUPPORTED, "TF32");
+  assert_failure (
+      A100,
+      (WgGemmPlan){
+          .dtype = WG_DTYPE_INT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "shared" },
+      WG_ERROR_UNSUPPORTED, "int32");
+  assert_failure (
+      A100,
+      (WgGemmPlan){
+          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "simd" },
+      WG_ERROR_NOT_FOUND, "simd");
+  assert_product (T4, (WgGemmPlan){ .dtype = WG_DTYPE_FLOAT16,
+                                    .batch = 1,
+                                    .m = 8,
+                                    .n = 8,
+                                    .k = 8,
+                                    .variant = "tensor-cores" });
 }
 
 /* Where cuBLAS declines, the default is the best of our own rungs for the size and the GPU. */
@@ -123,8 +161,11 @@ test_default_without_cublas (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       cuda.control->fail ("cublasGemmEx:1:15");
-      assert_product (cases[i].device,
-                      (WgGemmPlan){ cases[i].dtype, 1, cases[i].side, cases[i].side, 8 });
+      assert_product (cases[i].device, (WgGemmPlan){ .dtype = cases[i].dtype,
+                                                     .batch = 1,
+                                                     .m = cases[i].side,
+                                                     .n = cases[i].side,
+                                                     .k = 8 });
       g_assert_true (cuda.control->fail (NULL));
       g_assert_cmpstr (cuda.control->last_kernel (), ==, cases[i].kernel);
     }
@@ -133,7 +174,13 @@ test_default_without_cublas (void)
 static void
 test_watchdog (void)
 {
-  WgGemmPlan plan = { WG_DTYPE_FLOAT32, 1, 65, 65, 512, .variant = "naive", .block_size = 1 };
+  WgGemmPlan plan = { .dtype = WG_DTYPE_FLOAT32,
+                      .batch = 1,
+                      .m = 65,
+                      .n = 65,
+                      .k = 512,
+                      .variant = "naive",
+                      .block_size = 1 };
 
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
     return;

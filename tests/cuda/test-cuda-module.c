@@ -7,8 +7,10 @@ typedef struct
 {
   const char *name;
   const char *devices;
-  const char *variable, *value;
-  int status, n_devices;
+  const char *variable;
+  const char *value;
+  int status;
+  int n_devices;
   const char *first_name; /* part of device 0's */
 } State;
 
@@ -82,7 +84,8 @@ test_looking (gconstpointer data)
 typedef struct
 {
   const char *name;
-  const char *variable, *value;
+  const char *variable;
+  const char *value;
   WgErrorCode code;
   const char *words;
 } Obstacle;
@@ -107,9 +110,11 @@ test_obstacle (gconstpointer data)
 
   if (!run_in_child (&cuda, "A100", obstacle->variable, obstacle->value))
     return;
-  wg_test_cuda_multiply (&cuda, 0,
-                         (WgGemmPlan){ WG_DTYPE_FLOAT32, 1, 32, 32, 32, .variant = variant },
-                         &verdict, &error);
+  wg_test_cuda_multiply (
+      &cuda, 0,
+      (WgGemmPlan){
+          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 32, .n = 32, .k = 32, .variant = variant },
+      &verdict, &error);
   g_assert_error (error, WG_ERROR, (int) obstacle->code);
   wg_assert_contains (error->message, obstacle->words);
 }
@@ -117,7 +122,8 @@ test_obstacle (gconstpointer data)
 static void
 test_early_timing (void)
 {
-  g_autoptr (GError) unrecorded = NULL, unfinished = NULL;
+  g_autoptr (GError) unrecorded = NULL;
+  g_autoptr (GError) unfinished = NULL;
   const WgStreamTable *streams;
   WgTestCuda cuda;
   WgEvent *event;

@@ -66,8 +66,11 @@ wg_bench_create_header (WgBench *self)
   const WgSchedule *schedule = self->schedule;
   g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
   g_autofree char *started = g_date_time_format (now, "%Y-%m-%dT%H:%M:%SZ");
-  json_t *header = wg_results_create_header (), *devices = json_array ();
-  int rank, world_size, threads = 0;
+  json_t *header = wg_results_create_header ();
+  json_t *devices = json_array ();
+  int rank;
+  int world_size;
+  int threads = 0;
   gboolean uses_gpu = FALSE;
 
   for (guint i = 0; i < schedule->devices->len; i++)

@@ -115,8 +115,10 @@ wg_bench_note_pace (WgBench *self, const WgPointRun *run, double chore_seconds)
   /* The shortest sample, so that one stall does not cost the rest of the curve. */
   double shortest = wg_array_quantile (run->samples, 0);
 
-  *get_curve_pace (self, run->point) = (WgPace){ wg_forecast_count_work (spec), shortest };
-  *get_chore_pace (self, run->point) = (WgPace){ wg_case_spec_count_bytes (spec), chore_seconds };
+  *get_curve_pace (self, run->point) =
+      (WgPace){ .work = wg_forecast_count_work (spec), .seconds = shortest };
+  *get_chore_pace (self, run->point) =
+      (WgPace){ .work = wg_case_spec_count_bytes (spec), .seconds = chore_seconds };
 }
 
 gboolean

@@ -80,10 +80,11 @@ wg_bench_record_kernel (WgPointRun *run)
   measurement->shared_bytes = facts.shared_bytes;
   measurement->threads_per_block = facts.threads_per_block;
   if (facts.threads_per_block > 0
-      && wg_occupancy_compute (
-          run->device->info,
-          &(WgLaunch){ facts.threads_per_block, facts.registers, facts.shared_bytes }, &occupancy,
-          NULL))
+      && wg_occupancy_compute (run->device->info,
+                               &(WgLaunch){ .threads_per_block = facts.threads_per_block,
+                                            .registers = facts.registers,
+                                            .shared_bytes = facts.shared_bytes },
+                               &occupancy, NULL))
     measurement->occupancy = occupancy.fraction;
 }
 
@@ -108,8 +109,9 @@ measure_cpu_peak (const WgBench *self, const WgPointRun *run, WgDtype dtype)
 
   wg_parallel_set_threads (1);
 
-  double start = wg_system_seconds (), ran = read_thread_seconds (),
-         each = wg_cpu_measure_peak (dtype, 0);
+  double start = wg_system_seconds ();
+  double ran = read_thread_seconds ();
+  double each = wg_cpu_measure_peak (dtype, 0);
 
   each *= (wg_system_seconds () - start) / (read_thread_seconds () - ran);
   wg_parallel_set_threads (run->point->threads);
@@ -126,7 +128,8 @@ find_cpu_peak (WgBench *self, const WgPointRun *run)
   double reached = wg_measurement_count_flops (run->facts) / TURNS_MEDIAN (run, seconds);
 
   if (peak->work <= reached)
-    *peak = (WgPace){ fmax (peak->work, measure_cpu_peak (self, run, dtype)), 1 };
+    *peak =
+        (WgPace){ .work = fmax (peak->work, measure_cpu_peak (self, run, dtype)), .seconds = 1 };
   return peak->work >= reached ? peak->work : NAN;
 }
 

@@ -24,7 +24,9 @@ typedef struct
 {
   double seconds; /* the median of its samples */
   int64_t n_samples;
-  double end_to_end_seconds, total_seconds, unsynchronized_seconds;
+  double end_to_end_seconds;
+  double total_seconds;
+  double unsynchronized_seconds;
   WgControlReading control;
   WgGpuConditions conditions; /* the CPU has only whether it was shared */
 } WgTurn;
@@ -46,7 +48,8 @@ typedef struct
   double time_limit;
   double calling_seconds; /* spent on its calls so far */
   double whole_seconds;   /* the same with allocating, and with checking again */
-  double next_calling_seconds, next_whole_seconds; /* what another turn would add to each */
+  double next_calling_seconds;
+  double next_whole_seconds; /* what another turn would add to each */
 } WgPointRun;
 
 struct WgBench
@@ -61,7 +64,8 @@ struct WgBench
   int problem_round;
   WgTensor *spacers[2]; /* move a case's memory elsewhere in each round */
   GRand *random;
-  double started, deadline;
+  double started;
+  double deadline;
   char *fault;
   gboolean gpus_lost;
 };

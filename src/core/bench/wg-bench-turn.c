@@ -82,7 +82,8 @@ compute_checksum (const WgTensor *result)
 {
   const char *data = wg_tensor_get_data (result);
   size_t bytes = result->numel * wg_dtype_size (result->dtype);
-  uint64_t lanes[8] = { 0 }, checksum = 0;
+  uint64_t lanes[8] = { 0 };
+  uint64_t checksum = 0;
   size_t done = 0;
 
   for (; bytes - done >= sizeof lanes; done += sizeof lanes)
@@ -123,7 +124,7 @@ verify (WgPointRun *run, WgFixture *fixture, GError **error)
     return FALSE;
 
   uint64_t checksum = compute_checksum (result);
-  WgChecking check = { result, run->point->variant->tf32 };
+  WgChecking check = { .result = result, .tf32 = run->point->variant->tf32 };
 
   if (run->has_checksum && checksum == run->checksum)
     return TRUE;
@@ -211,7 +212,11 @@ take_samples (const WgBench *self, WgPointRun *run, WgFixture *fixture, WgTurn *
   run->next_calling_seconds = run->device->last_busy - start;
   run->calling_seconds += run->next_calling_seconds;
 
-  turn->conditions = (WgGpuConditions){ NAN, NAN, NAN, NAN, .shared = sampled.waited };
+  turn->conditions = (WgGpuConditions){ .clock_hertz = NAN,
+                                        .memory_clock_hertz = NAN,
+                                        .temperature_celsius = NAN,
+                                        .power_watts = NAN,
+                                        .shared = sampled.waited };
   if (run->device->sensors != NULL)
     wg_gpu_sensors_read_conditions (run->device->sensors, &turn->conditions);
 

@@ -24,7 +24,8 @@ add_nvml_facts (WgDeviceInfo *gpu)
 static WgBenchDevice
 start_device (WgDevice *device)
 {
-  WgBenchDevice started = { wg_survey_device (device), .control = wg_control_new (device),
+  WgBenchDevice started = { .info = wg_survey_device (device),
+                            .control = wg_control_new (device),
                             .last_busy = -INFINITY };
   WgIdentity identity = { 0 };
 

@@ -11,7 +11,8 @@ typedef struct
   WgDtype dtype;
   WgExtent extent;
   uint64_t seed;
-  double low, high; /* the inputs' range */
+  double low;
+  double high; /* the inputs' range */
 } WgCaseSpec;
 
 /* A counted reference. */

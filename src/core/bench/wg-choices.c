@@ -176,7 +176,9 @@ for_each_item (WgChoices *self, const char *list,
 static gboolean
 add_default_devices (WgChoices *self, GPtrArray *notices, GError **error)
 {
-  int rank, world_size, count = wg_device_count_gpus ();
+  int rank;
+  int world_size;
+  int count = wg_device_count_gpus ();
 
   if (wg_launcher_get_rank (&rank, &world_size) && world_size > 1 && count > 0)
     return add_device (self, "cuda", error);
@@ -221,7 +223,8 @@ parse_real (const char *text, double *value)
 gboolean
 wg_schedule_check_range (WgDtype dtype, double low, double high, GError **error)
 {
-  double reach = fmax (fabs (low), fabs (high)), most = dtype == WG_DTYPE_FLOAT16 ? 1e4 : 1e12;
+  double reach = fmax (fabs (low), fabs (high));
+  double most = dtype == WG_DTYPE_FLOAT16 ? 1e4 : 1e12;
 
   if (!(wg_round_to_dtype (low, dtype) < wg_round_to_dtype (high, dtype)) || reach > most
       || reach < 1e-12)

@@ -5,13 +5,14 @@
 
 typedef struct
 {
-  const char *preset;            /* "" if there is none */
-  GPtrArray *workloads;          /* of WgWorkload */
-  GPtrArray *devices;            /* of WgDevice */
-  char **variants;               /* NULL for the default ones */
-  GArray *sizes;                 /* of WgExtent; empty for each device's own */
-  GArray *block_sizes, *threads; /* of int, and never empty; 0 is the default */
-  WgCaseSpec spec;               /* but for its workload and extent */
+  const char *preset;   /* "" if there is none */
+  GPtrArray *workloads; /* of WgWorkload */
+  GPtrArray *devices;   /* of WgDevice */
+  char **variants;      /* NULL for the default ones */
+  GArray *sizes;        /* of WgExtent; empty for each device's own */
+  GArray *block_sizes;
+  GArray *threads; /* of int, and never empty; 0 is the default */
+  WgCaseSpec spec; /* but for its workload and extent */
   double max_time;
   int64_t calls;
   gboolean flush_caches;

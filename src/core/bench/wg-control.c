@@ -19,7 +19,8 @@ struct WgControl
   char *cached; /* a source, then a destination */
   gboolean has_tried_memory;
   char *memory; /* the copy's source, then its destination; NULL if there was no room */
-  double copy_seconds, copied_at;
+  double copy_seconds;
+  double copied_at;
 };
 
 WgControl *
@@ -27,7 +28,9 @@ wg_control_new (WgDevice *device)
 {
   WgControl *self = g_new (WgControl, 1);
 
-  *self = (WgControl){ device, g_aligned_alloc0 (2, CACHED_BYTES, 4096), .copied_at = -INFINITY };
+  *self = (WgControl){ .device = device,
+                       .cached = g_aligned_alloc0 (2, CACHED_BYTES, 4096),
+                       .copied_at = -INFINITY };
   return self;
 }
 
@@ -82,8 +85,11 @@ static gboolean
 copy_memory (WgControl *self, GError **error)
 {
   WgDevice *device = self->device;
-  WgCopyPlan plan = { WG_COPY_ON_DEVICE, self->memory + COPY_BYTES, self->memory, device->index,
-                      COPY_BYTES };
+  WgCopyPlan plan = { .kind = WG_COPY_ON_DEVICE,
+                      .to = self->memory + COPY_BYTES,
+                      .from = self->memory,
+                      .from_device = device->index,
+                      .bytes = COPY_BYTES };
 
   if (!wg_device_is_cpu (device))
     return device->backend->copy (device->index, &plan, NULL, error);
@@ -95,7 +101,7 @@ static gboolean
 time_memory (WgControl *self, double *seconds, GError **error)
 {
   WgDevice *device = self->device;
-  g_auto (WgStopwatch) watch = { device };
+  g_auto (WgStopwatch) watch = { .device = device };
 
   if (!self->has_tried_memory)
     {
@@ -122,6 +128,8 @@ wg_control_read (WgControl *self, WgControlReading *reading, GError **error)
         return FALSE;
       self->copied_at = wg_system_seconds ();
     }
-  *reading = (WgControlReading){ time_arithmetic (), time_cache (self), self->copy_seconds };
+  *reading = (WgControlReading){ .arithmetic = time_arithmetic (),
+                                 .cache = time_cache (self),
+                                 .memory = self->copy_seconds };
   return TRUE;
 }

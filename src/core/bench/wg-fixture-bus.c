@@ -21,7 +21,9 @@ typedef struct
   WgCopyPlan copy;
   int n_streams;
   WgStream *streams[N_STEPS];
-  WgEvent *origin, *starts[PIECES][N_STEPS], *ends[PIECES][N_STEPS];
+  WgEvent *origin;
+  WgEvent *starts[PIECES][N_STEPS];
+  WgEvent *ends[PIECES][N_STEPS];
 } BusFixture;
 
 static const WgStreamTable *
@@ -136,9 +138,11 @@ prepare_peer (BusFixture *self, GError **error)
       wg_scope_finish (&s, wg_to (&s, fixture->problem->inputs[0], peer, WG_DTYPE_UINT8), error);
   if (fixture->inputs[0] == NULL)
     return FALSE;
-  self->copy =
-      (WgCopyPlan){ WG_COPY_ON_DEVICE, wg_tensor_get_data (fixture->out),
-                    wg_tensor_get_data (fixture->inputs[0]), peer->index, count_bytes (self) };
+  self->copy = (WgCopyPlan){ .kind = WG_COPY_ON_DEVICE,
+                             .to = wg_tensor_get_data (fixture->out),
+                             .from = wg_tensor_get_data (fixture->inputs[0]),
+                             .from_device = peer->index,
+                             .bytes = count_bytes (self) };
   return wg_device_synchronize (peer, error);
 }
 
@@ -157,11 +161,17 @@ prepare_transfer (WgFixture *fixture, GError **error)
                   up ? fixture->problem->inputs[0] : NULL, error))
     return FALSE;
   if (up)
-    self->copy = (WgCopyPlan){ WG_COPY_TO_DEVICE, wg_tensor_get_data (fixture->out),
-                               fixture->host_buffers[0], 0, count_bytes (self) };
+    self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_DEVICE,
+                               .to = wg_tensor_get_data (fixture->out),
+                               .from = fixture->host_buffers[0],
+                               .from_device = 0,
+                               .bytes = count_bytes (self) };
   else
-    self->copy = (WgCopyPlan){ WG_COPY_TO_HOST, fixture->host_buffers[2],
-                               wg_tensor_get_data (fixture->inputs[0]), 0, count_bytes (self) };
+    self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_HOST,
+                               .to = fixture->host_buffers[2],
+                               .from = wg_tensor_get_data (fixture->inputs[0]),
+                               .from_device = 0,
+                               .bytes = count_bytes (self) };
   return TRUE;
 }
 
@@ -173,9 +183,12 @@ call_transfer (WgFixture *fixture, GError **error)
   return device->backend->copy (device->index, &((BusFixture *) fixture)->copy, NULL, error);
 }
 
-const WgFixtureClass wg_transfer_fixture = {
-  sizeof (BusFixture), prepare_transfer, mark, call_transfer, fetch, .clear = clear
-};
+const WgFixtureClass wg_transfer_fixture = { .size = sizeof (BusFixture),
+                                             .prepare = prepare_transfer,
+                                             .mark = mark,
+                                             .call = call_transfer,
+                                             .fetch = fetch,
+                                             .clear = clear };
 
 static gboolean
 create_event (BusFixture *self, WgEvent **event, GError **error)
@@ -242,9 +255,10 @@ queue_work (BusFixture *self, int piece, int step, WgStream *stream, GError **er
   const WgFixture *fixture = &self->fixture;
   WgDevice *device = fixture->point.device;
   WgDtype dtype = fixture->out->dtype;
-  int64_t side = fixture->out->shape[0], size = wg_dtype_size (dtype);
-  int64_t first = side * piece / count_pieces (self) * side,
-          count = side * (piece + 1) / count_pieces (self) * side - first;
+  int64_t side = fixture->out->shape[0];
+  int64_t size = wg_dtype_size (dtype);
+  int64_t first = side * piece / count_pieces (self) * side;
+  int64_t count = side * (piece + 1) / count_pieces (self) * side - first;
   char *on_device[3];
 
   for (int i = 0; i < 3; i++)
@@ -258,7 +272,7 @@ queue_work (BusFixture *self, int piece, int step, WgStream *stream, GError **er
         .ndim = 1,
         .n_inputs = 2,
         .shape = { count },
-        .out = { on_device[2], dtype, .strides = { size } },
+        .out = { .data = on_device[2], .dtype = dtype, .strides = { size } },
         .inputs = { { on_device[0], dtype, .strides = { size } },
                     { on_device[1], dtype, .strides = { size } } },
       };
@@ -267,8 +281,16 @@ queue_work (BusFixture *self, int piece, int step, WgStream *stream, GError **er
     }
 
   char *on_host = (char *) fixture->host_buffers[MIN (step, 2)] + first * size;
-  WgCopyPlan up = { WG_COPY_TO_DEVICE, on_device[MIN (step, 2)], on_host, 0, count * size };
-  WgCopyPlan down = { WG_COPY_TO_HOST, on_host, on_device[2], 0, count * size };
+  WgCopyPlan up = { .kind = WG_COPY_TO_DEVICE,
+                    .to = on_device[MIN (step, 2)],
+                    .from = on_host,
+                    .from_device = 0,
+                    .bytes = count * size };
+  WgCopyPlan down = { .kind = WG_COPY_TO_HOST,
+                      .to = on_host,
+                      .from = on_device[2],
+                      .from_device = 0,
+                      .bytes = count * size };
 
   return device->backend->copy (device->index, step == DOWNLOAD ? &down : &up, stream, error);
 }
@@ -329,10 +351,10 @@ trace_overlap (WgFixture *fixture, GError **error)
   for (int piece = 0; piece < count_pieces (self); piece++)
     for (int step = 0; step < N_STEPS; step++)
       {
-        WgStreamSpan span = { step < ADD    ? WG_SPAN_UPLOAD
-                              : step == ADD ? WG_SPAN_KERNEL
-                                            : WG_SPAN_DOWNLOAD,
-                              find_lane (self, step) };
+        WgStreamSpan span = { .kind = step < ADD    ? WG_SPAN_UPLOAD
+                                      : step == ADD ? WG_SPAN_KERNEL
+                                                    : WG_SPAN_DOWNLOAD,
+                              .stream = find_lane (self, step) };
 
         if (!get_table (self)->event_elapsed (device, self->origin, self->starts[piece][step],
                                               &span.start, error)
@@ -344,11 +366,11 @@ trace_overlap (WgFixture *fixture, GError **error)
   return g_steal_pointer (&spans);
 }
 
-const WgFixtureClass wg_overlap_fixture = { sizeof (BusFixture),
-                                            prepare_overlap,
-                                            mark_overlap,
-                                            call_overlap,
-                                            fetch,
-                                            NULL,
-                                            trace_overlap,
-                                            clear };
+const WgFixtureClass wg_overlap_fixture = { .size = sizeof (BusFixture),
+                                            .prepare = prepare_overlap,
+                                            .mark = mark_overlap,
+                                            .call = call_overlap,
+                                            .fetch = fetch,
+                                            .call_end_to_end = NULL,
+                                            .trace = trace_overlap,
+                                            .clear = clear };

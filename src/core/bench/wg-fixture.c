@@ -77,7 +77,7 @@ wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error)
   const WgFixtureClass *class = choose_class (point);
   g_autoptr (WgFixture) self = g_malloc0 (class->size);
 
-  *self = (WgFixture){ class, *point, wg_case_ref (problem) };
+  *self = (WgFixture){ .class = class, .point = *point, .problem = wg_case_ref (problem) };
   if (!class->prepare (self, error) || !wg_fixture_mark (self, error))
     return NULL;
   return g_steal_pointer (&self);
@@ -206,10 +206,12 @@ call_kernel_end_to_end (WgFixture *self, GError **error)
   return wg_scope_check (&s, error);
 }
 
-const WgFixtureClass wg_kernel_fixture = {
-  sizeof (WgFixture), wg_fixture_prepare_on_device, wg_fixture_mark_on_device,
-  call_kernel,        wg_fixture_fetch_from_device, call_kernel_end_to_end
-};
+const WgFixtureClass wg_kernel_fixture = { .size = sizeof (WgFixture),
+                                           .prepare = wg_fixture_prepare_on_device,
+                                           .mark = wg_fixture_mark_on_device,
+                                           .call = call_kernel,
+                                           .fetch = wg_fixture_fetch_from_device,
+                                           .call_end_to_end = call_kernel_end_to_end };
 
 /* x + x is checked as an addition, of a case whose second input is its first. */
 static gboolean
@@ -237,6 +239,8 @@ call_loop (WgFixture *self, GError **error)
   return self->out != NULL;
 }
 
-const WgFixtureClass wg_loop_fixture = { sizeof (WgFixture), prepare_loop,
-                                         wg_fixture_mark_on_device, call_loop,
-                                         wg_fixture_fetch_from_device };
+const WgFixtureClass wg_loop_fixture = { .size = sizeof (WgFixture),
+                                         .prepare = prepare_loop,
+                                         .mark = wg_fixture_mark_on_device,
+                                         .call = call_loop,
+                                         .fetch = wg_fixture_fetch_from_device };

@@ -55,13 +55,16 @@ struct WgFixture
   const WgFixtureClass *class;
   WgPoint point;
   WgCase *problem;
-  WgTensor *inputs[2], *out; /* on the device */
-  void *host_buffers[3];     /* that a transfer crosses to or from, each of the output's size */
-  const char *note;          /* translated: what could not be had */
+  WgTensor *inputs[2];
+  WgTensor *out;         /* on the device */
+  void *host_buffers[3]; /* that a transfer crosses to or from, each of the output's size */
+  const char *note;      /* translated: what could not be had */
 };
 
-extern const WgFixtureClass wg_kernel_fixture, wg_loop_fixture, wg_transfer_fixture,
-    wg_overlap_fixture;
+extern const WgFixtureClass wg_kernel_fixture;
+extern const WgFixtureClass wg_loop_fixture;
+extern const WgFixtureClass wg_transfer_fixture;
+extern const WgFixtureClass wg_overlap_fixture;
 
 /* Its output is marked as never written. */
 WgFixture *wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error);

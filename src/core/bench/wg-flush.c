@@ -19,7 +19,8 @@
 __attribute__ ((target ("clflushopt"))) static void
 evict_lines (char *first, const char *end)
 {
-  unsigned unused, features = 0;
+  unsigned unused;
+  unsigned features = 0;
 
   __get_cpuid_count (7, 0, &unused, &features, &unused, &unused);
   for (char *line = first; line < end; line += LINE_BYTES)

@@ -23,7 +23,8 @@ wg_forecast_count_work (const WgCaseSpec *spec)
 static gboolean
 check_room (WgDevice *device, double needed, GError **error)
 {
-  int64_t available, total;
+  int64_t available;
+  int64_t total;
   WgPoolStats pool;
 
   if (!device->backend->memory_info (device->index, &available, &total, error))
@@ -59,7 +60,8 @@ probe (const WgPoint *point, WgPace *pace, GError **error)
 {
   g_autoptr (WgCase) problem = wg_case_new (&point->spec, error);
   g_autoptr (WgFixture) fixture = problem != NULL ? wg_fixture_new (point, problem, error) : NULL;
-  double seconds, shortest = INFINITY;
+  double seconds;
+  double shortest = INFINITY;
 
   for (int i = 0; i < 3; i++)
     {
@@ -67,7 +69,7 @@ probe (const WgPoint *point, WgPace *pace, GError **error)
         return FALSE;
       shortest = fmin (shortest, seconds);
     }
-  *pace = (WgPace){ wg_forecast_count_work (&point->spec), shortest };
+  *pace = (WgPace){ .work = wg_forecast_count_work (&point->spec), .seconds = shortest };
   return TRUE;
 }
 
@@ -78,8 +80,9 @@ shrink (WgPoint point, const WgPace *pace)
   WgExtent *extent = &point.spec.extent;
 
   while (wg_forecast_count_work (&point.spec) > fmax (pace->work * 16, FIRST_PROBE_WORK))
-    *extent =
-        (WgExtent){ wg_div_up (extent->m, 2), wg_div_up (extent->n, 2), wg_div_up (extent->k, 2) };
+    *extent = (WgExtent){ .m = wg_div_up (extent->m, 2),
+                          .n = wg_div_up (extent->n, 2),
+                          .k = wg_div_up (extent->k, 2) };
   return point;
 }
 

@@ -6,7 +6,8 @@
 /* The last timing of one device and variant. It starts zeroed. */
 typedef struct
 {
-  double work, seconds;
+  double work;
+  double seconds;
 } WgPace;
 
 /* FLOP for a product, otherwise bytes. */

@@ -46,7 +46,9 @@ wg_launcher_may_share_host (void)
 {
   static const char *const local_sizes[] = { "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
                                              "LOCAL_WORLD_SIZE" };
-  int rank, world_size, count;
+  int rank;
+  int world_size;
+  int count;
 
   if (!wg_launcher_get_rank (&rank, &world_size) || (rank == 0 && world_size <= 1))
     return FALSE;

@@ -11,7 +11,8 @@ describe (const WgTensor *tensor, int64_t row_stride, int64_t column_stride)
 {
   int size = wg_dtype_size (tensor->dtype);
 
-  return (WgOperand){ wg_tensor_get_data (tensor), tensor->dtype,
+  return (WgOperand){ .data = wg_tensor_get_data (tensor),
+                      .dtype = tensor->dtype,
                       .strides = { row_stride * size, column_stride * size } };
 }
 
@@ -24,11 +25,11 @@ describe_rows (const WgTensor *tensor)
 static gboolean
 check_map (const WgCase *problem, WgChecking *check, WgMapOp op, gboolean transposed)
 {
-  WgMapPlan plan = { op,
-                     wg_dtype_compute (problem->spec.dtype),
-                     problem->ndim,
-                     problem->recipe->n_inputs,
-                     { problem->shape[0], problem->shape[1] },
+  WgMapPlan plan = { .op = op,
+                     .compute = wg_dtype_compute (problem->spec.dtype),
+                     .ndim = problem->ndim,
+                     .n_inputs = problem->recipe->n_inputs,
+                     .shape = { problem->shape[0], problem->shape[1] },
                      .out = describe_rows (check->result) };
 
   for (int i = 0; i < plan.n_inputs; i++)
@@ -53,14 +54,14 @@ check_bytes (const WgCase *problem, WgChecking *check, GError **error)
 static gboolean
 check_total (const WgCase *problem, WgChecking *check)
 {
-  WgReducePlan plan = { WG_REDUCE_SUM,
-                        wg_dtype_compute (problem->spec.dtype),
-                        2,
-                        0,
-                        { problem->shape[0], problem->shape[1] },
-                        1,
-                        describe (check->result, 0, 0),
-                        describe_rows (problem->inputs[0]) };
+  WgReducePlan plan = { .op = WG_REDUCE_SUM,
+                        .compute = wg_dtype_compute (problem->spec.dtype),
+                        .ndim = 2,
+                        .n_kept = 0,
+                        .shape = { problem->shape[0], problem->shape[1] },
+                        .divisor = 1,
+                        .out = describe (check->result, 0, 0),
+                        .input = describe_rows (problem->inputs[0]) };
 
   wg_verify_reduce (&plan, &check->verdict, check->errors);
   return TRUE;
@@ -69,12 +70,12 @@ check_total (const WgCase *problem, WgChecking *check)
 static gboolean
 check_scan (const WgCase *problem, WgChecking *check, WgScanOp op)
 {
-  WgScanPlan plan = { op,
-                      wg_dtype_compute (problem->spec.dtype),
-                      2,
-                      { problem->shape[0], problem->shape[1] },
-                      describe_rows (check->result),
-                      describe_rows (problem->inputs[0]) };
+  WgScanPlan plan = { .op = op,
+                      .compute = wg_dtype_compute (problem->spec.dtype),
+                      .ndim = 2,
+                      .shape = { problem->shape[0], problem->shape[1] },
+                      .out = describe_rows (check->result),
+                      .input = describe_rows (problem->inputs[0]) };
 
   wg_verify_scan (&plan, &check->verdict, check->errors);
   return TRUE;
@@ -85,21 +86,24 @@ describe_matrix (const WgTensor *tensor)
 {
   WgOperand rows = describe_rows (tensor);
 
-  return (WgMatrix){ rows.data, 0, rows.strides[0], rows.strides[1] };
+  return (WgMatrix){ .data = rows.data,
+                     .batch_stride = 0,
+                     .row_stride = rows.strides[0],
+                     .column_stride = rows.strides[1] };
 }
 
 static gboolean
 check_product (const WgCase *problem, WgChecking *check, GError **error)
 {
   WgExtent size = problem->spec.extent;
-  WgGemmPlan plan = { problem->spec.dtype,
-                      1,
-                      size.m,
-                      size.n,
-                      size.k,
-                      describe_matrix (problem->inputs[0]),
-                      describe_matrix (problem->inputs[1]),
-                      describe_matrix (check->result) };
+  WgGemmPlan plan = { .dtype = problem->spec.dtype,
+                      .batch = 1,
+                      .m = size.m,
+                      .n = size.n,
+                      .k = size.k,
+                      .a = describe_matrix (problem->inputs[0]),
+                      .b = describe_matrix (problem->inputs[1]),
+                      .c = describe_matrix (check->result) };
 
   return wg_verify_gemm (&plan, check->tf32, &check->verdict, check->errors, error);
 }

@@ -11,9 +11,9 @@ restore_point (const WgMeasurement *measurement, WgPoint *point, GError **error)
 {
   WgCaseSpec *spec = &point->spec;
 
-  *point = (WgPoint){ { wg_workload_find (measurement->workload), .extent = measurement->extent,
-                        .seed = (uint64_t) measurement->seed, .low = measurement->input_low,
-                        .high = measurement->input_high },
+  *point = (WgPoint){ .spec = { wg_workload_find (measurement->workload),
+                                .extent = measurement->extent, .seed = (uint64_t) measurement->seed,
+                                .low = measurement->input_low, .high = measurement->input_high },
                       .block_size = (int) MIN (measurement->block_size, G_MAXINT16),
                       .calls = measurement->calls };
   if (spec->workload == NULL || isnan (spec->low)
@@ -64,10 +64,11 @@ wg_bench_recompute (const WgMeasurement *measurement, WgTensor **result, WgTenso
           wg_tensor_new (wg_device_cpu (), WG_DTYPE_FLOAT32, values->shape, values->ndim, error);
 
       if (differences == NULL
-          || !problem->recipe->check (
-              fixture->problem,
-              &(WgChecking){ values, point.variant->tf32, wg_tensor_get_data (differences) },
-              error))
+          || !problem->recipe->check (fixture->problem,
+                                      &(WgChecking){ .result = values,
+                                                     .tf32 = point.variant->tf32,
+                                                     .errors = wg_tensor_get_data (differences) },
+                                      error))
         return FALSE;
       *errors = g_steal_pointer (&differences);
     }

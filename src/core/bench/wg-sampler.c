@@ -134,7 +134,7 @@ gboolean
 wg_sampler_run (WgFixture *fixture, const WgSampling *sampling, GArray *samples, WgSampled *sampled,
                 GError **error)
 {
-  g_auto (WgStopwatch) watch = { fixture->point.device };
+  g_auto (WgStopwatch) watch = { .device = fixture->point.device };
   gboolean is_loop = fixture->point.calls > 0;
 
   /* More threads than cores wait for one another, which is no sign of other work. */

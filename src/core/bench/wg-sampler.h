@@ -14,9 +14,10 @@ typedef struct
 
 typedef struct
 {
-  int64_t batch;                                /* the calls in each sample */
-  gboolean waited;                              /* for a core, long enough to matter */
-  double total_seconds, unsynchronized_seconds; /* of a loop of calls; otherwise NaN */
+  int64_t batch;   /* the calls in each sample */
+  gboolean waited; /* for a core, long enough to matter */
+  double total_seconds;
+  double unsynchronized_seconds; /* of a loop of calls; otherwise NaN */
 } WgSampled;
 
 /* Appends seconds per call to @samples. */

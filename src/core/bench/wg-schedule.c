@@ -115,8 +115,8 @@ is_chosen (WgSchedule *self, const WgChoices *choices, const WgPoint *point)
 static void
 add_variant (WgSchedule *self, const WgChoices *choices, WgPoint point, const GArray *sizes)
 {
-  gboolean on_cpu = wg_device_is_cpu (point.device),
-           one_thread = on_cpu && g_str_equal (point.variant->name, "naive");
+  gboolean on_cpu = wg_device_is_cpu (point.device);
+  gboolean one_thread = on_cpu && g_str_equal (point.variant->name, "naive");
   const GArray *settings = on_cpu ? choices->threads : choices->block_sizes;
   gboolean varies = on_cpu ? !one_thread : point.variant->takes_block_size;
 
@@ -139,7 +139,7 @@ add_points (WgSchedule *self, const WgChoices *choices, const WgWorkload *worklo
   g_autoptr (GArray) sizes = choices->sizes->len > 0
                                  ? g_array_ref (choices->sizes)
                                  : list_default_sizes (choices, workload, device);
-  WgPoint point = { choices->spec, device, .calls = choices->calls };
+  WgPoint point = { .spec = choices->spec, .device = device, .calls = choices->calls };
   guint before = self->points->len;
 
   point.spec.workload = workload;
@@ -157,8 +157,8 @@ add_points (WgSchedule *self, const WgChoices *choices, const WgWorkload *worklo
 static int
 compare_points (const void *left, const void *right)
 {
-  int64_t a = wg_extent_get_size (((const WgPoint *) left)->spec.extent),
-          b = wg_extent_get_size (((const WgPoint *) right)->spec.extent);
+  int64_t a = wg_extent_get_size (((const WgPoint *) left)->spec.extent);
+  int64_t b = wg_extent_get_size (((const WgPoint *) right)->spec.extent);
 
   return (a > b) - (a < b);
 }
@@ -183,8 +183,10 @@ wg_schedule_new (const WgBenchOptions *options, GError **error)
   g_autoptr (WgSchedule) self = g_new (WgSchedule, 1);
   g_auto (WgChoices) choices = { NULL };
 
-  *self = (WgSchedule){ g_strdup (options->target), g_array_new (FALSE, FALSE, sizeof (WgPoint)),
-                        g_ptr_array_new (), g_ptr_array_new_with_free_func (g_free) };
+  *self = (WgSchedule){ .target = g_strdup (options->target),
+                        .points = g_array_new (FALSE, FALSE, sizeof (WgPoint)),
+                        .devices = g_ptr_array_new (),
+                        .notices = g_ptr_array_new_with_free_func (g_free) };
   if (!wg_choices_parse (&choices, options, self->notices, error))
     return NULL;
   self->flush_caches = choices.flush_caches;

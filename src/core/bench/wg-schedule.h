@@ -7,9 +7,17 @@
 typedef struct
 {
   const char *target; /* a preset, or a list of workloads */
-  const char *devices, *variants, *sizes, *block_sizes, *threads;
-  const char *dtype, *seed, *range, *cache;
-  const char *max_time, *calls;
+  const char *devices;
+  const char *variants;
+  const char *sizes;
+  const char *block_sizes;
+  const char *threads;
+  const char *dtype;
+  const char *seed;
+  const char *range;
+  const char *cache;
+  const char *max_time;
+  const char *calls;
 } WgBenchOptions;
 
 typedef struct

@@ -265,7 +265,11 @@ gboolean
 wg_device_copy (WgDevice *to_device, void *to, WgDevice *from_device, const void *from,
                 int64_t bytes, GError **error)
 {
-  WgCopyPlan plan = { WG_COPY_ON_DEVICE, to, from, from_device->index, bytes };
+  WgCopyPlan plan = { .kind = WG_COPY_ON_DEVICE,
+                      .to = to,
+                      .from = from,
+                      .from_device = from_device->index,
+                      .bytes = bytes };
 
   if (bytes == 0)
     return TRUE;

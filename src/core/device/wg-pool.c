@@ -32,7 +32,8 @@ typedef struct
 typedef struct
 {
   Block *blocks;
-  int count, capacity;
+  int count;
+  int capacity;
 } Bin;
 
 struct WgPool

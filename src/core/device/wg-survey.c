@@ -107,8 +107,9 @@ add_card (WgListing *listing, int index)
   else if (info != NULL && !listing->cuda_available)
     {
       info->usable = FALSE;
-      info->problem = (WgProblem){ g_strdup (cause->code), g_strdup (cause->reason),
-                                   g_strdup (cause->next_step) };
+      info->problem = (WgProblem){ .code = g_strdup (cause->code),
+                                   .reason = g_strdup (cause->reason),
+                                   .next_step = g_strdup (cause->next_step) };
       wg_peaks_derive (info);
     }
   else
@@ -121,7 +122,8 @@ static void
 ask_nvml (WgListing *listing, gboolean identifying)
 {
   const char *visible = g_getenv ("CUDA_VISIBLE_DEVICES");
-  int n_cards = wg_gpu_facts_count_cards (), n_gpus = wg_listing_count_gpus (listing);
+  int n_cards = wg_gpu_facts_count_cards ();
+  int n_gpus = wg_listing_count_gpus (listing);
 
   /* Cards that the user hid stay hidden. */
   if (visible != NULL && n_gpus > 0 && n_gpus < n_cards)

@@ -9,8 +9,10 @@
 
 static const struct
 {
-  int sensor, limit;
-  const char *label, *explanation;
+  int sensor;
+  int limit;
+  const char *label;
+  const char *explanation;
 } gauges[WG_N_GAUGES] = {
   { WG_SENSOR_UTILIZATION, NONE, N_ ("Utilisation"),
     N_ ("The share of time in which it ran any work, however little of the device that work used.") },
@@ -85,7 +87,8 @@ wg_sensor_format (WgSensor sensor, double value)
 static char *
 format_level (WgGauge gauge, const double *values)
 {
-  int sensor = gauges[gauge].sensor, limit = gauges[gauge].limit;
+  int sensor = gauges[gauge].sensor;
+  int limit = gauges[gauge].limit;
   g_autofree char *level = wg_sensor_format (sensor, values[sensor]);
   g_autofree char *most = limit == NONE ? NULL : wg_sensor_format (limit, values[limit]);
 
@@ -95,9 +98,10 @@ format_level (WgGauge gauge, const double *values)
 static char *
 format_link (const double *values)
 {
-  double generation = values[WG_SENSOR_PCIE_GENERATION], width = values[WG_SENSOR_PCIE_WIDTH];
-  double best_generation = values[WG_SENSOR_PCIE_GENERATION_MAX],
-         best_width = values[WG_SENSOR_PCIE_WIDTH_MAX];
+  double generation = values[WG_SENSOR_PCIE_GENERATION];
+  double width = values[WG_SENSOR_PCIE_WIDTH];
+  double best_generation = values[WG_SENSOR_PCIE_GENERATION_MAX];
+  double best_width = values[WG_SENSOR_PCIE_WIDTH_MAX];
 
   if (isnan (generation) || isnan (width))
     return NULL;
@@ -110,8 +114,8 @@ format_link (const double *values)
 static char *
 format_ecc (const double *values)
 {
-  double corrected = values[WG_SENSOR_ECC_CORRECTED],
-         uncorrected = values[WG_SENSOR_ECC_UNCORRECTED];
+  double corrected = values[WG_SENSOR_ECC_CORRECTED];
+  double uncorrected = values[WG_SENSOR_ECC_UNCORRECTED];
 
   if (isnan (uncorrected))
     return NULL;

@@ -228,8 +228,10 @@ read_measured (WgDeviceInfo *self, const json_t *rates)
     {
       const json_t *json = json_object_get (rates, peak_keys[i]);
 
-      self->measured[i] = (WgMeasuredRate){ read_rate (json, "rate"), read_rate (json, "peak"),
-                                            wg_json_get_bool (json, "disturbed", FALSE) };
+      self->measured[i] =
+          (WgMeasuredRate){ .rate = read_rate (json, "rate"),
+                            .peak = read_rate (json, "peak"),
+                            .disturbed = wg_json_get_bool (json, "disturbed", FALSE) };
     }
 }
 

@@ -13,8 +13,15 @@ typedef struct
 {
   int capability;
   int warp_size;
-  int block_threads, block_registers, block_shared, block_shared_opt_in, reserved_shared;
-  int threads, registers, shared, blocks;
+  int block_threads;
+  int block_registers;
+  int block_shared;
+  int block_shared_opt_in;
+  int reserved_shared;
+  int threads;
+  int registers;
+  int shared;
+  int blocks;
 } Limits;
 
 /* 0 if it is missing or absurd, as it may be in a saved report. */
@@ -88,7 +95,9 @@ wg_occupancy_compute (const WgDeviceInfo *device, const WgLaunch *launch, WgOccu
                       GError **error)
 {
   Limits limits;
-  int64_t warps, warp_registers, shared;
+  int64_t warps;
+  int64_t warp_registers;
+  int64_t shared;
   int *allowed = occupancy->allowed;
   int partitions;
 

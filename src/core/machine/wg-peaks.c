@@ -11,7 +11,10 @@ typedef struct
   int fp64_lanes; /* 0 if undocumented */
   /* Dense multiply-adds a clock on tensor cores. 0 where there are none, or where models of one
    * capability differ: GeForce cards accumulate in float32 at half the rate, or lack the cores. */
-  int tensor_fp16, tensor_bf16, tensor_tf32, tensor_fp64;
+  int tensor_fp16;
+  int tensor_bf16;
+  int tensor_tf32;
+  int tensor_fp64;
 } Units;
 
 static const Units units[] = {
@@ -32,7 +35,10 @@ static const Units units[] = {
 static const struct
 {
   const char *name;
-  int capability, fp16, bf16, tf32;
+  int capability;
+  int fp16;
+  int bf16;
+  int tf32;
   gboolean fp64_is_cut; /* to an undocumented number of lanes */
 } models[] = {
   { "Tesla T4", 75, 512 },

@@ -25,7 +25,9 @@ typedef enum
 static const struct
 {
   int fact;
-  const char *key, *label, *explanation;
+  const char *key;
+  const char *label;
+  const char *explanation;
 } overview[] = {
   { FACT_ID, "id", N_ ("Device"), N_ ("Its name on the command line and in the console.") },
   { FACT_ARCHITECTURE, "architecture", N_ ("Architecture"), N_ ("The name of its generation.") },
@@ -169,8 +171,11 @@ add_overview (GPtrArray *sheet, WgDeviceInfo *const *devices, guint count)
 {
   for (guint i = 0; i < G_N_ELEMENTS (overview); i++)
     {
-      const WgProperty property = { overview[i].key, WG_GROUP_OVERVIEW, WG_UNIT_TEXT,
-                                    overview[i].label, overview[i].explanation };
+      const WgProperty property = { .key = overview[i].key,
+                                    .group = WG_GROUP_OVERVIEW,
+                                    .unit = WG_UNIT_TEXT,
+                                    .label = overview[i].label,
+                                    .explanation = overview[i].explanation };
       GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
 
       for (guint j = 0; j < count; j++)
@@ -203,8 +208,11 @@ add_unknown_properties (GPtrArray *sheet, WgDeviceInfo *const *devices, guint co
          at = json_object_iter_next (devices[i]->properties, at))
       {
         const WgProperty property = {
-          json_object_iter_key (at), WG_GROUP_OTHER, WG_UNIT_NUMBER, NULL,
-          N_ ("This release of Warpglass does not know this property.")
+          .key = json_object_iter_key (at),
+          .group = WG_GROUP_OTHER,
+          .unit = WG_UNIT_NUMBER,
+          .label = NULL,
+          .explanation = N_ ("This release of Warpglass does not know this property.")
         };
 
         if (g_hash_table_size (seen) < WG_LISTING_MAX_PROPERTIES

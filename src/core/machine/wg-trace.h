@@ -15,7 +15,8 @@ typedef struct
 typedef struct
 {
   WgTracePoint points[WG_TRACE_CAPACITY];
-  guint first, length;
+  guint first;
+  guint length;
 } WgTrace;
 
 static inline void

@@ -163,7 +163,8 @@ wg_timing_find_typical (const GArray *timings)
     .above = find_median (timings, offsetof (WgTiming, above)),
     .below = find_median (timings, offsetof (WgTiming, below)),
   };
-  guint throttled = 0, shared = 0;
+  guint throttled = 0;
+  guint shared = 0;
 
   for (int i = 0; i < WG_N_CONTROLS; i++)
     typical.controls[i] =
@@ -345,5 +346,7 @@ wg_change_test_run (WgChangeTest *self, const WgTiming *timing, const WgTiming *
     standing = WG_STANDING_FASTER;
   else if (fabs (change) <= self->threshold && is_sharp)
     standing = WG_STANDING_SAME;
-  return (WgChange){ standing, expm1 (smallest), explain (timing, reference, standing) };
+  return (WgChange){ .standing = standing,
+                     .smallest_change = expm1 (smallest),
+                     .reason = explain (timing, reference, standing) };
 }

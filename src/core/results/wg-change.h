@@ -15,12 +15,16 @@ typedef struct
   double error;        /* of that, as a share of it */
   double degrees;      /* of freedom, of the error */
   double unseen; /* the share by which a second run could differ without the rounds showing it */
-  double spread, drift; /* between the quartiles of its rounds, and of its control */
-  double above, below;  /* from the lower quartile of its rounds to the slowest and the fastest */
+  double spread;
+  double drift; /* between the quartiles of its rounds, and of its control */
+  double above;
+  double below; /* from the lower quartile of its rounds to the slowest and the fastest */
   double controls[WG_N_CONTROLS]; /* larger is slower */
   double scatter;                 /* of a reference: the deviation seen elsewhere, or 0 */
   int64_t threads;
-  gboolean has_rounds, throttled, shared;
+  gboolean has_rounds;
+  gboolean throttled;
+  gboolean shared;
 } WgTiming;
 
 WgTiming wg_timing_from_point (const WgMeasurement *point);

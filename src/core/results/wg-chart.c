@@ -97,7 +97,8 @@ wg_panel_add_curve (WgChartPanel *self, const WgSeries *series)
 {
   WgCurve *curve = g_new (WgCurve, 1);
 
-  *curve = (WgCurve){ series, g_array_new (FALSE, FALSE, sizeof (WgChartPoint)) };
+  *curve =
+      (WgCurve){ .series = series, .points = g_array_new (FALSE, FALSE, sizeof (WgChartPoint)) };
   g_ptr_array_add (self->curves, curve);
   return curve;
 }

@@ -33,9 +33,11 @@ typedef struct
 
 typedef struct
 {
-  double x, y;      /* y is NaN for a point that has no time */
-  double low, high; /* its spread, or NaN */
-  double cold;      /* its first call, or NaN */
+  double x;
+  double y; /* y is NaN for a point that has no time */
+  double low;
+  double high; /* its spread, or NaN */
+  double cold; /* its first call, or NaN */
   WgMeasurement *measurement;
   WgResults *run;
 } WgChartPoint;
@@ -49,7 +51,8 @@ typedef struct
 typedef struct
 {
   char *label;
-  double flop_rate, byte_rate; /* byte_rate may be NaN */
+  double flop_rate;
+  double byte_rate; /* byte_rate may be NaN */
 } WgRoof;
 
 typedef enum
@@ -64,7 +67,8 @@ typedef struct
   WgPanelKind kind;
   char *title;
   char *placeholder; /* shown where there is nothing to draw */
-  WgAxis x, y;
+  WgAxis x;
+  WgAxis y;
   double guide;      /* a y to mark with a line, or NaN */
   GPtrArray *curves; /* of WgCurve */
   GArray *roofs;     /* of WgRoof */
@@ -73,7 +77,10 @@ typedef struct
 /* It owns everything here, and references to the runs that its points come from. */
 typedef struct
 {
-  char *title, *sentence, *problems, *caption; /* each may be NULL */
+  char *title;
+  char *sentence;
+  char *problems;
+  char *caption; /* each may be NULL */
   GPtrArray *series;
   GPtrArray *panels;
   GPtrArray *runs;

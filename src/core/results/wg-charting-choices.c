@@ -16,15 +16,21 @@ wg_charting_build_samples (WgResults *run, WgMeasurement *point)
   WgCurve *curve = wg_panel_add_curve (panel, wg_chart_add_series (chart, point->variant, 0));
 
   g_ptr_array_add (chart->runs, wg_results_ref (run));
-  panel->x = (WgAxis){ g_strdup (_ ("Sample")), WG_QUANTITY_SIDE, FALSE };
-  panel->y = (WgAxis){ g_strdup (_ ("Time per call")), WG_QUANTITY_SECONDS, FALSE };
+  panel->x = (WgAxis){ .title = g_strdup (_ ("Sample")), .unit = WG_QUANTITY_SIDE, .log = FALSE };
+  panel->y = (WgAxis){ .title = g_strdup (_ ("Time per call")),
+                       .unit = WG_QUANTITY_SECONDS,
+                       .log = FALSE };
   panel->guide = point->seconds;
   panel->placeholder = g_strdup (_ ("This point has no samples."));
   for (guint i = 0; point->samples != NULL && i < point->samples->len; i++)
     {
-      WgChartPoint sample = {
-        i + 1, g_array_index (point->samples, double, i), NAN, NAN, NAN, point, run
-      };
+      WgChartPoint sample = { .x = i + 1,
+                              .y = g_array_index (point->samples, double, i),
+                              .low = NAN,
+                              .high = NAN,
+                              .cold = NAN,
+                              .measurement = point,
+                              .run = run };
 
       g_array_append_val (curve->points, sample);
     }

@@ -93,7 +93,13 @@ convert (const Builder *self, const WgMeasurement *point, double seconds)
 static WgChartPoint
 make_point (const Builder *self, const WgTrack *track, WgMeasurement *point, Reading reading)
 {
-  WgChartPoint made = { (double) point->size, NAN, NAN, NAN, NAN, point, track->run };
+  WgChartPoint made = { .x = (double) point->size,
+                        .y = NAN,
+                        .low = NAN,
+                        .high = NAN,
+                        .cold = NAN,
+                        .measurement = point,
+                        .run = track->run };
 
   if (self->options->mode == WG_MODE_ROOFLINE)
     made.x = wg_measurement_count_flops (point) / wg_measurement_count_bytes (point);
@@ -108,8 +114,8 @@ make_point (const Builder *self, const WgTrack *track, WgMeasurement *point, Rea
                      / (double) point->calls);
   else
     {
-      double fast = convert (self, point, point->seconds_low),
-             slow = convert (self, point, point->seconds_high);
+      double fast = convert (self, point, point->seconds_low);
+      double slow = convert (self, point, point->seconds_high);
 
       made.y = convert (self, point, point->seconds);
       made.low = fmin (fast, slow);
@@ -150,23 +156,30 @@ set_axes (const Builder *self, WgChartPanel *panel, const WgTrack *track)
                        : kind == WG_WORK_BYTES ? _ ("Bytes copied")
                                                : _ ("Matrix side (elements)");
 
-  panel->x = (WgAxis){ g_strdup (across),
-                       kind == WG_WORK_BYTES ? WG_QUANTITY_BYTES : WG_QUANTITY_SIDE, TRUE };
+  panel->x = (WgAxis){ .title = g_strdup (across),
+                       .unit = kind == WG_WORK_BYTES ? WG_QUANTITY_BYTES : WG_QUANTITY_SIDE,
+                       .log = TRUE };
   panel->placeholder = g_strdup (_ ("Nothing has been timed."));
   if (self->options->mode == WG_MODE_TIME)
-    panel->y =
-        (WgAxis){ g_strdup (track->first->calls > 0 ? _ ("Total time") : _ ("Time per call")),
-                  WG_QUANTITY_SECONDS, TRUE };
+    panel->y = (WgAxis){ .title = g_strdup (track->first->calls > 0 ? _ ("Total time")
+                                                                    : _ ("Time per call")),
+                         .unit = WG_QUANTITY_SECONDS,
+                         .log = TRUE };
   else if (self->options->mode == WG_MODE_THROUGHPUT)
     panel->y =
-        (WgAxis){ g_strdup (_ ("Throughput")),
-                  kind == WG_WORK_PRODUCT ? WG_QUANTITY_FLOP_RATE : WG_QUANTITY_BYTE_RATE, TRUE };
+        (WgAxis){ .title = g_strdup (_ ("Throughput")),
+                  .unit = kind == WG_WORK_PRODUCT ? WG_QUANTITY_FLOP_RATE : WG_QUANTITY_BYTE_RATE,
+                  .log = TRUE };
   else if (self->options->mode == WG_MODE_SPEEDUP)
-    panel->y = (WgAxis){ g_strdup_printf (_ ("Speed-up over %s"),
-                                          self->baseline != NULL ? self->baseline->label : "?"),
-                         WG_QUANTITY_RATIO, TRUE };
+    panel->y =
+        (WgAxis){ .title = g_strdup_printf (_ ("Speed-up over %s"),
+                                            self->baseline != NULL ? self->baseline->label : "?"),
+                  .unit = WG_QUANTITY_RATIO,
+                  .log = TRUE };
   else
-    panel->y = (WgAxis){ g_strdup (_ ("Share of the device’s peak")), WG_QUANTITY_SHARE, FALSE };
+    panel->y = (WgAxis){ .title = g_strdup (_ ("Share of the device’s peak")),
+                         .unit = WG_QUANTITY_SHARE,
+                         .log = FALSE };
   if (self->options->mode == WG_MODE_SHARE
       || (self->options->mode == WG_MODE_THROUGHPUT && workload == NULL))
     {
@@ -303,7 +316,9 @@ add_roof (WgChartPanel *panel, const WgTrack *track)
   if (point == NULL || isnan (point->peak_gflops) || panel->roofs->len >= MAX_ROOFS)
     return;
 
-  WgRoof roof = { NULL, point->peak_gflops * 1e9, point->peak_gbps * 1e9 };
+  WgRoof roof = { .label = NULL,
+                  .flop_rate = point->peak_gflops * 1e9,
+                  .byte_rate = point->peak_gbps * 1e9 };
 
   for (guint i = 0; i < panel->roofs->len; i++)
     if (g_array_index (panel->roofs, WgRoof, i).flop_rate == roof.flop_rate)
@@ -322,9 +337,12 @@ add_to_roofline (Builder *self, GPtrArray *group)
     {
       WgChartPanel *panel = wg_chart_add_panel (self->chart, WG_PANEL_LINES, _ ("Roofline"));
 
-      panel->x = (WgAxis){ g_strdup (_ ("Arithmetic intensity (FLOP per byte)")),
-                           WG_QUANTITY_NUMBER, TRUE };
-      panel->y = (WgAxis){ g_strdup (_ ("Throughput")), WG_QUANTITY_FLOP_RATE, TRUE };
+      panel->x = (WgAxis){ .title = g_strdup (_ ("Arithmetic intensity (FLOP per byte)")),
+                           .unit = WG_QUANTITY_NUMBER,
+                           .log = TRUE };
+      panel->y = (WgAxis){ .title = g_strdup (_ ("Throughput")),
+                           .unit = WG_QUANTITY_FLOP_RATE,
+                           .log = TRUE };
       panel->placeholder = g_strdup (_ ("A roofline needs a workload that does arithmetic."));
     }
   for (guint i = 0; i < group->len; i++)
@@ -371,7 +389,9 @@ wg_charting_build (GPtrArray *runs, const WgChartOptions *options)
   g_autoptr (GPtrArray) shown = g_ptr_array_new ();
   g_autoptr (GHashTable) styles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) series = g_hash_table_new (g_str_hash, g_str_equal);
-  Builder self = { wg_chart_new (), options, styles, series };
+  Builder self = {
+    .chart = wg_chart_new (), .options = options, .styles = styles, .series = series
+  };
 
   for (guint i = 0; i < runs->len; i++)
     g_ptr_array_add (self.chart->runs, wg_results_ref (runs->pdata[i]));

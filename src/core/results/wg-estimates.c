@@ -15,7 +15,8 @@
 static int
 compare_doubles (const void *left, const void *right)
 {
-  double a = *(const double *) left, b = *(const double *) right;
+  double a = *(const double *) left;
+  double b = *(const double *) right;
 
   return (a > b) - (a < b);
 }
@@ -100,7 +101,8 @@ student_tail (double t, int degrees)
 double
 wg_student_quantile (double tail, int degrees)
 {
-  double low = 1e-3, high = 1e12;
+  double low = 1e-3;
+  double high = 1e12;
 
   while (high / low > 1.0001)
     {

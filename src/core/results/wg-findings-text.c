@@ -51,7 +51,8 @@ wg_finding_explain (const WgFinding *self)
 static char *
 describe_outliers (const WgFindings *self)
 {
-  guint counts[WG_STANDING_WRONG + 1] = { 0 }, rows = self->fleet->rows->len;
+  guint counts[WG_STANDING_WRONG + 1] = { 0 };
+  guint rows = self->fleet->rows->len;
 
   for (guint i = 0; i < rows; i++)
     counts[((WgFleetRow *) self->fleet->rows->pdata[i])->worst.standing]++;

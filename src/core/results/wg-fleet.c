@@ -58,7 +58,8 @@ wg_fleet_add_row (WgFleet *self, char *label, gboolean has_cells)
 static int
 compare_rows (const void *left, const void *right)
 {
-  WgFleetCell a = (*(WgFleetRow *const *) left)->worst, b = (*(WgFleetRow *const *) right)->worst;
+  WgFleetCell a = (*(WgFleetRow *const *) left)->worst;
+  WgFleetCell b = (*(WgFleetRow *const *) right)->worst;
 
   if (!wg_standing_is_outlier (a.standing) && !wg_standing_is_outlier (b.standing))
     return 0;
@@ -85,7 +86,7 @@ wg_fleet_cell_add (WgFleetCell *self, WgStanding standing, double ratio)
   if (standing < self->standing)
     return;
   if (standing > self->standing)
-    *self = (WgFleetCell){ standing, (float) ratio, 0 };
+    *self = (WgFleetCell){ .standing = standing, .ratio = (float) ratio, .count = 0 };
   self->count++;
   if (standing == WG_STANDING_SAME || standing == WG_STANDING_INCONCLUSIVE)
     self->ratio *= (float) pow (ratio / self->ratio, 1.0 / self->count);

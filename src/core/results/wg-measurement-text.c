@@ -205,7 +205,7 @@ read_extent (WgMeasurement *self, const json_t *json)
 
   self->extent = wg_extent_square (self->size);
   if (wg_json_get_integers (json, "shape", shape, 3) == 3)
-    self->extent = (WgExtent){ shape[0], shape[1], shape[2] };
+    self->extent = (WgExtent){ .m = shape[0], .n = shape[1], .k = shape[2] };
   return MIN (MIN (self->extent.m, self->extent.n), MIN (self->extent.k, self->size)) >= 1
          && MAX (MAX (self->extent.m, self->extent.n), MAX (self->extent.k, self->size))
                 <= WG_MAX_SIDE;

@@ -33,46 +33,71 @@ typedef struct
 {
   WgSpanKind kind;
   int stream;
-  double start, end;
+  double start;
+  double end;
 } WgStreamSpan;
 
 /* A counted reference, read-only once shared. docs/results-format.md explains the fields. Where
  * one does not apply, a text is empty, a real is NaN, an integer is 0 and an array is NULL. */
 typedef struct
 {
-  const char *workload, *device, *variant, *dtype;
+  const char *workload;
+  const char *device;
+  const char *variant;
+  const char *dtype;
   int64_t size;
   WgExtent extent;
-  int64_t block_size, threads;
+  int64_t block_size;
+  int64_t threads;
 
   WgStatus status;
   gboolean provisional; /* its run has not taken all its rounds */
-  const char *reason, *note;
+  const char *reason;
+  const char *note;
   gboolean verified;
   double max_error;
   int64_t seed;
-  double input_low, input_high;
+  double input_low;
+  double input_high;
 
   /* Only where the status is ok. */
-  double seconds, seconds_low, seconds_high; /* the median and the quartiles */
-  GArray *samples;                           /* of double */
-  GArray *round_seconds;                     /* of double: the median of each round */
+  double seconds;
+  double seconds_low;
+  double seconds_high;   /* the median and the quartiles */
+  GArray *samples;       /* of double */
+  GArray *round_seconds; /* of double: the median of each round */
   int64_t rounds;
   double uncertainty; /* how far @seconds may be off, as a share of it */
-  double control_arithmetic, control_cache, control_memory, control_drift;
-  int64_t batch, throttled_samples, shared_samples, power_capped_samples;
-  double clock_hertz, memory_clock_hertz, power_watts, temperature_celsius;
-  double share_at_clock, flop_per_joule;
+  double control_arithmetic;
+  double control_cache;
+  double control_memory;
+  double control_drift;
+  int64_t batch;
+  int64_t throttled_samples;
+  int64_t shared_samples;
+  int64_t power_capped_samples;
+  double clock_hertz;
+  double memory_clock_hertz;
+  double power_watts;
+  double temperature_celsius;
+  double share_at_clock;
+  double flop_per_joule;
   const char *cache;
-  double gflops, gbps;
-  double end_to_end_seconds, first_call_seconds;
+  double gflops;
+  double gbps;
+  double end_to_end_seconds;
+  double first_call_seconds;
   int64_t calls;
-  double total_seconds, unsynchronized_seconds;
+  double total_seconds;
+  double unsynchronized_seconds;
   GArray *timeline; /* of WgStreamSpan */
 
   double estimated_seconds; /* of a point that was skipped as too slow */
-  double peak_gflops, peak_gbps;
-  int64_t registers, shared_bytes, threads_per_block;
+  double peak_gflops;
+  double peak_gbps;
+  int64_t registers;
+  int64_t shared_bytes;
+  int64_t threads_per_block;
   double occupancy;
   const char *library;
 } WgMeasurement;

@@ -10,7 +10,8 @@
 typedef struct
 {
   const WgResults *run;
-  const char *device, *model;
+  const char *device;
+  const char *model;
   GPtrArray *keys;    /* in the file's order; they belong to Comparer.keys */
   GHashTable *points; /* those very pointers to WgMeasurement */
   WgFleetRow *row;
@@ -31,8 +32,9 @@ typedef struct
   GStringChunk *keys;
   GHashTable *columns; /* their labels to their positions */
   GPtrArray *members;
-  GHashTable *examined;                      /* the runs that have had a verdict on something */
-  GArray *smallest_changes, *machine_ratios; /* of double, from each compared point */
+  GHashTable *examined; /* the runs that have had a verdict on something */
+  GArray *smallest_changes;
+  GArray *machine_ratios; /* of double, from each compared point */
 } Comparer;
 
 static void
@@ -50,8 +52,11 @@ add_member (Comparer *self, const WgResults *run, const char *device)
 {
   Member *member = g_new (Member, 1);
 
-  *member = (Member){ run, device, wg_results_get_model (run, device), g_ptr_array_new (),
-                      g_hash_table_new (NULL, NULL) };
+  *member = (Member){ .run = run,
+                      .device = device,
+                      .model = wg_results_get_model (run, device),
+                      .keys = g_ptr_array_new (),
+                      .points = g_hash_table_new (NULL, NULL) };
   g_ptr_array_add (self->members, member);
   return member;
 }
@@ -124,8 +129,14 @@ static void
 report (Comparer *self, Member *member, const WgMeasurement *point, double ratio, WgChange change)
 {
   WgFindings *result = self->result;
-  WgFinding finding = { change.standing, member->run, member->run->rank, member->device,
-                        point,           ratio,       change.reason,     change.smallest_change };
+  WgFinding finding = { .standing = change.standing,
+                        .run = member->run,
+                        .rank = member->run->rank,
+                        .device = member->device,
+                        .point = point,
+                        .ratio = ratio,
+                        .reason = change.reason,
+                        .smallest_change = change.smallest_change };
 
   if (member->row == NULL)
     member->row = wg_fleet_add_row (result->fleet, wg_finding_get_label (&finding), TRUE);
@@ -146,7 +157,8 @@ static void
 report_untimed (Comparer *self, Member *member, const WgMeasurement *point, WgStanding standing,
                 const char *reason)
 {
-  report (self, member, point, NAN, (WgChange){ standing, NAN, reason });
+  report (self, member, point, NAN,
+          (WgChange){ .standing = standing, .smallest_change = NAN, .reason = reason });
 }
 
 static void
@@ -252,8 +264,8 @@ compare_pair (Comparer *self, const WgResults *first, const WgResults *second)
   add_members (self, second);
   for (guint i = 0; i < n_first; i++)
     {
-      Member *base = self->members->pdata[i],
-             *member = find_counterpart (self, n_first, base, second);
+      Member *base = self->members->pdata[i];
+      Member *member = find_counterpart (self, n_first, base, second);
       double burst_scatter = find_burst_scatter (base, member);
 
       for (guint j = 0; j < base->keys->len; j++)
@@ -263,7 +275,7 @@ compare_pair (Comparer *self, const WgResults *first, const WgResults *second)
           Reference reference = none;
 
           if (before->status == WG_STATUS_OK)
-            reference = (Reference){ before, wg_timing_from_point (before) };
+            reference = (Reference){ .example = before, .timing = wg_timing_from_point (before) };
           if (lacks_rounds (before, after))
             reference.timing.scatter = burst_scatter;
           if (before->status == WG_STATUS_WRONG)
@@ -390,7 +402,14 @@ compare_fleet (Comparer *self, GPtrArray *runs)
 static void
 report_whole (Comparer *self, const WgResults *run, int rank, const char *reason)
 {
-  WgFinding finding = { WG_STANDING_MISSING, run, rank, NULL, NULL, NAN, reason, NAN };
+  WgFinding finding = { .standing = WG_STANDING_MISSING,
+                        .run = run,
+                        .rank = rank,
+                        .device = NULL,
+                        .point = NULL,
+                        .ratio = NAN,
+                        .reason = reason,
+                        .smallest_change = NAN };
 
   g_hash_table_add (self->examined, (void *) run);
   g_array_append_val (self->result->outliers, finding);
@@ -440,13 +459,15 @@ find_missing_ranks (Comparer *self, GPtrArray *runs)
 static int
 compare_findings (const void *left, const void *right)
 {
-  const WgFinding *a = left, *b = right;
+  const WgFinding *a = left;
+  const WgFinding *b = right;
 
   if (a->standing != b->standing)
     return (int) b->standing - (int) a->standing;
 
   /* A point without a time may be the slowest of all. */
-  double first = fmin (a->ratio, INFINITY), second = fmin (b->ratio, INFINITY);
+  double first = fmin (a->ratio, INFINITY);
+  double second = fmin (b->ratio, INFINITY);
 
   return (second > first) - (second < first);
 }
@@ -473,7 +494,8 @@ is_before_and_after (GPtrArray *runs)
   if (runs->len != 2)
     return FALSE;
 
-  const WgResults *first = runs->pdata[0], *second = runs->pdata[1];
+  const WgResults *first = runs->pdata[0];
+  const WgResults *second = runs->pdata[1];
   gboolean are_ranks = first->rank >= 0 && second->rank >= 0 && first->rank != second->rank;
 
   return !are_ranks || first->world_size != second->world_size;
@@ -508,12 +530,20 @@ wg_findings_new (GPtrArray *runs, double threshold)
   g_autoptr (GArray) smallest_changes = g_array_new (FALSE, FALSE, sizeof (double));
   g_autoptr (GArray) machine_ratios = g_array_new (FALSE, FALSE, sizeof (double));
   WgFindings *result = g_new (WgFindings, 1);
-  Comparer self = {
-    result, test, keys, columns, members, examined, smallest_changes, machine_ratios
-  };
+  Comparer self = { .result = result,
+                    .test = test,
+                    .keys = keys,
+                    .columns = columns,
+                    .members = members,
+                    .examined = examined,
+                    .smallest_changes = smallest_changes,
+                    .machine_ratios = machine_ratios };
 
-  *result = (WgFindings){ create_findings (), create_findings (), create_findings (),
-                          .is_pair = is_pair, .fleet = wg_fleet_new () };
+  *result = (WgFindings){ .outliers = create_findings (),
+                          .speedups = create_findings (),
+                          .inconclusive = create_findings (),
+                          .is_pair = is_pair,
+                          .fleet = wg_fleet_new () };
   if (is_pair)
     compare_pair (&self, runs->pdata[0], runs->pdata[1]);
   else

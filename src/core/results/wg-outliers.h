@@ -29,11 +29,12 @@ typedef struct
 {
   GArray *outliers; /* of WgFinding: wrong, then slower by falling ratio, then missing */
   GArray *speedups;
-  GArray *inconclusive;       /* by falling ratio */
-  guint compared, uncompared; /* timed points with a reference, and without */
-  gboolean is_pair;           /* a before and an after, rather than a fleet */
-  double smallest_change;     /* the median over the compared points, or NaN */
-  double machine_ratio;       /* of a pair: the control's time after over before, or NaN */
+  GArray *inconclusive; /* by falling ratio */
+  guint compared;
+  guint uncompared;       /* timed points with a reference, and without */
+  gboolean is_pair;       /* a before and an after, rather than a fleet */
+  double smallest_change; /* the median over the compared points, or NaN */
+  double machine_ratio;   /* of a pair: the control's time after over before, or NaN */
   WgFleet *fleet;
 } WgFindings;
 

@@ -225,10 +225,10 @@ add_path (GArray *loadings, const char *path, GError **error)
   guint first = loadings->len;
 
   if (folder == NULL)
-    g_array_append_vals (loadings, &(Loading){ g_strdup (path) }, 1);
+    g_array_append_vals (loadings, &(Loading){ .path = g_strdup (path) }, 1);
   for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
     if (name[0] != '.' && wg_text_has_extension (name, ".jsonl"))
-      g_array_append_vals (loadings, &(Loading){ g_build_filename (path, name, NULL) }, 1);
+      g_array_append_vals (loadings, &(Loading){ .path = g_build_filename (path, name, NULL) }, 1);
   if (loadings->len == first)
     {
       g_autofree char *name = wg_text_printable (path);
@@ -274,7 +274,7 @@ wg_results_load_many_of (const char *const *paths, const char *workload, GError 
 {
   g_autoptr (GArray) loadings = g_array_new (FALSE, FALSE, sizeof (Loading));
   g_autoptr (GPtrArray) runs = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref);
-  Queue queue = { loadings, workload };
+  Queue queue = { .loadings = loadings, .workload = workload };
   pthread_t threads[MAX_READERS];
   int n_threads = 0;
 

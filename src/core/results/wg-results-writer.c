@@ -13,7 +13,8 @@ struct WgResultsWriter
   char *path;
   int fd;
   gboolean csv;
-  guint written, replacements; /* of the results, as far as the file has them */
+  guint written;
+  guint replacements; /* of the results, as far as the file has them */
   off_t length;
 };
 

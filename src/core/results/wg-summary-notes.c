@@ -74,15 +74,16 @@ wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks)
           const WgMeasurement *point = track->points->pdata[j];
 
           if (tallies[point->status].count++ == 0)
-            tallies[point->status] = (Tally){ 1, track, point };
+            tallies[point->status] = (Tally){ .count = 1, .track = track, .first = point };
           disturbed += wg_measurement_is_disturbed (point);
           if (!isnan (point->control_drift))
             g_array_append_val (drifts, point->control_drift);
         }
     }
 
-  const Tally *wrong = &tallies[WG_STATUS_WRONG], *refused = &tallies[WG_STATUS_REFUSED],
-              *failed = &tallies[WG_STATUS_FAILED];
+  const Tally *wrong = &tallies[WG_STATUS_WRONG];
+  const Tally *refused = &tallies[WG_STATUS_REFUSED];
+  const Tally *failed = &tallies[WG_STATUS_FAILED];
   guint skipped = tallies[WG_STATUS_SKIPPED].count;
 
   add_example (phrases, wrong,

@@ -71,7 +71,7 @@ next_smaller (GPtrArray *tracks, int64_t size)
 WgCrossover
 wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_end)
 {
-  WgCrossover found = { WG_CROSSOVER_UNKNOWN };
+  WgCrossover found = { .kind = WG_CROSSOVER_UNKNOWN };
   const WgMeasurement *point = next_smaller (challengers, G_MAXINT64);
 
   for (int i = 0; point != NULL && i < MAX_COMPARED;
@@ -130,7 +130,8 @@ is_on_gpu (const WgTrack *track, const WgTrack *unused)
 static char *
 describe_gpu_crossover (const char *gpu, WgCrossover kernel, WgCrossover whole)
 {
-  long long size = kernel.size, whole_size = whole.size;
+  long long size = kernel.size;
+  long long whole_size = whole.size;
 
   if (kernel.kind == WG_CROSSOVER_NEVER)
     return g_strdup_printf (
@@ -184,7 +185,8 @@ has_same_threads (const WgTrack *track, const WgTrack *like)
 static char *
 describe_threads (GPtrArray *group, const WgTrack *best)
 {
-  const WgTrack *fewest = best, *most = best;
+  const WgTrack *fewest = best;
+  const WgTrack *most = best;
 
   for (guint i = 0; i < group->len; i++)
     {
@@ -200,7 +202,8 @@ describe_threads (GPtrArray *group, const WgTrack *best)
   g_autoptr (GPtrArray) few = select_tracks (group, has_same_threads, fewest);
   g_autoptr (GPtrArray) many = select_tracks (group, has_same_threads, most);
   WgCrossover found = fewest != most ? wg_crossover_find (many, few, FALSE) : (WgCrossover){ 0 };
-  long long high = most->first->threads, low = fewest->first->threads;
+  long long high = most->first->threads;
+  long long low = fewest->first->threads;
 
   if (found.compared < 2)
     return NULL;
@@ -262,7 +265,8 @@ static char *
 describe_loop (GPtrArray *group, const WgTrack *best)
 {
   g_autoptr (GPtrArray) gpus = select_tracks (group, is_on_gpu, NULL);
-  const WgTrack *gpu = wg_tracks_find_best (gpus, NULL), *track = gpu != NULL ? gpu : best;
+  const WgTrack *gpu = wg_tracks_find_best (gpus, NULL);
+  const WgTrack *track = gpu != NULL ? gpu : best;
   const WgMeasurement *point = wg_track_get_largest (track);
 
   if (isnan (point->total_seconds))
@@ -284,7 +288,8 @@ describe_loop (GPtrArray *group, const WgTrack *best)
 static char *
 describe_overlap (GPtrArray *group, const WgTrack *best)
 {
-  const WgMeasurement *one = NULL, *several = NULL;
+  const WgMeasurement *one = NULL;
+  const WgMeasurement *several = NULL;
 
   for (guint i = 0; i < group->len; i++)
     {

@@ -5,7 +5,9 @@
 
 typedef struct
 {
-  gboolean dtypes, threads, gpus;
+  gboolean dtypes;
+  gboolean threads;
+  gboolean gpus;
   gboolean runs[2];       /* whether several have measured a CPU, and anything else */
   GHashTable *run_labels; /* WgResults to the text that tells it from the others, if it needs one */
 } Differences;
@@ -49,7 +51,8 @@ add_run (GPtrArray *tracks, WgResults *run)
 static int
 compare_sizes (const void *left, const void *right)
 {
-  int64_t a = (*(WgMeasurement *const *) left)->size, b = (*(WgMeasurement *const *) right)->size;
+  int64_t a = (*(WgMeasurement *const *) left)->size;
+  int64_t b = (*(WgMeasurement *const *) right)->size;
 
   return (a > b) - (a < b);
 }
@@ -147,7 +150,8 @@ static char *
 name_device (const WgTrack *track)
 {
   const json_t *devices = json_object_get (track->run->header, "devices");
-  const char *id = track->first->device, *model = wg_results_get_model (track->run, id);
+  const char *id = track->first->device;
+  const char *model = wg_results_get_model (track->run, id);
   int alike = 0;
 
   if (wg_track_is_cpu (track))
@@ -294,9 +298,10 @@ wg_track_same_device (const WgTrack *a, const WgTrack *b)
 static gboolean
 is_better (const WgTrack *track, const WgTrack *other)
 {
-  const WgMeasurement *a = wg_track_get_largest (track), *b = wg_track_get_largest (other);
-  const WgMeasurement *a_there = wg_track_find (track, b->extent),
-                      *b_there = wg_track_find (other, a->extent);
+  const WgMeasurement *a = wg_track_get_largest (track);
+  const WgMeasurement *b = wg_track_get_largest (other);
+  const WgMeasurement *a_there = wg_track_find (track, b->extent);
+  const WgMeasurement *b_there = wg_track_find (other, a->extent);
 
   if (a_there != NULL)
     return a_there->seconds < b->seconds;

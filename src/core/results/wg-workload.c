@@ -60,7 +60,9 @@ wg_workload_count_flops (const WgWorkload *self, WgExtent extent)
 double
 wg_workload_count_bytes (const WgWorkload *self, WgExtent extent, int element_size)
 {
-  double m = (double) extent.m, n = (double) extent.n, k = (double) extent.k;
+  double m = (double) extent.m;
+  double n = (double) extent.n;
+  double k = (double) extent.k;
 
   if (self->kind == WG_WORK_BYTES)
     return m;
@@ -71,7 +73,7 @@ wg_workload_count_bytes (const WgWorkload *self, WgExtent extent, int element_si
 WgExtent
 wg_extent_square (int64_t side)
 {
-  return (WgExtent){ side, side, side };
+  return (WgExtent){ .m = side, .n = side, .k = side };
 }
 
 gboolean

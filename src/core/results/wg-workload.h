@@ -7,7 +7,9 @@
 /* m by k times k by n for a product. Otherwise all three are the side, or a transfer's bytes. */
 typedef struct
 {
-  int64_t m, n, k;
+  int64_t m;
+  int64_t n;
+  int64_t k;
 } WgExtent;
 
 #define WG_MAX_SIDE ((int64_t) 1 << 40)

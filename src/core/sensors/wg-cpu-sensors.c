@@ -12,7 +12,8 @@
 
 typedef struct
 {
-  uint64_t busy, total;
+  uint64_t busy;
+  uint64_t total;
 } Ticks;
 
 struct WgCpuSensors
@@ -43,7 +44,7 @@ find_thermometer (void)
 static double
 advance (Ticks *last, char *columns)
 {
-  Ticks now = { 0, 0 };
+  Ticks now = { .busy = 0, .total = 0 };
   double load = NAN;
 
   for (int i = 0; i < 8; i++)
@@ -92,7 +93,8 @@ read_loads (WgCpuSensors *self, WgSample *sample)
 static double
 read_clock (int n_cores)
 {
-  int n_read = MIN (n_cores, MAX_CLOCKS), n_known = 0;
+  int n_read = MIN (n_cores, MAX_CLOCKS);
+  int n_known = 0;
   double sum = 0;
 
   for (int i = 0; i < n_read; i++)
@@ -132,7 +134,8 @@ void
 wg_cpu_sensors_read (WgCpuSensors *self, WgSample *sample)
 {
   double *values = sample->values;
-  int64_t available = 0, total = 0;
+  int64_t available = 0;
+  int64_t total = 0;
 
   sample->state = WG_SAMPLE_OK;
   read_loads (self, sample);

@@ -56,13 +56,15 @@ wg_gpu_facts_pci_address (int64_t domain, int64_t bus, int64_t device)
 WgDeviceInfo *
 wg_gpu_facts_describe_card (int index, gboolean *lost)
 {
-  char name[WG_NVML_TEXT_SIZE + 1] = "", uuid[WG_NVML_TEXT_SIZE + 1] = "";
+  char name[WG_NVML_TEXT_SIZE + 1] = "";
+  char uuid[WG_NVML_TEXT_SIZE + 1] = "";
   g_autofree char *id = g_strdup_printf ("gpu:%d", index);
   WgNvmlDevice *card = NULL;
   WgNvmlMemory memory;
   WgNvmlPci pci;
   WgDeviceInfo *device;
-  int major, minor;
+  int major;
+  int minor;
   int status = WG_NVML (DeviceGetHandleByIndex_v2, index, &card);
 
   if (status == WG_NVML_OK)

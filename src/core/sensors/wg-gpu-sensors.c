@@ -46,7 +46,7 @@ let_go (WgGpuSensors *self)
   if (self->started)
     wg_nvml_stop ();
   self->started = FALSE;
-  self->match = (WgNvmlMatch){ NULL, NULL };
+  self->match = (WgNvmlMatch){ .card = NULL, .instance = NULL };
 }
 
 void
@@ -101,8 +101,8 @@ read_gauges (WgNvmlDevice *card, double *values)
 static double
 read_temperature (WgNvmlDevice *card)
 {
-  WgNvmlTemperature reading = { WG_NVML_STRUCT_VERSION (WgNvmlTemperature, 1),
-                                WG_NVML_TEMPERATURE_GPU };
+  WgNvmlTemperature reading = { .version = WG_NVML_STRUCT_VERSION (WgNvmlTemperature, 1),
+                                .sensor = WG_NVML_TEMPERATURE_GPU };
   unsigned celsius = 0;
 
   if (WG_NVML (DeviceGetTemperatureV, card, &reading) == WG_NVML_OK)
@@ -135,7 +135,7 @@ read_throttle (WgNvmlDevice *card)
 static void
 read_memory (WgNvmlDevice *instance, double *values)
 {
-  WgNvmlMemory2 memory = { WG_NVML_STRUCT_VERSION (WgNvmlMemory2, 2) };
+  WgNvmlMemory2 memory = { .version = WG_NVML_STRUCT_VERSION (WgNvmlMemory2, 2) };
   WgNvmlMemory old = { 0 };
 
   if (WG_NVML (DeviceGetMemoryInfo_v2, instance, &memory) == WG_NVML_OK)
@@ -182,8 +182,10 @@ list_processes (WgNvmlDevice *instance, gboolean compute, GArray *processes)
     }
   for (unsigned i = 0; status == WG_NVML_OK && i < count; i++)
     {
-      WgProcess process = { found[i].pid,
-                            found[i].memory > INT64_MAX ? -1 : (int64_t) found[i].memory, compute };
+      WgProcess process = { .pid = found[i].pid,
+                            .memory_bytes =
+                                found[i].memory > INT64_MAX ? -1 : (int64_t) found[i].memory,
+                            .compute = compute };
 
       if (compute || !is_listed (processes, process.pid))
         g_array_append_val (processes, process);
@@ -194,7 +196,8 @@ list_processes (WgNvmlDevice *instance, gboolean compute, GArray *processes)
 static int
 compare_processes (const void *a, const void *b)
 {
-  const WgProcess *first = a, *second = b;
+  const WgProcess *first = a;
+  const WgProcess *second = b;
 
   return (first->memory_bytes < second->memory_bytes)
          - (first->memory_bytes > second->memory_bytes);
@@ -305,9 +308,10 @@ wg_gpu_sensors_read (WgGpuSensors *self, WgSample *sample, gboolean with_names)
 static double
 read_instant_power (WgNvmlDevice *card)
 {
-  WgNvmlField field = { WG_NVML_FIELD_POWER_INSTANT };
+  WgNvmlField field = { .id = WG_NVML_FIELD_POWER_INSTANT };
   unsigned milliwatts = 0;
-  int major = 0, minor = 0;
+  int major = 0;
+  int minor = 0;
 
   if (WG_NVML (DeviceGetFieldValues, card, 1, &field) == WG_NVML_OK && field.status == WG_NVML_OK
       && field.type == WG_NVML_VALUE_UNSIGNED)
@@ -333,7 +337,8 @@ is_another_process_active (WgGpuSensors *self)
   g_autoptr (GArray) processes = g_array_new (FALSE, FALSE, sizeof (WgProcess));
   g_autofree WgNvmlProcessLoad *loads = g_new0 (WgNvmlProcessLoad, MOST_LOADS);
   gint64 since = MAX (g_get_real_time () - G_USEC_PER_SEC, self->created);
-  unsigned count = MOST_LOADS, first_active = 0;
+  unsigned count = MOST_LOADS;
+  unsigned first_active = 0;
 
   list_processes (self->match.card, TRUE, processes);
   list_processes (self->match.card, FALSE, processes);
@@ -362,7 +367,9 @@ is_another_process_active (WgGpuSensors *self)
 void
 wg_gpu_sensors_read_conditions (WgGpuSensors *self, WgGpuConditions *conditions)
 {
-  *conditions = (WgGpuConditions){ NAN, NAN, NAN, NAN };
+  *conditions = (WgGpuConditions){
+    .clock_hertz = NAN, .memory_clock_hertz = NAN, .temperature_celsius = NAN, .power_watts = NAN
+  };
   if (attach (self) != WG_NVML_OK)
     return;
 

@@ -18,7 +18,9 @@ void wg_gpu_sensors_read (WgGpuSensors *self, WgSample *sample, gboolean with_na
 /* The state of a card that this process is working on. A number is NaN where it is not known. */
 typedef struct
 {
-  double clock_hertz, memory_clock_hertz, temperature_celsius;
+  double clock_hertz;
+  double memory_clock_hertz;
+  double temperature_celsius;
   double power_watts; /* of the moment; a slice of a card has none */
   gboolean power_capped;
   gboolean throttled; /* by heat, the power supply or the hardware's protection */

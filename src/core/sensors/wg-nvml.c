@@ -82,7 +82,8 @@ find_instance (const char *uuid, WgNvmlMatch *match)
 int
 wg_nvml_find (const char *uuid, const char *pci_address, WgNvmlMatch *match)
 {
-  unsigned split = 0, pending = 0;
+  unsigned split = 0;
+  unsigned pending = 0;
   int status;
 
   if (find_instance (uuid, match))
@@ -92,7 +93,7 @@ wg_nvml_find (const char *uuid, const char *pci_address, WgNvmlMatch *match)
     status = WG_NVML (DeviceGetHandleByPciBusId_v2, pci_address, &match->card);
   if (status != WG_NVML_OK)
     {
-      *match = (WgNvmlMatch){ NULL, NULL };
+      *match = (WgNvmlMatch){ .card = NULL, .instance = NULL };
       return status;
     }
   if (WG_NVML (DeviceGetMigMode, match->card, &split, &pending) != WG_NVML_OK)

@@ -41,18 +41,24 @@ enum
 
 typedef struct
 {
-  unsigned gpu, memory; /* percent */
+  unsigned gpu;
+  unsigned memory; /* percent */
 } WgNvmlUtilization;
 
 typedef struct
 {
-  unsigned long long total, free, used;
+  unsigned long long total;
+  unsigned long long free;
+  unsigned long long used;
 } WgNvmlMemory;
 
 typedef struct
 {
   unsigned version;
-  unsigned long long total, reserved, free, used;
+  unsigned long long total;
+  unsigned long long reserved;
+  unsigned long long free;
+  unsigned long long used;
 } WgNvmlMemory2;
 
 typedef struct
@@ -66,21 +72,28 @@ typedef struct
 {
   unsigned pid;
   unsigned long long memory; /* all ones if unavailable */
-  unsigned gpu_instance, compute_instance;
+  unsigned gpu_instance;
+  unsigned compute_instance;
 } WgNvmlProcess;
 
 typedef struct
 {
   unsigned pid;
-  unsigned long long microseconds;                    /* since 1970 */
-  unsigned multiprocessors, memory, encoder, decoder; /* percent */
+  unsigned long long microseconds; /* since 1970 */
+  unsigned multiprocessors;
+  unsigned memory;
+  unsigned encoder;
+  unsigned decoder; /* percent */
 } WgNvmlProcessLoad;
 
 typedef struct
 {
-  unsigned id, scope;
-  long long microseconds, latency;
-  int type, status;
+  unsigned id;
+  unsigned scope;
+  long long microseconds;
+  long long latency;
+  int type;
+  int status;
   union
   {
     double real;
@@ -91,7 +104,11 @@ typedef struct
 typedef struct
 {
   char legacy_bus_id[16];
-  unsigned domain, bus, device, model, subsystem;
+  unsigned domain;
+  unsigned bus;
+  unsigned device;
+  unsigned model;
+  unsigned subsystem;
   char bus_id[32];
 } WgNvmlPci;
 

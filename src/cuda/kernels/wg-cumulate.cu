@@ -48,7 +48,8 @@ __launch_bounds__ (WG_BLOCK_THREADS) cumulate (const WgScanArgs __grid_constant_
     {
       const int64_t first = start + group.lane * PER_THREAD;
       const int64_t end = first + PER_THREAD < row.length ? first + PER_THREAD : row.length;
-      Wide total = product, running = carry;
+      Wide total = product;
+      Wide running = carry;
 
 #pragma unroll 1
       for (int64_t i = first; i < end; i++)

@@ -50,7 +50,8 @@ __launch_bounds__ (WG_BLOCK_THREADS) dense (const WgDenseArgs __grid_constant__ 
   const int64_t tail = vectors * Vector::length + first;
   if (tail < args.count)
     {
-      const Stored *a = (const Stored *) args.inputs[0], *b = (const Stored *) args.inputs[1];
+      const Stored *a = (const Stored *) args.inputs[0];
+      const Stored *b = (const Stored *) args.inputs[1];
 
       ((Stored *) args.out)[tail] =
           apply<Op, Dtype> (args, a != nullptr ? a[tail] : 0, b != nullptr ? b[tail] : 0);

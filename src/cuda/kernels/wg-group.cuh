@@ -7,7 +7,8 @@
 /* The calling thread's place. */
 struct WgGroup
 {
-  int lanes, pitch;
+  int lanes;
+  int pitch;
   int lane;    /* within the group */
   int64_t row; /* may lie past the last; such threads must still reach every barrier */
 

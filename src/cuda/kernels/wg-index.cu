@@ -3,13 +3,16 @@
 
 struct Pair
 {
-  char *value, *target;
+  char *value;
+  char *target;
 };
 
 static WG_DEVICE Pair
 locate (const WgIndexPlan &plan, int64_t index)
 {
-  int64_t value = 0, target = 0, offset = 0;
+  int64_t value = 0;
+  int64_t target = 0;
+  int64_t offset = 0;
 
   wg_unravel (index, plan.shape, 0, plan.ndim, [&] (int d, int64_t coordinate) {
     value += coordinate * plan.values.strides[d];
@@ -54,10 +57,12 @@ add_narrow (unsigned old, const void *value, WgDtype dtype)
 static WG_DEVICE void
 accumulate_narrow (Pair pair, WgDtype dtype)
 {
-  const unsigned byte = (uintptr_t) pair.target % 4, shift = 8 * byte;
+  const unsigned byte = (uintptr_t) pair.target % 4;
+  const unsigned shift = 8 * byte;
   const unsigned mask = (wg_dtype_size (dtype) == 1 ? 0xffU : 0xffffU) << shift;
   unsigned *word = (unsigned *) (pair.target - byte);
-  unsigned seen = *word, expected;
+  unsigned seen = *word;
+  unsigned expected;
 
   do
     {
@@ -83,7 +88,8 @@ WG_DEVICE void
 accumulate_as<double> (Pair pair)
 {
   unsigned long long *word = (unsigned long long *) pair.target;
-  unsigned long long seen = *word, expected;
+  unsigned long long seen = *word;
+  unsigned long long expected;
 
   do
     {

@@ -66,9 +66,12 @@ typedef struct
 {
   void *out;
   const void *in;
-  int64_t rows, columns;
-  int64_t out_pitch, in_pitch;
-  int64_t out_batch_pitch, in_batch_pitch;
+  int64_t rows;
+  int64_t columns;
+  int64_t out_pitch;
+  int64_t in_pitch;
+  int64_t out_batch_pitch;
+  int64_t in_batch_pitch;
 } WgTransposeArgs;
 
 extern const WgKernel wg_kernels_map[WG_N_COMPUTES];
@@ -84,7 +87,8 @@ extern const WgKernel wg_kernels_transpose[WG_N_SIZES];
 typedef struct
 {
   WgReducePlan plan;
-  int64_t outputs, length;
+  int64_t outputs;
+  int64_t length;
   WgGroups groups;
   int splits;
   bool merging;
@@ -115,7 +119,8 @@ typedef struct
 {
   void *out;
   const void *in;
-  int64_t out_pitch, in_pitch;
+  int64_t out_pitch;
+  int64_t in_pitch;
   int64_t rows;
   int vectors;
   WgGroups groups;
@@ -144,7 +149,8 @@ extern const WgKernel wg_kernel_generate; /* takes a WgGeneratePlan */
 typedef struct
 {
   WgGemmPlan plan;
-  int64_t tile_rows, tile_columns;
+  int64_t tile_rows;
+  int64_t tile_columns;
   int64_t first_tile; /* a long product takes several launches */
   bool aligned;       /* the rows of a and b are whole, aligned vectors */
 } WgMatmulArgs;

@@ -52,7 +52,10 @@ __launch_bounds__ (WG_BLOCK_THREADS) map (const WgMapArgs __grid_constant__ args
   for (int64_t i = wg_grid_index (); i < args.count; i += wg_grid_threads ())
     {
       /* Unsigned, because the strides of an immediate or an absent input mean nothing. */
-      uint64_t out = 0, a = 0, b = 0, c = 0;
+      uint64_t out = 0;
+      uint64_t a = 0;
+      uint64_t b = 0;
+      uint64_t c = 0;
 
       wg_unravel (i, plan.shape, 0, plan.ndim, [&] (int d, uint64_t coordinate) {
         out += coordinate * plan.out.strides[d];

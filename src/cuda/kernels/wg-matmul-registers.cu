@@ -42,10 +42,12 @@ template <typename T>
 static __global__ void
 __launch_bounds__ (THREADS, 2) registers (const WgMatmulArgs __grid_constant__ args)
 {
-  constexpr int count = PER_THREAD<T>, side = TILE<T>;
+  constexpr int count = PER_THREAD<T>;
+  constexpr int side = TILE<T>;
   __shared__ Tiles<T> tiles;
   const WgBlockTile<T> tile (args, side);
-  const int x = threadIdx.x % SIDE, y = threadIdx.x / SIDE;
+  const int x = threadIdx.x % SIDE;
+  const int y = threadIdx.x / SIDE;
   T sums[count][count] = {};
 
   for (int64_t start = 0; start < args.plan.k; start += DEPTH)
@@ -65,7 +67,8 @@ __launch_bounds__ (THREADS, 2) registers (const WgMatmulArgs __grid_constant__ a
 #pragma unroll 2
       for (int k = 0; k < DEPTH; k++)
         {
-          T a[count], b[count];
+          T a[count];
+          T b[count];
 
 #pragma unroll
           for (int i = 0; i < count; i++)

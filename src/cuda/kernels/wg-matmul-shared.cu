@@ -4,7 +4,8 @@
  * reads one address of a's tile and one row of b's, so no two of its threads compete for a bank. */
 #include "cuda/kernels/wg-matmul.cuh"
 
-constexpr int TILE = 32, THREADS = (TILE * TILE);
+constexpr int TILE = 32;
+constexpr int THREADS = (TILE * TILE);
 
 /* With Converts, the matrices hold any dtype: this rung also serves integers, and halves where
  * there are no tensor cores. */
@@ -23,8 +24,10 @@ __launch_bounds__ (THREADS) shared (const WgMatmulArgs __grid_constant__ args)
 {
   __shared__ T a[TILE][TILE], b[TILE][TILE];
   const WgBlockTile<T> tile (args, TILE);
-  const int x = threadIdx.x % TILE, y = threadIdx.x / TILE;
-  const int64_t row = tile.row + y, column = tile.column + x;
+  const int x = threadIdx.x % TILE;
+  const int y = threadIdx.x / TILE;
+  const int64_t row = tile.row + y;
+  const int64_t column = tile.column + x;
   T sum = 0;
 
   for (int64_t start = 0; start < args.plan.k; start += TILE)

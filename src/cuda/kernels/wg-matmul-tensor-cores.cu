@@ -6,8 +6,10 @@
 
 #include "cuda/kernels/wg-matmul.cuh"
 
-constexpr int THREADS = 256, WARPS = THREADS / WG_WARP_SIZE;
-constexpr int TILE = 128, DEPTH = 32;
+constexpr int THREADS = 256;
+constexpr int WARPS = THREADS / WG_WARP_SIZE;
+constexpr int TILE = 128;
+constexpr int DEPTH = 32;
 constexpr int FRAGMENT = 16;
 
 using Vector = WgVector<uint16_t>;
@@ -77,7 +79,8 @@ template <int Rows, int Columns> struct Carrier
 #if CAPABILITY >= 70
 namespace wmma = nvcuda::wmma;
 
-constexpr int WARP_ROWS = 4, WARP_COLUMNS = 2; /* in fragments */
+constexpr int WARP_ROWS = 4;
+constexpr int WARP_COLUMNS = 2; /* in fragments */
 
 template <typename Use, typename Half>
 using Operand = wmma::fragment<Use, FRAGMENT, FRAGMENT, FRAGMENT, Half, wmma::row_major>;
@@ -158,7 +161,8 @@ template <typename Dtype, typename Half> struct WarpTile
 #pragma unroll
     for (int f = 0; f < WARP_ROWS * WARP_COLUMNS; f++)
       {
-        const int i = f / WARP_COLUMNS, j = f % WARP_COLUMNS;
+        const int i = f / WARP_COLUMNS;
+        const int j = f % WARP_COLUMNS;
         Vector vector;
 
         wmma::store_matrix_sync (shared.c[warp], sums[i][j], FRAGMENT, wmma::mem_row_major);

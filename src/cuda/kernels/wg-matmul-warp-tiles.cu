@@ -14,8 +14,10 @@
 constexpr int THREADS = 128;
 constexpr int DEPTH = 8;
 constexpr int TILE_VECTORS = 32;
-constexpr int LANE_ROWS = 4, LANE_COLUMNS = 8;
-constexpr int DOWN = 4, ACROSS = 2;                    /* a thread's squares of sums */
+constexpr int LANE_ROWS = 4;
+constexpr int LANE_COLUMNS = 8;
+constexpr int DOWN = 4;
+constexpr int ACROSS = 2;                    /* a thread's squares of sums */
 constexpr int PASSES = TILE_VECTORS * DEPTH / THREADS; /* a thread's vectors of a slab's a, or b */
 
 template <typename T> constexpr int WIDTH = WgVector<T>::length;
@@ -31,7 +33,8 @@ template <typename T> struct alignas (WG_VECTOR_BYTES) Slab
 
 template <typename T> struct Fragments
 {
-  WgVector<T> a[DOWN], b[ACROSS];
+  WgVector<T> a[DOWN];
+  WgVector<T> b[ACROSS];
 };
 
 template <typename T> struct Sums
@@ -55,7 +58,8 @@ template <typename T, bool Aligned> struct Loader
   const WgBlockTile<T> &tile;
   const int a_row = threadIdx.x / (DEPTH / width), a_step = threadIdx.x % (DEPTH / width) * width;
   const int b_step = threadIdx.x / TILE_VECTORS, b_column = threadIdx.x % TILE_VECTORS * width;
-  const char *a_next[PASSES], *b_next[PASSES];
+  const char *a_next[PASSES];
+  const char *b_next[PASSES];
   int b_inside; /* how many of this thread's columns exist; at least 1 */
   WgVector<T> a[PASSES] = {}, b[PASSES] = {};
 

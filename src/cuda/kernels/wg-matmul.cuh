@@ -7,8 +7,10 @@
 template <typename T> struct WgView
 {
   char *data;
-  int64_t rows, columns;
-  int64_t row_stride, column_stride;
+  int64_t rows;
+  int64_t columns;
+  int64_t row_stride;
+  int64_t column_stride;
 
   WG_DEVICE
   WgView (const WgMatrix &matrix, int64_t batch, int64_t n_rows, int64_t n_columns)
@@ -60,8 +62,13 @@ template <typename T> struct WgView
 /* The calling block's part of the product: the square tile of c that starts at (row, column). */
 template <typename T> struct WgBlockTile
 {
-  int64_t number, batch, row, column;
-  WgView<T> a, b, c;
+  int64_t number;
+  int64_t batch;
+  int64_t row;
+  int64_t column;
+  WgView<T> a;
+  WgView<T> b;
+  WgView<T> c;
 
   WG_DEVICE
   WgBlockTile (const WgMatmulArgs &args, int side)

@@ -16,7 +16,8 @@ template <typename Wide>
 static WG_DEVICE bool
 beats (const WgPartial<Wide> &a, const WgPartial<Wide> &b, bool smallest)
 {
-  const bool a_is_nan = a.value != a.value, b_is_nan = b.value != b.value;
+  const bool a_is_nan = a.value != a.value;
+  const bool b_is_nan = b.value != b.value;
 
   if (a.index < 0 || b.index < 0)
     return b.index < 0;

@@ -61,7 +61,8 @@ __launch_bounds__ (WG_SOFTMAX_MAX_THREADS)
 {
   using T = typename Dtype::Value;
   using Vector = WgVector<typename Dtype::Stored>;
-  constexpr int length = Vector::length, per_thread = WG_SOFTMAX_VECTORS (length);
+  constexpr int length = Vector::length;
+  constexpr int per_thread = WG_SOFTMAX_VECTORS (length);
   __shared__ T slots[WG_SOFTMAX_MAX_THREADS];
   const WgGroup group (args.groups);
   const int vectors = group.row < args.rows ? args.vectors : 0;
@@ -69,7 +70,9 @@ __launch_bounds__ (WG_SOFTMAX_MAX_THREADS)
   const Vector *in = (const Vector *) ((const char *) args.in + row * args.in_pitch);
   Vector *out = (Vector *) ((char *) args.out + row * args.out_pitch);
   Vector loaded[per_thread] = {};
-  T values[per_thread * length], largest = -INFINITY, sum = 0;
+  T values[per_thread * length];
+  T largest = -INFINITY;
+  T sum = 0;
 
 #pragma unroll
   for (int v = 0; v < per_thread; v++)

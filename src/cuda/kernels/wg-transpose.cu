@@ -13,7 +13,8 @@ static __global__ void
 __launch_bounds__ (WG_BLOCK_THREADS) transpose (const WgTransposeArgs __grid_constant__ args)
 {
   __shared__ Tile<T> tile;
-  const unsigned across = (args.columns + TILE - 1) / TILE, down = (args.rows + TILE - 1) / TILE;
+  const unsigned across = (args.columns + TILE - 1) / TILE;
+  const unsigned down = (args.rows + TILE - 1) / TILE;
   const int64_t column = (int64_t) (blockIdx.x % across) * TILE;
   const int64_t row = (int64_t) (blockIdx.x / across % down) * TILE;
   const int64_t batch = blockIdx.x / across / down;
@@ -21,7 +22,8 @@ __launch_bounds__ (WG_BLOCK_THREADS) transpose (const WgTransposeArgs __grid_con
   const int rows = args.rows - row < TILE ? args.rows - row : TILE;
   const T *in = (const T *) args.in + batch * args.in_batch_pitch + column * args.in_pitch + row;
   T *out = (T *) args.out + batch * args.out_batch_pitch + row * args.out_pitch + column;
-  const int x = threadIdx.x % TILE, y = threadIdx.x / TILE;
+  const int x = threadIdx.x % TILE;
+  const int y = threadIdx.x / TILE;
   T loaded[TILE / PASS_ROWS];
 
 #pragma unroll

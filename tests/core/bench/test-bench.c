@@ -135,10 +135,12 @@ test_planted_faults (const void *data)
         fault = (Fault) i;
 
         /* The sound run comes first, so the pool's blocks hold a right answer for the others. */
-        g_autoptr (WgMeasurement) point = measure (
-            (WgBenchOptions){ workload->name, .variants = "simd", .sizes = G_STRINGIFY (SIDE),
-                              .dtype = half ? "bfloat16" : "float32" },
-            TRUE);
+        g_autoptr (WgMeasurement) point =
+            measure ((WgBenchOptions){ .target = workload->name,
+                                       .variants = "simd",
+                                       .sizes = G_STRINGIFY (SIDE),
+                                       .dtype = half ? "bfloat16" : "float32" },
+                     TRUE);
         g_autoptr (json_t) json = wg_measurement_to_json (point);
 
         g_assert_cmpint (point->status, ==, fault == SOUND ? WG_STATUS_OK : WG_STATUS_WRONG);
@@ -153,7 +155,9 @@ test_planted_faults (const void *data)
 static void
 test_late_faults (void)
 {
-  const WgBenchOptions options = { "matmul", .variants = "simd", .sizes = G_STRINGIFY (SIDE) };
+  const WgBenchOptions options = { .target = "matmul",
+                                   .variants = "simd",
+                                   .sizes = G_STRINGIFY (SIDE) };
 
   for (Fault late = WRONG; late < N_FAULTS; late++)
     {
@@ -195,7 +199,8 @@ test_points_take_turns (void)
   product_log = log;
 
   g_autoptr (WgMeasurement) point = measure (
-      (WgBenchOptions){ "matmul", .variants = "naive,simd", .sizes = "8", .max_time = "100" },
+      (WgBenchOptions){
+          .target = "matmul", .variants = "naive,simd", .sizes = "8", .max_time = "100" },
       TRUE);
 
   product_log = NULL;
@@ -213,10 +218,11 @@ static void
 test_rates (void)
 {
   g_autoptr (WgMeasurement) product = measure (
-      (WgBenchOptions){ "matmul", .variants = "naive", .sizes = "10x20x40", .dtype = "float64" },
+      (WgBenchOptions){
+          .target = "matmul", .variants = "naive", .sizes = "10x20x40", .dtype = "float64" },
       FALSE);
   g_autoptr (WgMeasurement) sum =
-      measure ((WgBenchOptions){ "add", .sizes = "10", .threads = "3" }, FALSE);
+      measure ((WgBenchOptions){ .target = "add", .sizes = "10", .threads = "3" }, FALSE);
 
   g_assert_cmpint (product->size, ==, 20);
   g_assert_cmpfloat_with_epsilon (product->gflops * product->seconds * 1e9, 2 * 10 * 20 * 40, 1e-6);
@@ -231,7 +237,8 @@ test_every_call_runs (void)
 {
   additions = 0;
 
-  g_autoptr (WgMeasurement) point = measure ((WgBenchOptions){ "overhead", .sizes = "1" }, FALSE);
+  g_autoptr (WgMeasurement) point =
+      measure ((WgBenchOptions){ .target = "overhead", .sizes = "1" }, FALSE);
 
   g_assert_cmpint (point->status, ==, WG_STATUS_OK);
   g_assert_cmpint (point->calls, ==, 100000);
@@ -243,9 +250,11 @@ static void
 test_skips (void)
 {
   g_autoptr (WgMeasurement) large =
-      measure ((WgBenchOptions){ "matmul", .sizes = "1099511627776" }, FALSE);
+      measure ((WgBenchOptions){ .target = "matmul", .sizes = "1099511627776" }, FALSE);
   g_autoptr (WgMeasurement) slow = measure (
-      (WgBenchOptions){ "matmul", .variants = "naive", .sizes = "3000", .max_time = "0.1" }, FALSE);
+      (WgBenchOptions){
+          .target = "matmul", .variants = "naive", .sizes = "3000", .max_time = "0.1" },
+      FALSE);
 
   g_assert_cmpint (large->status, ==, WG_STATUS_SKIPPED);
   wg_assert_contains (large->reason, "Too large");
@@ -266,7 +275,7 @@ test_each_allocation_fails (void)
       wg_pool_fail_after (successes);
 
       g_autoptr (WgMeasurement) point =
-          measure ((WgBenchOptions){ "softmax", .sizes = "200" }, FALSE);
+          measure ((WgBenchOptions){ .target = "softmax", .sizes = "200" }, FALSE);
 
       reached = !wg_pool_fail_after (-1);
       wg_pool_get_stats (wg_device_cpu (), &stats);
@@ -289,8 +298,8 @@ test_each_allocation_fails (void)
 static void
 test_recompute (void)
 {
-  g_autoptr (WgMeasurement) point =
-      measure ((WgBenchOptions){ "copy", .sizes = "37", .seed = "7", .range = "2,3" }, FALSE);
+  g_autoptr (WgMeasurement) point = measure (
+      (WgBenchOptions){ .target = "copy", .sizes = "37", .seed = "7", .range = "2,3" }, FALSE);
   g_autoptr (WgTensor) plain = NULL;
   g_autoptr (WgTensor) turned = NULL;
   g_autoptr (WgTensor) errors = NULL;

@@ -2,7 +2,8 @@
 #include "device/wg-pool-private.h"
 #include "support/wg-test.h"
 
-static int64_t backend_bytes, backend_capacity;
+static int64_t backend_bytes;
+static int64_t backend_capacity;
 static int synchronisations;
 
 static void *
@@ -32,7 +33,7 @@ static const WgStreamTable no_calls;
 static const WgBackend backend = {
   .streams = &no_calls, .allocate = allocate, .free = release, .synchronize = synchronize
 };
-static WgDevice gpu = { &backend, 0, "cuda:0" };
+static WgDevice gpu = { .backend = &backend, .index = 0, .id = "cuda:0" };
 static WgStream *const side_stream = (WgStream *) &gpu;
 
 static void
@@ -106,7 +107,8 @@ test_cache_gives_way (void)
 static void
 test_streams (void)
 {
-  void *on_default, *held;
+  void *on_default;
+  void *held;
 
   start_afresh (1 << 20);
   on_default = cycle (64);
@@ -140,7 +142,8 @@ test_streams_stay_bounded (void)
 static void
 test_find (void)
 {
-  g_autoptr (GError) bad_name = NULL, no_gpu = NULL;
+  g_autoptr (GError) bad_name = NULL;
+  g_autoptr (GError) no_gpu = NULL;
 
   g_assert_true (wg_device_find ("cpu", NULL) == wg_device_cpu ());
   g_assert_null (wg_device_find ("cuda:-1", &bad_name));

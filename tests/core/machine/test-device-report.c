@@ -249,8 +249,10 @@ test_absurd_values (void)
       listing = wg_device_report_parse (text, strlen (text), &samples, NULL);
       markdown = wg_device_report_to_markdown (listing, samples, TRUE);
       g_assert_true (g_utf8_validate (markdown, -1, NULL));
-      if (wg_occupancy_compute (wg_listing_get (listing, 1), &(WgLaunch){ 256, 32, 1024 },
-                                &occupancy, NULL))
+      if (wg_occupancy_compute (
+              wg_listing_get (listing, 1),
+              &(WgLaunch){ .threads_per_block = 256, .registers = 32, .shared_bytes = 1024 },
+              &occupancy, NULL))
         g_assert_true (occupancy.fraction > 0 && occupancy.fraction <= 1);
     }
 }

@@ -49,9 +49,13 @@ test_published (void)
    * scaled to it. The RTX 3090's listing has no clocks. */
   static const struct
   {
-    const char *model, *architecture;
+    const char *model;
+    const char *architecture;
     int cores;
-    double fp32, fp64, tensor_fp16, bandwidth;
+    double fp32;
+    double fp64;
+    double tensor_fp16;
+    double bandwidth;
   } gpus[] = {
     { "V100", "Volta", 5120, 15.7, 7.8, 125, 900 },
     { "T4", "Turing", 2560, 8.1, 0.254, 65, 320 },
@@ -111,8 +115,12 @@ test_data_sheets (void)
   static const struct
   {
     const char *name;
-    int capability, multiprocessors, megahertz;
-    double fp32, fp16, tf32;
+    int capability;
+    int multiprocessors;
+    int megahertz;
+    double fp32;
+    double fp16;
+    double tf32;
   } sheets[] = {
     { "NVIDIA GeForce RTX 2080 Ti", 75, 68, 1545, 13.4, 53.8, NAN },
     { "Quadro RTX 6000", 75, 72, 1770, 16.3, 130.5, NAN },
@@ -174,7 +182,8 @@ test_measured (void)
   g_autoptr (WgDeviceInfo) device = load_gpu ("A100");
   g_autoptr (json_t) plain = wg_device_info_to_json (device);
 
-  device->measured[WG_PEAK_FP32] = (WgMeasuredRate){ 9.75e12, NAN, TRUE };
+  device->measured[WG_PEAK_FP32] =
+      (WgMeasuredRate){ .rate = 9.75e12, .peak = NAN, .disturbed = TRUE };
 
   g_autoptr (json_t) json = wg_device_info_to_json (device);
   g_assert_null (json_object_get (plain, "measured"));

@@ -126,7 +126,12 @@ test_error_codes (void)
 /* The documented limits of a capability; shared memory is in KiB. */
 typedef struct
 {
-  int capability, threads, blocks, block_registers, shared, opt_in;
+  int capability;
+  int threads;
+  int blocks;
+  int block_registers;
+  int shared;
+  int opt_in;
 } Model;
 
 static const Model models[] = {
@@ -162,7 +167,8 @@ make_device (const cudaOccDeviceProp *limits, int blocks)
 static gboolean
 compare_launch (const WgDeviceInfo *device, const cudaOccDeviceProp *limits, const WgLaunch *launch)
 {
-  const cudaOccDeviceState state = { CACHE_PREFER_NONE, SHAREDMEM_CARVEOUT_DEFAULT };
+  const cudaOccDeviceState state = { .cacheConfig = CACHE_PREFER_NONE,
+                                     .carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT };
   const cudaOccFuncAttributes kernel = {
     .maxThreadsPerBlock = G_MAXINT,
     .numRegs = launch->registers,
@@ -215,9 +221,10 @@ compare_model (const Model *model, GRand *random)
   for (guint i = 0; i < 20000; i++)
     {
       const WgLaunch launch = {
-        g_rand_int_range (random, 1, 1100),
-        g_rand_int_range (random, 0, 256),
-        i % 2 ? edges[i / 2 % G_N_ELEMENTS (edges)] : g_rand_int_range (random, 0, 2 << i % 18),
+        .threads_per_block = g_rand_int_range (random, 1, 1100),
+        .registers = g_rand_int_range (random, 0, 256),
+        .shared_bytes =
+            i % 2 ? edges[i / 2 % G_N_ELEMENTS (edges)] : g_rand_int_range (random, 0, 2 << i % 18),
       };
 
       fitted += compare_launch (device, &limits, &launch);

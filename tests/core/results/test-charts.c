@@ -52,8 +52,8 @@ test_ticks (void)
   g_assert_cmpint (ticks.count, ==, 0);
   for (int round = 0; round < 2000; round++)
     {
-      double low = pow (10, g_rand_double_range (random, -30, 30)),
-             high = low * (1 + pow (10, g_rand_double_range (random, -3, 12)));
+      double low = pow (10, g_rand_double_range (random, -30, 30));
+      double high = low * (1 + pow (10, g_rand_double_range (random, -3, 12)));
       int most = g_rand_int_range (random, 4, 20);
 
       (round % 2 == 0 ? wg_ticks_log : wg_ticks_linear) (&ticks, low, high, most);
@@ -67,7 +67,7 @@ static void
 test_sentence (void)
 {
   g_autoptr (GPtrArray) runs = load (SAMPLE, NULL);
-  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ WG_MODE_TIME });
+  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_TIME });
   g_autoptr (WgChart) overlap =
       wg_charting_build (runs, &(WgChartOptions){ .workload = "overlap" });
 
@@ -89,7 +89,7 @@ test_lead_must_last (void)
 
   wg_results_get (runs->pdata[0], 7)->seconds = 1;
 
-  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ WG_MODE_TIME });
+  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_TIME });
 
   wg_assert_contains (chart->sentence, "the CPU is still ahead of Synthetic GPU at size 400");
 }
@@ -111,7 +111,7 @@ test_modes (void)
     { { WG_MODE_ROOFLINE }, "matmul: CPU simd", 1e11 },
   };
   g_autoptr (GPtrArray) runs = load (SAMPLE, NULL);
-  g_autoptr (WgChart) shares = wg_charting_build (runs, &(WgChartOptions){ WG_MODE_SHARE });
+  g_autoptr (WgChart) shares = wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_SHARE });
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
@@ -130,7 +130,8 @@ test_own_timings (void)
   g_assert_cmpint (wg_charting_suggest_mode (runs), ==, WG_MODE_TIME);
   wg_charting_adopt_timings (runs, NULL);
 
-  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ WG_MODE_THROUGHPUT });
+  g_autoptr (WgChart) chart =
+      wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_THROUGHPUT });
 
   g_assert_cmpfloat_with_epsilon (find_y (chart, "mine (not verified)", 256),
                                   2.0 * 256 * 256 * 256 / 0.00075, 1);
@@ -145,12 +146,14 @@ collect_text (GMarkupParseContext *context, const char *text, gsize length, void
 
 static char *export(const WgChart *chart, const char *name)
 {
-  WgChartPlot plot = { chart, wg_theme_get (FALSE, FALSE) };
+  WgChartPlot plot = { .chart = chart, .theme = wg_theme_get (FALSE, FALSE) };
   g_autoptr (GError) error = NULL;
   char *contents;
 
-  wg_export_picture (&(WgPicture){ 900, 700, 1, wg_chart_plot_draw, &plot },
-                     wg_test_scratch_path (name), &error);
+  wg_export_picture (
+      &(WgPicture){
+          .width = 900, .height = 700, .scale = 1, .draw = wg_chart_plot_draw, .user_data = &plot },
+      wg_test_scratch_path (name), &error);
   g_assert_no_error (error);
   g_assert_true (g_file_get_contents (wg_test_scratch_path (name), &contents, NULL, NULL));
   return contents;
@@ -163,7 +166,8 @@ test_exports (void)
 
   wg_results_set_name (runs->pdata[0], "<b>A & B</b>\xff");
 
-  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ WG_MODE_THROUGHPUT });
+  g_autoptr (WgChart) chart =
+      wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_THROUGHPUT });
   g_autofree char *png = export(chart, "chart.PNG");
   g_autofree char *pdf = export(chart, "chart.pdf");
   g_autofree char *svg = export(chart, "chart.svg");
@@ -190,8 +194,10 @@ test_any_size (void)
     for (size_t i = 0; i < G_N_ELEMENTS (sizes); i++)
       {
         g_autoptr (WgChart) chart =
-            wg_charting_build (runs, &(WgChartOptions){ (WgChartMode) mode });
-        WgChartPlot plot = { chart, wg_theme_get (TRUE, TRUE), FALSE, regions };
+            wg_charting_build (runs, &(WgChartOptions){ .mode = (WgChartMode) mode });
+        WgChartPlot plot = {
+          .chart = chart, .theme = wg_theme_get (TRUE, TRUE), .bare = FALSE, .regions = regions
+        };
 
         g_assert_true (wg_export_picture (
             &(WgPicture){ sizes[i][0], sizes[i][1], 1, wg_chart_plot_draw, &plot },

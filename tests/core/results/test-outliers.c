@@ -59,8 +59,10 @@ test_pair (void)
 {
   static const struct
   {
-    double ratio, spread;
-    guint slower, faster;
+    double ratio;
+    double spread;
+    guint slower;
+    guint faster;
   } cases[] = {
     { 1, 0, 0, 0 },     { 1.03, 0, 0, 0 }, { 1.3, 0.01, 3, 0 },
     { 1.2, 0.3, 0, 0 }, { 4, 0.3, 3, 0 },  { 0.5, 0.01, 0, 3 },

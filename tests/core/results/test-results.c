@@ -34,7 +34,8 @@ assert_refused (const char *text, const char *cause)
 static void
 check_sample (const WgResults *run)
 {
-  const WgMeasurement *first = wg_results_get (run, 0), *refused = wg_results_get (run, 8);
+  const WgMeasurement *first = wg_results_get (run, 0);
+  const WgMeasurement *refused = wg_results_get (run, 8);
 
   g_assert_cmpuint (run->measurements->len, ==, 14);
   g_assert_false (wg_results_is_cut_short (run));
@@ -172,7 +173,8 @@ test_csv (void)
   g_assert_cmpuint (again->measurements->len, ==, run->measurements->len);
   for (guint i = 0; i < run->measurements->len; i++)
     {
-      const WgMeasurement *a = wg_results_get (run, i), *b = wg_results_get (again, i);
+      const WgMeasurement *a = wg_results_get (run, i);
+      const WgMeasurement *b = wg_results_get (again, i);
 
       g_assert_cmpint (a->status, ==, b->status);
       g_assert_cmpint (a->extent.k, ==, b->extent.k);

@@ -11,11 +11,13 @@ typedef struct
 {
   double seconds; /* typical */
   double noise;   /* the deviation between rounds, as a share */
-  int points, rounds;
+  int points;
+  int rounds;
   int rank;       /* 0 outside a job, or else one more than the rank in a job of three */
   double control; /* its time; 0 for 1 */
   double drift;
-  gboolean shared, throttled;
+  gboolean shared;
+  gboolean throttled;
 } Recipe;
 
 static GRand *noise_source;
@@ -104,7 +106,8 @@ test_interval_covers (void)
 
   for (int i = 0; i < 1000; i++)
     {
-      g_autoptr (WgMeasurement) point = make_point (&(Recipe){ 1, 0.1, 1, 3 + i % 14 }, 1);
+      g_autoptr (WgMeasurement) point = make_point (
+          &(Recipe){ .seconds = 1, .noise = 0.1, .points = 1, .rounds = 3 + i % 14 }, 1);
 
       covered += fabs (log (point->seconds)) <= wg_measurement_get_noise (point);
     }
@@ -174,7 +177,8 @@ test_standings (void)
 {
   static const struct
   {
-    Recipe before, after;
+    Recipe before;
+    Recipe after;
     WgStanding standing;
     const char *reason;
   } cases[] = {
@@ -220,7 +224,8 @@ static void
 test_fewer_threads (void)
 {
   g_autoptr (WgChangeTest) test = wg_change_test_new (1, WG_DEFAULT_THRESHOLD);
-  g_autoptr (WgMeasurement) point = make_point (&(Recipe){ 1, 0, 1, 16 }, 1);
+  g_autoptr (WgMeasurement) point =
+      make_point (&(Recipe){ .seconds = 1, .noise = 0, .points = 1, .rounds = 16 }, 1);
   WgTiming before = wg_timing_from_point (point);
 
   before.unseen = 0.3;
@@ -284,8 +289,10 @@ test_close_variants_are_level (void)
 {
   for (int clear = 0; clear < 2; clear++)
     {
-      g_autoptr (GPtrArray) runs = make_runs (&(Recipe){ 1, 0.05, 1, 16 }, 1);
-      WgMeasurement *rival = make_point (&(Recipe){ clear ? 1.5 : 1, 0.05, 1, 16 }, 1);
+      g_autoptr (GPtrArray) runs =
+          make_runs (&(Recipe){ .seconds = 1, .noise = 0.05, .points = 1, .rounds = 16 }, 1);
+      WgMeasurement *rival = make_point (
+          &(Recipe){ .seconds = clear ? 1.5 : 1, .noise = 0.05, .points = 1, .rounds = 16 }, 1);
 
       wg_measurement_set_text (&rival->variant, "blas");
       wg_results_put (runs->pdata[0], 1, rival);

@@ -23,7 +23,8 @@ test_throttling (void)
   static const struct
   {
     const char *reasons;
-    gboolean power_capped, throttled;
+    gboolean power_capped;
+    gboolean throttled;
   } cases[] = {
     { "4", TRUE, FALSE },  { "64", FALSE, TRUE },
     { "36", TRUE, TRUE },  { "3", FALSE, FALSE }, /* idle, and clocks that were set on purpose */
@@ -47,7 +48,10 @@ test_sharing (void)
 {
   static const struct
   {
-    const char *computing, *drawing, *loads, *own_pid;
+    const char *computing;
+    const char *drawing;
+    const char *loads;
+    const char *own_pid;
     gboolean shared;
   } cases[] = {
     { "2", "1", "90,0,1", "1", FALSE }, /* an idle console and a window */
@@ -75,7 +79,8 @@ static void
 test_cpu_load (void)
 {
   g_autoptr (WgCpuSensors) sensors = wg_cpu_sensors_new ();
-  double start = wg_system_seconds (), busiest = 0;
+  double start = wg_system_seconds ();
+  double busiest = 0;
   clock_t ticks = clock ();
   WgSample sample;
 
@@ -105,7 +110,8 @@ test_memory_is_flat (void)
   for (int i = 0; i < 100000; i++)
     {
       g_autoptr (json_t) json = NULL;
-      WgSample sample, received;
+      WgSample sample;
+      WgSample received;
 
       if (i == 100)
         settled = mallinfo2 ().uordblks;

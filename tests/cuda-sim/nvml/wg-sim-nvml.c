@@ -21,9 +21,11 @@ struct WgNvmlDevice
   gboolean is_instance;
 };
 
-static WgNvmlDevice cards[WG_SIM_MAX_GPUS], instances[WG_SIM_MAX_GPUS];
+static WgNvmlDevice cards[WG_SIM_MAX_GPUS];
+static WgNvmlDevice instances[WG_SIM_MAX_GPUS];
 static int n_cards;
-static atomic_int users, readings;
+static atomic_int users;
+static atomic_int readings;
 
 #define SETTING(name, fallback) wg_sim_setting ("WG_SIM_NVML_" name, (fallback))
 
@@ -144,7 +146,8 @@ static WgNvmlMemory2
 get_memory (const WgNvmlDevice *device)
 {
   unsigned long long count = SETTING ("PROCESSES", 1);
-  WgNvmlMemory2 memory = { WG_NVML_STRUCT_VERSION (WgNvmlMemory2, 2), .reserved = RESERVED };
+  WgNvmlMemory2 memory = { .version = WG_NVML_STRUCT_VERSION (WgNvmlMemory2, 2),
+                           .reserved = RESERVED };
 
   memory.total =
       device->gpu->memory_bytes * (is_split (device) && !device->is_instance ? 7 : 1) + RESERVED;
@@ -171,8 +174,8 @@ nvmlInit_v2 (void)
     return (int) SETTING ("STATUS", 0);
   for (int i = 0; users == 0 && i < n_cards; i++)
     {
-      cards[i] = (WgNvmlDevice){ &gpus[i], i, FALSE };
-      instances[i] = (WgNvmlDevice){ &gpus[i], i, TRUE };
+      cards[i] = (WgNvmlDevice){ .gpu = &gpus[i], .position = i, .is_instance = FALSE };
+      instances[i] = (WgNvmlDevice){ .gpu = &gpus[i], .position = i, .is_instance = TRUE };
     }
   users++;
   return WG_NVML_OK;
@@ -313,7 +316,7 @@ nvmlDeviceGetUtilizationRates (WgNvmlDevice *device, WgNvmlUtilization *utilizat
   if (due && SETTING ("CRASH", 0))
     (void) raise (SIGKILL);
   if (status == WG_NVML_OK)
-    *utilization = (WgNvmlUtilization){ percent, percent / 2 };
+    *utilization = (WgNvmlUtilization){ .gpu = percent, .memory = percent / 2 };
   return status;
 }
 
@@ -375,7 +378,9 @@ nvmlDeviceGetProcessUtilization (WgNvmlDevice *device, WgNvmlProcessLoad *loads,
       unsigned percent = g_ascii_strtoull (percents[i], NULL, 10);
 
       if (percent > 0)
-        loads[found++] = (WgNvmlProcessLoad){ get_pid (i), g_get_real_time (), percent };
+        loads[found++] = (WgNvmlProcessLoad){ .pid = get_pid (i),
+                                              .microseconds = g_get_real_time (),
+                                              .multiprocessors = percent };
     }
   *count = found;
   return found > 0 ? WG_NVML_OK : WG_NVML_NOT_FOUND;
@@ -386,7 +391,8 @@ list_processes (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes,
                 const char *function)
 {
   gboolean compute = strstr (function, "Compute") != NULL;
-  unsigned capacity = *count, first = compute ? 0 : SETTING ("PROCESSES", 1);
+  unsigned capacity = *count;
+  unsigned first = compute ? 0 : SETTING ("PROCESSES", 1);
   int status = admit (device, function);
 
   if (status != WG_NVML_OK)
@@ -395,7 +401,10 @@ list_processes (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes,
   if (*count > capacity)
     return WG_NVML_INSUFFICIENT_SIZE;
   for (unsigned i = 0; i < *count; i++)
-    processes[i] = (WgNvmlProcess){ get_pid (first + i), (i + 1) * GIBIBYTE, G_MAXUINT, G_MAXUINT };
+    processes[i] = (WgNvmlProcess){ .pid = get_pid (first + i),
+                                    .memory = (i + 1) * GIBIBYTE,
+                                    .gpu_instance = G_MAXUINT,
+                                    .compute_instance = G_MAXUINT };
   return WG_NVML_OK;
 }
 

@@ -38,7 +38,8 @@ enum layout_t
   mem_row_major
 };
 
-constexpr int SIDE = 16, SHARE = 8;
+constexpr int SIDE = 16;
+constexpr int SHARE = 8;
 
 template <typename Use, int M, int N, int K, typename T, typename Layout = void> struct fragment;
 

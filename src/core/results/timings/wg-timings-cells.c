@@ -24,7 +24,8 @@ prefers_comma (const WgTimingsRow *self, const char *text)
 gboolean
 wg_timings_row_parse_number (const WgTimingsRow *self, const char *text, double *value)
 {
-  double by_point, by_comma;
+  double by_point;
+  double by_comma;
   gboolean has_point = wg_fields_parse_number (text, '.', &by_point);
   gboolean has_comma = wg_fields_parse_number (text, ',', &by_comma);
 
@@ -55,7 +56,8 @@ parse_whole (const char *text, char mark, int64_t *side)
 static gboolean
 parse_side (const WgTimingsRow *self, const char *text, int64_t *side)
 {
-  int64_t by_point, by_comma;
+  int64_t by_point;
+  int64_t by_comma;
   gboolean has_point = parse_whole (text, '.', &by_point);
   gboolean has_comma = parse_whole (text, ',', &by_comma);
   guint64 power;

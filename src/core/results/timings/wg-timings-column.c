@@ -175,9 +175,12 @@ typedef struct
 {
   WgTimingsColumn *column;
   GString *series;
-  gboolean names_time, names_clock, names_outcome;
+  gboolean names_time;
+  gboolean names_clock;
+  gboolean names_outcome;
   gboolean is_per_other; /* per element, per watt... */
-  gboolean is_per_call, is_other_time;
+  gboolean is_per_call;
+  gboolean is_other_time;
   const char *time_unit;
 } Words;
 

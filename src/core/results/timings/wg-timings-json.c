@@ -64,8 +64,9 @@ choose_size (const json_t *parameters, WgTiming *timing, int used[3])
 
   if (at[WG_ROLE_M] >= 0 && at[WG_ROLE_N] >= 0 && at[WG_ROLE_K] >= 0)
     {
-      timing->extent = (WgExtent){ sizes.extents[WG_ROLE_M].m, sizes.extents[WG_ROLE_N].m,
-                                   sizes.extents[WG_ROLE_K].m };
+      timing->extent = (WgExtent){ .m = sizes.extents[WG_ROLE_M].m,
+                                   .n = sizes.extents[WG_ROLE_N].m,
+                                   .k = sizes.extents[WG_ROLE_K].m };
       used[0] = at[WG_ROLE_M];
       used[1] = at[WG_ROLE_N];
       used[2] = at[WG_ROLE_K];

@@ -11,7 +11,8 @@ typedef struct
   WgMeasurement *measurement;
   json_t *others;
   GArray *samples;
-  double seconds_low, seconds_high;
+  double seconds_low;
+  double seconds_high;
   guint group; /* points of one group cannot be told apart yet */
 } Point;
 
@@ -203,7 +204,8 @@ typedef struct
 static int
 compare_others (const void *left, const void *right)
 {
-  const Other *a = left, *b = right;
+  const Other *a = left;
+  const Other *b = right;
 
   if (a->n_values != b->n_values)
     return a->n_values < b->n_values ? -1 : 1;
@@ -229,7 +231,9 @@ list_others_by_variety (const WgTimingPoints *self)
           g_hash_table_add (values, (char *) wg_json_get_text (point->others, name, ""));
         }
 
-      Other other = { name, g_hash_table_size (values), others->len };
+      Other other = { .name = name,
+                      .n_values = g_hash_table_size (values),
+                      .position = others->len };
       g_array_append_val (others, other);
     }
   g_array_sort (others, compare_others);

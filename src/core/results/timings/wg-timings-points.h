@@ -8,10 +8,14 @@
 /* One row of a table, or one run of a benchmark. Its texts are borrowed, and may be NULL. */
 typedef struct
 {
-  const char *variant, *workload, *device, *dtype;
+  const char *variant;
+  const char *workload;
+  const char *device;
+  const char *dtype;
   WgExtent extent;
   gboolean is_amount; /* the size is not a matrix's side, so no rate follows from it */
-  int64_t block_size, threads;
+  int64_t block_size;
+  int64_t threads;
 
   /* An object of texts: whatever else describes the timing. Those members that tell two points
    * apart are added to the variants' names. */
@@ -22,7 +26,8 @@ typedef struct
   double seconds;
 
   /* Where @seconds summarises samples that the file does not hold, their quartiles; otherwise 0. */
-  double seconds_low, seconds_high;
+  double seconds_low;
+  double seconds_high;
 } WgTiming;
 
 typedef struct WgTimingPoints WgTimingPoints;

@@ -55,13 +55,15 @@ take_size (const WgTimingsRow *self, WgTimingsRole role, Description *descriptio
 static gboolean
 read_product (const WgTimingsRow *self, Description *description, GError **error)
 {
-  WgExtent m, n, k;
+  WgExtent m;
+  WgExtent n;
+  WgExtent k;
 
   if (!take_size (self, WG_ROLE_M, description, &m, error)
       || !take_size (self, WG_ROLE_N, description, &n, error)
       || !take_size (self, WG_ROLE_K, description, &k, error))
     return FALSE;
-  description->timing.extent = (WgExtent){ m.m, n.m, k.m };
+  description->timing.extent = (WgExtent){ .m = m.m, .n = n.m, .k = k.m };
   description->is_product = TRUE;
   return TRUE;
 }
@@ -300,7 +302,8 @@ static gboolean
 read_time (const WgTimingsRow *self, const WgTimingsColumn *column, const char *cell,
            double *seconds, GError **error)
 {
-  double unit = column->unit, value;
+  double unit = column->unit;
+  double value;
 
   if (!wg_timings_row_parse_number (self, cell, &value))
     {
@@ -341,7 +344,8 @@ static gboolean
 read_rate (const WgTimingsRow *self, const WgTimingsColumn *column, const char *cell,
            WgTiming *timing, GError **error)
 {
-  double work = count_work (timing, column->role), value;
+  double work = count_work (timing, column->role);
+  double value;
 
   if (!wg_timings_row_parse_number (self, cell, &value) || !(value > 0 && isfinite (value))
       || g_ascii_isalpha (*cell))

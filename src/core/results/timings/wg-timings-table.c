@@ -186,7 +186,8 @@ check_name (Table *self, const WgTimingsRow *row, GError **error)
 static gboolean
 add_row (Table *self, const WgTimingsRow *row, GError **error)
 {
-  guint expected = self->header->columns->len, count = row->fields->len;
+  guint expected = self->header->columns->len;
+  guint count = row->fields->len;
 
   /* Between blanks, nothing shows which field is missing. */
   if (count > expected || (count < expected && self->header->separator == ' '))
@@ -260,7 +261,11 @@ static gboolean
 take_line_under_header (Table *self, const char *line, int number, GError **error)
 {
   g_autoptr (GPtrArray) fields = wg_timings_split (line, self->header->separator);
-  WgTimingsRow row = { self->header, fields, self->decimal, self->workload, self->title };
+  WgTimingsRow row = { .header = self->header,
+                       .fields = fields,
+                       .decimal = self->decimal,
+                       .assumed_workload = self->workload,
+                       .title = self->title };
 
   drop_index (self, fields);
   if (fields->len == 0 || is_total (fields))
