@@ -44,6 +44,7 @@ test_values (void)
       "         'plain': (None, True, -5, 2 ** 40, -2 ** 62, 1.5, 'é\\n', (), [], {}),\n"
       "         'empty': torch.zeros(0, 3), 'w': torch.nn.Parameter(torch.ones(2)),\n"
       "         'leaf': torch.ones(1, requires_grad=True), (1, 'a'): torch.eye(2).to_sparse(),\n"
+      "         torch.Size([2]): 1, ((1, 2), (torch.device('cpu'), torch.half)): 2,\n"
       "         'facts': [torch.Size([2, 3]), torch.half, torch.device('cuda:1')]}\n"
       "torch.save(saved, path)\n"
       "print(str(torch.load(path)) == str(saved))\n",

@@ -1,6 +1,8 @@
 /* Walks a pickle's values: names the tensors by their path, and copies the nesting into items. */
 #include "formats/pickle/wg-walk.h"
 
+#define DEEPEST_KEY 16
+
 /* Extends the path by @word, or else by @position. Returns its length before. */
 static size_t
 push_key (WgWalk *self, const char *word, guint32 position)
@@ -66,6 +68,21 @@ is_flat (WgWalk *self, const WgPickled *sequence)
   return TRUE;
 }
 
+/* A plain value, a NumPy scalar, a size or a device, or tuples of them up to @levels deep. */
+static gboolean
+is_plain_key (WgWalk *self, const WgPickled *key, int levels)
+{
+  static const char *const callees[] = { "scalar", "Size", "device", NULL };
+
+  if (key->kind != WG_PICKLED_TUPLE)
+    return key->kind < WG_PICKLED_TUPLE || g_strv_contains (callees, wg_pickled_get_callee (key));
+  for (guint32 i = 0; i < key->count; i++)
+    if (levels == 0 || !wg_pickle_heap_step (self->checkpoint->heap, NULL)
+        || !is_plain_key (self, key->children[i], levels - 1))
+      return FALSE;
+  return TRUE;
+}
+
 static WgItem *
 convert_key (WgWalk *self, WgPickled *key)
 {
@@ -74,8 +91,7 @@ convert_key (WgWalk *self, WgPickled *key)
       && wg_pickled_get_argument (key, 0) != NULL)
     key = wg_pickled_get_argument (key, 0);
 
-  if (key->kind < WG_PICKLED_TUPLE || g_str_equal (wg_pickled_get_callee (key), "scalar")
-      || (key->kind == WG_PICKLED_TUPLE && is_flat (self, key)))
+  if (is_plain_key (self, key, DEEPEST_KEY))
     return wg_walk_convert_without_numbers (self, key);
   return wg_walk_new_text (self, WG_ITEM_OPAQUE, NULL);
 }
