@@ -108,7 +108,8 @@ POINTWISE = [
     Call("maximum minimum max min fmax fmin logical_and logical_or logical_xor equal", "{x}, {y}", EXTREME),
     Call("hypot logaddexp", "{x}, {y}"),
     Call("atan2 arctan2", "{x}, {kindred}"),
-    Call("heaviside", "{x}, {alike}"),
+    # PyTorch has no gradient for the values at zero, and in place it gives 0 instead of an error.
+    Call("heaviside", "{x}, {alike}.detach()"),
     Call("addcmul addcdiv", "{x}, {kindred}, {kindred}<|, value={number}>"),
     Call("lerp", "{x}, {alike}, <{alike}|{number}>"),
     Call("isclose allclose", "{x}, {alike}<|, 0.5|, 0, 1|, 0, 0><|, equal_nan=True>"),
@@ -122,7 +123,9 @@ POINTWISE = [
     ),
     expression("operators", "{x} " + OPERATOR + " " + OPERAND),
     expression("operators", "x = {x}; ({number}) <" + OPERATOR + "|==|!=> x"),
-    expression("operators", "x = {x}; x " + OPERATOR + "= " + OPERAND + "; x"),
+    # PyTorch's gradient of 0 ** False is NaN, though that of 0 ** 0 is 0.
+    expression("operators", "x = {x}; x <+|-|*|/|//|%|&|^>= " + OPERAND + "; x"),
+    expression("operators", "x = {x}; x **= <{y}|{real}>; x"),
     expression("operators", "<-|+|~|abs|bool|float|len|list>({x})"),
     expression("operators", "x = {x}; " + OPERAND + " in x"),
 ]
@@ -319,8 +322,14 @@ LAYERS = [
     # PyTorch's gradient reads a weight or a mean with gaps as if it had none.
     Call(
         "batch_norm",
-        "<{t:nc}|{t:ncm}>, {t:c}.detach().contiguous(), {p:c}.detach()<|, {t:c}.clone(), {t:c}>, "
-        "training={flag}, eps=0.125",
+        "<{t:nc}|{t:ncm}>, {t:c}.detach().contiguous(), {p:c}.detach()<|, {t:c}.clone(), {t:c}>, eps=0.125",
+        FUSED,
+    ),
+    # In halves, PyTorch rounds the batch's mean before it subtracts it.
+    Call(
+        "batch_norm",
+        "<{t:nc}|{t:ncm}>.float(), {t:c}.detach().float().contiguous(), {p:c}.detach().float()"
+        "<|, {t:c}.float().clone(), {t:c}.float()>, training=True, eps=0.125",
         FUSED,
     ),
     Call("normalize", "{x:1}, <1|2|2|3|inf>, {dim}<|, 0.5>", FLOAT),

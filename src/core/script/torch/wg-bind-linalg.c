@@ -21,9 +21,9 @@ static WgTensor *
 guard_gradient (WgScope *s, WgTensor *x)
 {
   if (s->error || !x->needs_dense_grad || s->no_grad)
-return x;
-if (x->is_coalesced && x->sparse_values->numel == x->numel)
-return x;
+    return x;
+  if (x->is_coalesced && x->sparse_values->numel == x->numel)
+    return x;
 
   WgFormula guard = { wg_detach (s, x->sparse_values),
                       { x->sparse_values },
@@ -207,7 +207,7 @@ WG_BINDING (kron)
   result = wg_mul (s, x, y);
   for (int dim = 0; dim < ndim; dim++)
     result = wg_flatten (s, result, dim, dim + 1);
-  return wg_own (result);
+  return wg_own (call->out ? wg_contiguous (s, result) : result);
 }
 
 /* torch.cross picks the first dimension of size 3, and linalg.cross the last. */

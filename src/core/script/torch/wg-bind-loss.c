@@ -1,4 +1,5 @@
 /* Loss functions. */
+#include "ops/wg-create.h"
 #include "ops/wg-gather.h"
 #include "ops/wg-statistics.h"
 #include "script/torch/wg-binding.h"
@@ -56,6 +57,14 @@ WG_BINDING (huber_loss)
           s, is_small,
           wg_mul (s, wg_map1 (s, WG_MAP_SQUARE, errors), wg_float (s, scale / threshold / 2)),
           wg_mul (s, wg_sub (s, sizes, wg_float (s, threshold / 2)), wg_float (s, scale)));
+    }
+
+  /* Unlike smooth_l1_loss, huber_loss lays its result out as its input is. */
+  if (sizes && !call->data && wg_layout_same_shape (&sizes->layout, &a[0].tensor->layout))
+    {
+      WgTensor *model = wg_empty_like (s, a[0].tensor, sizes->device, sizes->dtype);
+
+      sizes = model ? wg_with_strides (s, sizes, &model->layout) : NULL;
     }
   return reduce (s, sizes, &a[2]);
 }
