@@ -83,13 +83,16 @@ FACTS = [
 POINTWISE = [
     Call(
         "abs absolute acos acosh arccos arccosh arcsin arcsinh arctan arctanh asin asinh atan atanh"
-        " bitwise_not ceil cos cosh deg2rad erf erfc exp exp2 expit expm1 fix floor frac"
+        " bitwise_not ceil cos cosh deg2rad erfc exp exp2 expit expm1 fix floor frac"
         " isfinite isinf isnan isneginf isposinf"
         " log log10 log1p log2 logical_not neg negative rad2deg reciprocal round rsqrt sgn sigmoid"
         " sign signbit sin sinh sqrt square tan tanh trunc",
         "{x}",
         EXTREME,
     ),
+    # In halves, PyTorch's is 0 for a tiny value.
+    Call("erf", "{x}"),
+    Call("erf", "{x}.double()", EXTREME),
     Call("round", "{x}, decimals=<0|1|-1|2>", FLOAT),
     # Adding 0 turns -0 into 0. At -0, the sign of PyTorch's gradient depends on the row's length.
     Call("logit", "{x}.add(0)"),
