@@ -10,12 +10,17 @@ make_inputs (void)
 {
   static const char checkpoint[8 + 72 + 16] =
       "\x48\0\0\0\0\0\0\0{\"wte.weight\": {\"dtype\": \"F32\", \"shape\": [2, 2], \"data_offsets\":[0,16]}}";
+  static const char fp8[] =
+      "\x93NUMPY\1\0\x32\0{'descr':'|V1','fortran_order':False,'shape':(2,)}\x38\x40";
   static const char timings[] = "variant,size,ms\na,8,1\na,8,1.001\na,8,1.002\na,8,1\na,8,1\n";
   size_t dump_bytes = sizeof (float) * 1024 * 768;
   g_autofree char *dump = g_malloc0 (dump_bytes);
   g_autoptr (WgTestRun) run = NULL;
 
   wg_test_write ("docs/model.safetensors", checkpoint, sizeof checkpoint);
+  g_assert_no_errno (g_mkdir (wg_test_scratch_path ("docs/checkpoint-500"), 0700));
+  wg_test_write ("docs/checkpoint-500/model.safetensors", checkpoint, sizeof checkpoint);
+  wg_test_write ("docs/activations.npy", fp8, sizeof fp8 - 1);
   wg_test_write ("docs/out.bin", dump, (gssize) dump_bytes);
   wg_test_write ("docs/printed.txt", "[[1.5 2.5]]\n", -1);
   wg_test_write ("docs/mine.csv", timings, -1);

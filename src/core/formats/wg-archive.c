@@ -1,4 +1,6 @@
-/* Reads a zip archive: PyTorch's if it holds a data.pkl, and otherwise NumPy's .npz. */
+/* Reads a zip archive: PyTorch's if it holds a data.pkl, NumPy's .npz, or any other files. */
+#include <fnmatch.h>
+
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
 #include "formats/pickle/wg-checkpoint.h"
@@ -11,21 +13,62 @@ is_clutter (const char *name)
          || g_str_has_suffix (name, ".DS_Store");
 }
 
+/* Its tensors are named as those of a file in a folder are. */
 static gboolean
-add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, GError **error)
+merge_inner (WgFile *file, const WgFile *inner, const char *prefix, GError **error)
+{
+  const char *slash = strrchr (inner->path, '/');
+  g_autofree char *path = g_strndup (inner->path, slash != NULL ? slash + 1 - inner->path : 0);
+  g_autofree char *folder = wg_join_names (prefix, path);
+  g_autofree char *stem = wg_file_dup_stem (inner);
+
+  return wg_file_merge (file, inner, folder, stem, error);
+}
+
+static gboolean
+add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, gboolean lists_text,
+            GError **error)
 {
   const char *path = wg_zip_get_name (zip, index);
-  g_autofree char *key =
-      g_strndup (path, strlen (path) - (wg_text_has_extension (path, ".npy") ? 4 : 0));
+  gboolean is_npy = wg_text_has_extension (path, ".npy");
+  g_autofree char *key = g_strndup (path, strlen (path) - (is_npy ? strlen (".npy") : 0));
   g_autofree char *name = wg_join_names (prefix, key);
   g_autoptr (GError) failure = NULL;
   g_autoptr (WgStore) member = wg_zip_open_member (zip, index, &failure);
 
   if (member == NULL)
     return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
-  if (!wg_text_has_extension (path, ".npy") && wg_classify_file (path, member) == WG_FILE_HARMLESS)
-    return wg_file_add_text (file, name, NULL, -1, NULL, error);
-  return wg_npy_add_member (file, member, name, error);
+  if (is_npy || wg_is_npy (member))
+    return wg_npy_add_member (file, member, name, error);
+
+  WgFileClass class = wg_classify_file (path, member);
+  if (class == WG_FILE_UNKNOWN)
+    return wg_file_add_unsupported (file, name, NULL, -1, NULL, _ ("It is not a NumPy array."),
+                                    error);
+
+  g_autoptr (WgFile) inner =
+      class != WG_FILE_HARMLESS ? wg_file_open_inner (file, member, path, &failure) : NULL;
+  if (inner != NULL)
+    return merge_inner (file, inner, prefix, error);
+
+  if (class == WG_FILE_TENSORS)
+    return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+  if (class == WG_FILE_INDEX)
+    return wg_file_add_unsupported (file, name, NULL, -1, NULL,
+                                    _ ("An index is not read inside an archive. Unpack it first."),
+                                    error);
+  return !lists_text || wg_file_add_text (file, name, NULL, -1, NULL, error);
+}
+
+static gboolean
+fail_without_arrays (WgZip *zip, GError **error)
+{
+  if (wg_zip_find (zip, "xl/workbook.xml") >= 0 || wg_zip_find (zip, "content.xml") >= 0)
+    return wg_fail (error, WG_ERROR_FORMAT,
+                    _ ("Spreadsheets are not supported. Save the sheet as CSV."));
+  return wg_fail (
+      error, WG_ERROR_FORMAT,
+      _ ("The zip archive holds neither NumPy arrays nor a PyTorch checkpoint. Unpack it first."));
 }
 
 static gboolean
@@ -42,20 +85,52 @@ read_npz (WgFile *file, WgZip *zip, const char *prefix, GError **error)
 
       if (is_clutter (name))
         continue;
-      if (!add_member (file, zip, i, prefix, error))
+      if (!add_member (file, zip, i, prefix, TRUE, error))
         return FALSE;
       has_array |= wg_text_has_extension (name, ".npy");
     }
   for (guint i = 0; i < file->entries->len; i++)
     has_array |= wg_file_get_entry (file, i)->source != NULL;
-  if (has_array)
-    return TRUE;
-  if (wg_zip_find (zip, "xl/workbook.xml") >= 0 || wg_zip_find (zip, "content.xml") >= 0)
-    return wg_fail (error, WG_ERROR_FORMAT,
-                    _ ("Spreadsheets are not supported. Save the sheet as CSV."));
-  return wg_fail (
-      error, WG_ERROR_FORMAT,
-      _ ("The zip archive holds neither NumPy arrays nor a PyTorch checkpoint. Unpack it first."));
+  return has_array || fail_without_arrays (zip, error);
+}
+
+/* Whether PyTorch itself writes a member of this name, which is without the archive's folder. */
+static gboolean
+belongs_to_pytorch (const char *name)
+{
+  static const char *const storages[] = { "data/", "constants/" };
+  static const char *const records[] = { "data.pkl",  "constants.pkl",  "code/*",
+                                         "bytecode*", "traced_inputs*", "*debug*.pkl",
+                                         ".*",        "version",        "byteorder" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (storages); i++)
+    if (g_str_has_prefix (name, storages[i]) && !g_pattern_match_simple ("*.*", name))
+      return TRUE;
+  for (size_t i = 0; i < G_N_ELEMENTS (records); i++)
+    if (fnmatch (records[i], name, 0) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* A packed folder may have a data.pkl too, so the other members are looked at as well. */
+static gboolean
+read_checkpoint (WgFile *file, WgZip *zip, int64_t index, const char *prefix, GError **error)
+{
+  const char *pickle = wg_zip_get_name (zip, index);
+  size_t folder_length = strlen (pickle) - strlen ("data.pkl");
+
+  if (!wg_checkpoint_read_zip (file, zip, index, prefix, error))
+    return FALSE;
+  for (int64_t i = 0; i < wg_zip_count (zip); i++)
+    {
+      const char *name = wg_zip_get_name (zip, i);
+      gboolean is_read =
+          strncmp (name, pickle, folder_length) == 0 && belongs_to_pytorch (name + folder_length);
+
+      if (!is_read && !is_clutter (name) && !add_member (file, zip, i, prefix, FALSE, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static gboolean
@@ -69,17 +144,36 @@ read_one (WgFile *file, WgStore *store, const char *prefix, GError **error)
     {
       const char *name = wg_zip_get_name (zip, i);
 
-      if (!is_clutter (name)
-          && (g_str_has_suffix (name, "/data.pkl") || g_str_equal (name, "data.pkl")))
-        return wg_checkpoint_read_zip (file, zip, i, prefix, error);
+      if (is_clutter (name))
+        continue;
+      if (g_str_has_suffix (name, "/data.pkl") || g_str_equal (name, "data.pkl"))
+        return read_checkpoint (file, zip, i, prefix, error);
+      if (g_str_has_suffix (name, "/archive_format"))
+        return wg_fail (
+            error, WG_ERROR_FORMAT,
+            _ ("Archives of torch.export are not supported. Save the program's state_dict."));
     }
   return read_npz (file, zip, prefix, error);
+}
+
+/* Other data between archives hide where the earlier ones end. */
+static gboolean
+add_hidden_start (WgFile *file, int64_t length, GError **error)
+{
+  g_autofree char *stem = wg_file_dup_stem (file);
+  g_autofree char *name = g_strconcat (stem, ".start", NULL);
+
+  return length == 0
+         || wg_file_add_unsupported (
+             file, name, "uint8", 1, &length,
+             _ ("These bytes come before a zip archive, and are no part of it."), error);
 }
 
 gboolean
 wg_read_archive (WgFile *file, WgStore *store, GError **error)
 {
-  g_autoptr (GPtrArray) archives = wg_zip_split (store, error);
+  int64_t start, end;
+  g_autoptr (GPtrArray) archives = wg_zip_split (store, &start, &end, error);
   g_autofree char *stem = wg_file_dup_stem (file);
 
   if (archives == NULL)
@@ -91,5 +185,5 @@ wg_read_archive (WgFile *file, WgStore *store, GError **error)
       if (!read_one (file, archives->pdata[i], prefix, error))
         return FALSE;
     }
-  return TRUE;
+  return add_hidden_start (file, start, error) && wg_file_add_rest (file, store, end, error);
 }

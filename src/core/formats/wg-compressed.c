@@ -25,15 +25,21 @@ typedef struct
 static gboolean
 confirm_zlib (const guint8 *bytes, int64_t length)
 {
-  guint8 first = 0;
-  WgCodecBuffers buffers = { bytes, length, &first, 1 };
+  guint8 start[256] = { 0 };
+  WgCodecBuffers buffers = { bytes, length, start, sizeof start };
   void *state = wg_codec_zlib.start ();
 
   if (state == NULL)
     return FALSE;
-  wg_codec_zlib.step (state, &buffers);
+
+  WgCodecStatus status = wg_codec_zlib.step (state, &buffers);
   wg_codec_zlib.finish (state);
-  return first == 0x80 || first == 0x93;
+  if (start[0] == 0x80 || start[0] == 0x93)
+    return TRUE;
+
+  /* These start the old protocols, and are likelier to come by chance. */
+  return start[0] != 0 && strchr ("(}]c", start[0]) != NULL && status != WG_CODEC_DAMAGED
+         && memchr (start, '\n', sizeof start) != NULL;
 }
 
 static gboolean

@@ -61,8 +61,10 @@ typedef struct
   /* These matter only while it is being opened. */
   const WgFileOptions *options;
   const WgProgress *progress;
-  gboolean is_part;      /* of a checkpoint, so it may not refer to further files */
-  gboolean is_in_folder; /* it was found there, not asked for */
+  gboolean is_part;  /* of a checkpoint, so it may not refer to further files */
+  gboolean is_inner; /* it lies in an archive or a pickle, so it may not hold further files */
+  const json_t *model_metadata; /* of the earlier parts of a split model, or NULL */
+  gboolean is_in_folder;        /* it was found there, not asked for */
   WgFileSpent spent;
 
   GHashTable *by_name;

@@ -30,6 +30,7 @@ typedef struct
   int64_t n_values;
   int64_t skipped_text; /* the bytes that skipped strings would have kept */
   int64_t data_start;
+  int64_t data_end;     /* of the tensors so far; the file's end after one of an unknown type */
   gboolean is_weighted; /* an importance matrix was used, or may have been */
 } Reader;
 
@@ -159,10 +160,23 @@ read_metadata (Reader *self, GError **error)
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("The metadata are damaged: general.alignment is not a positive integer."));
 
-  /* Only the first part of a split model says how it was quantised. */
-  self->is_weighted |= g_str_has_prefix (key->str, "quantize.imatrix.")
-                       || (g_str_equal (key->str, "split.no") && !g_str_equal (value->str, "0"));
   return wg_file_add_metadata (self->file, key->str, value->str, error);
+}
+
+/* Only the first part of a split model says how it was quantised, and it may be missing. */
+static gboolean
+may_be_weighted (const WgFile *file)
+{
+  const json_t *metadata = file->metadata;
+  const char *key;
+  json_t *value;
+
+  if (json_object_get (metadata, "split.no") != NULL && json_object_size (file->model_metadata) > 0)
+    metadata = file->model_metadata;
+  json_object_foreach ((json_t *) metadata, key, value)
+    if (g_str_has_prefix (key, "quantize.imatrix."))
+      return TRUE;
+  return !g_str_equal (wg_json_get_text (metadata, "split.no", "0"), "0");
 }
 
 static gboolean
@@ -215,6 +229,7 @@ add_tensor (Reader *self, const char *name, const Tensor *tensor, GError **error
       g_autofree char *reason = g_strdup_printf (
           _ ("Its type, number %u, is not one that Warpglass knows."), (unsigned) tensor->type);
 
+      self->data_end = store->size;
       return wg_file_add_unsupported (self->file, name, NULL, tensor->ndim, tensor->shape, reason,
                                       error);
     }
@@ -227,6 +242,8 @@ add_tensor (Reader *self, const char *name, const Tensor *tensor, GError **error
     return wg_store_require (store, 0, -1, error);
   if (bytes > 0 && !wg_store_require (store, offset, bytes, error))
     return FALSE;
+  if (bytes > 0)
+    self->data_end = MAX (self->data_end, offset + bytes);
 
   if (quant != NULL)
     {
@@ -259,6 +276,7 @@ read_tensors (Reader *self, uint64_t count, GError **error)
         || !wg_check_name_bytes (self->skipped_text, error))
       return FALSE;
   self->data_start = wg_div_up (self->cursor.position, self->alignment) * self->alignment;
+  self->data_end = self->cursor.position;
   self->cursor.position = table;
   for (uint64_t i = 0; i < count; i++)
     if (!read_tensor (self, g_string_truncate (name, 0), &tensor, error)
@@ -294,5 +312,7 @@ wg_read_gguf (WgFile *file, WgStore *store, GError **error)
   for (uint64_t i = 0; i < n_metadata; i++)
     if (!read_metadata (&self, error))
       return FALSE;
-  return read_tensors (&self, n_tensors, error);
+  self.is_weighted = may_be_weighted (file);
+  return read_tensors (&self, n_tensors, error)
+         && wg_file_add_rest (file, store, self.data_end, error);
 }

@@ -304,6 +304,12 @@ starts_array (WgCursor *cursor)
   return found;
 }
 
+gboolean
+wg_is_npy (WgStore *store)
+{
+  return starts_array (&(WgCursor){ .store = store });
+}
+
 /* A lone array of typeless bytes is a raw dump with a header. The header's shape stands unless the
  * layout has an offset, or a shape and elements of the same width. */
 static gboolean

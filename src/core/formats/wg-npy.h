@@ -56,5 +56,8 @@ WgSource *wg_numpy_new_source (const WgNumpyType *type, WgStore *store, const Wg
 /* @values with NaN wherever the boolean @mask is set. */
 WgSource *wg_numpy_new_masked (WgSource *values, WgSource *mask, GError **error);
 
+/* Whether @store starts as a .npy does. */
+gboolean wg_is_npy (WgStore *store);
+
 /* Adds the array in @store under @name, and its fields under that as a prefix. */
 gboolean wg_npy_add_member (WgFile *file, WgStore *store, const char *name, GError **error);

@@ -17,6 +17,8 @@ typedef struct
   const char *path;
   WgFileOptions options;
   gboolean is_part, is_in_folder, is_unpacked;
+  const json_t *model_metadata;
+  WgFile *outer;
 } Request;
 
 static WgFile *read_store (WgStore *store, const Request *request, GError **error);
@@ -32,8 +34,17 @@ read_as (const WgFormat *format, WgStore *store, const Request *request, GError 
   file->progress = request->options.progress;
   file->is_part = request->is_part;
   file->is_in_folder = request->is_in_folder;
-  if (!format->read (file, store, error))
+  file->is_inner = request->outer != NULL;
+  file->model_metadata = request->model_metadata;
+  if (file->is_inner)
+    file->spent = request->outer->spent;
+
+  gboolean done = format->read (file, store, error);
+  if (file->is_inner)
+    request->outer->spent = file->spent;
+  if (!done)
     return NULL;
+  file->model_metadata = NULL;
   file->options = no_options;
   file->progress = NULL;
   return g_steal_pointer (&file);
@@ -50,6 +61,9 @@ static const WgFormat raw_format = { .name = "raw", .read = read_raw_dump };
 static WgFile *
 read_compressed (WgStore *store, const Request *request, GError **error)
 {
+  if (request->outer != NULL)
+    return wg_fail_null (error, WG_ERROR_UNSUPPORTED,
+                         _ ("It is a compressed file within a file. Unpack it first."));
   if (request->is_unpacked)
     return wg_fail_null (error, WG_ERROR_UNSUPPORTED,
                          _ ("The file is compressed twice. Unpack it first."));
@@ -173,16 +187,24 @@ wg_file_open_store (WgStore *store, const char *path, const WgFileOptions *optio
 }
 
 WgFile *
-wg_file_open_part (const char *path, GError **error)
+wg_file_open_part (const WgFile *whole, const char *path, GError **error)
 {
-  return open_path (&(Request){ path, .is_part = TRUE }, error);
+  return open_path (&(Request){ path, .is_part = TRUE, .model_metadata = whole->metadata }, error);
 }
 
 WgFile *
 wg_file_open_part_store (WgStore *store, GError **error)
 {
-  /* No key of a dict is taken for this name of a lone tensor. */
-  return open_store (store, &(Request){ "\1", .is_part = TRUE }, error);
+  return open_store (store, &(Request){ WG_NAMELESS, .is_part = TRUE }, error);
+}
+
+WgFile *
+wg_file_open_inner (WgFile *outer, WgStore *store, const char *path, GError **error)
+{
+  if (outer->is_inner)
+    return wg_fail_null (error, WG_ERROR_LIMIT,
+                         _ ("It is a file within a file within a file, which is past the limit."));
+  return open_store (store, &(Request){ path, .is_part = TRUE, .outer = outer }, error);
 }
 
 WgFile *

@@ -15,8 +15,31 @@ read_record (WgStore *store, int64_t offset, const char *signature, int64_t size
   return wg_store_read (store, offset, size, record, NULL) && memcmp (record, signature, 4) == 0;
 }
 
-/* For the archive that ends at @end: where its offsets count from, and where its first member is.
- * PyTorch counts from the archive's start, and Python's zipfile from the file's. */
+/* Where the last archive's final record ends, or 0 without one. A comment may follow that record,
+ * and @end is set to after it. */
+static int64_t
+find_last_record (WgStore *store, int64_t *end)
+{
+  int64_t length = MIN (store->size, END_SIZE + G_MAXUINT16), base = store->size - length;
+  g_autofree guint8 *tail = g_malloc (length);
+
+  *end = store->size;
+  if (!wg_store_read (store, base, length, tail, NULL))
+    return 0;
+  for (int64_t at = length - END_SIZE; at >= 0; at--)
+    if (memcmp (tail + at, "PK\5\6", 4) == 0)
+      {
+        int64_t comment = (int64_t) wg_decode_uint (tail + at + 20, 2, FALSE);
+
+        *end = MIN (store->size, base + at + END_SIZE + comment);
+        return base + at + END_SIZE;
+      }
+  return 0;
+}
+
+/* For the archive whose final record ends at @end: where its offsets count from, and where its
+ * first member is. PyTorch counts from the archive's start, and Python's zipfile from the file's.
+ */
 static gboolean
 locate (WgStore *store, int64_t end, int64_t *origin, int64_t *start)
 {
@@ -90,23 +113,29 @@ open_later (WgStore *store, int64_t origin, int64_t start, int64_t end)
 }
 
 GPtrArray *
-wg_zip_split (WgStore *store, GError **error)
+wg_zip_split (WgStore *store, int64_t *first, int64_t *end, GError **error)
 {
   g_autoptr (GPtrArray) archives = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_store_unref);
-  int64_t end = store->size, origin, start;
+  int64_t record_end = find_last_record (store, end), archive_end = *end, origin, start;
   guint8 record[END_SIZE];
 
-  while (locate (store, end, &origin, &start)
-         && read_record (store, start - END_SIZE, "PK\5\6", END_SIZE, record))
+  *first = 0;
+  while (locate (store, record_end, &origin, &start) && start > 0)
     {
       if (archives->len + 1 == WG_MAX_ZIP_ARCHIVES)
         return wg_fail_null (error, WG_ERROR_LIMIT,
                              _ ("The file holds more than the limit of %d zip archives."),
                              WG_MAX_ZIP_ARCHIVES);
-      g_ptr_array_add (archives, open_later (store, origin, start, end));
-      end = start;
+      g_ptr_array_add (archives, open_later (store, origin, start, archive_end));
+      if (!read_record (store, start - END_SIZE, "PK\5\6", END_SIZE, record))
+        {
+          *first = start;
+          break;
+        }
+      record_end = archive_end = start;
     }
-  g_ptr_array_add (archives, wg_store_new_range (store, 0, end));
+  if (*first == 0)
+    g_ptr_array_add (archives, wg_store_new_range (store, 0, archive_end));
 
   for (guint i = 0, j = archives->len - 1; i < j; i++, j--)
     {

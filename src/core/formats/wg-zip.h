@@ -5,8 +5,9 @@
 
 typedef struct WgZip WgZip;
 
-/* The archives that were saved one after another into @store, as stores. Usually there is one. */
-GPtrArray *wg_zip_split (WgStore *store, GError **error);
+/* The archives that were saved one after another into @store, as stores. Usually there is one.
+ * They lie from @first up to @end. */
+GPtrArray *wg_zip_split (WgStore *store, int64_t *first, int64_t *end, GError **error);
 
 WgZip *wg_zip_open (WgStore *store, GError **error);
 void wg_zip_unref (WgZip *self);

@@ -13,6 +13,7 @@ gguf package from llama.cpp; the tests themselves do not.
 import array
 import bz2
 import collections
+import decimal
 import gzip
 import io
 import lzma
@@ -20,6 +21,7 @@ import pickle
 import sys
 import tempfile
 import warnings
+import zipfile
 from pathlib import Path
 
 import gguf
@@ -282,6 +284,53 @@ def write_pickles():
     )
 
 
+class Attributed(dict):
+    pass
+
+
+class Labelled(np.ndarray):
+    def __reduce__(self):
+        function, arguments, state = super().__reduce__()
+        return function, arguments, (*state, self.label)
+
+
+def saved_bytes(save, *arguments):
+    out = io.BytesIO()
+    save(out, *arguments)
+    return out.getvalue()
+
+
+def write_hiding_places():
+    """Arrays and numbers in places other than a container's items."""
+    x, y = normal(), normal(3)
+    ordered, attributed, labelled = collections.OrderedDict(y=y), Attributed(y=y), y.view(Labelled)
+    ordered.x = attributed.x = labelled.label = x
+    attributed.y = y
+    records = np.ma.array([(1, (2, 3), 4), (5, (6, 7), 8)], [("a", "f4"), ("b", "f8", 2), ("c", "i2")])
+    records.mask = np.array([(1, (0, 0), 0), (0, (1, 0), 1)], records.mask.dtype)
+    saved = {"ordered": ordered, "attributed": attributed, "labelled": labelled, "records": records}
+    saved |= {"npy": saved_bytes(np.save, x), "pickle": bytearray(pickle.dumps({"x": x}))}
+    saved["torch"] = saved_bytes(lambda out: torch.save(torch.from_numpy(x), out))
+    saved |= {"decimal": decimal.Decimal("NaN"), "seed": -(2**70), "hash": bytes(range(32))}
+    saved["text_type"] = pd.StringDtype("python", np.nan)
+    wanted = {"ordered.y": y, "ordered.x": x, "attributed.y": y, "attributed.x": x, "labelled": y}
+    wanted |= {"labelled.0": x, "records.a": [np.nan, 5], "records.b": [[2, 3], [np.nan, 7]]}
+    wanted |= {"records.c": [4, np.nan], "npy": x, "pickle.x": x, "torch": x}
+    wanted |= {"=decimal": np.nan, "=seed": -(2.0**70)}
+    for protocol in 2, 4:
+        expect(f"hidden{protocol}.pkl", wanted).write_bytes(pickle.dumps(saved, protocol))
+
+    joblib.dump({"x": x}, expect("old.joblib", {"x": x}), protocol=1, compress=3)
+    wanted = {"y": y, "run/x": x, "run/model.w": x, "run/table": [[1, 2], [3, np.nan]]}
+    with zipfile.ZipFile(expect("packed.zip", wanted), "w") as archive:
+        archive.writestr("run/data.pkl", pickle.dumps({"y": y}))
+        archive.writestr("run/x.npy", saved["npy"])
+        archive.writestr("run/model.pkl", pickle.dumps({"w": x}))
+        archive.writestr("run/table.csv", "1,2\n3,nan\n")
+        archive.writestr("run/config.json", '{"layers": 12}')
+        archive.comment = b"A comment is no data."
+
+
 def write_compressed():
     x = normal()
     for method in "zlib gzip bz2 lzma xz lz4".split():
@@ -321,3 +370,4 @@ if __name__ == "__main__":
     write_compressed()
     write_matrix_market()
     write_distributed()
+    write_hiding_places()

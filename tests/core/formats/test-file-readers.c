@@ -112,7 +112,9 @@ test_unsupported (void)
   g_autoptr (WgFile) gguf = wg_test_file_open_sample ("gguf/big.gguf");
 
   wg_assert_contains (wg_file_lookup (npz, "words")->unsupported, "text");
-  wg_assert_contains (wg_file_lookup (objects, "objects")->unsupported, "objects");
+  g_autofree double *decimals = wg_test_source_read (wg_test_file_get_source (objects, "objects"));
+
+  g_assert_true (isnan (decimals[0]));
   g_assert_true (wg_file_lookup (npz, "words")->is_text);
   g_assert_cmpstr (wg_json_get_text (gguf->metadata, "nested", NULL), ==, "[[1, -2], [3]]");
   g_assert_cmpstr (wg_json_get_text (gguf->metadata, "tokens", NULL), ==,

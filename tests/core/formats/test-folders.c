@@ -151,6 +151,44 @@ test_wordy_tables (void)
 }
 
 static void
+test_dumps_named_like_companions (void)
+{
+  static const char *const tables[][2] = {
+    { "latest.csv", "1,nan\n" },
+    { "vocab_logits.txt", "1 nan\n" },
+    { "rows.jsonl", "[1, NaN]\n" },
+    { "loss.txt", "loss\nnan\n" },
+    { "labelled.txt", "a 1\nb nan\n" },
+    { "printed.txt", "tensor([nan], device='cuda:0', grad_fn=<AddBackward0>)\n" },
+  };
+
+  copy (MODEL, "named/model.safetensors");
+  copy ("data/readers/zlib.joblib", "named/version2.joblib");
+  write_file ("named/latest.bin", "\1\2\3\4", -1);
+  write_file ("named/latest", "global_step500", -1);
+  write_file ("named/count.c", "int a[] = { 1, 2, 3, 4 };\nint b;\n", -1);
+  for (size_t i = 0; i < G_N_ELEMENTS (tables); i++)
+    {
+      g_autofree char *name = g_strconcat ("named/", tables[i][0], NULL);
+
+      write_file (name, tables[i][1], -1);
+    }
+
+  g_autoptr (WgFile) file = open_scratch ("named");
+  assert_unread (file, "latest.bin ");
+  wg_test_file_get_source (file, "version2.x");
+  g_assert_cmpuint (file->passed_over->len, ==, 2);
+  for (size_t i = 0; i < G_N_ELEMENTS (tables); i++)
+    {
+      g_autofree char *name = g_strndup (tables[i][0], strcspn (tables[i][0], "."));
+      WgSource *source = wg_test_file_get_source (file, name);
+      g_autofree double *values = wg_test_source_read (source);
+
+      g_assert_true (isnan (values[source->count - 1]));
+    }
+}
+
+static void
 test_unread_files (void)
 {
   write_file ("odd/config.json", "{\"layers\": 12}", -1);
@@ -227,6 +265,10 @@ test_after_the_end (void)
   static const char *const cases[][2] = {
     { RAMP, "sample.rest " },
     { MODEL, "sample.rest " },
+    { CHECKPOINT, "sample.rest " },
+    { "data/readers/appended.npz", "sample.rest " },
+    { "data/readers/packed.zip", "sample.rest " },
+    { "data/readers/types.gguf", "sample.rest " },
     { "data/readers/lone1.pkl", "sample.1 " },
     { "data/readers/legacy.pt", "sample.3 " },
   };
@@ -242,6 +284,50 @@ test_after_the_end (void)
       assert_unread (padded, "");
       assert_unread (longer, cases[i][1]);
     }
+}
+
+static void
+test_between_archives (void)
+{
+  g_autoptr (GString) archive = load (CHECKPOINT);
+  g_autoptr (GString) data = g_string_append (load (CHECKPOINT), "\x80\4}.");
+
+  g_string_append_len (data, archive->str, (gssize) archive->len);
+
+  g_autoptr (WgFile) file = wg_test_file_parse (data->str, (gssize) data->len, NULL);
+  assert_unread (file, "sample.start ");
+  wg_test_file_get_source (file, "marked");
+}
+
+/* Makes @data a pickle of the bytes that it was. */
+static void
+pickle_bytes (GString *data)
+{
+  guint32 length = GUINT32_TO_LE (data->len);
+
+  g_string_prepend_len (data, (const char *) &length, sizeof length);
+  g_string_prepend (data, "\x80\3B");
+  g_string_append_c (data, '.');
+}
+
+static void
+test_bytes_in_pickles (void)
+{
+  static const float untyped[100] = { NAN };
+  g_autoptr (GString) dump = g_string_new_len ((const char *) untyped, sizeof untyped);
+  g_autoptr (GString) array = load (RAMP);
+
+  pickle_bytes (dump);
+  g_autoptr (WgFile) of_dump = wg_test_file_parse (dump->str, (gssize) dump->len, NULL);
+  assert_unread (of_dump, "sample ");
+
+  pickle_bytes (array);
+  g_autoptr (WgFile) once = wg_test_file_parse (array->str, (gssize) array->len, NULL);
+  wg_test_file_assert_ramp (once, "sample", "float32");
+
+  pickle_bytes (array);
+  g_autoptr (WgFile) twice = wg_test_file_parse (array->str, (gssize) array->len, NULL);
+  wg_assert_contains (wg_file_lookup (twice, "sample")->unsupported, "limit");
 }
 
 static void
@@ -308,12 +394,15 @@ main (int argc, char **argv)
   g_test_add_func ("/folders/every-file", test_every_file);
   g_test_add_func ("/folders/companions", test_companions);
   g_test_add_func ("/folders/wordy-tables", test_wordy_tables);
+  g_test_add_func ("/folders/named-like-companions", test_dumps_named_like_companions);
   g_test_add_func ("/folders/unread-files", test_unread_files);
   g_test_add_func ("/folders/indexes", test_indexes);
   g_test_add_func ("/folders/numbered-parts", test_numbered_parts);
   g_test_add_func ("/folders/missing-rank", test_missing_rank);
   g_test_add_func ("/folders/depth-limit", test_depth_limit);
   g_test_add_func ("/files/after-the-end", test_after_the_end);
+  g_test_add_func ("/files/between-archives", test_between_archives);
+  g_test_add_func ("/files/bytes-in-pickles", test_bytes_in_pickles);
   g_test_add_func ("/files/raw-layouts", test_raw_layouts);
   g_test_add_func ("/files/tables-like-signatures", test_tables_like_signatures);
   return g_test_run ();

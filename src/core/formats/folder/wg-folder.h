@@ -6,8 +6,14 @@
 /* wg-open.c */
 
 /* Opens one of the files of a checkpoint, which may not refer to further files. */
-WgFile *wg_file_open_part (const char *path, GError **error);
+WgFile *wg_file_open_part (const WgFile *whole, const char *path, GError **error);
 WgFile *wg_file_open_part_store (WgStore *store, GError **error);
+
+/* Opens a file that lies inside @outer, and draws on that one's limits. */
+WgFile *wg_file_open_inner (WgFile *outer, WgStore *store, const char *path, GError **error);
+
+/* The path of a file that has none. No key of a dict is taken for this name of its lone tensor. */
+#define WG_NAMELESS "\1"
 
 WgFile *wg_file_open_in_folder (const char *path, const WgFileOptions *options, GError **error);
 

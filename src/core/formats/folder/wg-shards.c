@@ -16,7 +16,7 @@ static gboolean
 add_shard (WgFile *file, const char *folder, const char *name, GError **error)
 {
   g_autofree char *path = g_build_filename (folder, name, NULL);
-  g_autoptr (WgFile) shard = wg_file_open_part (path, error);
+  g_autoptr (WgFile) shard = wg_file_open_part (file, path, error);
 
   if (shard == NULL)
     {

@@ -1,5 +1,6 @@
 core_sources += files(
   'wg-checkpoint-arrays.c',
+  'wg-checkpoint-bytes.c',
   'wg-checkpoint-composite.c',
   'wg-checkpoint-leaves.c',
   'wg-checkpoint-numpy.c',

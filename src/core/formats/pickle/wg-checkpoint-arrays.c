@@ -97,6 +97,18 @@ rebuild_side_file (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
   wg_pickled_array_fail (array, WG_ERROR_UNSUPPORTED, _ ("Its data are not in the pickle."));
 }
 
+/* ((type, length, ...)). pandas keeps its text in Arrow's arrays if it can. */
+static void
+rebuild_arrow (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
+{
+  const WgPickled *data = wg_pickled_get_argument (call, 0);
+
+  array->dtype = wg_pickled_get_text (wg_pickled_get_argument (wg_pickled_get (data, 0), 0));
+  array->ndim = 1;
+  array->shape[0] = wg_pickled_get_integer (wg_pickled_get (data, 1), 0);
+  array->is_text = array->dtype != NULL && strstr (array->dtype, "string") != NULL;
+}
+
 static WgRebuildFunc *
 find_rebuilder (const WgPickled *value)
 {
@@ -130,6 +142,7 @@ find_rebuilder (const WgPickled *value)
     { "NumpyArrayWrapper", wg_rebuild_joblib },
     { "NDArrayWrapper", rebuild_side_file },
     { "ZNDArrayWrapper", rebuild_side_file },
+    { "_restore_array", rebuild_arrow },
     { "_array_reconstructor", wg_rebuild_python_array },
   };
   const char *callee = wg_pickled_get_callee (value);

@@ -148,8 +148,8 @@ wg_walk_add_metadata (WgWalk *self, const WgItem *item)
 }
 
 /* What was saved alone is named after its file. */
-static char *
-dup_name (const WgWalk *self)
+char *
+wg_walk_dup_name (const WgWalk *self)
 {
   return self->n_keys == 0 ? wg_file_dup_stem (self->file) : g_strdup (self->path->str);
 }
@@ -160,7 +160,7 @@ wg_walk_add_numbers (WgWalk *self, WgSource *source)
   if (source == NULL)
     return TRUE;
 
-  g_autofree char *name = dup_name (self);
+  g_autofree char *name = wg_walk_dup_name (self);
   return wg_file_add_number (self->file, name, source, self->n_objects > 0, self->error);
 }
 
@@ -174,7 +174,7 @@ wg_walk_add_number (WgWalk *self, const WgPickled *value)
 static gboolean
 add_entry (WgWalk *self, const WgPickledArray *array)
 {
-  g_autofree char *name = dup_name (self);
+  g_autofree char *name = wg_walk_dup_name (self);
 
   if (array->source != NULL)
     return wg_file_add (self->file, name, wg_source_ref (array->source), self->error);
@@ -227,8 +227,20 @@ keep_sparse_parts (WgWalk *self, const WgPickledArray *array, WgItem *item)
   return item;
 }
 
-WgItem *
-wg_walk_add_array (WgWalk *self, const WgPickledArray *array)
+gboolean
+wg_walk_add_attributes (WgWalk *self, WgPickled *attributes)
+{
+  if (attributes == NULL)
+    return TRUE;
+  self->n_objects++;
+
+  g_autoptr (WgItem) item = wg_walk_convert (self, attributes);
+  self->n_objects--;
+  return item != NULL;
+}
+
+static WgItem *
+add_data (WgWalk *self, const WgPickledArray *array)
 {
   WgFile *file = self->file;
   guint n_entries = file->entries->len, n_numbers = file->numbers->len;
@@ -250,15 +262,18 @@ wg_walk_add_array (WgWalk *self, const WgPickledArray *array)
   entry->requires_grad = array->requires_grad;
   entry->saved_as = array->saved_as;
   entry->is_parameter = array->is_parameter;
-  if (array->attributes != NULL)
-    {
-      g_autoptr (WgItem) attributes = wg_walk_convert_without_numbers (self, array->attributes);
-
-      if (attributes == NULL)
-        return NULL;
-    }
 
   WgItem *item = wg_item_new (WG_ITEM_ENTRY);
   item->integer = n_entries;
   return keep_sparse_parts (self, array, item);
+}
+
+WgItem *
+wg_walk_add_array (WgWalk *self, const WgPickledArray *array)
+{
+  g_autoptr (WgItem) item = add_data (self, array);
+
+  if (item == NULL || !wg_walk_add_attributes (self, array->attributes))
+    return NULL;
+  return g_steal_pointer (&item);
 }

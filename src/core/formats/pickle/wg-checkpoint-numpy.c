@@ -271,10 +271,19 @@ rebuild_from_state (WgCheckpoint *self, const WgPickled *state, WgPickledArray *
            is_fortran (state), wg_pickled_get (state, STATE_DATA), array);
 }
 
+/* A subclass appends its own attributes to the state, or to a tuple around it. */
 void
 wg_rebuild_ndarray (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
-  rebuild_from_state (self, wg_pickled_get_state (call), array);
+  const WgPickled *state = wg_pickled_get_state (call);
+  guint32 n_own = wg_pickled_is (wg_pickled_get (state, 0), WG_PICKLED_TUPLE) ? 1 : STATE_DATA + 1;
+
+  rebuild_from_state (self, state, array);
+  if (state->count <= n_own)
+    return;
+  array->attributes = wg_pickle_heap_new_value (self->heap, WG_PICKLED_LIST);
+  wg_pickle_heap_append (self->heap, array->attributes, state->children + n_own,
+                         state->count - n_own);
 }
 
 /* (NumPy's function, its arguments, the array's state, JAX's state) */
@@ -284,30 +293,76 @@ wg_rebuild_jax (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array
   rebuild_from_state (self, wg_pickled_get_argument (call, 2), array);
 }
 
-/* Masked elements read as NaN. The fields of records are read without their masks. */
+/* A mask has a byte for each element of each field. Returns the bytes that @field takes of a
+ * record's, from @layout's offset on. */
+static int64_t
+mask_field (WgPickledArray *field, WgStore *store, WgNumpyLayout layout)
+{
+  g_autoptr (WgSource) values = g_steal_pointer (&field->source);
+  int64_t width = 1;
+
+  if (field->ndim < layout.ndim
+      || !wg_numpy_layout_append (&layout, field->ndim - layout.ndim, field->shape + layout.ndim,
+                                  FALSE, &width))
+    return -1;
+  if (values == NULL)
+    return width;
+
+  g_autoptr (WgSource) mask = wg_source_new (store, WG_ELEMENT_BOOL, layout.ndim, layout.shape,
+                                             layout.strides, layout.offset, &field->failure);
+  if (mask != NULL)
+    field->source = wg_numpy_new_masked (values, mask, &field->failure);
+  return width;
+}
+
+/* Fails for records within records. */
+static gboolean
+mask_fields (const WgPickled *fields, WgStore *store, WgNumpyLayout layout)
+{
+  for (guint32 i = 1; i < fields->count; i += 2)
+    {
+      WgPickledArray *field = fields->children[i]->array;
+      int64_t width = field->parts == NULL ? mask_field (field, store, layout) : -1;
+
+      if (width < 0 || !wg_checked_add (layout.offset, width, &layout.offset))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Masked elements read as NaN. */
 void
 wg_rebuild_masked (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
   const WgPickled *state = wg_pickled_get_state (call);
+  gboolean has_records = has_fields (wg_pickled_get (state, STATE_DTYPE))
+                         && !wg_pickled_is (wg_pickled_get (state, 0), WG_PICKLED_TUPLE);
+  g_autoptr (GError) failure = NULL;
+  WgStore *store = wg_checkpoint_get_bytes (self, wg_pickled_get (state, STATE_MASK), &failure);
   WgNumpyLayout layout = { 0 };
+  int64_t count;
 
   rebuild_from_state (self, state, array);
 
-  g_autoptr (WgSource) values = g_steal_pointer (&array->source);
-  if (values == NULL)
-    return;
+  gboolean done =
+      store != NULL && array->ndim >= 0 && wg_checked_count (array->shape, array->ndim, &count);
+  if (done)
+    {
+      int64_t record_size = store->size / MAX (count, 1);
 
-  WgStore *store =
-      wg_checkpoint_get_bytes (self, wg_pickled_get (state, STATE_MASK), &array->failure);
-  if (store == NULL)
+      done = wg_numpy_layout_append (&layout, array->ndim, array->shape, is_fortran (state),
+                                     &record_size);
+    }
+  if (done && array->source != NULL)
+    done = mask_field (array, store, layout) >= 0;
+  else if (done && array->parts != NULL)
+    done = !wg_has_more (store, 0) || (has_records && mask_fields (array->parts, store, layout));
+  if (done)
     return;
-
-  wg_numpy_layout_append (&layout, values->ndim, values->shape, is_fortran (state),
-                          &(int64_t){ 1 });
-  g_autoptr (WgSource) mask = wg_source_new (store, WG_ELEMENT_BOOL, layout.ndim, layout.shape,
-                                             layout.strides, 0, &array->failure);
-  if (mask != NULL)
-    array->source = wg_numpy_new_masked (values, mask, &array->failure);
+  wg_pickled_array_clear (array);
+  array->parts = NULL;
+  array->is_text = FALSE;
+  wg_pickled_array_fail (array, WG_ERROR_FORMAT, _ ("Its mask does not fit its shape."));
 }
 
 static gboolean

@@ -59,6 +59,13 @@ read_scalar (WgSource *source, Number *number)
   return TRUE;
 }
 
+/* A signalling NaN, "sNaN", is the one text that strtod() does not know. */
+static double
+parse_decimal (const char *text)
+{
+  return strstr (text, "NaN") != NULL ? NAN : g_ascii_strtod (text, NULL);
+}
+
 static gboolean
 read_number (WgCheckpoint *self, const WgPickled *value, Number *number)
 {
@@ -72,6 +79,9 @@ read_number (WgCheckpoint *self, const WgPickled *value, Number *number)
     *number = (Number){ NUMBER_INTEGER, value->integer, { (double) value->integer } };
   else if (value->kind == WG_PICKLED_BOOL)
     *number = (Number){ NUMBER_BOOL, value->integer, { (double) value->integer } };
+  else if (g_str_equal (wg_pickled_get_callee (value), "Decimal")
+           && wg_pickled_get_text (real) != NULL)
+    number->parts[0] = parse_decimal (real->text);
   else if (g_str_equal (wg_pickled_get_callee (value), "complex")
            && wg_pickled_is (real, WG_PICKLED_FLOAT) && wg_pickled_is (imaginary, WG_PICKLED_FLOAT))
     *number = (Number){ NUMBER_COMPLEX, .parts = { real->real, imaginary->real } };
@@ -273,7 +283,7 @@ wg_checkpoint_rebuild_objects (WgCheckpoint *self, const WgPickled *list, WgPick
     array->parts = nest (self, list->children, count, array->ndim, array->shape);
 
   /* Where no number turns up, a saved dict or object holds only text. But an array of objects of
-   * an unknown class, such as Decimal, may be one of numbers. */
+   * an unknown class, such as Fraction, may be one of numbers. */
   array->is_text = array->parts != NULL && (array->ndim == 0 || census.n_objects == 0);
   wg_pickled_array_fail (array, WG_ERROR_UNSUPPORTED,
                          _ ("It holds pickled Python objects, not numbers."));

@@ -45,15 +45,15 @@ add_child (WgWalk *self, WgItem *parent, WgItem *key, guint32 position, WgPickle
   return TRUE;
 }
 
-/* Lists @value if it is a number, but makes no item of it. */
+/* Lists the plain @value if it is a number or bytes, but makes no item of it. */
 static gboolean
-add_only_number (WgWalk *self, guint32 position, const WgPickled *value)
+add_without_item (WgWalk *self, guint32 position, WgPickled *value)
 {
   if (!wg_pickle_heap_step (self->checkpoint->heap, self->error))
     return FALSE;
 
   size_t length = push_key (self, NULL, position);
-  gboolean added = wg_walk_add_number (self, value);
+  gboolean added = wg_walk_add_number (self, value) && wg_walk_add_bytes (self, value);
   pop_key (self, length);
   return added;
 }
@@ -203,7 +203,7 @@ convert_elements (WgWalk *self, const WgPickled *sequence, gboolean is_numbers)
   if (!is_long || (!is_numbers && !is_flat (self, sequence)))
     return add_elements (self, item, sequence) ? g_steal_pointer (&item) : NULL;
   for (guint32 i = 0; i < sequence->count && !is_numbers; i++)
-    if (!add_only_number (self, i, sequence->children[i]))
+    if (!add_without_item (self, i, sequence->children[i]))
       return NULL;
   return wg_walk_new_text (self, WG_ITEM_OPAQUE, "list");
 }
@@ -233,6 +233,45 @@ convert_mapping (WgWalk *self, const WgPickled *mapping)
   return add_mapping (self, dict, mapping) ? g_steal_pointer (&dict) : NULL;
 }
 
+/* The attributes of a dict's subclass. One with attribute access repeats its pairs as those, and
+ * PyTorch keeps only its layers' versions in _metadata. */
+static gboolean
+add_other_attributes (WgWalk *self, const WgPickled *object)
+{
+  WgPickleHeap *heap = self->checkpoint->heap;
+  const WgPickled *pairs = object->children[WG_OBJECT_PAIRS];
+  WgPickled *state = object->children[WG_OBJECT_STATE];
+
+  if (!wg_pickled_is (state, WG_PICKLED_DICT))
+    return wg_walk_add_attributes (self, state);
+
+  g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
+  g_hash_table_add (known, (char *) "_metadata");
+  for (guint32 i = 0; pairs != NULL && i < pairs->count; i += 2)
+    if (wg_pickled_get_text (pairs->children[i]) != NULL)
+      g_hash_table_add (known, (char *) pairs->children[i]->text);
+
+  WgPickled *others = wg_pickle_heap_new_value (heap, WG_PICKLED_DICT);
+  for (guint32 i = 0; i + 1 < state->count; i += 2)
+    {
+      const char *name = wg_pickled_get_text (state->children[i]);
+
+      if (!wg_pickle_heap_step (heap, self->error))
+        return FALSE;
+      if (name == NULL || !g_hash_table_contains (known, name))
+        wg_pickle_heap_append (heap, others, state->children + i, 2);
+    }
+  return wg_walk_add_attributes (self, others);
+}
+
+static WgItem *
+convert_dict_class (WgWalk *self, const WgPickled *object)
+{
+  g_autoptr (WgItem) dict = convert_mapping (self, object);
+
+  return dict != NULL && add_other_attributes (self, object) ? g_steal_pointer (&dict) : NULL;
+}
+
 static guint
 count_listed (const WgWalk *self)
 {
@@ -257,7 +296,7 @@ convert_instance (WgWalk *self, WgPickled *object)
       if (key != NULL)
         key->integer = i;
       if (key != NULL ? !add_child (self, dict, key, i, argument)
-                      : !add_only_number (self, i, argument))
+                      : !add_without_item (self, i, argument))
         return NULL;
     }
   if (entries->len == n_entries)
@@ -266,7 +305,6 @@ convert_instance (WgWalk *self, WgPickled *object)
       || !add_pairs (self, dict, parts[WG_OBJECT_PAIRS]))
     return NULL;
 
-  /* A dict subclass with attribute access keeps the same pairs as its state. */
   if (count_listed (self) == n_listed || parts[WG_OBJECT_PAIRS] == NULL)
     {
       self->n_objects++;
@@ -274,6 +312,8 @@ convert_instance (WgWalk *self, WgPickled *object)
         return NULL;
       self->n_objects--;
     }
+  else if (!add_other_attributes (self, object))
+    return NULL;
 
   /* Objects that refer to each other would be reached by endless routes, so they are entered once.
    * Any other that holds data is listed under each of its names. */
@@ -281,6 +321,15 @@ convert_instance (WgWalk *self, WgPickled *object)
   if (dict->children->len == 0)
     return wg_walk_new_text (self, WG_ITEM_OPAQUE, wg_pickled_get_text (parts[WG_OBJECT_CALLABLE]));
   return g_steal_pointer (&dict);
+}
+
+/* cloudpickle calls the result of another call to make a function's code. */
+static gboolean
+is_code (const WgPickled *object)
+{
+  const WgPickled *type = wg_pickled_get_argument (object->children[WG_OBJECT_CALLABLE], 0);
+
+  return g_strcmp0 (wg_pickled_get_text (type), "CodeType") == 0;
 }
 
 static WgItem *
@@ -299,19 +348,19 @@ convert_object (WgWalk *self, WgPickled *value)
                                           "restore_type_tag",
                                           NULL };
   /* The numbers in their arguments are not data, or not each on its own. */
-  static const char *const opaque[] = { "dtype", "complex", NULL };
+  static const char *const opaque[] = { "dtype", "StringDtype", "complex", "_create_code", NULL };
   const char *callee = wg_pickled_get_callee (value);
   WgPickled *first = wg_pickled_get_argument (value, 0);
   g_auto (WgPickledArray) array = WG_PICKLED_ARRAY_INIT;
 
   if (wg_checkpoint_find_array (self->checkpoint, value, &array))
     return wg_walk_add_array (self, &array);
-  if (value->kind == WG_PICKLED_PERSISTENT)
+  if (value->kind == WG_PICKLED_PERSISTENT || is_code (value))
     return wg_walk_new_text (self, WG_ITEM_OPAQUE, NULL);
   if (g_strv_contains (opaque, callee))
     return wg_walk_new_text (self, WG_ITEM_OPAQUE, value->children[WG_OBJECT_CALLABLE]->text);
   if (g_strv_contains (mappings, callee))
-    return convert_mapping (self, value);
+    return convert_dict_class (self, value);
   if (g_str_equal (callee, "device"))
     return wg_walk_convert_device (self, value);
   if (g_str_equal (callee, "scalar"))
@@ -357,6 +406,8 @@ wg_walk_convert (WgWalk *self, WgPickled *value)
         self->error, WG_ERROR_LIMIT,
         _ ("The pickle unfolds to more than the limit of %d values or %d MiB of text."),
         WG_MAX_PICKLE_ITEMS, (int) (WG_MAX_NAME_BYTES / WG_MIB));
+  if (!wg_walk_add_bytes (self, value))
+    return NULL;
   if (value->kind < WG_PICKLED_TUPLE)
     return wg_walk_convert_plain (self, value);
   self->n_cycles += value->entered;

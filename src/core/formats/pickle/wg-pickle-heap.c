@@ -111,7 +111,15 @@ wg_pickled_get_callee (const WgPickled *self)
   const WgPickled *callable =
       wg_pickled_is (self, WG_PICKLED_OBJECT) ? self->children[WG_OBJECT_CALLABLE] : NULL;
 
-  return wg_pickled_is (callable, WG_PICKLED_GLOBAL) ? wg_pickled_get_global (callable) : "";
+  if (!wg_pickled_is (callable, WG_PICKLED_GLOBAL))
+    return "";
+
+  const char *name = wg_pickled_get_global (callable);
+  const char *class = wg_pickled_get_global (wg_pickled_get_argument (self, 0));
+  if (class != NULL && g_str_equal (name, "_reconstructor")
+      && wg_pickled_is (wg_pickled_get_argument (self, 2), WG_PICKLED_NONE))
+    return class;
+  return name;
 }
 
 WgPickled *

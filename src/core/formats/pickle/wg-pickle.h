@@ -39,8 +39,9 @@ struct WgPickled
 {
   guint8 kind;
   guint8 escaped; /* a string of protocol 0 */
-  guint8 entered; /* these two are for whoever walks the values */
-  guint8 finished;
+  guint8 entered; /* these three are for whoever walks the values */
+  guint8 finished : 1;
+  guint8 examined : 1;
   guint32 count; /* of children */
   union
   {
@@ -143,7 +144,8 @@ WgPickled *wg_pickled_lookup (const WgPickled *self, const char *key);
 /* The same in the state of an object. */
 WgPickled *wg_pickled_get_attribute (const WgPickled *self, const char *name);
 
-/* The name of what an object called, without its module; "" for any other value. */
+/* The name of what an object called, without its module; "" for any other value. For an
+ * object of protocol 0 or 1 that copyreg makes from nothing, it is the name of the class. */
 const char *wg_pickled_get_callee (const WgPickled *self);
 WgPickled *wg_pickled_get_argument (const WgPickled *self, guint32 index);
 

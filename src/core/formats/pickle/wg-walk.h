@@ -1,5 +1,4 @@
-/* The state of a walk over a pickle's values, for wg-checkpoint-walk.c and wg-checkpoint-leaves.c.
- */
+/* The state of a walk over a pickle's values, which wg-checkpoint-walk.c leads. */
 #pragma once
 
 #include "formats/pickle/wg-checkpoint.h"
@@ -32,6 +31,9 @@ WgItem *wg_walk_convert_scalar (WgWalk *self, const WgPickled *value);
 
 WgItem *wg_walk_convert_device (WgWalk *self, const WgPickled *value);
 
+/* The name for what is at the path, for g_free(). */
+char *wg_walk_dup_name (const WgWalk *self);
+
 /* @text may be NULL. */
 WgItem *wg_walk_new_text (WgWalk *self, WgItemKind kind, const char *text);
 
@@ -44,6 +46,12 @@ WgItem *wg_walk_add_array (WgWalk *self, const WgPickledArray *array);
 
 /* Takes over @source. Does nothing if that is NULL. */
 gboolean wg_walk_add_numbers (WgWalk *self, WgSource *source);
+
+/* Does nothing unless @value is bytes that might hold numbers. */
+gboolean wg_walk_add_bytes (WgWalk *self, WgPickled *value);
+
+/* What Python code has set on a tensor or a dict, which is no part of its item. May be NULL. */
+gboolean wg_walk_add_attributes (WgWalk *self, WgPickled *attributes);
 
 /* Does nothing unless @value is a number. */
 gboolean wg_walk_add_number (WgWalk *self, const WgPickled *value);

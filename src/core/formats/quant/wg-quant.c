@@ -32,6 +32,8 @@ wg_quant_weigh (const WgQuant *quant)
   float factor = MAX (quant->explains.weighted, 1);
 
   weighed.explains.of_group *= factor;
+  /* The weighted quantisers stretch a group's range to zero, which widens its steps. */
+  weighed.explains.of_group += quant->explains.of_spread;
   weighed.explains.of_spread *= factor;
   weighed.explains.of_block *= factor;
   return weighed;
