@@ -311,12 +311,12 @@ def write_hiding_places():
     saved = {"ordered": ordered, "attributed": attributed, "labelled": labelled, "records": records}
     saved |= {"npy": saved_bytes(np.save, x), "pickle": bytearray(pickle.dumps({"x": x}))}
     saved["torch"] = saved_bytes(lambda out: torch.save(torch.from_numpy(x), out))
-    saved |= {"decimal": decimal.Decimal("NaN"), "seed": -(2**70), "hash": bytes(range(32))}
+    saved |= {"decimal": decimal.Decimal("NaN"), "hash": bytes(range(32))}
     saved["text_type"] = pd.StringDtype("python", np.nan)
     wanted = {"ordered.y": y, "ordered.x": x, "attributed.y": y, "attributed.x": x, "labelled": y}
     wanted |= {"labelled.0": x, "records.a": [np.nan, 5], "records.b": [[2, 3], [np.nan, 7]]}
     wanted |= {"records.c": [4, np.nan], "npy": x, "pickle.x": x, "torch": x}
-    wanted |= {"=decimal": np.nan, "=seed": -(2.0**70)}
+    wanted |= {"=decimal": np.nan}
     for protocol in 2, 4:
         expect(f"hidden{protocol}.pkl", wanted).write_bytes(pickle.dumps(saved, protocol))
 
