@@ -160,7 +160,8 @@ def measure(cli: str, cases: list[tuple[str, str, Maker]], refused: bool) -> Non
             maker.start()
             maker.join()
             with open(Path(folder, "messages"), "w+", encoding="utf-8") as messages:
-                child = subprocess.Popen([cli, command, path], stdout=subprocess.DEVNULL, stderr=messages)
+                inputs = [path, path] if command == "compare" else [path]
+                child = subprocess.Popen([cli, command, *inputs], stdout=subprocess.DEVNULL, stderr=messages)
                 _, status, usage = os.wait4(child.pid, 0)
                 messages.seek(0)
                 said = messages.read()
