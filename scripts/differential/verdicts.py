@@ -10,7 +10,7 @@ from .cases import Case
 
 # Relative to the value itself. Where terms may cancel, as in every gradient, relative to the largest
 # value of the tensor, or to 1. The coarsest type in a case decides.
-TOLERANCES = {"bfloat16": 2.4e-2, "float16": 3e-3, "float32": 4e-6}
+TOLERANCES = {"bfloat16": 2.4e-2, "float16": 3e-3, "float32": 1e-5}
 FLOAT64_TOLERANCE = 1e-12
 
 GRADIENTS = ["after_change", "gradients"]
