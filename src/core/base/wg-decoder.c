@@ -74,7 +74,8 @@ wg_decoder_append (WgDecoder *self, const char *data, size_t length, gboolean is
       const char *bytes = self->pending->str + done;
       size_t left = self->pending->len - done;
       char converted[16384];
-      gsize n_read = 0, n_written = 0;
+      gsize n_read = 0;
+      gsize n_written = 0;
 
       if (g_converter_convert (G_CONVERTER (self->converter), bytes, left, converted,
                                sizeof converted, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL)

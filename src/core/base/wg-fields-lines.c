@@ -26,9 +26,9 @@ wg_lines_new (int64_t size, WgLinesRead read, void *user_data)
 {
   WgLines *self = g_new (WgLines, 1);
 
-  *self = (WgLines){ read,
-                     user_data,
-                     size,
+  *self = (WgLines){ .read = read,
+                     .user_data = user_data,
+                     .size = size,
                      .decoder = wg_decoder_new (),
                      .text = g_string_new (NULL),
                      .next_number = 1 };

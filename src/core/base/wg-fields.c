@@ -53,7 +53,8 @@ wg_fields_split (char *line, char separator, GPtrArray *fields)
   g_ptr_array_set_size (fields, 0);
   for (gboolean more = TRUE; more; line++)
     {
-      char *start, *end;
+      char *start;
+      char *end;
 
       while (is_blank (*line, separator))
         line++;
@@ -210,7 +211,8 @@ static gboolean
 parse_decimal (const char *text, char mark, double *value)
 {
   char digits[LONGEST_NUMBER + 16];
-  size_t count = 0, leading = take_digits (&text, digits, &count);
+  size_t count = 0;
+  size_t leading = take_digits (&text, digits, &count);
   int64_t exponent = 0;
 
   if (leading >= 1 && leading <= 3 && digits[0] != '0')
@@ -244,8 +246,8 @@ parse_decimal (const char *text, char mark, double *value)
 static gboolean
 parse_signed (const char *field, char mark, double *value)
 {
-  gboolean typographic = strncmp (field, "−", strlen ("−")) == 0,
-           negative = typographic || *field == '-';
+  gboolean typographic = strncmp (field, "−", strlen ("−")) == 0;
+  gboolean negative = typographic || *field == '-';
   const char *text = field + (typographic ? strlen ("−") : *field == '-' || *field == '+');
 
   if (strlen (text) > LONGEST_NUMBER

@@ -185,7 +185,8 @@ wg_save_bytes (const char *path, const void *data, size_t length, GError **error
 static gboolean
 is_same_regular_file (const char *path, const char *other_path)
 {
-  struct stat file, other;
+  struct stat file;
+  struct stat other;
 
   if (stat (path, &file) != 0 || stat (other_path, &other) != 0)
     return FALSE;

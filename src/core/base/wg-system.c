@@ -71,7 +71,9 @@ read_statistic (const char *folder, const char *name)
 static double
 read_memory_room (const char *folder)
 {
-  double limit = read_memory_limit (folder), used, cached;
+  double limit = read_memory_limit (folder);
+  double used;
+  double cached;
 
   if (isinf (limit))
     return limit;

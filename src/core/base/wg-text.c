@@ -67,7 +67,8 @@ count_edits (const char *a, int a_length, const char *b, int b_length)
   for (int i = 1; i <= a_length; i++)
     {
       int *row = rows[i % 3];
-      const int *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+      const int *above = rows[(i + 2) % 3];
+      const int *two_above = rows[(i + 1) % 3];
 
       row[0] = i;
       for (int j = 1; j <= b_length; j++)
@@ -87,7 +88,8 @@ wg_text_suggest (const char *typed, const char *const *choices)
 {
   int length = (int) strnlen (typed, LONGEST_SUGGESTION + 1);
   int fewest = MAX (1, length / 3) + 1;
-  const char *closest = NULL, *containing = NULL;
+  const char *closest = NULL;
+  const char *containing = NULL;
 
   if (length == 0 || length > LONGEST_SUGGESTION)
     return NULL;
@@ -113,7 +115,8 @@ wg_text_suggest (const char *typed, const char *const *choices)
 gboolean
 wg_text_has_extension (const char *path, const char *extension)
 {
-  size_t length = strlen (path), tail = strlen (extension);
+  size_t length = strlen (path);
+  size_t tail = strlen (extension);
 
   return length >= tail && g_ascii_strcasecmp (path + length - tail, extension) == 0;
 }

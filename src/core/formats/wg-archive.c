@@ -172,7 +172,8 @@ add_hidden_start (WgFile *file, int64_t length, GError **error)
 gboolean
 wg_read_archive (WgFile *file, WgStore *store, GError **error)
 {
-  int64_t start, end;
+  int64_t start;
+  int64_t end;
   g_autoptr (GPtrArray) archives = wg_zip_split (store, &start, &end, error);
   g_autofree char *stem = wg_file_dup_stem (file);
 

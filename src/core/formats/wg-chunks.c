@@ -39,7 +39,8 @@ static int64_t
 count_before (const Whole *self, const WgChunk *chunk, int64_t position)
 {
   const WgSource *source = chunk->source;
-  int64_t before = 0, inner = source->count;
+  int64_t before = 0;
+  int64_t inner = source->count;
 
   for (int axis = 0; axis < self->ndim; axis++)
     {
@@ -73,8 +74,8 @@ static gboolean
 copy_chunk (const Whole *self, const WgChunk *chunk, int64_t first, int64_t count, char *values,
             int64_t *filled, GError **error)
 {
-  int64_t start = count_before (self, chunk, first),
-          end = count_before (self, chunk, first + count);
+  int64_t start = count_before (self, chunk, first);
+  int64_t end = count_before (self, chunk, first + count);
   int64_t row = chunk->source->shape[self->ndim - 1];
   int size = wg_element_size (chunk->source->element);
 
@@ -154,7 +155,7 @@ check_chunks (const GArray *chunks, int ndim, const int64_t *shape, GError **err
 WgSource *
 wg_chunks_new_source (GArray *chunks, int ndim, const int64_t *shape, GError **error)
 {
-  static const WgDecoder decoder = { read_whole, free_whole };
+  static const WgDecoder decoder = { .decode = read_whole, .destroy = free_whole };
   WgSource *first = g_array_index (chunks, WgChunk, 0).source;
 
   if (!check_chunks (chunks, ndim, shape, error))

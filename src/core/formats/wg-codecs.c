@@ -131,7 +131,8 @@ start_lz4 (void)
 static WgCodecStatus
 step_lz4 (void *state, WgCodecBuffers *buffers)
 {
-  size_t used = buffers->n_input, made = buffers->n_output;
+  size_t used = buffers->n_input;
+  size_t made = buffers->n_output;
   size_t result = LZ4F_decompress (state, buffers->output, &made, buffers->input, &used, NULL);
 
   advance (buffers, used, made);
@@ -154,8 +155,8 @@ start_zstd (void)
 static WgCodecStatus
 step_zstd (void *state, WgCodecBuffers *buffers)
 {
-  ZSTD_inBuffer input = { buffers->input, buffers->n_input };
-  ZSTD_outBuffer output = { buffers->output, buffers->n_output };
+  ZSTD_inBuffer input = { .src = buffers->input, .size = buffers->n_input };
+  ZSTD_outBuffer output = { .dst = buffers->output, .size = buffers->n_output };
   size_t result = ZSTD_decompressStream (state, &output, &input);
 
   advance (buffers, input.pos, output.pos);
@@ -168,8 +169,8 @@ finish_zstd (void *state)
   ZSTD_freeDStream (state);
 }
 
-const WgCodec wg_codec_zlib = { start_zlib, step_zlib, finish_zlib };
-const WgCodec wg_codec_bzip2 = { start_bzip2, step_bzip2, finish_bzip2 };
-const WgCodec wg_codec_lzma = { start_lzma, step_lzma, finish_lzma };
-const WgCodec wg_codec_lz4 = { start_lz4, step_lz4, finish_lz4 };
-const WgCodec wg_codec_zstd = { start_zstd, step_zstd, finish_zstd };
+const WgCodec wg_codec_zlib = { .start = start_zlib, .step = step_zlib, .finish = finish_zlib };
+const WgCodec wg_codec_bzip2 = { .start = start_bzip2, .step = step_bzip2, .finish = finish_bzip2 };
+const WgCodec wg_codec_lzma = { .start = start_lzma, .step = step_lzma, .finish = finish_lzma };
+const WgCodec wg_codec_lz4 = { .start = start_lz4, .step = step_lz4, .finish = finish_lz4 };
+const WgCodec wg_codec_zstd = { .start = start_zstd, .step = step_zstd, .finish = finish_zstd };

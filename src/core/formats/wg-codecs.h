@@ -27,4 +27,8 @@ typedef struct
 } WgCodec;
 
 /* The first also unpacks gzip, and the third both xz and the older LZMA. */
-extern const WgCodec wg_codec_zlib, wg_codec_bzip2, wg_codec_lzma, wg_codec_lz4, wg_codec_zstd;
+extern const WgCodec wg_codec_zlib;
+extern const WgCodec wg_codec_bzip2;
+extern const WgCodec wg_codec_lzma;
+extern const WgCodec wg_codec_lz4;
+extern const WgCodec wg_codec_zstd;

@@ -66,7 +66,8 @@ static void
 empty_window (const Box *box, int64_t count, char *to)
 {
   Axis axes[WG_MAX_RANK];
-  int ndim = box->ndim - box->split, inner = 0;
+  int ndim = box->ndim - box->split;
+  int inner = 0;
 
   memcpy (axes, box->axes + box->split, ndim * sizeof *axes);
   axes[0].extent = count;
@@ -149,7 +150,9 @@ read_box (const WgSource *source, const Axis *axes, int ndim, int64_t extent, in
 
   for (int i = 0; i < ndim; i++)
     {
-      Axis axis = { i == 0 ? extent : axes[i].extent, ABS (axes[i].from), axes[i].to };
+      Axis axis = { .extent = i == 0 ? extent : axes[i].extent,
+                    .from = ABS (axes[i].from),
+                    .to = axes[i].to };
       int place = box.ndim++;
 
       if (axes[i].from < 0)
@@ -181,7 +184,8 @@ read_run (const WgSource *source, const Axis *axes, int ndim, int64_t offset, in
 
   while (count > 0)
     {
-      int64_t from = offset + first / inner * axes[0].from, within = first % inner;
+      int64_t from = offset + first / inner * axes[0].from;
+      int64_t within = first % inner;
       gboolean whole = within == 0 && count >= inner;
       int64_t taken = whole ? count - count % inner : MIN (count, inner - within);
 
@@ -203,10 +207,12 @@ wg_collect_run (const WgSource *source, int64_t first, int64_t count, void *raw,
   Axis *outer = &axes[WG_MAX_RANK];
 
   /* Drop axes of one index, and merge those that continue each other. */
-  *outer = (Axis){ 1, size, size };
+  *outer = (Axis){ .extent = 1, .from = size, .to = size };
   for (int i = source->ndim - 1; i >= 0 && count > 0; i--)
     {
-      Axis axis = { source->shape[i], source->strides[i], outer->to * outer->extent };
+      Axis axis = { .extent = source->shape[i],
+                    .from = source->strides[i],
+                    .to = outer->to * outer->extent };
 
       if (axis.extent == 1)
         continue;

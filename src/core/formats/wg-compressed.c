@@ -26,7 +26,9 @@ static gboolean
 confirm_zlib (const guint8 *bytes, int64_t length)
 {
   guint8 start[256] = { 0 };
-  WgCodecBuffers buffers = { bytes, length, start, sizeof start };
+  WgCodecBuffers buffers = {
+    .input = bytes, .n_input = length, .output = start, .n_output = sizeof start
+  };
   void *state = wg_codec_zlib.start ();
 
   if (state == NULL)
@@ -96,12 +98,14 @@ wg_has_compressed_extension (const char *path)
 
 typedef struct
 {
-  WgStore *store, *spool;
+  WgStore *store;
+  WgStore *spool;
   const WgProgress *progress;
   const Compression *compression;
   int64_t offset; /* of the next piece */
   WgCodecBuffers buffers;
-  guint8 input[PIECE], output[PIECE];
+  guint8 input[PIECE];
+  guint8 output[PIECE];
 } Unpacker;
 
 static gboolean

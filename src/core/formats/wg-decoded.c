@@ -63,7 +63,8 @@ copy_elements (void *source, int64_t first, int64_t count, void *values, GError 
 WgStore *
 wg_source_new_dense_store (WgSource *source)
 {
-  static const WgDecoder decoder = { copy_elements, (GDestroyNotify) wg_source_unref };
+  static const WgDecoder decoder = { .decode = copy_elements,
+                                     .destroy = (GDestroyNotify) wg_source_unref };
 
   return new_store (&decoder, wg_source_ref (source), source->store, source->element,
                     source->count * wg_element_size (source->element));

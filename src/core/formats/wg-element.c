@@ -18,27 +18,51 @@ static const struct
   WgElementKind kind;
   int exponent_bits;
 } elements[WG_N_ELEMENTS] = {
-  [WG_ELEMENT_BOOL] = { "bool", 1, WG_KIND_BOOL },
-  [WG_ELEMENT_UINT8] = { "uint8", 1, WG_KIND_UNSIGNED },
-  [WG_ELEMENT_INT8] = { "int8", 1, WG_KIND_SIGNED },
-  [WG_ELEMENT_INT16] = { "int16", 2, WG_KIND_SIGNED },
-  [WG_ELEMENT_INT32] = { "int32", 4, WG_KIND_SIGNED },
-  [WG_ELEMENT_INT64] = { "int64", 8, WG_KIND_SIGNED },
-  [WG_ELEMENT_FLOAT16] = { "float16", 2, WG_KIND_FLOAT, 5 },
-  [WG_ELEMENT_BFLOAT16] = { "bfloat16", 2, WG_KIND_FLOAT, 8 },
-  [WG_ELEMENT_FLOAT32] = { "float32", 4, WG_KIND_FLOAT, 8 },
-  [WG_ELEMENT_FLOAT64] = { "float64", 8, WG_KIND_FLOAT, 11 },
-  [WG_ELEMENT_UINT16] = { "uint16", 2, WG_KIND_UNSIGNED },
-  [WG_ELEMENT_UINT32] = { "uint32", 4, WG_KIND_UNSIGNED },
-  [WG_ELEMENT_UINT64] = { "uint64", 8, WG_KIND_UNSIGNED },
-  [WG_ELEMENT_FLOAT8_E4M3FN] = { "float8_e4m3fn", 1, WG_KIND_FLOAT, 4 },
-  [WG_ELEMENT_FLOAT8_E4M3FNUZ] = { "float8_e4m3fnuz", 1, WG_KIND_FLOAT, 4 },
-  [WG_ELEMENT_FLOAT8_E5M2] = { "float8_e5m2", 1, WG_KIND_FLOAT, 5 },
-  [WG_ELEMENT_FLOAT8_E5M2FNUZ] = { "float8_e5m2fnuz", 1, WG_KIND_FLOAT, 5 },
-  [WG_ELEMENT_FLOAT8_E8M0FNU] = { "float8_e8m0fnu", 1, WG_KIND_FLOAT },
-  [WG_ELEMENT_COMPLEX32] = { "complex32", 4, WG_KIND_COMPLEX },
-  [WG_ELEMENT_COMPLEX64] = { "complex64", 8, WG_KIND_COMPLEX },
-  [WG_ELEMENT_COMPLEX128] = { "complex128", 16, WG_KIND_COMPLEX },
+  [WG_ELEMENT_BOOL] = { .name = "bool", .size = 1, .kind = WG_KIND_BOOL },
+  [WG_ELEMENT_UINT8] = { .name = "uint8", .size = 1, .kind = WG_KIND_UNSIGNED },
+  [WG_ELEMENT_INT8] = { .name = "int8", .size = 1, .kind = WG_KIND_SIGNED },
+  [WG_ELEMENT_INT16] = { .name = "int16", .size = 2, .kind = WG_KIND_SIGNED },
+  [WG_ELEMENT_INT32] = { .name = "int32", .size = 4, .kind = WG_KIND_SIGNED },
+  [WG_ELEMENT_INT64] = { .name = "int64", .size = 8, .kind = WG_KIND_SIGNED },
+  [WG_ELEMENT_FLOAT16] = { .name = "float16",
+                           .size = 2,
+                           .kind = WG_KIND_FLOAT,
+                           .exponent_bits = 5 },
+  [WG_ELEMENT_BFLOAT16] = { .name = "bfloat16",
+                            .size = 2,
+                            .kind = WG_KIND_FLOAT,
+                            .exponent_bits = 8 },
+  [WG_ELEMENT_FLOAT32] = { .name = "float32",
+                           .size = 4,
+                           .kind = WG_KIND_FLOAT,
+                           .exponent_bits = 8 },
+  [WG_ELEMENT_FLOAT64] = { .name = "float64",
+                           .size = 8,
+                           .kind = WG_KIND_FLOAT,
+                           .exponent_bits = 11 },
+  [WG_ELEMENT_UINT16] = { .name = "uint16", .size = 2, .kind = WG_KIND_UNSIGNED },
+  [WG_ELEMENT_UINT32] = { .name = "uint32", .size = 4, .kind = WG_KIND_UNSIGNED },
+  [WG_ELEMENT_UINT64] = { .name = "uint64", .size = 8, .kind = WG_KIND_UNSIGNED },
+  [WG_ELEMENT_FLOAT8_E4M3FN] = { .name = "float8_e4m3fn",
+                                 .size = 1,
+                                 .kind = WG_KIND_FLOAT,
+                                 .exponent_bits = 4 },
+  [WG_ELEMENT_FLOAT8_E4M3FNUZ] = { .name = "float8_e4m3fnuz",
+                                   .size = 1,
+                                   .kind = WG_KIND_FLOAT,
+                                   .exponent_bits = 4 },
+  [WG_ELEMENT_FLOAT8_E5M2] = { .name = "float8_e5m2",
+                               .size = 1,
+                               .kind = WG_KIND_FLOAT,
+                               .exponent_bits = 5 },
+  [WG_ELEMENT_FLOAT8_E5M2FNUZ] = { .name = "float8_e5m2fnuz",
+                                   .size = 1,
+                                   .kind = WG_KIND_FLOAT,
+                                   .exponent_bits = 5 },
+  [WG_ELEMENT_FLOAT8_E8M0FNU] = { .name = "float8_e8m0fnu", .size = 1, .kind = WG_KIND_FLOAT },
+  [WG_ELEMENT_COMPLEX32] = { .name = "complex32", .size = 4, .kind = WG_KIND_COMPLEX },
+  [WG_ELEMENT_COMPLEX64] = { .name = "complex64", .size = 8, .kind = WG_KIND_COMPLEX },
+  [WG_ELEMENT_COMPLEX128] = { .name = "complex128", .size = 16, .kind = WG_KIND_COMPLEX },
 };
 
 G_STATIC_ASSERT ((int) WG_ELEMENT_FLOAT64 == (int) WG_DTYPE_FLOAT64);
@@ -275,7 +299,8 @@ wg_element_format (WgElement element, const void *raw)
 static void
 append_bits (GString *text, WgElement element, const void *raw)
 {
-  int width = 8 * elements[element].size, exponent_bits = elements[element].exponent_bits;
+  int width = 8 * elements[element].size;
+  int exponent_bits = elements[element].exponent_bits;
   uint64_t bits = load_bits (raw, elements[element].size);
 
   for (int i = 0; i < width; i++)

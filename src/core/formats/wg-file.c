@@ -362,7 +362,8 @@ gboolean
 wg_file_has_changed (const WgFile *self)
 {
   GHashTableIter iter;
-  void *path, *store;
+  void *path;
+  void *store;
 
   g_hash_table_iter_init (&iter, self->stores);
   while (g_hash_table_iter_next (&iter, &path, &store))

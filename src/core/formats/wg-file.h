@@ -20,7 +20,8 @@ typedef struct
   gboolean is_attribute; /* a number inside a pickled object, such as a layer's eps */
   const char
       *saved_as; /* static: "sparse_coo", "nested", "DTensor" and such; NULL if it was dense */
-  gboolean requires_grad, is_parameter; /* as PyTorch saved it */
+  gboolean requires_grad;
+  gboolean is_parameter; /* as PyTorch saved it */
 } WgEntry;
 
 /* The first two are for a file without a format's signature or a table's extension. */
@@ -36,7 +37,9 @@ typedef struct
 typedef struct
 {
   int64_t name_bytes;
-  int64_t pickle_steps, pickle_items, pickle_text;
+  int64_t pickle_steps;
+  int64_t pickle_items;
+  int64_t pickle_text;
 } WgFileSpent;
 
 /* Read-only outside formats/. */

@@ -114,7 +114,9 @@ skip_values (Reader *self, uint64_t type, uint64_t count, int depth, GError **er
 static gboolean
 read_array (Reader *self, int depth, GString *text, GError **error)
 {
-  uint64_t type, count, shown = 0;
+  uint64_t type;
+  uint64_t count;
+  uint64_t shown = 0;
 
   if (depth > WG_MAX_NESTING)
     return wg_fail_nesting (WG_MAX_NESTING, error);
@@ -182,7 +184,8 @@ may_be_weighted (const WgFile *file)
 static gboolean
 read_tensor (Reader *self, GString *name, Tensor *tensor, GError **error)
 {
-  uint64_t ndim, extent;
+  uint64_t ndim;
+  uint64_t extent;
 
   if (!read_string (self, name, error) || !wg_cursor_read_uint (&self->cursor, 4, &ndim, error))
     return FALSE;
@@ -220,7 +223,9 @@ add_tensor (Reader *self, const char *name, const Tensor *tensor, GError **error
   const WgQuant *quant = wg_quant_find_ggml (tensor->type);
   WgStore *store = self->cursor.store;
   g_autoptr (GError) failure = NULL;
-  int64_t count, bytes, offset;
+  int64_t count;
+  int64_t bytes;
+  int64_t offset;
   WgElement element = WG_ELEMENT_UINT8;
   WgSource *source;
 
@@ -288,8 +293,12 @@ read_tensors (Reader *self, uint64_t count, GError **error)
 gboolean
 wg_read_gguf (WgFile *file, WgStore *store, GError **error)
 {
-  Reader self = { file, { .store = store, .position = 4 }, DEFAULT_ALIGNMENT };
-  uint64_t version, n_tensors, n_metadata;
+  Reader self = { .file = file,
+                  .cursor = { .store = store, .position = 4 },
+                  .alignment = DEFAULT_ALIGNMENT };
+  uint64_t version;
+  uint64_t n_tensors;
+  uint64_t n_metadata;
 
   if (!wg_cursor_read_uint (&self.cursor, 4, &version, error))
     return FALSE;

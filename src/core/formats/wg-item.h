@@ -20,7 +20,8 @@ typedef enum
 /* A sparse COO tensor as it was saved. */
 typedef struct
 {
-  WgSource *indices, *values;
+  WgSource *indices;
+  WgSource *values;
   gboolean is_coalesced;
   int ndim;
   int64_t shape[WG_MAX_RANK];

@@ -109,7 +109,8 @@ visit (WgJsonSpan key, WgJsonSpan value, WgMemberFunc func, void *user_data, GEr
 
 typedef struct
 {
-  int64_t members, name_bytes;
+  int64_t members;
+  int64_t name_bytes;
   gboolean has_metadata; /* which are no tensor */
 } Tally;
 
@@ -131,7 +132,8 @@ tally_key (Tally *self, const char *key, const char *colon, GError **error)
 static gboolean
 walk (WgJsonSpan object, WgMemberFunc func, void *user_data, GError **error)
 {
-  const char *end = object.text + object.length, *at = skip_space (object.text, end);
+  const char *end = object.text + object.length;
+  const char *at = skip_space (object.text, end);
   int64_t parts = 0;
 
   if (at == end || *at != '{')
@@ -140,7 +142,8 @@ walk (WgJsonSpan object, WgMemberFunc func, void *user_data, GError **error)
 
   for (Tally tally = { 0 }; at < end && *at == '"';)
     {
-      const char *key = at, *colon = skip_value (key, end, &parts);
+      const char *key = at;
+      const char *colon = skip_value (key, end, &parts);
 
       if (colon == NULL || colon == end || *colon != ':')
         return fail_syntax (colon, end, error);
@@ -149,8 +152,9 @@ walk (WgJsonSpan object, WgMemberFunc func, void *user_data, GError **error)
         return fail_syntax (at, end, error);
       if (!tally_key (&tally, key, colon, error)
           || (func != NULL
-              && !visit ((WgJsonSpan){ key, colon - key },
-                         (WgJsonSpan){ colon + 1, at - colon - 1 }, func, user_data, error)))
+              && !visit ((WgJsonSpan){ .text = key, .length = colon - key },
+                         (WgJsonSpan){ .text = colon + 1, .length = at - colon - 1 }, func,
+                         user_data, error)))
         return FALSE;
       if (*at == ',')
         at = skip_space (at + 1, end);

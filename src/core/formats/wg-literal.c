@@ -133,7 +133,7 @@ parse_value (Parser *self, int depth)
 WgItem *
 wg_literal_parse (const char *text, GError **error)
 {
-  Parser parser = { text };
+  Parser parser = { .at = text };
   WgItem *item = parse_value (&parser, 0);
 
   if (item == NULL && parser.too_deep)

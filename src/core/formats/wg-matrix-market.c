@@ -218,7 +218,7 @@ static gboolean
 add_entry (Reader *self, const Entry *entry, GError **error)
 {
   const int *factors = self->symmetry->factors;
-  Entry mirror = { { entry->index[1], entry->index[0] } };
+  Entry mirror = { .index = { entry->index[1], entry->index[0] } };
 
   g_array_append_val (self->entries, *entry);
   if (wg_element_kind (self->field->element) < WG_KIND_FLOAT)
@@ -243,11 +243,12 @@ find_first_row (const Reader *self, int64_t column)
 static gboolean
 read_entries (Reader *self, GError **error)
 {
-  int64_t row = find_first_row (self, 0), column = 0;
+  int64_t row = find_first_row (self, 0);
+  int64_t column = 0;
 
   for (int64_t done = 0; done < self->n_lines; done++)
     {
-      Entry entry = { { row, column } };
+      Entry entry = { .index = { row, column } };
 
       if (!next_words (self, TRUE, error))
         return FALSE;
@@ -285,7 +286,8 @@ add_part (Reader *self, const char *matrix, const char *name, WgSource *source, 
 static gboolean
 add_matrix (Reader *self, GError **error)
 {
-  const int64_t size = sizeof (Entry), count = self->spool->size / size;
+  const int64_t size = sizeof (Entry);
+  const int64_t count = self->spool->size / size;
   g_autofree char *name = wg_file_dup_stem (self->file);
   WgElement element = self->field->element;
 
@@ -303,7 +305,7 @@ add_matrix (Reader *self, GError **error)
                      (int64_t[]){ sizeof (int64_t), size }, 0, NULL);
   g_autoptr (WgSource) values =
       wg_source_new (self->spool, element, 1, &count, &size, offsetof (Entry, parts), NULL);
-  WgSparseParts parts = { WG_SPARSE_COORDINATES, .indices = indices, .values = values };
+  WgSparseParts parts = { .layout = WG_SPARSE_COORDINATES, .indices = indices, .values = values };
   WgSource *dense = wg_sparse_new_source (&parts, 2, self->shape, self->spool, NULL);
   if (dense != NULL)
     return wg_file_add (self->file, name, dense, error);

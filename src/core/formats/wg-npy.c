@@ -104,7 +104,8 @@ measure (const WgItem *descr, int64_t *size)
   *size = 0;
   for (guint i = 0; get_child (descr, i) != NULL && *size >= 0; i++)
     {
-      const WgItem *field = get_child (descr, i), *shape = get_child (field, 2);
+      const WgItem *field = get_child (descr, i);
+      const WgItem *shape = get_child (field, 2);
       WgNumpyLayout layout = { 0 };
       int64_t bytes;
 
@@ -163,7 +164,8 @@ add_fields (const Array *array, const WgItem *descr, const WgNumpyLayout *layout
 
   for (guint i = 0; i < descr->children->len; i++)
     {
-      const WgItem *field = get_child (descr, i), *shape = get_child (field, 2);
+      const WgItem *field = get_child (descr, i);
+      const WgItem *shape = get_child (field, 2);
       const char *key = get_field_name (field);
 
       WgNumpyLayout inner = *layout;
@@ -192,7 +194,8 @@ read_header (WgCursor *cursor, GError **error)
   if (memcmp (prefix, MAGIC, MAGIC_LENGTH) != 0)
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("It is not a NumPy array."));
 
-  int version = prefix[6], length_size = version == 1 ? 2 : 4;
+  int version = prefix[6];
+  int length_size = version == 1 ? 2 : 4;
   int64_t length = (int64_t) wg_decode_uint (prefix + 8, length_size, FALSE);
   if (version < 1 || version > 3)
     return wg_fail_null (error, WG_ERROR_FORMAT,
@@ -227,8 +230,8 @@ parse_header (Array *array, GError **error)
   if (array->header == NULL)
     return FALSE;
 
-  const WgItem *fortran = get_member (array->header, "fortran_order"),
-               *shape = get_member (array->header, "shape");
+  const WgItem *fortran = get_member (array->header, "fortran_order");
+  const WgItem *shape = get_member (array->header, "shape");
   array->descr = get_member (array->header, "descr");
   if (array->descr == NULL || shape == NULL || fortran == NULL || fortran->kind != WG_ITEM_BOOL)
     return wg_fail (error, WG_ERROR_FORMAT,
@@ -284,7 +287,7 @@ add_array (const Array *array, const char *name, gboolean is_lone, GError **erro
 gboolean
 wg_npy_add_member (WgFile *file, WgStore *store, const char *name, GError **error)
 {
-  g_auto (Array) array = { file, store };
+  g_auto (Array) array = { .file = file, .store = store };
   g_autoptr (GError) failure = NULL;
 
   if (!read_array (&array, &(WgCursor){ .store = store }, &failure))
@@ -342,7 +345,7 @@ wg_read_npy (WgFile *file, WgStore *store, GError **error)
 {
   g_autofree char *stem = wg_file_dup_stem (file);
   WgCursor cursor = { .store = store };
-  g_auto (Array) array = { file, store };
+  g_auto (Array) array = { .file = file, .store = store };
 
   for (int index = 0;; index++)
     {
@@ -352,7 +355,8 @@ wg_read_npy (WgFile *file, WgStore *store, GError **error)
       if (!read_array (&array, &cursor, error))
         return FALSE;
 
-      gboolean more = starts_array (&cursor), is_lone = index == 0 && !more;
+      gboolean more = starts_array (&cursor);
+      gboolean is_lone = index == 0 && !more;
       if (is_lone && is_raw_dump (&array))
         return read_raw_dump (&array, error);
 

@@ -20,7 +20,8 @@ struct WgSmallType
   const char *name;
   SmallKind kind;
   int bits; /* with the sign, even where there is none */
-  int fraction_bits, bias;
+  int fraction_bits;
+  int bias;
 };
 
 const WgSmallType *
@@ -52,7 +53,8 @@ wg_small_type_find (const char *name, const char **static_name)
 static float
 decode_small (const WgSmallType *type, int byte)
 {
-  int sign_bit = 1 << (type->bits - 1), rest = byte & (sign_bit - 1);
+  int sign_bit = 1 << (type->bits - 1);
+  int rest = byte & (sign_bit - 1);
   gboolean negative = (byte & sign_bit) != 0;
 
   if (type->kind == SMALL_UNSIGNED)
@@ -64,7 +66,9 @@ decode_small (const WgSmallType *type, int byte)
   if (type->kind == SMALL_POSITIVE && byte == sign_bit - 1)
     return NAN;
 
-  int unit = 1 << type->fraction_bits, exponent = rest / unit, fraction = rest % unit;
+  int unit = 1 << type->fraction_bits;
+  int exponent = rest / unit;
+  int fraction = rest % unit;
   float magnitude = ldexpf ((float) (fraction + (exponent > 0 ? unit : 0)),
                             MAX (exponent, 1) - type->bias - type->fraction_bits);
   if (type->kind == SMALL_IEEE && exponent == sign_bit / unit - 1)
@@ -118,8 +122,8 @@ typedef struct
 static LongDouble
 split_x87 (const guint8 *bytes)
 {
-  return (LongDouble){ (int) wg_decode_uint (bytes + 8, 2, FALSE),
-                       wg_decode_uint (bytes, 8, FALSE) };
+  return (LongDouble){ .sign_and_exponent = (int) wg_decode_uint (bytes + 8, 2, FALSE),
+                       .significand = wg_decode_uint (bytes, 8, FALSE) };
 }
 
 static LongDouble
@@ -127,7 +131,8 @@ split_binary128 (const guint8 *bytes, gboolean big_endian)
 {
   uint64_t high = wg_decode_uint (bytes + (big_endian ? 0 : 8), 8, big_endian);
   uint64_t low = wg_decode_uint (bytes + (big_endian ? 8 : 0), 8, big_endian);
-  LongDouble value = { (int) (high >> 48), high << 16 >> 1 | low >> 49 };
+  LongDouble value = { .sign_and_exponent = (int) (high >> 48),
+                       .significand = high << 16 >> 1 | low >> 49 };
 
   /* The last bit stands for all that are cut off, so that rounding to a double stays right. */
   value.significand |= low << 15 != 0;
@@ -160,7 +165,8 @@ static gboolean
 read_long_doubles (void *data, int64_t first, int64_t count, void *values, GError **error)
 {
   const Encoded *self = data;
-  int64_t size = self->type.size, part_size = size / count_parts (&self->type);
+  int64_t size = self->type.size;
+  int64_t part_size = size / count_parts (&self->type);
   gboolean big_endian = wg_needs_swap (self->type.swapped);
   g_autofree guint8 *bytes = g_malloc (count * size);
 
@@ -186,7 +192,8 @@ choose_long_double (Encoded *self, GError **error)
   int64_t part_size = self->type.size / count_parts (&self->type);
   g_autoptr (WgStore) store = wg_source_new_dense_store (self->bytes);
   WgCursor cursor = { .store = store };
-  int n_x87 = 0, n_binary128 = 0;
+  int n_x87 = 0;
+  int n_binary128 = 0;
   guint8 bytes[16];
 
   self->is_x87 = !wg_needs_swap (self->type.swapped);
@@ -215,7 +222,8 @@ static WgSource *
 new_encoded (const WgNumpyType *type, WgStore *store, const WgNumpyLayout *layout, GError **error)
 {
   gboolean is_small = type->kind == WG_NUMPY_SMALL;
-  WgDecoder decoder = { is_small ? read_small : read_long_doubles, free_encoded };
+  WgDecoder decoder = { .decode = is_small ? read_small : read_long_doubles,
+                        .destroy = free_encoded };
   WgNumpyLayout bytes = *layout;
   Encoded self = { .type = *type };
 
@@ -263,7 +271,8 @@ wg_numpy_new_source (const WgNumpyType *type, WgStore *store, const WgNumpyLayou
 
 typedef struct
 {
-  WgSource *values, *mask;
+  WgSource *values;
+  WgSource *mask;
   WgElement element;
 } Masked;
 
@@ -300,7 +309,7 @@ read_masked (void *data, int64_t first, int64_t count, void *values, GError **er
 WgSource *
 wg_numpy_new_masked (WgSource *values, WgSource *mask, GError **error)
 {
-  static const WgDecoder decoder = { read_masked, free_masked };
+  static const WgDecoder decoder = { .decode = read_masked, .destroy = free_masked };
   gboolean has_nan =
       wg_element_kind (values->element) >= WG_KIND_FLOAT && wg_element_size (values->element) > 1;
 

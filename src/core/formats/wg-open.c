@@ -16,7 +16,9 @@ typedef struct
 {
   const char *path;
   WgFileOptions options;
-  gboolean is_part, is_in_folder, is_unpacked;
+  gboolean is_part;
+  gboolean is_in_folder;
+  gboolean is_unpacked;
   const json_t *model_metadata;
   WgFile *outer;
 } Request;
@@ -171,7 +173,7 @@ open_path (const Request *request, GError **error)
 static Request
 make_request (const char *path, const WgFileOptions *options)
 {
-  Request request = { path };
+  Request request = { .path = path };
 
   if (options != NULL)
     request.options = *options;
@@ -189,13 +191,14 @@ wg_file_open_store (WgStore *store, const char *path, const WgFileOptions *optio
 WgFile *
 wg_file_open_part (const WgFile *whole, const char *path, GError **error)
 {
-  return open_path (&(Request){ path, .is_part = TRUE, .model_metadata = whole->metadata }, error);
+  return open_path (&(Request){ .path = path, .is_part = TRUE, .model_metadata = whole->metadata },
+                    error);
 }
 
 WgFile *
 wg_file_open_part_store (WgStore *store, GError **error)
 {
-  return open_store (store, &(Request){ WG_NAMELESS, .is_part = TRUE }, error);
+  return open_store (store, &(Request){ .path = WG_NAMELESS, .is_part = TRUE }, error);
 }
 
 WgFile *
@@ -204,7 +207,7 @@ wg_file_open_inner (WgFile *outer, WgStore *store, const char *path, GError **er
   if (outer->is_inner)
     return wg_fail_null (error, WG_ERROR_LIMIT,
                          _ ("It is a file within a file within a file, which is past the limit."));
-  return open_store (store, &(Request){ path, .is_part = TRUE, .outer = outer }, error);
+  return open_store (store, &(Request){ .path = path, .is_part = TRUE, .outer = outer }, error);
 }
 
 WgFile *

@@ -40,8 +40,9 @@ wg_progress_part_report (double fraction, void *user_data)
 static inline const WgProgress *
 wg_progress_part_next (WgProgressPart *part, const WgProgress *whole, double share)
 {
-  *part = (WgProgressPart){
-    { wg_progress_part_report, part }, whole, part->start + part->share, share
-  };
+  *part = (WgProgressPart){ .progress = { wg_progress_part_report, part },
+                            .whole = whole,
+                            .start = part->start + part->share,
+                            .share = share };
   return &part->progress;
 }

@@ -49,7 +49,9 @@ make_source (const Reader *self, const char *dtype, int ndim, const int64_t *sha
              const int64_t *range, GError **error)
 {
   gboolean packed = g_str_equal (dtype, "F4");
-  int64_t count, bytes, offset = self->data_start + range[0];
+  int64_t count;
+  int64_t bytes;
+  int64_t offset = self->data_start + range[0];
   WgElement element = WG_ELEMENT_UINT8;
 
   if (!packed && !find_element (dtype, &element))
@@ -85,7 +87,8 @@ add_member (const char *name, WgJsonSpan span, void *user_data, GError **error)
   if (tensor == NULL)
     return FALSE;
 
-  int64_t shape[WG_MAX_RANK], range[2];
+  int64_t shape[WG_MAX_RANK];
+  int64_t range[2];
   const char *dtype = wg_json_get_text (tensor, "dtype", NULL);
   int ndim = wg_json_get_integers (tensor, "shape", shape, WG_MAX_RANK);
   if (dtype == NULL || wg_json_get_integers (tensor, "data_offsets", range, 2) != 2 || range[0] < 0
@@ -116,7 +119,8 @@ wg_read_safetensors (WgFile *file, WgStore *store, GError **error)
   if (header == NULL)
     return FALSE;
 
-  Reader reader = { file, store, (int64_t) sizeof prefix + length };
-  return wg_json_visit_members ((WgJsonSpan){ header, length }, add_member, &reader, error)
+  Reader reader = { .file = file, .store = store, .data_start = (int64_t) sizeof prefix + length };
+  return wg_json_visit_members ((WgJsonSpan){ .text = header, .length = length }, add_member,
+                                &reader, error)
          && wg_file_add_rest (file, store, reader.data_start + reader.data_length, error);
 }

@@ -33,7 +33,8 @@ parse_axis (const char *text, int axis, int64_t extent, WgSliceAxis *result, GEr
   guint n_parts = g_strv_length (parts);
   int64_t step = 1;
   gboolean valid = n_parts > 0 && (n_parts < 3 || parse_bound (parts[2], &step));
-  int64_t start = step > 0 ? 0 : FAR, stop = step > 0 ? FAR : G_MININT64 + 1;
+  int64_t start = step > 0 ? 0 : FAR;
+  int64_t stop = step > 0 ? FAR : G_MININT64 + 1;
 
   if (!valid || !parse_bound (parts[0], &start) || (n_parts > 1 && !parse_bound (parts[1], &stop)))
     {
@@ -52,15 +53,18 @@ parse_axis (const char *text, int axis, int64_t extent, WgSliceAxis *result, GEr
         return wg_fail (error, WG_ERROR_INDEX,
                         _ ("Index %s is out of range for axis %d, whose size is %lld."), text, axis,
                         (long long) extent);
-      *result = (WgSliceAxis){ start < 0 ? start + extent : start, 1, 1, TRUE };
+      *result = (WgSliceAxis){
+        .start = start < 0 ? start + extent : start, .count = 1, .step = 1, .dropped = TRUE
+      };
       return TRUE;
     }
 
   start = clamp_bound (start, extent, step);
   stop = clamp_bound (stop, extent, step);
   int64_t distance = step > 0 ? stop - start : start - stop;
-  *result =
-      (WgSliceAxis){ MAX (start, 0), distance > 0 ? (distance - 1) / ABS (step) + 1 : 0, step };
+  *result = (WgSliceAxis){ .start = MAX (start, 0),
+                           .count = distance > 0 ? (distance - 1) / ABS (step) + 1 : 0,
+                           .step = step };
   return TRUE;
 }
 
@@ -96,7 +100,8 @@ gboolean
 wg_slice_parse (const char *text, int ndim, const int64_t *shape, WgSlice *slice, GError **error)
 {
   g_auto (GStrv) terms = split_terms (text);
-  int n_indices = 0, n_terms = (int) g_strv_length (terms);
+  int n_indices = 0;
+  int n_terms = (int) g_strv_length (terms);
 
   for (int i = 0; i < n_terms; i++)
     n_indices += !is_ellipsis (terms[i]);
@@ -110,7 +115,7 @@ wg_slice_parse (const char *text, int ndim, const int64_t *shape, WgSlice *slice
 
   slice->ndim = ndim;
   for (int axis = 0; axis < ndim; axis++)
-    slice->axes[axis] = (WgSliceAxis){ 0, shape[axis], 1 };
+    slice->axes[axis] = (WgSliceAxis){ .start = 0, .count = shape[axis], .step = 1 };
   for (int i = 0, axis = 0; i < n_terms; i++)
     if (is_ellipsis (terms[i]))
       axis += ndim - n_indices;

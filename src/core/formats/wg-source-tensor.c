@@ -50,7 +50,9 @@ tensor_clear (WgStore *store)
 WgSource *
 wg_source_new_for_tensor (WgTensor *tensor, GError **error)
 {
-  static const WgStoreClass class = { tensor_read, tensor_verify, tensor_clear };
+  static const WgStoreClass class = { .read = tensor_read,
+                                      .verify = tensor_verify,
+                                      .clear = tensor_clear };
   int size = wg_dtype_size (tensor->dtype);
   int64_t strides[WG_MAX_DIMS];
 
@@ -104,7 +106,8 @@ read_run (WgSource *source, int64_t first, int64_t count, void *data, GError **e
 static gboolean
 fill_tensor (WgTensor *tensor, WgSource *source, GError **error)
 {
-  int64_t size = wg_dtype_size (tensor->dtype), run = MIN (source->count, 1 << 20);
+  int64_t size = wg_dtype_size (tensor->dtype);
+  int64_t run = MIN (source->count, 1 << 20);
   g_autofree void *staging = wg_device_is_cpu (tensor->device) ? NULL : g_malloc (run * size);
 
   for (int64_t first = 0; first < source->count; first += run)

@@ -24,12 +24,14 @@ allocate (const WgSource *model, int ndim)
 static gboolean
 check_bounds (const WgSource *self, GError **error)
 {
-  int64_t low = self->offset, high = self->offset;
+  int64_t low = self->offset;
+  int64_t high = self->offset;
   gboolean fits = wg_checked_add (high, wg_element_size (self->element), &high);
 
   for (int i = 0; i < self->ndim && fits; i++)
     {
-      int64_t reach, *end = self->strides[i] < 0 ? &low : &high;
+      int64_t reach;
+      int64_t *end = self->strides[i] < 0 ? &low : &high;
 
       fits = wg_checked_mul (self->shape[i] - 1, self->strides[i], &reach)
              && wg_checked_add (*end, reach, end);
@@ -44,7 +46,8 @@ wg_source_new (WgStore *store, WgElement element, int ndim, const int64_t *shape
   WgSource model = {
     .dtype = wg_element_name (element), .element = element, .store = store, .offset = offset
   };
-  int64_t bytes, dense = wg_element_size (element);
+  int64_t bytes;
+  int64_t dense = wg_element_size (element);
 
   if (ndim > WG_MAX_RANK)
     return wg_fail_null (error, WG_ERROR_LIMIT, _ ("It has %d dimensions; the limit is %d."), ndim,
@@ -95,7 +98,9 @@ WgSource *
 wg_source_new_computed (int ndim, const int64_t *shape, WgSourceFunc func, void *user_data,
                         GDestroyNotify destroy)
 {
-  static const WgStoreClass class = { computed_read, NULL, computed_clear };
+  static const WgStoreClass class = { .read = computed_read,
+                                      .verify = NULL,
+                                      .clear = computed_clear };
   ComputedStore *computed = wg_store_alloc (sizeof *computed, &class, G_MAXINT64, NULL);
   g_autoptr (WgStore) store = &computed->store;
 

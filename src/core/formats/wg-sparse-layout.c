@@ -29,7 +29,8 @@ multiply_extents (const int64_t *shape, int count)
 static gboolean
 check_coordinates (const WgSparseParts *parts, int ndim, const int64_t *shape)
 {
-  const WgSource *indices = parts->indices, *values = parts->values;
+  const WgSource *indices = parts->indices;
+  const WgSource *values = parts->values;
 
   if (indices->ndim != 2 || indices->shape[0] > ndim)
     return FALSE;
@@ -42,8 +43,11 @@ check_coordinates (const WgSparseParts *parts, int ndim, const int64_t *shape)
 static gboolean
 check_compressed (const WgSparseParts *parts, int ndim, const int64_t *shape)
 {
-  const WgSource *starts = parts->starts, *indices = parts->indices, *values = parts->values;
-  int n_batch = indices->ndim - 1, n_dense = ndim - n_batch - 2;
+  const WgSource *starts = parts->starts;
+  const WgSource *indices = parts->indices;
+  const WgSource *values = parts->values;
+  int n_batch = indices->ndim - 1;
+  int n_dense = ndim - n_batch - 2;
   int64_t block[2] = { 1, 1 };
 
   if (n_batch < 0 || n_dense < 0 || starts->ndim != indices->ndim
@@ -84,7 +88,8 @@ typedef struct
 {
   WgSource *source;
   int64_t position;
-  int next, buffered;
+  int next;
+  int buffered;
   double buffer[BUFFERED];
 } Indices;
 
@@ -112,7 +117,9 @@ read_index (Indices *self, int64_t limit, int64_t *index, GError **error)
 /* Each index stands for a block of @rows runs of @run elements, @pitch apart. */
 typedef struct
 {
-  int64_t rows, run, pitch;
+  int64_t rows;
+  int64_t run;
+  int64_t pitch;
   WgPositionFunc func;
   void *user_data;
 } Visitor;
@@ -143,7 +150,8 @@ visit_coordinates (const WgSparseParts *parts, int ndim, const int64_t *shape, V
     }
   for (int64_t i = 0; i < count; i++)
     {
-      int64_t place = 0, index;
+      int64_t place = 0;
+      int64_t index;
 
       for (int axis = 0; axis < n_sparse; axis++)
         {
@@ -160,16 +168,21 @@ visit_coordinates (const WgSparseParts *parts, int ndim, const int64_t *shape, V
 /* A line is a row or a column of blocks, whichever is compressed. */
 typedef struct
 {
-  Indices starts, indices;
+  Indices starts;
+  Indices indices;
   int64_t n_values; /* in one matrix of the batch */
-  int64_t n_lines, line_stride;
-  int64_t line_length, index_stride;
+  int64_t n_lines;
+  int64_t line_stride;
+  int64_t line_length;
+  int64_t index_stride;
 } Compressed;
 
 static gboolean
 visit_matrix (Compressed *self, int64_t corner, const Visitor *visitor, GError **error)
 {
-  int64_t done, end, index;
+  int64_t done;
+  int64_t end;
+  int64_t index;
 
   if (!read_index (&self->starts, 1, &done, error))
     return FALSE;
@@ -193,7 +206,8 @@ visit_compressed (const WgSparseParts *parts, int ndim, const int64_t *shape, Vi
                   GError **error)
 {
   int n_batch = parts->indices->ndim - 1;
-  int64_t rows = shape[n_batch], columns = shape[n_batch + 1];
+  int64_t rows = shape[n_batch];
+  int64_t columns = shape[n_batch + 1];
   int64_t dense = multiply_extents (shape + n_batch + 2, ndim - n_batch - 2);
   int64_t block_columns = parts->has_blocks ? parts->values->shape[n_batch + 2] : 1;
 

@@ -59,7 +59,8 @@ typedef struct
 static int
 compare_records (const void *a, const void *b)
 {
-  const Record *first = a, *second = b;
+  const Record *first = a;
+  const Record *second = b;
 
   return (first->position > second->position) - (first->position < second->position);
 }
@@ -247,7 +248,7 @@ WgSource *
 wg_sparse_new_source (const WgSparseParts *parts, int ndim, const int64_t *shape, WgStore *spool,
                       GError **error)
 {
-  static const WgDecoder decoder = { read_dense, free_sparse };
+  static const WgDecoder decoder = { .decode = read_dense, .destroy = free_sparse };
 
   if (!check_size (parts, ndim, shape, error) || !wg_sparse_check (parts, ndim, shape, error))
     return NULL;

@@ -124,7 +124,7 @@ spool_clear (WgStore *store)
 WgStore *
 wg_spool_new (void)
 {
-  static const WgStoreClass class = { spool_read, NULL, spool_clear };
+  static const WgStoreClass class = { .read = spool_read, .verify = NULL, .clear = spool_clear };
   Spool *self = wg_store_alloc (sizeof *self, &class, 0, NULL);
 
   pthread_mutex_init (&self->lock, NULL);

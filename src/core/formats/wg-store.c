@@ -142,7 +142,8 @@ static int
 open_for_reading (const char *path)
 {
   /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-  int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK, fd = open (path, flags);
+  int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+  int fd = open (path, flags);
   struct rlimit limit;
 
   if (fd >= 0 || errno != EMFILE || getrlimit (RLIMIT_NOFILE, &limit) != 0)
@@ -155,7 +156,9 @@ open_for_reading (const char *path)
 WgStore *
 wg_store_open (const char *path, GError **error)
 {
-  static const WgStoreClass class = { file_read, file_verify, file_clear };
+  static const WgStoreClass class = { .read = file_read,
+                                      .verify = file_verify,
+                                      .clear = file_clear };
   int fd = open_for_reading (path);
 
   if (fd < 0)
@@ -205,7 +208,7 @@ bytes_clear (WgStore *store)
 WgStore *
 wg_store_new_bytes (GBytes *bytes)
 {
-  static const WgStoreClass class = { bytes_read, NULL, bytes_clear };
+  static const WgStoreClass class = { .read = bytes_read, .verify = NULL, .clear = bytes_clear };
   BytesStore *self = wg_store_alloc (sizeof *self, &class, g_bytes_get_size (bytes), NULL);
 
   self->bytes = g_bytes_ref (bytes);
@@ -228,7 +231,7 @@ range_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GError
 WgStore *
 wg_store_new_range (WgStore *parent, int64_t offset, int64_t size)
 {
-  static const WgStoreClass class = { range_read };
+  static const WgStoreClass class = { .read = range_read };
   RangeStore *self = wg_store_alloc (sizeof *self, &class, size, parent);
 
   self->offset = offset;

@@ -99,7 +99,7 @@ wg_write_pieces (WgSource *source, gboolean as_csv, WgWriteFunc func, void *user
   g_autoptr (GString) header = as_csv ? NULL : wg_write_npy_header (source);
   int64_t run = MIN (source->count, wg_source_get_run (source));
   g_autofree void *raw = g_malloc (run * wg_element_size (source->element));
-  const Sink sink = { func, user_data };
+  const Sink sink = { .write = func, .user_data = user_data };
   WgDigest digest = { 0 };
 
   if (header != NULL && !func (user_data, header->str, header->len, error))

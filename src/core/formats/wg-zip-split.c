@@ -20,7 +20,8 @@ read_record (WgStore *store, int64_t offset, const char *signature, int64_t size
 static int64_t
 find_last_record (WgStore *store, int64_t *end)
 {
-  int64_t length = MIN (store->size, END_SIZE + G_MAXUINT16), base = store->size - length;
+  int64_t length = MIN (store->size, END_SIZE + G_MAXUINT16);
+  int64_t base = store->size - length;
   g_autofree guint8 *tail = g_malloc (length);
 
   *end = store->size;
@@ -87,7 +88,8 @@ locate (WgStore *store, int64_t end, int64_t *origin, int64_t *start)
 typedef struct
 {
   WgStore store;
-  int64_t origin, start; /* in the parent */
+  int64_t origin;
+  int64_t start; /* in the parent */
 } LaterArchive;
 
 static gboolean
@@ -116,7 +118,10 @@ GPtrArray *
 wg_zip_split (WgStore *store, int64_t *first, int64_t *end, GError **error)
 {
   g_autoptr (GPtrArray) archives = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_store_unref);
-  int64_t record_end = find_last_record (store, end), archive_end = *end, origin, start;
+  int64_t record_end = find_last_record (store, end);
+  int64_t archive_end = *end;
+  int64_t origin;
+  int64_t start;
   guint8 record[END_SIZE];
 
   *first = 0;

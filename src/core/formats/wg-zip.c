@@ -314,7 +314,7 @@ find_stored_data (WgZip *self, int64_t index)
 WgStore *
 wg_zip_open_member (WgZip *self, int64_t index, GError **error)
 {
-  static const WgStoreClass class = { packed_read, NULL, packed_clear };
+  static const WgStoreClass class = { .read = packed_read, .verify = NULL, .clear = packed_clear };
   zip_stat_t status;
 
   if (zip_stat_index (self->archive, index, 0, &status) != 0)

@@ -126,11 +126,12 @@ test_save_keeps_old_file (void)
   g_autofree char *large = g_strnfill (1 << 16, 'x');
   g_autoptr (GError) error = NULL;
   g_autoptr (GDir) folder = NULL;
-  struct rlimit before, small;
+  struct rlimit before;
+  struct rlimit small;
 
   /* A limit on file size fails a write just as a full disk does. */
   getrlimit (RLIMIT_FSIZE, &before);
-  small = (struct rlimit){ 100, before.rlim_max };
+  small = (struct rlimit){ .rlim_cur = 100, .rlim_max = before.rlim_max };
   signal (SIGXFSZ, SIG_IGN);
   setrlimit (RLIMIT_FSIZE, &small);
   wg_save_bytes (path, large, strlen (large), &error);
@@ -170,7 +171,8 @@ test_save_survives_kill (void)
 static void
 test_save_through_link (void)
 {
-  const char *path = wg_test_write ("target", "old", -1), *link = wg_test_scratch_path ("link");
+  const char *path = wg_test_write ("target", "old", -1);
+  const char *link = wg_test_scratch_path ("link");
   struct stat status;
 
   g_assert_no_errno (symlink (path, link));
@@ -187,7 +189,8 @@ test_save_through_link (void)
 static void
 test_control_groups (void)
 {
-  int64_t available, total;
+  int64_t available;
+  int64_t total;
 
   wg_test_write ("v2/proc/meminfo", "MemTotal: 1000 kB\nMemAvailable: 900 kB\n", -1);
   wg_test_write ("v2/proc/self/cgroup", "0::/job/step\n", -1);

@@ -179,8 +179,8 @@ test_objects (void)
 {
   g_autoptr (WgFile) file =
       wg_file_open (wg_test_source_path ("data/formats/objects.pt"), NULL, NULL);
-  const WgEntry *parameter = wg_file_lookup (file, "parameter"),
-                *leaf = wg_file_lookup (file, "leaf");
+  const WgEntry *parameter = wg_file_lookup (file, "parameter");
+  const WgEntry *leaf = wg_file_lookup (file, "leaf");
 
   for (const char *const *name =
            (const char *[]){ "slots.a", "subclass", "negated", "parameter", "pairs.1", NULL };
@@ -282,11 +282,12 @@ test_raw (void)
     data[2 + i] = i;
 
   const char *path = wg_test_write ("dump.bin", data, sizeof data);
-  g_autoptr (WgFile) file = wg_file_open (path, &(WgFileOptions){ "int8:2x-1x4", 2 }, NULL);
+  g_autoptr (WgFile) file =
+      wg_file_open (path, &(WgFileOptions){ .raw = "int8:2x-1x4", .offset = 2 }, NULL);
   wg_test_file_assert_ramp (file, "dump", "int8");
 
   path = wg_test_write ("dump.bin", data + 2, 24);
-  g_autoptr (WgFile) part = wg_file_open (path, &(WgFileOptions){ "f32:2x2" }, NULL);
+  g_autoptr (WgFile) part = wg_file_open (path, &(WgFileOptions){ .raw = "f32:2x2" }, NULL);
   wg_assert_contains (part->notice->str, "8 bytes follow");
   g_assert_null (wg_file_open (path, &(WgFileOptions){ "float32:7" }, &error));
   wg_assert_contains (error->message, "truncated");

@@ -41,8 +41,8 @@ static WgFile *
 open_with (const char *name, const char *raw, int64_t offset)
 {
   g_autoptr (GError) error = NULL;
-  WgFile *file =
-      wg_file_open (wg_test_scratch_path (name), &(WgFileOptions){ raw, offset }, &error);
+  WgFile *file = wg_file_open (wg_test_scratch_path (name),
+                               &(WgFileOptions){ .raw = raw, .offset = offset }, &error);
 
   g_assert_no_error (error);
   return file;

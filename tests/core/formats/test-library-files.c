@@ -113,8 +113,11 @@ assert_facts (const WgEntry *entry, const json_t *facts)
   g_autoptr (json_t) shape = wg_json_integers (entry->shape, entry->ndim);
   g_autofree double *values = wg_test_source_read (entry->source);
   double spread = json_number_value (json_object_get (facts, "std"));
-  double min = INFINITY, max = -INFINITY, ramp = 0;
-  int n_nan = 0, n_zeros = 0;
+  double min = INFINITY;
+  double max = -INFINITY;
+  double ramp = 0;
+  int n_nan = 0;
+  int n_zeros = 0;
 
   for (int i = 0; i < entry->source->count; i++)
     {
@@ -140,8 +143,10 @@ test_reported (void)
   g_autofree char *folder = g_strdup (wg_test_source_path ("data/reported"));
   g_autoptr (json_t) expected =
       json_load_file (wg_test_source_path ("data/reported/expected.json"), 0, NULL);
-  const char *file_name, *name;
-  json_t *wanted, *facts;
+  const char *file_name;
+  const char *name;
+  json_t *wanted;
+  json_t *facts;
 
   g_assert_cmpuint (json_object_size (expected), >, 0);
   json_object_foreach (expected, file_name, wanted)

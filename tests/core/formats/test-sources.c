@@ -25,7 +25,11 @@ static void
 check_random_layout (WgStore *store)
 {
   int ndim = g_test_rand_int_range (0, 5);
-  int64_t shape[4], strides[4], index[4], offset = 0, room = POOL - 1;
+  int64_t shape[4];
+  int64_t strides[4];
+  int64_t index[4];
+  int64_t offset = 0;
+  int64_t room = POOL - 1;
 
   for (int i = 0; i < ndim; i++)
     {
@@ -40,8 +44,8 @@ check_random_layout (WgStore *store)
 
   g_autoptr (WgSource) source =
       wg_source_new (store, WG_ELEMENT_INT32, ndim, shape, strides, offset, NULL);
-  int first = g_test_rand_int_range (0, (int) source->count),
-      count = g_test_rand_int_range (1, (int) source->count - first + 1);
+  int first = g_test_rand_int_range (0, (int) source->count);
+  int count = g_test_rand_int_range (1, (int) source->count - first + 1);
   g_autofree float *values = g_new (float, count);
 
   g_assert_true (wg_source_read_floats (source, first, count, values, NULL));
@@ -207,7 +211,8 @@ test_writers (void)
   g_autoptr (WgSource) cells =
       wg_test_source_new (WG_ELEMENT_FLOAT32, 2, (int64_t[]){ 2, 2 },
                           (float[]){ 0.1F, -2, __builtin_nanf (""), 1e30F });
-  const char *npy = wg_test_scratch_path ("out.npy"), *csv = wg_test_scratch_path ("out.CSV");
+  const char *npy = wg_test_scratch_path ("out.npy");
+  const char *csv = wg_test_scratch_path ("out.CSV");
   g_autofree char *text = NULL;
 
   g_assert_true (wg_write_source (wg_test_file_get_source (sample, "bfloat16"), npy, NULL, NULL));

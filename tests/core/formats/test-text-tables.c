@@ -323,7 +323,9 @@ static void
 test_cancelled (void)
 {
   g_autofree char *blanks = g_strnfill (1 << 18, '\n'), *text = g_strconcat ("1,2\n", blanks, NULL);
-  WgFileOptions options = { "uint8", 0, &(WgProgress){ stop_halfway } };
+  WgFileOptions options = { .raw = "uint8",
+                            .offset = 0,
+                            .progress = &(WgProgress){ .report = stop_halfway } };
   g_autoptr (GError) error = NULL;
 
   g_assert_null (wg_file_open (wg_test_write ("long.csv", text, -1), &options, &error));

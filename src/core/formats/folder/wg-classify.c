@@ -142,7 +142,8 @@ static double
 measure_numbers (const WgHead *head)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  int n_words = 0, n_numbers = 0;
+  int n_words = 0;
+  int n_numbers = 0;
 
   /* Without its zeros, UTF-16 reads as ASCII. */
   for (const char *byte = head->text; byte < head->bytes + head->length; byte++)

@@ -89,7 +89,8 @@ new_member (const char *path, const char *folder, const char *name)
 static int
 compare_members (const void *a, const void *b)
 {
-  const Member *first = *(Member *const *) a, *second = *(Member *const *) b;
+  const Member *first = *(Member *const *) a;
+  const Member *second = *(Member *const *) b;
 
   if ((first->class == WG_FILE_INDEX) != (second->class == WG_FILE_INDEX))
     return first->class == WG_FILE_INDEX ? -1 : 1;

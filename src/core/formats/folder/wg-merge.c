@@ -7,8 +7,10 @@
 
 typedef struct
 {
-  const char *folder, *prefix;
-  char *stem, *base; /* of the part's file */
+  const char *folder;
+  const char *prefix;
+  char *stem;
+  char *base; /* of the part's file */
 } Naming;
 
 /* A lone tensor is named after its file, and so needs no prefix besides. */
@@ -96,9 +98,12 @@ wg_file_merge (WgFile *self, const WgFile *part, const char *folder, const char 
 {
   g_autofree char *stem = wg_file_dup_stem (part);
   g_autofree char *base = g_filename_display_basename (part->path);
-  Naming naming = { folder != NULL ? folder : "", prefix, stem, base };
+  Naming naming = {
+    .folder = folder != NULL ? folder : "", .prefix = prefix, .stem = stem, .base = base
+  };
   GHashTableIter iter;
-  void *path, *store;
+  void *path;
+  void *store;
 
   g_hash_table_iter_init (&iter, part->stores);
   while (g_hash_table_iter_next (&iter, &path, &store))

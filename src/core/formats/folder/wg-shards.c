@@ -87,7 +87,7 @@ wg_read_shard_index (WgFile *file, WgStore *store, GError **error)
   g_autofree char *text =
       wg_json_read_text (store, 0, MIN (store->size, WG_MAX_JSON_HEADER), error);
   g_autoptr (GHashTable) shards = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Index index = { file, folder, .shards = shards };
+  Index index = { .file = file, .folder = folder, .shards = shards };
 
   if (text == NULL)
     return FALSE;
@@ -95,8 +95,8 @@ wg_read_shard_index (WgFile *file, WgStore *store, GError **error)
   const char *start = strchr (text, '{');
   if (start == NULL || strstr (start, "\"weight_map\"") == NULL)
     return wg_fail_unrecognised (error);
-  if (!wg_json_visit_members ((WgJsonSpan){ start, (int64_t) strlen (start) }, visit_section,
-                              &index, error))
+  if (!wg_json_visit_members ((WgJsonSpan){ .text = start, .length = (int64_t) strlen (start) },
+                              visit_section, &index, error))
     return FALSE;
   if (index.weight_map.text == NULL)
     return wg_fail_unrecognised (error);
@@ -118,8 +118,10 @@ wg_read_shard_index (WgFile *file, WgStore *store, GError **error)
 /* Splits a path such as model-00002-of-00005.gguf round its first number. */
 typedef struct
 {
-  char *start, *end;
-  int digits, count;
+  char *start;
+  char *end;
+  int digits;
+  int count;
 } Numbered;
 
 static void
@@ -135,7 +137,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Numbered, clear_numbered)
 static int
 parse_numbered (const char *path, Numbered *self)
 {
-  const char *of = g_strrstr (path, "-of-"), *number = of;
+  const char *of = g_strrstr (path, "-of-");
+  const char *number = of;
   char *extension;
 
   if (of == NULL || strchr (of, '/') != NULL)

@@ -68,7 +68,11 @@ wg_rebuild_sparse (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
   if (values == NULL)
     return;
 
-  WgSparseParts parts = { kind->layout, kind->has_blocks, starts, indices, values };
+  WgSparseParts parts = { .layout = kind->layout,
+                          .has_blocks = kind->has_blocks,
+                          .starts = starts,
+                          .indices = indices,
+                          .values = values };
   array->dtype = values->dtype;
   array->saved_as = kind->name + strlen ("torch.");
   array->coordinates = is_compressed ? NULL : data;
@@ -116,14 +120,20 @@ add_component (WgCheckpoint *self, WgSource *source, WgPickledArray *array)
 
 typedef struct
 {
-  WgSource *buffer, *shapes, *strides, *offsets;
+  WgSource *buffer;
+  WgSource *shapes;
+  WgSource *strides;
+  WgSource *offsets;
   WgStore *elements; /* of the buffer */
 } Nested;
 
 static WgSource *
 view_component (const Nested *nested, int64_t index)
 {
-  int64_t shape[WG_MAX_RANK], strides[WG_MAX_RANK], offset, ndim = nested->shapes->shape[1];
+  int64_t shape[WG_MAX_RANK];
+  int64_t strides[WG_MAX_RANK];
+  int64_t offset;
+  int64_t ndim = nested->shapes->shape[1];
   int size = wg_element_size (nested->buffer->element);
 
   if (ndim > WG_MAX_RANK || !read_extents (nested->shapes, index * ndim, ndim, shape)
@@ -151,7 +161,9 @@ wg_rebuild_nested (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
     return;
 
   g_autoptr (WgStore) elements = wg_source_new_dense_store (buffer);
-  Nested nested = { buffer, shapes, strides, offsets, elements };
+  Nested nested = {
+    .buffer = buffer, .shapes = shapes, .strides = strides, .offsets = offsets, .elements = elements
+  };
   array->parts = wg_pickle_heap_new_value (self->heap, WG_PICKLED_LIST);
   for (int64_t i = 0; i < shapes->shape[0]; i++)
     if (!add_component (self, view_component (&nested, i), array))

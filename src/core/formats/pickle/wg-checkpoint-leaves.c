@@ -49,13 +49,13 @@ convert_real (WgSource *source)
 {
   WgElementKind kind = wg_element_kind (source->element);
   g_autofree char *text = NULL;
-  WgItem item = { WG_ITEM_FLOAT };
+  WgItem item = { .kind = WG_ITEM_FLOAT };
 
   if (kind == WG_KIND_COMPLEX || !wg_source_read_doubles (source, 0, 1, &item.real, NULL)
       || !wg_source_read_text (source, 0, &text, NULL, NULL))
     return NULL;
   if (kind == WG_KIND_BOOL)
-    item = (WgItem){ WG_ITEM_BOOL, .integer = item.real != 0 };
+    item = (WgItem){ .kind = WG_ITEM_BOOL, .integer = item.real != 0 };
   else if (kind != WG_KIND_FLOAT)
     {
       item.kind = WG_ITEM_INT;
@@ -243,7 +243,8 @@ static WgItem *
 add_data (WgWalk *self, const WgPickledArray *array)
 {
   WgFile *file = self->file;
-  guint n_entries = file->entries->len, n_numbers = file->numbers->len;
+  guint n_entries = file->entries->len;
+  guint n_numbers = file->numbers->len;
   WgPickled *parts = array->parts;
 
   if (parts != NULL)

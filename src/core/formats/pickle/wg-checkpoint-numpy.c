@@ -417,7 +417,7 @@ wg_rebuild_joblib (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
 void
 wg_rebuild_scalar (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
-  static const WgPickled no_axes = { WG_PICKLED_TUPLE };
+  static const WgPickled no_axes = { .kind = WG_PICKLED_TUPLE };
   const WgPickled *data = wg_pickled_get_argument (call, 1);
 
   if (!wg_pickled_is (data, WG_PICKLED_LIST))

@@ -72,19 +72,23 @@ read_number (WgCheckpoint *self, const WgPickled *value, Number *number)
   const WgPickled *real = wg_pickled_get_argument (value, 0);
   const WgPickled *imaginary = wg_pickled_get_argument (value, 1);
 
-  *number = (Number){ NUMBER_REAL };
+  *number = (Number){ .kind = NUMBER_REAL };
   if (value->kind == WG_PICKLED_FLOAT)
     number->parts[0] = value->real;
   else if (value->kind == WG_PICKLED_INT)
-    *number = (Number){ NUMBER_INTEGER, value->integer, { (double) value->integer } };
+    *number = (Number){ .kind = NUMBER_INTEGER,
+                        .integer = value->integer,
+                        .parts = { (double) value->integer } };
   else if (value->kind == WG_PICKLED_BOOL)
-    *number = (Number){ NUMBER_BOOL, value->integer, { (double) value->integer } };
+    *number = (Number){ .kind = NUMBER_BOOL,
+                        .integer = value->integer,
+                        .parts = { (double) value->integer } };
   else if (g_str_equal (wg_pickled_get_callee (value), "Decimal")
            && wg_pickled_get_text (real) != NULL)
     number->parts[0] = parse_decimal (real->text);
   else if (g_str_equal (wg_pickled_get_callee (value), "complex")
            && wg_pickled_is (real, WG_PICKLED_FLOAT) && wg_pickled_is (imaginary, WG_PICKLED_FLOAT))
-    *number = (Number){ NUMBER_COMPLEX, .parts = { real->real, imaginary->real } };
+    *number = (Number){ .kind = NUMBER_COMPLEX, .parts = { real->real, imaginary->real } };
   else
     {
       g_autoptr (WgSource) scalar = find_scalar (self, value);
@@ -98,7 +102,7 @@ read_number (WgCheckpoint *self, const WgPickled *value, Number *number)
 static gboolean
 read_element (WgCheckpoint *self, const WgPickled *value, gboolean allows_none, Number *number)
 {
-  *number = (Number){ NUMBER_REAL, .parts = { NAN } };
+  *number = (Number){ .kind = NUMBER_REAL, .parts = { NAN } };
   return wg_pickle_heap_step (self->heap, NULL)
          && ((allows_none && value->kind == WG_PICKLED_NONE) || read_number (self, value, number));
 }

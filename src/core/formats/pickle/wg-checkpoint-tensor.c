@@ -47,7 +47,9 @@ make_view (const WgCheckpoint *self, const WgPickled *call, const WgPickledStora
 {
   const WgPickled *first = wg_pickled_get_argument (call, ARGUMENT_OFFSET);
   GError **error = &array->failure;
-  int64_t strides[WG_MAX_RANK], offset, size = wg_element_size (element);
+  int64_t strides[WG_MAX_RANK];
+  int64_t offset;
+  int64_t size = wg_element_size (element);
   int n_strides = wg_pickled_get_integers (wg_pickled_get_argument (call, ARGUMENT_STRIDES),
                                            strides, WG_MAX_RANK);
   gboolean valid = array->ndim >= 0 && n_strides == array->ndim

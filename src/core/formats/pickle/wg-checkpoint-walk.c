@@ -180,7 +180,8 @@ add_attributes (WgWalk *self, WgItem *dict, const WgPickled *attributes)
 static gboolean
 add_state (WgWalk *self, WgItem *dict, WgPickled *state)
 {
-  const WgPickled *first = wg_pickled_get (state, 0), *second = wg_pickled_get (state, 1);
+  const WgPickled *first = wg_pickled_get (state, 0);
+  const WgPickled *second = wg_pickled_get (state, 1);
 
   if (state == NULL || state->kind == WG_PICKLED_DICT)
     return add_attributes (self, dict, state);
@@ -285,7 +286,8 @@ convert_instance (WgWalk *self, WgPickled *object)
   g_autoptr (WgItem) dict = wg_item_new (WG_ITEM_DICT);
   WgPickled **parts = object->children;
   const GPtrArray *entries = self->file->entries;
-  guint n_entries = entries->len, n_listed = count_listed (self);
+  guint n_entries = entries->len;
+  guint n_listed = count_listed (self);
   int64_t n_cycles = self->n_cycles;
 
   for (guint32 i = 0; i < parts[WG_OBJECT_ARGUMENTS]->count; i++)
@@ -439,7 +441,9 @@ wg_checkpoint_walk (WgCheckpoint *self, WgPickled *root, const char *prefix, WgI
                     GError **error)
 {
   g_autoptr (GString) path = g_string_new (prefix);
-  WgWalk walk = { self, self->file, path, .n_keys = prefix != NULL, .error = error };
+  WgWalk walk = {
+    .checkpoint = self, .file = self->file, .path = path, .n_keys = prefix != NULL, .error = error
+  };
   g_autoptr (WgItem) converted = wg_walk_convert (&walk, root);
 
   /* Parts of the walk give up quietly at the heap's limits, which the last step reports. */

@@ -240,7 +240,7 @@ wg_read_pickle (WgFile *file, WgStore *store, GError **error)
   g_autoptr (WgCheckpoint) checkpoint = wg_checkpoint_new (file, store);
   g_autoptr (GPtrArray) ids = g_ptr_array_new ();
   g_autoptr (GPtrArray) memo = g_ptr_array_new ();
-  Dumps dumps = { checkpoint, .ids = ids, .memo = memo };
+  Dumps dumps = { .checkpoint = checkpoint, .ids = ids, .memo = memo };
   WgPickled *root = load_next (&dumps, error);
 
   if (root == NULL)

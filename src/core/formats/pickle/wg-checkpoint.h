@@ -39,7 +39,8 @@ typedef struct
   WgPickled *attributes; /* what Python code has set on a tensor */
   const char *saved_as;
   const WgPickled *coordinates; /* of a sparse COO tensor: (indices, values, shape, coalesced) */
-  gboolean requires_grad, is_parameter;
+  gboolean requires_grad;
+  gboolean is_parameter;
 } WgPickledArray;
 
 #define WG_PICKLED_ARRAY_INIT                                                                      \
@@ -86,14 +87,25 @@ void wg_checkpoint_append (WgCheckpoint *self, WgPickled *container, const char 
 typedef void WgRebuildFunc (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array);
 
 /* wg-checkpoint-tensor.c */
-WgRebuildFunc wg_rebuild_storage, wg_rebuild_tensor, wg_rebuild_typed_tensor, wg_rebuild_quantised;
+WgRebuildFunc wg_rebuild_storage;
+WgRebuildFunc wg_rebuild_tensor;
+WgRebuildFunc wg_rebuild_typed_tensor;
+WgRebuildFunc wg_rebuild_quantised;
 
 /* wg-checkpoint-composite.c */
-WgRebuildFunc wg_rebuild_sparse, wg_rebuild_nested, wg_rebuild_jagged, wg_rebuild_subclass;
+WgRebuildFunc wg_rebuild_sparse;
+WgRebuildFunc wg_rebuild_nested;
+WgRebuildFunc wg_rebuild_jagged;
+WgRebuildFunc wg_rebuild_subclass;
 
 /* wg-checkpoint-numpy.c */
-WgRebuildFunc wg_rebuild_ndarray, wg_rebuild_buffer, wg_rebuild_masked, wg_rebuild_jax,
-    wg_rebuild_joblib, wg_rebuild_scalar, wg_rebuild_python_array;
+WgRebuildFunc wg_rebuild_ndarray;
+WgRebuildFunc wg_rebuild_buffer;
+WgRebuildFunc wg_rebuild_masked;
+WgRebuildFunc wg_rebuild_jax;
+WgRebuildFunc wg_rebuild_joblib;
+WgRebuildFunc wg_rebuild_scalar;
+WgRebuildFunc wg_rebuild_python_array;
 
 /* wg-checkpoint-objects.c */
 

@@ -153,7 +153,7 @@ wg_read_distributed (WgCheckpoint *checkpoint, const WgPickled *root, GError **e
   g_autofree char *folder = g_path_get_dirname (file->path);
   g_autoptr (GHashTable) places =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
-  Reader self = { file, folder, places };
+  Reader self = { .file = file, .folder = folder, .places = places };
 
   if (file->is_part)
     return wg_fail (error, WG_ERROR_FORMAT, _ ("An index cannot be a shard of another."));

@@ -75,11 +75,13 @@ spool_escaped (WgCheckpoint *self, const WgPickled *string, GError **error)
 static gboolean
 spool_latin1 (WgCheckpoint *self, const WgPickled *text, GError **error)
 {
-  guint8 piece[PIECE], lead = 0;
+  guint8 piece[PIECE];
+  guint8 lead = 0;
 
   for (int64_t done = 0; done < text->length; done += PIECE)
     {
-      int64_t length = MIN (PIECE, text->length - done), kept = 0;
+      int64_t length = MIN (PIECE, text->length - done);
+      int64_t kept = 0;
 
       if (!wg_store_read (self->pickle, text->offset + done, length, piece, error))
         return FALSE;
@@ -109,7 +111,7 @@ open_string (WgCheckpoint *self, const WgPickled *string, GError **error)
 WgStore *
 wg_checkpoint_get_bytes (WgCheckpoint *self, const WgPickled *value, GError **error)
 {
-  static const WgPickled empty = { WG_PICKLED_BYTES };
+  static const WgPickled empty = { .kind = WG_PICKLED_BYTES };
 
   if (g_str_equal (wg_pickled_get_callee (value), "bytearray")
       || g_str_equal (wg_pickled_get_callee (value), "bytes"))

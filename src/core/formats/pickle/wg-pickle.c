@@ -114,8 +114,8 @@ extend (Machine *self, WgPickledKind kind, guint count)
 static gboolean
 record_call (Machine *self)
 {
-  WgPickled **values = peek (self, 2),
-            *object = wg_pickle_heap_new_value (self->heap, WG_PICKLED_OBJECT);
+  WgPickled **values = peek (self, 2);
+  WgPickled *object = wg_pickle_heap_new_value (self->heap, WG_PICKLED_OBJECT);
 
   if (values == NULL || values[1]->kind != WG_PICKLED_TUPLE)
     return FALSE;
@@ -157,7 +157,8 @@ set_state (Machine *self)
   if (values == NULL)
     return FALSE;
 
-  WgPickled *object = values[0], *state = values[1];
+  WgPickled *object = values[0];
+  WgPickled *state = values[1];
   drop (self, 1);
   if (object->kind == WG_PICKLED_OBJECT)
     object->children[WG_OBJECT_STATE] = state;
@@ -234,7 +235,8 @@ static gboolean
 read_escaped (Machine *self, WgPickledKind kind)
 {
   WgPickled *value = wg_pickle_heap_new_value (self->heap, kind);
-  int64_t start = self->cursor.position, quote = kind == WG_PICKLED_BYTES ? 1 : 0;
+  int64_t start = self->cursor.position;
+  int64_t quote = kind == WG_PICKLED_BYTES ? 1 : 0;
 
   for (uint64_t byte = 0; byte != '\n';)
     if (!wg_cursor_read_uint (&self->cursor, 1, &byte, &self->error))
@@ -331,7 +333,8 @@ recall (Machine *self, uint64_t slot)
 static gboolean
 run_textual (Machine *self, Opcode opcode)
 {
-  char line[LONGEST_LINE], second[LONGEST_LINE];
+  char line[LONGEST_LINE];
+  char second[LONGEST_LINE];
   int64_t start = self->cursor.position;
   gint64 integer;
 
@@ -410,7 +413,8 @@ run_on_top (Machine *self, Opcode opcode)
       return collect (self, WG_PICKLED_PERSISTENT, 1);
     }
 
-  const char *module = wg_pickled_get_text (top[0]), *name = wg_pickled_get_text (top[1]);
+  const char *module = wg_pickled_get_text (top[0]);
+  const char *name = wg_pickled_get_text (top[1]);
   return drop (self, 2) && push_global (self, module, name);
 }
 
@@ -421,7 +425,7 @@ run (Machine *self, Opcode opcode, uint64_t operand)
   {
     uint64_t bits;
     double real;
-  } swapped = { GUINT64_SWAP_LE_BE (operand) };
+  } swapped = { .bits = GUINT64_SWAP_LE_BE (operand) };
 
   switch (opcode)
     {
@@ -534,10 +538,13 @@ load (WgPickleHeap *heap, WgStore *store, int64_t *offset, WgPickleContext *cont
 {
   g_autoptr (GPtrArray) stack = g_ptr_array_new ();
   g_autoptr (GPtrArray) memo = g_ptr_array_new ();
-  Machine self = {
-    heap, { .store = store, .position = *offset }, stack, .memo = memo, .level = level
-  };
-  uint64_t opcode, operand = 0;
+  Machine self = { .heap = heap,
+                   .cursor = { .store = store, .position = *offset },
+                   .stack = stack,
+                   .memo = memo,
+                   .level = level };
+  uint64_t opcode;
+  uint64_t operand = 0;
 
   if (context != NULL)
     {

@@ -9,7 +9,9 @@
 
 typedef struct
 {
-  WgSource *codes, *scales, *zero_points;
+  WgSource *codes;
+  WgSource *scales;
+  WgSource *zero_points;
   gboolean is_per_channel;
   int64_t channel_length; /* the elements in a row that share a channel */
 } Affine;
@@ -42,7 +44,8 @@ static gboolean
 read_scaled (const Affine *self, int64_t first, int64_t count, gboolean as_bounds, float *values,
              GError **error)
 {
-  int64_t length = self->channel_length, skip = first % length;
+  int64_t length = self->channel_length;
+  int64_t skip = first % length;
   int64_t channel = first / length % self->scales->count;
   int64_t n_channels = MIN (wg_div_up (skip + count, length), self->scales->count);
   g_autofree double *scales = read_channels (self->scales, channel, n_channels, error);
@@ -86,7 +89,9 @@ wg_affine_new_source (WgSource *codes, WgSource *scales, WgSource *zero_points, 
                       GError **error)
 {
   /* The scale is the user's choice, so all that is sure is that something of the values is left. */
-  static const WgDecoder decoder = { read_values, free_affine, read_bounds, .explained_l2 = 0.95 };
+  static const WgDecoder decoder = {
+    .decode = read_values, .destroy = free_affine, .bound = read_bounds, .explained_l2 = 0.95
+  };
 
   if (axis >= codes->ndim || scales->count != (axis < 0 ? 1 : codes->shape[axis])
       || zero_points->count != scales->count)
@@ -114,7 +119,8 @@ static gboolean
 unpacked_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GError **error)
 {
   int bits = ((UnpackedStore *) store)->bits;
-  int64_t first_bit = offset * bits % 8, n_bytes = wg_div_up (first_bit + length * bits, 8);
+  int64_t first_bit = offset * bits % 8;
+  int64_t n_bytes = wg_div_up (first_bit + length * bits, 8);
   g_autofree guint8 *bytes = g_malloc (n_bytes);
   guint8 *codes = buffer;
 

@@ -187,7 +187,8 @@ decode_iq1_s (const guint8 *block, gboolean big_endian, float *values)
 WG_SIMD_CLONES static void
 decode_iq1_m (const guint8 *block, gboolean big_endian, float *values)
 {
-  uint32_t words[4], d_bits = 0;
+  uint32_t words[4];
+  uint32_t d_bits = 0;
   Runs runs;
 
   for (int i = 0; i < 4; i++)
@@ -209,64 +210,70 @@ decode_iq1_m (const guint8 *block, gboolean big_endian, float *values)
   expand_shifted (&runs, values);
 }
 
-const WgQuant wg_quant_iq1_s = {
-  "IQ1_S",
-  256,
-  50,
-  decode_iq1_s,
-  { .group = 32, .of_group = 6, .of_block = 1.5F, .least = 17 * HALF_ROUNDING, .l2 = 0.8F }
-};
-const WgQuant wg_quant_iq1_m = { "IQ1_M",
-                                 256,
-                                 56,
-                                 decode_iq1_m,
-                                 { .group = 16,
-                                   .of_group = 1.5F,
-                                   .of_block = 0.38F,
-                                   .least = 17 * HALF_ROUNDING,
-                                   .l2 = 0.85F,
-                                   .weighted = 2.5F } };
-const WgQuant wg_quant_iq2_xxs = {
-  "IQ2_XXS",
-  256,
-  66,
-  decode_iq2_xxs,
-  { .group = 32, .of_group = 2, .of_block = 0.5F, .least = 170 * HALF_ROUNDING, .l2 = 0.6F }
-};
-const WgQuant wg_quant_iq2_xs = {
-  "IQ2_XS",
-  256,
-  74,
-  decode_iq2_xs,
-  { .group = 16, .of_group = 1.8F, .of_block = 0.45F, .least = 170 * HALF_ROUNDING, .l2 = 0.55F }
-};
-const WgQuant wg_quant_iq2_s = { "IQ2_S",
-                                 256,
-                                 82,
-                                 decode_iq2_s,
-                                 { .group = 16,
-                                   .of_group = 0.8F,
-                                   .of_block = 0.2F,
-                                   .least = 170 * HALF_ROUNDING,
-                                   .l2 = 0.55F,
-                                   .weighted = 2.2F } };
-const WgQuant wg_quant_iq3_xxs = { "IQ3_XXS",
-                                   256,
-                                   98,
-                                   decode_iq3_xxs,
-                                   { .group = 32,
-                                     .of_group = 0.9F,
-                                     .of_block = 0.23F,
-                                     .least = 512 * HALF_ROUNDING,
-                                     .l2 = 0.45F,
-                                     .weighted = 1.6F } };
-const WgQuant wg_quant_iq3_s = { "IQ3_S",
-                                 256,
-                                 110,
-                                 decode_iq3_s,
-                                 { .group = 32,
-                                   .of_group = 0.5F,
-                                   .of_block = 0.13F,
-                                   .least = 512 * HALF_ROUNDING,
-                                   .l2 = 0.4F,
-                                   .weighted = 1.4F } };
+const WgQuant wg_quant_iq1_s = { .name = "IQ1_S",
+                                 .elements = 256,
+                                 .bytes = 50,
+                                 .decode = decode_iq1_s,
+                                 .explains = { .group = 32,
+                                               .of_group = 6,
+                                               .of_block = 1.5F,
+                                               .least = 17 * HALF_ROUNDING,
+                                               .l2 = 0.8F } };
+const WgQuant wg_quant_iq1_m = { .name = "IQ1_M",
+                                 .elements = 256,
+                                 .bytes = 56,
+                                 .decode = decode_iq1_m,
+                                 .explains = { .group = 16,
+                                               .of_group = 1.5F,
+                                               .of_block = 0.38F,
+                                               .least = 17 * HALF_ROUNDING,
+                                               .l2 = 0.85F,
+                                               .weighted = 2.5F } };
+const WgQuant wg_quant_iq2_xxs = { .name = "IQ2_XXS",
+                                   .elements = 256,
+                                   .bytes = 66,
+                                   .decode = decode_iq2_xxs,
+                                   .explains = { .group = 32,
+                                                 .of_group = 2,
+                                                 .of_block = 0.5F,
+                                                 .least = 170 * HALF_ROUNDING,
+                                                 .l2 = 0.6F } };
+const WgQuant wg_quant_iq2_xs = { .name = "IQ2_XS",
+                                  .elements = 256,
+                                  .bytes = 74,
+                                  .decode = decode_iq2_xs,
+                                  .explains = { .group = 16,
+                                                .of_group = 1.8F,
+                                                .of_block = 0.45F,
+                                                .least = 170 * HALF_ROUNDING,
+                                                .l2 = 0.55F } };
+const WgQuant wg_quant_iq2_s = { .name = "IQ2_S",
+                                 .elements = 256,
+                                 .bytes = 82,
+                                 .decode = decode_iq2_s,
+                                 .explains = { .group = 16,
+                                               .of_group = 0.8F,
+                                               .of_block = 0.2F,
+                                               .least = 170 * HALF_ROUNDING,
+                                               .l2 = 0.55F,
+                                               .weighted = 2.2F } };
+const WgQuant wg_quant_iq3_xxs = { .name = "IQ3_XXS",
+                                   .elements = 256,
+                                   .bytes = 98,
+                                   .decode = decode_iq3_xxs,
+                                   .explains = { .group = 32,
+                                                 .of_group = 0.9F,
+                                                 .of_block = 0.23F,
+                                                 .least = 512 * HALF_ROUNDING,
+                                                 .l2 = 0.45F,
+                                                 .weighted = 1.6F } };
+const WgQuant wg_quant_iq3_s = { .name = "IQ3_S",
+                                 .elements = 256,
+                                 .bytes = 110,
+                                 .decode = decode_iq3_s,
+                                 .explains = { .group = 32,
+                                               .of_group = 0.5F,
+                                               .of_block = 0.13F,
+                                               .least = 512 * HALF_ROUNDING,
+                                               .l2 = 0.4F,
+                                               .weighted = 1.4F } };

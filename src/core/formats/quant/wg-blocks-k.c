@@ -12,11 +12,13 @@ two_bits (const guint8 *pairs, int group, int i)
 WG_SIMD_CLONES static void
 decode_q2_k (const guint8 *restrict block, gboolean big_endian, float *restrict values)
 {
-  float d = half_at (block + 80, big_endian), m = half_at (block + 82, big_endian);
+  float d = half_at (block + 80, big_endian);
+  float m = half_at (block + 82, big_endian);
 
   for (int group = 0; group < 16; group++)
     {
-      float scale = d * (float) (block[group] & 15), minimum = m * (float) (block[group] >> 4);
+      float scale = d * (float) (block[group] & 15);
+      float minimum = m * (float) (block[group] >> 4);
 
       for (int i = 0; i < 16; i++)
         values[16 * group + i] = scale * (float) two_bits (block + 16, group, i) - minimum;
@@ -32,8 +34,8 @@ decode_q3_k (const guint8 *restrict block, gboolean big_endian, float *restrict 
 
   for (int group = 0; group < 16; group++)
     {
-      int low = scales[group % 8] >> (group / 8 * 4) & 15,
-          high = scales[8 + group % 4] >> (group / 4 * 2) & 3;
+      int low = scales[group % 8] >> (group / 8 * 4) & 15;
+      int high = scales[8 + group % 4] >> (group / 4 * 2) & 3;
       float scale = d * (float) ((low | high << 4) - 32);
 
       for (int i = 0; i < 16; i++)
@@ -52,7 +54,8 @@ unpack_k (const guint8 *restrict block, const guint8 *restrict fifth,
           const guint8 *restrict nibbles, gboolean big_endian, float *restrict values)
 {
   const guint8 *packed = block + 4;
-  float d = half_at (block, big_endian), m = half_at (block + 2, big_endian);
+  float d = half_at (block, big_endian);
+  float m = half_at (block + 2, big_endian);
 
   for (int group = 0; group < 8; group++)
     {
@@ -106,53 +109,53 @@ decode_q6_k (const guint8 *restrict block, gboolean big_endian, float *restrict 
     }
 }
 
-const WgQuant wg_quant_q2_k = { "Q2_K",
-                                256,
-                                84,
-                                decode_q2_k,
-                                { .group = 16,
-                                  .of_group = 0.55F,
-                                  .of_block = 0.14F,
-                                  .least = 60 * HALF_ROUNDING,
-                                  .l2 = 0.5F,
-                                  .weighted = 3 } };
-const WgQuant wg_quant_q3_k = { "Q3_K",
-                                256,
-                                110,
-                                decode_q3_k,
-                                { .group = 16,
-                                  .of_group = 0.32F,
-                                  .of_block = 0.08F,
-                                  .least = 128 * HALF_ROUNDING,
-                                  .l2 = 0.3F,
-                                  .weighted = 2.2F } };
-const WgQuant wg_quant_q4_k = { "Q4_K",
-                                256,
-                                144,
-                                decode_q4_k,
-                                { .group = 32,
-                                  .of_group = 0.13F,
-                                  .of_block = 0.033F,
-                                  .least = 1024 * HALF_ROUNDING,
-                                  .l2 = 0.2F,
-                                  .weighted = 2.2F } };
-const WgQuant wg_quant_q5_k = { "Q5_K",
-                                256,
-                                176,
-                                decode_q5_k,
-                                { .group = 32,
-                                  .of_group = 0.075F,
-                                  .of_block = 0.019F,
-                                  .least = 2048 * HALF_ROUNDING,
-                                  .l2 = 0.1F,
-                                  .weighted = 2 } };
-const WgQuant wg_quant_q6_k = { "Q6_K",
-                                256,
-                                210,
-                                decode_q6_k,
-                                { .group = 16,
-                                  .of_group = 0.025F,
-                                  .of_block = 0.0063F,
-                                  .least = 4096 * HALF_ROUNDING,
-                                  .l2 = 0.06F,
-                                  .weighted = 4 } };
+const WgQuant wg_quant_q2_k = { .name = "Q2_K",
+                                .elements = 256,
+                                .bytes = 84,
+                                .decode = decode_q2_k,
+                                .explains = { .group = 16,
+                                              .of_group = 0.55F,
+                                              .of_block = 0.14F,
+                                              .least = 60 * HALF_ROUNDING,
+                                              .l2 = 0.5F,
+                                              .weighted = 3 } };
+const WgQuant wg_quant_q3_k = { .name = "Q3_K",
+                                .elements = 256,
+                                .bytes = 110,
+                                .decode = decode_q3_k,
+                                .explains = { .group = 16,
+                                              .of_group = 0.32F,
+                                              .of_block = 0.08F,
+                                              .least = 128 * HALF_ROUNDING,
+                                              .l2 = 0.3F,
+                                              .weighted = 2.2F } };
+const WgQuant wg_quant_q4_k = { .name = "Q4_K",
+                                .elements = 256,
+                                .bytes = 144,
+                                .decode = decode_q4_k,
+                                .explains = { .group = 32,
+                                              .of_group = 0.13F,
+                                              .of_block = 0.033F,
+                                              .least = 1024 * HALF_ROUNDING,
+                                              .l2 = 0.2F,
+                                              .weighted = 2.2F } };
+const WgQuant wg_quant_q5_k = { .name = "Q5_K",
+                                .elements = 256,
+                                .bytes = 176,
+                                .decode = decode_q5_k,
+                                .explains = { .group = 32,
+                                              .of_group = 0.075F,
+                                              .of_block = 0.019F,
+                                              .least = 2048 * HALF_ROUNDING,
+                                              .l2 = 0.1F,
+                                              .weighted = 2 } };
+const WgQuant wg_quant_q6_k = { .name = "Q6_K",
+                                .elements = 256,
+                                .bytes = 210,
+                                .decode = decode_q6_k,
+                                .explains = { .group = 16,
+                                              .of_group = 0.025F,
+                                              .of_block = 0.0063F,
+                                              .least = 4096 * HALF_ROUNDING,
+                                              .l2 = 0.06F,
+                                              .weighted = 4 } };

@@ -81,33 +81,42 @@ decode_float4 (const guint8 *block, gboolean big_endian, float *values)
   values[1] = e2m1[*block >> 4];
 }
 
-const WgQuant wg_quant_iq4_nl = {
-  "IQ4_NL",
-  32,
-  18,
-  decode_iq4_nl,
-  { .group = 32, .of_group = 0.2F, .least = 128 * HALF_ROUNDING, .l2 = 0.2F, .weighted = 1.8F }
-};
-const WgQuant wg_quant_iq4_xs = { "IQ4_XS",
-                                  256,
-                                  136,
-                                  decode_iq4_xs,
-                                  { .group = 32,
-                                    .of_group = 0.165F,
-                                    .of_block = 0.042F,
-                                    .least = 4096 * HALF_ROUNDING,
-                                    .l2 = 0.2F,
-                                    .weighted = 1.7F } };
+const WgQuant wg_quant_iq4_nl = { .name = "IQ4_NL",
+                                  .elements = 32,
+                                  .bytes = 18,
+                                  .decode = decode_iq4_nl,
+                                  .explains = { .group = 32,
+                                                .of_group = 0.2F,
+                                                .least = 128 * HALF_ROUNDING,
+                                                .l2 = 0.2F,
+                                                .weighted = 1.8F } };
+const WgQuant wg_quant_iq4_xs = { .name = "IQ4_XS",
+                                  .elements = 256,
+                                  .bytes = 136,
+                                  .decode = decode_iq4_xs,
+                                  .explains = { .group = 32,
+                                                .of_group = 0.165F,
+                                                .of_block = 0.042F,
+                                                .least = 4096 * HALF_ROUNDING,
+                                                .l2 = 0.2F,
+                                                .weighted = 1.7F } };
 const WgQuant wg_quant_mxfp4 = {
-  "MXFP4", 32, 17, decode_mxfp4, { .group = 32, .of_own = 0.3F, .of_group = 0.063F, .l2 = 0.3F }
+  .name = "MXFP4",
+  .elements = 32,
+  .bytes = 17,
+  .decode = decode_mxfp4,
+  .explains = { .group = 32, .of_own = 0.3F, .of_group = 0.063F, .l2 = 0.3F }
 };
 const WgQuant wg_quant_nvfp4 = {
-  "NVFP4",
-  64,
-  36,
-  decode_nvfp4,
-  { .group = 16, .of_own = 0.25F, .of_group = 0.063F, .least = 0x6p-10F, .l2 = 0.99F }
+  .name = "NVFP4",
+  .elements = 64,
+  .bytes = 36,
+  .decode = decode_nvfp4,
+  .explains = { .group = 16, .of_own = 0.25F, .of_group = 0.063F, .least = 0x6p-10F, .l2 = 0.99F }
 };
-const WgQuant wg_quant_float4 = {
-  "float4_e2m1fn", 2, 1, decode_float4, { .group = 2, .of_own = 0.2F, .least = 0.25F, .l2 = 0.95F }
-};
+const WgQuant wg_quant_float4 = { .name = "float4_e2m1fn",
+                                  .elements = 2,
+                                  .bytes = 1,
+                                  .decode = decode_float4,
+                                  .explains = {
+                                      .group = 2, .of_own = 0.2F, .least = 0.25F, .l2 = 0.95F } };

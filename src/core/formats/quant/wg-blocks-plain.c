@@ -149,82 +149,88 @@ decode_tq2_0 (const guint8 *restrict block, gboolean big_endian, float *restrict
       values[32 * run + i] = d * (float) ((block[run / 4 * 32 + i] >> (run % 4 * 2) & 3) - 1);
 }
 
-const WgQuant wg_quant_q4_0 = {
-  "Q4_0",
-  32,
-  18,
-  decode_q4_0,
-  { .group = 32, .of_group = 0.127F, .least = 8 * HALF_ROUNDING, .l2 = 0.25F, .weighted = 3 }
-};
-const WgQuant wg_quant_q4_1 = { "Q4_1",
-                                32,
-                                20,
-                                decode_q4_1,
-                                { .group = 32,
-                                  .of_spread = 0.034F,
-                                  .of_block = 0.002F,
-                                  .least = 16 * HALF_ROUNDING,
-                                  .l2 = 0.2F,
-                                  .weighted = 6 } };
-const WgQuant wg_quant_q5_0 = {
-  "Q5_0",
-  32,
-  22,
-  decode_q5_0,
-  { .group = 32, .of_group = 0.064F, .least = 16 * HALF_ROUNDING, .l2 = 0.13F, .weighted = 3 }
-};
-const WgQuant wg_quant_q5_1 = { "Q5_1",
-                                32,
-                                24,
-                                decode_q5_1,
-                                { .group = 32,
-                                  .of_spread = 0.017F,
-                                  .of_block = 0.002F,
-                                  .least = 32 * HALF_ROUNDING,
-                                  .l2 = 0.1F,
-                                  .weighted = 6 } };
+const WgQuant wg_quant_q4_0 = { .name = "Q4_0",
+                                .elements = 32,
+                                .bytes = 18,
+                                .decode = decode_q4_0,
+                                .explains = { .group = 32,
+                                              .of_group = 0.127F,
+                                              .least = 8 * HALF_ROUNDING,
+                                              .l2 = 0.25F,
+                                              .weighted = 3 } };
+const WgQuant wg_quant_q4_1 = { .name = "Q4_1",
+                                .elements = 32,
+                                .bytes = 20,
+                                .decode = decode_q4_1,
+                                .explains = { .group = 32,
+                                              .of_spread = 0.034F,
+                                              .of_block = 0.002F,
+                                              .least = 16 * HALF_ROUNDING,
+                                              .l2 = 0.2F,
+                                              .weighted = 6 } };
+const WgQuant wg_quant_q5_0 = { .name = "Q5_0",
+                                .elements = 32,
+                                .bytes = 22,
+                                .decode = decode_q5_0,
+                                .explains = { .group = 32,
+                                              .of_group = 0.064F,
+                                              .least = 16 * HALF_ROUNDING,
+                                              .l2 = 0.13F,
+                                              .weighted = 3 } };
+const WgQuant wg_quant_q5_1 = { .name = "Q5_1",
+                                .elements = 32,
+                                .bytes = 24,
+                                .decode = decode_q5_1,
+                                .explains = { .group = 32,
+                                              .of_spread = 0.017F,
+                                              .of_block = 0.002F,
+                                              .least = 32 * HALF_ROUNDING,
+                                              .l2 = 0.1F,
+                                              .weighted = 6 } };
 const WgQuant wg_quant_q8_0 = {
-  "Q8_0",
-  32,
-  34,
-  decode_q8_0,
-  { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.02F }
+  .name = "Q8_0",
+  .elements = 32,
+  .bytes = 34,
+  .decode = decode_q8_0,
+  .explains = { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.02F }
 };
 const WgQuant wg_quant_q8_1 = {
-  "Q8_1",
-  32,
-  36,
-  decode_q8_1,
-  { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.02F }
+  .name = "Q8_1",
+  .elements = 32,
+  .bytes = 36,
+  .decode = decode_q8_1,
+  .explains = { .group = 32, .of_group = 0.0045F, .least = 128 * HALF_ROUNDING, .l2 = 0.02F }
 };
-const WgQuant wg_quant_q8_k = {
-  "Q8_K", 256, 292, decode_q8_k, { .group = 256, .of_group = 0.0045F, .l2 = 0.04F }
-};
+const WgQuant wg_quant_q8_k = { .name = "Q8_K",
+                                .elements = 256,
+                                .bytes = 292,
+                                .decode = decode_q8_k,
+                                .explains = { .group = 256, .of_group = 0.0045F, .l2 = 0.04F } };
 const WgQuant wg_quant_q1_0 = {
-  "Q1_0",
-  128,
-  18,
-  decode_q1_0,
-  { .group = 128, .of_group = 128, .least = 128 * HALF_ROUNDING, .l2 = 0.95F }
+  .name = "Q1_0",
+  .elements = 128,
+  .bytes = 18,
+  .decode = decode_q1_0,
+  .explains = { .group = 128, .of_group = 128, .least = 128 * HALF_ROUNDING, .l2 = 0.95F }
 };
 const WgQuant wg_quant_q2_0 = {
-  "Q2_0",
-  64,
-  18,
-  decode_q2_0,
-  { .group = 64, .of_group = 0.502F, .least = 1 * HALF_ROUNDING, .l2 = 0.95F }
+  .name = "Q2_0",
+  .elements = 64,
+  .bytes = 18,
+  .decode = decode_q2_0,
+  .explains = { .group = 64, .of_group = 0.502F, .least = 1 * HALF_ROUNDING, .l2 = 0.95F }
 };
 const WgQuant wg_quant_tq1_0 = {
-  "TQ1_0",
-  256,
-  54,
-  decode_tq1_0,
-  { .group = 256, .of_group = 0.502F, .least = 1 * HALF_ROUNDING, .l2 = 0.95F }
+  .name = "TQ1_0",
+  .elements = 256,
+  .bytes = 54,
+  .decode = decode_tq1_0,
+  .explains = { .group = 256, .of_group = 0.502F, .least = 1 * HALF_ROUNDING, .l2 = 0.95F }
 };
 const WgQuant wg_quant_tq2_0 = {
-  "TQ2_0",
-  256,
-  66,
-  decode_tq2_0,
-  { .group = 256, .of_group = 0.502F, .least = 1 * HALF_ROUNDING, .l2 = 0.95F }
+  .name = "TQ2_0",
+  .elements = 256,
+  .bytes = 66,
+  .decode = decode_tq2_0,
+  .explains = { .group = 256, .of_group = 0.502F, .least = 1 * HALF_ROUNDING, .l2 = 0.95F }
 };

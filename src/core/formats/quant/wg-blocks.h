@@ -17,20 +17,44 @@ half_at (const guint8 *bytes, gboolean big_endian)
 }
 
 /* wg-blocks-plain.c */
-extern const WgQuant wg_quant_q1_0, wg_quant_q2_0, wg_quant_q4_0, wg_quant_q4_1, wg_quant_q5_0,
-    wg_quant_q5_1, wg_quant_q8_0, wg_quant_q8_1, wg_quant_q8_k, wg_quant_tq1_0, wg_quant_tq2_0;
+extern const WgQuant wg_quant_q1_0;
+extern const WgQuant wg_quant_q2_0;
+extern const WgQuant wg_quant_q4_0;
+extern const WgQuant wg_quant_q4_1;
+extern const WgQuant wg_quant_q5_0;
+extern const WgQuant wg_quant_q5_1;
+extern const WgQuant wg_quant_q8_0;
+extern const WgQuant wg_quant_q8_1;
+extern const WgQuant wg_quant_q8_k;
+extern const WgQuant wg_quant_tq1_0;
+extern const WgQuant wg_quant_tq2_0;
 
 /* wg-blocks-k.c */
-extern const WgQuant wg_quant_q2_k, wg_quant_q3_k, wg_quant_q4_k, wg_quant_q5_k, wg_quant_q6_k;
+extern const WgQuant wg_quant_q2_k;
+extern const WgQuant wg_quant_q3_k;
+extern const WgQuant wg_quant_q4_k;
+extern const WgQuant wg_quant_q5_k;
+extern const WgQuant wg_quant_q6_k;
 
 /* wg-blocks-iq.c */
-extern const WgQuant wg_quant_iq1_s, wg_quant_iq1_m, wg_quant_iq2_xxs, wg_quant_iq2_xs,
-    wg_quant_iq2_s, wg_quant_iq3_xxs, wg_quant_iq3_s;
+extern const WgQuant wg_quant_iq1_s;
+extern const WgQuant wg_quant_iq1_m;
+extern const WgQuant wg_quant_iq2_xxs;
+extern const WgQuant wg_quant_iq2_xs;
+extern const WgQuant wg_quant_iq2_s;
+extern const WgQuant wg_quant_iq3_xxs;
+extern const WgQuant wg_quant_iq3_s;
 
 /* wg-blocks-nibbles.c */
-extern const WgQuant wg_quant_iq4_nl, wg_quant_iq4_xs, wg_quant_mxfp4, wg_quant_nvfp4;
+extern const WgQuant wg_quant_iq4_nl;
+extern const WgQuant wg_quant_iq4_xs;
+extern const WgQuant wg_quant_mxfp4;
+extern const WgQuant wg_quant_nvfp4;
 
 /* wg-code-books.c. An entry is eight signed bytes or four unsigned ones, the first the lowest. */
-extern const uint64_t wg_book_iq1[2048], wg_book_iq2_xxs[256], wg_book_iq2_xs[512],
-    wg_book_iq2_s[1024];
-extern const uint32_t wg_book_iq3_xxs[256], wg_book_iq3_s[512];
+extern const uint64_t wg_book_iq1[2048];
+extern const uint64_t wg_book_iq2_xxs[256];
+extern const uint64_t wg_book_iq2_xs[512];
+extern const uint64_t wg_book_iq2_s[1024];
+extern const uint32_t wg_book_iq3_xxs[256];
+extern const uint32_t wg_book_iq3_s[512];

@@ -62,7 +62,8 @@ bound_block (const WgQuant *quant, float *values)
     }
   for (float *group = values; group < values + quant->elements; group += share->group)
     {
-      float low = group[0], high = group[0];
+      float low = group[0];
+      float high = group[0];
 
 #pragma omp simd reduction(min : low) reduction(max : high)
       for (int i = 0; i < share->group; i++)
@@ -124,8 +125,11 @@ WgSource *
 wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset, gboolean big_endian,
                      int ndim, const int64_t *shape, GError **error)
 {
-  WgDecoder decoder = { read_values, g_free, read_bounds, quant->explains.l2 };
-  Blocks blocks = { *quant, store, offset, big_endian };
+  WgDecoder decoder = { .decode = read_values,
+                        .destroy = g_free,
+                        .bound = read_bounds,
+                        .explained_l2 = quant->explains.l2 };
+  Blocks blocks = { .quant = *quant, .store = store, .offset = offset, .big_endian = big_endian };
   g_autoptr (WgSource) source = wg_decoded_new (&decoder, g_memdup2 (&blocks, sizeof blocks), store,
                                                 WG_ELEMENT_FLOAT32, ndim, shape, error);
 

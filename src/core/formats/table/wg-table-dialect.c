@@ -19,7 +19,9 @@ typedef enum
 typedef struct
 {
   guint of[N_CELLS];
-  guint words, numbers, total;
+  guint words;
+  guint numbers;
+  guint total;
 } Counts;
 
 typedef struct
@@ -207,7 +209,8 @@ counts_across (const Sample *self, guint row, guint column, gint64 first)
 static gboolean
 counts_down (const Sample *self, guint row)
 {
-  gint64 first, value;
+  gint64 first;
+  gint64 value;
 
   if (row >= self->lines->len || !is_integer (self, row, 0, &first) || first > 1)
     return FALSE;
@@ -379,7 +382,8 @@ static gboolean
 find_data (const Sample *self, WgFile *file, GError **error)
 {
   WgDialect *dialect = self->dialect;
-  guint n_labels = 0, n_numbers = 0;
+  guint n_labels = 0;
+  guint n_numbers = 0;
 
   assign_roles (self, find_first_number (self));
   if (!find_first_row (self, file, error))
@@ -418,7 +422,8 @@ wg_dialect_guess (WgDialect *self, const GPtrArray *lines, WgFile *file, GError 
     }
   self->roles = g_byte_array_set_size (g_byte_array_new (), self->n_fields);
 
-  gboolean found = find_data (&(Sample){ self, lines, rows, full }, file, error);
+  gboolean found = find_data (
+      &(Sample){ .dialect = self, .lines = lines, .rows = rows, .full = full }, file, error);
   for (guint i = 0; i < lines->len; i++)
     wg_table_row_clear (&rows[i]);
   return found;

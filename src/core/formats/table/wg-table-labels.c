@@ -22,7 +22,9 @@
 
 struct WgLabelCheck
 {
-  GRegex *date, *data, *row_name;
+  GRegex *date;
+  GRegex *data;
+  GRegex *row_name;
 };
 
 WgLabelCheck *

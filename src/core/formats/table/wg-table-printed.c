@@ -104,7 +104,7 @@ open_bracket (Parser *self, char closer, gboolean is_call, GError **error)
   if (!is_call && self->ndim > 0 && self->depth >= self->ndim)
     return fail_uneven (self, error);
   count_member (self);
-  self->open[self->n_open++] = (Bracket){ closer, is_call };
+  self->open[self->n_open++] = (Bracket){ .closer = closer, .is_call = is_call };
   self->depth += !is_call;
   return TRUE;
 }

@@ -17,7 +17,7 @@ typedef struct
 WgTableRow
 wg_table_row_split (const WgTableLine *line, char separator)
 {
-  WgTableRow row = { g_strdup (line->text), g_ptr_array_new () };
+  WgTableRow row = { .text = g_strdup (line->text), .fields = g_ptr_array_new () };
 
   wg_fields_split (row.text, separator, row.fields);
   return row;
@@ -51,7 +51,8 @@ wg_table_fail_no_numbers (GError **error)
 static void
 add_field (Trial *self, const char *field, int64_t line_number)
 {
-  WgTableValue with_point, with_comma;
+  WgTableValue with_point;
+  WgTableValue with_comma;
   gboolean point = wg_table_value_parse (field, '.', &with_point);
   gboolean has_mark = strpbrk (field, ".,") != NULL;
   gboolean comma = has_mark ? wg_table_value_parse (field, ',', &with_comma) : point;
@@ -71,7 +72,7 @@ static Trial
 try_line (const WgTableLine *line, char separator)
 {
   g_auto (WgTableRow) row = wg_table_row_split (line, separator);
-  Trial trial = { separator, row.fields->len, 1 };
+  Trial trial = { .separator = separator, .n_fields = row.fields->len, .n_lines = 1 };
 
   /* The start of a very long line tells as much as all of it. */
   for (guint i = 0; i < MIN (row.fields->len, 10000); i++)
@@ -83,24 +84,26 @@ static Trial
 try_separator (const GPtrArray *lines, char separator)
 {
   g_autofree Trial *groups = g_new0 (Trial, lines->len);
-  Trial best = { separator };
+  Trial best = { .separator = separator };
 
   for (guint i = 0; i < lines->len; i++)
     {
-      Trial line = try_line (lines->pdata[i], separator), *group = groups;
+      Trial line = try_line (lines->pdata[i], separator);
+      Trial *group = groups;
 
       if (line.digits == 0)
         continue;
       while (group->n_lines > 0 && group->n_fields != line.n_fields)
         group++;
-      *group = (Trial){ separator,
-                        line.n_fields,
-                        group->n_lines + 1,
-                        group->digits + line.digits,
-                        group->words + line.words,
-                        group->only_point + line.only_point,
-                        group->only_comma + line.only_comma,
-                        group->doubtful_line != 0 ? group->doubtful_line : line.doubtful_line };
+      *group = (Trial){ .separator = separator,
+                        .n_fields = line.n_fields,
+                        .n_lines = group->n_lines + 1,
+                        .digits = group->digits + line.digits,
+                        .words = group->words + line.words,
+                        .only_point = group->only_point + line.only_point,
+                        .only_comma = group->only_comma + line.only_comma,
+                        .doubtful_line =
+                            group->doubtful_line != 0 ? group->doubtful_line : line.doubtful_line };
 
       /* A title with a number in it must not outvote a single row of data. */
       if (group->n_lines > best.n_lines
@@ -119,7 +122,8 @@ has_split_fractions (const GPtrArray *lines)
 
   for (guint i = 0; i < lines->len; i++)
     {
-      const char *text = ((WgTableLine *) lines->pdata[i])->text, *comma = strchr (text, ',');
+      const char *text = ((WgTableLine *) lines->pdata[i])->text;
+      const char *comma = strchr (text, ',');
       double value;
 
       if (comma != NULL && wg_fields_parse_number (text, ',', &value))
@@ -169,7 +173,8 @@ settle_lone_commas (const GPtrArray *lines, gboolean *are_decimal, GError **erro
 static gboolean
 choose_separator (const GPtrArray *lines, Trial *chosen, GError **error)
 {
-  Trial best = { 0 }, blanks = try_separator (lines, ' ');
+  Trial best = { 0 };
+  Trial blanks = try_separator (lines, ' ');
   gboolean by_blanks;
 
   for (const char *separator = "\t;|,"; *separator != '\0'; separator++)

@@ -24,7 +24,8 @@ struct WgTableValues
 
   gboolean has_complex;
   gboolean has_real; /* a number that is not written as an integer */
-  gboolean fits_int64, fits_uint64;
+  gboolean fits_int64;
+  gboolean fits_uint64;
   char *rounded; /* the first integer that float64 would round */
   int64_t rounded_line;
 };
@@ -223,7 +224,7 @@ wg_table_values_add (WgTableValues *self, const char *field, char mark, guint po
     {
       if (!wg_fields_is_missing (field))
         return wg_table_fail_not_a_number (field, position, line, error);
-      value = (WgTableValue){ NAN };
+      value = (WgTableValue){ .real = NAN };
     }
   self->has_complex |= value.is_complex;
   self->has_real = self->has_real || value.is_complex || !is_written_as_integer (field, mark);

@@ -5,7 +5,8 @@
 
 typedef struct
 {
-  double real, imaginary;
+  double real;
+  double imaginary;
   gboolean is_complex;
 } WgTableValue;
 
