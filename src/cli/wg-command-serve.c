@@ -12,6 +12,7 @@
 /* A handler that is stuck in a driver must not keep the process alive. */
 #define SECONDS_TO_FINISH 3
 
+/* Ends the process when its input closes, so that a command cannot outlive the window. */
 static void *
 end_with_input (void *data)
 {
@@ -50,25 +51,27 @@ run_sent_command (void)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (WgMessage) message = read_one_message (&error);
-  g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (8, g_free, TRUE);
-  pthread_t watcher;
-  json_t *argument;
-  size_t i;
 
   if (message == NULL)
     return wg_cli_fail (error);
-  g_ptr_array_add (words, g_strdup (message->name));
-  json_array_foreach (json_object_get (message->body, "arguments"), i, argument)
-    {
-      char *word = g_uri_unescape_string (json_string_value (argument), NULL);
 
-      if (word == NULL)
-        return wg_cli_refuse (_ ("A malformed message arrived."));
-      g_ptr_array_add (words, word);
-    }
+  WgCommandRequest *command = wg_message_decode (message, wg_command_request.body, &error);
+
+  if (command == NULL)
+    return wg_cli_fail (error);
+
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  for (size_t i = 0; i < command->words.count; i++)
+    g_strv_builder_add (builder, command->words.items[i]);
+  wg_value_free (wg_command_request.body, command);
+
+  g_auto (GStrv) words = g_strv_builder_end (builder);
+  pthread_t watcher;
+
   if (pthread_create (&watcher, NULL, end_with_input, NULL) == 0)
     pthread_detach (watcher);
-  return wg_cli_run_command ((int) words->len, (char **) words->pdata);
+  return wg_cli_run_command ((int) g_strv_length (words), words);
 }
 
 static WgExit

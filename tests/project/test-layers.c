@@ -6,18 +6,12 @@ static int
 layer_of (const char *folder)
 {
   static const char *const layers[] = {
-    " base ",
-    " backend ",
-    " machine view ",
-    " results ",
-    " protocol ",
-    " plot client cpu sensors ",
-    " device ",
-    " tensor ",
-    " ops ",
-    " autograd formats verify ",
-    " bench inspect ",
-    " script ",
+    " base ",          " backend ",
+    " machine view ",  " results ",
+    " protocol ",      " plot client cpu sensors ",
+    " device ",        " tensor ",
+    " ops ",           " autograd formats verify ",
+    " bench inspect ", " script ",
     " server ",
   };
   g_autofree char *word = g_strdup_printf (" %s ", folder);
@@ -111,11 +105,42 @@ test_sources (void)
   g_assert_cmpint (checked, >, 100);
 }
 
+/* Jansson's names, those of base/wg-json.h, and any record's conversion to or from JSON. */
+static gboolean
+handles_json (const char *source)
+{
+  return matches ("\\b(wg_)?json_\\w|_json\\b|jansson\\.h|wg-json\\.h", source);
+}
+
+/* The window works with the structs of protocol/ and of the records, and never with their JSON. */
+static void
+test_window_has_no_json (void)
+{
+  g_auto (GStrv) paths = wg_test_list_tree ("src/app");
+
+  g_assert_true (handles_json ("const json_t *body;"));
+  g_assert_true (handles_json ("wg_json_get_int (body, key, 0)"));
+  g_assert_true (handles_json ("wg_listing_to_json (listing)"));
+  g_assert_false (handles_json ("{ \"bench\", \"--json\", \"results.jsonl\" }"));
+  g_assert_cmpuint (g_strv_length (paths), >, 0);
+  for (char **path = paths; *path != NULL; path++)
+    {
+      g_autofree char *text = wg_test_read_tree (*path);
+
+      if (handles_json (text))
+        {
+          g_test_message ("%s may not handle JSON", *path);
+          g_test_fail ();
+        }
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
   g_test_add_func ("/layers/rule", test_rule);
   g_test_add_func ("/layers/sources", test_sources);
+  g_test_add_func ("/layers/window-has-no-json", test_window_has_no_json);
   return g_test_run ();
 }

@@ -12,35 +12,77 @@ wg_test_iterate (gint64 since, const char *what)
     g_usleep (2000);
 }
 
-void
-wg_test_keep_answer (const WgMessage *reply, const GError *error, void *answer)
+/* Moves @value, which the connection is about to free, into new memory. */
+static void *
+steal_value (const WgCodec *codec, void *value)
 {
-  WgTestAnswer *kept = answer;
+  void *stolen = g_memdup2 (value, codec->size);
 
-  if (reply != NULL && reply->kind == WG_MESSAGE_PROGRESS)
-    return;
-  g_assert_false (kept->done);
-  kept->done = TRUE;
+  memset (value, 0, codec->size);
+  return stolen;
+}
+
+static void
+keep_part (void *part, double fraction, void *user_data)
+{
+  WgTestAnswer *answer = user_data;
+
+  if (part != NULL)
+    g_ptr_array_add (answer->parts, steal_value (answer->type->part, part));
+}
+
+static void
+keep_reply (void *reply, const GError *error, void *user_data)
+{
+  WgTestAnswer *answer = user_data;
+
+  g_assert_false (answer->done);
+  answer->done = TRUE;
   if (reply != NULL)
-    kept->result = wg_message_new (reply->kind, reply->id, NULL, reply->body, reply->payload);
+    answer->reply = steal_value (answer->type->reply, reply);
   else
-    kept->error = g_error_copy (error);
+    answer->error = g_error_copy (error);
+}
+
+void
+wg_test_send (WgTestAnswer *answer, WgConnection *connection, const WgRequestType *type,
+              const void *body, GCancellable *cancellable)
+{
+  *answer = (WgTestAnswer){ .type = type, .parts = g_ptr_array_new () };
+  wg_connection_send (connection, type, body, cancellable, keep_part, keep_reply, answer);
+}
+
+WgTestAnswer
+wg_test_ask (WgConnection *connection, const WgRequestType *type, const void *body)
+{
+  WgTestAnswer answer;
+
+  wg_test_send (&answer, connection, type, body, NULL);
+  wg_test_wait (answer.done);
+  return answer;
 }
 
 void
 wg_test_answer_clear (WgTestAnswer *answer)
 {
-  g_clear_pointer (&answer->result, wg_message_free);
+  if (answer->type == NULL)
+    return;
+  for (guint i = 0; i < answer->parts->len; i++)
+    wg_value_free (answer->type->part, g_ptr_array_index (answer->parts, i));
+  g_ptr_array_unref (answer->parts);
+  wg_value_free (answer->type->reply, answer->reply);
   g_clear_error (&answer->error);
-  answer->done = FALSE;
+  *answer = (WgTestAnswer){ 0 };
 }
 
-WgTestAnswer
-wg_test_ask (WgConnection *connection, const char *name, json_t *body)
+void
+wg_test_copy_through (const WgCodec *codec, const void *value, void *copy)
 {
-  WgTestAnswer answer = { FALSE };
+  GByteArray *blobs = g_byte_array_new ();
+  g_autoptr (json_t) json = wg_codec_encode (codec, value, blobs);
+  g_autoptr (GBytes) payload = g_byte_array_free_to_bytes (blobs);
+  g_autoptr (GError) error = NULL;
 
-  wg_connection_request (connection, name, body, NULL, wg_test_keep_answer, &answer);
-  wg_test_wait (answer.done);
-  return answer;
+  wg_codec_decode (codec, copy, json, payload, &error);
+  g_assert_no_error (error);
 }

@@ -14,18 +14,26 @@
   G_STMT_END
 void wg_test_iterate (gint64 since, const char *what);
 
+/* All that has come back for one request. */
 typedef struct
 {
+  const WgRequestType *type;
   gboolean done;
-  WgMessage *result;
+  GPtrArray *parts; /* their blobs are not kept */
+  void *reply;
   GError *error;
 } WgTestAnswer;
 
-/* A WgReplyFunc that fills in the WgTestAnswer that it is given. */
-void wg_test_keep_answer (const WgMessage *reply, const GError *error, void *answer);
+/* Sends a request, whose @answer is filled in as the main loop runs. */
+void wg_test_send (WgTestAnswer *answer, WgConnection *connection, const WgRequestType *type,
+                   const void *body, GCancellable *cancellable);
+
+/* Sends a request and waits for its end. */
+WgTestAnswer wg_test_ask (WgConnection *connection, const WgRequestType *type, const void *body);
+
 void wg_test_answer_clear (WgTestAnswer *answer);
 
-/* Takes over @body. */
-WgTestAnswer wg_test_ask (WgConnection *connection, const char *name, json_t *body);
+/* Encodes @value and decodes it into @copy, as if it had crossed a connection. */
+void wg_test_copy_through (const WgCodec *codec, const void *value, void *copy);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgTestAnswer, wg_test_answer_clear)

@@ -3,6 +3,7 @@
 
 #include "base/wg-format.h"
 #include "base/wg-text.h"
+#include "protocol/wg-bench-messages.h"
 #include "results/wg-chart.h"
 
 #define MOST_VARIANTS 64
@@ -33,7 +34,8 @@ struct _WgBenchForm
   GHashTable *flipped;  /* keys of the devices that are off and the variants that are on */
   GHashTable *children; /* each host that was asked for its variants, to the child that answers */
   GHashTable *kernels;  /* variants' keys to a line on what their kernels needed */
-  json_t *known;        /* "workload/backend/variant" to its idea */
+  GPtrArray *known;     /* each variant's key, "workload/backend/variant", in the order listed */
+  GHashTable *ideas;    /* by key; it owns the keys */
 };
 
 G_DEFINE_FINAL_TYPE (WgBenchForm, wg_bench_form, ADW_TYPE_BIN)
@@ -184,17 +186,17 @@ show_kernels (WgBenchForm *self)
 static void
 fill_variants (WgBenchForm *self)
 {
-  const char *target = get_target (self), *key;
+  const char *target = get_target (self);
   const char *workload = wg_preset_find (target) == NULL    ? target
                          : g_str_equal (target, "overhead") ? "add"
                                                             : "matmul";
-  json_t *idea;
 
   for (guint i = 0; i < self->variant_choices->len; i++)
     adw_expander_row_remove (self->variants, ((Choice *) self->variant_choices->pdata[i])->row);
   g_ptr_array_set_size (self->variant_choices, 0);
-  json_object_foreach (self->known, key, idea)
+  for (guint i = 0; i < self->known->len; i++)
     {
+      const char *key = g_ptr_array_index (self->known, i);
       g_auto (GStrv) parts = g_strsplit (key, "/", 3);
 
       if (!g_str_equal (parts[0], workload) || !suits_target (self, parts[1]))
@@ -205,7 +207,7 @@ fill_variants (WgBenchForm *self)
       Choice *choice = add_choice (self, self->variant_choices, g_strdup (key), title, "");
 
       choice->name = g_strdup (parts[2]);
-      choice->idea = g_strdup (_ (json_string_value (idea)));
+      choice->idea = g_strdup (_ (g_hash_table_lookup (self->ideas, key)));
       adw_expander_row_add_row (self->variants, choice->row);
     }
   gtk_widget_set_visible (GTK_WIDGET (self->variants), self->variant_choices->len > 0);
@@ -233,22 +235,25 @@ on_target_changed (WgBenchForm *self)
 }
 
 static void
-on_variants_listed (WgChild *child, json_t *list, WgBenchForm *self)
+learn_variant (WgBenchForm *self, const WgListedVariant *variant)
 {
-  const json_t *variants = json_object_get (list, "variants");
+  g_autofree char *joined =
+      g_strjoin ("/", variant->workload, variant->backend, variant->variant, NULL);
+  g_autofree char *key = wg_text_printable (joined);
+  g_autofree char *idea = wg_text_printable (variant->idea != NULL ? variant->idea : "");
 
-  for (size_t i = 0; i < MIN (json_array_size (variants), MOST_VARIANTS); i++)
-    {
-      const json_t *variant = json_array_get (variants, i);
-      g_autofree char *joined = g_strjoin ("/", wg_json_get_text (variant, "workload", ""),
-                                           wg_json_get_text (variant, "backend", ""),
-                                           wg_json_get_text (variant, "variant", ""), NULL);
-      g_autofree char *key = wg_text_printable (joined);
-      g_autofree char *idea = wg_text_printable (wg_json_get_text (variant, "idea", ""));
+  if (*idea == '\0' || self->known->len >= 4 * MOST_VARIANTS)
+    return;
+  if (!g_hash_table_contains (self->ideas, key))
+    g_ptr_array_add (self->known, key);
+  g_hash_table_insert (self->ideas, g_steal_pointer (&key), g_steal_pointer (&idea));
+}
 
-      if (*idea != '\0' && json_object_size (self->known) < (size_t) 4 * MOST_VARIANTS)
-        json_object_set_new (self->known, key, json_string (idea));
-    }
+static void
+on_variants_listed (WgChild *child, const WgVariantList *list, WgBenchForm *self)
+{
+  for (size_t i = 0; i < MIN (list->variants.count, MOST_VARIANTS); i++)
+    learn_variant (self, &list->variants.items[i]);
   fill_variants (self);
 }
 
@@ -258,7 +263,7 @@ ask_for_variants (WgBenchForm *self, WgHost *host)
 {
   gboolean has_news = wg_host_get_name (host) == NULL
                       || (wg_listing_count_gpus (wg_host_get_listing (host)) > 0
-                          && json_object_get (self->known, "add/cuda/kernel") == NULL);
+                          && !g_hash_table_contains (self->ideas, "add/cuda/kernel"));
 
   if (!has_news || g_hash_table_contains (self->children, host))
     return;
@@ -266,7 +271,7 @@ ask_for_variants (WgBenchForm *self, WgHost *host)
   WgChild *child = wg_child_new_command (wg_host_get_route (host),
                                          (const char *[]){ "bench", "--list", "--json", NULL });
 
-  g_signal_connect (child, "object", G_CALLBACK (on_variants_listed), self);
+  g_signal_connect (child, "variants", G_CALLBACK (on_variants_listed), self);
   g_hash_table_insert (self->children, g_object_ref (host), child);
 }
 
@@ -461,7 +466,8 @@ wg_bench_form_finalize (GObject *object)
   g_hash_table_unref (self->flipped);
   g_hash_table_unref (self->kernels);
   g_hash_table_unref (self->children);
-  json_decref (self->known);
+  g_ptr_array_unref (self->known);
+  g_hash_table_unref (self->ideas);
   G_OBJECT_CLASS (wg_bench_form_parent_class)->finalize (object);
 }
 
@@ -496,7 +502,8 @@ wg_bench_form_init (WgBenchForm *self)
   self->flipped = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->children = g_hash_table_new_full (NULL, NULL, g_object_unref, stop_child);
   self->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->known = json_object ();
+  self->known = g_ptr_array_new ();
+  self->ideas = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   gtk_widget_init_template (GTK_WIDGET (self));
   for (const WgPreset *preset = wg_presets; preset->name != NULL; preset++)
     {

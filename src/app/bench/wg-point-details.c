@@ -4,6 +4,7 @@
 #include "app/wg-dialog.h"
 #include "base/wg-text.h"
 #include "plot/wg-chart-plot.h"
+#include "protocol/wg-bench-messages.h"
 #include "results/wg-charting.h"
 #include "results/wg-summary.h"
 
@@ -44,13 +45,13 @@ set_busy (WgPointDetails *self, gboolean busy, const char *failure)
 }
 
 static void
-on_recomputed (const WgMessage *reply, const GError *error, void *user_data)
+on_recomputed (WgNothing *reply, const GError *error, void *user_data)
 {
   WgPointDetails *self = user_data;
   g_autofree char *failure = error != NULL ? wg_text_printable (error->message) : NULL;
 
   set_busy (self, FALSE, failure);
-  if (reply == NULL || reply->kind != WG_MESSAGE_RESULT)
+  if (reply == NULL)
     return;
 
   g_autofree char *size = wg_measurement_format_size (self->point);
@@ -73,10 +74,15 @@ show_heatmap (GtkWidget *widget, const char *action, GVariant *parameter)
   self->cancellable = g_cancellable_new ();
   self->wants_error = g_str_equal (action, "point.show-error");
   set_busy (self, TRUE, NULL);
-  wg_connection_request (wg_host_get_connection (self->host), "bench-recompute",
-                         json_pack ("{sosssb}", "measurement", wg_measurement_to_json (self->point),
-                                    "key", get_key (self), "error", self->wants_error),
-                         self->cancellable, on_recomputed, self);
+
+  WgBenchRecomputeRequest request = {
+    .measurement = self->point,
+    .key = get_key (self),
+    .wants_error = self->wants_error,
+  };
+
+  wg_connection_request (wg_host_get_connection (self->host), wg_bench_recompute_request, &request,
+                         self->cancellable, NULL, on_recomputed, self);
 }
 
 static void

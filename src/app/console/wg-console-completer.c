@@ -1,6 +1,8 @@
 /* Proposes names after a dot, or when asked. */
 #include "app/console/wg-console-completer.h"
 
+#include "protocol/wg-console-messages.h"
+
 #define WG_TYPE_CONSOLE_PROPOSAL (wg_console_proposal_get_type ())
 G_DECLARE_FINAL_TYPE (WgConsoleProposal, wg_console_proposal, WG, CONSOLE_PROPOSAL, GObject)
 
@@ -66,44 +68,35 @@ refilter (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *con
 
 /* Takes the task's reference. */
 static void
-on_words (const WgMessage *reply, const GError *error, void *user_data)
+on_words (WgConsoleCompleteReply *reply, const GError *error, void *user_data)
 {
   g_autoptr (GTask) task = user_data;
   GListStore *proposals = g_list_store_new (WG_TYPE_CONSOLE_PROPOSAL);
   GListModel *model = G_LIST_MODEL (gtk_filter_list_model_new (G_LIST_MODEL (proposals), NULL));
-  json_t *word;
-  size_t i;
 
-  json_array_foreach (reply ? json_object_get (reply->body, "words") : NULL, i, word)
-    if (json_is_string (word))
-      {
-        g_autoptr (WgConsoleProposal) proposal = g_object_new (WG_TYPE_CONSOLE_PROPOSAL, NULL);
+  for (size_t i = 0; reply != NULL && i < reply->words.count; i++)
+    {
+      g_autoptr (WgConsoleProposal) proposal = g_object_new (WG_TYPE_CONSOLE_PROPOSAL, NULL);
 
-        proposal->word = g_strdup (json_string_value (word));
-        g_list_store_append (proposals, proposal);
-      }
+      proposal->word = g_strdup (reply->words.items[i]);
+      g_list_store_append (proposals, proposal);
+    }
   g_task_return_pointer (task, model, g_object_unref);
 }
 
 static void
-on_reply (const WgMessage *reply, const GError *error, void *task)
-{
-  if (reply == NULL || reply->kind != WG_MESSAGE_PROGRESS)
-    on_words (reply, error, task);
-}
-
-static void
-ask (WgConsoleCompleter *self, const GtkTextIter *end, GCancellable *cancellable, WgReplyFunc func,
-     void *user_data)
+ask (WgConsoleCompleter *self, const GtkTextIter *end, GCancellable *cancellable,
+     void (*on_reply) (WgConsoleCompleteReply *, const GError *, void *), void *user_data)
 {
   GtkTextIter start = *end;
 
   gtk_text_iter_set_line_offset (&start, 0);
 
   g_autofree char *text = gtk_text_iter_get_text (&start, end);
-  wg_connection_request (self->connection, "console-complete",
-                         json_pack ("{s:o}", "text", wg_json_text (text)), cancellable, func,
-                         user_data);
+  WgConsoleCompleteRequest request = { .text = text };
+
+  wg_connection_request (self->connection, wg_console_complete_request, &request, cancellable, NULL,
+                         on_reply, user_data);
 }
 
 static gboolean
@@ -127,7 +120,7 @@ populate_async (GtkSourceCompletionProvider *provider, GtkSourceCompletionContex
   /* Up to the word's start, so that the answer holds however the word is changed. */
   if (self->connection && gtk_source_completion_context_get_bounds (context, &start, &end)
       && is_wanted (context, start))
-    ask (self, &start, NULL, on_reply, task);
+    ask (self, &start, NULL, on_words, task);
   else
     on_words (NULL, NULL, task);
 }
@@ -187,25 +180,26 @@ provider_init (GtkSourceCompletionProviderInterface *iface)
 
 /* The words are sorted, so the first and the last share the least. */
 static void
-on_extension (const WgMessage *reply, const GError *error, void *user_data)
+on_extension (WgConsoleCompleteReply *reply, const GError *error, void *user_data)
 {
   WgConsoleCompleter *self = user_data;
-  const json_t *words = reply ? json_object_get (reply->body, "words") : NULL;
-  const char *first = json_string_value (json_array_get (words, 0));
-  const char *last = json_string_value (json_array_get (words, json_array_size (words) - 1));
 
-  if (first == NULL || last == NULL)
+  if (reply == NULL || reply->words.count == 0)
     return;
 
-  int64_t typed = wg_json_get_int (reply->body, "typed_bytes", 0), common = 0;
+  const char *first = reply->words.items[0];
+  const char *last = reply->words.items[reply->words.count - 1];
+  int64_t typed = reply->typed_bytes;
+  int64_t common = 0;
+
   while (first[common] && g_utf8_get_char (first + common) == g_utf8_get_char (last + common))
     common = g_utf8_next_char (first + common) - first;
 
   GtkSourceView *view = self->view;
-  if (typed >= 0 && typed < common && g_utf8_validate (first + typed, common - typed, NULL))
+  if (typed < common && g_utf8_validate (first + typed, common - typed, NULL))
     gtk_text_buffer_insert_interactive_at_cursor (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)),
                                                   first + typed, common - typed, TRUE);
-  if (json_array_size (words) > 1)
+  if (reply->words.count > 1)
     gtk_source_completion_show (gtk_source_view_get_completion (view));
 }
 

@@ -5,24 +5,22 @@
 
 #define MOST_OPERANDS 20
 
-static json_t *
+static const WgConsoleVariable *
 find_variable (WgConsoleView *self, const char *name)
 {
-  json_t *item;
-  size_t i;
-
-  json_array_foreach (self->variables, i, item)
-    if (g_strcmp0 (wg_json_get_text (item, "name", NULL), name) == 0)
-      return item;
+  for (size_t i = 0; i < self->variables.count; i++)
+    if (g_strcmp0 (self->variables.items[i].name, name) == 0)
+      return &self->variables.items[i];
   return NULL;
 }
 
-/* How a script gets a variable as a tensor. */
+/* How a script gets a variable as a tensor. Empty if @variable is NULL. */
 static char *
-write_operand (const json_t *item)
+write_operand (const WgConsoleVariable *variable)
 {
-  return g_strdup_printf (wg_json_get_bool (item, "array", FALSE) ? "torch.from_numpy(%s)" : "%s",
-                          wg_json_get_text (item, "name", ""));
+  if (variable == NULL)
+    return g_strdup ("");
+  return g_strdup_printf (variable->is_array ? "torch.from_numpy(%s)" : "%s", variable->name);
 }
 
 /* Only tensors are listed, but a script's t1 may as well be a time. */
@@ -95,14 +93,13 @@ static void
 append_binary (WgConsoleView *self, GMenu *section, const char *title, const char *symbol)
 {
   g_autoptr (GMenu) operands = g_menu_new ();
-  size_t count = json_array_size (self->variables);
+  size_t count = self->variables.count;
 
   for (size_t i = count - MIN (count, MOST_OPERANDS); i < count; i++)
     {
-      const json_t *variable = json_array_get (self->variables, i);
-      g_autofree char *label =
-                          wg_widgets_escape_mnemonics (wg_json_get_text (variable, "name", "")),
-                      *operand = write_operand (variable);
+      const WgConsoleVariable *variable = &self->variables.items[i];
+      g_autofree char *label = wg_widgets_escape_mnemonics (variable->name);
+      g_autofree char *operand = write_operand (variable);
       g_autofree char *line = g_strdup_printf ("{new} = {x} %s %s", symbol, operand);
       g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
 

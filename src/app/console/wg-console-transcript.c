@@ -192,22 +192,21 @@ mark_input_line (WgConsoleTranscript *self, int line)
 }
 
 void
-wg_console_transcript_add_failure (WgConsoleTranscript *self, const json_t *failure)
+wg_console_transcript_add_failure (WgConsoleTranscript *self, const WgConsoleFailure *failure)
 {
-  const char *kind = wg_json_get_text (failure, "kind", ""),
-             *message = wg_json_get_text (failure, "message", "");
-  const char *trace = wg_json_get_text (failure, "trace", NULL);
-  int line = CLAMP (wg_json_get_int (failure, "line", 0), 0, G_MAXINT),
-      column = CLAMP (wg_json_get_int (failure, "column", 0), 0, G_MAXINT);
-  gboolean stopped = wg_json_get_bool (failure, "stopped", FALSE);
+  const char *kind = failure->kind;
+  const char *message = failure->message;
+  const char *trace = failure->trace;
+  int line = failure->line;
+  int column = failure->column;
+  gboolean stopped = failure->stopped;
   g_autofree char *heading =
       stopped ? g_strdup_printf (_ ("Stopped at line %d."), line)
       : line  ? g_strdup_printf (_ ("%s at line %d, column %d"), kind, line, column)
               : g_strdup (kind);
   g_autofree char *text =
       g_strconcat (heading, *message && !stopped ? ": " : "", stopped ? "" : message, NULL);
-  g_autofree char *excerpt =
-      g_strdup_printf ("%3d %s", line, wg_json_get_text (failure, "source_line", ""));
+  g_autofree char *excerpt = g_strdup_printf ("%3d %s", line, failure->source_line);
 
   if (!stopped && line >= 1 && line <= self->n_input_lines)
     mark_input_line (self, line);

@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "base/wg-json.h"
+#include "protocol/wg-console-messages.h"
 
 #define WG_TYPE_CONSOLE_TRANSCRIPT (wg_console_transcript_get_type ())
 G_DECLARE_FINAL_TYPE (WgConsoleTranscript, wg_console_transcript, WG, CONSOLE_TRANSCRIPT,
@@ -16,7 +16,7 @@ void wg_console_transcript_add_output (WgConsoleTranscript *self, const char *te
 void wg_console_transcript_add_note (WgConsoleTranscript *self, const char *text);
 void wg_console_transcript_add_error (WgConsoleTranscript *self, const char *text);
 
-/* The untrusted "error" of the last input, whose line gets marked. */
-void wg_console_transcript_add_failure (WgConsoleTranscript *self, const json_t *failure);
+/* The untrusted failure of the last input, whose line gets marked. */
+void wg_console_transcript_add_failure (WgConsoleTranscript *self, const WgConsoleFailure *failure);
 
 void wg_console_transcript_clear (WgConsoleTranscript *self);

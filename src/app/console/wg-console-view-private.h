@@ -25,7 +25,7 @@ struct _WgConsoleView
   GCancellable *running; /* NULL while idle */
   guint stuck_timer;
   gboolean is_stuck; /* Stop has had no effect yet */
-  json_t *variables;
+  WgConsoleVariableList variables;
   char *subject;
   int last_numbered_name; /* the highest N of any tN that a script has mentioned */
 };

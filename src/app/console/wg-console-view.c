@@ -48,21 +48,20 @@ update_state (WgConsoleView *self)
                                     busy ? NULL : wg_host_get_connection (self->host));
 }
 
-/* Takes @variables; NULL means none. */
+/* Takes over @variables, and leaves them empty. */
 static void
-set_variables (WgConsoleView *self, json_t *variables)
+set_variables (WgConsoleView *self, WgConsoleVariableList *variables)
 {
   const char *subject = NULL;
   gboolean keeps_subject = FALSE, any_changed = FALSE;
-  json_t *item;
-  size_t i;
 
-  json_decref (self->variables);
-  self->variables = variables ? variables : json_array ();
-  json_array_foreach (self->variables, i, item)
+  wg_codec_clear (&wg_console_variable_list_codec, &self->variables);
+  self->variables = *variables;
+  *variables = (WgConsoleVariableList){ 0 };
+  for (size_t i = 0; i < self->variables.count; i++)
     {
-      const char *name = wg_json_get_text (item, "name", "");
-      gboolean changed = wg_json_get_bool (item, "changed", FALSE);
+      const char *name = self->variables.items[i].name;
+      gboolean changed = self->variables.items[i].changed;
 
       keeps_subject |= g_strcmp0 (name, self->subject) == 0;
       subject = changed || !any_changed ? name : subject;
@@ -70,7 +69,7 @@ set_variables (WgConsoleView *self, json_t *variables)
     }
   if (any_changed || !keeps_subject)
     wg_console_view_set_subject (self, subject);
-  g_signal_emit (self, variables_changed_signal, 0, self->host, self->variables);
+  g_signal_emit (self, variables_changed_signal, 0, self->host, &self->variables);
 }
 
 static void
@@ -85,16 +84,14 @@ end_request (WgConsoleView *self)
 }
 
 static void
-report_lost (WgConsoleView *self, const json_t *lost)
+report_lost (WgConsoleView *self, const WgTexts *lost)
 {
   g_autoptr (GString) names = g_string_new (NULL);
   g_autofree char *text = NULL;
 
-  for (size_t i = 0; i < MIN (json_array_size (lost), MOST_NAMES_SHOWN); i++)
-    if (json_is_string (json_array_get (lost, i)))
-      g_string_append_printf (names, "%s%s", names->len ? ", " : "",
-                              json_string_value (json_array_get (lost, i)));
-  g_string_append (names, json_array_size (lost) > MOST_NAMES_SHOWN ? ", …" : "");
+  for (size_t i = 0; i < MIN (lost->count, MOST_NAMES_SHOWN); i++)
+    g_string_append_printf (names, "%s%s", names->len ? ", " : "", lost->items[i]);
+  g_string_append (names, lost->count > MOST_NAMES_SHOWN ? ", …" : "");
   if (names->len > 0)
     text = g_strdup_printf (
         _ ("The GPU failed, and these variables were lost: %s. Restart to use it again; that clears the other variables too."),
@@ -106,65 +103,116 @@ report_lost (WgConsoleView *self, const json_t *lost)
 }
 
 static void
-show_result (WgConsoleView *self, const json_t *result)
+show_default_device (WgConsoleView *self, const WgConsoleState *state)
 {
-  const char *received = wg_json_get_text (result, "variable", NULL),
-             *notice = wg_json_get_text (result, "notice", NULL);
-  const char *default_device = wg_json_get_text (result, "default_device", "cpu");
-  json_t *variables = json_object_get (result, "variables");
-  double seconds = wg_json_get_number (result, "seconds", 0);
-  g_autofree char *duration = wg_format_seconds (seconds);
-  g_autofree char *note = received
-                              ? g_strdup_printf (_ ("The tensor is now the variable %s."), received)
-                          : seconds > SLOW_SECONDS ? g_strdup_printf (_ ("That took %s."), duration)
-                                                   : NULL;
-
-  if (json_is_object (json_object_get (result, "error")))
-    wg_console_transcript_add_failure (self->transcript, json_object_get (result, "error"));
-  else if (note)
-    wg_console_transcript_add_note (self->transcript, note);
-  if (notice)
-    wg_console_transcript_add_note (self->transcript, notice);
-  if (json_is_array (json_object_get (result, "lost")))
-    report_lost (self, json_object_get (result, "lost"));
-  else if (gtk_widget_get_sensitive (self->device_box))
-    gtk_switch_set_active (self->device_switch, !g_str_equal (default_device, "cpu"));
-  set_variables (self, json_is_array (variables) ? json_incref (variables) : NULL);
+  if (gtk_widget_get_sensitive (self->device_box))
+    gtk_switch_set_active (self->device_switch, state->default_device_kind == WG_CONSOLE_ON_GPU);
 }
 
 static void
-on_reply (const WgMessage *reply, const GError *error, void *user_data)
+show_error (WgConsoleView *self, const GError *error)
+{
+  if (error->code != WG_ERROR_CANCELLED)
+    wg_console_transcript_add_error (self->transcript, error->message);
+}
+
+static void
+show_run (WgConsoleView *self, WgConsoleRunReply *reply)
+{
+  if (reply->failure != NULL)
+    wg_console_transcript_add_failure (self->transcript, reply->failure);
+  else if (reply->seconds > SLOW_SECONDS)
+    {
+      g_autofree char *duration = wg_format_seconds (reply->seconds);
+      g_autofree char *note = g_strdup_printf (_ ("That took %s."), duration);
+
+      wg_console_transcript_add_note (self->transcript, note);
+    }
+  if (reply->device_lost)
+    report_lost (self, &reply->lost_variables);
+  else
+    show_default_device (self, &reply->state);
+  set_variables (self, &reply->state.variables);
+}
+
+static void
+show_received (WgConsoleView *self, WgConsoleReceiveReply *reply)
+{
+  g_autofree char *note =
+      g_strdup_printf (_ ("The tensor is now the variable %s."), reply->variable);
+
+  wg_console_transcript_add_note (self->transcript, note);
+  if (reply->notice != NULL)
+    wg_console_transcript_add_note (self->transcript, reply->notice);
+  show_default_device (self, &reply->state);
+  set_variables (self, &reply->state.variables);
+}
+
+static void
+on_output (WgConsoleRunPart *part, double fraction, void *user_data)
 {
   WgConsoleView *self = user_data;
 
-  if (reply && reply->kind == WG_MESSAGE_PROGRESS)
-    {
-      const char *text = wg_json_get_text (reply->body, "text", "");
+  if (part == NULL)
+    return;
+  if (part->is_notice)
+    wg_console_transcript_add_note (self->transcript, part->text);
+  else
+    wg_console_transcript_add_output (self->transcript, part->text);
+}
 
-      (wg_json_get_bool (reply->body, "notice", FALSE)
-           ? wg_console_transcript_add_note
-           : wg_console_transcript_add_output) (self->transcript, text);
-      return;
-    }
+static void
+on_run (WgConsoleRunReply *reply, const GError *error, void *self)
+{
   end_request (self);
-  if (reply)
-    show_result (self, reply->body);
-  else if (error->code != WG_ERROR_CANCELLED)
-    wg_console_transcript_add_error (self->transcript, error->message);
+  if (reply != NULL)
+    show_run (self, reply);
+  else
+    show_error (self, error);
   update_state (self);
 }
 
-/* Takes @body. */
 static void
-send_request (WgConsoleView *self, const char *name, json_t *body)
+on_received (WgConsoleReceiveReply *reply, const GError *error, void *self)
 {
-  json_object_set_new (body, "device",
-                       wg_json_text (wg_workspace_get_compute_id (self->workspace)));
-  json_object_set_new (body, "use_by_default",
-                       json_boolean (gtk_switch_get_active (self->device_switch)));
+  end_request (self);
+  if (reply != NULL)
+    show_received (self, reply);
+  else
+    show_error (self, error);
+  update_state (self);
+}
+
+static WgConsoleDevice
+get_device (WgConsoleView *self)
+{
+  return (WgConsoleDevice){
+    .id = wg_workspace_get_compute_id (self->workspace),
+    .use_by_default = gtk_switch_get_active (self->device_switch),
+  };
+}
+
+static void
+send_script (WgConsoleView *self, const char *script)
+{
+  WgConsoleRunRequest request = { .device = get_device (self), .script = script };
+
   self->running = g_cancellable_new ();
-  wg_connection_request (wg_host_get_connection (self->host), name, body, self->running, on_reply,
-                         self);
+  wg_connection_request (wg_host_get_connection (self->host), wg_console_run_request, &request,
+                         self->running, on_output, on_run, self);
+  update_state (self);
+}
+
+static void
+send_tensor (WgConsoleView *self, const WgTensorId *tensor, const char *name)
+{
+  WgConsoleReceiveRequest request = { .device = get_device (self),
+                                      .tensor = *tensor,
+                                      .name = name };
+
+  self->running = g_cancellable_new ();
+  wg_connection_request (wg_host_get_connection (self->host), wg_console_receive_request, &request,
+                         self->running, NULL, on_received, self);
   update_state (self);
 }
 
@@ -184,19 +232,19 @@ wg_console_view_run (WgConsoleView *self, const char *source)
   wg_console_view_reserve_names (self, source);
   wg_console_editor_remember (self->editor, source);
   wg_console_transcript_add_input (self->transcript, source);
-  send_request (self, "console-run", json_pack ("{s:o}", "source", wg_json_text (source)));
+  send_script (self, source);
 }
 
 void
-wg_console_view_receive (WgConsoleView *self, WgHost *host, json_t *source, const char *variable)
+wg_console_view_receive (WgConsoleView *self, WgHost *host, const WgTensorId *tensor,
+                         const char *variable)
 {
   if (host != self->host)
     wg_workspace_toast (
         self->workspace,
         _ ("The console runs on another machine. Choose a compute device on the one that has this tensor."));
   else if (check_idle (self))
-    send_request (self, "console-receive",
-                  json_pack ("{s:O, s:o}", "source", source, "variable", wg_json_text (variable)));
+    send_tensor (self, tensor, variable);
 }
 
 static void
@@ -254,7 +302,7 @@ forget_server (WgConsoleView *self)
 {
   end_request (self);
   show_banner (self, NULL);
-  set_variables (self, NULL);
+  set_variables (self, &(WgConsoleVariableList){ 0 });
   update_state (self);
 }
 
@@ -263,7 +311,7 @@ on_lost (WgConsoleView *self, const GError *error)
 {
   if (error && self->running)
     wg_console_transcript_add_error (self->transcript, error->message);
-  if (error && json_array_size (self->variables) > 0)
+  if (error && self->variables.count > 0)
     wg_console_transcript_add_note (self->transcript,
                                     _ ("The console's process ended, and its variables are gone."));
   forget_server (self);
@@ -315,7 +363,7 @@ on_compute_changed (WgConsoleView *self)
 
   /* An empty script fetches the variables that were left there. */
   if (moves && !is_first && wg_connection_is_running (wg_host_get_connection (host)))
-    send_request (self, "console-run", json_object ());
+    send_script (self, "");
 }
 
 static void
@@ -343,7 +391,7 @@ wg_console_view_dispose (GObject *object)
   if (self->workspace)
     g_signal_handlers_disconnect_by_data (self->workspace, self);
   g_clear_object (&self->workspace);
-  g_clear_pointer (&self->variables, json_decref);
+  wg_codec_clear (&wg_console_variable_list_codec, &self->variables);
   g_clear_pointer (&self->subject, g_free);
   G_OBJECT_CLASS (wg_console_view_parent_class)->dispose (object);
 }

@@ -1,20 +1,21 @@
 /* The console: scripts run on the compute device's host.
  *
- *   void variables-changed (WgConsoleView *, WgHost *host, json_t *variables);
+ *   void variables-changed (WgConsoleView *, WgHost *host, const WgConsoleVariableList *variables);
  *
- * @variables is an untrusted array, as server/wg-console-variables.h describes. It is empty after
- * a restart, and when the console moves to another host. */
+ * @variables is untrusted. It is empty after a restart, and when the console moves to another host.
+ */
 #pragma once
 
 #include "app/wg-workspace.h"
+#include "protocol/wg-console-messages.h"
 
 #define WG_TYPE_CONSOLE_VIEW (wg_console_view_get_type ())
 G_DECLARE_FINAL_TYPE (WgConsoleView, wg_console_view, WG, CONSOLE_VIEW, AdwBin)
 
 GtkWidget *wg_console_view_new (WgWorkspace *workspace);
 
-/* Copies what @source names on @host into a new variable, whose name is made from @variable. */
-void wg_console_view_receive (WgConsoleView *self, WgHost *host, json_t *source,
+/* Copies the @tensor on @host into a new variable, whose name is made from @variable. */
+void wg_console_view_receive (WgConsoleView *self, WgHost *host, const WgTensorId *tensor,
                               const char *variable);
 
 /* The variable that the Operation menu acts on, until a script makes or changes another. */

@@ -5,6 +5,8 @@
 #include "base/wg-system.h"
 #include "base/wg-text.h"
 #include "machine/wg-device-report.h"
+#include "machine/wg-listing-copy.h"
+#include "protocol/wg-memory-messages.h"
 
 /* Starting CUDA on a large machine takes many seconds; after that, samples come every second. */
 #define START_SECONDS 30
@@ -97,31 +99,40 @@ expect_within (WgMachine *self, guint seconds)
   self->watchdog = g_timeout_add_seconds (seconds, on_silence, self);
 }
 
-/* @devices is NULL if there is no server, and so no tensor. */
+/* What is held on the device @id. @reply is NULL if there is no server, and so no tensor. */
+static WgDeviceMemory
+find_memory (const WgMemoryReply *reply, const char *id)
+{
+  for (size_t i = 0; reply != NULL && i < reply->devices.count; i++)
+    if (g_str_equal (reply->devices.items[i].device, id))
+      return reply->devices.items[i];
+  return (WgDeviceMemory){ 0 };
+}
+
 static void
-store_memory (WgMachine *self, const json_t *devices)
+store_memory (WgMachine *self, const WgMemoryReply *reply)
 {
   WgListing *listing = wg_machine_get_listing (self);
 
   for (guint i = 0; listing != NULL && i < listing->devices->len; i++)
     {
-      const json_t *held = json_object_get (devices, wg_listing_get (listing, i)->id);
+      WgDeviceMemory held = find_memory (reply, wg_listing_get (listing, i)->id);
       WgReadings *readings = find_readings (self, wg_listing_get (listing, i));
 
       if (readings == NULL)
         continue;
-      readings->tensor_bytes = MAX (wg_json_get_int (held, "used_bytes", 0), 0);
-      readings->cache_bytes = MAX (wg_json_get_int (held, "cached_bytes", 0), 0);
+      readings->tensor_bytes = held.used_bytes;
+      readings->cache_bytes = held.cached_bytes;
     }
 }
 
 static void
-on_memory (const WgMessage *reply, const GError *error, void *user_data)
+on_memory (WgMemoryReply *reply, const GError *error, void *user_data)
 {
   WgMachine *self = user_data;
 
   g_clear_object (&self->memory_request);
-  store_memory (self, reply ? json_object_get (reply->body, "devices") : NULL);
+  store_memory (self, reply);
 }
 
 /* A request would start a server, which is not worth it only to hear that it holds nothing. */
@@ -135,7 +146,8 @@ ask_for_memory (WgMachine *self)
   else if (self->memory_request == NULL)
     {
       self->memory_request = g_cancellable_new ();
-      wg_connection_request (connection, "memory", NULL, self->memory_request, on_memory, self);
+      wg_connection_request (connection, wg_memory_request, NULL, self->memory_request, NULL,
+                             on_memory, self);
     }
 }
 
@@ -153,24 +165,27 @@ notice_loss (WgMachine *self, const WgDeviceInfo *device, const WgSample *sample
 }
 
 static void
-on_object (WgChild *child, const json_t *json, WgMachine *self)
+on_listing (WgChild *child, WgListing *listing, WgMachine *self)
 {
-  const WgDeviceInfo *device;
-  WgSample sample;
+  if (self->listed)
+    return;
+  g_clear_pointer (&self->sampled, wg_listing_unref);
+  self->sampled = wg_listing_ref (listing);
+  self->listed = TRUE;
+  expect_within (self, SILENCE_SECONDS);
+}
 
-  if (json_object_get (json, "devices") != NULL && !self->listed)
-    {
-      g_clear_pointer (&self->sampled, wg_listing_unref);
-      self->sampled = wg_listing_from_json (json, NULL);
-      self->listed = TRUE;
-      expect_within (self, SILENCE_SECONDS);
-    }
-  if (self->sampled == NULL || !wg_sample_from_json (&sample, json)
-      || (device = wg_listing_find (self->sampled, sample.device)) == NULL)
+static void
+on_sample (WgChild *child, const WgSample *sample, WgMachine *self)
+{
+  const WgDeviceInfo *device =
+      self->sampled != NULL ? wg_listing_find (self->sampled, sample->device) : NULL;
+
+  if (device == NULL)
     return;
 
-  notice_loss (self, device, &sample);
-  store_sample (self, device, &sample);
+  notice_loss (self, device, sample);
+  store_sample (self, device, sample);
   if (device != wg_listing_get (self->sampled, self->sampled->devices->len - 1))
     return;
   expect_within (self, SILENCE_SECONDS);
@@ -204,7 +219,8 @@ start_child (WgMachine *self)
 
   self->listed = FALSE;
   self->child = wg_child_new_command (wg_host_get_route (self->host), arguments);
-  g_signal_connect (self->child, "object", G_CALLBACK (on_object), self);
+  g_signal_connect (self->child, "listing", G_CALLBACK (on_listing), self);
+  g_signal_connect (self->child, "sample", G_CALLBACK (on_sample), self);
   g_signal_connect (self->child, "finished", G_CALLBACK (on_finished), self);
   expect_within (self, START_SECONDS);
   self->starting = TRUE;
@@ -304,8 +320,8 @@ gboolean
 wg_machine_save_report (WgMachine *self, const char *path, gboolean identifying, GError **error)
 {
   /* Only the child's listing has the serial numbers. */
-  g_autoptr (json_t) json = wg_listing_to_json (self->sampled ?: wg_machine_get_listing (self));
-  g_autoptr (WgListing) listing = wg_listing_from_json (json, error);
+  g_autoptr (WgListing) listing =
+      wg_listing_copy (self->sampled ?: wg_machine_get_listing (self), error);
   g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (WgSample));
 
   if (listing == NULL)

@@ -125,15 +125,11 @@ set_failure (Tile *tile, const char *failure)
 }
 
 static void
-on_object (WgChild *child, const json_t *json, WgPeaksView *self)
+on_measurement (WgChild *child, const WgMeasurement *point, WgPeaksView *self)
 {
-  gboolean is_point = g_str_equal (wg_json_get_text (json, "type", ""), "measurement");
-  g_autoptr (WgMeasurement) point = is_point ? wg_measurement_from_json (json, NULL) : NULL;
   Tile *tile = &self->tiles[self->step];
   double peak;
 
-  if (point == NULL)
-    return;
   if (point->status != WG_STATUS_OK)
     {
       set_failure (tile, point->reason);
@@ -206,7 +202,7 @@ start_child (WgPeaksView *self, int step)
   self->tiles[step].measured->rate = NAN;
   set_failure (&self->tiles[step], NULL);
   self->child = wg_child_new_command (wg_host_get_route (self->host), arguments);
-  g_signal_connect (self->child, "object", G_CALLBACK (on_object), self);
+  g_signal_connect (self->child, "measurement", G_CALLBACK (on_measurement), self);
   g_signal_connect (self->child, "finished", G_CALLBACK (on_finished), self);
 }
 

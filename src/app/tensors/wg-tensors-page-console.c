@@ -9,27 +9,25 @@
 #define LEAST_CONSOLE_HEIGHT 170
 
 static WgRow *
-find_last_changed (WgShelf *shelf, const json_t *variables)
+find_last_changed (WgShelf *shelf, const WgConsoleVariableList *variables)
 {
   WgRow *row = NULL;
-  const json_t *variable;
-  size_t i;
 
-  json_array_foreach (variables, i, variable)
-    if (wg_json_get_bool (variable, "changed", FALSE))
-      row = wg_shelf_find (shelf, wg_json_get_text (variable, "name", ""));
+  for (size_t i = 0; i < variables->count; i++)
+    if (variables->items[i].changed)
+      row = wg_shelf_find (shelf, variables->items[i].name);
   return row;
 }
 
 static void
-on_variables_changed (WgTensorsPage *self, WgHost *host, json_t *variables)
+on_variables_changed (WgTensorsPage *self, WgHost *host, const WgConsoleVariableList *variables)
 {
   WgRow *changed;
 
   if (self->variables != NULL
-      && (json_array_size (variables) == 0 || WG_SHELF (self->variables)->host != host))
+      && (variables->count == 0 || WG_SHELF (self->variables)->host != host))
     wg_tensors_page_remove_shelf (self, WG_SHELF (self->variables));
-  if (json_array_size (variables) == 0)
+  if (variables->count == 0)
     return;
   if (self->variables == NULL)
     {
@@ -100,10 +98,9 @@ send_to_console (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgTensorsPage *self = user_data;
   const WgSubject *subject = wg_viewer_get_subject (self->viewer);
-  g_autoptr (json_t) source = wg_subject_dup_source (subject);
-  const char *name = json_object_get (source, "error") != NULL ? "error" : self->current->name;
+  const char *name = subject->id.kind == WG_TENSOR_ID_ERROR ? "error" : self->current->name;
 
-  wg_console_view_receive (show_console (self), subject->host, source, name);
+  wg_console_view_receive (show_console (self), subject->host, &subject->id, name);
 }
 
 void

@@ -1,4 +1,5 @@
 records_sources += files(
+  'wg-child-records.c',
   'wg-child.c',
   'wg-connection.c',
   'wg-file-kind.c',

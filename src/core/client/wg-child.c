@@ -7,6 +7,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "client/wg-child-records.h"
+#include "protocol/wg-request-type.h"
+
 #define CHUNK_BYTES (1 << 16)
 #define COMPLAINT_BYTES 2000
 
@@ -30,12 +33,15 @@ struct _WgChild
   Output output;
   GPid pid;
   guint exit_watch;
-  Channel in, out, err;
+  Channel in;
+  Channel out;
+  Channel err;
   GString *unsent;
   WgReader *reader;
-  gboolean greeted, over;
+  gboolean greeted;   /* it has written the protocol's greeting */
+  gboolean over;      /* no more signals may be emitted */
   GString *complaint; /* the end of standard error */
-  GString *notice;    /* its unfinished line */
+  GString *notice;    /* the unfinished line of standard error */
   GError *start_error;
 };
 
@@ -94,22 +100,61 @@ finish (WgChild *self, const GError *error)
 }
 
 static gboolean
+emit_object (WgChild *self, const json_t *object, GError **error)
+{
+  g_signal_emit (self, signals[SIGNAL_OBJECT], 0, object);
+  if (self->over)
+    return TRUE;
+  return wg_child_records_emit (self, object, error);
+}
+
+static gboolean
+deliver_message (WgChild *self, GError **error)
+{
+  g_autoptr (WgMessage) message = wg_reader_take_message (self->reader, error);
+
+  if (message == NULL)
+    return FALSE;
+  g_signal_emit (self, signals[SIGNAL_MESSAGE], 0, message);
+  return TRUE;
+}
+
+static gboolean
+deliver_line (WgChild *self, GError **error)
+{
+  g_autoptr (json_t) object = wg_reader_take_object (self->reader, error);
+
+  if (object == NULL)
+    return FALSE;
+  return emit_object (self, object, error);
+}
+
+static void
+deliver_document (WgChild *self, GError **error)
+{
+  g_autoptr (json_t) document = wg_reader_take_document (self->reader, error);
+
+  if (document != NULL)
+    emit_object (self, document, error);
+}
+
+/* Handles the next piece of standard output. Gives FALSE once there is none, and after an error. */
+static gboolean
 deliver_one (WgChild *self, GError **error)
 {
-  g_autoptr (WgMessage) message = NULL;
-  g_autoptr (json_t) object = NULL;
-
   if (!self->greeted)
-    return self->greeted = wg_reader_take_hello (self->reader, error);
-  if (self->output == OUTPUT_MESSAGES
-      && (message = wg_reader_take_message (self->reader, error)) != NULL)
-    g_signal_emit (self, signals[SIGNAL_MESSAGE], 0, message);
-  if (self->output == OUTPUT_LINES
-      && (object = wg_reader_take_object (self->reader, error)) != NULL)
-    g_signal_emit (self, signals[SIGNAL_OBJECT], 0, object);
-  if (self->output == OUTPUT_DOCUMENT)
-    wg_reader_check_size (self->reader, error);
-  return message != NULL || object != NULL;
+    {
+      self->greeted = wg_reader_take_hello (self->reader, error);
+      return self->greeted;
+    }
+  if (self->output == OUTPUT_MESSAGES)
+    return deliver_message (self, error);
+  if (self->output == OUTPUT_LINES)
+    return deliver_line (self, error);
+
+  /* A document is read when the child has ended. */
+  wg_reader_check_size (self->reader, error);
+  return FALSE;
 }
 
 static void
@@ -151,8 +196,10 @@ read_channel (WgChild *self, Channel *channel)
   char chunk[CHUNK_BYTES];
   ssize_t length = channel->fd >= 0 ? read (channel->fd, chunk, sizeof chunk) : 0;
 
-  if (length > 0)
-    (channel == &self->out ? receive_output : receive_complaint) (self, chunk, length);
+  if (length > 0 && channel == &self->out)
+    receive_output (self, chunk, length);
+  else if (length > 0)
+    receive_complaint (self, chunk, length);
   else if (length == 0 || (errno != EAGAIN && errno != EINTR))
     close_channel (channel);
   return length > 0;
@@ -173,9 +220,11 @@ on_writable (int fd, GIOCondition condition, void *user_data)
   WgChild *self = user_data;
   ssize_t sent = send (fd, self->unsent->str, self->unsent->len, MSG_NOSIGNAL | MSG_DONTWAIT);
 
-  /* If the child has gone, its exit will say why. */
-  if (sent >= 0 || (errno != EAGAIN && errno != EINTR))
+  /* After a real error the child has gone, and its exit will say why. */
+  if (sent >= 0)
     g_string_erase (self->unsent, 0, sent);
+  else if (errno != EAGAIN && errno != EINTR)
+    g_string_truncate (self->unsent, 0);
   if (self->unsent->len == 0)
     g_clear_handle_id (&self->in.watch, g_source_remove);
   else if (self->in.watch == 0)
@@ -202,7 +251,6 @@ on_exit_of_child (GPid pid, int wait_status, void *user_data)
   g_autoptr (WgChild) self = g_object_ref (user_data);
   int status = WIFEXITED (wait_status) ? WEXITSTATUS (wait_status) : -WTERMSIG (wait_status);
   g_autoptr (GError) error = NULL;
-  g_autoptr (json_t) document = NULL;
   g_autofree char *complaint = NULL;
 
   self->exit_watch = 0;
@@ -210,12 +258,15 @@ on_exit_of_child (GPid pid, int wait_status, void *user_data)
   while (read_channel (self, &self->out) || read_channel (self, &self->err))
     ;
 
+  /* Status 1 is a command's verdict, such as a wrong result. A server should never end at all. */
+  gboolean has_failed =
+      !self->greeted || status < 0 || status > 1 || self->output == OUTPUT_MESSAGES;
+
   complaint = g_utf8_make_valid (self->complaint->str, -1);
-  if (!self->greeted || status < 0 || status > 1 || self->output == OUTPUT_MESSAGES)
+  if (has_failed)
     error = wg_route_explain (self->route, status, self->greeted, g_strstrip (complaint));
-  else if (self->output == OUTPUT_DOCUMENT && !self->over
-           && (document = wg_reader_take_document (self->reader, &error)) != NULL)
-    g_signal_emit (self, signals[SIGNAL_OBJECT], 0, document);
+  else if (self->output == OUTPUT_DOCUMENT && !self->over)
+    deliver_document (self, &error);
   finish (self, error);
 }
 
@@ -245,7 +296,7 @@ spawn (WgChild *self, GError **error)
 
   if (argv == NULL)
     return FALSE;
-  /* A socket, because writing to a pipe that nobody reads raises SIGPIPE. */
+  /* The input is a socket, because writing to a pipe that nobody reads raises SIGPIPE. */
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) != 0)
     return wg_fail (error, WG_ERROR_CONNECTION, _ ("Cannot start %s: %s"), argv[0],
                     g_strerror (errno));
@@ -271,12 +322,11 @@ spawn (WgChild *self, GError **error)
 static void
 send_arguments (WgChild *self, const char *const *arguments)
 {
-  json_t *words = json_array ();
-  g_autoptr (json_t) body = json_pack ("{s:o}", "arguments", words);
-  g_autoptr (WgMessage) message = wg_message_new (WG_MESSAGE_REQUEST, 1, arguments[0], body, NULL);
+  WgCommandRequest body = {
+    .words = { .items = (const char **) arguments, .count = g_strv_length ((char **) arguments) },
+  };
+  g_autoptr (WgMessage) message = wg_message_new_request (1, &wg_command_request, &body);
 
-  for (const char *const *word = arguments + 1; *word != NULL; word++)
-    json_array_append_new (words, wg_json_path (*word));
   wg_child_send (self, message, NULL);
 }
 
@@ -348,12 +398,15 @@ wg_child_class_init (WgChildClass *klass)
   signals[SIGNAL_MESSAGE] = add_signal ("message", G_TYPE_POINTER);
   signals[SIGNAL_NOTICE] = add_signal ("notice", G_TYPE_STRING);
   signals[SIGNAL_FINISHED] = add_signal ("finished", G_TYPE_ERROR);
+  wg_child_records_add_signals ();
 }
 
 static void
 wg_child_init (WgChild *self)
 {
-  self->in.fd = self->out.fd = self->err.fd = -1;
+  self->in.fd = -1;
+  self->out.fd = -1;
+  self->err.fd = -1;
   self->reader = wg_reader_new ();
   self->unsent = g_string_new (NULL);
   self->complaint = g_string_new (NULL);

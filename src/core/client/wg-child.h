@@ -1,10 +1,18 @@
 /* One running warpglass-cli, here or on a host. It ends when it is cancelled, when its last
- * reference goes, and when this process does. Signals, always from the main loop:
+ * reference goes, and when this process does. Its signals come from the main loop, and what they
+ * pass is borrowed and untrusted:
  *
- *   void object (WgChild *, json_t *object);      each JSON line of a command; untrusted
- *   void message (WgChild *, WgMessage *message); each message of a server
- *   void notice (WgChild *, const char *line);    each line of standard error
- *   void finished (WgChild *, GError *error);     once; NULL after exit status 0 or 1
+ *   void notice (WgChild *, const char *line);     each line of standard error
+ *   void finished (WgChild *, GError *error);      once; NULL after exit status 0 or 1
+ *   void message (WgChild *, WgMessage *message);  each message of a server
+ *
+ * A command's output arrives as records. A malformed one finishes the child with an error.
+ *
+ *   void listing (WgChild *, WgListing *listing);          from `devices`
+ *   void sample (WgChild *, WgSample *sample);             from `devices --watch`
+ *   void measurement (WgChild *, WgMeasurement *point);    from `bench`; only the final ones
+ *   void variants (WgChild *, WgVariantList *list);        from `bench --list`
+ *   void object (WgChild *, json_t *line);                 every line, for keeping a run whole
  */
 #pragma once
 
@@ -20,7 +28,7 @@ G_DECLARE_FINAL_TYPE (WgChild, wg_child, WG, CHILD, GObject)
  * to start arrives through "finished" too. */
 WgChild *wg_child_new_command (WgRoute *route, const char *const *arguments);
 
-/* The same for a command that writes one JSON document, which is emitted when it ends. */
+/* The same for a command that writes one JSON document, which is emitted when the command ends. */
 WgChild *wg_child_new_document (WgRoute *route, const char *const *arguments);
 
 WgChild *wg_child_new_server (WgRoute *route);

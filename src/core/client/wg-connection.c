@@ -1,13 +1,16 @@
 /* Pairs requests with their replies. */
 #include "client/wg-connection.h"
 
+/* A request that is waiting for its result. */
 typedef struct
 {
   WgConnection *connection;
+  const WgRequestType *type;
   int64_t id;
   GCancellable *cancellable;
   gulong cancelled_handler;
-  WgReplyFunc func;
+  WgProgressFunc on_progress;
+  WgReplyFunc on_reply;
   void *user_data;
   GError *refusal; /* why it could not be sent */
   guint refusal_idle;
@@ -18,7 +21,7 @@ struct _WgConnection
   GObject parent_instance;
   WgRoute *route;
   WgChild *child;
-  GHashTable *pending;
+  GHashTable *pending; /* by id */
   int64_t last_id;
 };
 
@@ -40,17 +43,67 @@ free_pending (void *data)
 }
 
 static void
-complete (WgConnection *self, int64_t id, const WgMessage *result, const GError *error)
+send_cancel (WgConnection *self, int64_t id)
 {
-  Pending *pending = g_hash_table_lookup (self->pending, &id);
-  Pending done;
+  g_autoptr (WgMessage) message = wg_message_new (WG_MESSAGE_CANCEL, id, NULL, NULL, NULL);
+
+  if (self->child != NULL)
+    wg_child_send (self->child, message, NULL);
+}
+
+/* Forgets the request before its callback runs, since that may cancel it or make another. */
+static void
+complete (WgConnection *self, int64_t id, void *reply, const GError *error)
+{
+  const Pending *pending = g_hash_table_lookup (self->pending, &id);
 
   if (pending == NULL)
     return;
-  done = *pending;
+
+  WgReplyFunc on_reply = pending->on_reply;
+  void *user_data = pending->user_data;
+
   g_hash_table_remove (self->pending, &id);
-  if (done.func != NULL)
-    done.func (result, error, done.user_data);
+  if (on_reply != NULL)
+    on_reply (reply, error, user_data);
+}
+
+static void
+receive_progress (WgConnection *self, const Pending *pending, const WgMessage *message)
+{
+  const WgRequestType *type = pending->type;
+  g_autoptr (GError) error = NULL;
+  WgProgressBody progress;
+
+  /* Without one of its parts the answer would be wrong, so the whole request fails. */
+  if (!wg_message_decode_progress (message, type, &progress, &error))
+    {
+      send_cancel (self, message->id);
+      complete (self, message->id, NULL, error);
+      return;
+    }
+  if (pending->on_progress != NULL)
+    pending->on_progress (progress.part, progress.fraction, pending->user_data);
+  wg_value_free (type->part, progress.part);
+}
+
+static void
+receive_result (WgConnection *self, const Pending *pending, const WgMessage *message)
+{
+  const WgCodec *codec = pending->type->reply;
+  g_autoptr (GError) error = NULL;
+  void *reply = wg_message_decode (message, codec, &error);
+
+  complete (self, message->id, reply, error);
+  wg_value_free (codec, reply);
+}
+
+static void
+receive_error (WgConnection *self, const WgMessage *message)
+{
+  g_autoptr (GError) error = wg_message_to_error (message);
+
+  complete (self, message->id, NULL, error);
 }
 
 static void
@@ -58,14 +111,15 @@ on_message (WgChild *child, const WgMessage *message, void *user_data)
 {
   g_autoptr (WgConnection) self = g_object_ref (user_data);
   const Pending *pending = g_hash_table_lookup (self->pending, &message->id);
-  g_autoptr (GError) error = NULL;
 
-  if (message->kind == WG_MESSAGE_RESULT)
-    complete (self, message->id, message, NULL);
+  if (pending == NULL)
+    return;
+  if (message->kind == WG_MESSAGE_PROGRESS)
+    receive_progress (self, pending, message);
+  else if (message->kind == WG_MESSAGE_RESULT)
+    receive_result (self, pending, message);
   else if (message->kind == WG_MESSAGE_ERROR)
-    complete (self, message->id, NULL, error = wg_message_to_error (message));
-  else if (message->kind == WG_MESSAGE_PROGRESS && pending != NULL && pending->func != NULL)
-    pending->func (message, NULL, pending->user_data);
+    receive_error (self, message);
 }
 
 static void
@@ -83,7 +137,7 @@ fail_pending (WgConnection *self, const GError *error)
   GHashTableIter iter;
   void *id;
 
-  /* By number, since a callback may cancel other requests or make new ones. */
+  /* A callback may cancel other requests or make new ones, so the ids are collected first. */
   g_hash_table_iter_init (&iter, self->pending);
   while (g_hash_table_iter_next (&iter, &id, NULL))
     g_array_append_vals (ids, id, 1);
@@ -111,15 +165,6 @@ wg_connection_restart (WgConnection *self)
   drop_child (self);
   fail_pending (self, error);
   g_signal_emit (self, lost_signal, 0, NULL);
-}
-
-static void
-send_cancel (WgConnection *self, int64_t id)
-{
-  g_autoptr (WgMessage) message = wg_message_new (WG_MESSAGE_CANCEL, id, NULL, NULL, NULL);
-
-  if (self->child != NULL)
-    wg_child_send (self->child, message, NULL);
 }
 
 static void
@@ -155,30 +200,41 @@ on_refused (void *user_data)
   return G_SOURCE_REMOVE;
 }
 
-void
-wg_connection_request (WgConnection *self, const char *name, json_t *body,
-                       GCancellable *cancellable, WgReplyFunc func, void *user_data)
+static void
+start_server (WgConnection *self)
 {
-  g_autoptr (WgMessage) message =
-      wg_message_new (WG_MESSAGE_REQUEST, ++self->last_id, name, body, NULL);
-  Pending *pending;
+  self->child = wg_child_new_server (self->route);
+  g_signal_connect (self->child, "message", G_CALLBACK (on_message), self);
+  g_signal_connect (self->child, "finished", G_CALLBACK (on_finished), self);
+}
 
-  json_decref (body);
+void
+wg_connection_send (WgConnection *self, const WgRequestType *type, const void *body,
+                    GCancellable *cancellable, WgProgressFunc on_progress, WgReplyFunc on_reply,
+                    void *user_data)
+{
   if (g_cancellable_is_cancelled (cancellable))
     return;
   if (self->child == NULL)
-    {
-      self->child = wg_child_new_server (self->route);
-      g_signal_connect (self->child, "message", G_CALLBACK (on_message), self);
-      g_signal_connect (self->child, "finished", G_CALLBACK (on_finished), self);
-    }
+    start_server (self);
 
-  pending = g_new (Pending, 1);
-  *pending =
-      (Pending){ .connection = self, .id = message->id, .func = func, .user_data = user_data };
-  if (g_set_object (&pending->cancellable, cancellable))
-    pending->cancelled_handler =
-        g_signal_connect (cancellable, "cancelled", G_CALLBACK (on_cancelled), pending);
+  g_autoptr (WgMessage) message = wg_message_new_request (++self->last_id, type, body);
+  Pending *pending = g_new (Pending, 1);
+
+  *pending = (Pending){
+    .connection = self,
+    .type = type,
+    .id = message->id,
+    .on_progress = on_progress,
+    .on_reply = on_reply,
+    .user_data = user_data,
+  };
+  if (cancellable != NULL)
+    {
+      pending->cancellable = g_object_ref (cancellable);
+      pending->cancelled_handler =
+          g_signal_connect (cancellable, "cancelled", G_CALLBACK (on_cancelled), pending);
+    }
   g_hash_table_insert (self->pending, &pending->id, pending);
   if (!wg_child_send (self->child, message, &pending->refusal))
     pending->refusal_idle = g_idle_add (on_refused, pending);

@@ -31,7 +31,8 @@ matches (const char *pattern, const char *head)
   return g_regex_match_simple (pattern, head, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-/* The names inside a binary file could spell one by chance. */
+/* Stops at the first line that is binary, since the names in such a file could spell a header by
+ * chance. */
 static gboolean
 has_timings_header (const char *head)
 {

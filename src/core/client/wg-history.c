@@ -35,6 +35,7 @@ wg_history_start (WgResults *run, GError **error)
   return writer;
 }
 
+/* The name of a run's file begins with its time. */
 static int
 compare_newest_first (const void *left, const void *right)
 {
@@ -47,13 +48,15 @@ wg_history_list (void)
   g_autofree char *path = get_folder ();
   g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
   GPtrArray *runs = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref);
+  const char *name;
 
-  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
     {
+      if (name[0] == '.' || !g_str_has_suffix (name, ".jsonl"))
+        continue;
+
       g_autofree char *file = g_build_filename (path, name, NULL);
-      WgResults *run = name[0] != '.' && g_str_has_suffix (name, ".jsonl")
-                           ? wg_results_load_header (file, NULL)
-                           : NULL;
+      WgResults *run = wg_results_load_header (file, NULL);
 
       if (run != NULL)
         g_ptr_array_add (runs, run);
@@ -70,10 +73,18 @@ wg_history_find (const char *name, GError **error)
   guint64 position;
 
   for (guint i = 0; *name != '\0' && i < runs->len; i++)
-    if (g_str_equal (((WgResults *) runs->pdata[i])->name, shown))
-      return g_strdup (((WgResults *) runs->pdata[i])->path);
+    {
+      const WgResults *run = g_ptr_array_index (runs, i);
+
+      if (g_str_equal (run->name, shown))
+        return g_strdup (run->path);
+    }
   if (runs->len > 0 && g_ascii_string_to_unsigned (name, 10, 1, runs->len, &position, NULL))
-    return g_strdup (((WgResults *) runs->pdata[position - 1])->path);
+    {
+      const WgResults *run = g_ptr_array_index (runs, position - 1);
+
+      return g_strdup (run->path);
+    }
   return wg_fail_null (
       error, WG_ERROR_NOT_FOUND,
       _ ("The history has no run “%s”. “warpglass-cli bench --history” lists them."), name);

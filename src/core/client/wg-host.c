@@ -1,8 +1,11 @@
 /* A machine: its devices, its server and its children. */
 #include "client/wg-host.h"
 
-/* A hung driver must not leave the page waiting for ever. A launch prefix may queue, though. */
+/* A hung driver must not leave the page waiting for ever. There is no limit with a launch prefix,
+ * since a job may wait in a cluster's queue. */
 #define LISTING_TIMEOUT_SECONDS 60
+
+#define MOST_COMPLAINT_BYTES 500
 
 struct _WgHost
 {
@@ -32,9 +35,9 @@ stop_work (WgHost *self)
   g_clear_handle_id (&self->timeout, g_source_remove);
 }
 
-/* Takes over @error. */
+/* Ends the listing or the installing, and takes over its @error, which may be NULL. */
 static void
-settle (WgHost *self, GError *error)
+end_work (WgHost *self, GError *error)
 {
   stop_work (self);
   g_clear_error (&self->error);
@@ -55,21 +58,21 @@ on_listing (WgChild *child, const json_t *json, void *user_data)
       previous = self->listing;
       self->listing = listing;
     }
-  settle (self, error);
+  end_work (self, error);
 }
 
 static void
 on_finished (WgChild *child, const GError *error, void *user_data)
 {
-  settle (user_data, error != NULL ? g_error_copy (error) : NULL);
+  end_work (user_data, error != NULL ? g_error_copy (error) : NULL);
 }
 
 static gboolean
 on_timeout (void *user_data)
 {
-  settle (user_data, g_error_new_literal (
-                         WG_ERROR, WG_ERROR_CONNECTION,
-                         _ ("Listing the devices takes too long. The driver may have hung.")));
+  end_work (user_data, g_error_new_literal (
+                           WG_ERROR, WG_ERROR_CONNECTION,
+                           _ ("Listing the devices takes too long. The driver may have hung.")));
   return G_SOURCE_REMOVE;
 }
 
@@ -91,7 +94,7 @@ new_install_error (WgHost *self, const char *cause)
 {
   g_autofree char *valid = g_utf8_make_valid (cause, -1);
 
-  /* The host still has no program, so the offer to copy one stands. */
+  /* The host still has no program. With this code the window offers to copy one again. */
   return g_error_new (WG_ERROR, WG_ERROR_NOT_FOUND, _ ("Cannot copy the bundle to %s: %s"),
                       self->route->destination, g_strstrip (valid));
 }
@@ -105,6 +108,7 @@ on_installed (GObject *source, GAsyncResult *result, void *user_data)
   gboolean ended =
       g_subprocess_communicate_finish (G_SUBPROCESS (source), result, NULL, &complaint, NULL);
 
+  /* Other work has replaced this installation. */
   if (self->installer != G_SUBPROCESS (source))
     return;
   if (ended && g_subprocess_get_successful (self->installer))
@@ -113,8 +117,9 @@ on_installed (GObject *source, GAsyncResult *result, void *user_data)
       return;
     }
   if (complaint != NULL)
-    cause = g_strndup (g_bytes_get_data (complaint, NULL), MIN (g_bytes_get_size (complaint), 500));
-  settle (self, new_install_error (self, cause != NULL ? cause : ""));
+    cause = g_strndup (g_bytes_get_data (complaint, NULL),
+                       MIN (g_bytes_get_size (complaint), MOST_COMPLAINT_BYTES));
+  end_work (self, new_install_error (self, cause != NULL ? cause : ""));
 }
 
 void
@@ -133,7 +138,7 @@ wg_host_install_bundle (WgHost *self, const char *path)
   self->installer = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, &error);
   if (self->installer == NULL)
     {
-      settle (self, new_install_error (self, error->message));
+      end_work (self, new_install_error (self, error->message));
       return;
     }
   g_subprocess_communicate_async (self->installer, NULL, NULL, on_installed, g_object_ref (self));

@@ -1,6 +1,6 @@
 /* A machine, this one or a remote one: its devices, its server and its children.
  *
- *   void changed (WgHost *);  the listing, the error or the busy state did
+ *   void changed (WgHost *);  the listing, the error or the busy state has changed
  */
 #pragma once
 

@@ -5,17 +5,24 @@
 
 #include "base/wg-paths.h"
 
+/* The exit statuses of warpglass-cli when it cannot do what it was asked, of ssh when it cannot
+ * connect, and of FIND_PROGRAM when there is no warpglass-cli. */
+#define CANNOT_RUN 2
 #define SSH_FAILED 255
 #define PROGRAM_MISSING 97
 
+/* How warpglass-cli begins a message on standard error. */
+#define MESSAGE_PREFIX "warpglass-cli: "
+
 #define BUNDLE_PARENT "\"$HOME/.local/share/warpglass\""
 
-/* A command's shell reads no profile, so its PATH may lack the usual places. */
+/* The shell that ssh starts for a command reads no profile, so its PATH may lack the usual places.
+ */
 #define FIND_PROGRAM                                                                               \
   "PATH=\"$PATH:$HOME/.local/bin:/usr/local/bin\":" BUNDLE_PARENT "/warpglass-cli-bundle/bin; "    \
   "cli=$(command -v warpglass-cli) || exit " G_STRINGIFY (PROGRAM_MISSING) "; "
 
-/* The old bundle stays until the new one is whole. */
+/* The old bundle is removed only after the new one has been unpacked and has run. */
 #define INSTALL_BUNDLE                                                                             \
   "set -e; mkdir -p " BUNDLE_PARENT "; cd " BUNDLE_PARENT "; rm -rf incoming; mkdir incoming; "    \
   "tar -xJf - -C incoming; incoming/warpglass-cli-bundle/bin/warpglass-cli --version; "            \
@@ -95,8 +102,9 @@ build_ssh (const WgRoute *self, const char *script, char **words)
       g_string_append_printf (command, " %s", quoted);
     }
 
-  /* Batch mode, because a window has no terminal to ask on. Forwardings would clash between the
-   * children, and keep-alives turn a dead network into an error. */
+  /* ssh runs in batch mode, because a window has no terminal to ask on. Forwardings are off, since
+   * several children would ask for the same ports. Keep-alives turn a dead network into an error.
+   */
   g_strv_builder_add_many (builder, ssh != NULL ? ssh : "ssh", "-T", "-x", "-oBatchMode=yes",
                            "-oClearAllForwardings=yes", "-oRemoteCommand=none",
                            "-oConnectTimeout=20", "-oServerAliveInterval=5",
@@ -119,8 +127,10 @@ wg_route_build_serve (const WgRoute *self, gboolean one_command, GError **error)
   if (cli == NULL)
     return wg_fail_null (error, WG_ERROR_CONNECTION,
                          _ ("warpglass-cli is missing. It must be installed beside warpglass."));
-  return g_strdupv (
-      (char **) (const char *[]){ cli, "serve", one_command ? "--command" : NULL, NULL });
+
+  const char *argv[] = { cli, "serve", one_command ? "--command" : NULL, NULL };
+
+  return g_strdupv ((char **) argv);
 }
 
 char **
@@ -159,25 +169,26 @@ explain_ssh (const char *host, const char *complaint)
 static char *
 explain_remote (const char *host, int status, gboolean greeted, const char *complaint)
 {
-  g_autofree char *text = NULL;
-
   if (greeted)
     return g_strdup_printf (_ ("The connection to %s was lost."), host);
-  if (status == SSH_FAILED && (text = explain_ssh (host, complaint)) != NULL)
-    return g_steal_pointer (&text);
-  return g_strchomp (g_strdup_printf (status == SSH_FAILED
-                                          ? _ ("Cannot connect to %s. %s")
-                                          : _ ("Cannot start warpglass-cli on %s. %s"),
-                                      host, complaint));
+  if (status != SSH_FAILED)
+    return g_strchomp (
+        g_strdup_printf (_ ("Cannot start warpglass-cli on %s. %s"), host, complaint));
+
+  char *known_cause = explain_ssh (host, complaint);
+
+  if (known_cause != NULL)
+    return known_cause;
+  return g_strchomp (g_strdup_printf (_ ("Cannot connect to %s. %s"), host, complaint));
 }
 
-/* A command's own refusal, without whatever a login or a launcher printed before it. */
+/* The command's own last message, without what a login or a launcher printed before it; or NULL. */
 static const char *
 find_refusal (const char *complaint)
 {
-  const char *refusal = g_strrstr (complaint, "warpglass-cli: ");
+  const char *refusal = g_strrstr (complaint, MESSAGE_PREFIX);
 
-  return refusal != NULL ? refusal + strlen ("warpglass-cli: ") : NULL;
+  return refusal != NULL ? refusal + strlen (MESSAGE_PREFIX) : NULL;
 }
 
 GError *
@@ -185,7 +196,7 @@ wg_route_explain (const WgRoute *self, int status, gboolean greeted, const char 
 {
   g_autofree char *text = NULL;
 
-  if (greeted && status == 2 && find_refusal (complaint) != NULL)
+  if (greeted && status == CANNOT_RUN && find_refusal (complaint) != NULL)
     return g_error_new_literal (WG_ERROR, WG_ERROR_FAILED, find_refusal (complaint));
   if (self->destination != NULL && !greeted && status == PROGRAM_MISSING)
     return g_error_new (

@@ -21,8 +21,9 @@ char **wg_route_build_serve (const WgRoute *self, gboolean one_command, GError *
 /* The command line that unpacks a bundle from standard input where `serve` will find it. */
 char **wg_route_build_install (const WgRoute *self);
 
-/* Why a child failed. @status is its exit status, or minus its signal; @complaint is the end of
- * its standard error. WG_ERROR_NOT_FOUND means that the host has no warpglass-cli. */
+/* Why a child failed. @status is its exit status, or minus its signal. @greeted is whether it wrote
+ * the protocol's greeting, and @complaint is the end of its standard error. WG_ERROR_NOT_FOUND
+ * means that the host has no warpglass-cli. */
 GError *wg_route_explain (const WgRoute *self, int status, gboolean greeted, const char *complaint);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgRoute, wg_route_unref)

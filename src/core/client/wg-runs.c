@@ -8,15 +8,17 @@
 
 #define MOST_LISTED 200
 #define MOST_NOTICE_BYTES 1000
+#define LONGEST_NOTICE 400
 
 struct _WgRuns
 {
   GObject parent_instance;
   GPtrArray *entries;
   GPtrArray *pending; /* paths that were opened since the last idle moment */
-  guint pending_source, loads;
+  guint pending_source;
+  guint n_loads; /* threads that are reading files */
   GCancellable *cancellable;
-  char *label;
+  char *label; /* of the point that is being measured */
 };
 
 G_DEFINE_FINAL_TYPE (WgRuns, wg_runs, G_TYPE_OBJECT)
@@ -64,14 +66,17 @@ free_entry (void *data)
   g_free (entry);
 }
 
-/* Takes @run, which may be NULL. */
+/* Takes over @run, which may be NULL. A @position of -1 is the end. */
 static WgRunEntry *
 add_entry (WgRuns *self, int position, WgResults *run)
 {
   WgRunEntry *entry = g_new (WgRunEntry, 1);
 
-  *entry = (WgRunEntry){ g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref),
-                         .owner = self, .notices = g_string_new (NULL) };
+  *entry = (WgRunEntry){
+    .results = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref),
+    .owner = self,
+    .notices = g_string_new (NULL),
+  };
   if (run != NULL)
     g_ptr_array_add (entry->results, run);
   g_ptr_array_insert (self->entries, position, entry);
@@ -82,12 +87,17 @@ static WgRunEntry *
 find_entry (WgRuns *self, const char *path)
 {
   for (guint i = 0; i < self->entries->len; i++)
-    if (first_run (self->entries->pdata[i]) != NULL
-        && g_strcmp0 (first_run (self->entries->pdata[i])->path, path) == 0)
-      return self->entries->pdata[i];
+    {
+      WgRunEntry *entry = wg_runs_get (self, i);
+      const WgResults *run = first_run (entry);
+
+      if (run != NULL && g_strcmp0 (run->path, path) == 0)
+        return entry;
+    }
   return NULL;
 }
 
+/* Hides the runs that have ended. A single opened file stays, unless @files_too. */
 static void
 hide_entries (WgRuns *self, gboolean files_too)
 {
@@ -97,7 +107,8 @@ hide_entries (WgRuns *self, gboolean files_too)
       gboolean is_file =
           !entry->in_history && entry->results->len == 1 && first_run (entry)->path != NULL;
 
-      entry->shown &= entry->child != NULL || (is_file && !files_too);
+      if (entry->child == NULL && (files_too || !is_file))
+        entry->shown = FALSE;
     }
 }
 
@@ -127,14 +138,15 @@ on_finished (WgChild *child, const GError *error, WgRunEntry *entry)
   emit_listed (self);
 }
 
+/* Keeps the messages of warpglass-cli, and passes over those of a login or a launcher. */
 static void
 on_notice (WgChild *child, const char *line, WgRunEntry *entry)
 {
-  const char *prefix = strstr (line, ": ");
+  const char *colon = strstr (line, ": ");
 
-  if (g_str_has_prefix (line, "warpglass-cli") && prefix != NULL
+  if (g_str_has_prefix (line, "warpglass-cli") && colon != NULL
       && entry->notices->len < MOST_NOTICE_BYTES)
-    g_string_append_printf (entry->notices, "%.400s ", prefix + 2);
+    g_string_append_printf (entry->notices, "%.*s ", LONGEST_NOTICE, colon + strlen (": "));
 }
 
 static void
@@ -152,7 +164,7 @@ take_header (WgRunEntry *entry, json_t *header, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
-  /* Under srun each child may land on another node, so the way there is what identifies a host. */
+  /* Under srun each child may land on another node, so the destination identifies the host. */
   if (entry->destination != NULL)
     json_object_set_new (header, "via", wg_json_text (entry->destination));
 
@@ -169,14 +181,34 @@ take_header (WgRunEntry *entry, json_t *header, GError **error)
   return TRUE;
 }
 
+/* The first line of a run is its header. */
+static gboolean
+take_line (WgRunEntry *entry, json_t *line, GError **error)
+{
+  if (first_run (entry) == NULL)
+    return take_header (entry, line, error);
+  return wg_results_add_json (first_run (entry), line, error);
+}
+
+static void
+take_progress (WgRunEntry *entry, const json_t *line)
+{
+  WgRuns *self = entry->owner;
+  g_autofree char *point = wg_text_printable (wg_json_get_text (line, "label", ""));
+  int round = (int) wg_json_get_int (line, "round", 1);
+
+  g_free (self->label);
+  self->label = g_strdup_printf (_ ("Round %d: %s"), round, point);
+  entry->progress = wg_json_get_number (line, "fraction", 0);
+  g_signal_emit_by_name (self, "progressed");
+}
+
 static void
 on_object (WgChild *child, json_t *line, WgRunEntry *entry)
 {
-  WgRuns *self = entry->owner;
   g_autoptr (GError) error = NULL;
 
-  if (first_run (entry) == NULL ? !take_header (entry, line, &error)
-                                : !wg_results_add_json (first_run (entry), line, &error))
+  if (!take_line (entry, line, &error))
     {
       on_finished (child, error, entry);
       return;
@@ -184,17 +216,9 @@ on_object (WgChild *child, json_t *line, WgRunEntry *entry)
   if (entry->writer != NULL && !wg_results_writer_flush (entry->writer, &error))
     lose_history (entry, error);
   if (g_str_equal (wg_json_get_text (line, "type", ""), "progress"))
-    {
-      g_autofree char *point = wg_text_printable (wg_json_get_text (line, "label", ""));
-
-      g_free (self->label);
-      self->label =
-          g_strdup_printf (_ ("Round %d: %s"), (int) wg_json_get_int (line, "round", 1), point);
-      entry->progress = wg_json_get_number (line, "fraction", 0);
-      g_signal_emit_by_name (self, "progressed");
-    }
+    take_progress (entry, line);
   else
-    g_signal_emit_by_name (self, "changed");
+    g_signal_emit_by_name (entry->owner, "changed");
 }
 
 void
@@ -210,7 +234,8 @@ wg_runs_start (WgRuns *self, WgRoute *route, const char *const *options)
   g_auto (GStrv) arguments = g_strv_builder_end (builder);
   WgRunEntry *entry = add_entry (self, 0, NULL);
 
-  entry->shown = entry->loaded = TRUE;
+  entry->shown = TRUE;
+  entry->loaded = TRUE;
   entry->destination = g_strdup (route->destination);
   entry->child = wg_child_new_command (route, (const char *const *) arguments);
   g_signal_connect (entry->child, "object", G_CALLBACK (on_object), entry);
@@ -247,10 +272,9 @@ wg_runs_is_running (WgRuns *self)
 gboolean
 wg_runs_is_loading (WgRuns *self)
 {
-  return self->loads > 0 || self->pending->len > 0;
+  return self->n_loads > 0 || self->pending->len > 0;
 }
 
-/* The slowest host's. */
 double
 wg_runs_get_progress (WgRuns *self, const char **label)
 {
@@ -279,38 +303,83 @@ static void
 take_history (WgRuns *self, GPtrArray *runs)
 {
   for (guint i = 0; i < MIN (runs->len, MOST_LISTED); i++)
-    if (find_entry (self, ((WgResults *) runs->pdata[i])->path) == NULL)
-      add_entry (self, -1, wg_results_ref (runs->pdata[i]))->in_history = TRUE;
+    {
+      WgResults *run = g_ptr_array_index (runs, i);
+
+      if (find_entry (self, run->path) == NULL)
+        {
+          WgRunEntry *entry = add_entry (self, -1, wg_results_ref (run));
+
+          entry->in_history = TRUE;
+        }
+    }
 }
 
-/* A file that is listed already is read anew, in its place. */
 static void
-take_files (WgRuns *self, GPtrArray *runs, gboolean together)
+hide_fleets (WgRuns *self)
 {
-  WgRunEntry *entry = NULL;
-
   for (guint i = 0; i < self->entries->len; i++)
-    wg_runs_get (self, i)->shown &= wg_runs_get (self, i)->results->len <= 1;
-  if (together)
-    hide_entries (self, TRUE);
-  for (guint i = 0; i < runs->len; i++)
     {
-      WgResults *run = runs->pdata[i];
+      WgRunEntry *entry = wg_runs_get (self, i);
 
-      if (!together || i == 0)
-        {
-          entry = find_entry (self, run->path);
-          if (entry != NULL && entry->child != NULL && !together)
-            continue;
-          if (entry == NULL || (together && entry->results->len == 1))
-            entry = add_entry (self, 0, NULL);
-          g_ptr_array_set_size (entry->results, 0);
-          entry->shown |= !entry->loading;
-          entry->loaded = TRUE;
-          entry->loading = FALSE;
-        }
-      g_ptr_array_add (entry->results, wg_results_ref (run));
+      if (entry->results->len > 1)
+        entry->shown = FALSE;
     }
+}
+
+/* Makes @entry ready for runs that have just been read. */
+static void
+empty_entry (WgRunEntry *entry)
+{
+  g_ptr_array_set_size (entry->results, 0);
+
+  /* An entry that was loading is shown already, unless the user has hidden it meanwhile. */
+  if (!entry->loading)
+    entry->shown = TRUE;
+  entry->loaded = TRUE;
+  entry->loading = FALSE;
+}
+
+/* A file that is listed already is replaced, unless it is still being written. */
+static void
+take_file (WgRuns *self, WgResults *run)
+{
+  WgRunEntry *entry = find_entry (self, run->path);
+
+  if (entry != NULL && entry->child != NULL)
+    return;
+  if (entry == NULL)
+    entry = add_entry (self, 0, NULL);
+  empty_entry (entry);
+  g_ptr_array_add (entry->results, wg_results_ref (run));
+}
+
+/* The @runs become one entry, which replaces a fleet that begins with the same file. */
+static void
+take_fleet (WgRuns *self, GPtrArray *runs)
+{
+  const WgResults *first = g_ptr_array_index (runs, 0);
+  WgRunEntry *entry = find_entry (self, first->path);
+
+  hide_entries (self, TRUE);
+  if (entry == NULL || entry->results->len == 1)
+    entry = add_entry (self, 0, NULL);
+  empty_entry (entry);
+  for (guint i = 0; i < runs->len; i++)
+    g_ptr_array_add (entry->results, wg_results_ref (g_ptr_array_index (runs, i)));
+}
+
+static void
+take_files (WgRuns *self, GPtrArray *runs, char **paths)
+{
+  gboolean includes_folder = runs->len > g_strv_length (paths);
+
+  hide_fleets (self);
+  if (includes_folder || runs->len > WG_MOST_CHARTED_RUNS)
+    take_fleet (self, runs);
+  else
+    for (guint i = 0; i < runs->len; i++)
+      take_file (self, g_ptr_array_index (runs, i));
 }
 
 static void
@@ -323,17 +392,21 @@ on_read (GObject *source, GAsyncResult *result, void *user_data)
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
-  self->loads -= paths != NULL;
+  if (paths != NULL)
+    self->n_loads--;
   if (paths == NULL)
     take_history (self, runs);
   else if (runs != NULL)
-    take_files (self, runs, runs->len > g_strv_length (paths) || runs->len > WG_MOST_CHARTED_RUNS);
+    take_files (self, runs, paths);
   else
     {
       WgRunEntry *entry = find_entry (self, paths[0]);
 
       if (entry != NULL && entry->loading)
-        entry->shown = entry->loading = FALSE;
+        {
+          entry->shown = FALSE;
+          entry->loading = FALSE;
+        }
       report (self, error->message);
     }
   emit_listed (self);
@@ -345,7 +418,8 @@ start_reading (WgRuns *self, char **paths)
 {
   g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, on_read, self);
 
-  self->loads += paths != NULL;
+  if (paths != NULL)
+    self->n_loads++;
   g_task_set_task_data (task, paths, (GDestroyNotify) g_strfreev);
   g_task_run_in_thread (task, read_in_thread);
 }

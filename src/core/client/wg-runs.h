@@ -21,15 +21,18 @@ G_DECLARE_FINAL_TYPE (WgRuns, wg_runs, WG, RUNS, GObject)
 typedef struct
 {
   GPtrArray *results; /* of WgResults; one header until a run of the history has been shown */
-  gboolean shown, in_history, loaded;
-  WgChild *child; /* while it runs */
+  gboolean shown;
+  gboolean in_history;
+  gboolean loaded; /* its measurements are there, and not only its header */
+  WgChild *child;  /* while it runs */
 
+  /* The rest is private. */
   WgRuns *owner;
-  char *destination;
-  WgResultsWriter *writer;
+  char *destination;       /* of the route that it runs on */
+  WgResultsWriter *writer; /* keeps it in the history while it runs */
   double progress;
   gboolean loading;
-  GString *notices;
+  GString *notices; /* what the child has said, to show when it ends */
 } WgRunEntry;
 
 /* Starts reading the history. */
@@ -51,10 +54,11 @@ void wg_runs_cancel_entry (WgRuns *self, WgRunEntry *entry);
 gboolean wg_runs_is_running (WgRuns *self);
 gboolean wg_runs_is_loading (WgRuns *self);
 
-/* From 0 to 1, and the point in hand. */
+/* How far the slowest run is, from 0 to 1. *@label names the point that is being measured. */
 double wg_runs_get_progress (WgRuns *self, const char **label);
 
-/* Lays a file over what is shown. A folder, or many files opened together, become one entry. */
+/* Shows a file beside the runs that are shown. A folder, or many files opened together, become one
+ * entry. */
 void wg_runs_open (WgRuns *self, const char *path);
 
 void wg_runs_set_shown (WgRuns *self, WgRunEntry *entry, gboolean shown);

@@ -21,7 +21,7 @@ static void read_file (Reading *reading, const char *path);
 static void
 add_host (Reading *reading, const char *name)
 {
-  /* A route refuses patterns and negations too. */
+  /* Patterns and negations name no single host. A route refuses them, as it does unsafe names. */
   g_autoptr (WgRoute) route = wg_route_new (name, NULL, NULL);
 
   if (route != NULL && !g_ptr_array_find_with_equal_func (reading->hosts, name, g_str_equal, NULL))
@@ -66,11 +66,17 @@ read_file (Reading *reading, const char *path)
   g_autoptr (GString) text = NULL;
   g_auto (GStrv) lines = NULL;
 
-  if (g_hash_table_size (reading->files_read) >= MOST_FILES
-      || !g_hash_table_add (reading->files_read, g_canonicalize_filename (path, NULL))
-      || !g_file_test (path, G_FILE_TEST_IS_REGULAR)
-      || !g_file_get_contents (path, &data, &length, NULL)
-      || (text = wg_decode (data, length, NULL)) == NULL)
+  if (g_hash_table_size (reading->files_read) >= MOST_FILES)
+    return;
+
+  /* Files may include one another, so each is read only once. */
+  if (!g_hash_table_add (reading->files_read, g_canonicalize_filename (path, NULL)))
+    return;
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)
+      || !g_file_get_contents (path, &data, &length, NULL))
+    return;
+  text = wg_decode (data, length, NULL);
+  if (text == NULL)
     return;
   lines = g_strsplit_set (text->str, "\r\n", -1);
   for (char **line = lines; *line != NULL; line++)
@@ -82,7 +88,7 @@ wg_ssh_config_list_hosts (const char *ssh_dir)
 {
   g_autofree char *path = g_build_filename (ssh_dir, "config", NULL);
   g_autoptr (GHashTable) files_read = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Reading reading = { ssh_dir, g_ptr_array_new (), files_read };
+  Reading reading = { .ssh_dir = ssh_dir, .hosts = g_ptr_array_new (), .files_read = files_read };
 
   read_file (&reading, path);
   g_ptr_array_add (reading.hosts, NULL);

@@ -28,14 +28,6 @@ gboolean wg_diff_compute_files (const WgFile *file, const WgFile *reference,
 void wg_file_diff_clear (WgFileDiff *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgFileDiff, wg_file_diff_clear)
 
-typedef enum
-{
-  WG_ERROR_VIEW_SIGNED,     /* a - b; its magnitude if complex */
-  WG_ERROR_VIEW_ABSOLUTE,   /* |a - b| */
-  WG_ERROR_VIEW_RELATIVE,   /* |a - b| / |b| */
-  WG_ERROR_VIEW_MISMATCHES, /* |a - b| where it is beyond the tolerance, else 0 */
-} WgErrorView;
-
 /* A new float64 source of the error, for pictures. Where an element is not finite, the error is 0
  * if the two match, and otherwise NaN or an infinity. Fails if the shapes differ. */
 WgSource *wg_diff_new_error_source (WgSource *source, WgSource *reference,

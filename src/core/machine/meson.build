@@ -3,6 +3,7 @@ records_sources += files(
   'wg-device-report.c',
   'wg-diagnosis.c',
   'wg-gauge.c',
+  'wg-listing-copy.c',
   'wg-listing.c',
   'wg-occupancy.c',
   'wg-peaks.c',

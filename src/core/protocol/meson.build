@@ -1,3 +1,15 @@
 records_sources += files(
+  'wg-bench-messages.c',
+  'wg-codec-decode.c',
+  'wg-codec.c',
+  'wg-compare-messages.c',
+  'wg-console-messages.c',
+  'wg-diff-codec.c',
+  'wg-file-messages.c',
+  'wg-memory-messages.c',
   'wg-message.c',
+  'wg-request-type.c',
+  'wg-tensor-id.c',
+  'wg-view-codecs.c',
+  'wg-view-messages.c',
 )

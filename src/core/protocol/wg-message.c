@@ -3,17 +3,19 @@
 
 #include <string.h>
 
+#include "protocol/wg-codec.h"
 #include "wg-config.h"
 
 #define HELLO_START "{\"type\": \"hello\", \"format\": \"" WG_PROTOCOL_NAME "\""
 #define MAX_BANNER (1 << 20)
+#define EXCERPT_BYTES 60
 
 struct WgReader
 {
   GByteArray *buffer;
-  size_t start;    /* of what has not been taken */
-  size_t searched; /* bytes past the start that hold no newline */
-  size_t skipped;  /* of a banner */
+  size_t start;    /* where the bytes begin that have not been taken */
+  size_t searched; /* how many of those are known to hold no newline */
+  size_t skipped;  /* the length of the banner so far */
   WgMessage *awaiting_payload;
   size_t payload_bytes;
 };
@@ -23,6 +25,42 @@ static const char *const kind_names[] = {
   [WG_MESSAGE_PROGRESS] = "progress", [WG_MESSAGE_RESULT] = "result",
   [WG_MESSAGE_ERROR] = "error",       [WG_MESSAGE_UNKNOWN] = "unknown",
 };
+
+static const char *const error_names[] = {
+  [WG_ERROR_FAILED] = "failed",
+  [WG_ERROR_USAGE] = "usage",
+  [WG_ERROR_IO] = "io",
+  [WG_ERROR_FORMAT] = "format",
+  [WG_ERROR_CHANGED] = "changed",
+  [WG_ERROR_LIMIT] = "limit",
+  [WG_ERROR_UNSUPPORTED] = "unsupported",
+  [WG_ERROR_NOT_FOUND] = "not-found",
+  [WG_ERROR_CANCELLED] = "cancelled",
+  [WG_ERROR_NO_MEMORY] = "no-memory",
+  [WG_ERROR_SHAPE] = "shape",
+  [WG_ERROR_TYPE] = "type",
+  [WG_ERROR_INDEX] = "index",
+  [WG_ERROR_VALUE] = "value",
+  [WG_ERROR_NO_DEVICE] = "no-device",
+  [WG_ERROR_REFUSED] = "refused",
+  [WG_ERROR_DEVICE] = "device",
+  [WG_ERROR_DEVICE_LOST] = "device-lost",
+  [WG_ERROR_CONNECTION] = "connection",
+};
+
+/* The body of a WG_MESSAGE_ERROR. */
+typedef struct
+{
+  WgErrorCode code;
+  const char *message;
+} SentError;
+
+static const WgCodec error_code_codec = { WG_ENUM (error_names) };
+static const WgField error_fields[] = {
+  WG_FIELD (SentError, code, error_code_codec),
+  WG_FIELD (SentError, message, wg_text_codec),
+};
+static const WgCodec error_codec = { WG_RECORD (SentError, error_fields) };
 
 WgMessage *
 wg_message_new (WgMessageKind kind, int64_t id, const char *name, json_t *body, GBytes *payload)
@@ -40,9 +78,9 @@ wg_message_new (WgMessageKind kind, int64_t id, const char *name, json_t *body, 
 WgMessage *
 wg_message_new_error (int64_t id, const GError *error)
 {
-  g_autoptr (json_t) body =
-      json_pack ("{s:i, s:o}", "code", error->domain == WG_ERROR ? error->code : WG_ERROR_FAILED,
-                 "message", wg_json_text (error->message));
+  gboolean has_name = error->domain == WG_ERROR && (guint) error->code < G_N_ELEMENTS (error_names);
+  SentError sent = { .code = has_name ? error->code : WG_ERROR_FAILED, .message = error->message };
+  g_autoptr (json_t) body = wg_codec_encode (&error_codec, &sent, NULL);
 
   return wg_message_new (WG_MESSAGE_ERROR, id, NULL, body, NULL);
 }
@@ -59,8 +97,13 @@ wg_message_free (WgMessage *self)
 GError *
 wg_message_to_error (const WgMessage *self)
 {
-  return g_error_new_literal (WG_ERROR, (int) wg_json_get_int (self->body, "code", WG_ERROR_FAILED),
-                              wg_json_get_text (self->body, "message", _ ("The request failed.")));
+  GError *error = NULL;
+  SentError sent;
+
+  if (wg_codec_decode (&error_codec, &sent, self->body, NULL, &error))
+    error = g_error_new_literal (WG_ERROR, sent.code, sent.message);
+  wg_codec_clear (&error_codec, &sent);
+  return error;
 }
 
 static gboolean
@@ -149,10 +192,14 @@ static gboolean
 check_version (const char *hello, size_t length, GError **error)
 {
   g_autoptr (json_t) json = wg_json_parse (hello, length, error);
+
+  if (json == NULL)
+    return FALSE;
+
   int64_t version = wg_json_get_int (json, "version", 0);
 
-  if (json == NULL || version == WG_PROTOCOL_VERSION)
-    return json != NULL;
+  if (version == WG_PROTOCOL_VERSION)
+    return TRUE;
   return wg_fail (
       error, WG_ERROR_UNSUPPORTED,
       _ ("The versions do not match: warpglass-cli %s speaks protocol %lld, and this is Warpglass %s with protocol %d. Install the same release on both sides."),
@@ -187,36 +234,49 @@ wg_reader_take_object (WgReader *self, GError **error)
 {
   size_t length;
   const char *line = take_line (self, WG_MESSAGE_MAX_LINE, &length, error);
-  g_autoptr (json_t) json = line != NULL ? wg_json_parse (line, length, NULL) : NULL;
-  g_autofree char *excerpt = NULL;
 
-  if (line == NULL || json_is_object (json))
+  if (line == NULL)
+    return NULL;
+
+  g_autoptr (json_t) json = wg_json_parse (line, length, NULL);
+
+  if (json_is_object (json))
     return g_steal_pointer (&json);
-  excerpt = g_utf8_make_valid (line, MIN (length, 60));
+
+  g_autofree char *excerpt = g_utf8_make_valid (line, MIN (length, EXCERPT_BYTES));
+
   return wg_fail_null (error, WG_ERROR_FORMAT,
                        _ ("A line that is not part of the protocol arrived: “%s”"), excerpt);
 }
 
+static WgMessageKind
+find_kind (const char *name)
+{
+  for (WgMessageKind kind = 0; kind < WG_MESSAGE_UNKNOWN; kind++)
+    if (g_str_equal (name, kind_names[kind]))
+      return kind;
+  return WG_MESSAGE_UNKNOWN;
+}
+
+/* Makes the message of a line, which then waits for its payload. */
 static gboolean
 start_message (WgReader *self, const json_t *json, GError **error)
 {
   const char *type = wg_json_get_text (json, "type", "");
+  WgMessageKind kind = find_kind (type);
+  const json_t *id = json_object_get (json, "id");
   const json_t *bytes = json_object_get (json, "bytes");
-  size_t kind = 0;
+  gboolean lacks_id = kind != WG_MESSAGE_UNKNOWN && !json_is_integer (id);
 
-  while (kind < WG_MESSAGE_UNKNOWN && !g_str_equal (type, kind_names[kind]))
-    kind++;
-  if (*type == '\0' || (bytes != NULL && !json_is_integer (bytes)))
+  if (*type == '\0' || lacks_id || (bytes != NULL && !json_is_integer (bytes)))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("A malformed message arrived."));
   if ((guint64) json_integer_value (bytes) > WG_MESSAGE_MAX_PAYLOAD)
     return fail_too_large (error);
 
   self->payload_bytes = json_integer_value (bytes);
   self->awaiting_payload =
-      wg_message_new (kind, wg_json_get_int (json, "id", 0), wg_json_get_text (json, "name", NULL),
+      wg_message_new (kind, json_integer_value (id), wg_json_get_text (json, "name", NULL),
                       json_object_get (json, "body"), NULL);
-  if (bytes != NULL && self->payload_bytes == 0)
-    self->awaiting_payload->payload = g_bytes_new (NULL, 0);
   return TRUE;
 }
 
@@ -242,7 +302,9 @@ wg_reader_take_message (WgReader *self, GError **error)
 gboolean
 wg_reader_check_size (WgReader *self, GError **error)
 {
-  return self->buffer->len - self->start <= WG_MESSAGE_MAX_LINE || fail_too_large (error);
+  if (self->buffer->len - self->start > WG_MESSAGE_MAX_LINE)
+    return fail_too_large (error);
+  return TRUE;
 }
 
 json_t *

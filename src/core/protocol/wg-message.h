@@ -5,7 +5,7 @@
 #include "base/wg-json.h"
 
 #define WG_PROTOCOL_NAME "warpglass-protocol"
-#define WG_PROTOCOL_VERSION 1
+#define WG_PROTOCOL_VERSION 2
 
 #define WG_MESSAGE_MAX_LINE (32 << 20)
 #define WG_MESSAGE_MAX_PAYLOAD (128 << 20)
@@ -23,7 +23,7 @@ typedef enum
 typedef struct
 {
   WgMessageKind kind;
-  int64_t id;      /* of the request that it is, or answers */
+  int64_t id;      /* of the request that this is, or that it answers */
   char *name;      /* of a request; otherwise empty */
   json_t *body;    /* always an object */
   GBytes *payload; /* or NULL */
@@ -35,7 +35,7 @@ WgMessage *wg_message_new (WgMessageKind kind, int64_t id, const char *name, jso
 WgMessage *wg_message_new_error (int64_t id, const GError *error);
 void wg_message_free (WgMessage *self);
 
-/* What an error message stands for. */
+/* The error that a WG_MESSAGE_ERROR carries, or else one that says what is wrong with it. */
 GError *wg_message_to_error (const WgMessage *self);
 
 /* The line with its newline; send the payload after it. Fails with WG_ERROR_LIMIT. */
@@ -59,7 +59,8 @@ gboolean wg_reader_take_hello (WgReader *self, GError **error);
 json_t *wg_reader_take_object (WgReader *self, GError **error);
 WgMessage *wg_reader_take_message (WgReader *self, GError **error);
 
-/* For output that is one JSON document: bounds what has been fed so far, and parses all of it. */
+/* For output that is one JSON document. The first fails if too much has been fed so far, and the
+ * second parses all of it. */
 gboolean wg_reader_check_size (WgReader *self, GError **error);
 json_t *wg_reader_take_document (WgReader *self, GError **error);
 

@@ -1,125 +1,167 @@
-/* Requests that compare. Each takes "rtol", "atol" and "equal_nan", and sends {"pairs"} in batches,
- * worst first. A pair is a {"diff"}, with {"source", "dtype", "shape"} for each of "a" and "b" that
- * can be read. */
+/* Compares two files or two tensors. */
 #include "inspect/wg-difference.h"
 #include "inspect/wg-selection.h"
+#include "protocol/wg-compare-messages.h"
+#include "server/wg-handlers.h"
+#include "server/wg-reporter.h"
 #include "server/wg-sources.h"
 
-#define DIFFS_PER_BATCH 100
+#define PAIRS_PER_PART 100
 
-static GHashTable *
-index_entries (const WgFile *file)
+/* One of the two files of a comparison. */
+typedef struct
 {
-  GHashTable *indices = g_hash_table_new (g_str_hash, g_str_equal);
-  const WgEntry *entry;
+  int number;
+  WgFile *file;
+  GHashTable *indices; /* of its entries, by name */
+} Side;
 
-  for (guint i = 0; (entry = wg_selection_get (file, i)) != NULL; i++)
-    g_hash_table_insert (indices, entry->name, GUINT_TO_POINTER (i));
-  return indices;
-}
-
-static json_t *
-describe_side (json_t *name, const char *dtype, int ndim, const int64_t *shape)
+static gboolean
+side_init (Side *self, WgServer *server, int number, GError **error)
 {
-  return json_pack ("{so ss so}", "source", name, "dtype", dtype, "shape",
-                    wg_json_integers (shape, ndim));
+  self->number = number;
+  self->file = wg_sources_find_file (server, number, error);
+  if (self->file == NULL)
+    return FALSE;
+  self->indices = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; wg_selection_get (self->file, i) != NULL; i++)
+    g_hash_table_insert (self->indices, wg_selection_get (self->file, i)->name,
+                         GUINT_TO_POINTER (i));
+  return TRUE;
 }
 
 static void
-add_side (json_t *record, const char *member, WgRequest *request, const WgFile *file,
-          GHashTable *indices, const char *name)
+side_clear (Side *self)
 {
-  const WgEntry *entry;
-  void *index;
-
-  if (!g_hash_table_lookup_extended (indices, name, NULL, &index))
-    return;
-  entry = wg_selection_get (file, GPOINTER_TO_UINT (index));
-  if (entry->source != NULL)
-    json_object_set_new (
-        record, member,
-        describe_side (json_pack ("{sO si}", "file", json_object_get (request->body, member),
-                                  "entry", GPOINTER_TO_INT (index)),
-                       entry->dtype, entry->ndim, entry->shape));
+  g_clear_pointer (&self->indices, g_hash_table_unref);
+  g_clear_pointer (&self->file, wg_file_unref);
 }
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
+
+/* Fills in and gives @info, or gives NULL if the file has no readable entry called @name. */
+static WgTensorInfo *
+describe_entry (const Side *side, const char *name, WgTensorInfo *info)
+{
+  void *index;
+
+  if (!g_hash_table_lookup_extended (side->indices, name, NULL, &index))
+    return NULL;
+
+  const WgEntry *entry = wg_selection_get (side->file, GPOINTER_TO_UINT (index));
+
+  if (entry->source == NULL)
+    return NULL;
+  *info = (WgTensorInfo){
+    .id = { .kind = WG_TENSOR_ID_ENTRY, .file = side->number, .entry = GPOINTER_TO_INT (index) },
+    .dtype = entry->dtype,
+    .shape = { .items = entry->shape, .count = entry->ndim },
+  };
+  return info;
+}
+
+/* Sends one part, which begins with diff number @first. */
+static void
+send_pairs (WgRequest *request, const GPtrArray *diffs, guint first, const Side *file,
+            const Side *reference)
+{
+  WgComparedPair pairs[PAIRS_PER_PART];
+  WgTensorInfo tensors[PAIRS_PER_PART];
+  WgTensorInfo references[PAIRS_PER_PART];
+  WgComparePart part = {
+    .pairs = { .items = pairs, .count = MIN (PAIRS_PER_PART, diffs->len - first) },
+  };
+
+  for (size_t i = 0; i < part.pairs.count; i++)
+    {
+      WgDiff *diff = g_ptr_array_index (diffs, first + i);
+      const char *reference_name = diff->reference_name != NULL ? diff->reference_name : diff->name;
+
+      pairs[i] = (WgComparedPair){
+        .diff = diff,
+        .tensor = describe_entry (file, diff->name, &tensors[i]),
+        .reference = describe_entry (reference, reference_name, &references[i]),
+      };
+    }
+  wg_request_send_progress (request, 1, &part);
+}
+
+/* Worst first, and then by name. */
 static int
 order_diffs (const void *a, const void *b)
 {
+  const WgDiff *first = *(WgDiff *const *) a;
+  const WgDiff *second = *(WgDiff *const *) b;
   int order = wg_diff_order (a, b);
 
-  return order != 0 ? order
-                    : strverscmp ((*(WgDiff *const *) a)->name, (*(WgDiff *const *) b)->name);
+  return order != 0 ? order : strverscmp (first->name, second->name);
 }
 
-/* {"a", "b"} are the numbers of a file and of its reference. */
-static json_t *
-compare_files (WgRequest *request, GError **error)
+static gboolean
+compare_files (WgRequest *request, const WgCompareFilesRequest *body, WgNothing *reply,
+               GError **error)
 {
-  g_autoptr (WgFile) a = wg_request_get_file (request, "a", error);
-  g_autoptr (WgFile) b = a != NULL ? wg_request_get_file (request, "b", error) : NULL;
-  WgTolerance tolerance = wg_sources_get_tolerance (request->body);
-  g_autoptr (GHashTable) in_a = NULL, in_b = NULL;
+  g_auto (Side) file = { 0 };
+  g_auto (Side) reference = { 0 };
   g_auto (WgFileDiff) result = { 0 };
   WgReporter reporter;
 
+  if (!side_init (&file, request->server, body->file, error)
+      || !side_init (&reference, request->server, body->reference, error))
+    return FALSE;
   wg_reporter_init (&reporter, request);
-  if (b == NULL
-      || !wg_diff_compute_files (a, b, NULL, &tolerance, &reporter.progress, &result, error))
-    return NULL;
+  if (!wg_diff_compute_files (file.file, reference.file, NULL, &body->tolerance, &reporter.progress,
+                              &result, error))
+    return FALSE;
 
-  GPtrArray *diffs = result.diffs;
-  g_ptr_array_sort (diffs, order_diffs);
-  in_a = index_entries (a);
-  in_b = index_entries (b);
-  for (guint first = 0; first < diffs->len; first += DIFFS_PER_BATCH)
-    {
-      json_t *batch = json_array ();
-
-      for (guint i = first; i < MIN (first + DIFFS_PER_BATCH, diffs->len); i++)
-        {
-          const WgDiff *diff = g_ptr_array_index (diffs, i);
-          json_t *record = json_pack ("{so}", "diff", wg_diff_to_json (diff));
-
-          add_side (record, "a", request, a, in_a, diff->name);
-          add_side (record, "b", request, b, in_b,
-                    diff->reference_name != NULL ? diff->reference_name : diff->name);
-          json_array_append_new (batch, record);
-        }
-      wg_request_send_progress (request, json_pack ("{so}", "pairs", batch), NULL);
-    }
-  return json_object ();
+  g_ptr_array_sort (result.diffs, order_diffs);
+  for (guint first = 0; first < result.diffs->len; first += PAIRS_PER_PART)
+    send_pairs (request, result.diffs, first, &file, &reference);
+  return TRUE;
 }
 
-/* {"a", "b"} name a source and its reference, and {"name"} is what to call the pair. */
-static json_t *
-compare_sources (WgRequest *request, GError **error)
+static WgTensorInfo
+describe_source (const WgTensorId *id, const WgSource *source)
 {
-  json_t *name_a = json_object_get (request->body, "a"),
-         *name_b = json_object_get (request->body, "b");
-  g_autoptr (WgSource) a = wg_sources_resolve (request->server, name_a, error);
-  g_autoptr (WgSource) b = a != NULL ? wg_sources_resolve (request->server, name_b, error) : NULL;
-  WgTolerance tolerance = wg_sources_get_tolerance (request->body);
+  return (WgTensorInfo){
+    .id = *id,
+    .dtype = source->dtype,
+    .shape = { .items = source->shape, .count = source->ndim },
+  };
+}
+
+static gboolean
+compare_tensors (WgRequest *request, const WgCompareTensorsRequest *body, WgNothing *reply,
+                 GError **error)
+{
+  g_autoptr (WgSource) tensor = NULL;
+  g_autoptr (WgSource) reference = NULL;
   g_autoptr (WgDiff) diff = NULL;
   WgReporter reporter;
 
+  tensor = wg_sources_resolve (request->server, &body->tensor, error);
+  if (tensor == NULL)
+    return FALSE;
+  reference = wg_sources_resolve (request->server, &body->reference, error);
+  if (reference == NULL)
+    return FALSE;
   wg_reporter_init (&reporter, request);
-  if (b == NULL
-      || (diff = wg_diff_compute (wg_json_get_text (request->body, "name", ""), a, b, &tolerance,
-                                  &reporter.progress, error))
-             == NULL)
-    return NULL;
-  wg_request_send_progress (
-      request,
-      json_pack ("{s[{so so so}]}", "pairs", "diff", wg_diff_to_json (diff), "a",
-                 describe_side (json_deep_copy (name_a), a->dtype, a->ndim, a->shape), "b",
-                 describe_side (json_deep_copy (name_b), b->dtype, b->ndim, b->shape)),
-      NULL);
-  return json_object ();
+  diff =
+      wg_diff_compute (body->name, tensor, reference, &body->tolerance, &reporter.progress, error);
+  if (diff == NULL)
+    return FALSE;
+
+  WgTensorInfo tensor_info = describe_source (&body->tensor, tensor);
+  WgTensorInfo reference_info = describe_source (&body->reference, reference);
+  WgComparedPair pair = { .diff = diff, .tensor = &tensor_info, .reference = &reference_info };
+  WgComparePart part = { .pairs = { .items = &pair, .count = 1 } };
+
+  wg_request_send_progress (request, 1, &part);
+  return TRUE;
 }
 
-const WgRequestType wg_compare_requests[] = {
-  { "compare-files", WG_LANE_SCAN, compare_files },
-  { "compare-sources", WG_LANE_SCAN, compare_sources },
+const WgHandler wg_compare_handlers[] = {
+  WG_HANDLER (wg_compare_files_request, WG_LANE_SCAN, compare_files),
+  WG_HANDLER (wg_compare_tensors_request, WG_LANE_SCAN, compare_tensors),
   { NULL },
 };

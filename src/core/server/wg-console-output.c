@@ -3,8 +3,15 @@
 
 #include <pthread.h>
 
+#include "protocol/wg-console-messages.h"
+
+#define NANOSECONDS_PER_SECOND 1000000000
 #define TICK_NANOSECONDS 30000000
+
+/* A script waits for the next tick once this much is unsent. */
 #define BATCH_BYTES (16 << 10)
+
+/* A longer text from one call of print() is cut short. */
 #define MOST_BYTES_AT_ONCE (128 << 10)
 
 struct WgConsoleOutput
@@ -15,18 +22,18 @@ struct WgConsoleOutput
   pthread_mutex_t lock;
   pthread_cond_t changed;
   GString *batch;
-  gboolean is_notice, finishing;
+  gboolean is_notice; /* whether the batch is */
+  gboolean finishing;
 };
 
 /* Call with the lock held. */
 static void
 send_batch (WgConsoleOutput *self)
 {
+  WgConsoleRunPart part = { .text = self->batch->str, .is_notice = self->is_notice };
+
   if (self->batch->len > 0)
-    wg_request_send_progress (self->request,
-                              json_pack ("{s:o, s:b}", "text", wg_json_text (self->batch->str),
-                                         "notice", self->is_notice),
-                              NULL);
+    wg_request_send_progress (self->request, 0, &part);
   g_string_truncate (self->batch, 0);
 }
 
@@ -40,8 +47,8 @@ tick (void *data)
   while (!self->finishing)
     {
       clock_gettime (CLOCK_REALTIME, &until);
-      until.tv_sec += (until.tv_nsec + TICK_NANOSECONDS) / 1000000000;
-      until.tv_nsec = (until.tv_nsec + TICK_NANOSECONDS) % 1000000000;
+      until.tv_sec += (until.tv_nsec + TICK_NANOSECONDS) / NANOSECONDS_PER_SECOND;
+      until.tv_nsec = (until.tv_nsec + TICK_NANOSECONDS) % NANOSECONDS_PER_SECOND;
       pthread_cond_timedwait (&self->changed, &self->lock, &until);
       if (g_cancellable_is_cancelled (self->request->cancellable))
         wg_interpreter_cancel (self->interpreter);
@@ -65,8 +72,13 @@ wg_console_output_start (WgRequest *request, WgInterpreter *interpreter, GError 
 {
   WgConsoleOutput *self = g_new (WgConsoleOutput, 1);
 
-  *self = (WgConsoleOutput){ request, interpreter, .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .changed = PTHREAD_COND_INITIALIZER, .batch = g_string_new (NULL) };
+  *self = (WgConsoleOutput){
+    .request = request,
+    .interpreter = interpreter,
+    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .changed = PTHREAD_COND_INITIALIZER,
+    .batch = g_string_new (NULL),
+  };
   if (pthread_create (&self->thread, NULL, tick, self) == 0)
     return self;
   output_free (self);

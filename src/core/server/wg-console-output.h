@@ -7,7 +7,7 @@
 
 typedef struct WgConsoleOutput WgConsoleOutput;
 
-/* Sends {"text", "notice"} as @request's progress until wg_console_output_finish(). */
+/* Sends the output as parts of @request until wg_console_output_finish(). */
 WgConsoleOutput *wg_console_output_start (WgRequest *request, WgInterpreter *interpreter,
                                           GError **error);
 

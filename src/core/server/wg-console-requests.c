@@ -1,15 +1,10 @@
-/* The console's requests. "console-run" and "console-receive" take "device", the compute device,
- * and "use_by_default"; they answer with "variables" and "default_device".
- *
- *   console-run       {"source"}, with output as progress; adds "seconds", and perhaps "error" and
- * "lost" console-receive   {"source": a source's name, "variable"}; adds "variable" and perhaps
- * "notice" console-complete  {"text"} gives {"words", "typed_bytes"}
- */
+/* Runs the console's scripts in one interpreter, which lives as long as the server. */
 #include "base/wg-system.h"
 #include "device/wg-pool.h"
 #include "formats/wg-source-tensor.h"
 #include "server/wg-console-output.h"
 #include "server/wg-console-variables.h"
+#include "server/wg-handlers.h"
 #include "server/wg-sources.h"
 
 #define MOST_MESSAGE_CHARACTERS 4000
@@ -19,9 +14,12 @@ typedef struct
   WgInterpreter *interpreter;
   WgConsoleVariables *variables;
   WgConsoleOutput *output; /* while a script runs */
-  char *device;            /* as the window last asked */
+
+  /* What the window last asked for. */
+  char *device_id;
   gboolean use_by_default;
-  gboolean was_lost; /* whether the window already knows of a sticky error */
+
+  gboolean loss_is_known; /* the window has already been told that a GPU is lost */
 } Console;
 
 static void
@@ -29,7 +27,7 @@ on_output (const char *text, size_t length, gboolean is_notice, void *user_data)
 {
   Console *self = user_data;
 
-  if (self->output)
+  if (self->output != NULL)
     wg_console_output_write (self->output, text, length, is_notice);
 }
 
@@ -50,161 +48,170 @@ console_free (void *data)
 
   wg_console_variables_free (self->variables);
   wg_interpreter_free (self->interpreter);
-  g_free (self->device);
+  g_free (self->device_id);
   g_free (self);
 }
 
-static const WgStateType console_type = { console_new, console_free };
-
-/* Only a change counts, so that what a script chose for itself lasts. */
-static gboolean
-follow_window (Console *self, const json_t *body, GError **error)
+static Console *
+get_console (WgRequest *request)
 {
-  const char *id = wg_json_get_text (body, "device", "cpu");
-  gboolean use_by_default = wg_json_get_bool (body, "use_by_default", FALSE);
+  static const WgStateType type = { .create = console_new, .destroy = console_free };
 
-  if (g_strcmp0 (id, self->device) == 0 && use_by_default == self->use_by_default)
+  return wg_server_get_state (request->server, &type);
+}
+
+/* A script may choose a device of its own. So the window's choice applies only when it changes. */
+static gboolean
+choose_device (Console *self, const WgConsoleDevice *choice, GError **error)
+{
+  if (g_strcmp0 (choice->id, self->device_id) == 0
+      && choice->use_by_default == self->use_by_default)
     return TRUE;
 
-  WgDevice *device = wg_device_find (id, error);
+  WgDevice *device = wg_device_find (choice->id, error);
+
   if (device == NULL)
     return FALSE;
   if (!wg_device_is_cpu (device))
     wg_device_set_current_gpu (device->index);
-  wg_interpreter_set_default_device (self->interpreter, use_by_default ? device : wg_device_cpu ());
-  g_free (self->device);
-  self->device = g_strdup (id);
-  self->use_by_default = use_by_default;
+  wg_interpreter_set_default_device (self->interpreter,
+                                     choice->use_by_default ? device : wg_device_cpu ());
+  g_free (self->device_id);
+  self->device_id = g_strdup (choice->id);
+  self->use_by_default = choice->use_by_default;
   return TRUE;
 }
 
-static json_t *
-describe_state (Console *self)
-{
-  return json_pack ("{s:o, s:s}", "variables",
-                    wg_console_variables_publish (self->variables, self->interpreter),
-                    "default_device", wg_interpreter_get_default_device (self->interpreter)->id);
-}
-
-static json_t *
+/* @text may be NULL. */
+static char *
 shorten (const char *text)
 {
-  g_autofree char *start =
-      text ? g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MOST_MESSAGE_CHARACTERS))
-           : NULL;
-
-  return wg_json_text (start);
+  if (text == NULL)
+    return NULL;
+  return g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MOST_MESSAGE_CHARACTERS));
 }
 
-static json_t *
-describe_failure (const WgScriptError *failure)
+static WgConsoleFailure *
+describe_script_error (const WgScriptError *script_error)
 {
-  return json_pack ("{s:s, s:o, s:i, s:i, s:o, s:o, s:b}", "kind", failure->kind, "message",
-                    shorten (failure->message), "line", failure->line, "column", failure->column,
-                    "source_line", shorten (failure->source_line), "trace",
-                    shorten (failure->trace), "stopped", failure->cancelled || failure->exited);
+  WgConsoleFailure *failure = g_new (WgConsoleFailure, 1);
+
+  *failure = (WgConsoleFailure){
+    .kind = g_strdup (script_error->kind),
+    .message = shorten (script_error->message),
+    .line = MAX (script_error->line, 0),
+    .column = MAX (script_error->column, 0),
+    .source_line = shorten (script_error->source_line),
+    .trace = shorten (script_error->trace),
+    .stopped = script_error->cancelled || script_error->exited,
+  };
+  return failure;
 }
 
-/* Queued work must be done before it is looked at, and this is where its faults surface. */
+static WgConsoleFailure *
+describe_device_error (const GError *device_error, gboolean is_lost)
+{
+  WgConsoleFailure *failure = g_new0 (WgConsoleFailure, 1);
+
+  failure->kind = g_strdup (is_lost ? "DeviceLost" : "RuntimeError");
+  failure->message = shorten (device_error->message);
+  return failure;
+}
+
+/* A GPU's queued work must end before its tensors are read, and its errors only show then. */
 static void
-wait_if_used (WgDevice *device, void *error)
+wait_if_used (WgDevice *device, void *user_data)
 {
+  GError **error = user_data;
   WgPoolStats stats;
 
   wg_pool_get_stats (device, &stats);
-  if (stats.peak_used_bytes + stats.cached_bytes > 0 && *(GError **) error == NULL)
+  if (stats.peak_used_bytes + stats.cached_bytes > 0 && *error == NULL)
     wg_device_synchronize (device, error);
 }
 
-static json_t *
-drop_lost_variables (Console *self)
+/* Takes over @strv. */
+static WgTexts
+take_texts (char **strv)
 {
-  g_auto (GStrv) names = wg_interpreter_drop_gpu_variables (self->interpreter);
-  json_t *lost = json_array ();
-
-  for (char **name = names; *name; name++)
-    json_array_append_new (lost, wg_json_text (*name));
-  return lost;
+  return (WgTexts){ .items = (const char **) strv, .count = g_strv_length (strv) };
 }
 
-static json_t *
-handle_run (WgRequest *request, GError **error)
+static gboolean
+run_script (WgRequest *request, const WgConsoleRunRequest *body, WgConsoleRunReply *reply,
+            GError **error)
 {
-  Console *self = wg_server_get_state (request->server, &console_type);
-  g_autoptr (GError) fault = NULL;
+  Console *self = get_console (request);
+  g_autoptr (WgScriptError) script_error = NULL;
+  g_autoptr (GError) device_error = NULL;
   double began = wg_system_seconds ();
 
-  if (!follow_window (self, request->body, error)
-      || !(self->output = wg_console_output_start (request, self->interpreter, error)))
-    return NULL;
+  if (!choose_device (self, &body->device, error))
+    return FALSE;
+  self->output = wg_console_output_start (request, self->interpreter, error);
+  if (self->output == NULL)
+    return FALSE;
   wg_console_variables_release_gpus (self->variables);
-
-  g_autoptr (WgScriptError) failure = wg_interpreter_run (
-      self->interpreter, wg_json_get_text (request->body, "source", ""), -1, WG_RUN_INTERACTIVE);
+  script_error = wg_interpreter_run (self->interpreter, body->script, -1, WG_RUN_INTERACTIVE);
   wg_console_output_finish (g_steal_pointer (&self->output));
-  wg_device_foreach_known (wait_if_used, &fault);
+  wg_device_foreach_known (wait_if_used, &device_error);
 
-  gboolean is_lost =
-      (failure && failure->device_lost) || g_error_matches (fault, WG_ERROR, WG_ERROR_DEVICE_LOST);
-  json_t *lost = is_lost ? drop_lost_variables (self) : NULL;
-  gboolean is_news = !self->was_lost || json_array_size (lost) > 0;
-  json_t *result = describe_state (self);
+  reply->device_lost = (script_error != NULL && script_error->device_lost)
+                       || g_error_matches (device_error, WG_ERROR, WG_ERROR_DEVICE_LOST);
+  if (reply->device_lost)
+    reply->lost_variables = take_texts (wg_interpreter_drop_gpu_variables (self->interpreter));
+  reply->state = wg_console_variables_publish (self->variables, self->interpreter);
+  reply->seconds = wg_system_seconds () - began;
 
-  json_object_set_new (result, "seconds", wg_json_number (wg_system_seconds () - began));
-  if (failure)
-    json_object_set_new (result, "error", describe_failure (failure));
-  else if (fault && is_news)
-    json_object_set_new (result, "error",
-                         json_pack ("{s:s, s:o}", "kind", is_lost ? "DeviceLost" : "RuntimeError",
-                                    "message", shorten (fault->message)));
-  if (lost)
-    json_object_set_new (result, "lost", lost);
-  self->was_lost = is_lost;
-  return result;
+  /* A lost GPU fails every later wait too. Report that again only if it cost more variables. */
+  gboolean is_news = !self->loss_is_known || reply->lost_variables.count > 0;
+
+  if (script_error != NULL)
+    reply->failure = describe_script_error (script_error);
+  else if (device_error != NULL && is_news)
+    reply->failure = describe_device_error (device_error, reply->device_lost);
+  self->loss_is_known = reply->device_lost;
+  return TRUE;
 }
 
-static json_t *
-handle_receive (WgRequest *request, GError **error)
+static gboolean
+receive_tensor (WgRequest *request, const WgConsoleReceiveRequest *body,
+                WgConsoleReceiveReply *reply, GError **error)
 {
-  Console *self = wg_server_get_state (request->server, &console_type);
-  g_autoptr (WgSource) source =
-      follow_window (self, request->body, error)
-          ? wg_sources_resolve (request->server, json_object_get (request->body, "source"), error)
-          : NULL;
+  Console *self = get_console (request);
+  g_autoptr (WgSource) source = NULL;
+  g_autoptr (WgTensor) tensor = NULL;
   g_autofree char *notice = NULL;
-  g_autoptr (WgTensor) tensor =
-      source ? wg_source_load (source, wg_interpreter_get_default_device (self->interpreter),
-                               &notice, error)
-             : NULL;
 
+  if (!choose_device (self, &body->device, error))
+    return FALSE;
+  source = wg_sources_resolve (request->server, &body->tensor, error);
+  if (source == NULL)
+    return FALSE;
+  tensor = wg_source_load (source, wg_interpreter_get_default_device (self->interpreter), &notice,
+                           error);
   if (tensor == NULL)
-    return NULL;
-
-  g_autofree char *name = wg_interpreter_add_tensor (
-      self->interpreter, wg_json_get_text (request->body, "variable", ""), tensor);
-  json_t *result = describe_state (self);
-  json_object_set_new (result, "variable", wg_json_text (name));
-  json_object_set_new (result, "notice", wg_json_text (notice));
-  return result;
+    return FALSE;
+  reply->variable = wg_interpreter_add_tensor (self->interpreter, body->name, tensor);
+  reply->notice = g_steal_pointer (&notice);
+  reply->state = wg_console_variables_publish (self->variables, self->interpreter);
+  return TRUE;
 }
 
-static json_t *
-handle_complete (WgRequest *request, GError **error)
+static gboolean
+complete (WgRequest *request, const WgConsoleCompleteRequest *body, WgConsoleCompleteReply *reply,
+          GError **error)
 {
-  Console *self = wg_server_get_state (request->server, &console_type);
-  int n_replaced;
-  g_auto (GStrv) words = wg_interpreter_complete (
-      self->interpreter, wg_json_get_text (request->body, "text", ""), &n_replaced);
-  json_t *list = json_array ();
+  WgInterpreter *interpreter = get_console (request)->interpreter;
 
-  for (char **word = words; *word; word++)
-    json_array_append_new (list, wg_json_text (*word));
-  return json_pack ("{s:o, s:i}", "words", list, "typed_bytes", n_replaced);
+  reply->words =
+      take_texts (wg_interpreter_complete (interpreter, body->text, &reply->typed_bytes));
+  return TRUE;
 }
 
-const WgRequestType wg_console_requests[] = {
-  { "console-run", WG_LANE_CONSOLE, handle_run },
-  { "console-receive", WG_LANE_CONSOLE, handle_receive },
-  { "console-complete", WG_LANE_CONSOLE, handle_complete },
+const WgHandler wg_console_handlers[] = {
+  WG_HANDLER (wg_console_run_request, WG_LANE_CONSOLE, run_script),
+  WG_HANDLER (wg_console_receive_request, WG_LANE_CONSOLE, receive_tensor),
+  WG_HANDLER (wg_console_complete_request, WG_LANE_CONSOLE, complete),
   { NULL },
 };

@@ -6,27 +6,29 @@
 #include "ops/wg-view.h"
 #include "server/wg-sources.h"
 
-/* A sparse tensor is drawn through a dense copy. */
+/* A sparse tensor is drawn through a dense copy, so a larger one is not drawn. */
 #define MOST_SPARSE_ELEMENTS (1 << 24)
 
+/* What a variable was when it was last published. */
 typedef struct
 {
   char *fingerprint;
-  WgStorage *storage; /* a reference, so that its address is not reused; NULL for a GPU's */
+  gboolean is_on_gpu;
+  WgStorage *storage; /* on the CPU, a reference that keeps its address from being used again */
   int64_t version;
-} Published;
+} Snapshot;
 
 struct WgConsoleVariables
 {
   WgServer *server;
-  GHashTable *by_key;
+  GHashTable *snapshots; /* by key */
   int64_t last_version;
 };
 
 static void
-published_free (void *data)
+snapshot_free (void *data)
 {
-  Published *self = data;
+  Snapshot *self = data;
 
   g_free (self->fingerprint);
   g_clear_pointer (&self->storage, wg_storage_unref);
@@ -34,91 +36,112 @@ published_free (void *data)
 }
 
 static GHashTable *
-table_new (void)
+snapshots_new (void)
 {
-  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, published_free);
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, snapshot_free);
 }
 
 WgConsoleVariables *
 wg_console_variables_new (WgServer *server)
 {
-  return g_memdup2 (&(WgConsoleVariables){ server, table_new () }, sizeof (WgConsoleVariables));
+  WgConsoleVariables *self = g_new0 (WgConsoleVariables, 1);
+
+  self->server = server;
+  self->snapshots = snapshots_new ();
+  return self;
 }
 
 void
 wg_console_variables_free (WgConsoleVariables *self)
 {
-  g_hash_table_unref (self->by_key);
+  g_hash_table_unref (self->snapshots);
   g_free (self);
 }
 
 void
 wg_console_variables_release_gpus (WgConsoleVariables *self)
 {
-  gboolean any = FALSE;
-  GHashTableIter entries;
-  void *key, *published;
+  gboolean released_any = FALSE;
+  GHashTableIter iter;
+  void *key;
+  void *value;
 
-  for (g_hash_table_iter_init (&entries, self->by_key);
-       g_hash_table_iter_next (&entries, &key, &published);)
-    if (((Published *) published)->storage == NULL)
-      {
-        wg_server_publish (self->server, key, NULL);
-        any = TRUE;
-      }
-  if (any)
+  g_hash_table_iter_init (&iter, self->snapshots);
+  while (g_hash_table_iter_next (&iter, &key, &value))
+    {
+      const Snapshot *snapshot = value;
+
+      if (snapshot->is_on_gpu)
+        {
+          wg_server_publish (self->server, key, NULL);
+          released_any = TRUE;
+        }
+    }
+  if (released_any)
     wg_sources_drop_caches (self->server);
 }
 
 static const WgTensor *
-get_elements (const WgTensor *x)
+get_elements (const WgTensor *tensor)
 {
-  return wg_tensor_is_sparse (x) ? x->sparse_values : x;
+  return wg_tensor_is_sparse (tensor) ? tensor->sparse_values : tensor;
 }
 
+/* A text that changes when the tensor is replaced or written to. */
 static char *
-take_fingerprint (const WgTensor *x)
+take_fingerprint (const WgTensor *tensor)
 {
-  const WgTensor *elements = get_elements (x);
+  const WgTensor *elements = get_elements (tensor);
+  char strides[WG_SHAPE_TEXT_SIZE] = "";
 
-  return g_strdup_printf (
-      "%p %lld %d %lld %s %s", (void *) elements->storage,
-      (long long) wg_tensor_get_version (elements), x->dtype, (long long) elements->offset,
-      wg_shape_text (x),
-      wg_write_shape ((char[WG_SHAPE_TEXT_SIZE]){ 0 }, elements->strides, elements->ndim));
+  wg_write_shape (strides, elements->strides, elements->ndim);
+  return g_strdup_printf ("%p %lld %d %lld %s %s", (void *) elements->storage,
+                          (long long) wg_tensor_get_version (elements), tensor->dtype,
+                          (long long) elements->offset, wg_shape_text (tensor), strides);
 }
 
-/* NULL if it cannot be looked at. */
+/* NULL if the tensor cannot be looked at. */
 static WgSource *
-make_source (WgTensor *x)
+make_source (WgTensor *tensor)
 {
-  g_auto (WgScope) s = WG_SCOPE_INIT;
+  if (!wg_tensor_is_sparse (tensor))
+    return wg_source_new_for_tensor (tensor, NULL);
+  if (tensor->numel > MOST_SPARSE_ELEMENTS)
+    return NULL;
 
-  if (wg_tensor_is_sparse (x))
-    x = x->numel <= MOST_SPARSE_ELEMENTS ? wg_to_dense (&s, wg_detach (&s, x)) : NULL;
-  return x ? wg_source_new_for_tensor (x, NULL) : NULL;
+  g_auto (WgScope) scope = WG_SCOPE_INIT;
+  WgTensor *dense = wg_to_dense (&scope, wg_detach (&scope, tensor));
+
+  return dense != NULL ? wg_source_new_for_tensor (dense, NULL) : NULL;
 }
 
-/* Sets *@changed as well as it can be told: a GPU's storage may have been freed and made again. */
-static Published *
-publish (WgConsoleVariables *self, const char *key, WgTensor *x, gboolean *changed)
+/* Sets *@changed if the fingerprint is new. On a GPU that can miss a change, because new storage
+ * may get the address of freed storage. So a GPU's tensor always gets a new version. */
+static Snapshot *
+publish (WgConsoleVariables *self, const char *key, WgTensor *tensor, gboolean *changed)
 {
-  const Published *before = g_hash_table_lookup (self->by_key, key);
-  Published *now = g_new0 (Published, 1);
+  const Snapshot *before = g_hash_table_lookup (self->snapshots, key);
+  Snapshot *now = g_new0 (Snapshot, 1);
 
-  now->fingerprint = take_fingerprint (x);
-  now->storage = wg_device_is_cpu (x->device) ? wg_storage_ref (get_elements (x)->storage) : NULL;
+  now->fingerprint = take_fingerprint (tensor);
+  now->is_on_gpu = !wg_device_is_cpu (tensor->device);
+  if (!now->is_on_gpu)
+    now->storage = wg_storage_ref (get_elements (tensor)->storage);
+
   *changed = before == NULL || !g_str_equal (before->fingerprint, now->fingerprint);
-  now->version = *changed || before->storage == NULL ? ++self->last_version : before->version;
-  if (*changed || before->storage == NULL)
+  if (*changed || before->is_on_gpu)
     {
-      g_autoptr (WgSource) source = make_source (x);
+      g_autoptr (WgSource) source = make_source (tensor);
 
       wg_server_publish (self->server, key, source);
+      now->version = ++self->last_version;
     }
+  else
+    now->version = before->version;
   return now;
 }
 
+/* Counts storages from 1, in the order in which they are met. */
 static int
 number_storage (GHashTable *numbers, WgStorage *storage)
 {
@@ -127,40 +150,60 @@ number_storage (GHashTable *numbers, WgStorage *storage)
   return GPOINTER_TO_INT (g_hash_table_lookup (numbers, storage));
 }
 
+static WgConsoleDeviceKind
+get_device_kind (const WgDevice *device)
+{
+  return wg_device_is_cpu (device) ? WG_CONSOLE_ON_CPU : WG_CONSOLE_ON_GPU;
+}
+
 static void
-withdraw (void *key, void *published, void *server)
+withdraw (void *key, void *snapshot, void *server)
 {
   wg_server_publish (server, key, NULL);
 }
 
-json_t *
+WgConsoleState
 wg_console_variables_publish (WgConsoleVariables *self, WgInterpreter *interpreter)
 {
   g_autoptr (GPtrArray) variables = wg_interpreter_list_variables (interpreter);
-  g_autoptr (GHashTable) storages = g_hash_table_new (NULL, NULL);
-  GHashTable *current = table_new ();
-  json_t *items = json_array ();
+  g_autoptr (GHashTable) storage_numbers = g_hash_table_new (NULL, NULL);
+  GHashTable *snapshots = snapshots_new ();
+  WgConsoleState state = {
+    .variables = { .items = g_new (WgConsoleVariable, variables->len), .count = variables->len },
+    .default_device_kind = get_device_kind (wg_interpreter_get_default_device (interpreter)),
+  };
 
   for (guint i = 0; i < variables->len; i++)
     {
-      const WgVariable *variable = variables->pdata[i];
-      WgTensor *x = variable->tensor;
+      const WgVariable *variable = g_ptr_array_index (variables, i);
+      WgTensor *tensor = variable->tensor;
       char *key = g_strconcat ("variable:", variable->name, NULL);
       gboolean changed;
-      Published *published = publish (self, key, x, &changed);
+      Snapshot *snapshot = publish (self, key, tensor, &changed);
+      WgTensorInfo info = {
+        .id = { .kind = WG_TENSOR_ID_PUBLISHED,
+                .key = g_strdup (key),
+                .version = snapshot->version },
+        .dtype = g_strdup (wg_dtype_name (tensor->dtype)),
+        .shape = wg_integers_copy (tensor->shape, tensor->ndim),
+      };
 
-      json_array_append_new (
-          items, json_pack ("{s:s, s:s, s:s, s:o, s:s, s:i, s:I, s:b, s:b}", "name", variable->name,
-                            "key", key, "dtype", wg_dtype_name (x->dtype), "shape",
-                            wg_json_integers (x->shape, x->ndim), "device", x->device->id,
-                            "storage", number_storage (storages, get_elements (x)->storage),
-                            "version", (json_int_t) published->version, "changed", changed, "array",
-                            variable->is_array));
-      g_hash_table_remove (self->by_key, key);
-      g_hash_table_replace (current, key, published);
+      state.variables.items[i] = (WgConsoleVariable){
+        .name = g_strdup (variable->name),
+        .tensor = info,
+        .device = g_strdup (tensor->device->id),
+        .device_kind = get_device_kind (tensor->device),
+        .storage = number_storage (storage_numbers, get_elements (tensor)->storage),
+        .changed = changed,
+        .is_array = variable->is_array,
+      };
+      g_hash_table_remove (self->snapshots, key);
+      g_hash_table_replace (snapshots, key, snapshot);
     }
-  g_hash_table_foreach (self->by_key, withdraw, self->server);
-  g_hash_table_unref (self->by_key);
-  self->by_key = current;
-  return items;
+
+  /* The old snapshots that are left belong to variables that have gone. */
+  g_hash_table_foreach (self->snapshots, withdraw, self->server);
+  g_hash_table_unref (self->snapshots);
+  self->snapshots = snapshots;
+  return state;
 }

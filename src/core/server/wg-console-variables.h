@@ -1,6 +1,7 @@
 /* Publishes the console's tensors as sources, so that the viewer can look at them. */
 #pragma once
 
+#include "protocol/wg-console-messages.h"
 #include "script/wg-interpreter.h"
 #include "server/wg-server.h"
 
@@ -9,9 +10,10 @@ typedef struct WgConsoleVariables WgConsoleVariables;
 WgConsoleVariables *wg_console_variables_new (WgServer *server);
 void wg_console_variables_free (WgConsoleVariables *self);
 
-/* Call before a script runs: what it deletes on a GPU must really be freed. */
+/* Withdraws the tensors that are on GPUs. Call it before a script runs, so that deleting one of
+ * them really frees its memory. */
 void wg_console_variables_release_gpus (WgConsoleVariables *self);
 
-/* A new array of {"name", "key", "dtype", "shape", "device", "storage", "version", "changed",
- * "array"}. Equal storages share memory, and the version differs whenever the values may. */
-json_t *wg_console_variables_publish (WgConsoleVariables *self, WgInterpreter *interpreter);
+/* Publishes the interpreter's variables, and describes them for a reply, which then owns the
+ * description. A variable's id gets a new version whenever its values may have changed. */
+WgConsoleState wg_console_variables_publish (WgConsoleVariables *self, WgInterpreter *interpreter);

@@ -1,35 +1,49 @@
-/* Requests about whole files: open, close, scan, and whether one has been rewritten. Long lists go
- * out as progress, in batches that the window can parse between two frames. */
+/* Opens, closes and scans files, and tells whether one has been rewritten. */
 #include <sys/stat.h>
 
 #include "inspect/wg-selection.h"
 #include "inspect/wg-statistics.h"
+#include "protocol/wg-file-messages.h"
+#include "server/wg-handlers.h"
+#include "server/wg-reporter.h"
 #include "server/wg-sources.h"
 
-#define ENTRIES_PER_BATCH 500
-#define STATS_PER_BATCH 200
+#define ENTRIES_PER_PART 500
+#define SCANS_PER_PART 200
 #define MOST_METADATA 200
 #define LONGEST_METADATUM 300
 
-static json_t *
+/* Scanning even an empty tensor costs about as much as this many elements. */
+#define WORK_PER_ENTRY 4096.0
+
+static char *
+abridge (const char *text)
+{
+  if (g_utf8_strlen (text, -1) <= LONGEST_METADATUM)
+    return g_strdup (text);
+
+  g_autofree char *start = g_utf8_substring (text, 0, LONGEST_METADATUM);
+
+  return g_strconcat (start, "…", NULL);
+}
+
+static WgMetadata
 abridge_metadata (json_t *metadata)
 {
-  json_t *abridged = json_object (), *value;
+  WgMetadata abridged = { .items = g_new (WgMetadatum, MOST_METADATA) };
   const char *key;
+  json_t *value;
 
   json_object_foreach (metadata, key, value)
-    if (json_object_size (abridged) < MOST_METADATA && json_is_string (value)
-        && strlen (key) <= LONGEST_METADATUM)
-      {
-        const char *text = json_string_value (value);
-        gboolean is_long = g_utf8_strlen (text, -1) > LONGEST_METADATUM;
-
-        json_object_set_new (
-            abridged, key,
-            is_long ? json_sprintf (
-                "%.*s…", (int) (g_utf8_offset_to_pointer (text, LONGEST_METADATUM) - text), text)
-                    : json_string (text));
-      }
+    {
+      if (abridged.count == MOST_METADATA)
+        break;
+      if (json_is_string (value) && strlen (key) <= LONGEST_METADATUM)
+        abridged.items[abridged.count++] = (WgMetadatum){
+          .key = g_strdup (key),
+          .value = abridge (json_string_value (value)),
+        };
+    }
   return abridged;
 }
 
@@ -40,34 +54,61 @@ order_by_name (const void *a, const void *b, void *file)
                      wg_file_get_entry (file, *(const guint *) b)->name);
 }
 
-/* The entries' indices as they are listed. The order of a safetensors file means nothing, so there
- * layer 2 comes before layer 10. Python numbers come last, and only if they are not finite. */
+/* The indices of the entries, in the order in which they are listed. */
 static GArray *
 list_entries (WgFile *file)
 {
   GArray *order = g_array_new (FALSE, FALSE, sizeof (guint));
-  const WgEntry *number;
 
   for (guint i = 0; i < file->entries->len; i++)
     g_array_append_val (order, i);
+
+  /* The order of a safetensors file means nothing, so sort it with layer 2 before layer 10. */
   if (g_str_equal (file->format, "safetensors") || g_str_equal (file->format, "sharded"))
     g_array_sort_with_data (order, order_by_name, file);
-  for (guint i = file->entries->len; (number = wg_selection_get (file, i)) != NULL; i++)
-    if (wg_number_is_nonfinite (number))
+
+  /* A checkpoint's Python numbers are listed only if they are not finite, as a NaN loss is. */
+  for (guint i = file->entries->len; wg_selection_get (file, i) != NULL; i++)
+    if (wg_number_is_nonfinite (wg_selection_get (file, i)))
       g_array_append_val (order, i);
   return order;
 }
 
-static json_t *
-describe_entry (const WgFile *file, guint index)
+static const WgEntry *
+get_listed (const WgFile *file, const GArray *order, size_t position)
 {
-  const WgEntry *entry = wg_selection_get (file, index);
-  json_t *object = wg_entry_to_json (entry);
+  return wg_selection_get (file, g_array_index (order, guint, position));
+}
 
-  json_object_set_new (object, "entry", json_integer (index));
-  if (entry->is_text)
-    json_object_set_new (object, "text", json_true ());
-  return object;
+/* Sends one part, which begins at position @first of the listing. */
+static void
+send_entries (WgRequest *request, const WgFile *file, const GArray *order, guint first)
+{
+  WgListedEntry listed[ENTRIES_PER_PART];
+  WgEntryProblem problems[ENTRIES_PER_PART];
+  WgFileOpenPart part = {
+    .entries = { .items = listed, .count = MIN (ENTRIES_PER_PART, order->len - first) },
+  };
+
+  for (size_t i = 0; i < part.entries.count; i++)
+    {
+      const WgEntry *entry = get_listed (file, order, first + i);
+
+      listed[i] = (WgListedEntry){
+        .name = entry->name,
+        .entry = (int) g_array_index (order, guint, first + i),
+        .dtype = entry->dtype,
+      };
+      if (entry->unsupported == NULL)
+        listed[i].shape = (WgIntegers){ .items = entry->shape, .count = entry->ndim };
+      else
+        {
+          problems[i] =
+              (WgEntryProblem){ .message = entry->unsupported, .is_text = entry->is_text };
+          listed[i].problem = &problems[i];
+        }
+    }
+  wg_request_send_progress (request, (double) first / order->len, &part);
 }
 
 static gboolean
@@ -76,52 +117,41 @@ is_wanted (double fraction, void *request)
   return wg_request_check (request, NULL);
 }
 
-/* {"path", "raw", "offset"} opens a file under the number {"file"}. It sends {"tensors"} in
- * batches, and gives {"format", "metadata", "notice"}. */
-static json_t *
-open_file (WgRequest *request, GError **error)
+static gboolean
+open_file (WgRequest *request, const WgFileOpenRequest *body, WgFileOpenReply *reply,
+           GError **error)
 {
-  g_autofree char *path = wg_json_dup_path (request->body, "path");
-  WgFileOptions options = { wg_json_get_text (request->body, "raw", NULL),
-                            wg_json_get_int (request->body, "offset", 0),
-                            &(WgProgress){ is_wanted, request } };
-  int64_t number = wg_json_get_int (request->body, "file", 0);
-  g_autoptr (WgFile) file = NULL;
-  g_autoptr (GArray) order = NULL;
+  WgProgress progress = { .report = is_wanted, .user_data = request };
+  WgFileOptions options = { .raw = body->raw, .offset = body->offset, .progress = &progress };
+  g_autoptr (WgFile) file = wg_file_open (body->path, &options, error);
 
-  if (path == NULL)
-    return wg_fail_null (error, WG_ERROR_USAGE, _ ("The request names no file."));
-  if ((file = wg_file_open (path, &options, error)) == NULL)
-    return NULL;
+  if (file == NULL)
+    return FALSE;
 
-  wg_sources_add_file (request->server, number, file);
-  order = list_entries (file);
-  for (guint first = 0; first < order->len; first += ENTRIES_PER_BATCH)
-    {
-      json_t *batch = json_array ();
+  g_autoptr (GArray) order = list_entries (file);
 
-      for (guint i = first; i < MIN (first + ENTRIES_PER_BATCH, order->len); i++)
-        json_array_append_new (batch, describe_entry (file, g_array_index (order, guint, i)));
-      wg_request_send_progress (request, json_pack ("{so}", "tensors", batch), NULL);
-    }
+  wg_sources_add_file (request->server, body->file, file);
+  for (guint first = 0; first < order->len; first += ENTRIES_PER_PART)
+    send_entries (request, file, order, first);
   if (!wg_request_check (request, error))
     {
-      wg_sources_remove_file (request->server, number);
-      return NULL;
+      wg_sources_remove_file (request->server, body->file);
+      return FALSE;
     }
-  return json_pack ("{so ss so}", "notice", wg_json_text (file->notice->str), "format",
-                    file->format, "metadata", abridge_metadata (file->metadata));
+  reply->format = g_strdup (file->format);
+  reply->metadata = abridge_metadata (file->metadata);
+  reply->notice = g_strdup (file->notice->str);
+  return TRUE;
 }
 
-/* {"file"}. */
-static json_t *
-close_file (WgRequest *request, GError **error)
+static gboolean
+close_file (WgRequest *request, const WgFileRequest *body, WgNothing *reply, GError **error)
 {
-  wg_sources_remove_file (request->server, wg_json_get_int (request->body, "file", 0));
-
-  return json_object ();
+  wg_sources_remove_file (request->server, body->file);
+  return TRUE;
 }
 
+/* A number that changes whenever the file at @path is written or replaced. */
 static guint
 stamp_path (const char *path)
 {
@@ -136,100 +166,117 @@ stamp_path (const char *path)
   return g_str_hash (text);
 }
 
-/* {"path", "file"} gives {"changed", "stamp"}. The stamp stays the same once writing has stopped.
- * The window asks rather than being told, since network file systems send no notifications. */
-static json_t *
-check_file (WgRequest *request, GError **error)
+static gboolean
+check_file (WgRequest *request, const WgFileCheckRequest *body, WgFileCheckReply *reply,
+            GError **error)
 {
-  g_autofree char *path = wg_json_dup_path (request->body, "path");
-  g_autoptr (WgFile) file = wg_request_get_file (request, "file", NULL);
-  json_int_t stamp = path != NULL ? stamp_path (path) : 0;
-  GHashTableIter iter;
-  void *part;
+  g_autoptr (WgFile) file = wg_sources_find_file (request->server, body->file, NULL);
 
+  reply->stamp = stamp_path (body->path);
   if (file != NULL)
-    for (g_hash_table_iter_init (&iter, file->stores); g_hash_table_iter_next (&iter, &part, NULL);)
-      stamp += stamp_path (part);
-  return json_pack ("{sb sI}", "changed", file == NULL || wg_file_has_changed (file), "stamp",
-                    stamp);
+    {
+      g_autofree const char **paths = wg_file_list_paths (file);
+
+      for (const char **path = paths; *path != NULL; path++)
+        reply->stamp += stamp_path (*path);
+    }
+  reply->changed = file == NULL || wg_file_has_changed (file);
+  return TRUE;
 }
 
 static double
 count_work (const WgEntry *entry)
 {
-  /* Even an empty tensor costs about as much as this many elements. */
-  return 4096.0 + (entry->source != NULL ? entry->source->count : 0);
+  return WORK_PER_ENTRY + (entry->source != NULL ? entry->source->count : 0);
 }
 
-/* An entry that cannot be read gives {"unsupported"} and stops no other. */
-static json_t *
-scan_entry (const WgEntry *entry, WgReporter *reporter, GError **error)
+/* An entry that cannot be read stops no other. So this fails only if the whole scan must end. */
+static gboolean
+scan_entry (const WgEntry *entry, const WgProgress *progress, WgScannedEntry *scanned,
+            GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  json_t *object;
-  WgStats stats;
 
   if (entry->source == NULL)
-    return json_object ();
-  if (!wg_stats_compute (entry->source, &reporter->progress, &stats, &failure))
+    scanned->outcome = WG_SCAN_SKIPPED;
+  else if (wg_stats_compute (entry->source, progress, &scanned->stats, &failure))
+    scanned->outcome = WG_SCAN_DONE;
+  else if (failure->code != WG_ERROR_CANCELLED && failure->code != WG_ERROR_CHANGED)
     {
-      if (failure->code != WG_ERROR_CANCELLED && failure->code != WG_ERROR_CHANGED)
-        return json_pack ("{so}", "unsupported", wg_json_text (failure->message));
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return NULL;
+      scanned->outcome = WG_SCAN_FAILED;
+      scanned->problem = g_strdup (failure->message);
     }
-  object = json_object ();
-  wg_stats_to_json (&stats, entry->ndim, entry->shape, object);
-  return object;
+  else
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  return TRUE;
 }
 
-/* {"file"} sends {"first", "stats", "fraction"} in batches, in the order of the listing. */
-static json_t *
-scan_file (WgRequest *request, GError **error)
+static void
+clear_scanned (void *data)
 {
-  g_autoptr (WgFile) file = wg_request_get_file (request, "file", error);
-  g_autoptr (json_t) batch = json_array ();
-  g_autoptr (GArray) order = file != NULL ? list_entries (file) : NULL;
-  WgReporter reporter, batches;
-  double total = 0;
+  WgScannedEntry *scanned = data;
+
+  g_free ((char *) scanned->problem);
+}
+
+/* Sends and empties @unsent, whose entries end before position @end of the listing. */
+static void
+send_scanned (WgRequest *request, GArray *unsent, guint end, double fraction)
+{
+  WgFileScanPart part = {
+    .first = (int) (end - unsent->len),
+    .entries = { .items = &g_array_index (unsent, WgScannedEntry, 0), .count = unsent->len },
+  };
+
+  wg_request_send_progress (request, fraction, &part);
+  g_array_set_size (unsent, 0);
+}
+
+static gboolean
+scan_file (WgRequest *request, const WgFileRequest *body, WgNothing *reply, GError **error)
+{
+  g_autoptr (WgFile) file = wg_sources_find_file (request->server, body->file, error);
 
   if (file == NULL)
-    return NULL;
+    return FALSE;
+
+  g_autoptr (GArray) order = list_entries (file);
+  g_autoptr (GArray) unsent = g_array_new (FALSE, FALSE, sizeof (WgScannedEntry));
+  WgReporter reporter;
+  WgReporter part_timer;
+  double total_work = 0;
+
+  g_array_set_clear_func (unsent, clear_scanned);
   for (guint i = 0; i < order->len; i++)
-    total += count_work (wg_selection_get (file, g_array_index (order, guint, i)));
+    total_work += count_work (get_listed (file, order, i));
   wg_reporter_init (&reporter, request);
-  wg_reporter_init (&batches, request);
+  wg_reporter_init (&part_timer, request);
 
   for (guint i = 0; i < order->len; i++)
     {
-      const WgEntry *entry = wg_selection_get (file, g_array_index (order, guint, i));
-      json_t *stats;
+      const WgEntry *entry = get_listed (file, order, i);
+      WgScannedEntry scanned = { 0 };
+      gboolean is_last = i + 1 == order->len;
 
-      reporter.share = count_work (entry) / total;
+      reporter.share = count_work (entry) / total_work;
       if (!wg_request_check (request, error)
-          || (stats = scan_entry (entry, &reporter, error)) == NULL)
-        return NULL;
-      reporter.from += reporter.share;
-      json_array_append_new (batch, stats);
-      if (wg_reporter_is_due (&batches) || json_array_size (batch) == STATS_PER_BATCH
-          || i + 1 == order->len)
-        {
-          int first = (int) (i + 1 - json_array_size (batch));
-
-          wg_request_send_progress (
-              request,
-              json_pack ("{si so sf}", "first", first, "stats", batch, "fraction", reporter.from),
-              NULL);
-          batch = json_array ();
-        }
+          || !scan_entry (entry, &reporter.progress, &scanned, error))
+        return FALSE;
+      reporter.done += reporter.share;
+      g_array_append_val (unsent, scanned);
+      if (wg_reporter_is_due (&part_timer) || unsent->len == SCANS_PER_PART || is_last)
+        send_scanned (request, unsent, i + 1, reporter.done);
     }
-  return json_object ();
+  return TRUE;
 }
 
-const WgRequestType wg_file_requests[] = {
-  { "file-open", WG_LANE_VIEW, open_file },
-  { "file-close", WG_LANE_QUICK, close_file },
-  { "file-check", WG_LANE_QUICK, check_file },
-  { "file-scan", WG_LANE_SCAN, scan_file },
+const WgHandler wg_file_handlers[] = {
+  WG_HANDLER (wg_file_open_request, WG_LANE_VIEW, open_file),
+  WG_HANDLER (wg_file_close_request, WG_LANE_QUICK, close_file),
+  WG_HANDLER (wg_file_check_request, WG_LANE_QUICK, check_file),
+  WG_HANDLER (wg_file_scan_request, WG_LANE_SCAN, scan_file),
   { NULL },
 };

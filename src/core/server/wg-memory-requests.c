@@ -1,8 +1,9 @@
-/* "memory": what this server's tensors hold on each device. */
+/* Tells what this server's tensors hold on each device. */
 #include <unistd.h>
 
 #include "device/wg-pool.h"
-#include "server/wg-server.h"
+#include "protocol/wg-memory-messages.h"
+#include "server/wg-handlers.h"
 
 static void
 add_device (WgDevice *device, void *devices)
@@ -10,22 +11,28 @@ add_device (WgDevice *device, void *devices)
   WgPoolStats stats;
 
   wg_pool_get_stats (device, &stats);
-  json_object_set_new (devices, device->id,
-                       json_pack ("{s:I, s:I, s:I}", "used_bytes", (json_int_t) stats.used_bytes,
-                                  "cached_bytes", (json_int_t) stats.cached_bytes,
-                                  "largest_free_block", (json_int_t) stats.largest_free_block));
+
+  WgDeviceMemory memory = {
+    .device = g_strdup (device->id),
+    .used_bytes = (int64_t) stats.used_bytes,
+    .cached_bytes = (int64_t) stats.cached_bytes,
+  };
+
+  g_array_append_val (devices, memory);
 }
 
-static json_t *
-handle_memory (WgRequest *request, GError **error)
+static gboolean
+report_memory (WgRequest *request, const WgNothing *body, WgMemoryReply *reply, GError **error)
 {
-  json_t *devices = json_object ();
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (WgDeviceMemory));
 
   wg_device_foreach_known (add_device, devices);
-  return json_pack ("{s:i, s:o}", "pid", (int) getpid (), "devices", devices);
+  reply->pid = getpid ();
+  reply->devices.items = g_array_steal (devices, &reply->devices.count);
+  return TRUE;
 }
 
-const WgRequestType wg_memory_requests[] = {
-  { "memory", WG_LANE_QUICK, handle_memory },
+const WgHandler wg_memory_handlers[] = {
+  WG_HANDLER (wg_memory_request, WG_LANE_QUICK, report_memory),
   { NULL },
 };

@@ -2,29 +2,50 @@
 #include "server/wg-server.h"
 
 #include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define MOST_THREADS_PER_LANE 3
+#include "server/wg-handlers.h"
 
-/* Scripts recurse on the C stack, and a thread's default follows the user's ulimit. */
+#define MOST_THREADS_PER_LANE 3
+#define CHUNK_BYTES (1 << 16)
+
+/* Scripts recurse on the C stack, and the default size, which follows ulimit, may be too small. */
 #define STACK_BYTES (64 << 20)
 
 typedef struct
 {
+  int most_threads;
+  int niceness;
+} LaneRules;
+
+/* Pictures and scans use every core, so they run at a lower priority than the window. */
+static const LaneRules lane_rules[WG_N_LANES] = {
+  [WG_LANE_CONSOLE] = { .most_threads = 1 },
+  [WG_LANE_QUICK] = { .most_threads = 1 },
+  [WG_LANE_VIEW] = { .most_threads = MOST_THREADS_PER_LANE, .niceness = 5 },
+  [WG_LANE_SCAN] = { .most_threads = MOST_THREADS_PER_LANE, .niceness = 15 },
+};
+
+typedef struct
+{
   WgRequest request;
-  const WgRequestType *type;
+  const WgHandler *handler;
+  WgMessage *message;
 } Job;
 
 typedef struct
 {
   WgServer *server;
+  const LaneRules *rules;
   GQueue waiting;
   pthread_cond_t changed;
   pthread_t threads[MOST_THREADS_PER_LANE];
-  int n_threads, n_idle;
+  int n_threads;
+  int n_idle;
 } Lane;
 
 typedef struct
@@ -40,25 +61,15 @@ struct WgServer
 
   pthread_mutex_t lock;
   Lane lanes[WG_N_LANES];
-  GHashTable *jobs; /* waiting or running, by id */
-  GHashTable *sources;
+  GHashTable *jobs;    /* waiting or running, by id */
+  GHashTable *sources; /* those that are published, by key */
   gboolean closing;
 
   pthread_mutex_t states_lock; /* recursive: one state may ask for another as it is made */
   GArray *states;
 };
 
-static const int lane_widths[WG_N_LANES] = {
-  [WG_LANE_CONSOLE] = 1,
-  [WG_LANE_QUICK] = 1,
-  [WG_LANE_VIEW] = MOST_THREADS_PER_LANE,
-  [WG_LANE_SCAN] = MOST_THREADS_PER_LANE,
-};
-
-/* Pictures and scans use every core, and must yield them to the window. */
-static const int lane_niceness[WG_N_LANES] = { [WG_LANE_VIEW] = 5, [WG_LANE_SCAN] = 15 };
-
-/* A failure means that the client has gone, which the reader notices. */
+/* A failure means that the client has gone. It is ignored, since the input then ends as well. */
 static void
 write_all (int fd, const char *data, size_t length)
 {
@@ -73,7 +84,7 @@ write_all (int fd, const char *data, size_t length)
     }
 }
 
-/* Takes over @message. */
+/* Takes over @message. If it is too large, an error is sent in its place. */
 static void
 send_message (WgServer *self, WgMessage *message)
 {
@@ -95,10 +106,12 @@ send_message (WgServer *self, WgMessage *message)
 }
 
 void
-wg_request_send_progress (WgRequest *self, json_t *body, GBytes *payload)
+wg_request_send_progress (WgRequest *self, double fraction, const void *part)
 {
-  send_message (self->server, wg_message_new (WG_MESSAGE_PROGRESS, self->id, NULL, body, payload));
-  json_decref (body);
+  WgProgressBody progress = { .fraction = isfinite (fraction) ? fraction : 0,
+                              .part = (void *) part };
+
+  send_message (self->server, wg_message_new_progress (self->id, self->type, &progress));
 }
 
 gboolean
@@ -114,23 +127,45 @@ free_job (void *data)
 {
   Job *job = data;
 
-  json_decref (job->request.body);
+  wg_message_free (job->message);
   g_object_unref (job->request.cancellable);
-  g_clear_pointer (&job->request.reply_payload, g_bytes_unref);
   g_free (job);
 }
 
+/* Gives the result, or NULL with @error set. */
 static WgMessage *
-answer (Job *job)
+run_handler (Job *job, GError **error)
 {
   WgRequest *request = &job->request;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (json_t) body =
-      wg_request_check (request, &error) ? job->type->handle (request, &error) : NULL;
+  const WgRequestType *type = request->type;
 
-  if (error != NULL)
-    return wg_message_new_error (request->id, error);
-  return wg_message_new (WG_MESSAGE_RESULT, request->id, NULL, body, request->reply_payload);
+  if (!wg_request_check (request, error))
+    return NULL;
+
+  void *body = wg_message_decode (job->message, type->body, error);
+
+  if (body == NULL)
+    return NULL;
+
+  void *reply = g_malloc0 (type->reply->size);
+  WgMessage *result = NULL;
+
+  if (job->handler->handle (request, body, reply, error))
+    result = wg_message_new_result (request->id, type, reply);
+  wg_value_free (type->reply, reply);
+  wg_value_free (type->body, body);
+  return result;
+}
+
+static void
+answer (WgServer *self, Job *job)
+{
+  g_autoptr (GError) error = NULL;
+  WgMessage *message = run_handler (job, &error);
+
+  if (message == NULL)
+    message = wg_message_new_error (job->request.id, error);
+  send_message (self, message);
 }
 
 static void *
@@ -139,9 +174,9 @@ run_lane (void *data)
   Lane *lane = data;
   WgServer *self = lane->server;
 
-  /* The lane's worker threads inherit this. */
+  /* The threads that this one starts inherit its priority. */
   setpriority (PRIO_PROCESS, gettid (),
-               getpriority (PRIO_PROCESS, gettid ()) + lane_niceness[lane - self->lanes]);
+               getpriority (PRIO_PROCESS, gettid ()) + lane->rules->niceness);
 
   pthread_mutex_lock (&self->lock);
   while (!self->closing || lane->waiting.length > 0)
@@ -156,7 +191,7 @@ run_lane (void *data)
           continue;
         }
       pthread_mutex_unlock (&self->lock);
-      send_message (self, answer (job));
+      answer (self, job);
       pthread_mutex_lock (&self->lock);
       g_hash_table_remove (self->jobs, &job->request.id);
     }
@@ -176,97 +211,119 @@ start_thread (Lane *lane)
   pthread_attr_destroy (&attributes);
 }
 
-static const WgRequestType *
-find_request_type (const char *name)
-{
-#define TABLE_ADDRESS(area) wg_##area##_requests,
-  static const WgRequestType *const tables[] = { WG_REQUEST_TABLES (TABLE_ADDRESS) };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (tables); i++)
-    for (const WgRequestType *type = tables[i]; type->name != NULL; type++)
-      if (g_str_equal (type->name, name))
-        return type;
-  return NULL;
-}
-
-/* Call with the lock held. */
+/* Call with the lock held. Takes over @message if it succeeds. */
 static gboolean
-queue_request (WgServer *self, const WgMessage *message, GError **error)
+queue_request (WgServer *self, WgMessage *message, GError **error)
 {
-  const WgRequestType *type = find_request_type (message->name);
-  Lane *lane;
-  Job *job;
+  const WgHandler *handler = wg_handlers_find (message->name);
 
-  if (type == NULL)
+  if (handler == NULL)
     return wg_fail (error, WG_ERROR_USAGE, _ ("There is no request “%s”."), message->name);
   if (g_hash_table_contains (self->jobs, &message->id))
     return wg_fail (error, WG_ERROR_USAGE, _ ("A request with this number is still running."));
 
-  lane = &self->lanes[type->lane];
-  if (lane->n_idle <= (int) lane->waiting.length && lane->n_threads < lane_widths[type->lane])
+  Lane *lane = &self->lanes[handler->lane];
+  gboolean has_spare_thread = lane->n_idle > (int) lane->waiting.length;
+
+  if (!has_spare_thread && lane->n_threads < lane->rules->most_threads)
     start_thread (lane);
   if (lane->n_threads == 0)
     return wg_fail (error, WG_ERROR_NO_MEMORY, _ ("The system refuses to start another thread."));
 
-  job = g_new (Job, 1);
-  *job = (Job){ { self, message->id, json_incref (message->body), g_cancellable_new () }, type };
+  Job *job = g_new (Job, 1);
+
+  job->handler = handler;
+  job->message = message;
+  job->request = (WgRequest){
+    .server = self,
+    .type = handler->type,
+    .id = message->id,
+    .cancellable = g_cancellable_new (),
+  };
   g_hash_table_insert (self->jobs, &job->request.id, job);
   g_queue_push_tail (&lane->waiting, job);
   pthread_cond_signal (&lane->changed);
   return TRUE;
 }
 
+/* Takes over @message. */
 static void
-receive (WgServer *self, WgMessage *message)
+accept_request (WgServer *self, WgMessage *message)
 {
-  g_autoptr (GCancellable) unwanted = NULL;
   g_autoptr (GError) error = NULL;
-  int64_t id = message->id;
-  Job *job;
 
   pthread_mutex_lock (&self->lock);
-  if (message->kind == WG_MESSAGE_REQUEST)
-    queue_request (self, message, &error);
-  else if (message->kind == WG_MESSAGE_CANCEL
-           && (job = g_hash_table_lookup (self->jobs, &id)) != NULL)
-    unwanted = g_object_ref (job->request.cancellable);
-  wg_message_free (message);
+  gboolean is_queued = queue_request (self, message, &error);
+  pthread_mutex_unlock (&self->lock);
+  if (!is_queued)
+    {
+      send_message (self, wg_message_new_error (message->id, error));
+      wg_message_free (message);
+    }
+}
+
+static void
+cancel_request (WgServer *self, int64_t id)
+{
+  g_autoptr (GCancellable) cancellable = NULL;
+
+  pthread_mutex_lock (&self->lock);
+  const Job *job = g_hash_table_lookup (self->jobs, &id);
+  if (job != NULL)
+    cancellable = g_object_ref (job->request.cancellable);
   pthread_mutex_unlock (&self->lock);
 
-  /* Outside the lock, since handlers connect callbacks of their own. */
-  g_cancellable_cancel (unwanted);
-  if (error != NULL)
-    send_message (self, wg_message_new_error (id, error));
+  /* This runs the callbacks that handlers have connected, so the lock must not be held. */
+  g_cancellable_cancel (cancellable);
+}
+
+/* Acts on every whole message that has arrived. */
+static gboolean
+receive_messages (WgServer *self, WgReader *reader, GError **error)
+{
+  for (;;)
+    {
+      GError *problem = NULL;
+      g_autoptr (WgMessage) message = wg_reader_take_message (reader, &problem);
+
+      if (problem != NULL)
+        {
+          g_propagate_error (error, problem);
+          return FALSE;
+        }
+      if (message == NULL)
+        return TRUE;
+      if (message->kind == WG_MESSAGE_REQUEST)
+        accept_request (self, g_steal_pointer (&message));
+      else if (message->kind == WG_MESSAGE_CANCEL)
+        cancel_request (self, message->id);
+    }
 }
 
 gboolean
 wg_server_run (WgServer *self, int input, GError **error)
 {
   g_autoptr (WgReader) reader = wg_reader_new ();
-  GError *problem = NULL;
 
-  while (problem == NULL)
+  for (;;)
     {
-      char chunk[1 << 16];
+      char chunk[CHUNK_BYTES];
       ssize_t length = read (input, chunk, sizeof chunk);
-      WgMessage *message;
 
       if (length < 0 && errno == EINTR)
         continue;
       if (length <= 0)
         return TRUE;
       wg_reader_feed (reader, chunk, length);
-      while ((message = wg_reader_take_message (reader, &problem)) != NULL)
-        receive (self, message);
+      if (!receive_messages (self, reader, error))
+        return FALSE;
     }
-  g_propagate_error (error, problem);
-  return FALSE;
 }
 
 void *
 wg_server_get_state (WgServer *self, const WgStateType *type)
 {
-  State state = { type };
+  State state = { .type = type };
 
   pthread_mutex_lock (&self->states_lock);
   for (guint i = 0; i < self->states->len; i++)
@@ -284,7 +341,7 @@ wg_server_get_state (WgServer *self, const WgStateType *type)
 void
 wg_server_publish (WgServer *self, const char *key, WgSource *source)
 {
-  /* Released after the lock: freeing a tensor may wait for its device. */
+  /* This is freed after the lock is released, since freeing a tensor may wait for its device. */
   g_autoptr (WgSource) previous = NULL;
   g_autofree char *previous_key = NULL;
 
@@ -301,7 +358,7 @@ wg_server_find_source (WgServer *self, const char *key, GError **error)
   WgSource *source;
 
   pthread_mutex_lock (&self->lock);
-  source = g_hash_table_lookup (self->sources, key != NULL ? key : "");
+  source = g_hash_table_lookup (self->sources, key);
   if (source != NULL)
     wg_source_ref (source);
   pthread_mutex_unlock (&self->lock);
@@ -316,14 +373,19 @@ wg_server_new (int output)
   WgServer *self = g_new0 (WgServer, 1);
 
   self->output = output;
-  self->output_lock = self->lock = (pthread_mutex_t) PTHREAD_MUTEX_INITIALIZER;
+  self->output_lock = (pthread_mutex_t) PTHREAD_MUTEX_INITIALIZER;
+  self->lock = (pthread_mutex_t) PTHREAD_MUTEX_INITIALIZER;
   self->states_lock = (pthread_mutex_t) PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   self->jobs = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, free_job);
   self->sources =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wg_source_unref);
   self->states = g_array_new (FALSE, FALSE, sizeof (State));
   for (int i = 0; i < WG_N_LANES; i++)
-    self->lanes[i] = (Lane){ .server = self, .changed = PTHREAD_COND_INITIALIZER };
+    self->lanes[i] = (Lane){
+      .server = self,
+      .rules = &lane_rules[i],
+      .changed = PTHREAD_COND_INITIALIZER,
+    };
   return self;
 }
 
@@ -354,6 +416,8 @@ void
 wg_server_free (WgServer *self)
 {
   close_lanes (self);
+
+  /* A state may use those that were made before it, so the newest goes first. */
   for (guint i = self->states->len; i-- > 0;)
     {
       const State *state = &g_array_index (self->states, State, i);

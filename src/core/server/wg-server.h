@@ -4,59 +4,39 @@
 #include <gio/gio.h>
 
 #include "formats/wg-source.h"
-#include "protocol/wg-message.h"
+#include "protocol/wg-request-type.h"
 
 typedef struct WgServer WgServer;
 
-/* Lanes run beside one another, so a script or a scan never holds up a picture. */
-typedef enum
-{
-  WG_LANE_CONSOLE, /* in order, always on the same thread */
-  WG_LANE_QUICK,   /* in order: what takes no time, such as one value */
-  WG_LANE_VIEW,    /* a few at once: what the user is waiting to see */
-  WG_LANE_SCAN,    /* a few at once: long work in the background */
-} WgLane;
-
-#define WG_N_LANES (WG_LANE_SCAN + 1)
-
-/* Valid until its handler returns. */
+/* A request that is being handled. It is valid until its handler returns. */
 typedef struct
 {
   WgServer *server;
+  const WgRequestType *type;
   int64_t id;
-  json_t *body;              /* untrusted; always an object */
   GCancellable *cancellable; /* fires, on another thread, when the client cancels or leaves */
-  GBytes *reply_payload;     /* a handler may set this; the server releases it */
 } WgRequest;
 
-/* A handler gives the result's body (a new object), or NULL with @error set. */
-typedef struct
-{
-  const char *name;
-  WgLane lane;
-  json_t *(*handle) (WgRequest *request, GError **error);
-} WgRequestType;
-
-/* Each ends with a NULL name. */
-#define WG_REQUEST_TABLES(X) X (memory) X (console) X (file) X (view) X (compare) X (bench)
-#define WG_DECLARE_REQUESTS(area) extern const WgRequestType wg_##area##_requests[];
-WG_REQUEST_TABLES (WG_DECLARE_REQUESTS)
+/* A server that writes its answers to the file descriptor @output. */
+WgServer *wg_server_new (int output);
 
 /* Serves the requests that arrive on @input until it ends. Fails if they break the protocol. */
-WgServer *wg_server_new (int output);
 gboolean wg_server_run (WgServer *self, int input, GError **error);
 
 /* Cancels the requests and waits for their handlers. */
 void wg_server_free (WgServer *self);
 
-/* The rest may be called from any thread. This one takes over @body; @payload may be NULL. */
-void wg_request_send_progress (WgRequest *self, json_t *body, GBytes *payload);
+/* Any thread may call the functions below. */
+
+/* Tells the client what @fraction of the work is done. @part is a piece of the answer, of the
+ * struct that the request's type declares, or NULL. It is only read. */
+void wg_request_send_progress (WgRequest *self, double fraction, const void *part);
 
 /* FALSE, with WG_ERROR_CANCELLED, once the request is no longer wanted. */
 gboolean wg_request_check (WgRequest *self, GError **error);
 
 /* What one group of handlers keeps between requests. It is made on first use and freed with the
- * server, after the last handler; guard it yourself if several lanes use it. */
+ * server, after the last handler. If several lanes use it, it needs a lock of its own. */
 typedef struct
 {
   void *(*create) (WgServer *server);
@@ -65,10 +45,10 @@ typedef struct
 
 void *wg_server_get_state (WgServer *self, const WgStateType *type);
 
-/* The sources that can be looked at, by key. Publishing replaces; a NULL @source withdraws. */
+/* Lets requests name @source by @key, in place of whatever had that key. NULL withdraws the key. */
 void wg_server_publish (WgServer *self, const char *key, WgSource *source);
 
-/* A new reference. Fails with WG_ERROR_NOT_FOUND. */
+/* What was published under @key, as a new reference. Fails with WG_ERROR_NOT_FOUND. */
 WgSource *wg_server_find_source (WgServer *self, const char *key, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgServer, wg_server_free)

@@ -3,6 +3,7 @@
 
 #include "formats/wg-write.h"
 #include "inspect/wg-walk.h"
+#include "protocol/wg-view-messages.h"
 
 #define PIECE_SIZE (1 << 20)
 
@@ -11,7 +12,8 @@ static WgSource *
 arrange_as_drawn (WgSource *source, const WgView *view)
 {
   g_autoptr (WgSource) part = wg_view_apply (view, source);
-  int order[WG_MAX_RANK], count = 0;
+  int order[WG_MAX_RANK];
+  int count = 0;
 
   for (int axis = 0; axis < view->ndim; axis++)
     if (axis != view->row_axis && axis != view->column_axis)
@@ -21,6 +23,20 @@ arrange_as_drawn (WgSource *source, const WgView *view)
   if (view->column_axis != WG_NO_AXIS)
     order[count++] = view->column_axis;
   return wg_source_permute (part, order);
+}
+
+/* What comes before element @position: a tab in a row, a line between rows, and an empty line
+ * between matrices. */
+static const char *
+get_separator (const WgPlane *plane, int64_t position)
+{
+  if (position == 0)
+    return "";
+  if (position % plane->columns != 0)
+    return "\t";
+  if (plane->rows > 1 && position % (plane->columns * plane->rows) == 0)
+    return "\n\n";
+  return "\n";
 }
 
 char *
@@ -41,15 +57,13 @@ wg_slice_to_text (WgSource *source, const WgView *view, GError **error)
 
       if (!wg_source_read_text (part, i, &value, NULL, error))
         return NULL;
-      if (i > 0)
-        g_string_append (text, i % plane.columns != 0                                    ? "\t"
-                               : plane.rows > 1 && i % (plane.columns * plane.rows) == 0 ? "\n\n"
-                                                                                         : "\n");
+      g_string_append (text, get_separator (&plane, i));
       g_string_append (text, value);
     }
   return g_string_free (g_steal_pointer (&text), FALSE);
 }
 
+/* The view, without the axes that it holds at one index. */
 static WgSource *
 drop_held_axes (WgSource *source, const WgView *view)
 {
@@ -80,12 +94,13 @@ send_bytes (void *request, const void *data, size_t length, GError **error)
 {
   for (size_t done = 0; done < length; done += PIECE_SIZE)
     {
-      g_autoptr (GBytes) piece =
-          g_bytes_new_static ((const char *) data + done, MIN (PIECE_SIZE, length - done));
+      WgViewDownloadPart part = {
+        .bytes = { .data = (const char *) data + done, .size = MIN (PIECE_SIZE, length - done) },
+      };
 
       if (!wg_request_check (request, error))
         return FALSE;
-      wg_request_send_progress (request, json_object (), piece);
+      wg_request_send_progress (request, 0, &part);
     }
   return TRUE;
 }

@@ -1,7 +1,8 @@
 /* Takes a view's elements out of the server. Axes that the view holds at one index are dropped. */
 #pragma once
 
-#include "server/wg-sources.h"
+#include "server/wg-reporter.h"
+#include "view/wg-view.h"
 
 #define WG_SLICE_MOST_TEXT_ELEMENTS 65536
 

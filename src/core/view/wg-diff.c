@@ -5,10 +5,17 @@
 
 #include "base/wg-format.h"
 
-static const char *const status_names[] = {
+const char *const wg_diff_status_names[] = {
   [WG_DIFF_MISMATCH] = "mismatch",         [WG_DIFF_SHAPE] = "shape",
   [WG_DIFF_ONLY_IN_FILE] = "only_in_file", [WG_DIFF_ONLY_IN_REFERENCE] = "only_in_reference",
   [WG_DIFF_UNSUPPORTED] = "unsupported",   [WG_DIFF_MATCH] = "match",
+};
+
+const char *const wg_error_view_names[] = {
+  [WG_ERROR_VIEW_SIGNED] = "signed",
+  [WG_ERROR_VIEW_ABSOLUTE] = "absolute",
+  [WG_ERROR_VIEW_RELATIVE] = "relative",
+  [WG_ERROR_VIEW_MISMATCHES] = "mismatches",
 };
 
 WgDiff *
@@ -133,12 +140,12 @@ wg_diff_to_json (const WgDiff *self)
   gboolean has_errors = wg_diff_has_errors (self);
   json_t *object =
       json_pack ("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "name",
-                 wg_json_text (self->name), "status", status_names[self->status], "mismatches",
-                 compared ? json_integer (self->mismatches) : json_null (), "max_abs_error",
-                 wg_json_number (has_errors ? self->max_abs_error : NAN), "worst_index",
-                 wg_position_to_json (self->shape, self->ndim, self->worst_at), "bounds",
-                 bounds_to_json (self), "summary", wg_json_text (self->summary), "reference_name",
-                 wg_json_text (self->reference_name), "shape",
+                 wg_json_text (self->name), "status", wg_diff_status_names[self->status],
+                 "mismatches", compared ? json_integer (self->mismatches) : json_null (),
+                 "max_abs_error", wg_json_number (has_errors ? self->max_abs_error : NAN),
+                 "worst_index", wg_position_to_json (self->shape, self->ndim, self->worst_at),
+                 "bounds", bounds_to_json (self), "summary", wg_json_text (self->summary),
+                 "reference_name", wg_json_text (self->reference_name), "shape",
                  wg_json_integers (self->shape, self->ndim), "transposed", self->transposed);
 
   if (self->status == WG_DIFF_UNSUPPORTED)
@@ -165,74 +172,4 @@ wg_diff_to_json (const WgDiff *self)
                    wg_json_number (self->passing_atol), "error_decades",
                    wg_json_integers (self->errors, WG_DIFF_BINS)));
   return object;
-}
-
-static int64_t *
-bounds_from_json (const WgDiff *self, const json_t *bounds)
-{
-  g_autofree int64_t *result = g_new0 (int64_t, 2 * self->ndim + 1);
-
-  if (!json_is_array (bounds))
-    return NULL;
-  for (int i = 0; i < 2 * self->ndim; i++)
-    {
-      result[i] = json_integer_value (json_array_get (json_array_get (bounds, i / 2), i % 2));
-      if (result[i] < (i % 2 == 1 ? result[i - 1] : 0) || result[i] >= self->shape[i / 2])
-        return NULL;
-    }
-  return g_steal_pointer (&result);
-}
-
-static void
-read_comparison (WgDiff *self, const json_t *object)
-{
-  self->tolerance =
-      (WgTolerance){ wg_json_get_number (object, "rtol", 0), wg_json_get_number (object, "atol", 0),
-                     wg_json_get_bool (object, "equal_nan", FALSE),
-                     wg_json_get_bool (object, "by_block", FALSE) };
-  self->count = wg_count_from_json (json_object_get (object, "count"));
-  self->mismatches = wg_count_from_json (json_object_get (object, "mismatches"));
-  self->nonfinite_mismatches =
-      wg_count_from_json (json_object_get (object, "nonfinite_mismatches"));
-  self->worst_at = wg_position_from_json (self->shape, self->ndim, object, "worst_index");
-  self->worst_value = g_strdup (wg_json_get_text (object, "worst_value", ""));
-  self->worst_reference = g_strdup (wg_json_get_text (object, "worst_reference", ""));
-  self->bounds = bounds_from_json (self, json_object_get (object, "bounds"));
-  self->max_abs_error = wg_json_get_number (object, "max_abs_error", INFINITY);
-  self->max_rel_error = wg_json_get_number (object, "max_rel_error", INFINITY);
-  self->relative_l2 =
-      wg_json_get_number (object, "relative_l2", self->nonfinite_mismatches > 0 ? NAN : INFINITY);
-  self->passing_atol = wg_json_get_number (object, "passing_atol", INFINITY);
-  self->passing_rtol = wg_json_get_number (object, "passing_rtol", INFINITY);
-  for (int i = 0; i < WG_DIFF_BINS; i++)
-    self->errors[i] =
-        wg_count_from_json (json_array_get (json_object_get (object, "error_decades"), i));
-}
-
-WgDiff *
-wg_diff_from_json (const json_t *object, GError **error)
-{
-  int64_t shape[WG_MAX_RANK];
-  int ndim = wg_json_get_integers (object, "shape", shape, WG_MAX_RANK);
-  const char *name = wg_json_get_text (object, "name", NULL);
-  size_t status = 0;
-
-  while (status < G_N_ELEMENTS (status_names)
-         && !g_str_equal (status_names[status], wg_json_get_text (object, "status", "")))
-    status++;
-  if (name == NULL || ndim < 0 || status == G_N_ELEMENTS (status_names))
-    return wg_fail_null (error, WG_ERROR_FORMAT, _ ("The comparison is damaged."));
-
-  WgDiff *self = wg_diff_new (name, ndim, shape);
-  g_free (self->reference_name);
-  self->reference_name = g_strdup (wg_json_get_text (object, "reference_name", name));
-  self->status = status;
-  self->summary = g_strdup (wg_json_get_text (object, "summary", ""));
-  self->dtype = g_strdup (wg_json_get_text (object, "dtype", NULL));
-  self->reference_dtype = g_strdup (wg_json_get_text (object, "reference_dtype", NULL));
-  self->is_text = status == WG_DIFF_UNSUPPORTED && wg_json_get_bool (object, "text", FALSE);
-  self->transposed = wg_json_get_bool (object, "transposed", FALSE);
-  if (wg_diff_was_compared (self))
-    read_comparison (self, object);
-  return self;
 }

@@ -27,6 +27,21 @@ typedef enum
   WG_DIFF_MATCH,
 } WgDiffStatus;
 
+extern const char *const wg_diff_status_names[WG_DIFF_MATCH + 1];
+
+/* What a picture of the error shows. */
+typedef enum
+{
+  WG_ERROR_VIEW_SIGNED,     /* a - b; its magnitude if complex */
+  WG_ERROR_VIEW_ABSOLUTE,   /* |a - b| */
+  WG_ERROR_VIEW_RELATIVE,   /* |a - b| / |b| */
+  WG_ERROR_VIEW_MISMATCHES, /* |a - b| where it is beyond the tolerance, else 0 */
+} WgErrorView;
+
+#define WG_N_ERROR_VIEWS (WG_ERROR_VIEW_MISMATCHES + 1)
+
+extern const char *const wg_error_view_names[WG_N_ERROR_VIEWS];
+
 /* Bin 0 of the errors counts equal elements. Bin i counts absolute errors from
  * 10^(WG_DIFF_FIRST_DECADE + i - 1) up to ten times that; bin 1 and the last are open-ended. */
 #define WG_DIFF_FIRST_DECADE (-17)
@@ -102,7 +117,7 @@ char *wg_diff_describe_passing (const WgDiff *self);
 /* Orders two WgDiff ** worst first, for g_ptr_array_sort(). */
 int wg_diff_order (const void *a, const void *b);
 
+/* As `diff --json` documents it. */
 json_t *wg_diff_to_json (const WgDiff *self);
-WgDiff *wg_diff_from_json (const json_t *object, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgDiff, wg_diff_free)

@@ -45,7 +45,7 @@ typedef struct
 } WgGrid;
 
 /* "magnitude", "mean", "min" or "max". */
-const char *wg_reduction_get_name (WgReduction reduction);
+extern const char *const wg_reduction_names[WG_N_REDUCTIONS];
 gboolean wg_reduction_from_name (const char *name, WgReduction *reduction);
 
 /* A grid of cells that cover nothing. Once filled and shared, it is never changed. */
@@ -76,7 +76,3 @@ wg_cell_start (int64_t cell, int64_t length, int cells)
 
 /* The flags of all cells together. */
 unsigned wg_grid_get_flags (const WgGrid *self);
-
-/* A description, and in @payload little-endian float32 values followed by the flags. */
-json_t *wg_grid_encode (const WgGrid *self, GBytes **payload);
-WgGrid *wg_grid_decode (const json_t *json, GBytes *payload, GError **error);

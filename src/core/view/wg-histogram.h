@@ -24,4 +24,3 @@ typedef struct
 } WgHistogram;
 
 json_t *wg_histogram_to_json (const WgHistogram *self);
-gboolean wg_histogram_from_json (WgHistogram *self, const json_t *object, GError **error);

@@ -34,10 +34,3 @@ char *wg_position_format (const int64_t *shape, int ndim, int64_t position);
 
 /* A position's index as an array; null for -1. */
 json_t *wg_position_to_json (const int64_t *shape, int ndim, int64_t position);
-
-/* The position of an untrusted member that holds an index, or -1 unless it is inside the shape. */
-int64_t wg_position_from_json (const int64_t *shape, int ndim, const json_t *object,
-                               const char *key);
-
-/* An untrusted number of elements, small enough that a few hundred can be added up. */
-int64_t wg_count_from_json (const json_t *value);

@@ -1,8 +1,6 @@
 /* Statistics as JSON. */
 #include "view/wg-stats.h"
 
-#include <math.h>
-
 /* An integer's own text keeps all of its digits. */
 static json_t *
 extreme_to_json (double value, const char *text)
@@ -32,31 +30,4 @@ wg_stats_to_json (const WgStats *self, int ndim, const int64_t *shape, json_t *o
   json_object_set_new (object, "max_index", wg_position_to_json (shape, ndim, self->max_at));
   json_object_set_new (object, "min_text", wg_json_text (self->min_at < 0 ? NULL : self->min_text));
   json_object_set_new (object, "max_text", wg_json_text (self->max_at < 0 ? NULL : self->max_text));
-}
-
-static void
-copy_ascii (char *to, size_t size, const char *text)
-{
-  g_strlcpy (to, g_str_is_ascii (text) ? text : "", size);
-}
-
-void
-wg_stats_from_json (WgStats *self, int ndim, const int64_t *shape, const json_t *object)
-{
-  *self = (WgStats){
-    .count = wg_count_from_json (json_object_get (object, "count")),
-    .nan = wg_count_from_json (json_object_get (object, "nan")),
-    .posinf = wg_count_from_json (json_object_get (object, "posinf")),
-    .neginf = wg_count_from_json (json_object_get (object, "neginf")),
-    .zeros = wg_count_from_json (json_object_get (object, "zeros")),
-    .min = wg_json_get_number (object, "min", NAN),
-    .max = wg_json_get_number (object, "max", NAN),
-    .mean = wg_json_get_number (object, "mean", NAN),
-    .std = wg_json_get_number (object, "std", NAN),
-    .min_at = wg_position_from_json (shape, ndim, object, "min_index"),
-    .max_at = wg_position_from_json (shape, ndim, object, "max_index"),
-    .first_nonfinite = wg_position_from_json (shape, ndim, object, "first_nonfinite"),
-  };
-  copy_ascii (self->min_text, sizeof self->min_text, wg_json_get_text (object, "min_text", ""));
-  copy_ascii (self->max_text, sizeof self->max_text, wg_json_get_text (object, "max_text", ""));
 }

@@ -36,6 +36,3 @@ wg_stats_count_nonfinite (const WgStats *self)
 
 /* Adds the members that `stats --json` documents to @object. Positions become indices. */
 void wg_stats_to_json (const WgStats *self, int ndim, const int64_t *shape, json_t *object);
-
-/* The reverse, for untrusted input: what is missing or out of range reads as unknown. */
-void wg_stats_from_json (WgStats *self, int ndim, const int64_t *shape, const json_t *object);

@@ -300,73 +300,10 @@ wg_index_parse (const char *text, const int64_t *shape, int ndim, int64_t *index
   return TRUE;
 }
 
-json_t *
-wg_view_to_json (const WgView *self)
-{
-  return json_pack ("{so so so s[iii]}", "start", wg_json_integers (self->start, self->ndim),
-                    "count", wg_json_integers (self->count, self->ndim), "step",
-                    wg_json_integers (self->step, self->ndim), "axes", self->row_axis,
-                    self->column_axis, self->panel_axis);
-}
-
-static gboolean
-axes_are_valid (const int64_t *axes, int ndim)
-{
-  for (int i = 0; i < 3; i++)
-    if (axes[i] != WG_NO_AXIS && (axes[i] < 0 || axes[i] >= ndim || axes[i] == axes[(i + 1) % 3]))
-      return FALSE;
-  return TRUE;
-}
-
-gboolean
-wg_view_from_json (WgView *self, const json_t *json, GError **error)
-{
-  int64_t axes[3];
-  gboolean valid;
-
-  *self = (WgView){ 0 };
-  self->ndim = wg_json_get_integers (json, "start", self->start, WG_MAX_RANK);
-  valid = self->ndim >= 0
-          && wg_json_get_integers (json, "count", self->count, WG_MAX_RANK) == self->ndim
-          && wg_json_get_integers (json, "step", self->step, WG_MAX_RANK) == self->ndim
-          && wg_json_get_integers (json, "axes", axes, 3) == 3 && axes_are_valid (axes, self->ndim);
-  for (int axis = 0; valid && axis < self->ndim; axis++)
-    valid = self->step[axis] != 0;
-  if (!valid)
-    return wg_fail (error, WG_ERROR_USAGE, _ ("The view of the tensor is malformed."));
-  self->row_axis = axes[0];
-  self->column_axis = axes[1];
-  self->panel_axis = axes[2];
-  return wg_view_check (self, error);
-}
-
 gboolean
 wg_area_covers (const WgArea *self, const WgArea *other)
 {
   return self->x <= other->x && self->y <= other->y
          && self->x + self->width >= other->x + other->width
          && self->y + self->height >= other->y + other->height;
-}
-
-json_t *
-wg_area_to_json (const WgArea *self)
-{
-  return wg_json_integers ((const int64_t[]){ self->x, self->y, self->width, self->height }, 4);
-}
-
-gboolean
-wg_area_from_json (WgArea *self, const json_t *json, GError **error)
-{
-  int64_t *fields[] = { &self->x, &self->y, &self->width, &self->height };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (fields); i++)
-    {
-      const json_t *item = json_array_get (json, i);
-      int64_t least = i < 2 ? 0 : 1;
-
-      *fields[i] = json_integer_value (item);
-      if (!json_is_integer (item) || *fields[i] < least || *fields[i] > 8 * MAX_POSITION)
-        return wg_fail (error, WG_ERROR_USAGE, _ ("The area of the view is malformed."));
-    }
-  return TRUE;
 }

@@ -75,10 +75,4 @@ char *wg_view_to_text (const WgView *self, const int64_t *shape);
 gboolean wg_index_parse (const char *text, const int64_t *shape, int ndim, int64_t *index,
                          GError **error);
 
-json_t *wg_view_to_json (const WgView *self);
-gboolean wg_view_from_json (WgView *self, const json_t *json, GError **error);
-
 gboolean wg_area_covers (const WgArea *self, const WgArea *other);
-
-json_t *wg_area_to_json (const WgArea *self);
-gboolean wg_area_from_json (WgArea *self, const json_t *json, GError **error);

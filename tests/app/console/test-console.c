@@ -152,12 +152,12 @@ try_items (GMenuModel *menu)
         try_items (inner);
       else if (g_menu_model_get_item_attribute (menu, i, "target", "s", &line))
         {
-          size_t before = json_array_size (console->variables);
+          size_t before = console->variables.count;
 
           wg_console_view_set_subject (console, "x");
           act ("console.operate", "s", line);
           wg_test_wait (console->running == NULL);
-          g_assert_cmpuint (json_array_size (console->variables), ==, before + 1);
+          g_assert_cmpuint (console->variables.count, ==, before + 1);
         }
     }
 }
@@ -220,7 +220,7 @@ test_remote (void)
   enter ("local");
   see ("NameError");
   wg_workspace_disconnect (console->workspace, box);
-  wg_test_wait (json_array_size (console->variables) == 1);
+  wg_test_wait (console->variables.count == 1);
   wg_app_test_close_window (window);
   wg_test_sshd_stop ();
 }

@@ -4,6 +4,7 @@
 #include "app/devices/wg-launch-calculator.h"
 #include "app/support/wg-app-test.h"
 #include "machine/wg-trace.h"
+#include "protocol/wg-console-messages.h"
 #include "support/wg-test-sshd.h"
 
 typedef struct
@@ -154,14 +155,16 @@ static void
 memory_bar (WgWindow *window, GtkWidget *page)
 {
   WgHost *host = wg_workspace_get_local_host (wg_window_get_workspace (window));
+  WgConsoleRunRequest request = {
+    .device = { .id = "cpu" },
+    .script = "x = torch.empty(1024, 1024, device='cuda:0')\n"
+              "y = torch.empty(2048, 1024, device='cuda:0')\n"
+              "del y",
+  };
 
   wait_for_text (page, "Others 1.25 GiB");
-  wg_connection_request (
-      wg_host_get_connection (host), "console-run",
-      json_pack (
-          "{ss}", "source",
-          "x = torch.empty(1024, 1024, device='cuda:0')\ny = torch.empty(2048, 1024, device='cuda:0')\ndel y"),
-      NULL, NULL, NULL);
+  wg_connection_request (wg_host_get_connection (host), wg_console_run_request, &request, NULL,
+                         NULL, NULL, NULL);
   wait_for_text (page, "Warpglass tensors 4 MiB");
   wait_for_text (page, "Cache 8 MiB");
   wg_connection_restart (wg_host_get_connection (host));

@@ -67,15 +67,16 @@ timed_poll (GPollFD *descriptors, guint count, int timeout)
 }
 
 static void
-scan_again (const WgMessage *reply, const GError *error, void *user_data)
+scan_again (WgNothing *reply, const GError *error, void *user_data)
 {
   const WgSubject *subject = user_data;
+  WgFileRequest request = { .file = subject->id.file };
 
-  if (error != NULL || (reply != NULL && reply->kind != WG_MESSAGE_RESULT))
+  if (error != NULL)
     return;
   run.scans++;
-  wg_connection_request (wg_host_get_connection (subject->host), "file-scan",
-                         json_pack ("{si}", "file", subject->file), NULL, scan_again, user_data);
+  wg_connection_request (wg_subject_get_connection (subject), wg_file_scan_request, &request, NULL,
+                         NULL, scan_again, user_data);
 }
 
 /* Dives from the whole tensor down to its numbers and back, circling all the while. */

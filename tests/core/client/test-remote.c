@@ -2,6 +2,7 @@
 #include <glib/gstdio.h>
 
 #include "client/wg-host.h"
+#include "protocol/wg-memory-messages.h"
 #include "support/wg-test-loop.h"
 #include "support/wg-test-sshd.h"
 #include "support/wg-test.h"
@@ -20,7 +21,8 @@ static void
 test_lists_past_banner (void)
 {
   g_autoptr (WgHost) host = connect_to ("box", NULL);
-  g_auto (WgTestAnswer) answer = wg_test_ask (wg_host_get_connection (host), "memory", NULL);
+  g_auto (WgTestAnswer) answer =
+      wg_test_ask (wg_host_get_connection (host), &wg_memory_request, NULL);
 
   g_assert_no_error (wg_host_get_error (host));
   g_assert_no_error (answer.error);
@@ -33,7 +35,11 @@ test_lists_past_banner (void)
 static void
 test_failures (void)
 {
-  static const char *const cases[][2] = {
+  static const struct
+  {
+    const char *host;
+    const char *message;
+  } cases[] = {
     { "locked", "locked refused your key" },
     { "stranger", "host key of stranger is not known" },
     { "closed", "closed refused the connection" },
@@ -41,17 +47,17 @@ test_failures (void)
     { "bare", "bare has no warpglass-cli" },
   };
   g_autoptr (WgRoute) route = wg_route_new ("typo", NULL, NULL);
-  /* Only the message: a real look-up would leave this machine. */
+  /* Only the message is tested here, because a real look-up would use the network. */
   g_autoptr (GError) unknown = wg_route_explain (
       route, 255, FALSE, "ssh: Could not resolve hostname typo: Name or service not known");
 
   wg_assert_contains (unknown->message, "no host named “typo”");
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (WgHost) host = connect_to (cases[i][0], NULL);
+      g_autoptr (WgHost) host = connect_to (cases[i].host, NULL);
 
       g_assert_nonnull (wg_host_get_error (host));
-      wg_assert_contains (wg_host_get_error (host)->message, cases[i][1]);
+      wg_assert_contains (wg_host_get_error (host)->message, cases[i].message);
     }
   wg_test_wait (wg_test_sshd_count_processes () == 0);
 }
@@ -59,7 +65,8 @@ test_failures (void)
 static void
 test_prefix_stays_words (void)
 {
-  g_autoptr (WgHost) host = NULL, mistyped = connect_to ("box", "no-such-launcher");
+  g_autoptr (WgHost) host = NULL;
+  g_autoptr (WgHost) mistyped = connect_to ("box", "no-such-launcher");
   g_autofree char *seen = NULL;
 
   g_chmod (wg_test_write ("hosts/box/launch",

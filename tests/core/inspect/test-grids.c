@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "inspect/wg-grids.h"
+#include "protocol/wg-view-codecs.h"
+#include "support/wg-test-loop.h"
 #include "support/wg-test.h"
 
 #define ROUNDS 400
@@ -310,19 +312,12 @@ test_encoding (void)
       wrap ((double[]){ 0.1, NAN, -3, 4 }, WG_ELEMENT_FLOAT32, 2, (int64_t[]){ 2, 2 }, 4);
   WgGridRequest request = { .area = { 0, 0, 2, 2 }, 2, 2, .labels = TRUE };
   g_autoptr (WgGrid) grid = NULL, copy = NULL;
-  g_autoptr (GBytes) payload = NULL;
-  g_autoptr (json_t) json = NULL;
 
   wg_view_init (&request.view, source->shape, 2);
   grid = wg_grid_compute (source, &request, NULL, NULL);
-  json = wg_grid_encode (grid, &payload);
-  copy = wg_grid_decode (json, payload, NULL);
+  wg_test_copy_through (&wg_grid_codec, &grid, &copy);
   check_grid (source, &request, copy);
   g_assert_cmpstrv (copy->labels, ((const char *[]){ "0.1", "nan", "-3.0", "4.0", NULL }));
-
-  g_assert_null (wg_grid_decode (json, NULL, NULL));
-  json_object_set_new (json, "rows", json_integer (1));
-  g_assert_null (wg_grid_decode (json, payload, NULL));
 }
 
 static void

@@ -3,7 +3,9 @@
 
 #include "cpu/wg-parallel.h"
 #include "inspect/wg-statistics.h"
+#include "protocol/wg-view-codecs.h"
 #include "support/wg-test-files.h"
+#include "support/wg-test-loop.h"
 
 #define ROWS 301
 #define COLUMNS 499
@@ -156,11 +158,9 @@ test_edges (void)
   g_autoptr (WgSource) empty = wg_source_narrow (wide, 0, 0, 0, 1);
   g_autoptr (WgSource) lost =
       wg_test_source_new (WG_ELEMENT_COMPLEX64, 0, NULL, (float[]){ INFINITY, NAN });
-  g_autoptr (json_t) json = json_object ();
   WgStats stats = compute (wide), copy;
 
-  wg_stats_to_json (&stats, 2, shape, json);
-  wg_stats_from_json (&copy, 2, shape, json);
+  wg_test_copy_through (&wg_stats_codec, &stats, &copy);
   g_assert_cmpstr (copy.min_text, ==, "18446744073709551613");
   g_assert_true (copy.min_at == 1 && copy.max_at == 2 && copy.count == 4
                  && copy.first_nonfinite == -1);
@@ -180,8 +180,7 @@ test_histogram (void)
   g_autoptr (WgSource) source =
       wg_test_source_new (WG_ELEMENT_FLOAT64, 1, (int64_t[]){ 1003 }, values);
   g_assert_true (wg_histogram_compute (source, 100, 612, NULL, &histogram, NULL));
-  g_autoptr (json_t) json = wg_histogram_to_json (&histogram);
-  g_assert_true (wg_histogram_from_json (&copy, json, NULL));
+  wg_test_copy_through (&wg_histogram_codec, &histogram, &copy);
   g_assert_true (copy.below == 100 && copy.above == 388 && copy.smallest_magnitude == 1
                  && !copy.sampled);
   for (int bin = 0; bin < WG_HISTOGRAM_BINS; bin++)

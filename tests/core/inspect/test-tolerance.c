@@ -3,7 +3,9 @@
 
 #include "formats/wg-decoded.h"
 #include "inspect/wg-difference.h"
+#include "protocol/wg-view-codecs.h"
 #include "support/wg-test-files.h"
+#include "support/wg-test-loop.h"
 
 #define COUNT 200000
 #define SIDE 96
@@ -16,9 +18,10 @@ static WgDiff *
 compare (WgSource *a, WgSource *b, WgTolerance tolerance)
 {
   g_autoptr (WgDiff) diff = wg_diff_compute ("x", a, b, &tolerance, NULL, NULL);
-  g_autoptr (json_t) json = wg_diff_to_json (diff);
+  WgDiff *copy;
 
-  return wg_diff_from_json (json, NULL);
+  wg_test_copy_through (&wg_diff_codec, &diff, &copy);
+  return copy;
 }
 
 /* @a is rounded to @element, and @b stays float32. */

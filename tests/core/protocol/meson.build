@@ -1,3 +1,4 @@
 core_tests += [
-  'core/protocol/test-protocol.c',
+  'core/protocol/test-framing.c',
+  'core/protocol/test-messages.c',
 ]

@@ -1,5 +1,4 @@
 core_tests += [
-  'core/server/test-connection.c',
   'core/server/test-console-requests.c',
   'core/server/test-view-requests.c',
 ]

@@ -2,85 +2,100 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "client/wg-host.h"
+#include "protocol/wg-compare-messages.h"
+#include "protocol/wg-file-messages.h"
+#include "protocol/wg-view-messages.h"
 #include "support/wg-test-loop.h"
 #include "support/wg-test-matrix.h"
 #include "support/wg-test.h"
-#include "view/wg-grid.h"
 
-#define WHOLE                                                                                      \
-  "'source': {'file': 1, 'entry': 0}, 'view': {'start': [0, 0], 'count': [300, 400], 'step': [1, 1], 'axes': [0, 1, -1]}"
-#define CORNER                                                                                     \
-  "'source': {'file': 1, 'entry': 0}, 'view': {'start': [0, 1], 'count': [2, 3], 'step': [1, 1], 'axes': [0, 1, -1]}"
+#define ROWS 300
+#define COLUMNS 400
+#define NAN_POSITION (123 * COLUMNS + 45)
+
+/* The numbers under which the files are opened. */
+enum
+{
+  MATRIX = 1,
+  OTHER = 2,
+  NEVER_OPENED = 9,
+};
 
 typedef struct
 {
   WgConnection *connection;
   WgTestMatrix matrix;
-  WgTestAnswer answer;
-  json_t *progress; /* the bodies before the last answer */
-  GByteArray *payloads;
+  WgTestAnswer answer; /* to the last request */
 } Fixture;
 
-static json_t *
-parse (const char *quoted)
-{
-  g_autofree char *text = g_strdelimit (g_strdup (quoted), "'", '"');
-  json_t *json = json_loads (text, JSON_DECODE_ANY, NULL);
+static const WgArea whole_area = { .width = COLUMNS, .height = ROWS };
 
-  g_assert_nonnull (json);
-  return json;
+static WgTensorId
+first_tensor_of (int file)
+{
+  return (WgTensorId){ .kind = WG_TENSOR_ID_ENTRY, .file = file, .entry = 0 };
+}
+
+static WgViewTarget
+whole (void)
+{
+  WgViewTarget target = { .tensor = first_tensor_of (MATRIX) };
+
+  wg_view_init (&target.view, (int64_t[]){ ROWS, COLUMNS }, 2);
+  return target;
+}
+
+/* The matrix's [0:2, 1:4]. */
+static WgViewTarget
+corner (void)
+{
+  WgViewTarget target = whole ();
+
+  target.view.start[1] = 1;
+  target.view.count[0] = 2;
+  target.view.count[1] = 3;
+  return target;
 }
 
 static void
-keep (const WgMessage *reply, const GError *error, void *user_data)
-{
-  Fixture *fixture = user_data;
-
-  if (reply == NULL || reply->kind != WG_MESSAGE_PROGRESS)
-    wg_test_keep_answer (reply, error, &fixture->answer);
-  else if (reply->payload != NULL)
-    g_byte_array_append (fixture->payloads, g_bytes_get_data (reply->payload, NULL),
-                         g_bytes_get_size (reply->payload));
-  else if (json_object_size (reply->body) > 1 || json_object_get (reply->body, "fraction") == NULL)
-    json_array_append (fixture->progress, reply->body);
-}
-
-/* Gives the result's body, or NULL after an error. */
-static json_t *
-send_json (Fixture *fixture, const char *name, json_t *body)
+send_request (Fixture *fixture, const WgRequestType *type, const void *body)
 {
   wg_test_answer_clear (&fixture->answer);
-  fixture->answer = (WgTestAnswer){ FALSE };
-  json_array_clear (fixture->progress);
-  wg_connection_request (fixture->connection, name, body, NULL, keep, fixture);
-  wg_test_wait (fixture->answer.done);
-  return fixture->answer.result != NULL ? fixture->answer.result->body : NULL;
+  fixture->answer = wg_test_ask (fixture->connection, type, body);
 }
 
-static json_t *
-ask (Fixture *fixture, const char *name, const char *quoted)
+/* Gives the reply, which lasts until the next request. */
+static const void *
+ask (Fixture *fixture, const WgRequestType *type, const void *body)
 {
-  return send_json (fixture, name, parse (quoted));
+  send_request (fixture, type, body);
+  g_assert_no_error (fixture->answer.error);
+  return fixture->answer.reply;
 }
 
 static void
-assert_member (const json_t *object, const char *key, const char *quoted)
+assert_fails (Fixture *fixture, const WgRequestType *type, const void *body, WgErrorCode code)
 {
-  g_autoptr (json_t) expected = parse (quoted);
+  send_request (fixture, type, body);
+  g_assert_error (fixture->answer.error, WG_ERROR, (int) code);
+}
 
-  if (!json_equal (json_object_get (object, key), expected))
-    g_error ("%s is not %s in %s", key, quoted,
-             object != NULL ? wg_json_to_line (object) : "a failure");
+static const void *
+get_first_part (Fixture *fixture)
+{
+  g_assert_cmpuint (fixture->answer.parts->len, >, 0);
+  return g_ptr_array_index (fixture->answer.parts, 0);
 }
 
 static void
 save_and_open (Fixture *fixture, const char *name, int number)
 {
-  g_assert_nonnull (
-      send_json (fixture, "file-open",
-                 json_pack ("{si so}", "file", number, "path",
-                            wg_json_path (wg_test_matrix_save (&fixture->matrix, name)))));
+  WgFileOpenRequest request = {
+    .file = number,
+    .path = wg_test_matrix_save (&fixture->matrix, name),
+  };
+
+  ask (fixture, &wg_file_open_request, &request);
 }
 
 static void
@@ -88,10 +103,12 @@ set_up (Fixture *fixture, const void *data)
 {
   g_autoptr (WgRoute) here = wg_route_new (NULL, NULL, NULL);
 
-  *fixture = (Fixture){ wg_connection_new (here), wg_test_matrix_new ("300x400"),
-                        .progress = json_array (), .payloads = g_byte_array_new () };
-  fixture->matrix.values[123 * 400 + 45] = NAN;
-  save_and_open (fixture, "matrix.npy", 1);
+  *fixture = (Fixture){
+    .connection = wg_connection_new (here),
+    .matrix = wg_test_matrix_new ("300x400"),
+  };
+  fixture->matrix.values[NAN_POSITION] = NAN;
+  save_and_open (fixture, "matrix.npy", MATRIX);
 }
 
 static void
@@ -100,134 +117,268 @@ tear_down (Fixture *fixture, const void *data)
   g_object_unref (fixture->connection);
   wg_test_matrix_clear (&fixture->matrix);
   wg_test_answer_clear (&fixture->answer);
-  json_decref (fixture->progress);
-  g_byte_array_unref (fixture->payloads);
 }
 
-static json_t *
-first_sent (Fixture *fixture, const char *key)
+static void
+assert_pair (WgIntegers integers, int64_t first, int64_t second)
 {
-  return json_array_get (json_object_get (json_array_get (fixture->progress, 0), key), 0);
+  g_assert_cmpuint (integers.count, ==, 2);
+  g_assert_cmpint (integers.items[0], ==, first);
+  g_assert_cmpint (integers.items[1], ==, second);
 }
 
 static void
 test_listing_and_scan (Fixture *fixture, const void *data)
 {
-  assert_member (first_sent (fixture, "tensors"), "shape", "[300, 400]");
-  ask (fixture, "file-scan", "{'file': 1}");
-  assert_member (first_sent (fixture, "stats"), "first_nonfinite", "[123, 45]");
-  ask (fixture, "file-close", "{'file': 1}");
-  ask (fixture, "file-scan", "{'file': 1}");
-  g_assert_error (fixture->answer.error, WG_ERROR, WG_ERROR_NOT_FOUND);
+  WgFileRequest request = { .file = MATRIX };
+  const WgFileOpenPart *listing = get_first_part (fixture);
+
+  assert_pair (listing->entries.items[0].shape, ROWS, COLUMNS);
+  ask (fixture, &wg_file_scan_request, &request);
+
+  const WgFileScanPart *scan = get_first_part (fixture);
+
+  g_assert_cmpint (scan->entries.items[0].stats.first_nonfinite, ==, NAN_POSITION);
+  ask (fixture, &wg_file_close_request, &request);
+  assert_fails (fixture, &wg_file_scan_request, &request, WG_ERROR_NOT_FOUND);
 }
 
 static void
-test_looking (Fixture *fixture, const void *data)
+test_grid (Fixture *fixture, const void *data)
 {
-  json_t *body =
-      ask (fixture, "view-grid", "{" WHOLE ", 'area': [0, 0, 400, 300], 'columns': 4, 'rows': 3}");
-  g_autoptr (WgGrid) grid = wg_grid_decode (body, fixture->answer.result->payload, NULL);
+  WgViewGridRequest request = { .target = whole (), .area = whole_area, .columns = 4, .rows = 3 };
+  const WgViewGridReply *reply = ask (fixture, &wg_view_grid_request, &request);
 
-  g_assert_cmpuint (wg_grid_get_flags (grid), ==, WG_CELL_FINITE | WG_CELL_NAN);
-  g_assert_cmpfloat (grid->min, ==, -500);
-  body = ask (fixture, "view-probe",
-              "{" WHOLE ", 'area': [0, 100, 100, 100], 'read': [{'file': 1, 'entry': 0}]}");
-  assert_member (body, "index", "[123, 45]");
-  assert_member (json_array_get (json_object_get (body, "values"), 0), "text", "'nan'");
-  assert_member (ask (fixture, "view-find", "{" WHOLE ", 'what': 'previous', 'from': 7}"),
-                 "position", "49245");
-  assert_member (ask (fixture, "view-find", "{" WHOLE ", 'what': 'max'}"), "position", "999");
-  assert_member (json_object_get (ask (fixture, "view-summary", "{" CORNER "}"), "stats"), "mean",
-                 "-298.0");
-  assert_member (ask (fixture, "view-text", "{" CORNER "}"), "text",
-                 "'-499.0\\t-498.0\\t-497.0\\n-99.0\\t-98.0\\t-97.0'");
-  ask (fixture, "view-text", "{" WHOLE "}");
-  g_assert_error (fixture->answer.error, WG_ERROR, WG_ERROR_LIMIT);
+  g_assert_cmpuint (wg_grid_get_flags (reply->grid), ==, WG_CELL_FINITE | WG_CELL_NAN);
+  g_assert_cmpfloat (reply->grid->min, ==, -500);
 }
 
 static void
-test_slice_is_sent (Fixture *fixture, const void *data)
+test_probe (Fixture *fixture, const void *data)
 {
-  static const char csv[] = "-499.0,-498.0,-497.0\n-99.0,-98.0,-97.0\n";
+  WgTensorId matrix = first_tensor_of (MATRIX);
+  WgViewProbeRequest request = {
+    .target = whole (),
+    .area = { .y = 100, .width = 100, .height = 100 },
+    .read = { .items = &matrix, .count = 1 },
+  };
+  const WgViewProbeReply *reply = ask (fixture, &wg_view_probe_request, &request);
 
-  g_assert_nonnull (ask (fixture, "view-save", "{" CORNER ", 'name': '.csv'}"));
-  g_assert_cmpmem (fixture->payloads->data, fixture->payloads->len, csv, strlen (csv));
+  assert_pair (reply->index, 123, 45);
+  g_assert_cmpstr (reply->values.items[0].text, ==, "nan");
+
+  request.area.x = 900;
+  assert_fails (fixture, &wg_view_probe_request, &request, WG_ERROR_NOT_FOUND);
+}
+
+static int64_t
+find (Fixture *fixture, WgFindGoal goal, int64_t from)
+{
+  WgViewFindRequest request = { .target = whole (), .goal = goal, .from = from };
+  const WgViewFindReply *reply = ask (fixture, &wg_view_find_request, &request);
+
+  return reply->position;
+}
+
+static void
+test_find (Fixture *fixture, const void *data)
+{
+  g_assert_cmpint (find (fixture, WG_FIND_PREVIOUS_NONFINITE, 7), ==, NAN_POSITION);
+  g_assert_cmpint (find (fixture, WG_FIND_MAX, -1), ==, 999);
+}
+
+static void
+test_summary (Fixture *fixture, const void *data)
+{
+  WgViewSummaryRequest request = { .target = corner () };
+  const WgViewSummaryReply *reply = ask (fixture, &wg_view_summary_request, &request);
+
+  g_assert_cmpfloat (reply->stats.mean, ==, -298);
+  g_assert_null (reply->histogram);
+
+  request.wants_histogram = TRUE;
+  reply = ask (fixture, &wg_view_summary_request, &request);
+  g_assert_cmpfloat (reply->histogram->low, ==, -499);
+
+  const WgStats *sent_ahead = get_first_part (fixture);
+
+  g_assert_cmpfloat (sent_ahead->mean, ==, -298);
+}
+
+static void
+test_text (Fixture *fixture, const void *data)
+{
+  WgViewTarget small = corner ();
+  WgViewTarget large = whole ();
+  const WgViewTextReply *reply = ask (fixture, &wg_view_text_request, &small);
+
+  g_assert_cmpstr (reply->text, ==, "-499.0\t-498.0\t-497.0\n-99.0\t-98.0\t-97.0");
+  assert_fails (fixture, &wg_view_text_request, &large, WG_ERROR_LIMIT);
+}
+
+static void
+append_bytes (WgViewDownloadPart *part, double fraction, void *text)
+{
+  if (part != NULL)
+    g_string_append_len (text, part->bytes.data, (gssize) part->bytes.size);
+}
+
+static void
+test_download (Fixture *fixture, const void *data)
+{
+  WgViewDownloadRequest request = { .target = corner (), .as_csv = TRUE };
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  wg_connection_request (fixture->connection, wg_view_download_request, &request, NULL,
+                         append_bytes, NULL, text);
+  wg_test_wait (wg_connection_count_pending (fixture->connection) == 0);
+  g_assert_cmpstr (text->str, ==, "-499.0,-498.0,-497.0\n-99.0,-98.0,-97.0\n");
 }
 
 static void
 test_rewritten (Fixture *fixture, const void *data)
 {
-  FILE *file = fopen (wg_test_scratch_path ("matrix.npy"), "r+");
+  WgFileCheckRequest check = { .file = MATRIX, .path = wg_test_scratch_path ("matrix.npy") };
+  WgViewGridRequest grid = {
+    .target = corner (),
+    .area = { .width = 3, .height = 2 },
+    .columns = 3,
+    .rows = 2,
+  };
+  const WgFileCheckReply *reply = ask (fixture, &wg_file_check_request, &check);
 
-  assert_member (ask (fixture, "file-check", "{'file': 1}"), "changed", "false");
-  g_assert_cmpint (ftruncate (fileno (file), 1000), ==, 0);
-  fclose (file);
-  assert_member (ask (fixture, "file-check", "{'file': 1}"), "changed", "true");
-  ask (fixture, "view-grid", "{" CORNER ", 'area': [0, 0, 3, 2], 'columns': 3, 'rows': 2}");
-  g_assert_error (fixture->answer.error, WG_ERROR, WG_ERROR_CHANGED);
+  g_assert_false (reply->changed);
+  g_assert_cmpint (truncate (check.path, 1000), ==, 0);
+  reply = ask (fixture, &wg_file_check_request, &check);
+  g_assert_true (reply->changed);
+  assert_fails (fixture, &wg_view_grid_request, &grid, WG_ERROR_CHANGED);
+}
+
+/* The other file differs from the matrix by 3 in element 5. */
+static void
+open_other (Fixture *fixture)
+{
+  fixture->matrix.values[5] += 3;
+  save_and_open (fixture, "other.npy", OTHER);
+}
+
+static const WgComparedPair *
+get_first_pair (Fixture *fixture)
+{
+  const WgComparePart *part = get_first_part (fixture);
+
+  return &part->pairs.items[0];
 }
 
 static void
 test_comparing (Fixture *fixture, const void *data)
 {
-  json_t *body;
+  WgCompareFilesRequest files = {
+    .file = OTHER,
+    .reference = MATRIX,
+    .tolerance = { .rtol = NAN, .atol = NAN, .equal_nan = TRUE },
+  };
+  WgCompareTensorsRequest tensors = {
+    .tensor = first_tensor_of (OTHER),
+    .reference = first_tensor_of (MATRIX),
+    .tolerance = { .rtol = NAN, .atol = 4 },
+  };
 
-  fixture->matrix.values[5] += 3;
-  save_and_open (fixture, "other.npy", 2);
-  ask (fixture, "compare-files", "{'a': 2, 'b': 1, 'equal_nan': true}");
-  assert_member (json_object_get (first_sent (fixture, "pairs"), "diff"), "mismatches", "1");
-  assert_member (json_object_get (first_sent (fixture, "pairs"), "b"), "source",
-                 "{'file': 1, 'entry': 0}");
-  ask (fixture, "compare-sources",
-       "{'a': {'file': 2, 'entry': 0}, 'b': {'file': 1, 'entry': 0}, 'atol': 4}");
-  assert_member (json_object_get (first_sent (fixture, "pairs"), "diff"), "worst_index",
-                 "[123, 45]");
-  body = ask (
-      fixture, "view-probe",
-      "{" WHOLE
-      ", 'area': [5, 0, 1, 1], 'read': [{'error': 'signed', 'of': {'file': 1, 'entry': 0}, 'against': {'file': 2, 'entry': 0}}]}");
-  assert_member (json_array_get (json_object_get (body, "values"), 0), "text", "'-3.0'");
+  open_other (fixture);
+  ask (fixture, &wg_compare_files_request, &files);
+  g_assert_cmpint (get_first_pair (fixture)->diff->mismatches, ==, 1);
+  g_assert_true (wg_tensor_id_equal (&get_first_pair (fixture)->reference->id, &tensors.reference));
+  ask (fixture, &wg_compare_tensors_request, &tensors);
+  g_assert_cmpint (get_first_pair (fixture)->diff->worst_at, ==, NAN_POSITION);
 }
 
 static void
-test_malformed (Fixture *fixture, const void *data)
+test_error_tensor (Fixture *fixture, const void *data)
 {
-  static const char *const views[] = {
-    "{'start': [0], 'count': [1], 'step': [1], 'axes': [-1, 0, -1]}",
-    "{'start': [299, 0], 'count': [2, 1], 'step': [1, 1], 'axes': [0, 1, -1]}",
-    "{'start': [0, 0], 'count': [2, 2], 'step': [0, 1], 'axes': [0, 1, -1]}",
-    "{'start': [0, 0], 'count': [2, 2], 'step': [9223372036854775807, -1], 'axes': [0, 1, -1]}",
-    "{'start': [0, 0], 'count': [-2, 2], 'step': [1, 1], 'axes': [0, 1, -1]}",
-    "{'start': [0, 0], 'count': [2, 2], 'step': [1, 1], 'axes': [1, 1, 7]}",
-    "null",
+  WgTensorId matrix = first_tensor_of (MATRIX);
+  WgTensorId other = first_tensor_of (OTHER);
+  WgTensorId difference = {
+    .kind = WG_TENSOR_ID_ERROR,
+    .error_view = WG_ERROR_VIEW_SIGNED,
+    .tolerance = WG_TOLERANCE_DEFAULT,
+    .of = &matrix,
+    .against = &other,
+  };
+  WgViewProbeRequest request = {
+    .target = whole (),
+    .area = { .x = 5, .width = 1, .height = 1 },
+    .read = { .items = &difference, .count = 1 },
   };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (views); i++)
-    {
-      g_autofree char *body = g_strdup_printf (
-          "{'source': {'file': 1, 'entry': 0}, 'area': [0, 0, 1, 1], 'view': %s}", views[i]);
+  open_other (fixture);
 
-      g_assert_null (ask (fixture, "view-grid", body));
-      g_assert_cmpint (fixture->answer.error->code, !=, WG_ERROR_CONNECTION);
+  const WgViewProbeReply *reply = ask (fixture, &wg_view_probe_request, &request);
+
+  g_assert_cmpstr (reply->values.items[0].text, ==, "-3.0");
+}
+
+static void
+test_bad_views (Fixture *fixture, const void *data)
+{
+  static const struct
+  {
+    WgView view;
+    WgErrorCode code;
+  } cases[] = {
+    { { .ndim = 1, .count = { 1 }, .step = { 1 } }, WG_ERROR_CHANGED },
+    { { .ndim = 2, .start = { ROWS - 1 }, .count = { 2, 1 }, .step = { 1, 1 } }, WG_ERROR_CHANGED },
+    { { .ndim = 2, .count = { 2, 2 }, .step = { G_MAXINT64, -1 } }, WG_ERROR_CHANGED },
+    { { .ndim = 2, .count = { -2, 2 }, .step = { 1, 1 } }, WG_ERROR_LIMIT },
+    { { .ndim = 2, .count = { 2, 2 }, .step = { 0, 1 } }, WG_ERROR_FORMAT },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      WgViewGridRequest request = { .target = whole (), .area = { .width = 1, .height = 1 } };
+
+      request.target.view = cases[i].view;
+      wg_view_arrange (&request.target.view);
+      assert_fails (fixture, &wg_view_grid_request, &request, cases[i].code);
     }
-  g_assert_null (ask (fixture, "view-probe", "{" WHOLE ", 'area': [900, 900, 5, 5]}"));
-  g_assert_null (ask (fixture, "view-describe", "{'source': {'file': 1, 'entry': 1}}"));
-  assert_member (ask (fixture, "view-describe", "{'source': {'file': 1, 'entry': 0}}"), "dtype",
-                 "'float32'");
+}
+
+static void
+test_describe (Fixture *fixture, const void *data)
+{
+  WgViewDescribeRequest request = { .tensor = first_tensor_of (MATRIX) };
+  const WgViewDescribeReply *reply = ask (fixture, &wg_view_describe_request, &request);
+
+  g_assert_cmpstr (reply->tensor.dtype, ==, "float32");
+  request.tensor.entry = 1;
+  assert_fails (fixture, &wg_view_describe_request, &request, WG_ERROR_NOT_FOUND);
 }
 
 /* Several lanes share the overviews and the table of files. */
 static void
 test_many_at_once (Fixture *fixture, const void *data)
 {
-  WgTestAnswer answers[24] = { 0 };
+  WgViewGridRequest grid = { .target = whole (), .area = whole_area, .columns = 40, .rows = 30 };
+  WgViewSummaryRequest summary = { .target = whole () };
+  WgFileRequest unknown_file = { .file = NEVER_OPENED };
+  const struct
+  {
+    const WgRequestType *type;
+    const void *body;
+  } requests[] = {
+    { &wg_view_grid_request, &grid },
+    { &wg_view_summary_request, &summary },
+    { &wg_view_grid_request, &grid },
+    { &wg_file_close_request, &unknown_file },
+  };
+  WgTestAnswer answers[24];
 
   for (size_t i = 0; i < G_N_ELEMENTS (answers); i++)
-    wg_connection_request (
-        fixture->connection,
-        (const char *[]){ "view-grid", "view-summary", "view-grid", "file-close" }[i % 4],
-        parse ("{" WHOLE ", 'file': 9, 'area': [0, 0, 400, 300], 'columns': 40, 'rows': 30}"), NULL,
-        wg_test_keep_answer, &answers[i]);
+    {
+      size_t turn = i % G_N_ELEMENTS (requests);
+
+      wg_test_send (&answers[i], fixture->connection, requests[turn].type, requests[turn].body,
+                    NULL);
+    }
   for (size_t i = 0; i < G_N_ELEMENTS (answers); i++)
     {
       wg_test_wait (answers[i].done);
@@ -236,17 +387,28 @@ test_many_at_once (Fixture *fixture, const void *data)
     }
 }
 
+static void
+add_test (const char *path, void (*test) (Fixture *, const void *))
+{
+  g_test_add (path, Fixture, NULL, set_up, test, tear_down);
+}
+
 int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
-  g_test_add ("/view-requests/listing-and-scan", Fixture, NULL, set_up, test_listing_and_scan,
-              tear_down);
-  g_test_add ("/view-requests/looking", Fixture, NULL, set_up, test_looking, tear_down);
-  g_test_add ("/view-requests/slice-is-sent", Fixture, NULL, set_up, test_slice_is_sent, tear_down);
-  g_test_add ("/view-requests/rewritten", Fixture, NULL, set_up, test_rewritten, tear_down);
-  g_test_add ("/view-requests/comparing", Fixture, NULL, set_up, test_comparing, tear_down);
-  g_test_add ("/view-requests/malformed", Fixture, NULL, set_up, test_malformed, tear_down);
-  g_test_add ("/view-requests/many-at-once", Fixture, NULL, set_up, test_many_at_once, tear_down);
+  add_test ("/view-requests/listing-and-scan", test_listing_and_scan);
+  add_test ("/view-requests/grid", test_grid);
+  add_test ("/view-requests/probe", test_probe);
+  add_test ("/view-requests/find", test_find);
+  add_test ("/view-requests/summary", test_summary);
+  add_test ("/view-requests/text", test_text);
+  add_test ("/view-requests/download", test_download);
+  add_test ("/view-requests/rewritten", test_rewritten);
+  add_test ("/view-requests/comparing", test_comparing);
+  add_test ("/view-requests/error-tensor", test_error_tensor);
+  add_test ("/view-requests/bad-views", test_bad_views);
+  add_test ("/view-requests/describe", test_describe);
+  add_test ("/view-requests/many-at-once", test_many_at_once);
   return g_test_run ();
 }

@@ -204,15 +204,14 @@ static void
 on_metadata_shown (WgHealthTable *self)
 {
   g_autoptr (GString) markup = g_string_new (NULL);
-  json_t *metadata =
-             self->row != NULL && self->row->shelf != NULL ? self->row->shelf->metadata : NULL,
-         *value;
-  const char *key;
+  WgMetadata metadata = { 0 };
 
-  json_object_foreach (metadata, key, value)
+  if (self->row != NULL && self->row->shelf != NULL)
+    metadata = self->row->shelf->metadata;
+  for (size_t i = 0; i < metadata.count; i++)
     {
-      g_autofree char *name = wg_text_printable (key),
-                      *text = wg_text_printable (wg_json_get_text (metadata, key, ""));
+      g_autofree char *name = wg_text_printable (metadata.items[i].key);
+      g_autofree char *text = wg_text_printable (metadata.items[i].value);
       g_autofree char *line =
           g_markup_printf_escaped ("%s<b>%s</b>  %s", markup->len > 0 ? "\n" : "", name, text);
 
@@ -251,7 +250,7 @@ wg_health_table_show (WgHealthTable *self, WgRow *row)
   show_summary (self);
   gtk_progress_bar_set_fraction (self->progress_bar, row->shelf->fraction);
   gtk_widget_set_visible (GTK_WIDGET (self->progress_bar), row->shelf->activity != NULL);
-  gtk_widget_set_visible (self->metadata_button, json_object_size (row->shelf->metadata) > 0);
+  gtk_widget_set_visible (self->metadata_button, row->shelf->metadata.count > 0);
   gtk_widget_set_visible (self->tolerance_button, self->compares);
   gtk_widget_set_visible (self->compare_button, wg_comparison_accepts (row));
 }

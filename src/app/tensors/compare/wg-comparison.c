@@ -2,6 +2,7 @@
 #include "app/tensors/compare/wg-comparison.h"
 
 #include "app/tensors/sources/wg-open-file.h"
+#include "protocol/wg-compare-messages.h"
 
 struct _WgComparison
 {
@@ -16,82 +17,78 @@ struct _WgComparison
 
 G_DEFINE_FINAL_TYPE (WgComparison, wg_comparison, WG_TYPE_SHELF)
 
-json_t *
-wg_tolerance_add_to (const WgTolerance *tolerance, json_t *object)
-{
-  json_object_set_new (object, "rtol", wg_json_number (tolerance->rtol));
-  json_object_set_new (object, "atol", wg_json_number (tolerance->atol));
-  json_object_set_new (object, "equal_nan", json_boolean (tolerance->equal_nan));
-  json_object_set_new (object, "by_block", json_boolean (tolerance->by_block));
-  return object;
-}
-
-static WgSubject *
-read_side (WgShelf *shelf, const json_t *side)
-{
-  return wg_subject_new (shelf->host, side, json_incref (json_object_get (side, "source")));
-}
-
 static void
-add_pair (WgShelf *shelf, const json_t *pair)
+add_pair (WgShelf *shelf, WgComparedPair *pair)
 {
-  WgDiff *diff = wg_diff_from_json (json_object_get (pair, "diff"), NULL);
-  WgRow *row;
+  WgDiff *diff = g_steal_pointer (&pair->diff);
+  WgRow *row = wg_shelf_put (shelf, diff->name);
 
-  if (diff == NULL)
-    return;
-  row = wg_shelf_put (shelf, diff->name);
-  wg_row_reset (row, read_side (shelf, json_object_get (pair, "a")));
+  wg_row_reset (row, wg_subject_new (shelf->host, pair->tensor));
   if (row->subject == NULL)
     row->problem = g_strdup (diff->summary);
-  wg_row_set_diff (row, diff, read_side (shelf, json_object_get (pair, "b")));
+  wg_row_set_diff (row, diff, wg_subject_new (shelf->host, pair->reference));
 }
 
 static void
-on_compared (const WgMessage *reply, const GError *error, void *user_data)
+on_progress (WgComparePart *part, double fraction, void *shelf)
 {
-  WgShelf *shelf = user_data;
-  const json_t *pair;
-  size_t i;
-
-  if (reply == NULL)
-    wg_shelf_fail_update (shelf, error);
-  else if (reply->kind == WG_MESSAGE_RESULT)
-    wg_shelf_end_update (shelf);
-  else
-    {
-      json_array_foreach (json_object_get (reply->body, "pairs"), i, pair)
-        add_pair (shelf, pair);
-      wg_shelf_set_activity (shelf, _ ("Comparing"),
-                             wg_json_get_number (reply->body, "fraction", 1));
-    }
+  for (size_t i = 0; part != NULL && i < part->pairs.count; i++)
+    add_pair (shelf, &part->pairs.items[i]);
+  wg_shelf_set_activity (shelf, _ ("Comparing"), fraction);
 }
 
-static json_t *
-name_side (WgRow *row)
+static void
+on_compared (WgNothing *reply, const GError *error, void *shelf)
 {
-  return row->kind == WG_ROW_TENSOR
-             ? wg_subject_dup_source (row->subject)
-             : json_integer (wg_open_file_get_number (WG_OPEN_FILE (row->shelf)));
+  if (reply == NULL)
+    wg_shelf_fail_update (shelf, error);
+  else
+    wg_shelf_end_update (shelf);
+}
+
+static void
+compare_tensors (WgComparison *self, const WgRow *a, const WgRow *b)
+{
+  WgCompareTensorsRequest request = {
+    .tensor = a->subject->id,
+    .reference = b->subject->id,
+    .tolerance = self->tolerance,
+    .name = a->name,
+  };
+
+  wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_compare_tensors_request,
+                         &request, wg_request_slot_renew (&self->work), on_progress, on_compared,
+                         &self->shelf);
+}
+
+static void
+compare_files (WgComparison *self, const WgRow *a, const WgRow *b)
+{
+  WgCompareFilesRequest request = {
+    .file = wg_open_file_get_number (WG_OPEN_FILE (a->shelf)),
+    .reference = wg_open_file_get_number (WG_OPEN_FILE (b->shelf)),
+    .tolerance = self->tolerance,
+  };
+
+  wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_compare_files_request, &request,
+                         wg_request_slot_renew (&self->work), on_progress, on_compared,
+                         &self->shelf);
 }
 
 static void
 run (WgComparison *self)
 {
   WgRow *a = self->sides[0], *b = self->sides[1];
-  json_t *body;
 
   if (wg_comparison_is_orphan (self) || !a->shelf->is_ready || !b->shelf->is_ready)
     return;
-  body = json_pack ("{so so so}", "a", name_side (a), "b", name_side (b), "name",
-                    wg_json_text (a->name));
   wg_subject_set (&self->compared[0], a->subject);
   wg_subject_set (&self->compared[1], b->subject);
   wg_shelf_begin_update (&self->shelf);
-  wg_connection_request (wg_shelf_get_connection (&self->shelf),
-                         a->kind == WG_ROW_TENSOR ? "compare-sources" : "compare-files",
-                         wg_tolerance_add_to (&self->tolerance, body),
-                         wg_request_slot_renew (&self->work), on_compared, &self->shelf);
+  if (a->kind == WG_ROW_TENSOR)
+    compare_tensors (self, a, b);
+  else
+    compare_files (self, a, b);
   wg_shelf_set_activity (&self->shelf, _ ("Comparing"), 0);
 }
 

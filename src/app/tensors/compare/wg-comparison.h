@@ -20,6 +20,3 @@ void wg_comparison_set_tolerance (WgComparison *self, WgTolerance tolerance);
 
 /* What to call side 0 or 1. */
 const char *wg_comparison_get_label (WgComparison *self, int side);
-
-/* Adds "rtol", "atol" and "equal_nan" to @object, which it gives back. */
-json_t *wg_tolerance_add_to (const WgTolerance *tolerance, json_t *object);

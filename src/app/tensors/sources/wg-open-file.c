@@ -23,86 +23,90 @@ static void
 close_version (WgOpenFile *self, int *number)
 {
   WgConnection *connection = wg_shelf_get_connection (&self->shelf);
+  WgFileRequest request = { .file = *number };
 
   if (*number != 0 && wg_connection_is_running (connection))
-    wg_connection_request (connection, "file-close", json_pack ("{si}", "file", *number), NULL,
-                           NULL, NULL);
+    wg_connection_request (connection, wg_file_close_request, &request, NULL, NULL, NULL, NULL);
   *number = 0;
 }
 
 static void
-on_scanned (const WgMessage *reply, const GError *error, void *user_data)
+on_scan_progress (WgFileScanPart *part, double fraction, void *user_data)
 {
   WgShelf *shelf = user_data;
-  int64_t first;
-  json_t *stats;
-  size_t i;
+  size_t count = part != NULL ? part->entries.count : 0;
 
-  if (reply == NULL || reply->kind == WG_MESSAGE_RESULT)
+  for (size_t i = 0; i < count && part->first + i < shelf->tensors->len; i++)
     {
-      wg_shelf_set_activity (shelf, NULL, 0);
-      return;
-    }
-  first = wg_json_get_int (reply->body, "first", 0);
-  json_array_foreach (json_object_get (reply->body, "stats"), i, stats)
-    if (first >= 0 && first + i < shelf->tensors->len)
-      {
-        WgRow *row = g_ptr_array_index (shelf->tensors, first + i);
-        const char *problem = wg_json_get_text (stats, "unsupported", NULL);
+      const WgScannedEntry *scanned = &part->entries.items[i];
+      WgRow *row = g_ptr_array_index (shelf->tensors, part->first + i);
 
-        if (problem != NULL)
-          wg_row_set_problem (row, problem, FALSE);
-        else
-          wg_row_set_stats (row, stats);
-      }
-  wg_shelf_set_activity (shelf, _ ("Scanning"), wg_json_get_number (reply->body, "fraction", 0));
+      if (scanned->outcome == WG_SCAN_DONE)
+        wg_row_set_stats (row, &scanned->stats);
+      else if (scanned->outcome == WG_SCAN_FAILED)
+        wg_row_set_problem (row, scanned->problem, FALSE);
+    }
+  wg_shelf_set_activity (shelf, _ ("Scanning"), fraction);
 }
 
 static void
-add_entries (WgOpenFile *self, const json_t *entries)
+on_scanned (WgNothing *reply, const GError *error, void *shelf)
 {
-  const json_t *entry;
-  size_t i;
+  wg_shelf_set_activity (shelf, NULL, 0);
+}
 
-  json_array_foreach (entries, i, entry)
+static void
+add_entry (WgOpenFile *self, const WgListedEntry *entry)
+{
+  WgRow *row = wg_shelf_put (&self->shelf, entry->name);
+  WgTensorInfo info = {
+    .id = { .kind = WG_TENSOR_ID_ENTRY, .file = self->next_number, .entry = entry->entry },
+    .dtype = entry->dtype,
+    .shape = entry->shape,
+  };
+
+  if (entry->problem != NULL)
+    wg_row_set_problem (row, entry->problem->message, entry->problem->is_text);
+  else
     {
-      WgRow *row = wg_shelf_put (&self->shelf, wg_json_get_text (entry, "name", ""));
-      const char *problem = wg_json_get_text (entry, "unsupported", NULL);
-
-      if (problem != NULL)
-        wg_row_set_problem (row, problem, wg_json_get_bool (entry, "text", FALSE));
-      else
-        {
-          wg_row_reset (row, wg_subject_new_entry (self->shelf.host, entry, self->next_number,
-                                                   (int) wg_json_get_int (entry, "entry", -1)));
-          wg_row_changed (row);
-        }
+      wg_row_reset (row, wg_subject_new (self->shelf.host, &info));
+      wg_row_changed (row);
     }
+}
+
+static void
+on_entries (WgFileOpenPart *part, double fraction, void *user_data)
+{
+  WgOpenFile *self = user_data;
+
+  for (size_t i = 0; part != NULL && i < part->entries.count; i++)
+    add_entry (self, &part->entries.items[i]);
   wg_shelf_changed (&self->shelf);
 }
 
 static void
-finish_opening (WgOpenFile *self, const json_t *facts)
+finish_opening (WgOpenFile *self, WgFileOpenReply *reply)
 {
   WgShelf *shelf = &self->shelf;
+  WgFileRequest scan = { .file = self->next_number };
 
   close_version (self, &self->number);
   self->number = self->next_number;
   self->next_number = 0;
   g_free (shelf->subtitle);
-  shelf->subtitle = g_strdup (wg_json_get_text (facts, "format", NULL));
-  json_decref (shelf->metadata);
-  shelf->metadata = json_incref (json_object_get (facts, "metadata"));
-  wg_shelf_set_notice (shelf, wg_json_get_text (facts, "notice", NULL));
-  wg_connection_request (wg_shelf_get_connection (shelf), "file-scan",
-                         json_pack ("{si}", "file", self->number),
-                         wg_request_slot_renew (&self->work), on_scanned, shelf);
+  shelf->subtitle = g_strdup (reply->format);
+  wg_codec_clear (&wg_metadata_codec, &shelf->metadata);
+  shelf->metadata = reply->metadata;
+  reply->metadata = (WgMetadata){ 0 };
+  wg_shelf_set_notice (shelf, reply->notice);
+  wg_connection_request (wg_shelf_get_connection (shelf), wg_file_scan_request, &scan,
+                         wg_request_slot_renew (&self->work), on_scan_progress, on_scanned, shelf);
   wg_shelf_end_update (shelf);
   wg_shelf_set_activity (shelf, _ ("Scanning"), 0);
 }
 
 static void
-on_opened (const WgMessage *reply, const GError *error, void *user_data)
+on_opened (WgFileOpenReply *reply, const GError *error, void *user_data)
 {
   WgOpenFile *self = user_data;
 
@@ -112,22 +116,20 @@ on_opened (const WgMessage *reply, const GError *error, void *user_data)
       wg_shelf_set_notice (&self->shelf, NULL);
       wg_shelf_fail_update (&self->shelf, error);
     }
-  else if (reply->kind == WG_MESSAGE_PROGRESS)
-    add_entries (self, json_object_get (reply->body, "tensors"));
   else
-    finish_opening (self, reply->body);
+    finish_opening (self, reply);
 }
 
 static void
-on_checked (const WgMessage *reply, const GError *error, void *user_data)
+on_checked (WgFileCheckReply *reply, const GError *error, void *user_data)
 {
   WgOpenFile *self = user_data;
-  int64_t stamp = reply != NULL ? wg_json_get_int (reply->body, "stamp", 0) : 0;
+  int64_t stamp = reply != NULL ? reply->stamp : 0;
   gboolean is_quiet = stamp == self->stamp;
 
   g_clear_object (&self->check);
   self->stamp = stamp;
-  if (reply == NULL || self->next_number != 0 || !wg_json_get_bool (reply->body, "changed", FALSE))
+  if (reply == NULL || self->next_number != 0 || !reply->changed)
     return;
   if (!is_quiet && self->shelf.error == NULL)
     wg_shelf_set_notice (
@@ -143,18 +145,17 @@ on_checked (const WgMessage *reply, const GError *error, void *user_data)
 void
 wg_open_file_check (WgOpenFile *self)
 {
+  WgFileCheckRequest request = { .file = self->number, .path = self->path };
+
   if (self->check == NULL && self->next_number == 0 && !self->is_cut_off)
-    wg_connection_request (
-        wg_shelf_get_connection (&self->shelf), "file-check",
-        json_pack ("{so si}", "path", wg_json_path (self->path), "file", self->number),
-        wg_request_slot_renew (&self->check), on_checked, self);
+    wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_file_check_request, &request,
+                           wg_request_slot_renew (&self->check), NULL, on_checked, self);
 }
 
 void
 wg_open_file_load (WgOpenFile *self, const char *raw, int64_t offset)
 {
   static int last_number;
-  json_t *body;
 
   if (raw != NULL)
     {
@@ -169,13 +170,16 @@ wg_open_file_load (WgOpenFile *self, const char *raw, int64_t offset)
 
   self->is_cut_off = FALSE;
 
-  body = json_pack ("{si so sI}", "file", self->next_number, "path", wg_json_path (self->path),
-                    "offset", (json_int_t) self->offset);
-  if (*self->raw != '\0')
-    json_object_set_new (body, "raw", wg_json_text (self->raw));
+  WgFileOpenRequest request = {
+    .file = self->next_number,
+    .path = self->path,
+    .raw = *self->raw != '\0' ? self->raw : NULL,
+    .offset = self->offset,
+  };
+
   wg_shelf_begin_update (&self->shelf);
-  wg_connection_request (wg_shelf_get_connection (&self->shelf), "file-open", body,
-                         wg_request_slot_renew (&self->work), on_opened, self);
+  wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_file_open_request, &request,
+                         wg_request_slot_renew (&self->work), on_entries, on_opened, self);
   wg_shelf_set_activity (&self->shelf, _ ("Opening"), 0);
 }
 

@@ -4,12 +4,18 @@
 /* Sharing is named with at most this many other variables. */
 #define MOST_SHARERS 3
 
+/* A tensor whose type and shape the server has been asked for. */
+typedef struct
+{
+  WgTensorId id;
+  char *name;
+} Awaited;
+
 struct _WgPublished
 {
   WgShelf shelf;
 
-  json_t *items;
-  json_t *awaited; /* the items that are being described, in order */
+  GQueue awaited; /* the server answers in this order */
   int n_added;
   WgRow *scanned; /* whose health is being asked for */
   guint next_to_scan;
@@ -23,14 +29,12 @@ static guint added_signal;
 static void scan_next (WgPublished *self);
 
 static void
-on_scanned (const WgMessage *reply, const GError *error, void *user_data)
+on_scanned (WgViewSummaryReply *reply, const GError *error, void *user_data)
 {
   WgPublished *self = user_data;
 
-  if (reply != NULL && reply->kind != WG_MESSAGE_RESULT)
-    return;
   if (reply != NULL)
-    wg_row_set_stats (self->scanned, json_object_get (reply->body, "stats"));
+    wg_row_set_stats (self->scanned, &reply->stats);
   wg_shelf_changed (&self->shelf);
   if (reply != NULL || error->code != WG_ERROR_CONNECTION)
     scan_next (self);
@@ -45,145 +49,160 @@ scan_next (WgPublished *self)
       WgRow *row = g_ptr_array_index (self->shelf.tensors, self->next_to_scan++);
       WgView whole;
 
-      if (row->stats != NULL || row->subject == NULL
-          || (row->note != NULL && g_str_has_prefix (row->note, "cuda")))
+      if (row->stats != NULL || row->subject == NULL || row->is_on_gpu)
         continue;
       g_set_object (&self->scanned, row);
       wg_view_init (&whole, row->subject->shape, row->subject->ndim);
-      wg_subject_request (row->subject, &whole, "view-summary", json_object (), &self->scan_request,
-                          on_scanned, self);
+
+      WgViewSummaryRequest request = { .target = wg_subject_get_target (row->subject, &whole) };
+
+      wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_view_summary_request,
+                             &request, wg_request_slot_renew (&self->scan_request), NULL,
+                             on_scanned, self);
       return;
     }
 }
 
 /* From each storage's number to the names that use it. */
 static GHashTable *
-group_by_storage (const json_t *items)
+group_by_storage (const WgConsoleVariableList *variables)
 {
   GHashTable *users = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
-  const json_t *item;
-  size_t i;
 
-  json_array_foreach (items, i, item)
+  for (size_t i = 0; i < variables->count; i++)
     {
-      void *storage = GSIZE_TO_POINTER (wg_json_get_int (item, "storage", 0));
+      void *storage = GINT_TO_POINTER (variables->items[i].storage);
 
-      if (storage == NULL)
-        continue;
       if (!g_hash_table_contains (users, storage))
         g_hash_table_insert (users, storage, g_ptr_array_new ());
-      g_ptr_array_add (g_hash_table_lookup (users, storage),
-                       (char *) wg_json_get_text (item, "name", ""));
+      g_ptr_array_add (g_hash_table_lookup (users, storage), (char *) variables->items[i].name);
     }
   return users;
 }
 
 static char *
-make_note (const json_t *item, GHashTable *users)
+make_note (const WgConsoleVariable *variable, GHashTable *users)
 {
-  const GPtrArray *names =
-      g_hash_table_lookup (users, GSIZE_TO_POINTER (wg_json_get_int (item, "storage", 0)));
-  const char *device = wg_json_get_text (item, "device", NULL);
+  const GPtrArray *names = g_hash_table_lookup (users, GINT_TO_POINTER (variable->storage));
   g_autoptr (GString) others = g_string_new (NULL);
   int count = 0;
 
-  for (guint i = 0; names != NULL && i < names->len && count <= MOST_SHARERS; i++)
-    if (!g_str_equal (names->pdata[i], wg_json_get_text (item, "name", "")))
+  for (guint i = 0; i < names->len && count <= MOST_SHARERS; i++)
+    if (!g_str_equal (names->pdata[i], variable->name))
       {
         g_string_append_printf (others, "%s%s", count > 0 ? ", " : "",
                                 count < MOST_SHARERS ? (char *) names->pdata[i] : "…");
         count++;
       }
-  return count > 0 && device != NULL
-             ? g_strdup_printf (_ ("%s · shares memory with %s"), device, others->str)
-             : g_strdup (device);
+  if (count == 0)
+    return g_strdup (variable->device);
+  return g_strdup_printf (_ ("%s · shares memory with %s"), variable->device, others->str);
 }
 
-/* The version is part of the source's name, so that what is made from it is new as well. */
 static void
-put_item (WgPublished *self, json_t *item, GHashTable *users)
+put_variable (WgPublished *self, const WgConsoleVariable *variable, GHashTable *users)
 {
-  WgRow *row = wg_shelf_put (&self->shelf, wg_json_get_text (item, "name", ""));
-  const char *key = wg_json_get_text (item, "key", NULL);
-  g_autoptr (json_t) source =
-      json_pack ("{ss sO? sO? sO?}", "key", key != NULL ? key : "", "version",
-                 json_object_get (item, "version"), "storage", json_object_get (item, "storage"),
-                 "shape", json_object_get (item, "shape"));
+  WgRow *row = wg_shelf_put (&self->shelf, variable->name);
 
   g_free (row->note);
-  row->note = make_note (item, users);
-  if (key == NULL)
-    wg_row_set_problem (row, wg_json_get_text (item, "unsupported", NULL), TRUE);
-  else if (row->subject == NULL || !json_equal (row->subject->source, source))
-    wg_row_reset (row, wg_subject_new (self->shelf.host, item, json_incref (source)));
+  row->note = make_note (variable, users);
+  row->is_on_gpu = variable->device_kind == WG_CONSOLE_ON_GPU;
+  if (row->subject == NULL || !wg_tensor_id_equal (&row->subject->id, &variable->tensor.id))
+    wg_row_reset (row, wg_subject_new (self->shelf.host, &variable->tensor));
   wg_row_changed (row);
 }
 
-void
-wg_published_set (WgPublished *self, json_t *items)
+static void
+begin_update (WgPublished *self)
 {
-  g_autoptr (GHashTable) users = group_by_storage (items);
-
-  json_t *item;
-  size_t i;
-
-  json_incref (items);
-  json_decref (self->items);
-  self->items = items;
   wg_request_slot_clear (&self->scan_request);
   wg_shelf_begin_update (&self->shelf);
-  json_array_foreach (items, i, item)
-    put_item (self, item, users);
+}
+
+static void
+end_update (WgPublished *self)
+{
   self->next_to_scan = 0;
   scan_next (self);
   wg_shelf_end_update (&self->shelf);
 }
 
+void
+wg_published_set (WgPublished *self, const WgConsoleVariableList *variables)
+{
+  g_autoptr (GHashTable) users = group_by_storage (variables);
+
+  begin_update (self);
+  for (size_t i = 0; i < variables->count; i++)
+    put_variable (self, &variables->items[i], users);
+  end_update (self);
+}
+
 static void
-on_described (const WgMessage *reply, const GError *error, void *user_data)
+awaited_free (void *data)
+{
+  Awaited *awaited = data;
+
+  wg_tensor_id_clear (&awaited->id);
+  g_free (awaited->name);
+  g_free (awaited);
+}
+
+static gboolean
+is_replaced_by (const WgRow *row, const Awaited *added)
+{
+  if (g_str_equal (row->name, added->name))
+    return TRUE;
+  return row->subject != NULL && g_strcmp0 (row->subject->id.key, added->id.key) == 0;
+}
+
+static void
+on_described (WgViewDescribeReply *reply, const GError *error, void *user_data)
 {
   WgPublished *self = user_data;
-  g_autoptr (json_t) added = json_incref (json_array_get (self->awaited, 0)), items = json_array ();
-  json_t *item;
-  size_t i;
+  WgShelf *shelf = &self->shelf;
+  Awaited *added = g_queue_pop_head (&self->awaited);
 
-  if (reply != NULL && reply->kind != WG_MESSAGE_RESULT)
-    return;
-  json_array_remove (self->awaited, 0);
-  if (added == NULL)
-    return;
-  json_array_foreach (self->items, i, item)
-    if (!json_equal (json_object_get (item, "key"), json_object_get (added, "key"))
-        && !json_equal (json_object_get (item, "name"), json_object_get (added, "name")))
-      json_array_append (items, item);
-  if (reply != NULL)
-    json_object_update_missing (added, reply->body);
-  else
+  begin_update (self);
+  for (guint i = 0; i < shelf->tensors->len; i++)
     {
-      json_object_del (added, "key");
-      json_object_set_new (added, "unsupported", wg_json_text (error->message));
+      const WgRow *row = g_ptr_array_index (shelf->tensors, i);
+
+      if (!is_replaced_by (row, added))
+        wg_shelf_put (shelf, row->name);
     }
-  json_array_append (items, added);
-  wg_published_set (self, items);
-  g_signal_emit (self, added_signal, 0,
-                 wg_shelf_find (&self->shelf, wg_json_get_text (added, "name", "")));
+
+  WgRow *row = wg_shelf_put (shelf, added->name);
+
+  if (reply != NULL)
+    wg_row_reset (row, wg_subject_new (shelf->host, &reply->tensor));
+  else
+    wg_row_set_problem (row, error->message, TRUE);
+  wg_row_changed (row);
+  end_update (self);
+  g_signal_emit (self, added_signal, 0, wg_shelf_find (shelf, added->name));
+  awaited_free (added);
 }
 
 void
 wg_published_add (WgPublished *self, const char *key, const char *name)
 {
-  json_array_append_new (self->awaited,
-                         json_pack ("{so so si}", "key", wg_json_text (key), "name",
-                                    wg_json_text (name), "version", ++self->n_added));
-  wg_connection_request (wg_shelf_get_connection (&self->shelf), "view-describe",
-                         json_pack ("{s{so}}", "source", "key", wg_json_text (key)), self->lifetime,
-                         on_described, self);
+  WgViewDescribeRequest request = {
+    .tensor = { .kind = WG_TENSOR_ID_PUBLISHED, .key = key, .version = ++self->n_added },
+  };
+  Awaited *awaited = g_new (Awaited, 1);
+
+  *awaited = (Awaited){ .id = wg_tensor_id_copy (&request.tensor), .name = g_strdup (name) };
+  g_queue_push_tail (&self->awaited, awaited);
+  wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_view_describe_request, &request,
+                         self->lifetime, NULL, on_described, self);
 }
 
 static void
 on_lost (WgPublished *self)
 {
-  wg_published_set (self, NULL);
+  begin_update (self);
+  end_update (self);
 }
 
 WgPublished *
@@ -205,8 +224,7 @@ wg_published_finalize (GObject *object)
   wg_request_slot_clear (&self->scan_request);
   wg_request_slot_clear (&self->lifetime);
   g_clear_object (&self->scanned);
-  json_decref (self->items);
-  json_decref (self->awaited);
+  g_queue_clear_full (&self->awaited, awaited_free);
   G_OBJECT_CLASS (wg_published_parent_class)->finalize (object);
 }
 
@@ -221,6 +239,5 @@ wg_published_class_init (WgPublishedClass *klass)
 static void
 wg_published_init (WgPublished *self)
 {
-  self->awaited = json_array ();
   self->lifetime = g_cancellable_new ();
 }

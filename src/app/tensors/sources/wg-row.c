@@ -61,13 +61,14 @@ wg_row_reset (WgRow *self, WgSubject *subject)
 }
 
 void
-wg_row_set_stats (WgRow *self, const json_t *stats)
+wg_row_set_stats (WgRow *self, const WgStats *stats)
 {
-  if (self->subject == NULL || !json_is_object (stats))
+  /* With another count, its positions could lie outside the tensor. */
+  if (self->subject == NULL || stats->count != wg_subject_count (self->subject))
     return;
   if (self->stats == NULL)
     self->stats = g_new (WgStats, 1);
-  wg_stats_from_json (self->stats, self->subject->ndim, self->subject->shape, stats);
+  *self->stats = *stats;
   set_faulty (self, wg_stats_count_nonfinite (self->stats) > 0);
   wg_row_changed (self);
 }

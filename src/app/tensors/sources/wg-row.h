@@ -41,6 +41,7 @@ struct _WgRow
   char *problem;      /* ...and then why */
   char *note;         /* a variable's device, and what it shares memory with; may be NULL */
   WgStats *stats;     /* NULL until it has been scanned */
+  gboolean is_on_gpu;
 
   WgDiff *diff;         /* in a comparison */
   WgSubject *reference; /* may be NULL there too */
@@ -53,7 +54,7 @@ void wg_row_changed (WgRow *self);
 void wg_row_reset (WgRow *self, WgSubject *subject);
 
 /* From a scan's untrusted reply. */
-void wg_row_set_stats (WgRow *self, const json_t *stats);
+void wg_row_set_stats (WgRow *self, const WgStats *stats);
 
 /* Takes over both; @reference may be NULL. */
 void wg_row_set_diff (WgRow *self, WgDiff *diff, WgSubject *reference);

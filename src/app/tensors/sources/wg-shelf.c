@@ -233,7 +233,7 @@ wg_shelf_finalize (GObject *object)
   g_clear_error (&self->error);
   g_free (self->notice);
   g_free (self->subtitle);
-  json_decref (self->metadata);
+  wg_codec_clear (&wg_metadata_codec, &self->metadata);
   G_OBJECT_CLASS (wg_shelf_parent_class)->finalize (object);
 }
 

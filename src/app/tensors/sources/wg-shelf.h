@@ -7,6 +7,7 @@
 #pragma once
 
 #include "app/tensors/sources/wg-row.h"
+#include "protocol/wg-file-messages.h"
 
 #define WG_TYPE_SHELF (wg_shelf_get_type ())
 G_DECLARE_FINAL_TYPE (WgShelf, wg_shelf, WG, SHELF, GObject)
@@ -27,7 +28,7 @@ struct _WgShelf
   GError *error;        /* why the last update failed */
   char *notice;         /* something that the user should know, or NULL */
   char *subtitle;       /* may be NULL */
-  json_t *metadata;     /* an object, or NULL */
+  WgMetadata metadata;  /* of a file */
 
   GHashTable *by_name, *groups;
   GPtrArray *arrivals; /* what becomes @tensors when the update ends */

@@ -5,28 +5,21 @@
 #include "base/wg-format.h"
 
 WgSubject *
-wg_subject_new_entry (WgHost *host, const json_t *description, int file, int entry)
+wg_subject_new (WgHost *host, const WgTensorInfo *info)
 {
-  WgSubject subject = { .file = file, .entry = entry };
   int64_t count;
 
-  subject.ndim = wg_json_get_integers (description, "shape", subject.shape, WG_MAX_RANK);
-  if (subject.ndim < 0 || !wg_checked_count (subject.shape, subject.ndim, &count))
+  if (info == NULL || !wg_checked_count (info->shape.items, (int) info->shape.count, &count))
     return NULL;
-  subject.host = g_object_ref (host);
-  subject.dtype = g_strdup (wg_json_get_text (description, "dtype", "?"));
-  return g_rc_box_dup (sizeof subject, &subject);
-}
 
-WgSubject *
-wg_subject_new (WgHost *host, const json_t *description, json_t *source)
-{
-  WgSubject *self = source != NULL ? wg_subject_new_entry (host, description, 0, 0) : NULL;
+  WgSubject *self = g_rc_box_new0 (WgSubject);
 
-  if (self != NULL)
-    self->source = source;
-  else
-    json_decref (source);
+  self->host = g_object_ref (host);
+  self->dtype = g_strdup (info->dtype);
+  self->ndim = (int) info->shape.count;
+  for (int axis = 0; axis < self->ndim; axis++)
+    self->shape[axis] = info->shape.items[axis];
+  self->id = wg_tensor_id_copy (&info->id);
   return self;
 }
 
@@ -43,7 +36,7 @@ clear (void *data)
 
   g_object_unref (self->host);
   g_free (self->dtype);
-  json_decref (self->source);
+  wg_tensor_id_clear (&self->id);
 }
 
 void
@@ -63,11 +56,16 @@ wg_subject_set (WgSubject **slot, WgSubject *subject)
     old = NULL;
 }
 
-json_t *
-wg_subject_dup_source (const WgSubject *self)
+WgConnection *
+wg_subject_get_connection (const WgSubject *self)
 {
-  return self->source != NULL ? json_incref (self->source)
-                              : json_pack ("{si si}", "file", self->file, "entry", self->entry);
+  return wg_host_get_connection (self->host);
+}
+
+WgViewTarget
+wg_subject_get_target (const WgSubject *self, const WgView *view)
+{
+  return (WgViewTarget){ .tensor = self->id, .view = *view };
 }
 
 gboolean
@@ -107,14 +105,4 @@ wg_request_slot_renew (GCancellable **slot)
 {
   wg_request_slot_clear (slot);
   return *slot = g_cancellable_new ();
-}
-
-void
-wg_subject_request (const WgSubject *self, const WgView *view, const char *name, json_t *body,
-                    GCancellable **slot, WgReplyFunc func, void *user_data)
-{
-  json_object_set_new (body, "source", wg_subject_dup_source (self));
-  json_object_set_new (body, "view", wg_view_to_json (view));
-  wg_connection_request (wg_host_get_connection (self->host), name, body,
-                         wg_request_slot_renew (slot), func, user_data);
 }

@@ -60,18 +60,12 @@ show_layer (WgDetails *self)
 }
 
 static void
-on_selection_summed (const WgMessage *reply, const GError *error, void *user_data)
+on_selection_summed (WgViewSummaryReply *reply, const GError *error, void *user_data)
 {
   WgDetails *self = user_data;
-  const WgScene *scene = wg_layer_get_scene (self->layer);
-  WgStats stats;
-  WgView part;
 
-  if (reply == NULL || reply->kind != WG_MESSAGE_RESULT
-      || !wg_scene_get_part (scene, &scene->selection, &part))
-    return;
-  wg_stats_from_json (&stats, part.ndim, part.count, json_object_get (reply->body, "stats"));
-  wg_figures_show (wg_stats_figures, &stats, self->selection_figures);
+  if (reply != NULL)
+    wg_figures_show (wg_stats_figures, &reply->stats, self->selection_figures);
 }
 
 static void
@@ -91,8 +85,11 @@ show_selection (WgDetails *self)
   text = g_strdup_printf ("[%s]", slice);
   gtk_label_set_label (self->selection_label, text);
   wg_figures_show (wg_stats_figures, NULL, self->selection_figures);
-  wg_subject_request (subject, &part, "view-summary", json_object (), &self->request,
-                      on_selection_summed, self);
+
+  WgViewSummaryRequest request = { .target = wg_subject_get_target (subject, &part) };
+
+  wg_connection_request (wg_subject_get_connection (subject), wg_view_summary_request, &request,
+                         wg_request_slot_renew (&self->request), NULL, on_selection_summed, self);
 }
 
 static void

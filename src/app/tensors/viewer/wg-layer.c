@@ -71,21 +71,46 @@ forget (WgLayer *self)
   self->wanted = self->overview_wish = self->detail_wish = (Wish){ 0 };
 }
 
+/* @histogram may be NULL. */
 static void
-on_summary (const WgMessage *reply, const GError *error, void *user_data)
+take_summary (WgLayer *self, const WgStats *stats, const WgHistogram *histogram)
+{
+  self->data.stats = *stats;
+  self->data.has_stats = TRUE;
+  self->data.has_histogram = histogram != NULL;
+  if (histogram != NULL)
+    self->data.histogram = *histogram;
+  emit_changed (self);
+}
+
+static void
+on_summary_progress (WgStats *stats, double fraction, void *self)
+{
+  if (stats != NULL)
+    take_summary (self, stats, NULL);
+}
+
+static void
+on_summary (WgViewSummaryReply *reply, const GError *error, void *user_data)
 {
   WgLayer *self = user_data;
-  const json_t *stats = reply != NULL ? json_object_get (reply->body, "stats") : NULL;
 
-  if (reply == NULL || reply->kind == WG_MESSAGE_RESULT)
-    g_clear_object (&self->summary_request);
-  if (stats == NULL)
-    return;
-  wg_stats_from_json (&self->data.stats, self->scene->ndim, self->scene->view.count, stats);
-  self->data.has_stats = TRUE;
-  self->data.has_histogram = wg_histogram_from_json (
-      &self->data.histogram, json_object_get (reply->body, "histogram"), NULL);
-  emit_changed (self);
+  g_clear_object (&self->summary_request);
+  if (reply != NULL)
+    take_summary (self, &reply->stats, reply->histogram);
+}
+
+static void
+fetch_summary (WgLayer *self)
+{
+  WgViewSummaryRequest request = {
+    .target = wg_subject_get_target (self->data.subject, &self->scene->view),
+    .wants_histogram = TRUE,
+  };
+
+  wg_connection_request (wg_subject_get_connection (self->data.subject), wg_view_summary_request,
+                         &request, wg_request_slot_renew (&self->summary_request),
+                         on_summary_progress, on_summary, self);
 }
 
 static gboolean
@@ -119,32 +144,31 @@ take_grid (WgLayer *self, WgGrid *grid)
 
   /* The picture comes first; the figures can wait for it. */
   if (is_first)
-    wg_subject_request (self->data.subject, &self->scene->view, "view-summary",
-                        json_pack ("{sb}", "histogram", TRUE), &self->summary_request, on_summary,
-                        self);
+    fetch_summary (self);
 }
 
 static void
-on_grid (const WgMessage *reply, const GError *error, void *user_data)
+on_grid_progress (WgNothing *part, double fraction, void *user_data)
 {
   WgLayer *self = user_data;
-  WgGrid *grid;
 
-  if (reply != NULL && reply->kind == WG_MESSAGE_PROGRESS)
-    {
-      if (self->data.overview != NULL)
-        return;
-      self->data.progress = fmax (wg_json_get_number (reply->body, "fraction", 0), 0);
-      emit_changed (self);
-      return;
-    }
+  if (self->data.overview != NULL)
+    return;
+  self->data.progress = fraction;
+  emit_changed (self);
+}
+
+static void
+on_grid (WgViewGridReply *reply, const GError *error, void *user_data)
+{
+  WgLayer *self = user_data;
 
   g_clear_object (&self->grid_request);
   self->data.progress = -1;
   if (reply == NULL)
     self->data.error = g_error_copy (error);
-  else if ((grid = wg_grid_decode (reply->body, reply->payload, &self->data.error)) != NULL)
-    take_grid (self, grid);
+  else
+    take_grid (self, g_steal_pointer (&reply->grid));
   fetch (self);
   emit_changed (self);
 }
@@ -198,13 +222,19 @@ fetch (WgLayer *self)
 
   self->asked = self->data.overview == NULL ? wish_for_overview (self) : self->wanted;
   self->asked_at = g_get_monotonic_time ();
-  wg_subject_request (self->data.subject, &self->scene->view, "view-grid",
-                      json_pack ("{so sI sI ss sb}", "area", wg_area_to_json (&wish->area),
-                                 "columns", (json_int_t) wg_div_up (wish->area.width, wish->bin_x),
-                                 "rows", (json_int_t) wg_div_up (wish->area.height, wish->bin_y),
-                                 "reduction", wg_reduction_get_name (wg_layer_get_reduction (self)),
-                                 "labels", wish->labels),
-                      &self->grid_request, on_grid, self);
+
+  WgViewGridRequest request = {
+    .target = wg_subject_get_target (self->data.subject, &self->scene->view),
+    .area = wish->area,
+    .columns = wg_div_up (wish->area.width, wish->bin_x),
+    .rows = wg_div_up (wish->area.height, wish->bin_y),
+    .reduction = wg_layer_get_reduction (self),
+    .labels = wish->labels,
+  };
+
+  wg_connection_request (wg_subject_get_connection (self->data.subject), wg_view_grid_request,
+                         &request, wg_request_slot_renew (&self->grid_request), on_grid_progress,
+                         on_grid, self);
 }
 
 static void
@@ -282,7 +312,7 @@ static gboolean
 shows_mismatches (WgLayer *self)
 {
   return self->holds_errors && self->data.subject != NULL
-         && g_str_equal (wg_json_get_text (self->data.subject->source, "error", ""), "mismatches");
+         && self->data.subject->id.error_view == WG_ERROR_VIEW_MISMATCHES;
 }
 
 WgReduction

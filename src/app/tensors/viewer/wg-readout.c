@@ -56,16 +56,16 @@ show_note (WgReadout *self)
 }
 
 static void
-show_values (WgReadout *self, const int64_t *index, const json_t *values)
+show_values (WgReadout *self, const WgViewProbeReply *reply)
 {
-  g_autofree char *place = wg_format_integers (index, self->scene->ndim), *line = NULL,
+  g_autofree char *place = wg_format_integers (reply->index.items, self->scene->ndim), *line = NULL,
                   *bits_line = NULL;
   const char *texts[MOST_LAYERS], *bits[MOST_LAYERS];
 
-  for (int i = 0; i < MOST_LAYERS; i++)
+  for (size_t i = 0; i < MOST_LAYERS; i++)
     {
-      texts[i] = wg_json_get_text (json_array_get (values, i), "text", "");
-      bits[i] = wg_json_get_text (json_array_get (values, i), "bits", "");
+      texts[i] = i < reply->values.count ? reply->values.items[i].text : "";
+      bits[i] = i < reply->values.count ? reply->values.items[i].bits : "";
     }
   if (self->n_layers == 1)
     line = g_strdup_printf ("%s = %s", place, texts[0]);
@@ -80,34 +80,29 @@ show_values (WgReadout *self, const int64_t *index, const json_t *values)
 }
 
 static void
-on_probed (const WgMessage *reply, const GError *error, void *user_data)
+on_probed (WgViewProbeReply *reply, const GError *error, void *user_data)
 {
   WgReadout *self = user_data;
-  int64_t index[WG_MAX_RANK];
 
-  if (reply != NULL && reply->kind == WG_MESSAGE_PROGRESS)
-    return;
-  if (reply == NULL
-      || wg_json_get_integers (reply->body, "index", index, WG_MAX_RANK) != self->scene->ndim)
+  if (reply == NULL || (int) reply->index.count != self->scene->ndim)
     {
       show_hint (self);
       return;
     }
-  show_values (self, index, json_object_get (reply->body, "values"));
+  show_values (self, reply);
   show_note (self);
-  show_tile (self, index);
+  show_tile (self, reply->index.items);
 }
 
 /* Whichever error is drawn, the difference is what is read: a zero would pass for equality. */
-static json_t *
-name_source (const WgSubject *subject)
+static WgTensorId
+get_id_to_read (const WgSubject *subject)
 {
-  g_autoptr (json_t) drawn = wg_subject_dup_source (subject);
-  json_t *source = json_copy (drawn);
+  WgTensorId id = subject->id;
 
-  if (json_object_get (source, "error") != NULL)
-    json_object_set_new (source, "error", json_string ("signed"));
-  return source;
+  if (id.kind == WG_TENSOR_ID_ERROR)
+    id.error_view = WG_ERROR_VIEW_SIGNED;
+  return id;
 }
 
 static void
@@ -117,7 +112,8 @@ update (WgReadout *self)
   const WgArea *area = scene->hover.width > 0 ? &scene->hover : &scene->cursor;
   WgLayer *layer = scene->hover.width > 0 ? scene->hovered : scene->active;
   WgSubject *subject = layer != NULL && area->width > 0 ? wg_layer_get_data (layer)->subject : NULL;
-  json_t *sources;
+  WgTensorId ids[MOST_LAYERS];
+  size_t n_ids = 0;
   WgView part;
 
   if (subject == NULL)
@@ -126,18 +122,22 @@ update (WgReadout *self)
       show_hint (self);
       return;
     }
-  sources = json_array ();
   for (int i = 0; i < self->n_layers; i++)
     if (wg_layer_get_data (self->layers[i])->subject != NULL)
-      json_array_append_new (sources, name_source (wg_layer_get_data (self->layers[i])->subject));
+      ids[n_ids++] = get_id_to_read (wg_layer_get_data (self->layers[i])->subject);
   self->n_covered = 0;
   if (wg_scene_get_part (scene, area, &part))
     wg_checked_count (part.count, part.ndim, &self->n_covered);
-  wg_subject_request (subject, &scene->view, "view-probe",
-                      json_pack ("{so ss so}", "area", wg_area_to_json (area), "reduction",
-                                 wg_reduction_get_name (wg_layer_get_reduction (layer)), "read",
-                                 sources),
-                      &self->request, on_probed, self);
+
+  WgViewProbeRequest request = {
+    .target = wg_subject_get_target (subject, &scene->view),
+    .area = *area,
+    .reduction = wg_layer_get_reduction (layer),
+    .read = { .items = ids, .count = n_ids },
+  };
+
+  wg_connection_request (wg_subject_get_connection (subject), wg_view_probe_request, &request,
+                         wg_request_slot_renew (&self->request), NULL, on_probed, self);
 }
 
 static void

@@ -67,14 +67,13 @@ jump_to_position (WgViewer *self, int64_t position)
 }
 
 static void
-on_found (const WgMessage *reply, const GError *error, void *user_data)
+on_found (WgViewFindReply *reply, const GError *error, void *user_data)
 {
   WgViewer *self = user_data;
 
   if (reply == NULL)
     wg_workspace_toast (self->workspace, "%s", error->message);
-  else if (reply->kind == WG_MESSAGE_RESULT
-           && !jump_to_position (self, wg_json_get_int (reply->body, "position", -1)))
+  else if (!jump_to_position (self, reply->position))
     wg_workspace_toast (self->workspace, "%s",
                         self->finds_extreme ? _ ("This tensor has no finite element")
                                             : _ ("This tensor has no NaN or infinity"));
@@ -87,7 +86,9 @@ find (GSimpleAction *action, GVariant *what, void *user_data)
   WgViewer *self = user_data;
   const WgScene *scene = self->scene;
   const char *name = g_variant_get_string (what, NULL);
-  int64_t index[WG_MAX_RANK], from = -1;
+  int64_t index[WG_MAX_RANK];
+  int64_t from = -1;
+  int goal;
 
   if (g_str_equal (name, "worst"))
     {
@@ -97,10 +98,19 @@ find (GSimpleAction *action, GVariant *what, void *user_data)
   if (scene->cursor.width == 1 && scene->cursor.height == 1 && wg_view_get_depth (&scene->view) == 1
       && wg_view_index_at (&scene->view, scene->cursor.x, scene->cursor.y, index))
     from = wg_shape_ravel (scene->shape, scene->ndim, index);
-  self->finds_extreme = g_str_equal (name, "min") || g_str_equal (name, "max");
-  wg_subject_request (wg_viewer_get_subject (self), &scene->view, "view-find",
-                      json_pack ("{ss sI}", "what", name, "from", (json_int_t) from),
-                      &self->find_request, on_found, self);
+  if (!wg_codec_find_name (&wg_find_goal_codec, name, &goal))
+    return;
+
+  const WgSubject *subject = wg_viewer_get_subject (self);
+  WgViewFindRequest request = {
+    .target = wg_subject_get_target (subject, &scene->view),
+    .goal = goal,
+    .from = from,
+  };
+
+  self->finds_extreme = goal == WG_FIND_MIN || goal == WG_FIND_MAX;
+  wg_connection_request (wg_subject_get_connection (subject), wg_view_find_request, &request,
+                         wg_request_slot_renew (&self->find_request), NULL, on_found, self);
 }
 
 static void

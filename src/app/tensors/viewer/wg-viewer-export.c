@@ -97,29 +97,27 @@ has_pictures (WgViewer *self)
   return TRUE;
 }
 
-/* The members that make the server refuse a path that either side is read from. A remote host is
- * asked too, since it may share this machine's folders. */
-static json_t *
-describe_output (WgViewer *self, const char *path)
+/* What makes the server refuse a @path that either side is read from. A remote host is asked too,
+ * since it may share this machine's folders. The result points into @inputs. */
+static WgOverwrite
+describe_overwrite (WgViewer *self, const char *path, WgTensorId inputs[2])
 {
-  const WgSubject *sides[] = { self->row->subject, self->row->reference };
-  json_t *inputs;
+  WgOverwrite overwrite = { .path = path, .inputs = { .items = inputs } };
 
-  if (!g_file_test (path, G_FILE_TEST_EXISTS))
-    return json_object ();
-  inputs = json_array ();
-  for (size_t i = 0; i < G_N_ELEMENTS (sides); i++)
-    if (sides[i] != NULL)
-      json_array_append_new (inputs, wg_subject_dup_source (sides[i]));
-  return json_pack ("{so so}", "replaces", wg_json_path (path), "inputs", inputs);
+  if (self->row->subject != NULL)
+    inputs[overwrite.inputs.count++] = self->row->subject->id;
+  if (self->row->reference != NULL)
+    inputs[overwrite.inputs.count++] = self->row->reference->id;
+  return overwrite;
 }
 
+/* For a request after which the window itself writes the file. */
 static void
-on_output_checked (const WgMessage *reply, const GError *error, void *save)
+on_ready_to_write (WgNothing *reply, const GError *error, void *save)
 {
   if (reply == NULL)
     save_end (save, error);
-  else if (reply->kind == WG_MESSAGE_RESULT)
+  else
     write_in_thread (save);
 }
 
@@ -158,28 +156,33 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
                            gtk_widget_get_height (active), &width, &height);
   save->picture =
       (WgPicture){ (int) width, (int) height, PNG_SCALE, wg_heatmap_row_draw, &save->row };
+
+  WgTensorId inputs[2];
+  WgOverwrite overwrite = describe_overwrite (self, save->path, inputs);
+
   if (!g_file_test (save->path, G_FILE_TEST_EXISTS))
     write_in_thread (save);
   else
-    wg_subject_request (subject, &self->scene->view, "view-check-output",
-                        describe_output (self, save->path), &save->request, on_output_checked,
-                        save);
+    wg_connection_request (wg_subject_get_connection (subject), wg_view_check_output_request,
+                           &overwrite, wg_request_slot_renew (&save->request), NULL,
+                           on_ready_to_write, save);
 }
 
 static void
-on_slice_reply (const WgMessage *reply, const GError *error, void *user_data)
+on_slice_saved (WgNothing *reply, const GError *error, void *save)
+{
+  save_end (save, error);
+}
+
+static void
+on_slice_bytes (WgViewDownloadPart *part, double fraction, void *user_data)
 {
   Save *save = user_data;
-  g_autoptr (GError) failure = NULL;
+  g_autoptr (GError) error = NULL;
 
-  if (reply == NULL || (reply->kind == WG_MESSAGE_RESULT && save->saver == NULL))
+  if (part != NULL && part->bytes.size > 0
+      && !wg_saver_write (save->saver, part->bytes.data, part->bytes.size, &error))
     save_end (save, error);
-  else if (reply->kind == WG_MESSAGE_RESULT)
-    write_in_thread (save);
-  else if (save->saver != NULL && reply->payload != NULL
-           && !wg_saver_write (save->saver, g_bytes_get_data (reply->payload, NULL),
-                               g_bytes_get_size (reply->payload), &failure))
-    save_end (save, failure);
 }
 
 /* The selection if there is one, or else the whole view. */
@@ -212,12 +215,27 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
       return;
     }
 
-  json_t *body = describe_output (self, save->path);
+  WgConnection *connection = wg_subject_get_connection (subject);
+  WgViewTarget target = wg_subject_get_target (subject, &slice);
+  WgTensorId inputs[2];
+  WgOverwrite overwrite = describe_overwrite (self, save->path, inputs);
+  WgOverwrite *if_any = g_file_test (save->path, G_FILE_TEST_EXISTS) ? &overwrite : NULL;
+
   if (save->saver != NULL)
-    json_object_set_new (body, "name", json_string (as_csv ? ".csv" : ".npy"));
+    {
+      WgViewDownloadRequest request = { .target = target, .as_csv = as_csv, .overwrite = if_any };
+
+      wg_connection_request (connection, wg_view_download_request, &request,
+                             wg_request_slot_renew (&save->request), on_slice_bytes,
+                             on_ready_to_write, save);
+    }
   else
-    json_object_set_new (body, "path", wg_json_path (save->path));
-  wg_subject_request (subject, &slice, "view-save", body, &save->request, on_slice_reply, save);
+    {
+      WgViewSaveRequest request = { .target = target, .path = save->path, .overwrite = if_any };
+
+      wg_connection_request (connection, wg_view_save_request, &request,
+                             wg_request_slot_renew (&save->request), NULL, on_slice_saved, save);
+    }
 }
 
 static void
@@ -244,15 +262,12 @@ export_slice (GSimpleAction *action, GVariant *parameter, void *self)
 }
 
 static void
-on_text (const WgMessage *reply, const GError *error, void *user_data)
+on_text (WgViewTextReply *reply, const GError *error, void *user_data)
 {
   WgViewer *self = user_data;
 
-  if (reply != NULL && reply->kind != WG_MESSAGE_RESULT)
-    return;
   if (reply != NULL)
-    gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)),
-                            wg_json_get_text (reply->body, "text", ""));
+    gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), reply->text);
   wg_workspace_toast (self->workspace, "%s", reply != NULL ? _ ("Copied as text") : error->message);
 }
 
@@ -265,8 +280,12 @@ copy (GSimpleAction *action, GVariant *parameter, void *user_data)
 
   if (scene->selection.width > 0 || !wg_scene_get_part (scene, &scene->cursor, &part))
     part = get_slice (scene);
-  wg_subject_request (wg_viewer_get_subject (self), &part, "view-text", json_object (),
-                      &self->copy_request, on_text, self);
+
+  const WgSubject *subject = wg_viewer_get_subject (self);
+  WgViewTarget target = wg_subject_get_target (subject, &part);
+
+  wg_connection_request (wg_subject_get_connection (subject), wg_view_text_request, &target,
+                         wg_request_slot_renew (&self->copy_request), NULL, on_text, self);
 }
 
 void

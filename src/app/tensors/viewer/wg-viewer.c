@@ -99,21 +99,17 @@ on_scene_changed (WgViewer *self, guint what)
       }
 }
 
-/* The mismatches if there are any, since they may be far smaller than errors that pass. */
-static const char *
-choose_error_view (WgViewer *self, const char **label)
+/* "auto" shows any mismatches, since they may be far smaller than errors that pass. */
+static WgErrorView
+choose_error_view (WgViewer *self)
 {
-  const char *view = wg_viewer_get_choice (self, "error-view");
+  const char *choice = wg_viewer_get_choice (self, "error-view");
+  int view;
 
-  if (g_str_equal (view, "auto"))
-    view = self->row->diff->status == WG_DIFF_MISMATCH ? "mismatches" : "absolute";
-  if (g_str_equal (view, "mismatches"))
-    *label = _ ("Mismatches, |A − B|");
-  else
-    *label = g_str_equal (view, "signed")     ? "A − B"
-             : g_str_equal (view, "relative") ? "|A − B| / |B|"
-                                              : "|A − B|";
-  return view;
+  if (wg_codec_find_name (&wg_error_view_codec, choice, &view))
+    return view;
+  return self->row->diff->status == WG_DIFF_MISMATCH ? WG_ERROR_VIEW_MISMATCHES
+                                                     : WG_ERROR_VIEW_ABSOLUTE;
 }
 
 static void
@@ -121,20 +117,29 @@ show_error (WgViewer *self)
 {
   const WgRow *row = self->row;
   WgSubject *shown = subject_of (self->layers[WG_PANE_ERROR]);
-  g_autoptr (json_t) description =
-      json_pack ("{ss so}", "dtype", "float64", "shape",
-                 wg_json_integers (row->subject->shape, row->subject->ndim));
-  g_autoptr (WgSubject) errors = NULL;
-  const char *label;
-  json_t *source = json_pack ("{ss so so}", "error", choose_error_view (self, &label), "of",
-                              wg_subject_dup_source (row->subject), "against",
-                              wg_subject_dup_source (row->reference));
+  const char *const labels[WG_N_ERROR_VIEWS] = {
+    [WG_ERROR_VIEW_SIGNED] = "A − B",
+    [WG_ERROR_VIEW_ABSOLUTE] = "|A − B|",
+    [WG_ERROR_VIEW_RELATIVE] = "|A − B| / |B|",
+    [WG_ERROR_VIEW_MISMATCHES] = _ ("Mismatches, |A − B|"),
+  };
+  WgTensorId id = {
+    .kind = WG_TENSOR_ID_ERROR,
+    .error_view = choose_error_view (self),
+    .tolerance = row->diff->tolerance,
+    .of = &row->subject->id,
+    .against = &row->reference->id,
+  };
+  WgTensorInfo info = {
+    .id = id,
+    .dtype = "float64",
+    .shape = { .items = row->subject->shape, .count = row->subject->ndim },
+  };
+  g_autoptr (WgSubject) errors = wg_subject_new (row->subject->host, &info);
 
-  errors = wg_subject_new (row->subject->host, description,
-                           wg_tolerance_add_to (&row->diff->tolerance, source));
-  if (shown == NULL || !json_equal (shown->source, errors->source))
+  if (shown == NULL || !wg_tensor_id_equal (&shown->id, &id))
     wg_layer_set_subject (self->layers[WG_PANE_ERROR], errors);
-  wg_canvas_set_layer (self->canvas_error, self->layers[WG_PANE_ERROR], label);
+  wg_canvas_set_layer (self->canvas_error, self->layers[WG_PANE_ERROR], labels[id.error_view]);
   wg_diff_panel_show (self->diff_panel, row->diff);
 }
 
