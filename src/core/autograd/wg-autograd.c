@@ -22,7 +22,8 @@ typedef struct
 static int
 compare_age (const void *a, const void *b)
 {
-  int64_t first = (*(WgNode *const *) a)->sequence, second = (*(WgNode *const *) b)->sequence;
+  int64_t first = (*(WgNode *const *) a)->sequence;
+  int64_t second = (*(WgNode *const *) b)->sequence;
 
   return (first > second) - (first < second);
 }
@@ -184,7 +185,8 @@ wg_backward (WgScope *s, const WgBackward *request)
 {
   g_auto (Pass) self = { 0 };
   GHashTableIter leaves;
-  void *leaf, *grad;
+  void *leaf;
+  void *grad;
 
   /* A grad with history would refer to its own leaf, and neither could be freed. */
   if (request->create_graph)

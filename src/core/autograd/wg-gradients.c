@@ -118,13 +118,14 @@ slice_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 typedef struct
 {
   int64_t length;
-  WgLayout input, window;
+  WgLayout input;
+  WgLayout window;
 } Stretch;
 
 static Stretch
 stretch_of (const WgNode *node)
 {
-  Stretch self = { 0, node->edges[0].layout, node->window };
+  Stretch self = { .length = 0, .input = node->edges[0].layout, .window = node->window };
   int64_t first = MIN (self.input.offset, self.window.offset);
 
   self.input.offset -= first;
@@ -186,7 +187,9 @@ reduce_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
   const WgLayout *shape = &node->edges[0].layout;
   WgDims dims = node->integers[0];
   double divisor = node->numbers[0];
-  WgTensor *x, *result, *winners;
+  WgTensor *x;
+  WgTensor *result;
+  WgTensor *winners;
 
   grad = wg_unreduce (s, grad, shape, dims);
   if (node->op == WG_REDUCE_SUM)

@@ -76,7 +76,8 @@ differentiable_gradient (WgScope *s, WgTensor *x, WgTensor *grad)
 static WgTensor *
 gradient_around_zeros (WgScope *s, WgTensor *x, WgTensor *result, WgTensor *grad)
 {
-  WgTensor *zero = wg_int (s, 0), *one = wg_int (s, 1);
+  WgTensor *zero = wg_int (s, 0);
+  WgTensor *one = wg_int (s, 1);
   WgTensor *is_zero = wg_map1 (s, WG_MAP_LOGICAL_NOT, x);
   WgTensor *zeros_so_far = wg_scan (s, WG_SCAN_SUM, is_zero, -1, NULL);
   WgTensor *is_before = wg_map2 (s, WG_MAP_EQ, zeros_so_far, zero);

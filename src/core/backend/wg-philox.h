@@ -17,13 +17,17 @@
 /* 128 bits, low word first: a counter going in, and the bits of two elements coming out. */
 typedef struct
 {
-  uint32_t w0, w1, w2, w3;
+  uint32_t w0;
+  uint32_t w1;
+  uint32_t w2;
+  uint32_t w3;
 } WgPhiloxBlock;
 
 WG_INLINE WgPhiloxBlock
 wg_philox (WgPhiloxBlock block, uint64_t key)
 {
-  uint32_t key0 = (uint32_t) key, key1 = (uint32_t) (key >> 32);
+  uint32_t key0 = (uint32_t) key;
+  uint32_t key1 = (uint32_t) (key >> 32);
 
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #pragma GCC unroll 10
@@ -48,7 +52,9 @@ wg_philox (WgPhiloxBlock block, uint64_t key)
 WG_INLINE WgPhiloxBlock
 wg_philox_pair (uint64_t seed, WgGenerateOp op, uint64_t pair)
 {
-  WgPhiloxBlock counter = { (uint32_t) pair, (uint32_t) (pair >> 32), (uint32_t) op, 0 };
+  WgPhiloxBlock counter = {
+    .w0 = (uint32_t) pair, .w1 = (uint32_t) (pair >> 32), .w2 = (uint32_t) op, .w3 = 0
+  };
 
   return wg_philox (counter, seed);
 }

@@ -120,8 +120,13 @@ typedef struct
 typedef struct
 {
   WgDtype dtype;
-  int64_t batch, m, n, k;
-  WgMatrix a, b, c;
+  int64_t batch;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  WgMatrix a;
+  WgMatrix b;
+  WgMatrix c;
   const char *variant; /* NULL for the fastest one that keeps the dtype's precision */
   int block_size;      /* the side of a thread block, where the variant takes one; 0 for default */
 } WgGemmPlan;
@@ -155,6 +160,8 @@ typedef struct
   WgDtype dtype;
   void *data;
   int64_t count;
-  WgImmediate first, second;
-  uint64_t seed, position;
+  WgImmediate first;
+  WgImmediate second;
+  uint64_t seed;
+  uint64_t position;
 } WgGeneratePlan;

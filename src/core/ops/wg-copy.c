@@ -27,7 +27,8 @@ same_bytes (const WgTensor *a, const WgTensor *b)
 static WgTensor *
 transfer (WgScope *s, WgTensor *to, WgTensor *from)
 {
-  WgTensor *sent = from, *received = to;
+  WgTensor *sent = from;
+  WgTensor *received = to;
 
   if (to->numel == 0)
     return to;

@@ -126,7 +126,8 @@ wg_iota (WgScope *s, WgDevice *device, int64_t count)
 static double
 count_integers (int64_t start, int64_t end, int64_t step)
 {
-  __int128 distance = (__int128) end - start, count = distance / step + (distance % step != 0);
+  __int128 distance = (__int128) end - start;
+  __int128 count = distance / step + (distance % step != 0);
 
   return distance != 0 && (distance < 0) != (step < 0) ? -1 : (double) count;
 }
@@ -135,9 +136,11 @@ WgTensor *
 wg_arange (WgScope *s, WgDevice *device, WgDtype dtype, WgTensor *start, WgTensor *end,
            WgTensor *step)
 {
-  double from = wg_item_double (s, start), to = wg_item_double (s, end),
-         by = wg_item_double (s, step);
-  WgImmediate first = { .i = wg_item_int (s, start) }, stride = { .i = wg_item_int (s, step) };
+  double from = wg_item_double (s, start);
+  double to = wg_item_double (s, end);
+  double by = wg_item_double (s, step);
+  WgImmediate first = { .i = wg_item_int (s, start) };
+  WgImmediate stride = { .i = wg_item_int (s, step) };
   double steps = (to - from) / by;
   int64_t count;
 
@@ -158,7 +161,9 @@ WgTensor *
 wg_linspace (WgScope *s, WgDevice *device, WgDtype dtype, double start, double end, int64_t steps)
 {
   int64_t half = steps / 2;
-  WgTensor *result, *position, *step;
+  WgTensor *result;
+  WgTensor *position;
+  WgTensor *step;
 
   if (dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, "linspace", dtype);

@@ -30,7 +30,8 @@ WgTensor *wg_linspace (WgScope *s, WgDevice *device, WgDtype dtype, double start
 /* Start one as { .seed = N }. It gives the same numbers on every device and thread count. */
 typedef struct
 {
-  uint64_t seed, position;
+  uint64_t seed;
+  uint64_t position;
 } WgGenerator;
 
 /* These fill @x and return it. The ranges leave out @high. */

@@ -19,7 +19,8 @@ static gboolean
 parse_term (const char *text, int ndim, gboolean is_output, Term *term)
 {
   const char *dots = strstr (text, "...");
-  int n_letters = (int) strlen (text) - (dots ? 3 : 0), count = 0;
+  int n_letters = (int) strlen (text) - (dots ? 3 : 0);
+  int count = 0;
   int n_hidden = !dots ? 0 : is_output ? ndim : ndim - n_letters;
 
   if (n_hidden < 0 || n_letters + n_hidden > WG_MAX_DIMS
@@ -44,7 +45,10 @@ parse_term (const char *text, int ndim, gboolean is_output, Term *term)
 static int
 order_labels (const char *output, const Term *terms, int count, Term *all)
 {
-  int uses[128] = { 0 }, n_hidden = 0, n_output, length;
+  int uses[128] = { 0 };
+  int n_hidden = 0;
+  int n_output;
+  int length;
 
   for (int i = 0; i < count; i++)
     for (const char *at = terms[i].labels; *at; at++)
@@ -136,9 +140,13 @@ contract (WgScope *s, WgTensor *a, WgTensor *b, WgDims dims)
     COLUMNS,
     N_ROLES
   };
-  int64_t order[WG_MAX_DIMS], inverse[WG_MAX_DIMS], shape[WG_MAX_DIMS],
-      sizes[N_ROLES] = { 1, 1, 1, 1 };
-  int roles[WG_MAX_DIMS], ndim = a->ndim, next = 0;
+  int64_t order[WG_MAX_DIMS];
+  int64_t inverse[WG_MAX_DIMS];
+  int64_t shape[WG_MAX_DIMS];
+  int64_t sizes[N_ROLES] = { 1, 1, 1, 1 };
+  int roles[WG_MAX_DIMS];
+  int ndim = a->ndim;
+  int next = 0;
   WgDims shared = 0;
 
   for (int i = 0; i < ndim; i++)
@@ -204,7 +212,8 @@ wg_einsum (WgScope *s, const char *equation, WgTensor *const *operands, int coun
   g_autoptr (GString) text = g_string_new (equation);
   g_autofree Term *terms = g_new0 (Term, count + 1);
   g_auto (GStrv) inputs = NULL;
-  int n_output = -1, parsed = 0;
+  int n_output = -1;
+  int parsed = 0;
   const char *name;
   char *arrow;
   Term all;

@@ -46,10 +46,11 @@ locate (WgScope *s, const WgTensor *x, WgTensor *const *positions, int count, Wg
 static void
 plan_index (WgIndexPlan *plan, WgTensor *x, WgTensor *offsets, WgTensor *values, gboolean gathers)
 {
-  WgLoop loop = { values->ndim,
-                  plan->shape,
-                  3,
-                  { plan->values.strides, plan->target.strides, plan->offsets.strides } };
+  WgLoop loop = { .ndim = values->ndim,
+                  .shape = plan->shape,
+                  .n_operands = 3,
+                  .strides = { plan->values.strides, plan->target.strides,
+                               plan->offsets.strides } };
 
   wg_operand_init (&plan->values, values, values->ndim);
   wg_operand_init (&plan->offsets, offsets, offsets->ndim);
@@ -142,7 +143,8 @@ wg_scatter_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count, W
                gboolean accumulate)
 {
   WgIndexPlan plan = { .accumulate = accumulate };
-  WgTensor *target = x, *offsets;
+  WgTensor *target = x;
+  WgTensor *offsets;
   WgLayout shape;
   WgNode *node;
 
@@ -178,7 +180,9 @@ wg_scatter_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count, W
 WgTensor *
 wg_check_positions (WgScope *s, WgTensor *index, const WgTensor *x, int dim, gboolean wrap)
 {
-  int64_t size, least, most;
+  int64_t size;
+  int64_t least;
+  int64_t most;
 
   if (s->error)
     return NULL;
@@ -264,7 +268,8 @@ try_gather_in_one_pass (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
 WgTensor *
 wg_gather (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
 {
-  WgTensor *positions[WG_MAX_DIMS], *result;
+  WgTensor *positions[WG_MAX_DIMS];
+  WgTensor *result;
 
   x = at_least_vector (s, x);
   if ((result = try_gather_in_one_pass (s, x, dim, index)))
@@ -280,7 +285,8 @@ WgTensor *
 wg_scatter (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index, WgTensor *source,
             gboolean accumulate)
 {
-  WgTensor *positions[WG_MAX_DIMS], *target = at_least_vector (s, x);
+  WgTensor *positions[WG_MAX_DIMS];
+  WgTensor *target = at_least_vector (s, x);
 
   index = at_least_vector (s, index);
   if (s->error || index->numel == 0)
@@ -342,8 +348,11 @@ wg_index_copy (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index, WgTensor *
 WgTensor *
 wg_nonzero (WgScope *s, WgTensor *x)
 {
-  WgTensor *mask = wg_to_host (s, x, WG_DTYPE_BOOL), *rows;
-  int64_t position[WG_MAX_DIMS] = { 0 }, count = 0, *next;
+  WgTensor *mask = wg_to_host (s, x, WG_DTYPE_BOOL);
+  WgTensor *rows;
+  int64_t position[WG_MAX_DIMS] = { 0 };
+  int64_t count = 0;
+  int64_t *next;
   const guint8 *flags;
 
   if (!mask)

@@ -76,7 +76,8 @@ apply_tensor (WgScope *s, Selection *self, int dim, WgTensor *index)
 static gboolean
 cut_view (WgScope *s, WgTensor *x, const WgIndex *indices, int count, Selection *self)
 {
-  int spare, dim = 0;
+  int spare;
+  int dim = 0;
 
   if (s->error)
     return FALSE;
@@ -168,7 +169,8 @@ swap_runs (WgScope *s, WgTensor *x, int a, int b)
 static WgTensor *
 follow_source (WgScope *s, WgTensor *result, const Picks *picks)
 {
-  WgLayout layout, models[WG_MAX_DIMS + 1];
+  WgLayout layout;
+  WgLayout models[WG_MAX_DIMS + 1];
   int n_picked = picks->shape.ndim;
 
   if (s->error)

@@ -15,7 +15,9 @@ typedef enum
 typedef struct
 {
   WgIndexKind kind;
-  int64_t start, stop, step;
+  int64_t start;
+  int64_t stop;
+  int64_t step;
   WgTensor *tensor;
 } WgIndex;
 

@@ -19,7 +19,9 @@ eliminate (double *rows, int64_t n, double noise, double *determinant)
   *determinant = 1;
   for (int64_t column = 0; column < n; column++)
     {
-      double *top = rows + column * width, *best = top, pivot;
+      double *top = rows + column * width;
+      double *best = top;
+      double pivot;
 
       for (double *row = top; row < rows + n * width; row += width)
         best = fabs (row[column]) > fabs (best[column]) ? row : best;
@@ -53,7 +55,11 @@ static WgTensor *
 solve (WgScope *s, WgTensor *x, gboolean inverse)
 {
   const char *name = inverse ? "inverse" : "det";
-  WgTensor *host, *unit, *rows, *determinants, *result;
+  WgTensor *host;
+  WgTensor *unit;
+  WgTensor *rows;
+  WgTensor *determinants;
+  WgTensor *result;
   WgNode *node;
   double noise;
   int64_t n;

@@ -138,7 +138,8 @@ wg_repeat_interleave (WgScope *s, WgTensor *x, WgTensor *counts, int64_t dim)
 {
   WgTensor *positions;
   const int64_t *each;
-  int64_t total = 0, *next;
+  int64_t total = 0;
+  int64_t *next;
 
   if (!wg_check_ndim (s, "repeat_interleave", counts, 0, 1)
       || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0
@@ -178,7 +179,10 @@ flip_in_one_pass (WgScope *s, WgTensor *x, guint32 dims)
 {
   WgMapPlan plan = { .op = WG_MAP_COPY, .compute = wg_dtype_compute (x->dtype), .n_inputs = 1 };
   WgOperand *input = &plan.inputs[0];
-  WgLoop loop = { x->ndim, plan.shape, 2, { plan.out.strides, input->strides } };
+  WgLoop loop = { .ndim = x->ndim,
+                  .shape = plan.shape,
+                  .n_operands = 2,
+                  .strides = { plan.out.strides, input->strides } };
   WgTensor *result = wg_empty_like (s, x, x->device, x->dtype);
 
   if (!result)
@@ -201,7 +205,8 @@ flip_in_one_pass (WgScope *s, WgTensor *x, guint32 dims)
 WgTensor *
 wg_flip (WgScope *s, WgTensor *x, guint32 dims)
 {
-  WgTensor *flipped = x, *result;
+  WgTensor *flipped = x;
+  WgTensor *result;
 
   if (s->error)
     return NULL;
@@ -221,7 +226,8 @@ wg_flip (WgScope *s, WgTensor *x, guint32 dims)
 WgTensor *
 wg_roll (WgScope *s, WgTensor *x, int64_t shift, int64_t dim)
 {
-  int64_t size, kept;
+  int64_t size;
+  int64_t kept;
 
   if (!wg_check_ndim (s, "roll", x, 1, WG_MAX_DIMS) || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0)
     return NULL;
@@ -261,7 +267,9 @@ triangle_in_one_pass (WgScope *s, WgTensor *x, gboolean upper, int64_t diagonal)
 WgTensor *
 wg_triangle (WgScope *s, WgTensor *x, gboolean upper, int64_t diagonal)
 {
-  WgTensor *rows, *columns, *kept;
+  WgTensor *rows;
+  WgTensor *columns;
+  WgTensor *kept;
   WgDtype dtype;
 
   if (!wg_check_ndim (s, upper ? "triu" : "tril", x, 2, WG_MAX_DIMS))
@@ -303,8 +311,9 @@ wg_diag_embed (WgScope *s, WgTensor *x, int64_t offset)
 static WgTensor *
 pad_constant (WgScope *s, WgTensor *x, int dim, int64_t before, int64_t length, WgTensor *value)
 {
-  int64_t from = MAX (-before, 0), to = MAX (before, 0),
-          kept = MIN (x->shape[dim] - from, length - to);
+  int64_t from = MAX (-before, 0);
+  int64_t to = MAX (before, 0);
+  int64_t kept = MIN (x->shape[dim] - from, length - to);
   WgTensor *result;
   WgLayout shape;
 
@@ -318,12 +327,14 @@ pad_constant (WgScope *s, WgTensor *x, int dim, int64_t before, int64_t length, 
 static WgTensor *
 pad_from_inside (WgScope *s, WgTensor *x, int dim, int64_t before, int64_t length, WgPadMode mode)
 {
-  int64_t size = x->shape[dim], widest = MAX (before, length - size - before);
+  int64_t size = x->shape[dim];
+  int64_t widest = MAX (before, length - size - before);
   WgTensor *at = wg_sub (s, wg_iota (s, x->device, length), wg_int (s, before));
   WgTensor *last = wg_int (s, size - 1);
 
   /* A circle goes round what negative paddings have left. */
-  int64_t cut = MAX (-before, 0), kept = MIN (size, length - before) - cut;
+  int64_t cut = MAX (-before, 0);
+  int64_t kept = MIN (size, length - before) - cut;
 
   if (mode != WG_PAD_REPLICATE && widest > (mode == WG_PAD_REFLECT ? size - 1 : kept))
     return wg_scope_fail (s, WG_ERROR_SHAPE,

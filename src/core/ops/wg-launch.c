@@ -136,7 +136,9 @@ wg_launch_map (WgScope *s, WgMapOp op, WgDtype dtype, WgTensor *const *inputs, i
                const double *parameters, WgTensor *out)
 {
   WgMapPlan plan;
-  WgLoop loop = { 0, plan.shape, 1, { plan.out.strides } };
+  WgLoop loop = {
+    .ndim = 0, .shape = plan.shape, .n_operands = 1, .strides = { plan.out.strides }
+  };
 
   if (s->error || out->numel == 0)
     return s->error ? NULL : out;
@@ -159,7 +161,8 @@ wg_launch_map (WgScope *s, WgMapOp op, WgDtype dtype, WgTensor *const *inputs, i
 gboolean
 wg_overlaps (const WgTensor *a, const WgTensor *b)
 {
-  int64_t a_size = wg_dtype_size (a->dtype), b_size = wg_dtype_size (b->dtype);
+  int64_t a_size = wg_dtype_size (a->dtype);
+  int64_t b_size = wg_dtype_size (b->dtype);
 
   return a->storage == b->storage && a->numel > 0 && b->numel > 0
          && a->offset * a_size < (b->offset + wg_layout_get_span (&b->layout)) * b_size
@@ -229,7 +232,8 @@ compare_dims (const WgLayout *shape, const WgLayout *inputs, int count, int a, i
     {
       const WgLayout *x = &inputs[i];
       int skipped = shape->ndim - x->ndim;
-      int64_t stride_a, stride_b;
+      int64_t stride_a;
+      int64_t stride_b;
 
       if (a < skipped || b < skipped || x->shape[a - skipped] != shape->shape[a]
           || x->shape[b - skipped] != shape->shape[b])

@@ -14,8 +14,10 @@ describe (const WgTensor *x)
 {
   int64_t size = wg_dtype_size (x->dtype);
 
-  return (WgMatrix){ wg_tensor_get_data (x), x->ndim > 2 ? x->strides[0] * size : 0,
-                     x->strides[x->ndim - 2] * size, x->strides[x->ndim - 1] * size };
+  return (WgMatrix){ .data = wg_tensor_get_data (x),
+                     .batch_stride = x->ndim > 2 ? x->strides[0] * size : 0,
+                     .row_stride = x->strides[x->ndim - 2] * size,
+                     .column_stride = x->strides[x->ndim - 1] * size };
 }
 
 /* @x with the batch dimensions of @result, as one. */
@@ -77,7 +79,10 @@ launch (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options, Wg
       plan.m *= plan.batch;
       plan.batch = 1;
     }
-  plan.c = (WgMatrix){ wg_tensor_get_data (result), plan.m * plan.n * size, plan.n * size, size };
+  plan.c = (WgMatrix){ .data = wg_tensor_get_data (result),
+                       .batch_stride = plan.m * plan.n * size,
+                       .row_stride = plan.n * size,
+                       .column_stride = size };
   wg_launch (s, result->device, gemm, &plan);
 }
 

@@ -298,22 +298,22 @@ map_to_out (WgScope *s, Map *map, const double *parameters, WgTensor *out, gbool
     return NULL;
   for (int i = 0; i < map->count; i++)
     {
-WgTensor *separate = wg_separate (s, map->inputs[i], out);
+      WgTensor *separate = wg_separate (s, map->inputs[i], out);
 
-/* A recorded op writes to a new tensor first, and its inputs must keep their history. */
-if (!recording)
-map->inputs[i] = separate;
-else if (i == 0 && map->inputs[i] == out)
-map->inputs[i] = wg_clone (s, out);
-}
+      /* A recorded op writes to a new tensor first, and its inputs must keep their history. */
+      if (!recording)
+        map->inputs[i] = separate;
+      else if (i == 0 && map->inputs[i] == out)
+        map->inputs[i] = wg_clone (s, out);
+    }
   if (s->error)
     return NULL;
 
   /* A comparison in place leaves a history, with gradients of zero. */
   if (recording && map->result_dtype == WG_DTYPE_BOOL)
     {
-      WgFormula flat = { wg_cast (s, map_to_new (s, map, parameters), out->dtype),
-                         { map->inputs[0], map->inputs[map->count - 1] } };
+      WgFormula flat = { .result = wg_cast (s, map_to_new (s, map, parameters), out->dtype),
+                         .inputs = { map->inputs[0], map->inputs[map->count - 1] } };
 
       return wg_update (s, out, wg_record_formula (s, &flat));
     }
@@ -367,7 +367,8 @@ static inline gboolean
 is_plain (const WgScope *s, WgMapOp op, WgTensor *const *inputs, WgTensor *out)
 {
   const WgMapInfo *info = &infos[op];
-  const WgTensor *a = inputs[0], *b = inputs[info->n_inputs - 1];
+  const WgTensor *a = inputs[0];
+  const WgTensor *b = inputs[info->n_inputs - 1];
 
   return a->dtype >= WG_DTYPE_FLOAT32 && !a->is_number && a->numel > 0 && info->n_inputs <= 2
          && op != WG_MAP_POW && info->rule != WG_MAP_RULE_BOOL

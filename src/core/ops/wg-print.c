@@ -22,7 +22,8 @@ typedef struct
   const WgTensor *whole;
   const WgTensor *shown; /* on the host, without the elements that a summary leaves out */
   gboolean summarised;
-  gboolean whole_numbers, scientific;
+  gboolean whole_numbers;
+  gboolean scientific;
   int width;
   GString *text;
 } Printer;
@@ -63,7 +64,8 @@ has_a_say (const Printer *self, int64_t at)
 static void
 choose_notation (Printer *self)
 {
-  double least = INFINITY, most = 0;
+  double least = INFINITY;
+  double most = 0;
   char number[NUMBER_SIZE];
 
   self->whole_numbers = TRUE;
@@ -111,7 +113,8 @@ append_break (GString *text, int lines, int indent)
 static void
 append_dimension (const Printer *self, int dim, int64_t offset, int indent)
 {
-  int64_t edge = self->options->edge_items, size = self->shown->shape[dim];
+  int64_t edge = self->options->edge_items;
+  int64_t size = self->shown->shape[dim];
   int64_t per_line = MAX ((self->options->line_width - indent) / (self->width + 2), 1);
   gboolean is_cut = self->summarised && self->whole->shape[dim] > 2 * edge;
   int inner_dims = self->shown->ndim - dim - 1;
@@ -156,7 +159,9 @@ keep_edges (WgScope *s, WgTensor *x, int64_t edge)
 static void
 append_values (WgScope *s, WgTensor *x, const WgPrintOptions *options, int indent, GString *text)
 {
-  Printer self = { options, x, .summarised = x->numel > options->threshold, .text = text };
+  Printer self = {
+    .options = options, .whole = x, .summarised = x->numel > options->threshold, .text = text
+  };
 
   if (x->numel == 0)
     {
@@ -200,7 +205,8 @@ static GPtrArray *
 list_suffixes (WgTensor *x, WgDtype float_dtype, const WgPrintOptions *options)
 {
   GPtrArray *suffixes = g_ptr_array_new_with_free_func (g_free);
-  gboolean is_sparse = wg_tensor_is_sparse (x), is_empty = x->numel == 0 && !is_sparse;
+  gboolean is_sparse = wg_tensor_is_sparse (x);
+  gboolean is_empty = x->numel == 0 && !is_sparse;
   WgNode *node = wg_tensor_get_node (x);
 
   if (!wg_device_is_cpu (x->device))

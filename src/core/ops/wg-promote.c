@@ -13,7 +13,8 @@ kind_of (WgDtype dtype)
 WgDtype
 wg_promote_dtypes (WgDtype a, WgDtype b)
 {
-  WgDtype low = MIN (a, b), high = MAX (a, b);
+  WgDtype low = MIN (a, b);
+  WgDtype high = MAX (a, b);
 
   if (low == WG_DTYPE_UINT8 && high == WG_DTYPE_INT8)
     return WG_DTYPE_INT16;
@@ -55,7 +56,8 @@ wg_broadcast_shape (WgScope *s, WgLayout *shape, const int64_t *other, int ndim)
 
   for (int i = 1; i <= MIN (ndim, shape->ndim); i++)
     {
-      int64_t mine = shape->shape[shape->ndim - i], theirs = other[ndim - i];
+      int64_t mine = shape->shape[shape->ndim - i];
+      int64_t theirs = other[ndim - i];
 
       if (mine != theirs && mine != 1 && theirs != 1)
         wg_scope_fail (
@@ -111,7 +113,9 @@ wg_dtype_get_min (WgDtype dtype)
 gboolean
 wg_check_number_fits (WgScope *s, const WgTensor *number, WgDtype dtype)
 {
-  double value, lowest = wg_dtype_get_min (dtype), highest = wg_dtype_get_max (dtype);
+  double value;
+  double lowest = wg_dtype_get_min (dtype);
+  double highest = wg_dtype_get_max (dtype);
 
   if (s->error || !number->is_number || dtype == WG_DTYPE_BOOL)
     return !s->error;

@@ -60,7 +60,10 @@ static gboolean
 plan_reduction (WgScope *s, WgReducePlan *plan, WgReduceOp op, WgTensor *x, WgDims dims,
                 double divisor, WgTensor *out)
 {
-  WgLoop loop = { x->ndim, plan->shape, 2, { plan->input.strides, plan->out.strides } };
+  WgLoop loop = { .ndim = x->ndim,
+                  .shape = plan->shape,
+                  .n_operands = 2,
+                  .strides = { plan->input.strides, plan->out.strides } };
   int64_t out_stride = wg_dtype_size (out->dtype);
   int n_kept = 0;
 
@@ -267,7 +270,10 @@ static void
 launch_scan (WgScope *s, WgScanOp op, WgTensor *x, int dim, WgTensor *out)
 {
   WgScanPlan plan;
-  WgLoop loop = { x->ndim, plan.shape, 2, { plan.input.strides, plan.out.strides } };
+  WgLoop loop = { .ndim = x->ndim,
+                  .shape = plan.shape,
+                  .n_operands = 2,
+                  .strides = { plan.input.strides, plan.out.strides } };
 
   plan.op = op;
   plan.compute = wg_dtype_compute (x->dtype);

@@ -13,13 +13,17 @@
 static void
 merge_sort (const int64_t *keys, int64_t *order, int64_t length, int64_t *scratch)
 {
-  int64_t half = length / 2, left = 0, right = half, next = 0;
+  int64_t half = length / 2;
+  int64_t left = 0;
+  int64_t right = half;
+  int64_t next = 0;
 
   if (length <= INSERTION_RUN)
     {
       for (int64_t i = 1; i < length; i++)
         {
-          int64_t moving = order[i], at = i;
+          int64_t moving = order[i];
+          int64_t at = i;
 
           for (; at > 0 && keys[order[at - 1]] > keys[moving]; at--)
             order[at] = order[at - 1];
@@ -69,21 +73,25 @@ sort_by_digit (const int64_t *keys, int64_t length, int64_t least, int shift, co
 
 typedef struct
 {
-  int64_t least, greatest;
+  int64_t least;
+  int64_t greatest;
   uint64_t width; /* from one to the other */
 } Range;
 
 static Range
 find_range (const int64_t *keys, int64_t length)
 {
-  int64_t least = keys[0], greatest = keys[0];
+  int64_t least = keys[0];
+  int64_t greatest = keys[0];
 
   for (int64_t i = 1; i < length; i++)
     {
       least = MIN (least, keys[i]);
       greatest = MAX (greatest, keys[i]);
     }
-  return (Range){ least, greatest, (uint64_t) greatest - (uint64_t) least };
+  return (Range){ .least = least,
+                  .greatest = greatest,
+                  .width = (uint64_t) greatest - (uint64_t) least };
 }
 
 /* It sorts the distances from the least key, so keys that lie close together take few passes. */
@@ -91,7 +99,8 @@ static void
 radix_sort (const int64_t *keys, int64_t *order, int64_t length, int64_t *scratch)
 {
   Range range = find_range (keys, length);
-  int64_t *from = order, *to = scratch;
+  int64_t *from = order;
+  int64_t *to = scratch;
 
   for (int shift = 0; shift < 64 && range.width >> shift != 0; shift += DIGIT_BITS)
     {
@@ -120,13 +129,15 @@ static int64_t
 group_by_sorting (const int64_t *keys, int64_t length, const WgKeyGroups *groups)
 {
   int64_t *positions = groups->firsts;
-  int64_t n_groups = 0, previous = 0;
+  int64_t n_groups = 0;
+  int64_t previous = 0;
 
   /* The first position of each group replaces those that the walk has passed. */
   wg_sort_keys (keys, length, positions, groups->group_at);
   for (int64_t i = 0; i < length; i++)
     {
-      int64_t position = positions[i], key = keys[position];
+      int64_t position = positions[i];
+      int64_t key = keys[position];
 
       if (i == 0 || key != previous || (groups->has_nan_key && key == groups->nan_key))
         {
@@ -145,8 +156,11 @@ group_by_sorting (const int64_t *keys, int64_t length, const WgKeyGroups *groups
 static int64_t
 group_by_counting (const int64_t *keys, int64_t length, Range range, const WgKeyGroups *groups)
 {
-  int64_t *firsts = groups->firsts, *sizes = groups->sizes, *group_at = groups->group_at;
-  int64_t n_slots = (int64_t) range.width + 1, n_groups = 0;
+  int64_t *firsts = groups->firsts;
+  int64_t *sizes = groups->sizes;
+  int64_t *group_at = groups->group_at;
+  int64_t n_slots = (int64_t) range.width + 1;
+  int64_t n_groups = 0;
 
   memset (sizes, 0, n_slots * sizeof *sizes);
   for (int64_t i = length - 1; i >= 0; i--)

@@ -28,10 +28,13 @@ typedef struct
 {
   RowFunc func;
   gboolean reversed;
-  int64_t first, count; /* the answers that are kept of each row */
+  int64_t first;
+  int64_t count; /* the answers that are kept of each row */
 
   const WgTensor *values;
-  int64_t n_rows, length, n_shares;
+  int64_t n_rows;
+  int64_t length;
+  int64_t n_shares;
   int64_t *results;
   int64_t *work; /* three rows for each share */
 } Rows;
@@ -50,7 +53,8 @@ key_of (double value)
 static inline int32_t
 key_of_single (float value)
 {
-  int32_t bits, size;
+  int32_t bits;
+  int32_t size;
 
   memcpy (&bits, &value, sizeof bits);
   size = bits & G_MAXINT32;
@@ -100,8 +104,10 @@ static void
 run_share (int64_t share, int thread, void *user_data)
 {
   const Rows *self = user_data;
-  int64_t each = wg_div_up (self->n_rows, self->n_shares), length = self->length;
-  int64_t *keys = self->work + 3 * share * length, *out = keys + length;
+  int64_t each = wg_div_up (self->n_rows, self->n_shares);
+  int64_t length = self->length;
+  int64_t *keys = self->work + 3 * share * length;
+  int64_t *out = keys + length;
 
   for (int64_t row = share * each; row < MIN ((share + 1) * each, self->n_rows); row++)
     {
@@ -115,7 +121,8 @@ run_share (int64_t share, int thread, void *user_data)
 static WgTensor *
 for_each_row (WgScope *s, WgTensor *x, int64_t dim, Rows rows)
 {
-  WgTensor *result, *work;
+  WgTensor *result;
+  WgTensor *work;
   WgLayout shape;
 
   if (!(rows.values = to_host_values (s, wg_movedim (s, x, dim, -1))))
@@ -150,7 +157,8 @@ sort_row (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, int
 WgTensor *
 wg_argsort (WgScope *s, WgTensor *x, int64_t dim, gboolean descending)
 {
-  WgTensor *order = for_each_row (s, x, dim, (Rows){ sort_row, descending, .count = -1 });
+  WgTensor *order =
+      for_each_row (s, x, dim, (Rows){ .func = sort_row, .reversed = descending, .count = -1 });
 
   if (!order || wg_layout_is_contiguous (&x->layout))
     return order;
@@ -207,7 +215,9 @@ WgTensor *
 wg_argsort_part (WgScope *s, WgTensor *x, int64_t dim, gboolean descending, int64_t first,
                  int64_t count)
 {
-  return for_each_row (s, x, dim, (Rows){ rank_first, descending, first, count });
+  return for_each_row (
+      s, x, dim,
+      (Rows){ .func = rank_first, .reversed = descending, .first = first, .count = count });
 }
 
 static void
@@ -223,23 +233,26 @@ wg_running_argextreme (WgScope *s, WgTensor *x, int64_t dim, gboolean maximum)
   /* NaN must win a minimum too, so floats are negated instead of their keys. */
   gboolean negate = !s->error && !maximum && wg_dtype_is_float (x->dtype);
 
-  return for_each_row (s, negate ? wg_neg (s, x) : x, dim,
-                       (Rows){ track_maximum, !maximum && !negate, .count = -1 });
+  return for_each_row (
+      s, negate ? wg_neg (s, x) : x, dim,
+      (Rows){ .func = track_maximum, .reversed = !maximum && !negate, .count = -1 });
 }
 
 /* These two leave their answer at the start of the row. */
 static void
 find_median (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, int64_t *scratch)
 {
-  int64_t rank = (length - 1) / 2, count = length;
+  int64_t rank = (length - 1) / 2;
+  int64_t count = length;
 
   /* Quickselect by stable partitions, so that equal keys are ranked by position. */
   for (int64_t i = 0; i < length; i++)
     out[i] = i;
   for (guint64 state = 1; count > 1;)
     {
-      int64_t pivot = out[((state = state * 6364136223846793005u + 1) >> 16) % count], less = 0,
-              more = 0;
+      int64_t pivot = out[((state = state * 6364136223846793005u + 1) >> 16) % count];
+      int64_t less = 0;
+      int64_t more = 0;
 
       for (int64_t i = 0; i < count; i++)
         {
@@ -262,7 +275,9 @@ find_median (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, 
 static void
 find_mode (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, int64_t *scratch)
 {
-  int64_t best = 0, longest = 0, run = 0;
+  int64_t best = 0;
+  int64_t longest = 0;
+  int64_t run = 0;
 
   sort_row (keys, length, length, out, scratch);
   for (int64_t i = 0; i < length; i++)
@@ -280,7 +295,7 @@ find_mode (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, in
 static WgTensor *
 pick_from_rows (WgScope *s, WgTensor *x, int64_t dim, RowFunc func)
 {
-  WgTensor *rows = for_each_row (s, x, dim, (Rows){ func, .count = 1 });
+  WgTensor *rows = for_each_row (s, x, dim, (Rows){ .func = func, .count = 1 });
 
   /* Narrowing refuses an empty dimension. */
   return rows && rows->ndim > 0 ? wg_own (wg_narrow (s, rows, dim, 0, 1)) : rows;
@@ -289,8 +304,8 @@ pick_from_rows (WgScope *s, WgTensor *x, int64_t dim, RowFunc func)
 WgTensor *
 wg_argmedian (WgScope *s, WgTensor *x, int64_t dim)
 {
-  WgTensor *median = pick_from_rows (s, x, dim, find_median),
-           *is_nan = wg_map1 (s, WG_MAP_ISNAN, x);
+  WgTensor *median = pick_from_rows (s, x, dim, find_median);
+  WgTensor *is_nan = wg_map1 (s, WG_MAP_ISNAN, x);
   WgDims dims = is_nan ? WG_DIM (wg_wrap_dim (s, dim, x->ndim)) : 0;
 
   return wg_where (s, wg_reduce (s, WG_REDUCE_ANY, is_nan, dims, TRUE, NULL),
@@ -308,7 +323,8 @@ static int64_t
 bisect (const int64_t *keys, int64_t length, int64_t key, gboolean right, WgDtype dtype)
 {
   int64_t nan_key = dtype == WG_DTYPE_FLOAT64 ? NAN_KEY : G_MAXINT32;
-  int64_t low = 0, high = length;
+  int64_t low = 0;
+  int64_t high = length;
 
   while (low < high)
     {
@@ -326,8 +342,10 @@ bisect (const int64_t *keys, int64_t length, int64_t key, gboolean right, WgDtyp
 WgTensor *
 wg_searchsorted (WgScope *s, WgTensor *sequence, WgTensor *values, gboolean right)
 {
-  WgTensor *rows, *result;
-  int64_t length, per_row;
+  WgTensor *rows;
+  WgTensor *result;
+  int64_t length;
+  int64_t per_row;
   WgDtype dtype;
 
   if (!wg_check_ndim (s, "searchsorted", sequence, 1, WG_MAX_DIMS)
@@ -404,7 +422,11 @@ WgTensor *
 wg_unique (WgScope *s, WgTensor *x, gboolean sort, WgTensor **inverse, WgTensor **counts)
 {
   WgTensor *rows = wg_flatten (s, wg_unsqueeze (s, wg_detach (s, x), -1), 1, -1);
-  WgTensor *order, *starts, *place, *firsts, *result;
+  WgTensor *order;
+  WgTensor *starts;
+  WgTensor *place;
+  WgTensor *firsts;
+  WgTensor *result;
 
   if (rows && sort && x->ndim == 1 && x->numel > 0)
     return unique_elements (s, x, inverse, counts);

@@ -66,7 +66,8 @@ wg_sparse_new (WgScope *s, WgTensor *indices, WgTensor *values, const int64_t *s
   for (; layout.ndim < sparse_dims && !s->error; layout.ndim++)
     {
       WgTensor *row = wg_select (s, indices, 0, layout.ndim);
-      int64_t least = 0, most = -1;
+      int64_t least = 0;
+      int64_t most = -1;
 
       if (values->shape[0] > 0)
         {
@@ -117,7 +118,10 @@ list_positions (WgScope *s, const WgTensor *x, WgTensor *indices, WgTensor **pos
 WgTensor *
 wg_coalesce (WgScope *s, WgTensor *x)
 {
-  WgTensor *rows, *place, *counts, *values;
+  WgTensor *rows;
+  WgTensor *place;
+  WgTensor *counts;
+  WgTensor *values;
   WgLayout shape;
 
   if (s->error || x->is_coalesced)
@@ -136,7 +140,9 @@ wg_coalesce (WgScope *s, WgTensor *x)
 WgTensor *
 wg_sparse_get_grad (WgScope *s, WgTensor *x)
 {
-  WgTensor *grad = x->sparse_values->grad, *sums, *counts;
+  WgTensor *grad = x->sparse_values->grad;
+  WgTensor *sums;
+  WgTensor *counts;
 
   if (!grad)
     return NULL;
@@ -165,7 +171,8 @@ wg_to_dense (WgScope *s, WgTensor *x)
 WgTensor *
 wg_to_sparse (WgScope *s, WgTensor *x, int64_t sparse_dims)
 {
-  WgTensor *positions[WG_MAX_DIMS], *indices;
+  WgTensor *positions[WG_MAX_DIMS];
+  WgTensor *indices;
 
   if (s->error || wg_tensor_is_sparse (x))
     return s->error ? NULL : x;
@@ -201,7 +208,7 @@ wg_sparse_transpose (WgScope *s, WgTensor *x)
   if (!check_matrix (s, x))
     return NULL;
 
-  WgLayout shape = { 2, .shape = { x->shape[1], x->shape[0] } };
+  WgLayout shape = { .ndim = 2, .shape = { x->shape[1], x->shape[0] } };
   WgTensor *indices = wg_flip (s, x->sparse_indices, 1);
   return inherit (assemble (s, indices, x->sparse_values, &shape, FALSE, "TBackward0"), x);
 }
@@ -209,7 +216,9 @@ wg_sparse_transpose (WgScope *s, WgTensor *x)
 WgTensor *
 wg_sparse_matmul (WgScope *s, WgTensor *a, WgTensor *b)
 {
-  WgTensor *positions[2], *terms, *result;
+  WgTensor *positions[2];
+  WgTensor *terms;
+  WgTensor *result;
 
   if (!wg_check_ndim (s, "matmul", a, 1, 2) || !wg_check_ndim (s, "matmul", b, 1, 2)
       || !wg_check_same_device (s, a, b) || !wg_check_same_dtype (s, "matmul", a, b))

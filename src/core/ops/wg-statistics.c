@@ -15,7 +15,8 @@
 static WgTensor *
 guarded_power (WgScope *s, WgTensor *x, double exponent)
 {
-  WgTensor *power = wg_float (s, exponent), *is_zero;
+  WgTensor *power = wg_float (s, exponent);
+  WgTensor *is_zero;
 
   if (s->error || exponent >= 1 || !wg_is_recording (s, &x, 1))
     return wg_map2 (s, WG_MAP_POW, x, power);
@@ -38,7 +39,8 @@ wg_deviation (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim, double cor
 WgTensor *
 wg_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim)
 {
-  WgTensor *sizes, *result;
+  WgTensor *sizes;
+  WgTensor *result;
 
   if (!wg_check_float (s, "norm", x))
     return NULL;
@@ -60,7 +62,8 @@ wg_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim)
 WgTensor *
 wg_logsumexp (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim)
 {
-  WgTensor *shift = wg_int (s, 0), *result;
+  WgTensor *shift = wg_int (s, 0);
+  WgTensor *result;
 
   if (!(x = wg_to_float (s, x)))
     return NULL;
@@ -78,7 +81,12 @@ wg_logsumexp (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim)
 WgTensor *
 wg_quantile (WgScope *s, WgTensor *x, WgTensor *fractions, int64_t dim, gboolean keepdim)
 {
-  WgTensor *sorted, *ranks, *below, *above, *result, *has_nan;
+  WgTensor *sorted;
+  WgTensor *ranks;
+  WgTensor *below;
+  WgTensor *above;
+  WgTensor *result;
+  WgTensor *has_nan;
 
   if (!wg_check_ndim (s, "quantile", fractions, 0, 1) || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0)
     return NULL;
@@ -107,7 +115,9 @@ wg_quantile (WgScope *s, WgTensor *x, WgTensor *fractions, int64_t dim, gboolean
 WgTensor *
 wg_isclose (WgScope *s, WgTensor *a, WgTensor *b, double rtol, double atol, gboolean equal_nan)
 {
-  WgTensor *close, *distance, *allowed;
+  WgTensor *close;
+  WgTensor *distance;
+  WgTensor *allowed;
 
   if (!wg_check_same_dtype (s, "isclose", a, b))
     return NULL;

@@ -90,7 +90,8 @@ wg_become (WgScope *s, WgTensor *x, WgTensor *view)
 static gboolean
 infer_shape (WgScope *s, const WgTensor *x, const int64_t *shape, int ndim, WgLayout *layout)
 {
-  int64_t sizes[WG_MAX_DIMS], known;
+  int64_t sizes[WG_MAX_DIMS];
+  int64_t known;
   int unknown = -1;
 
   if (!check_rank (s, ndim))
@@ -121,7 +122,9 @@ static gboolean
 find_strides (const WgTensor *x, WgLayout *layout)
 {
   int dim = layout->ndim - 1;
-  int64_t run_stride, run_size = 1, covered = 1;
+  int64_t run_stride;
+  int64_t run_size = 1;
+  int64_t covered = 1;
 
   if (x->numel == 0 && wg_layout_same_shape (&x->layout, layout))
     wg_layout_copy (layout, &x->layout);
@@ -472,7 +475,9 @@ wg_unfold (WgScope *s, WgTensor *x, int64_t dim, int64_t size, int64_t step)
 WgTensor *
 wg_as_strided (WgScope *s, WgTensor *x, const WgLayout *layout)
 {
-  int64_t last = layout->offset, reach, numel;
+  int64_t last = layout->offset;
+  int64_t reach;
+  int64_t numel;
   gboolean inside = last >= 0 && last < G_MAXINT64 / 16;
 
   if (s->error || !wg_shape_check (layout->shape, layout->ndim, x->dtype, &numel, &s->error))
@@ -495,7 +500,8 @@ wg_as_strided (WgScope *s, WgTensor *x, const WgLayout *layout)
 WgTensor *
 wg_view_as_dtype (WgScope *s, WgTensor *x, WgDtype dtype)
 {
-  int64_t from, to = wg_dtype_size (dtype);
+  int64_t from;
+  int64_t to = wg_dtype_size (dtype);
   WgLayout layout;
   gboolean fits;
 

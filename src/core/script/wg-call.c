@@ -8,14 +8,16 @@ typedef struct
   const WgCall *call;
   int position;           /* the next positional argument */
   uint64_t used_keywords; /* a bit each */
-  gboolean optional, keyword_only;
+  gboolean optional;
+  gboolean keyword_only;
 } Matcher;
 
 /* One word of a signature. */
 typedef struct
 {
   char code;
-  const char *names, *end; /* the spellings, with slashes between */
+  const char *names;
+  const char *end; /* the spellings, with slashes between */
   WgConverter convert;
   void *result;
 } Parameter;
@@ -121,7 +123,8 @@ static gboolean
 match (Matcher *self, const Parameter *parameter, GError **error)
 {
   const WgCall *call = self->call;
-  int position = self->position, left = self->keyword_only ? 0 : call->n_args - position;
+  int position = self->position;
+  int left = self->keyword_only ? 0 : call->n_args - position;
   WgValue value = left > 0 ? call->args[self->position++] : WG_NO_VALUE;
 
   if (parameter->code == 'R' || (parameter->code == 'S' && left > 1))
@@ -130,7 +133,7 @@ match (Matcher *self, const Parameter *parameter, GError **error)
       if (parameter->code == 'S')
         return read_integers (call->args + position, left, parameter->result, error)
                || fail_parameter (self, parameter, position, NULL, error);
-      *(WgRest *) parameter->result = (WgRest){ left, call->args + position };
+      *(WgRest *) parameter->result = (WgRest){ .count = left, .values = call->args + position };
       return TRUE;
     }
   for (int i = 0; i < MIN (call->n_keywords, 64); i++)
@@ -174,14 +177,14 @@ check_leftovers (const Matcher *self, GError **error)
 gboolean
 wg_call_parse (const WgCall *call, GError **error, const char *signature, ...)
 {
-  Matcher matcher = { call };
+  Matcher matcher = { .call = call };
   gboolean ok = TRUE;
   va_list results;
 
   va_start (results, signature);
   for (const char *at = signature; ok && *at;)
     {
-      Parameter parameter = { *at++ };
+      Parameter parameter = { .code = *at++ };
 
       if (parameter.code == ' ' || parameter.code == '|' || parameter.code == '*')
         {

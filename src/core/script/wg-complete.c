@@ -93,7 +93,8 @@ wg_interpreter_complete (WgInterpreter *self, const char *before_cursor, int *n_
   WgInterpreter *previous = wg_machine_enter (self);
   g_autofree char *text = g_utf8_make_valid (before_cursor, -1);
   const char *line = strrchr (text, '\n') ? strrchr (text, '\n') + 1 : text;
-  const char *word = find_word_start (line, line + strlen (line)), *last = "";
+  const char *word = find_word_start (line, line + strlen (line));
+  const char *last = "";
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GStrvBuilder) matches = g_strv_builder_new ();
 

@@ -94,7 +94,9 @@ gboolean wg_dict_next (WgValue dict, int64_t *position, WgValue *key, WgValue *v
 typedef struct
 {
   WgObject object;
-  WgValue start, stop, step; /* None where left out */
+  WgValue start;
+  WgValue stop;
+  WgValue step; /* None where left out */
 } WgSliceObject;
 
 WgValue wg_slice_new (WgValue start, WgValue stop, WgValue step);
@@ -102,7 +104,9 @@ WgValue wg_slice_new (WgValue start, WgValue stop, WgValue step);
 /* The positions that a slice or a range names. */
 typedef struct
 {
-  int64_t start, step, count;
+  int64_t start;
+  int64_t step;
+  int64_t count;
 } WgSpan;
 
 /* Clamps to @length as Python does. The step may be negative; a zero step fails. */

@@ -83,7 +83,7 @@ run (WgInterpreter *self, const char *source, size_t length, WgRunFlags flags)
 {
   WgSyntaxFault fault = { NULL };
   g_autoptr (WgProgram) program = parse (source, length, flags, &fault);
-  WgFrame frame = { self, program };
+  WgFrame frame = { .interpreter = self, .program = program };
   gboolean valid = !fault.error && wg_program_resolve (program, wg_machine_find_global, &fault);
   g_autoptr (GError) error = fault.error;
 

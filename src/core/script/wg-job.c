@@ -7,7 +7,7 @@
 
 #define MAX_DISAGREEMENTS 100
 
-static WgJob job = { 0, 1 };
+static WgJob job = { .rank = 0, .n_ranks = 1 };
 
 /* Started without a launcher, MPI would spawn a daemon of its own. */
 static gboolean
@@ -59,7 +59,8 @@ gboolean
 wg_job_agree (const WgJob *self, const char *step, GError **error)
 {
   /* The largest hash and the negated smallest. */
-  int64_t hash = g_str_hash (step), extremes[] = { hash, -hash };
+  int64_t hash = g_str_hash (step);
+  int64_t extremes[] = { hash, -hash };
 
   if (self->collectives
       && !self->collectives->all_reduce (extremes, 2, WG_COMPUTE_I64, WG_COMBINE_MAX, error))

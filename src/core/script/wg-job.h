@@ -5,7 +5,8 @@
 
 typedef struct
 {
-  int rank, n_ranks;
+  int rank;
+  int n_ranks;
   const WgCollectives *collectives; /* NULL in a job of one */
 } WgJob;
 

@@ -9,7 +9,8 @@
 /* The names are patterns, separated by spaces. */
 static const struct
 {
-  const char *names, *advice;
+  const char *names;
+  const char *advice;
 } table[] = {
   { "matplotlib matplotlib.* seaborn seaborn.*",
     N_ ("The window draws any tensor that is in a variable.") },

@@ -128,4 +128,4 @@ module_repr (WgValue self, GString *out, GError **error)
   return TRUE;
 }
 
-const WgType wg_module_type = { "module", .repr = module_repr };
+const WgType wg_module_type = { .name = "module", .repr = module_repr };

@@ -41,7 +41,8 @@ gboolean
 wg_heap_check_room (int64_t count, size_t size, GError **error)
 {
   double bytes = (double) count * size;
-  int64_t available, total;
+  int64_t available;
+  int64_t total;
 
   if (bytes < LARGE_BYTES)
     return TRUE;
@@ -198,7 +199,8 @@ free_garbage (WgObject *garbage)
 int64_t
 wg_heap_collect (WgHeap *self)
 {
-  WgObject *ring = &self->ring, suspects = { .previous = &suspects, .next = &suspects };
+  WgObject *ring = &self->ring;
+  WgObject suspects = { .previous = &suspects, .next = &suspects };
   int64_t work = 0;
 
   for (WgObject *at = ring->next; at != ring; at = at->next, work += 4)

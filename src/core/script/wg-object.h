@@ -10,8 +10,9 @@ typedef struct WgObject
 {
   const WgType *type;
   int64_t refs;
-  int64_t outside_refs;             /* the collector's scratch */
-  struct WgObject *previous, *next; /* the heap's ring, for types that have @visit */
+  int64_t outside_refs; /* the collector's scratch */
+  struct WgObject *previous;
+  struct WgObject *next; /* the heap's ring, for types that have @visit */
 } WgObject;
 
 #define WG_OBJECT_SLOTS .ref = wg_object_ref, .unref = wg_object_unref

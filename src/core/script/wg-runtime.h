@@ -29,4 +29,6 @@ gboolean wg_value_to_device (WgValue value, void *result, GError **error);
 /* Values whose pointer is a counted WgTensor: torch.Tensor, numpy.ndarray (on the CPU, without
  * gradients, never bfloat16), and NumPy's scalars (the same, with no dimensions). An array has a
  * WgTensor of its own, which may share its storage: wg_value_take (&wg_array_type, detached). */
-extern const WgType wg_tensor_type, wg_array_type, wg_array_scalar_type;
+extern const WgType wg_tensor_type;
+extern const WgType wg_array_type;
+extern const WgType wg_array_scalar_type;

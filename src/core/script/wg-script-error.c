@@ -24,7 +24,7 @@ wg_script_error_new (const GError *error, const char *source, int offset)
   WgScriptError *self = g_new0 (WgScriptError, 1);
   WgRaise kind = wg_exception_classify (error);
 
-  self->kind = wg_value_type_name ((WgValue){ &wg_exception_types[kind] });
+  self->kind = wg_value_type_name ((WgValue){ .type = &wg_exception_types[kind] });
   self->message = g_utf8_make_valid (error->message, -1);
   self->source_line = wg_source_dup_line (source, offset);
   self->cancelled = kind == WG_RAISE_INTERRUPT;
@@ -44,7 +44,8 @@ describe_trace (const GArray *trace)
   for (guint i = trace->len; i-- > 0;)
     {
       const WgPlace *place = &g_array_index (trace, WgPlace, i);
-      int line, column;
+      int line;
+      int column;
 
       if (++n_lines >= MAX_TRACE_LINES && i > 0)
         {
@@ -102,7 +103,8 @@ static void
 append_excerpt (GString *text, const WgScriptError *self)
 {
   g_autofree char *line = g_strdelimit (g_strdup (self->source_line), "\t", ' ');
-  long length = g_utf8_strlen (line, -1), fault = MIN (self->column - 1, length);
+  long length = g_utf8_strlen (line, -1);
+  long fault = MIN (self->column - 1, length);
   long start = MAX (MIN ((long) strspn (line, " "), fault), fault - EXCERPT_REACH);
   g_autofree char *before = g_utf8_substring (line, start, fault);
   g_autofree char *after = g_utf8_substring (line, fault, MIN (fault + EXCERPT_REACH, length));

@@ -250,6 +250,6 @@ singleton_repr (WgValue self, GString *out, GError **error)
   return TRUE;
 }
 
-const WgType wg_none_type = { "NoneType", .repr = singleton_repr };
-const WgType wg_ellipsis_type = { "ellipsis", .repr = singleton_repr };
-const WgType wg_declined_type = { "NotImplementedType" };
+const WgType wg_none_type = { .name = "NoneType", .repr = singleton_repr };
+const WgType wg_ellipsis_type = { .name = "ellipsis", .repr = singleton_repr };
+const WgType wg_declined_type = { .name = "NotImplementedType" };

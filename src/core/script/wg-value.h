@@ -171,9 +171,20 @@ struct WgType
   void (*finalize) (void *object);
 };
 
-extern const WgType wg_none_type, wg_ellipsis_type, wg_declined_type, wg_bool_type, wg_int_type,
-    wg_float_type, wg_str_type, wg_tuple_type, wg_list_type, wg_dict_type, wg_range_type,
-    wg_slice_type, wg_type_type, wg_native_type;
+extern const WgType wg_none_type;
+extern const WgType wg_ellipsis_type;
+extern const WgType wg_declined_type;
+extern const WgType wg_bool_type;
+extern const WgType wg_int_type;
+extern const WgType wg_float_type;
+extern const WgType wg_str_type;
+extern const WgType wg_tuple_type;
+extern const WgType wg_list_type;
+extern const WgType wg_dict_type;
+extern const WgType wg_range_type;
+extern const WgType wg_slice_type;
+extern const WgType wg_type_type;
+extern const WgType wg_native_type;
 
 #define WG_NONE ((WgValue){ &wg_none_type })
 #define WG_ELLIPSIS ((WgValue){ &wg_ellipsis_type })

@@ -14,7 +14,8 @@ typedef struct
 {
   GPtrArray *variables;
   GString *path;
-  int n_found, n_looked_at;
+  int n_found;
+  int n_looked_at;
 } Listing;
 
 static WgTensor *
@@ -49,8 +50,9 @@ is_brief (WgValue key)
 static void
 add_variable (Listing *self, WgValue value)
 {
-  WgVariable variable = { g_strdup (self->path->str), wg_tensor_ref (value.pointer),
-                          value.type == &wg_array_type };
+  WgVariable variable = { .name = g_strdup (self->path->str),
+                          .tensor = wg_tensor_ref (value.pointer),
+                          .is_array = value.type == &wg_array_type };
 
   g_ptr_array_add (self->variables, g_memdup2 (&variable, sizeof variable));
   self->n_found++;
@@ -87,7 +89,8 @@ static void
 add_parts (Listing *self, WgValue value, int depth)
 {
   const WgSequence *sequence = wg_value_get_sequence (value);
-  WgValue key, item;
+  WgValue key;
+  WgValue item;
 
   if (get_tensor (value))
     add_variable (self, value);
@@ -118,7 +121,7 @@ wg_interpreter_list_variables (WgInterpreter *self)
         continue;
 
       g_autoptr (GString) path = g_string_new (global->name);
-      Listing listing = { variables, path };
+      Listing listing = { .variables = variables, .path = path };
       add_parts (&listing, value, 0);
     }
   wg_machine_enter (previous);
@@ -180,7 +183,7 @@ holds_gpu_tensor (WgValue value)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) pending = g_ptr_array_new ();
-  Search search = { seen, pending };
+  Search search = { .seen = seen, .pending = pending };
 
   look_for_gpu (value, &search);
   while (!search.found && pending->len > 0)

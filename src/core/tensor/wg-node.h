@@ -73,7 +73,8 @@ struct WgNode
   WgTensor *positions;
 
   /* Scratch for a backward pass, and for freeing. */
-  gboolean visited, needed;
+  gboolean visited;
+  gboolean needed;
   WgTensor *gradient;
   WgNode *next;
 

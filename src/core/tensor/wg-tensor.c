@@ -175,8 +175,10 @@ wg_tensor_set_data (WgTensor *self, const WgTensor *from)
 gboolean
 wg_tensor_resize (WgTensor *self, const WgLayout *layout, GError **error)
 {
-  int64_t numel = wg_layout_get_span (layout), offset = self->offset;
-  int64_t end, bytes;
+  int64_t numel = wg_layout_get_span (layout);
+  int64_t offset = self->offset;
+  int64_t end;
+  int64_t bytes;
 
   if (!wg_checked_add (offset, numel, &end)
       || !wg_checked_mul (end, wg_dtype_size (self->dtype), &bytes))

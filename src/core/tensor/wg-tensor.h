@@ -39,7 +39,8 @@ struct WgTensor
   WgTensor *next_temporary;
 
   /* Set in a sparse COO tensor, whose strides and storage must not be read as elements. */
-  WgTensor *sparse_indices, *sparse_values;
+  WgTensor *sparse_indices;
+  WgTensor *sparse_values;
 
   /* Autograd; see wg-node.h. */
   WgTensor *grad;

@@ -6,9 +6,10 @@
 static double
 decode_half (unsigned bits, int fraction_bits)
 {
-  int exponent_bits = 15 - fraction_bits, bias = (1 << (exponent_bits - 1)) - 1;
-  int exponent = (int) (bits >> fraction_bits),
-      fraction = (int) (bits & ((1U << fraction_bits) - 1));
+  int exponent_bits = 15 - fraction_bits;
+  int bias = (1 << (exponent_bits - 1)) - 1;
+  int exponent = (int) (bits >> fraction_bits);
+  int fraction = (int) (bits & ((1U << fraction_bits) - 1));
 
   if (exponent == 0)
     return ldexp (fraction, 1 - bias - fraction_bits);
@@ -88,7 +89,12 @@ test_integer_arithmetic (void)
 {
   static const struct
   {
-    int64_t a, b, floor_quotient, remainder, trunc_quotient, fmod;
+    int64_t a;
+    int64_t b;
+    int64_t floor_quotient;
+    int64_t remainder;
+    int64_t trunc_quotient;
+    int64_t fmod;
   } cases[] = {
     { 7, 2, 3, 1, 3, 1 },
     { -7, 2, -4, 1, -3, -1 },
@@ -172,9 +178,18 @@ test_ranges (void)
 static void
 test_normal_moments (void)
 {
-  WgGeneratePlan plan = { WG_GENERATE_NORMAL, WG_DTYPE_FLOAT64, .count = 100000,
-                          .first.f = 0,       .second.f = 1,    .seed = 1 };
-  double mean = 0, second = 0, fourth = 0, neighbours = 0, previous = 0, x;
+  WgGeneratePlan plan = { .op = WG_GENERATE_NORMAL,
+                          .dtype = WG_DTYPE_FLOAT64,
+                          .count = 100000,
+                          .first.f = 0,
+                          .second.f = 1,
+                          .seed = 1 };
+  double mean = 0;
+  double second = 0;
+  double fourth = 0;
+  double neighbours = 0;
+  double previous = 0;
+  double x;
 
   for (int64_t i = 0; i < plan.count; i++)
     {

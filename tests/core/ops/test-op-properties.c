@@ -38,7 +38,7 @@ pick (Round *self, int least, int most)
 static WgLayout
 random_shape (Round *self, int least_rank, int least_size)
 {
-  WgLayout shape = { pick (self, least_rank, MAX_RANK) };
+  WgLayout shape = { .ndim = pick (self, least_rank, MAX_RANK) };
 
   for (int i = 0; i < shape.ndim; i++)
     shape.shape[i] = pick (self, 0, 15) == 0 ? least_size : pick (self, 1, 5);
@@ -55,8 +55,9 @@ random_dtype (Round *self)
 static WgTensor *
 random_tensor (Round *self, WgLayout layout, WgDtype dtype, int limit)
 {
-  WgGenerator generator = { g_rand_int (self->rand) };
-  int first = pick (self, 0, MAX_RANK), forwards = pick (self, 0, 1);
+  WgGenerator generator = { .seed = g_rand_int (self->rand) };
+  int first = pick (self, 0, MAX_RANK);
+  int forwards = pick (self, 0, 1);
   int64_t length = 1;
 
   for (int i = 0; i < layout.ndim; i++)
@@ -113,9 +114,12 @@ stored_as (double value, WgDtype dtype)
 static void
 check_broadcast (Round *self)
 {
-  WgLayout shape = random_shape (self, 0, 0), other = { pick (self, 0, shape.ndim) };
+  WgLayout shape = random_shape (self, 0, 0);
+  WgLayout other = { .ndim = pick (self, 0, shape.ndim) };
   int64_t position[MAX_RANK];
-  WgTensor *a, *b, *result;
+  WgTensor *a;
+  WgTensor *b;
+  WgTensor *result;
 
   for (int i = 0; i < other.ndim; i++)
     other.shape[i] = pick (self, 0, 2) ? shape.shape[shape.ndim - other.ndim + i] : 1;
@@ -136,9 +140,12 @@ check_write (Round *self)
 {
   WgLayout shape = random_shape (self, 0, 0);
   WgTensor *to = random_tensor (self, shape, random_dtype (self), 1);
-  WgLayout all = { 1, 0, { to->storage->bytes / wg_dtype_size (to->dtype) }, { 1 } };
-  WgTensor *from = random_tensor (self, shape, random_dtype (self), 100),
-           *whole = wg_as_strided (self->s, to, &all);
+  WgLayout all = { .ndim = 1,
+                   .offset = 0,
+                   .shape = { to->storage->bytes / wg_dtype_size (to->dtype) },
+                   .strides = { 1 } };
+  WgTensor *from = random_tensor (self, shape, random_dtype (self), 100);
+  WgTensor *whole = wg_as_strided (self->s, to, &all);
   double total = 0;
 
   wg_copy (self->s, to,
@@ -157,8 +164,10 @@ check_write (Round *self)
 static void
 check_reshape (Round *self)
 {
-  WgTensor *x = random_tensor (self, random_shape (self, 0, 1), random_dtype (self), 100), *result;
-  int64_t shape[MAX_RANK], left = x->numel;
+  WgTensor *x = random_tensor (self, random_shape (self, 0, 1), random_dtype (self), 100);
+  WgTensor *result;
+  int64_t shape[MAX_RANK];
+  int64_t left = x->numel;
 
   for (int i = 0; i < MAX_RANK; left /= shape[i++])
     do
@@ -196,10 +205,11 @@ check_rows (Round *self)
 {
   WgTensor *x = random_tensor (self, random_shape (self, 1, 1), random_dtype (self), 6);
   int dim = pick (self, 0, x->ndim - 1);
-  WgTensor *sums = wg_scan (self->s, WG_SCAN_SUM, x, dim, NULL),
-           *order = wg_argsort (self->s, x, dim, TRUE);
+  WgTensor *sums = wg_scan (self->s, WG_SCAN_SUM, x, dim, NULL);
+  WgTensor *order = wg_argsort (self->s, x, dim, TRUE);
   WgTensor *best = wg_reduce (self->s, WG_REDUCE_ARGMAX, x, WG_DIM (dim), TRUE, NULL);
-  WgTensor *sorted = wg_gather (self->s, x, dim, order), *median = wg_argmedian (self->s, x, dim);
+  WgTensor *sorted = wg_gather (self->s, x, dim, order);
+  WgTensor *median = wg_argmedian (self->s, x, dim);
   WgTensor *rising = wg_argsort (self->s, x, dim, FALSE);
   int64_t position[MAX_RANK];
 
@@ -224,10 +234,13 @@ check_rows (Round *self)
 static void
 check_matmul (Round *self)
 {
-  WgLayout left = random_shape (self, 2, 0), right = { pick (self, 2, left.ndim) };
+  WgLayout left = random_shape (self, 2, 0);
+  WgLayout right = { .ndim = pick (self, 2, left.ndim) };
   WgDtype dtype = random_dtype (self);
   int64_t inner = left.shape[left.ndim - 1];
-  WgTensor *a, *b, *result;
+  WgTensor *a;
+  WgTensor *b;
+  WgTensor *result;
 
   for (int i = 0; i < right.ndim; i++)
     right.shape[i] = pick (self, 0, 2) ? left.shape[left.ndim - right.ndim + i] : 1;
@@ -238,7 +251,8 @@ check_matmul (Round *self)
   g_assert_no_error (self->s->error);
   for (int64_t i = 0; i < result->numel; i++)
     {
-      int64_t in_a[MAX_RANK], in_b[MAX_RANK];
+      int64_t in_a[MAX_RANK];
+      int64_t in_b[MAX_RANK];
       double sum = 0;
 
       unravel (result, i, in_a);
@@ -261,7 +275,7 @@ run_rounds (const Property *property, WgDevice *device)
     {
       g_auto (WgScope) s = WG_SCOPE_INIT;
 
-      property->check (&(Round){ &s, device, rand });
+      property->check (&(Round){ .s = &s, .device = device, .rand = rand });
     }
 }
 

@@ -21,8 +21,9 @@ gpu (int index)
 static void
 test_bad_shapes (void)
 {
-  static const int64_t negative[] = { 2, -1 }, huge[] = { 1LL << 40, 1LL << 40 },
-                       deep[WG_MAX_DIMS + 1];
+  static const int64_t negative[] = { 2, -1 };
+  static const int64_t huge[] = { 1LL << 40, 1LL << 40 };
+  static const int64_t deep[WG_MAX_DIMS + 1];
   g_autoptr (GError) error = NULL;
 
   g_assert_null (wg_tensor_new (wg_device_cpu (), WG_DTYPE_BOOL, negative, 2, &error));
@@ -40,7 +41,9 @@ static void
 test_mirror_is_lazy (void)
 {
   g_auto (WgScope) s = WG_SCOPE_INIT;
-  g_autoptr (WgTensor) first = NULL, again = NULL, later = NULL;
+  g_autoptr (WgTensor) first = NULL;
+  g_autoptr (WgTensor) again = NULL;
+  g_autoptr (WgTensor) later = NULL;
   WgTensor *x;
 
   if (!gpu (0))
@@ -61,7 +64,8 @@ test_mirror_is_lazy (void)
 static void *
 read_and_drop (void *alias)
 {
-  g_autoptr (WgTensor) x = alias, mirror = wg_tensor_get_mirror (x, NULL);
+  g_autoptr (WgTensor) x = alias;
+  g_autoptr (WgTensor) mirror = wg_tensor_get_mirror (x, NULL);
 
   g_assert_cmpint (wg_tensor_read_int (mirror, 99), ==, 99);
   return NULL;
@@ -91,7 +95,8 @@ static void
 test_devices (void)
 {
   g_auto (WgScope) s = WG_SCOPE_INIT;
-  WgTensor *x, *moved;
+  WgTensor *x;
+  WgTensor *moved;
 
   if (!gpu (1))
     return;
@@ -127,7 +132,8 @@ static void *
 differentiate_chain (void *unused)
 {
   g_auto (WgScope) s = WG_SCOPE_INIT;
-  WgTensor *x = wg_zeros (&s, wg_device_cpu (), WG_DTYPE_FLOAT64, NULL, 0), *y = x;
+  WgTensor *x = wg_zeros (&s, wg_device_cpu (), WG_DTYPE_FLOAT64, NULL, 0);
+  WgTensor *y = x;
 
   wg_set_requires_grad (&s, x, TRUE);
   for (int i = 0; i < 50000; i++)

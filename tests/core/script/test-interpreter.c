@@ -237,7 +237,8 @@ test_variables (char *fixture, const void *data)
 static void
 test_cycles_release_tensors (char *fixture, const void *data)
 {
-  WgPoolStats before, after;
+  WgPoolStats before;
+  WgPoolStats after;
 
   wg_pool_get_stats (wg_device_cpu (), &before);
   type (
@@ -324,7 +325,8 @@ test_reference_page (char *fixture, const void *data)
     {
       g_auto (GStrv) path = g_strsplit (owners[i], ".", -1);
       g_autoptr (GPtrArray) names = g_ptr_array_new ();
-      WgValue module = wg_module_load (path[0]), owner = module;
+      WgValue module = wg_module_load (path[0]);
+      WgValue owner = module;
 
       for (char **name = path + 1; *name; name++)
         owner = wg_module_lookup (owner.pointer, *name);
@@ -353,8 +355,10 @@ main (int argc, char **argv)
   g_test_add ("/interpreter/variables", char, NULL, set_up, test_variables, tear_down);
   g_test_add ("/interpreter/cycles-release-tensors", char, NULL, set_up,
               test_cycles_release_tensors, tear_down);
-  g_test_add ("/interpreter/cycles-keep-memory-flat/cpu", char, "cpu", set_up, test_cycles_keep_memory_flat, tear_down);
-g_test_add ("/interpreter/cycles-keep-memory-flat/gpu", char, "cuda", set_up, test_cycles_keep_memory_flat, tear_down);
-g_test_add ("/interpreter/reference-page", char, NULL, set_up, test_reference_page, tear_down);
+  g_test_add ("/interpreter/cycles-keep-memory-flat/cpu", char, "cpu", set_up,
+              test_cycles_keep_memory_flat, tear_down);
+  g_test_add ("/interpreter/cycles-keep-memory-flat/gpu", char, "cuda", set_up,
+              test_cycles_keep_memory_flat, tear_down);
+  g_test_add ("/interpreter/reference-page", char, NULL, set_up, test_reference_page, tear_down);
   return g_test_run ();
 }

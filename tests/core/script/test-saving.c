@@ -203,7 +203,7 @@ test_full_disk (void)
 
   signal (SIGXFSZ, SIG_IGN);
   getrlimit (RLIMIT_FSIZE, &before);
-  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 100000, before.rlim_max });
+  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ .rlim_cur = 100000, .rlim_max = before.rlim_max });
   g_autofree char *printed = run (path, "torch.save(torch.ones(100000), path)");
   setrlimit (RLIMIT_FSIZE, &before);
 

@@ -4,7 +4,8 @@
 /* The owner of an attribute or an item, and the item's key. */
 typedef struct
 {
-  WgValue owner, key;
+  WgValue owner;
+  WgValue key;
 } Member;
 
 static void
@@ -50,7 +51,8 @@ take_items (WgValue iterable, int64_t most, GError **error)
 static gboolean
 unpack (WgFrame *frame, WgAst *target, WgValue value, GError **error)
 {
-  int star = -1, n = target->n_items;
+  int star = -1;
+  int n = target->n_items;
 
   for (int i = 0; i < n; i++)
     if (target->items[i]->kind == WG_AST_STAR)

@@ -16,7 +16,8 @@ typedef struct
 typedef struct
 {
   WgObject object;
-  WgValue context, function;
+  WgValue context;
+  WgValue function;
 } Guarded;
 
 static void
@@ -131,7 +132,9 @@ bind (const Closure *self, const WgCall *call, WgValue *slots, GError **error)
 static WgValue
 run_body (const Closure *self, WgValue *slots, GError **error)
 {
-  WgFrame frame = { wg_machine_get (), self->program, slots, .result = WG_NONE };
+  WgFrame frame = {
+    .interpreter = wg_machine_get (), .program = self->program, .slots = slots, .result = WG_NONE
+  };
   WgFlow flow = WG_FLOW_ERROR;
 
   if (++frame.interpreter->call_depth > WG_MAX_CALL_DEPTH)

@@ -84,7 +84,8 @@ push_spread (Arguments *self, WgValue iterable, GError **error)
 static gboolean
 push_keywords (Arguments *self, WgValue dict, GError **error)
 {
-  WgValue key, value;
+  WgValue key;
+  WgValue value;
 
   if (dict.type != &wg_dict_type)
     return wg_raise_false (error, WG_RAISE_TYPE, _ ("'%s' object is not a mapping"),

@@ -60,7 +60,8 @@ suggest_name (const char *typed)
 WgValue
 wg_fail_unset (const WgAst *variable, GError **error)
 {
-  const char *name = variable->name, *meant;
+  const char *name = variable->name;
+  const char *meant;
 
   if (variable->kind == WG_AST_LOCAL)
     return wg_raise (error, WG_RAISE_UNBOUND_LOCAL, _ ("local variable '%s' has no value here"),
@@ -94,7 +95,8 @@ evaluate_nested_binary (WgFrame *frame, WgAst *node, GError **error)
 static WgValue
 evaluate_binary (WgFrame *frame, WgAst *node, GError **error)
 {
-  WgValue a = peek (frame, node->a), b = peek (frame, node->b);
+  WgValue a = peek (frame, node->a);
+  WgValue b = peek (frame, node->b);
 
   /* An operator runs no script, so variables outlive it and their tensors need no counting. */
   return a.type && b.type ? wg_value_binary (node->op, a, b, error)

@@ -56,7 +56,9 @@ advance (Generator *self, WgFrame *frame, GError **error)
 static WgValue
 step (Generator *self, WgValue dict, GError **error)
 {
-  WgFrame frame = { wg_machine_get (), self->program, self->slots };
+  WgFrame frame = { .interpreter = wg_machine_get (),
+                    .program = self->program,
+                    .slots = self->slots };
   WgValue result = WG_NO_VALUE;
 
   if (self->running)

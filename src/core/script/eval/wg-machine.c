@@ -165,7 +165,9 @@ wg_frame_unwind (const WgFrame *frame, const char *function)
 {
   if (frame->failed_at)
     {
-      WgPlace place = { wg_program_ref (frame->program), function, frame->failed_at->offset };
+      WgPlace place = { .program = wg_program_ref (frame->program),
+                        .function = function,
+                        .offset = frame->failed_at->offset };
 
       g_array_append_val (frame->interpreter->trace, place);
     }

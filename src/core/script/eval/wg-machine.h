@@ -78,7 +78,8 @@ typedef struct
   WgValue value;
 } WgCell;
 
-extern const WgType wg_cell_type, wg_closure_type;
+extern const WgType wg_cell_type;
+extern const WgType wg_closure_type;
 
 /* Where a GLOBAL or LOCAL node's value is kept. */
 static inline WgValue *

@@ -22,7 +22,8 @@ wg_builtin_fold (WgBinary op, WgValue iterable, WgValue start, GError **error)
 static WgValue
 builtin_sum (const WgCall *call, GError **error)
 {
-  WgValue iterable, start = wg_value_int (0);
+  WgValue iterable;
+  WgValue start = wg_value_int (0);
 
   if (!wg_call_parse (call, error, "v | v:start", &iterable, &start))
     return WG_NO_VALUE;
@@ -65,7 +66,9 @@ find_extreme (WgBinary op, WgValue iterable, WgValue key, GError **error)
 static WgValue
 builtin_extreme (const WgCall *call, GError **error)
 {
-  WgValue first, key = WG_NONE, fallback = WG_NO_VALUE;
+  WgValue first;
+  WgValue key = WG_NONE;
+  WgValue fallback = WG_NO_VALUE;
   WgRest others;
 
   if (!wg_call_parse (call, error, call->n_args > 1 ? "v R * v:key" : "v R * v:key v:default",
@@ -111,7 +114,8 @@ builtin_quantify (const WgCall *call, GError **error)
 static WgValue
 builtin_sorted (const WgCall *call, GError **error)
 {
-  WgValue iterable, key = WG_NONE;
+  WgValue iterable;
+  WgValue key = WG_NONE;
   gboolean reverse = FALSE;
 
   if (!wg_call_parse (call, error, "v * v:key b:reverse", &iterable, &key, &reverse))
@@ -134,7 +138,8 @@ builtin_iter (const WgCall *call, GError **error)
 static WgValue
 builtin_next (const WgCall *call, GError **error)
 {
-  WgValue iterator, fallback = WG_NO_VALUE;
+  WgValue iterator;
+  WgValue fallback = WG_NO_VALUE;
 
   if (!wg_call_parse (call, error, "v | v", &iterator, &fallback))
     return WG_NO_VALUE;

@@ -11,7 +11,8 @@ static WgValue
 builtin_print (const WgCall *call, GError **error)
 {
   g_autoptr (GString) line = g_string_new (NULL);
-  const char *separator = " ", *end = "\n";
+  const char *separator = " ";
+  const char *end = "\n";
   WgValue flush;
   WgRest values;
 
@@ -79,7 +80,8 @@ builtin_abs (const WgCall *call, GError **error)
 static WgValue
 builtin_pow (const WgCall *call, GError **error)
 {
-  WgValue base, exponent;
+  WgValue base;
+  WgValue exponent;
 
   if (call->n_args == 3)
     return wg_raise (error, WG_RAISE_MISSING, _ ("%s() has no argument '%s' in the notation"),
@@ -92,7 +94,8 @@ builtin_pow (const WgCall *call, GError **error)
 static WgValue
 builtin_divmod (const WgCall *call, GError **error)
 {
-  WgValue a, b;
+  WgValue a;
+  WgValue b;
 
   if (!wg_call_parse (call, error, "v v", &a, &b))
     return WG_NO_VALUE;
@@ -108,7 +111,8 @@ builtin_divmod (const WgCall *call, GError **error)
 static WgValue
 builtin_round (const WgCall *call, GError **error)
 {
-  WgValue number, digits = WG_NONE;
+  WgValue number;
+  WgValue digits = WG_NONE;
   int64_t places;
 
   if (!wg_call_parse (call, error, "v:number | v:ndigits", &number, &digits))
@@ -164,7 +168,8 @@ builtin_ord (const WgCall *call, GError **error)
 static WgValue
 builtin_isinstance (const WgCall *call, GError **error)
 {
-  WgValue value, classes;
+  WgValue value;
+  WgValue classes;
   gboolean result;
 
   if (!wg_call_parse (call, error, "v v", &value, &classes)
@@ -178,7 +183,8 @@ builtin_isinstance (const WgCall *call, GError **error)
 static WgValue
 builtin_getattr (const WgCall *call, GError **error)
 {
-  WgValue value, fallback;
+  WgValue value;
+  WgValue fallback;
   const char *name;
 
   if (!wg_call_parse (call, error, call->function->data ? "v s" : "v s | v", &value, &name,

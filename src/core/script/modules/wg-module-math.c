@@ -54,13 +54,14 @@ math_real (const WgCall *call, GError **error)
 static WgValue
 math_log (const WgCall *call, GError **error)
 {
-  double x, base = G_E;
+  double x;
+  double base = G_E;
 
   if (!wg_call_parse (call, error, "f | f", &x, &base))
     return WG_NO_VALUE;
 
-  WgValue top = apply (log, x, FALSE, error),
-          bottom = top.type ? apply (log, base, FALSE, error) : top;
+  WgValue top = apply (log, x, FALSE, error);
+  WgValue bottom = top.type ? apply (log, base, FALSE, error) : top;
   return bottom.type ? wg_number_binary (WG_BINARY_DIV, top, bottom, error) : WG_NO_VALUE;
 }
 
@@ -69,7 +70,8 @@ static WgValue
 math_of_two (const WgCall *call, GError **error)
 {
   char which = call->function->data;
-  double x, y;
+  double x;
+  double y;
 
   if (!wg_call_parse (call, error, "f f", &x, &y))
     return WG_NO_VALUE;
@@ -131,7 +133,10 @@ math_classify (const WgCall *call, GError **error)
 static WgValue
 math_isclose (const WgCall *call, GError **error)
 {
-  double a, b, relative = 1e-9, absolute = 0;
+  double a;
+  double b;
+  double relative = 1e-9;
+  double absolute = 0;
 
   if (!wg_call_parse (call, error, "f:a f:b * f:rel_tol f:abs_tol", &a, &b, &relative, &absolute))
     return WG_NO_VALUE;
@@ -146,7 +151,8 @@ math_isclose (const WgCall *call, GError **error)
 static WgValue
 math_prod (const WgCall *call, GError **error)
 {
-  WgValue iterable, start = wg_value_int (1);
+  WgValue iterable;
+  WgValue start = wg_value_int (1);
 
   return wg_call_parse (call, error, "v * v:start", &iterable, &start)
              ? wg_builtin_fold (WG_BINARY_MUL, iterable, start, error)
@@ -164,7 +170,8 @@ math_divisor (const WgCall *call, GError **error)
     return WG_NO_VALUE;
   for (int i = 0; i < numbers.count; i++)
     {
-      __int128 size = ABS ((__int128) numbers.values[i]), divisor = result;
+      __int128 size = ABS ((__int128) numbers.values[i]);
+      __int128 divisor = result;
 
       for (__int128 rest = size, next; rest != 0; divisor = rest, rest = next)
         next = divisor % rest;
@@ -181,7 +188,8 @@ math_ways (const WgCall *call, GError **error)
 {
   gboolean ordered = call->function->data;
   __int128 ways = 1;
-  int64_t n, k = 0;
+  int64_t n;
+  int64_t k = 0;
 
   if (!wg_call_parse (call, error,
                       *call->function->name == 'f' ? "i"

@@ -87,7 +87,8 @@ static WgValue
 timeit_run (const WgCall *call, GError **error)
 {
   g_auto (WgValue) times = wg_sequence_take (&wg_list_type, NULL, 0);
-  int64_t number = 1000000, repeat = 5;
+  int64_t number = 1000000;
+  int64_t repeat = 5;
   WgValue function = wg_call_peek (call, 0, "stmt");
 
   /* A string usually comes with setup= or globals=, and is the better thing to complain of. */

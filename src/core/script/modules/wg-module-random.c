@@ -25,7 +25,8 @@ draw_fraction (void)
 static uint64_t
 draw_up_to (uint64_t most)
 {
-  uint64_t mask = most > 0 ? UINT64_MAX >> __builtin_clzll (most) : 0, bits;
+  uint64_t mask = most > 0 ? UINT64_MAX >> __builtin_clzll (most) : 0;
+  uint64_t bits;
 
   while ((bits = draw_bits () & mask) > most)
     ;
@@ -50,7 +51,8 @@ random_seed (const WgCall *call, GError **error)
 static WgValue
 random_real (const WgCall *call, GError **error)
 {
-  double low = 0, high = 1;
+  double low = 0;
+  double high = 1;
 
   return wg_call_parse (call, error, call->function->data ? "f:a f:b" : "", &low, &high)
              ? wg_value_float (low + (high - low) * draw_fraction ())
@@ -60,7 +62,8 @@ random_real (const WgCall *call, GError **error)
 static WgValue
 random_gauss (const WgCall *call, GError **error)
 {
-  double mean = 0, deviation = 1;
+  double mean = 0;
+  double deviation = 1;
 
   if (!wg_call_parse (call, error, "| f:mu f:sigma", &mean, &deviation))
     return WG_NO_VALUE;
@@ -78,7 +81,8 @@ fail_empty (const WgCall *call, WgRaise kind, GError **error)
 static WgValue
 random_integer (const WgCall *call, GError **error)
 {
-  int64_t low, high;
+  int64_t low;
+  int64_t high;
 
   if (!wg_call_parse (call, error, "i:a i:b", &low, &high))
     return WG_NO_VALUE;
@@ -128,7 +132,8 @@ random_shuffle (const WgCall *call, GError **error)
   WgSequence *self = list.pointer;
   for (int64_t last = self->length - 1; last > 0; last--)
     {
-      WgValue *other = &self->items[draw_up_to (last)], item = *other;
+      WgValue *other = &self->items[draw_up_to (last)];
+      WgValue item = *other;
 
       *other = self->items[last];
       self->items[last] = item;

@@ -57,7 +57,7 @@ static const WgNativeProperty cudnn_properties[] = {
   { NULL },
 };
 static const WgFunction cudnn_methods[] = { { "is_available", answer_false }, { NULL } };
-static const WgType cudnn_type = { "torch.backends.cudnn",
+static const WgType cudnn_type = { .name = "torch.backends.cudnn",
                                    .methods = (const WgFunction *const[]){ cudnn_methods, NULL },
                                    .properties = cudnn_properties };
 
@@ -79,7 +79,8 @@ set_allow_tf32 (WgValue self, int data, WgValue value, GError **error)
 static const WgNativeProperty matmul_properties[] = {
   { "allow_tf32", get_allow_tf32, 0, set_allow_tf32 }, { NULL }
 };
-static const WgType matmul_type = { "torch.backends.cuda.matmul", .properties = matmul_properties };
+static const WgType matmul_type = { .name = "torch.backends.cuda.matmul",
+                                    .properties = matmul_properties };
 
 static WgValue
 get_precision (const WgCall *call, GError **error)
@@ -117,8 +118,9 @@ wg_torch_fill_backends (WgModule *torch)
 
   cudnn_flags = ENABLED | ALLOW_TF32;
   wg_module_add_functions (torch, functions);
-  wg_module_add (backends, "cudnn", (WgValue){ &cudnn_type });
-  wg_module_add (wg_module_get_child (backends, "cuda"), "matmul", (WgValue){ &matmul_type });
+  wg_module_add (backends, "cudnn", (WgValue){ .type = &cudnn_type });
+  wg_module_add (wg_module_get_child (backends, "cuda"), "matmul",
+                 (WgValue){ .type = &matmul_type });
   wg_module_add_functions (wg_module_get_child (backends, "mps"), absent);
   wg_module_add_functions (wg_module_get_child (backends, "mps"), unbuilt);
   wg_module_add_functions (wg_module_get_child (torch, "mps"), absent);

@@ -94,7 +94,7 @@ static WgValue
 get_described (WgValue self, int key, GError **error)
 {
   const WgDevice *gpu = self.pointer;
-  Query query = { described_keys[key], WG_NONE };
+  Query query = { .key = described_keys[key], .value = WG_NONE };
 
   return gpu->backend->describe (gpu->index, match_property, &query, error) ? query.value
                                                                             : WG_NO_VALUE;
@@ -147,8 +147,9 @@ static const WgNativeProperty gpu_properties[] = {
   { NULL },
 };
 
-static const WgType properties_type = { "torch._C._CudaDeviceProperties",
-                                        .properties = gpu_properties, .repr = properties_repr };
+static const WgType properties_type = { .name = "torch._C._CudaDeviceProperties",
+                                        .properties = gpu_properties,
+                                        .repr = properties_repr };
 
 static WgValue
 cuda_get_device_properties (const WgCall *call, GError **error)
@@ -196,7 +197,8 @@ static WgValue
 cuda_mem_get_info (const WgCall *call, GError **error)
 {
   const WgDevice *gpu = parse_gpu (call, error);
-  int64_t free_bytes, total_bytes;
+  int64_t free_bytes;
+  int64_t total_bytes;
 
   if (gpu == NULL || !gpu->backend->memory_info (gpu->index, &free_bytes, &total_bytes, error))
     return WG_NO_VALUE;

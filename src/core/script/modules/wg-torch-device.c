@@ -59,7 +59,8 @@ device_from_value (WgValue value, GError **error)
     return wg_raise (error, WG_RAISE_TYPE, _ ("must be a device, not %s"),
                      wg_value_type_name (value));
 
-  const char *text = wg_str_text (value), *colon = strchr (text, ':');
+  const char *text = wg_str_text (value);
+  const char *colon = strchr (text, ':');
   guint64 index;
   if (colon == NULL || !g_ascii_string_to_unsigned (colon + 1, 10, 0, G_MAXINT, &index, NULL))
     return device_from_parts (text, -1, error);
@@ -108,7 +109,8 @@ wg_value_get_gpu (WgValue value, GError **error)
 static WgValue
 device_construct (const WgCall *call, GError **error)
 {
-  WgValue type, index = WG_NONE;
+  WgValue type;
+  WgValue index = WG_NONE;
 
   if (!wg_call_parse (call, error, "v:type/device | v:index", &type, &index))
     return WG_NO_VALUE;
@@ -170,9 +172,9 @@ static const WgNativeProperty device_properties[] = { { "index", device_get_inde
                                                       { NULL } };
 
 const WgType wg_device_type = {
-  "torch.device",
+  .name = "torch.device",
   .properties = device_properties,
-  .construct = { "device", device_construct },
+  .construct = { .name = "device", .run = device_construct },
   .repr = device_repr,
   .str = device_str,
   .enter = device_enter,
@@ -240,8 +242,8 @@ wg_torch_fill_devices (WgModule *torch)
   };
 
   static const char *const shared[] = { "device_count", "is_available", "synchronize" };
-  WgModule *cuda = wg_module_get_child (torch, "cuda"),
-           *accelerator = wg_module_get_child (torch, "accelerator");
+  WgModule *cuda = wg_module_get_child (torch, "cuda");
+  WgModule *accelerator = wg_module_get_child (torch, "accelerator");
 
   wg_module_add (torch, "device", wg_value_class (&wg_device_type));
   wg_module_add_functions (torch, functions);

@@ -23,7 +23,7 @@ op_repr (WgValue self, GString *out, GError **error)
   return TRUE;
 }
 
-static const WgType op_type = { "torch.distributed.ReduceOp", .repr = op_repr };
+static const WgType op_type = { .name = "torch.distributed.ReduceOp", .repr = op_repr };
 
 static gboolean
 to_op (WgValue value, void *result, GError **error)
@@ -57,8 +57,10 @@ check_group (GError **error)
 static WgValue
 dist_init (const WgCall *call, GError **error)
 {
-  const char *backend, *method;
-  int64_t n_ranks = -1, rank = -1;
+  const char *backend;
+  const char *method;
+  int64_t n_ranks = -1;
+  int64_t rank = -1;
 
   if (!wg_call_parse (call, error, "| s:backend s:init_method * i:world_size i:rank", &backend,
                       &method, &n_ranks, &rank))
@@ -192,7 +194,8 @@ static WgValue
 dist_all_gather (const WgCall *call, GError **error)
 {
   WgValue list;
-  WgTensor *x, *part;
+  WgTensor *x;
+  WgTensor *part;
 
   if (!wg_call_parse (call, error, "v:tensor_list &:tensor", &list, to_dense_tensor, &x)
       || !check_group (error))
@@ -235,8 +238,8 @@ wg_torch_fill_distributed (WgModule *torch)
     { "is_initialized", dist_is_ready, FALSE },
     { NULL },
   };
-  WgModule *distributed = wg_module_get_child (torch, "distributed"),
-           *ops = wg_module_get_child (distributed, "ReduceOp");
+  WgModule *distributed = wg_module_get_child (torch, "distributed");
+  WgModule *ops = wg_module_get_child (distributed, "ReduceOp");
 
   wg_module_add_functions (distributed, functions);
   for (size_t op = 0; op < G_N_ELEMENTS (op_names); op++)

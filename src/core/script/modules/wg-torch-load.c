@@ -28,7 +28,7 @@ should_continue (double fraction, void *user_data)
   return wg_runtime_check_cancel (NULL);
 }
 
-const WgProgress wg_script_progress = { should_continue };
+const WgProgress wg_script_progress = { .report = should_continue };
 
 WgFile *
 wg_script_open_file (const char *path, GError **error)
@@ -76,7 +76,8 @@ unloaded_new (const char *why)
 static WgValue
 load_opaque (const char *text)
 {
-  static const char dtype_prefix[] = "torch.", device_prefix[] = "torch.device ";
+  static const char dtype_prefix[] = "torch.";
+  static const char device_prefix[] = "torch.device ";
   WgDtype dtype;
 
   if (g_str_has_prefix (text, dtype_prefix)
@@ -108,7 +109,7 @@ find_layout (const WgSource *source, WgLayout *layout)
   gboolean plain = source->ndim <= WG_MAX_DIMS && source->count > 0 && !source->quantised
                    && !source->swapped && !source->flip_signs && source->offset % size == 0;
 
-  *layout = (WgLayout){ source->ndim, source->offset / size };
+  *layout = (WgLayout){ .ndim = source->ndim, .offset = source->offset / size };
   for (int i = 0; plain && i < source->ndim; i++)
     {
       layout->shape[i] = source->shape[i];
@@ -142,7 +143,8 @@ load_view (const Loader *self, const WgEntry *entry, GError **error)
 
       if (whole == NULL)
         return NULL;
-      storage = g_memdup2 (&(Storage){ source->element, whole }, sizeof *storage);
+      storage =
+          g_memdup2 (&(Storage){ .element = source->element, .whole = whole }, sizeof *storage);
       g_hash_table_insert (self->storages, source->store, storage);
     }
   return wg_scope_finish (&s, wg_own (wg_as_strided (&s, storage->whole, &layout)), error);
@@ -323,7 +325,8 @@ torch_load (const WgCall *call, GError **error)
   g_autoptr (GHashTable) storages = g_hash_table_new_full (NULL, NULL, NULL, storage_free);
   g_autoptr (GHashTable) objects = g_hash_table_new_full (NULL, NULL, NULL, object_free);
   Loader loader = { .device = wg_device_cpu (), .storages = storages, .objects = objects };
-  gboolean weights_only, mmap;
+  gboolean weights_only;
+  gboolean mmap;
   const char *path;
 
   if (!wg_call_parse (call, error, "s:f | &:map_location * b:weights_only b:mmap", &path,

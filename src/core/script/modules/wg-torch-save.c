@@ -93,7 +93,8 @@ add_list (WgCheckpointWriter *writer, WgValue list, GError **error)
 static gboolean
 add_dict (WgCheckpointWriter *writer, WgValue dict, GError **error)
 {
-  WgValue key, value;
+  WgValue key;
+  WgValue value;
 
   wg_pickler_add (&writer->pickler, WG_PICKLER_EMPTY_DICT);
   wg_pickler_remember (&writer->pickler, dict.pointer);

@@ -24,7 +24,10 @@ typedef struct
   WgStream *stream;
 } Selection;
 
-static const WgType stream_type, event_type, stream_context_type, device_context_type;
+static const WgType stream_type;
+static const WgType event_type;
+static const WgType stream_context_type;
+static const WgType device_context_type;
 static _Thread_local GSList *outer_selections;
 
 static WgValue
@@ -104,7 +107,8 @@ is_done (const Event *self, GError **error)
 static WgValue
 event_construct (const WgCall *call, GError **error)
 {
-  gboolean timing = FALSE, blocking;
+  gboolean timing = FALSE;
+  gboolean blocking;
 
   if (!wg_call_parse (call, error, "| b:enable_timing b:blocking", &timing, &blocking)
       || !wg_value_get_gpu (WG_NONE, error))
@@ -119,7 +123,8 @@ event_construct (const WgCall *call, GError **error)
 static WgValue
 event_use_stream (const WgCall *call, GError **error)
 {
-  Stream current = { .gpu = wg_value_get_gpu (WG_NONE, error) }, *stream = &current;
+  Stream current = { .gpu = wg_value_get_gpu (WG_NONE, error) };
+  Stream *stream = &current;
   Event *self;
 
   if (current.gpu == NULL
@@ -200,7 +205,7 @@ static const WgType event_type = {
   "torch.cuda.Event",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ event_methods, NULL },
-  .construct = { "Event", event_construct },
+  .construct = { .name = "Event", .run = event_construct },
   .finalize = event_finalize,
 };
 
@@ -229,7 +234,8 @@ stream_wait_event (const WgCall *call, GError **error)
 static WgValue
 stream_wait_stream (const WgCall *call, GError **error)
 {
-  Stream *self, *other;
+  Stream *self;
+  Stream *other;
   g_auto (WgValue) event =
       wg_call_parse (call, error, "& &:stream", to_stream, &self, to_stream, &other)
           ? mark (other, error)
@@ -270,7 +276,8 @@ stream_get_device (WgValue self, int data, GError **error)
 static WgValue
 stream_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
-  const Stream *a = left.pointer, *b = right.pointer;
+  const Stream *a = left.pointer;
+  const Stream *b = right.pointer;
 
   if (left.type != right.type || (op != WG_BINARY_EQ && op != WG_BINARY_NE))
     return WG_DECLINED;
@@ -304,10 +311,11 @@ context_enter (WgValue value, GError **error)
 
   if (self->gpu)
     {
-      Selection outer = { wg_device_get_current_gpu (), wg_device_get_stream (self->gpu) };
+      Selection outer = { .gpu = wg_device_get_current_gpu (),
+                          .stream = wg_device_get_stream (self->gpu) };
 
       outer_selections = g_slist_prepend (outer_selections, g_memdup2 (&outer, sizeof outer));
-      select_stream (value, (Selection){ self->gpu->index, self->stream });
+      select_stream (value, (Selection){ .gpu = self->gpu->index, .stream = self->stream });
     }
   return value.type == &stream_type ? wg_value_ref (value) : WG_NONE;
 }
@@ -341,7 +349,7 @@ static const WgType stream_type = {
   CONTEXT_SLOTS,
   .methods = (const WgFunction *const[]){ stream_methods, NULL },
   .properties = stream_properties,
-  .construct = { "Stream", stream_construct },
+  .construct = { .name = "Stream", .run = stream_construct },
   .binary = stream_binary,
   .repr = stream_repr,
 };
@@ -352,7 +360,8 @@ static const WgType device_context_type = { "torch.cuda.device", CONTEXT_SLOTS }
 static WgValue
 cuda_stream (const WgCall *call, GError **error)
 {
-  Stream nothing = { 0 }, *stream = &nothing;
+  Stream nothing = { 0 };
+  Stream *stream = &nothing;
 
   return wg_call_parse (call, error, "| &:stream", to_stream, &stream)
              ? stream_new (&stream_context_type, stream->gpu, stream->stream)
@@ -366,7 +375,8 @@ cuda_set_stream (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "&:stream", to_stream, &stream))
     return WG_NO_VALUE;
-  select_stream (wg_value_object (stream), (Selection){ stream->gpu->index, stream->stream });
+  select_stream (wg_value_object (stream),
+                 (Selection){ .gpu = stream->gpu->index, .stream = stream->stream });
   return WG_NONE;
 }
 

@@ -18,7 +18,8 @@ kind_of (WgDtype dtype)
 gboolean
 wg_array_unify (WgScope *s, const WgValue *values, int count, WgTensor **operands)
 {
-  WgDtype strong = WG_DTYPE_BOOL, weak = WG_DTYPE_BOOL;
+  WgDtype strong = WG_DTYPE_BOOL;
+  WgDtype weak = WG_DTYPE_BOOL;
 
   for (int i = 0; i < count; i++)
     {
@@ -197,7 +198,8 @@ numpy_map (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   int op = call->function->data;
-  WgValue values[2], out = WG_NONE;
+  WgValue values[2];
+  WgValue out = WG_NONE;
 
   if (!(op != MATMUL && wg_map_get_info (op)->n_inputs == 1
             ? wg_call_parse (call, error, "v | v:out", &values[0], &out)
@@ -216,7 +218,8 @@ numpy_dot (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   WgValue values[2];
-  WgTensor *x[2] = { NULL }, *result = NULL;
+  WgTensor *x[2] = { NULL };
+  WgTensor *result = NULL;
 
   if (!wg_call_parse (call, error, "v:a v:b", &values[0], &values[1]))
     return WG_NO_VALUE;
@@ -236,7 +239,8 @@ static WgValue
 numpy_where (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  WgValue condition, values[2];
+  WgValue condition;
+  WgValue values[2];
   WgTensor *x[2] = { NULL };
 
   if (call->n_args == 1)
@@ -262,7 +266,8 @@ numpy_clip (const WgCall *call, GError **error)
     return WG_NO_VALUE;
 
   /* A missing bound must not take part in promotion, or in the result. */
-  gboolean has_low = !wg_value_is_none (values[1]), has_high = !wg_value_is_none (values[2]);
+  gboolean has_low = !wg_value_is_none (values[1]);
+  gboolean has_high = !wg_value_is_none (values[2]);
   wg_array_unify (&s, (WgValue[]){ values[0], values[has_low], values[2 * has_high] }, 3, x);
 
   WgTensor *raised = wg_map2 (&s, WG_MAP_MAXIMUM, x[0], x[1]);
@@ -280,7 +285,8 @@ numpy_round (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "v:a | i:decimals", &value, &decimals))
     return WG_NO_VALUE;
 
-  WgTensor *x = wg_array_from (&s, value), *unit = wg_float (&s, exp10 (fabs ((double) decimals)));
+  WgTensor *x = wg_array_from (&s, value);
+  WgTensor *unit = wg_float (&s, exp10 (fabs ((double) decimals)));
   if (x == NULL || (!wg_dtype_is_float (x->dtype) && decimals >= 0))
     return wg_array_finish_reduced (&s, wg_clone (&s, x), error);
 
@@ -296,7 +302,8 @@ static WgValue
 numpy_isclose (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  double rtol = 1e-5, atol = 1e-8;
+  double rtol = 1e-5;
+  double atol = 1e-8;
   gboolean equal_nan = FALSE;
   WgValue values[3] = { [2] = wg_value_float (1) };
   WgTensor *x[3] = { NULL };

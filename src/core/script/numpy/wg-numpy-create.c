@@ -50,7 +50,8 @@ numpy_filled (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   Fill kind = call->function->data & ~FILL_LIKE;
-  WgValue model, fill = wg_value_float (kind == FILL_ONES);
+  WgValue model;
+  WgValue fill = wg_value_float (kind == FILL_ONES);
   WgDtype dtype = WG_NUMPY_NO_DTYPE;
   WgIntegers shape;
 
@@ -60,7 +61,8 @@ numpy_filled (const WgCall *call, GError **error)
                                             wg_array_to_dtype, &dtype)))
     return WG_NO_VALUE;
 
-  WgTensor *value = wg_array_from (&s, fill), *x = NULL;
+  WgTensor *value = wg_array_from (&s, fill);
+  WgTensor *x = NULL;
   if (call->function->data & FILL_LIKE)
     {
       const WgTensor *like = wg_array_from (&s, model);
@@ -79,7 +81,9 @@ numpy_eye (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   WgDtype dtype = WG_DTYPE_FLOAT64;
-  int64_t rows, columns = 0, diagonal = 0;
+  int64_t rows;
+  int64_t columns = 0;
+  int64_t diagonal = 0;
 
   if (!wg_call_parse (call, error, "i:N | i:M i:k &:dtype", &rows, &columns, &diagonal,
                       wg_array_to_dtype, &dtype))
@@ -116,7 +120,8 @@ numpy_arange (const WgCall *call, GError **error)
   if (!wg_array_unify (&s, bounds, 3, numbers))
     return wg_array_finish (&s, NULL, error);
 
-  double start = wg_item_double (&s, numbers[0]), step = wg_item_double (&s, numbers[2]);
+  double start = wg_item_double (&s, numbers[0]);
+  double step = wg_item_double (&s, numbers[2]);
   double count = ceil (wg_item_double (&s, wg_sub (&s, numbers[1], numbers[0])) / step);
   if (!s.error && !(fabs (count) < 0x1p62))
     return wg_raise (error, step == 0 ? WG_RAISE_ZERO_DIVISION : WG_RAISE_VALUE,
@@ -143,7 +148,8 @@ numpy_linspace (const WgCall *call, GError **error)
   WgDtype dtype = WG_DTYPE_FLOAT64;
   gboolean endpoint = TRUE;
   int64_t count = 50;
-  double start, stop;
+  double start;
+  double stop;
 
   if (!wg_call_parse (call, error, "f:start f:stop | i:num b:endpoint * &:dtype", &start, &stop,
                       &count, &endpoint, wg_array_to_dtype, &dtype))
@@ -185,7 +191,8 @@ random_real (const WgCall *call, GError **error)
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   gboolean normal = call->function->data & DRAW_NORMAL;
   WgIntegers shape = { 0 };
-  double first = 0, second = 1;
+  double first = 0;
+  double second = 1;
 
   if (!(call->function->data & DRAW_SIZES_APART
             ? wg_call_parse (call, error, "| S:size", &shape)
@@ -206,7 +213,8 @@ random_integers (const WgCall *call, GError **error)
   gboolean from_zero = wg_value_is_none (wg_call_peek (call, 1, "high"));
   WgDtype dtype = WG_DTYPE_INT64;
   WgIntegers shape = { 0 };
-  int64_t low, high = 0;
+  int64_t low;
+  int64_t high = 0;
 
   if (!wg_call_parse (call, error, "i:low | i:high I:size &:dtype", &low, &high, &shape,
                       wg_array_to_dtype, &dtype))

@@ -54,7 +54,8 @@ count_decimals (double value, WgDtype dtype, int most, gboolean scientific)
 static gboolean
 needs_exponent (const WgTensor *shown, gboolean suppress)
 {
-  double least = INFINITY, most = 0;
+  double least = INFINITY;
+  double most = 0;
 
   for (int64_t i = 0; i < shown->numel; i++)
     {
@@ -107,7 +108,7 @@ fit_floats (WgArrayFormat *self, const WgTensor *shown)
 void
 wg_array_format_init (WgArrayFormat *self, const WgTensor *shown, int precision, gboolean suppress)
 {
-  *self = (WgArrayFormat){ shown->dtype, .precision = precision };
+  *self = (WgArrayFormat){ .dtype = shown->dtype, .precision = precision };
   if (wg_dtype_is_float (shown->dtype))
     {
       self->scientific = needs_exponent (shown, suppress);
@@ -164,7 +165,7 @@ wg_array_append_scalar (const WgTensor *x, GString *out)
   char text[TEXT_SIZE];
 
   if (!wg_dtype_is_float (x->dtype))
-    wg_array_format_append (&(WgArrayFormat){ x->dtype }, x, 0, out);
+    wg_array_format_append (&(WgArrayFormat){ .dtype = x->dtype }, x, 0, out);
   else if (x->dtype == WG_DTYPE_FLOAT64 || !isfinite (value))
     wg_value_repr (wg_value_float (value), out, NULL);
   else

@@ -6,7 +6,9 @@
 
 typedef struct
 {
-  int64_t precision, edge_items, line_width;
+  int64_t precision;
+  int64_t edge_items;
+  int64_t line_width;
   double threshold;
   gboolean suppress;
 } Options;
@@ -116,7 +118,10 @@ gboolean
 wg_array_str (WgValue self, GString *out, GError **error)
 {
   WgTensor *x = self.pointer;
-  Printer printer = { x, .comma = "", .summarised = x->numel > options.threshold, .out = out,
+  Printer printer = { .x = x,
+                      .comma = "",
+                      .summarised = x->numel > options.threshold,
+                      .out = out,
                       .line_start = out->len };
 
   if (x->ndim > 0)
@@ -139,7 +144,10 @@ gboolean
 wg_array_repr (WgValue self, GString *out, GError **error)
 {
   WgTensor *x = self.pointer;
-  Printer printer = { x, .comma = ",", .summarised = x->numel > options.threshold, .out = out,
+  Printer printer = { .x = x,
+                      .comma = ",",
+                      .summarised = x->numel > options.threshold,
+                      .out = out,
                       .line_start = out->len };
   g_autoptr (GString) extras = g_string_new (NULL);
 

@@ -49,7 +49,8 @@ numpy_reduce (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   int op = call->function->data;
-  gboolean keep = FALSE, spread = op == DEVIATION || op == WG_REDUCE_VARIANCE;
+  gboolean keep = FALSE;
+  gboolean spread = op == DEVIATION || op == WG_REDUCE_VARIANCE;
   WgIntegers axes = { .count = -1 };
   double ddof = 0;
   WgValue value;

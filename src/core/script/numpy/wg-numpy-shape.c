@@ -41,7 +41,7 @@ read_indices (WgScope *s, WgValue key, WgIndex *indices)
     }
   for (int i = 0; advanced && i < count; i++)
     if (indices[i].kind == WG_INDEX_INTEGER)
-      indices[i] = (WgIndex){ WG_INDEX_TENSOR,
+      indices[i] = (WgIndex){ .kind = WG_INDEX_TENSOR,
                               .tensor = wg_reshape_to (
                                   s, wg_array_from (s, wg_value_int (indices[i].start)), 1) };
   return count;
@@ -193,12 +193,14 @@ static WgValue
 numpy_shares_memory (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  WgValue first, second;
+  WgValue first;
+  WgValue second;
 
   if (!wg_call_parse (call, error, "v v", &first, &second))
     return WG_NO_VALUE;
 
-  WgTensor *a = wg_array_from (&s, first), *b = wg_array_from (&s, second);
+  WgTensor *a = wg_array_from (&s, first);
+  WgTensor *b = wg_array_from (&s, second);
   if (b == NULL || a->storage != b->storage)
     return wg_scope_finish_value (&s, wg_value_bool (FALSE), error);
   wg_check_same_dtype (&s, "shares_memory", a, b);
@@ -243,7 +245,8 @@ array_to_python (const WgCall *call, GError **error)
 static WgValue
 array_fill (const WgCall *call, GError **error)
 {
-  WgValue self, value;
+  WgValue self;
+  WgValue value;
 
   if (!wg_call_parse (call, error, "v v", &self, &value))
     return WG_NO_VALUE;

@@ -14,7 +14,7 @@ wg_array_to_dtype (WgValue value, void *result, GError **error)
 {
   const WgType *class = value.type == &wg_type_type ? value.pointer : NULL;
   const char *name = value.type == &wg_str_type ? wg_str_text (value)
-                     : class                    ? wg_value_type_name ((WgValue){ class })
+                     : class                    ? wg_value_type_name ((WgValue){ .type = class })
                                                 : NULL;
   WgDtype *dtype = result;
 
@@ -33,7 +33,8 @@ wg_array_to_dtype (WgValue value, void *result, GError **error)
 WgDtype
 wg_array_promote (WgDtype a, WgDtype b)
 {
-  WgDtype low = MIN (a, b), high = MAX (a, b);
+  WgDtype low = MIN (a, b);
+  WgDtype high = MAX (a, b);
 
   /* A float must be twice as wide as the integer that it meets. */
   if (!wg_dtype_is_float (low) && wg_dtype_is_float (high)
@@ -105,7 +106,8 @@ wg_array_finish (WgScope *s, WgTensor *result, GError **error)
   if (g_error_matches (s->error, WG_ERROR, WG_ERROR_SHAPE))
     s->error->code = WG_ERROR_VALUE;
   if (g_error_matches (s->error, WG_ERROR, WG_ERROR_TYPE))
-    *s->error = (GError){ WG_SCRIPT_ERROR, WG_RAISE_TYPE, s->error->message };
+    *s->error =
+        (GError){ .domain = WG_SCRIPT_ERROR, .code = WG_RAISE_TYPE, .message = s->error->message };
   return wg_scope_check (s, error) ? wg_value_take (&wg_array_type, wg_tensor_alias (result))
                                    : WG_NO_VALUE;
 }
@@ -265,7 +267,8 @@ const WgType wg_array_type = {
   .hash = wg_value_refuse_hash,
 };
 
-const WgType wg_array_scalar_type = { "numpy.generic", .methods = methods,
+const WgType wg_array_scalar_type = { .name = "numpy.generic",
+                                      .methods = methods,
                                       .properties = properties };
 
 #define SCALAR_TYPE(dtype, name)                                                                   \
@@ -283,7 +286,8 @@ const WgType wg_array_scalar_types[WG_N_DTYPES] = {
 static WgValue
 dtype_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
-  WgDtype a, b;
+  WgDtype a;
+  WgDtype b;
 
   if ((op != WG_BINARY_EQ && op != WG_BINARY_NE) || !wg_array_to_dtype (left, &a, NULL)
       || !wg_array_to_dtype (right, &b, NULL))
@@ -327,9 +331,9 @@ static const WgNativeProperty dtype_properties[] = { { "itemsize", dtype_get_fac
                                                      { NULL } };
 
 const WgType wg_array_dtype_type = {
-  "numpy.dtype",
+  .name = "numpy.dtype",
   .properties = dtype_properties,
-  .construct = { "dtype", dtype_construct },
+  .construct = { .name = "dtype", .run = dtype_construct },
   .binary = dtype_binary,
   .repr = dtype_repr,
   .str = dtype_str,

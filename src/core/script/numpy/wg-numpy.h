@@ -17,7 +17,8 @@
 #define WG_NUMPY_NO_DTYPE WG_DTYPE_BFLOAT16
 
 /* A class of scalars per WgDtype, such as np.float32, and the type of an array's dtype. */
-extern const WgType wg_array_scalar_types[WG_N_DTYPES], wg_array_dtype_type;
+extern const WgType wg_array_scalar_types[WG_N_DTYPES];
+extern const WgType wg_array_dtype_type;
 
 /* A WgConverter to WgDtype, from any of NumPy's ways to name one. */
 gboolean wg_array_to_dtype (WgValue value, void *result, GError **error);
@@ -47,7 +48,9 @@ gboolean wg_array_repr (WgValue self, GString *out, GError **error);
 gboolean wg_array_str (WgValue self, GString *out, GError **error);
 
 /* Methods that are also functions of the module. */
-extern const WgFunction wg_array_reductions[], wg_array_reshapings[], wg_array_arithmetic[];
+extern const WgFunction wg_array_reductions[];
+extern const WgFunction wg_array_reshapings[];
+extern const WgFunction wg_array_arithmetic[];
 extern const WgFunction wg_array_own_methods[];
 
 /* Each adds its functions. */
@@ -62,7 +65,10 @@ typedef struct
 {
   WgDtype dtype;
   gboolean scientific;
-  int precision, left, right, exponent_digits; /* the widths before and after the point */
+  int precision;
+  int left;
+  int right;
+  int exponent_digits; /* the widths before and after the point */
 } WgArrayFormat;
 
 /* Fits the format to the vector @shown. */

@@ -25,7 +25,8 @@ read_code (WgLexer *self, const char *at, int base, int least, int most, GString
 static const char *
 read_escape (WgLexer *self, const char *at, const WgQuote *quote, GString *out)
 {
-  static const char letters[] = "\\'\"abfnrtv", meanings[] = "\\'\"\a\b\f\n\r\t\v";
+  static const char letters[] = "\\'\"abfnrtv";
+  static const char meanings[] = "\\'\"\a\b\f\n\r\t\v";
   const char *letter = *at ? strchr (letters, *at) : NULL;
 
   if (quote->raw)

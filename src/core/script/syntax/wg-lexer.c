@@ -29,7 +29,7 @@ wg_lexer_fail (WgLexer *self, WgRaise kind, int offset, const char *format, ...)
   self->fault->error = g_error_new_valist (WG_SCRIPT_ERROR, kind, format, args);
   va_end (args);
   self->fault->offset = offset;
-  self->token = (WgToken){ WG_TOKEN_END, offset, "" };
+  self->token = (WgToken){ .kind = WG_TOKEN_END, .offset = offset, .text = "" };
 }
 
 static const char *
@@ -59,8 +59,11 @@ read_quote (WgLexer *self)
   int width = mark[1] == *mark && mark[2] == *mark ? 3 : 1;
 
   self->token.kind = WG_TOKEN_QUOTE;
-  self->token.quote = (WgQuote){ *mark, width, strchr (prefix, 'r') != NULL,
-                                 strchr (prefix, 'f') != NULL, self->position };
+  self->token.quote = (WgQuote){ .mark = *mark,
+                                 .width = width,
+                                 .raw = strchr (prefix, 'r') != NULL,
+                                 .formatted = strchr (prefix, 'f') != NULL,
+                                 .offset = self->position };
   self->position += length + width;
   if (strchr (prefix, 'b'))
     wg_lexer_fail (self, WG_RAISE_MISSING, self->token.offset, _ ("the notation has no bytes"));
@@ -72,7 +75,8 @@ read_quote (WgLexer *self)
 static void
 read_name (WgLexer *self)
 {
-  const char *start = cursor (self), *end = start;
+  const char *start = cursor (self);
+  const char *end = start;
 
   while (wg_lexer_is_name_character (g_utf8_get_char (end), FALSE))
     end = g_utf8_next_char (end);
@@ -189,8 +193,9 @@ measure_indent (WgLexer *self)
 
       char character = *cursor (self);
       if (character == ' ' || character == '\t')
-        indent = (WgIndent){ character == ' ' ? indent.columns + 1 : (indent.columns / 8 + 1) * 8,
-                             indent.characters + 1 };
+        indent = (WgIndent){ .columns = character == ' ' ? indent.columns + 1
+                                                         : (indent.columns / 8 + 1) * 8,
+                             .characters = indent.characters + 1 };
       else if (character == '\n' || character == '\f')
         indent = (WgIndent){ 0 };
       else
@@ -286,7 +291,7 @@ wg_lexer_advance (WgLexer *self)
     return;
   self->at_line_start = FALSE;
   skip_space (self);
-  self->token = (WgToken){ WG_TOKEN_END, self->position, "" };
+  self->token = (WgToken){ .kind = WG_TOKEN_END, .offset = self->position, .text = "" };
   if (indents)
     self->token.kind = WG_TOKEN_INDENT;
   else if (self->pending_dedents > 0)

@@ -24,7 +24,8 @@ typedef struct
 {
   char mark;
   int width; /* 1 or 3 */
-  gboolean raw, formatted;
+  gboolean raw;
+  gboolean formatted;
   int offset;
 } WgQuote;
 
@@ -52,7 +53,8 @@ typedef struct
   gboolean at_line_start;
   int n_brackets;
   int brackets[WG_SYNTAX_MAX_NESTING]; /* the offsets of the open ones */
-  int n_indents, pending_dedents;
+  int n_indents;
+  int pending_dedents;
   WgIndent indents[WG_SYNTAX_MAX_NESTING + 1];
 } WgLexer;
 

@@ -46,7 +46,8 @@ parse_block_after (WgParser *self, const char *word)
 static WgAst *
 parse_body (WgParser *self, gboolean in_loop, gboolean in_function)
 {
-  gboolean was_in_loop = self->in_loop, was_in_function = self->in_function;
+  gboolean was_in_loop = self->in_loop;
+  gboolean was_in_function = self->in_function;
 
   self->in_loop = in_loop;
   self->in_function = in_function;
@@ -60,7 +61,8 @@ parse_body (WgParser *self, gboolean in_loop, gboolean in_function)
 static WgAst *
 parse_if (WgParser *self)
 {
-  WgAst *first = NULL, **link = &first;
+  WgAst *first = NULL;
+  WgAst **link = &first;
 
   do
     {
@@ -90,7 +92,8 @@ parse_loop (WgParser *self, WgAstKind kind)
 static WgAst *
 parse_with (WgParser *self)
 {
-  WgAst *first = NULL, **link = &first;
+  WgAst *first = NULL;
+  WgAst **link = &first;
 
   do
     {
@@ -135,7 +138,8 @@ parse_try (WgParser *self, int offset)
 static WgAst *
 parse_definition (WgParser *self)
 {
-  WgAst *value = NULL, **link = &value;
+  WgAst *value = NULL;
+  WgAst **link = &value;
 
   while (wg_parser_accept (self, "@"))
     {

@@ -104,7 +104,8 @@ accept_relation (WgParser *self)
 static WgAst *
 parse_comparison (WgParser *self)
 {
-  WgAst *left = parse_tighter_than (self, 0), *chain = NULL;
+  WgAst *left = parse_tighter_than (self, 0);
+  WgAst *chain = NULL;
   int offset = self->lexer.token.offset;
 
   for (int op; (op = accept_relation (self)) >= 0; offset = self->lexer.token.offset)

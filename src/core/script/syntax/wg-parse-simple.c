@@ -121,7 +121,9 @@ parse_assignment (WgParser *self, WgAst *node)
                    "match");
   if (current_augmentation (self) >= 0)
     {
-      *node = (WgAst){ WG_AST_AUGMENT, current_augmentation (self), self->lexer.token.offset,
+      *node = (WgAst){ .kind = WG_AST_AUGMENT,
+                       .op = current_augmentation (self),
+                       .offset = self->lexer.token.offset,
                        .a = node->a };
       check_single_target (self, node->a);
       wg_lexer_advance (&self->lexer);
@@ -133,7 +135,7 @@ parse_assignment (WgParser *self, WgAst *node)
       check_single_target (self, node->a);
       wg_parse_expression (self); /* annotations have no effect */
       if (!wg_parser_at (self, "="))
-        *node = (WgAst){ WG_AST_BLOCK };
+        *node = (WgAst){ .kind = WG_AST_BLOCK };
     }
   while (wg_parser_accept (self, "="))
     {

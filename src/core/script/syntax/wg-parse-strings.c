@@ -19,7 +19,8 @@ parse_field (WgParser *self, const WgQuote *quote, WgAst *joined, GString *text)
 {
   WgLexer *lexer = &self->lexer;
   const char *source = lexer->program->source;
-  int start = lexer->position, n_brackets = lexer->n_brackets;
+  int start = lexer->position;
+  int n_brackets = lexer->n_brackets;
   WgAst *field = wg_ast_new (lexer->program, WG_AST_FIELD, start);
 
   wg_lexer_open_bracket (lexer, start - 1);

@@ -7,7 +7,8 @@ typedef struct
 {
   WgLexer lexer;
   int depth;
-  gboolean in_loop, in_function;
+  gboolean in_loop;
+  gboolean in_function;
 } WgParser;
 
 static inline gboolean

@@ -114,7 +114,8 @@ find_slot (Function *function, const char *name)
 
   WgLocals *scope = function->scope;
   scope->captures = g_renew (WgCapture, scope->captures, scope->n_captures + 1);
-  scope->captures[scope->n_captures++] = (WgCapture){ slot, scope->n_slots };
+  scope->captures[scope->n_captures++] =
+      (WgCapture){ .outer_slot = slot, .inner_slot = scope->n_slots };
   return record (function, name, scope->n_slots++);
 }
 
@@ -162,7 +163,7 @@ static void
 resolve_scope (Resolver *self, WgAst *node, Pass resolve_body)
 {
   g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
-  Function function = { self->function, &node->scope, names };
+  Function function = { .outer = self->function, .scope = &node->scope, .names = names };
 
   node->scope.n_slots = node->n_items;
   self->function = &function;
@@ -221,7 +222,7 @@ gboolean
 wg_program_resolve (WgProgram *self, WgGlobal *(*find_global) (const char *name),
                     WgSyntaxFault *fault)
 {
-  Resolver resolver = { find_global, fault };
+  Resolver resolver = { .find_global = find_global, .fault = fault };
 
   descend (&resolver, resolve, self->root);
   return fault->error == NULL;

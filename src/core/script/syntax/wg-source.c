@@ -106,7 +106,8 @@ strip_prompts (char **lines)
     return FALSE;
   for (char **line = lines; *line; line++)
     {
-      g_autoptr (GMatchInfo) opened = NULL, continued = NULL;
+      g_autoptr (GMatchInfo) opened = NULL;
+      g_autoptr (GMatchInfo) continued = NULL;
       int end = 0;
 
       /* PyTorch's reference leaves the dots out inside brackets. */

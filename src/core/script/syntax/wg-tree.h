@@ -81,7 +81,8 @@ typedef struct
 
 typedef struct
 {
-  int outer_slot, inner_slot;
+  int outer_slot;
+  int inner_slot;
 } WgCapture;
 
 /* The locals of a function or a comprehension. Parameters take the first slots. */
@@ -100,7 +101,9 @@ struct WgAst
   int op;
   int offset; /* in the source, for errors */
   int n_items;
-  WgAst *a, *b, *c;
+  WgAst *a;
+  WgAst *b;
+  WgAst *c;
   WgAst **items;
   const char *name;
   union

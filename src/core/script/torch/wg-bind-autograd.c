@@ -34,7 +34,7 @@ grad_fn_name (const WgCall *call, GError **error)
 }
 
 static const WgType node_type = {
-  "torch.autograd.graph.Node",
+  .name = "torch.autograd.graph.Node",
   .ref = node_ref,
   .unref = node_unref,
   .methods =
@@ -121,7 +121,7 @@ mode_new (const WgCall *call, GError **error)
   if (kind != SET_GRAD_ENABLED && call->n_args == 1 && call->n_keywords == 0
       && call->args[0].type->call)
     {
-      g_auto (WgValue) context = mode_new (&(WgCall){ call->function }, error);
+      g_auto (WgValue) context = mode_new (&(WgCall){ .function = call->function }, error);
 
       return wg_evaluate_decorator (context, call->args[0], error);
     }
@@ -199,11 +199,15 @@ give_gradients (WgScope *s, const WgBackward *request, WgValue by, gboolean allo
 WG_BINDING (backward)
 {
   const WgArg *rest = a + 1 + call->data;
-  int n_outputs, n_seeds;
+  int n_outputs;
+  int n_seeds;
   g_autofree WgTensor **outputs = list_tensors (s, a[0].value, FALSE, &n_outputs);
   g_autofree WgTensor **seeds = list_tensors (s, rest[0].value, TRUE, &n_seeds);
-  WgBackward request = { outputs, n_seeds > 0 ? seeds : NULL, n_outputs,
-                         wg_given (rest[1]) ? rest[1].integer : rest[2].integer, rest[2].integer };
+  WgBackward request = { .outputs = outputs,
+                         .seeds = n_seeds > 0 ? seeds : NULL,
+                         .n_outputs = n_outputs,
+                         .retain_graph = wg_given (rest[1]) ? rest[1].integer : rest[2].integer,
+                         .create_graph = rest[2].integer };
 
   if (n_seeds > 0 && n_seeds != n_outputs)
     return wg_scope_fail (s, WG_ERROR_VALUE, _ ("Expected one gradient for each output."));

@@ -54,11 +54,14 @@ both (WgScope *s, WgTensor *a, WgTensor *b)
 static WgTensor *
 gradient_between_tensors (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
 {
-  WgTensor *x = op->inputs[0], *least = op->inputs[1], *most = op->inputs[2];
+  WgTensor *x = op->inputs[0];
+  WgTensor *least = op->inputs[1];
+  WgTensor *most = op->inputs[2];
   WgTensor *is_below = wg_map2 (s, WG_MAP_LT, x, least);
   WgTensor *is_above = wg_map2 (s, WG_MAP_GT, x, most);
   WgTensor *are_ordered = wg_map2 (s, WG_MAP_LE, least, most);
-  WgTensor *is_chosen, *is_tied;
+  WgTensor *is_chosen;
+  WgTensor *is_tied;
 
   if (input == 0)
     {
@@ -79,10 +82,12 @@ gradient_between_tensors (WgScope *s, const WgFormula *op, WgTensor *grad, int i
 
 WG_BINDING (clamp)
 {
-  WgTensor *x = a[0].tensor, *least = a[1].tensor, *most = a[2].tensor;
-  WgFormula formula = { wg_clamp (s, x, least, most),
-                        { x, least, most },
-                        gradient_between_tensors };
+  WgTensor *x = a[0].tensor;
+  WgTensor *least = a[1].tensor;
+  WgTensor *most = a[2].tensor;
+  WgFormula formula = { .result = wg_clamp (s, x, least, most),
+                        .inputs = { x, least, most },
+                        .gradient = gradient_between_tensors };
 
   if (!least || !most || least->is_number)
     return formula.result;
@@ -92,8 +97,9 @@ WG_BINDING (clamp)
 
 WG_BINDING (clamp_one_side)
 {
-  WgTensor *bound = a[1].tensor, *result = wg_clamp (s, a[0].tensor, call->data ? bound : NULL,
-                                                     call->data ? NULL : bound);
+  WgTensor *bound = a[1].tensor;
+  WgTensor *result =
+      wg_clamp (s, a[0].tensor, call->data ? bound : NULL, call->data ? NULL : bound);
 
   return bound->is_number
              ? result

@@ -85,7 +85,8 @@ share_array (WgScope *s, WgValue array)
 WG_BINDING (from_data)
 {
   WgValue data = a[call->data].value;
-  WgTensor *model = call->data ? a[0].tensor : held_tensor (data), *host;
+  WgTensor *model = call->data ? a[0].tensor : held_tensor (data);
+  WgTensor *host;
   WgDtype dtype = wg_factory_dtype (a, call, model ? model->dtype : s->float_dtype);
 
   host = wg_value_to_new_tensor (s, data,
@@ -212,7 +213,7 @@ wg_construct_tensor (const WgCall *call, WgDtype dtype, GError **error)
   g_auto (WgScope) s = WG_TORCH_SCOPE;
   WgValue first = call->n_args > 0 ? call->args[0] : WG_NO_VALUE;
   WgDevice *device = wg_runtime_get_default_device ();
-  WgIntegers sizes = { 1, { 0 } };
+  WgIntegers sizes = { .count = 1, .values = { 0 } };
   WgTensor *result;
 
   if (call->n_args == 1 && call->n_keywords == 0 && first.type != &wg_size_type

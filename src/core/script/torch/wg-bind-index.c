@@ -11,15 +11,16 @@ WG_BINDING (gather)
 
 WG_BINDING (take)
 {
-  WgTensor *flat = wg_flatten (s, a[0].tensor, 0, -1),
-           *positions = wg_check_positions (s, a[1].tensor, flat, 0, TRUE);
+  WgTensor *flat = wg_flatten (s, a[0].tensor, 0, -1);
+  WgTensor *positions = wg_check_positions (s, a[1].tensor, flat, 0, TRUE);
 
   return wg_gather_at (s, flat, &positions, 1);
 }
 
 WG_BINDING (take_along_dim)
 {
-  WgTensor *x = a[0].tensor, *index = a[1].tensor;
+  WgTensor *x = a[0].tensor;
+  WgTensor *index = a[1].tensor;
   WgLayout shape = x->layout;
   int dim;
 
@@ -61,7 +62,8 @@ WG_BINDING (scatter)
   /* Nothing was written, but the result still depends on the source. */
   if (a[2].tensor->numel == 0 && result && !wg_tensor_requires_grad (result)
       && wg_is_recording (s, &a[3].tensor, 1))
-    result = wg_record_formula (s, &(WgFormula){ wg_clone (s, result), { a[3].tensor } });
+    result = wg_record_formula (
+        s, &(WgFormula){ .result = wg_clone (s, result), .inputs = { a[3].tensor } });
   return wg_named (result, call->data               ? "ScatterAddBackward0"
                            : a[3].tensor->is_number ? "ScatterBackward1"
                                                     : "ScatterBackward0");
@@ -81,7 +83,9 @@ WG_BINDING (index_copy)
 
 WG_BINDING (index_fill)
 {
-  WgTensor *index = a[2].tensor, *inverse, *counts;
+  WgTensor *index = a[2].tensor;
+  WgTensor *inverse;
+  WgTensor *counts;
 
   if (!wg_check_ndim (s, call->name, a[3].tensor, 0, 0))
     return NULL;
@@ -99,7 +103,7 @@ WG_BINDING (index_put)
   if (a[1].count > WG_MAX_INDICES)
     return wg_scope_fail (s, WG_ERROR_INDEX, _ ("There are too many indices."));
   for (int i = 0; i < a[1].count; i++)
-    indices[i] = (WgIndex){ WG_INDEX_TENSOR, .tensor = a[1].tensors[i] };
+    indices[i] = (WgIndex){ .kind = WG_INDEX_TENSOR, .tensor = a[1].tensors[i] };
   return wg_index_put (s, target_of (s, a, call), indices, a[1].count, a[2].tensor, a[3].integer);
 }
 
@@ -107,7 +111,7 @@ WG_BINDING (index_put)
 static WgIndex
 align_mask (WgScope *s, WgTensor **x, WgTensor *mask)
 {
-  WgLayout shape = { 1, .shape = { 1 } };
+  WgLayout shape = { .ndim = 1, .shape = { 1 } };
 
   if (mask->dtype != WG_DTYPE_BOOL)
     wg_scope_fail (s, WG_ERROR_TYPE, _ ("A mask or a condition must be a bool tensor, not %s."),
@@ -115,7 +119,8 @@ align_mask (WgScope *s, WgTensor **x, WgTensor *mask)
   wg_broadcast_shape (s, &shape, (*x)->shape, (*x)->ndim);
   wg_broadcast_shape (s, &shape, mask->shape, mask->ndim);
   *x = wg_expand (s, *x, shape.shape, shape.ndim);
-  return (WgIndex){ WG_INDEX_TENSOR, .tensor = wg_expand (s, mask, shape.shape, shape.ndim) };
+  return (WgIndex){ .kind = WG_INDEX_TENSOR,
+                    .tensor = wg_expand (s, mask, shape.shape, shape.ndim) };
 }
 
 WG_BINDING (masked_select)
@@ -153,7 +158,8 @@ WG_BINDING (nonzero)
 
 WG_BINDING (one_hot)
 {
-  WgTensor *x = a[0].tensor, *classes;
+  WgTensor *x = a[0].tensor;
+  WgTensor *classes;
   int64_t count = a[1].integer;
 
   if (x->dtype != WG_DTYPE_INT64)
@@ -168,7 +174,10 @@ WG_BINDING (one_hot)
 
 WG_BINDING (embedding)
 {
-  WgTensor *table = a[1].tensor, *rows, *result, *padding;
+  WgTensor *table = a[1].tensor;
+  WgTensor *rows;
+  WgTensor *result;
+  WgTensor *padding;
 
   if (!wg_check_ndim (s, call->name, table, 2, 2) || !wg_check_same_device (s, a[0].tensor, table))
     return NULL;

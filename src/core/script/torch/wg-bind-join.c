@@ -19,10 +19,8 @@ enum
 WG_BINDING (stack_along)
 {
   WgTensor **parts = a[0].tensors;
-  int least = call->data == COLUMNS ? 1
-              : call->data == DEPTH ? 3
-                                    : 2,
-      dim = call->data == VECTORS_AS_COLUMNS ? 1 : call->data;
+  int least = call->data == COLUMNS ? 1 : call->data == DEPTH ? 3 : 2;
+  int dim = call->data == VECTORS_AS_COLUMNS ? 1 : call->data;
 
   for (int i = 0; i < a[0].count; i++)
     while (parts[i] && parts[i]->ndim < least)
@@ -35,7 +33,8 @@ WG_BINDING (block_diag)
 {
   WgTensor **blocks = a[0].tensors;
   WgDtype dtype = wg_result_dtype (s, blocks, a[0].count);
-  int64_t width = 0, before = 0;
+  int64_t width = 0;
+  int64_t before = 0;
 
   for (int i = 0; i < a[0].count && wg_check_ndim (s, call->name, blocks[i], 0, 2); i++)
     {
@@ -92,8 +91,8 @@ WG_BINDING (flip_one)
 
 WG_BINDING (rot90)
 {
-  int64_t first = wg_given (a[2]) ? a[2].integers[0] : 0,
-          second = wg_given (a[2]) && a[2].count == 2 ? a[2].integers[1] : 1;
+  int64_t first = wg_given (a[2]) ? a[2].integers[0] : 0;
+  int64_t second = wg_given (a[2]) && a[2].count == 2 ? a[2].integers[1] : 1;
   WgTensor *x = a[0].tensor;
   int turns = a[1].integer & 3;
   WgDims both = wg_dims_from_list (s, (int64_t[]){ first, second }, 2, x->ndim);

@@ -11,7 +11,9 @@
 
 WG_BINDING (linear)
 {
-  WgTensor *x = a[0].tensor, *bias = a[2].tensor, *result;
+  WgTensor *x = a[0].tensor;
+  WgTensor *bias = a[2].tensor;
+  WgTensor *result;
 
   if (!wg_check_ndim (s, call->name, a[1].tensor, 1, 2))
     return NULL;
@@ -32,7 +34,9 @@ WG_BINDING (linear)
 /* The data is 1 for layer_norm, which also centres and has a bias. */
 WG_BINDING (normalise_layer)
 {
-  WgTensor *x = a[0].tensor, *result = wg_widen (s, wg_contiguous (s, x)), *scale;
+  WgTensor *x = a[0].tensor;
+  WgTensor *result = wg_widen (s, wg_contiguous (s, x));
+  WgTensor *scale;
   const WgArg *eps = &a[3 + call->data];
   int first = x->ndim - a[1].count;
   WgLayout shape;
@@ -70,7 +74,10 @@ update_running (WgScope *s, WgTensor *running, WgTensor *batch, double momentum)
 
 WG_BINDING (batch_norm)
 {
-  WgTensor *x = a[0].tensor, *mean = a[1].tensor, *variance = a[2].tensor, *result;
+  WgTensor *x = a[0].tensor;
+  WgTensor *mean = a[1].tensor;
+  WgTensor *variance = a[2].tensor;
+  WgTensor *result;
   WgDims others = ~WG_DIM (1);
 
   if (!wg_check_ndim (s, call->name, x, 2, WG_MAX_DIMS) || !wg_check_float (s, call->name, x))
@@ -137,7 +144,11 @@ WG_BINDING (cosine_similarity)
 
 WG_BINDING (attention)
 {
-  WgTensor *query = a[0].tensor, *mask = a[3].tensor, *scores, *weights, *is_blind;
+  WgTensor *query = a[0].tensor;
+  WgTensor *mask = a[3].tensor;
+  WgTensor *scores;
+  WgTensor *weights;
+  WgTensor *is_blind;
 
   for (int i = 0; i < 3; i++)
     if (!wg_check_ndim (s, call->name, a[i].tensor, 2, WG_MAX_DIMS)
@@ -180,7 +191,10 @@ WG_BINDING (attention)
 typedef struct
 {
   int rank;
-  int64_t size[2], stride[2], padding[2], dilation[2];
+  int64_t size[2];
+  int64_t stride[2];
+  int64_t padding[2];
+  int64_t dilation[2];
 } Window;
 
 static void
@@ -200,8 +214,8 @@ read_pair (WgScope *s, const WgArg *arg, int rank, int64_t least, int64_t *pair)
 static WgTensor *
 slide (WgScope *s, WgTensor *x, const Window *window, double padding)
 {
-  int64_t last = window->padding[window->rank - 1],
-          widths[] = { last, last, window->padding[0], window->padding[0] };
+  int64_t last = window->padding[window->rank - 1];
+  int64_t widths[] = { last, last, window->padding[0], window->padding[0] };
 
   if (s->error)
     return NULL;
@@ -223,8 +237,12 @@ slide (WgScope *s, WgTensor *x, const Window *window, double padding)
 /* The data is the number of dimensions to slide over. */
 WG_BINDING (convolve)
 {
-  WgTensor *x = a[0].tensor, *weight = a[1].tensor, *bias = a[2].tensor, *parts[2], *result;
-  Window window = { call->data };
+  WgTensor *x = a[0].tensor;
+  WgTensor *weight = a[1].tensor;
+  WgTensor *bias = a[2].tensor;
+  WgTensor *parts[2];
+  WgTensor *result;
+  Window window = { .rank = call->data };
   int64_t groups = a[6].integer;
   gboolean batched = x->ndim == window.rank + 2;
 
@@ -283,7 +301,7 @@ find_maxima (WgScope *s, WgTensor *x, WgTensor *windows, const Window *window)
 /* The data is the number of dimensions to slide over, negated for an average. */
 WG_BINDING (pool)
 {
-  Window window = { ABS (call->data), .dilation = { 1, 1 } };
+  Window window = { .rank = ABS (call->data), .dilation = { 1, 1 } };
   WgTensor *x = a[0].tensor;
 
   read_pair (s, &a[1], window.rank, 1, window.size);

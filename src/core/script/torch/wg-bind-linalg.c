@@ -25,9 +25,9 @@ guard_gradient (WgScope *s, WgTensor *x)
   if (x->is_coalesced && x->sparse_values->numel == x->numel)
     return x;
 
-  WgFormula guard = { wg_detach (s, x->sparse_values),
-                      { x->sparse_values },
-                      refuse_dense_gradient };
+  WgFormula guard = { .result = wg_detach (s, x->sparse_values),
+                      .inputs = { x->sparse_values },
+                      .gradient = refuse_dense_gradient };
   return wg_sparse_with_values (s, x, wg_record_formula (s, &guard));
 }
 
@@ -56,7 +56,8 @@ WG_BINDING (matmul)
 static WgTensor *
 strict_product (WgScope *s, const WgOpCall *call, WgTensor *a, WgTensor *b, WgTensor *out)
 {
-  int rank_a = call->data / 4, rank_b = call->data % 4;
+  int rank_a = call->data / 4;
+  int rank_b = call->data % 4;
 
   if (!wg_check_ndim (s, call->name, a, rank_a, rank_a)
       || !wg_check_ndim (s, call->name, b, rank_b, rank_b))
@@ -74,7 +75,8 @@ WG_BINDING (product)
 
 WG_BINDING (sparse_product)
 {
-  WgTensor *left = a[0].tensor, *right = a[1].tensor;
+  WgTensor *left = a[0].tensor;
+  WgTensor *right = a[1].tensor;
 
   if (wg_tensor_is_sparse (left) && wg_check_ndim (s, call->name, right, 2, 2))
     return wg_sparse_matmul (s, left, right);
@@ -83,7 +85,10 @@ WG_BINDING (sparse_product)
 
 WG_BINDING (add_product)
 {
-  WgTensor *x = a[0].tensor, *left = a[1].tensor, *right = a[2].tensor, *result;
+  WgTensor *x = a[0].tensor;
+  WgTensor *left = a[1].tensor;
+  WgTensor *right = a[2].tensor;
+  WgTensor *result;
   WgDtype dtype = x->dtype;
 
   if (!wg_check_same_dtype (s, call->name, x, left)
@@ -145,8 +150,8 @@ contract (WgScope *s, WgTensor *a, WgTensor *b, const int64_t *a_dims, const int
 {
   int64_t shape[2 * WG_MAX_DIMS];
   int ndim = 0;
-  WgTensor *left = as_matrix (s, a, a_dims, count, shape, &ndim),
-           *right = as_matrix (s, b, b_dims, count, shape, &ndim);
+  WgTensor *left = as_matrix (s, a, a_dims, count, shape, &ndim);
+  WgTensor *right = as_matrix (s, b, b_dims, count, shape, &ndim);
 
   for (int i = 0; i < count && !s->error; i++)
     if (a->shape[wg_wrap_dim (s, a_dims[i], a->ndim)]
@@ -194,7 +199,9 @@ WG_BINDING (einsum)
 
 WG_BINDING (kron)
 {
-  WgTensor *x = a[0].tensor, *y = a[1].tensor, *result;
+  WgTensor *x = a[0].tensor;
+  WgTensor *y = a[1].tensor;
+  WgTensor *result;
   int ndim = MAX (x->ndim, y->ndim);
 
   while (x && y && (x->ndim < ndim || y->ndim < ndim))
@@ -213,7 +220,8 @@ WG_BINDING (kron)
 /* torch.cross picks the first dimension of size 3, and linalg.cross the last. */
 WG_BINDING (cross)
 {
-  WgTensor *x = a[0].tensor, *y = a[1].tensor;
+  WgTensor *x = a[0].tensor;
+  WgTensor *y = a[1].tensor;
   int dim = wg_wrap_dim (s, a[2].integer, x->ndim);
 
   if (!wg_check_ndim (s, call->name, y, MAX (x->ndim, 1), x->ndim)
@@ -245,7 +253,9 @@ WG_BINDING (inverse)
 
 WG_BINDING (solve)
 {
-  WgTensor *matrix = a[0].tensor, *b = a[1].tensor, *result;
+  WgTensor *matrix = a[0].tensor;
+  WgTensor *b = a[1].tensor;
+  WgTensor *result;
   gboolean vectors = b->ndim == 1
                      || (b->ndim == matrix->ndim - 1
                          && memcmp (b->shape, matrix->shape, b->ndim * sizeof (int64_t)) == 0);
@@ -266,7 +276,8 @@ WG_BINDING (solve)
 
 WG_BINDING (matrix_power)
 {
-  WgTensor *x = a[0].tensor, *result = NULL;
+  WgTensor *x = a[0].tensor;
+  WgTensor *result = NULL;
   uint64_t exponent = a[1].integer < 0 ? -(uint64_t) a[1].integer : (uint64_t) a[1].integer;
 
   if (!wg_check_ndim (s, call->name, x, 2, WG_MAX_DIMS)
@@ -278,7 +289,8 @@ WG_BINDING (matrix_power)
         wg_expand (s, wg_eye (s, x->device, x->dtype, x->shape[x->ndim - 1], x->shape[x->ndim - 1]),
                    x->shape, x->ndim);
   if (exponent == 0)
-    return wg_record_formula (s, &(WgFormula){ wg_clone (s, wg_contiguous (s, result)), { x } });
+    return wg_record_formula (
+        s, &(WgFormula){ .result = wg_clone (s, wg_contiguous (s, result)), .inputs = { x } });
   if (a[1].integer == 1)
     return wg_contiguous (s, wg_clone (s, x));
   for (x = a[1].integer < 0 ? wg_inverse (s, x) : x; exponent > 0; exponent >>= 1)
@@ -305,7 +317,9 @@ largest_difference_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, in
 
 WG_BINDING (cdist)
 {
-  WgTensor *x = a[0].tensor, *y = a[1].tensor, *differences;
+  WgTensor *x = a[0].tensor;
+  WgTensor *y = a[1].tensor;
+  WgTensor *differences;
 
   if (!wg_check_ndim (s, call->name, x, 2, WG_MAX_DIMS)
       || !wg_check_ndim (s, call->name, y, 2, WG_MAX_DIMS)
@@ -322,15 +336,18 @@ WG_BINDING (cdist)
   WgTensor *distances = wg_norm (s, differences, a[2].real, WG_DIM (differences->ndim - 1), FALSE);
   if (!isinf (a[2].real))
     return distances;
-  return wg_record_formula (
-      s, &(WgFormula){
-             distances, { differences }, largest_difference_gradient, .reads_result = TRUE });
+  return wg_record_formula (s, &(WgFormula){ .result = distances,
+                                             .inputs = { differences },
+                                             .gradient = largest_difference_gradient,
+                                             .reads_result = TRUE });
 }
 
 /* The data is 1 for corrcoef. */
 WG_BINDING (covariance)
 {
-  WgTensor *x = wg_to_float (s, a[0].tensor), *result, *deviations;
+  WgTensor *x = wg_to_float (s, a[0].tensor);
+  WgTensor *result;
+  WgTensor *deviations;
 
   if (!wg_check_ndim (s, call->name, x, 1, 2) || !(x = x->ndim == 1 ? wg_unsqueeze (s, x, 0) : x))
     return NULL;

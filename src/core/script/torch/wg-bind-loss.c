@@ -40,8 +40,10 @@ WG_BINDING (distance_loss)
 /* The data is 1 for smooth_l1_loss, which is huber_loss over its threshold. */
 WG_BINDING (huber_loss)
 {
-  WgTensor *errors = wg_sub (s, a[0].tensor, a[1].tensor), *sizes = wg_map1 (s, WG_MAP_ABS, errors);
-  double threshold = a[3].real, scale = call->data ? 1 : threshold;
+  WgTensor *errors = wg_sub (s, a[0].tensor, a[1].tensor);
+  WgTensor *sizes = wg_map1 (s, WG_MAP_ABS, errors);
+  double threshold = a[3].real;
+  double scale = call->data ? 1 : threshold;
 
   if (!wg_check_float (s, call->name, errors) || threshold < 0 || (threshold == 0 && !call->data))
     return wg_scope_fail (s, WG_ERROR_FAILED, _ ("The threshold must be greater than zero."));
@@ -87,7 +89,9 @@ log_sigmoid (WgScope *s, WgTensor *x)
 static WgTensor *
 logits_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
 {
-  WgTensor *x = op->inputs[0], *target = op->inputs[1], *weight = op->inputs[2];
+  WgTensor *x = op->inputs[0];
+  WgTensor *target = op->inputs[1];
+  WgTensor *weight = op->inputs[2];
 
   if (input == 2)
     return wg_neg (s, wg_mul (s, grad, wg_mul (s, target, log_sigmoid (s, x))));
@@ -109,20 +113,25 @@ logits_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
 static WgTensor *
 loss_of_logits (WgScope *s, WgTensor *x, WgTensor *target, WgTensor *positive_weight)
 {
-  WgTensor *one = wg_int (s, 1), *logs = log_sigmoid (s, x), *losses;
+  WgTensor *one = wg_int (s, 1);
+  WgTensor *logs = log_sigmoid (s, x);
+  WgTensor *losses;
 
   if (positive_weight)
     logs = wg_mul (s, logs, wg_add (s, wg_mul (s, wg_sub (s, positive_weight, one), target), one));
   losses = wg_sub (s, wg_mul (s, wg_sub (s, one, target), x), logs);
-  return wg_record_formula (
-      s, &(WgFormula){ losses, { x, target, positive_weight }, logits_gradient });
+  return wg_record_formula (s, &(WgFormula){ .result = losses,
+                                             .inputs = { x, target, positive_weight },
+                                             .gradient = logits_gradient });
 }
 
 /* PyTorch stops a logarithm at -100, and the slope's divisor at 1e-12. */
 static WgTensor *
 loss_of_probabilities (WgScope *s, WgTensor *p, WgTensor *target)
 {
-  WgTensor *least = wg_int (s, -100), *losses, *spread;
+  WgTensor *least = wg_int (s, -100);
+  WgTensor *losses;
+  WgTensor *spread;
   WgTensor *yes = wg_clamp (s, wg_map1 (s, WG_MAP_LOG, wg_detach (s, p)), least, NULL);
   WgTensor *no = wg_clamp (s, wg_map1 (s, WG_MAP_LOG1P, wg_neg (s, wg_detach (s, p))), least, NULL);
 
@@ -151,7 +160,9 @@ check_probabilities (WgScope *s, WgTensor *p)
 /* The data is 1 if the input is logits. */
 WG_BINDING (binary_cross_entropy)
 {
-  WgTensor *x = a[0].tensor, *target = a[1].tensor, *losses;
+  WgTensor *x = a[0].tensor;
+  WgTensor *target = a[1].tensor;
+  WgTensor *losses;
 
   if (!wg_check_same_shape (s, call->name, x, target) || !wg_check_float (s, call->name, x)
       || !wg_check_float (s, call->name, target)
@@ -167,7 +178,9 @@ WG_BINDING (binary_cross_entropy)
 
 WG_BINDING (kl_div)
 {
-  WgTensor *x = a[0].tensor, *target = a[1].tensor, *losses;
+  WgTensor *x = a[0].tensor;
+  WgTensor *target = a[1].tensor;
+  WgTensor *losses;
 
   if (!wg_check_float (s, call->name, x) || !wg_check_float (s, call->name, target))
     return NULL;
@@ -185,7 +198,10 @@ WG_BINDING (kl_div)
 static WgTensor *
 loss_of_labels (WgScope *s, const WgArg *a, WgTensor *scores, double smoothing)
 {
-  WgTensor *labels = a[1].tensor, *weights = a[2].tensor, *counts, *losses;
+  WgTensor *labels = a[1].tensor;
+  WgTensor *weights = a[2].tensor;
+  WgTensor *counts;
+  WgTensor *losses;
   int64_t classes = scores->shape[scores->ndim - 1];
 
   if (labels->dtype != WG_DTYPE_INT64 && labels->dtype != WG_DTYPE_UINT8)
@@ -222,7 +238,10 @@ loss_of_labels (WgScope *s, const WgArg *a, WgTensor *scores, double smoothing)
 /* The data is 1 for cross_entropy, whose input is logits. */
 WG_BINDING (class_loss)
 {
-  WgTensor *x = a[0].tensor, *target = a[1].tensor, *weights = a[2].tensor, *scores;
+  WgTensor *x = a[0].tensor;
+  WgTensor *target = a[1].tensor;
+  WgTensor *weights = a[2].tensor;
+  WgTensor *scores;
   double smoothing = call->data ? a[5].real : 0;
   int dim = x->ndim > 1;
 

@@ -80,7 +80,8 @@ WG_BINDING (rsub)
 
 WG_BINDING (add_product)
 {
-  WgTensor *x = a[0].tensor, *operands[] = { x, a[1].tensor, a[2].tensor };
+  WgTensor *x = a[0].tensor;
+  WgTensor *operands[] = { x, a[1].tensor, a[2].tensor };
   WgDtype dtype = wg_result_dtype (s, operands, 3);
   WgLayout shape = { 0 };
 
@@ -113,13 +114,15 @@ WG_BINDING (divide)
     return map (s, a, call);
 
   /* Unlike floor_divide, a division that rounds has a gradient: zero. */
-  WgFormula flat = { wg_map (s, call->data, operands, NULL, NULL), { operands[0], operands[1] } };
+  WgFormula flat = { .result = wg_map (s, call->data, operands, NULL, NULL),
+                     .inputs = { operands[0], operands[1] } };
   return wg_named (wg_record_formula (s, &flat), "DivBackward2");
 }
 
 WG_BINDING (round_to)
 {
-  WgTensor *x = a[0].tensor, *factor = wg_float (s, pow (10, fabs ((double) a[1].integer)));
+  WgTensor *x = a[0].tensor;
+  WgTensor *factor = wg_float (s, pow (10, fabs ((double) a[1].integer)));
   gboolean coarse = a[1].integer < 0;
 
   if (!wg_check_float (s, call->name, x))
@@ -162,7 +165,8 @@ WG_BINDING (where)
 
 WG_BINDING (masked_fill)
 {
-  WgTensor *x = a[0].tensor, *value = a[2].tensor;
+  WgTensor *x = a[0].tensor;
+  WgTensor *value = a[2].tensor;
 
   if (!check_mask (s, a[1].tensor) || !wg_check_ndim (s, call->name, value, 0, 0)
       || !wg_check_number_fits (s, value, x->dtype))
@@ -211,17 +215,21 @@ WG_BINDING (heaviside)
 
 WG_BINDING (logit)
 {
-  WgTensor *x = wg_to_float (s, a[0].tensor), *p = wg_detach (s, x), *result, *slope, *is_outside;
-  WgTensor *one = wg_int (s, 1), *least = wg_float (s, a[1].real),
-           *most = wg_float (s, 1 - a[1].real);
+  WgTensor *x = wg_to_float (s, a[0].tensor);
+  WgTensor *p = wg_detach (s, x);
+  WgTensor *result;
+  WgTensor *slope;
+  WgTensor *is_outside;
+  WgTensor *one = wg_int (s, 1);
+  WgTensor *least = wg_float (s, a[1].real);
+  WgTensor *most = wg_float (s, 1 - a[1].real);
 
   if (wg_given (a[1]))
     p = wg_where (s, wg_map2 (s, WG_MAP_LT, p, least), least, wg_clamp (s, p, NULL, most));
   result = wg_map1 (s, WG_MAP_LOG, wg_div (s, p, wg_sub (s, one, p)));
   if (s->error || !wg_is_recording (s, &x, 1))
     return result;
-  slope =
-      wg_map1 (s, WG_MAP_RECIPROCAL, wg_mul (s, x, wg_sub (s, one, x)));
+  slope = wg_map1 (s, WG_MAP_RECIPROCAL, wg_mul (s, x, wg_sub (s, one, x)));
   is_outside = wg_add (s, wg_map2 (s, WG_MAP_LT, x, least), wg_map2 (s, WG_MAP_GT, x, most));
   return wg_with_slope (s, result, x,
                         wg_where (s, is_outside, wg_float (s, wg_given (a[1]) ? 0 : NAN), slope));
@@ -238,9 +246,10 @@ logaddexp_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
 WG_BINDING (logaddexp)
 {
   WgDtype dtype = wg_result_dtype (s, (WgTensor *[]){ a[0].tensor, a[1].tensor }, 2);
-  WgTensor *x = wg_widen (s, wg_cast (s, a[0].tensor, dtype)),
-           *y = wg_widen (s, wg_cast (s, a[1].tensor, dtype));
-  WgTensor *larger = wg_map2 (s, WG_MAP_MAXIMUM, x, y), *rest;
+  WgTensor *x = wg_widen (s, wg_cast (s, a[0].tensor, dtype));
+  WgTensor *y = wg_widen (s, wg_cast (s, a[1].tensor, dtype));
+  WgTensor *larger = wg_map2 (s, WG_MAP_MAXIMUM, x, y);
+  WgTensor *rest;
 
   if (!wg_check_float (s, call->name, larger))
     return NULL;
@@ -249,14 +258,18 @@ WG_BINDING (logaddexp)
 
   WgTensor *result =
       wg_where (s, wg_map1 (s, WG_MAP_ISINF, larger), larger, wg_add (s, larger, rest));
-  return wg_cast (s, wg_record_formula (s, &(WgFormula){ result, { x, y }, logaddexp_gradient }),
-                  dtype);
+  return wg_cast (
+      s,
+      wg_record_formula (
+          s, &(WgFormula){ .result = result, .inputs = { x, y }, .gradient = logaddexp_gradient }),
+      dtype);
 }
 
 /* fmax and fmin, in which a NaN loses. */
 WG_BINDING (extreme_number)
 {
-  WgTensor *x = a[0].tensor, *y = a[1].tensor;
+  WgTensor *x = a[0].tensor;
+  WgTensor *y = a[1].tensor;
 
   return wg_where (s, wg_map1 (s, WG_MAP_ISNAN, y), x,
                    wg_where (s, wg_map1 (s, WG_MAP_ISNAN, x), y, wg_map2 (s, call->data, x, y)));
@@ -272,7 +285,8 @@ WG_BINDING (isclose)
 
 WG_BINDING (equal)
 {
-  WgTensor *x = a[0].tensor, *y = a[1].tensor;
+  WgTensor *x = a[0].tensor;
+  WgTensor *y = a[1].tensor;
 
   return wg_give (call, wg_value_bool (wg_check_same_device (s, x, y)
                                        && wg_layout_same_shape (&x->layout, &y->layout)
@@ -283,7 +297,9 @@ WG_BINDING (assert_close)
 {
   static const double rtols[WG_N_DTYPES] = { [WG_DTYPE_FLOAT16] = 1e-3, 1.6e-2, 1.3e-6, 1e-7 };
   static const double atols[WG_N_DTYPES] = { [WG_DTYPE_FLOAT16] = 1e-5, 1e-5, 1e-5, 1e-7 };
-  WgTensor *x = a[0].tensor, *y = a[1].tensor, *close;
+  WgTensor *x = a[0].tensor;
+  WgTensor *y = a[1].tensor;
+  WgTensor *close;
   WgDtype dtype = wg_promote_dtypes (x->dtype, y->dtype);
   int64_t mismatches;
 

@@ -119,8 +119,9 @@ WG_BINDING (normal_of_size)
 
 WG_BINDING (normal)
 {
-  WgTensor *mean = wg_detach (s, a[0].tensor), *std = wg_detach (s, a[1].tensor),
-           *shape = wg_add (s, mean, std);
+  WgTensor *mean = wg_detach (s, a[0].tensor);
+  WgTensor *std = wg_detach (s, a[1].tensor);
+  WgTensor *shape = wg_add (s, mean, std);
 
   if (a[0].tensor->is_number && a[1].tensor->is_number)
     return wg_scope_raise (s, WG_RAISE_TYPE,
@@ -133,8 +134,8 @@ WG_BINDING (normal)
 /* The data is the position of the probabilities. */
 WG_BINDING (bernoulli)
 {
-  WgTensor *x = a[0].tensor,
-           *p = wg_given (a[call->data]) ? a[call->data].tensor : wg_float (s, 0.5);
+  WgTensor *x = a[0].tensor;
+  WgTensor *p = wg_given (a[call->data]) ? a[call->data].tensor : wg_float (s, 0.5);
 
   if (!wg_all (s, wg_mul (s, wg_map2 (s, WG_MAP_GE, p, wg_int (s, 0)),
                           wg_map2 (s, WG_MAP_LE, p, wg_int (s, 1)))))
@@ -159,8 +160,11 @@ WG_BINDING (exponential)
 
 WG_BINDING (multinomial)
 {
-  WgTensor *weights = wg_cast (s, wg_detach (s, a[0].tensor), WG_DTYPE_FLOAT64), *totals, *points;
-  int64_t count = a[1].integer, classes;
+  WgTensor *weights = wg_cast (s, wg_detach (s, a[0].tensor), WG_DTYPE_FLOAT64);
+  WgTensor *totals;
+  WgTensor *points;
+  int64_t count = a[1].integer;
+  int64_t classes;
 
   if (!wg_check_float (s, call->name, a[0].tensor) || !wg_check_ndim (s, call->name, weights, 1, 2))
     return NULL;

@@ -52,7 +52,8 @@ WG_BINDING (mean)
 /* The data is 1 for nanmean. */
 WG_BINDING (sum_of_numbers)
 {
-  WgTensor *x = wg_arg_cast (s, &a[3], a[0].tensor), *is_number = wg_map2 (s, WG_MAP_EQ, x, x);
+  WgTensor *x = wg_arg_cast (s, &a[3], a[0].tensor);
+  WgTensor *is_number = wg_map2 (s, WG_MAP_EQ, x, x);
   WgDims dims = wg_arg_dims (s, &a[1], x);
   WgTensor *numbers = wg_where (s, is_number, wg_detach (s, x), wg_bool (s, FALSE));
   WgTensor *sum = wg_sum (s, wg_with_slope (s, numbers, x, is_number), dims, a[2].integer);
@@ -135,8 +136,11 @@ WG_BINDING (frobenius_norm)
  */
 WG_BINDING (linalg_norm)
 {
-  WgTensor *x = a[0].tensor, *sums;
-  int count = wg_given (a[2]) ? a[2].count : x->ndim, rows, columns;
+  WgTensor *x = a[0].tensor;
+  WgTensor *sums;
+  int count = wg_given (a[2]) ? a[2].count : x->ndim;
+  int rows;
+  int columns;
   double order = a[1].real;
 
   if (!wg_given (a[1]) || count == 1)

@@ -46,7 +46,8 @@ WG_BINDING (ravel)
 
 WG_BINDING (unflatten)
 {
-  WgTensor *x = a[0].tensor, *part;
+  WgTensor *x = a[0].tensor;
+  WgTensor *part;
   int64_t shape[2 * WG_MAX_DIMS];
   int dim = wg_check_ndim (s, call->name, x, 1, WG_MAX_DIMS)
                 ? wg_wrap_dim (s, a[1].integer, x->ndim)
@@ -115,7 +116,8 @@ WG_BINDING (permute)
 WG_BINDING (movedim)
 {
   WgTensor *x = a[0].tensor;
-  WgDims moved = wg_arg_dims (s, &a[1], x), taken = wg_arg_dims (s, &a[2], x);
+  WgDims moved = wg_arg_dims (s, &a[1], x);
+  WgDims taken = wg_arg_dims (s, &a[2], x);
   int64_t order[WG_MAX_DIMS];
 
   if (s->error || a[1].count != a[2].count)
@@ -156,7 +158,8 @@ WG_BINDING (unfold)
 
 WG_BINDING (as_strided)
 {
-  WgLayout layout = { a[1].count, wg_given (a[3]) ? a[3].integer : a[0].tensor->offset };
+  WgLayout layout = { .ndim = a[1].count,
+                      .offset = wg_given (a[3]) ? a[3].integer : a[0].tensor->offset };
 
   if (a[1].count != a[2].count || a[1].count > WG_MAX_DIMS)
     return wg_scope_fail (s, WG_ERROR_SHAPE,
@@ -245,7 +248,9 @@ WG_BINDING (split_evenly)
 {
   WgTensor *x = a[0].tensor;
   int dim = dim_to_cut (s, x, a[2].integer);
-  int64_t size = a[1].integer, count, length;
+  int64_t size = a[1].integer;
+  int64_t count;
+  int64_t length;
 
   if (dim < 0 || size < 0 || (size == 0 && (call->data || x->shape[dim] > 0)))
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("%s needs a number greater than zero, not %lld."),
@@ -290,7 +295,8 @@ WG_BINDING (tensor_split)
                         call->data < 0                    ? a[2].integer
                         : call->data == 1 && x->ndim == 1 ? 0
                                                           : call->data);
-  int64_t count = by_count ? a[1].integers[0] : a[1].count + 1, start = 0;
+  int64_t count = by_count ? a[1].integers[0] : a[1].count + 1;
+  int64_t start = 0;
 
   if (call->data == 0)
     wg_check_ndim (s, call->name, x, 2, WG_MAX_DIMS);

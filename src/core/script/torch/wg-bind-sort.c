@@ -63,8 +63,10 @@ shared_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
 static WgTensor *
 with_shared_gradient (WgScope *s, WgTensor *chosen, WgTensor *x)
 {
-  return wg_record_formula (s,
-                            &(WgFormula){ chosen, { x }, shared_gradient, .reads_result = TRUE });
+  return wg_record_formula (s, &(WgFormula){ .result = chosen,
+                                             .inputs = { x },
+                                             .gradient = shared_gradient,
+                                             .reads_result = TRUE });
 }
 
 WG_BINDING (extreme_of_all)
@@ -163,14 +165,15 @@ WG_BINDING (typical)
 
 WG_BINDING (median_of_all)
 {
-  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1), *median;
+  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1);
+  WgTensor *median;
 
   if (s->error || x->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, WG_DTYPE_BOOL);
   if (x->numel == 0 && !wg_dtype_is_float (x->dtype))
-return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("An empty tensor of integers has no median."));
-if (x->numel == 0)
-median = wg_to (s, wg_float (s, NAN), x->device, x->dtype);
+    return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("An empty tensor of integers has no median."));
+  if (x->numel == 0)
+    median = wg_to (s, wg_float (s, NAN), x->device, x->dtype);
   else
     median = wg_own (wg_select (s, wg_gather (s, x, 0, wg_argmedian (s, x, 0)), 0, 0));
   return with_shared_gradient (s, median, a[0].tensor);
@@ -185,7 +188,8 @@ WG_BINDING (running_extreme)
 
 WG_BINDING (quantile)
 {
-  WgTensor *x = a[0].tensor, *result;
+  WgTensor *x = a[0].tensor;
+  WgTensor *result;
 
   if (!a[1].tensor->is_number && !wg_check_same_dtype (s, call->name, x, a[1].tensor))
     return NULL;
@@ -201,7 +205,10 @@ WG_BINDING (quantile)
 WG_BINDING (unique)
 {
   const WgArg *options = a + 1 + call->data;
-  WgTensor *x = a[0].tensor, *results[3], *inverse = NULL, *counts = NULL;
+  WgTensor *x = a[0].tensor;
+  WgTensor *results[3];
+  WgTensor *inverse = NULL;
+  WgTensor *counts = NULL;
   gboolean along = wg_given (options[2]);
   int count = 1;
 
@@ -235,7 +242,8 @@ static WgTensor *
 find_among (WgScope *s, WgTensor *x, WgTensor *candidates)
 {
   static const double nan_as_infinity[] = { INFINITY, INFINITY, -INFINITY };
-  WgTensor *sorted, *places;
+  WgTensor *sorted;
+  WgTensor *places;
 
   if (candidates->is_number)
     return wg_map2 (s, WG_MAP_EQ, x, candidates);
@@ -258,7 +266,8 @@ find_among (WgScope *s, WgTensor *x, WgTensor *candidates)
 
 WG_BINDING (isin)
 {
-  WgTensor *x = a[0].tensor, *matches;
+  WgTensor *x = a[0].tensor;
+  WgTensor *matches;
 
   if (x->dtype == WG_DTYPE_BOOL || a[1].tensor->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, WG_DTYPE_BOOL);
@@ -277,7 +286,8 @@ tally (WgScope *s, WgTensor *bins, WgTensor *weights, WgDtype dtype, int64_t cou
 
 WG_BINDING (bincount)
 {
-  WgTensor *x = a[0].tensor, *weights = a[1].tensor;
+  WgTensor *x = a[0].tensor;
+  WgTensor *weights = a[1].tensor;
   int64_t most;
 
   if (wg_dtype_is_float (x->dtype) || x->dtype == WG_DTYPE_BOOL)
@@ -296,8 +306,11 @@ WG_BINDING (bincount)
 
 WG_BINDING (histc)
 {
-  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1), *inside, *bins;
-  double low = a[2].real, high = a[3].real;
+  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1);
+  WgTensor *inside;
+  WgTensor *bins;
+  double low = a[2].real;
+  double high = a[3].real;
 
   if (!wg_check_float (s, call->name, x))
     return NULL;

@@ -148,7 +148,8 @@ store_pair (WgScope *s, const WgSequence *out, WgSequence *results)
 {
   for (int i = 0; i < 2; i++)
     {
-      WgTensor *target = out->items[i].pointer, *result = results->items[i].pointer;
+      WgTensor *target = out->items[i].pointer;
+      WgTensor *result = results->items[i].pointer;
 
       if (wg_check_same_dtype (s, "out=", target, result) && wg_check_out (s, target, &result, 1)
           && wg_store (s, target, result))
@@ -187,7 +188,8 @@ any_requires_grad (const WgArg *args, int count)
 static WgTensor *
 run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
 {
-  WgTensor *x = args[0].tensor, *result;
+  WgTensor *x = args[0].tensor;
+  WgTensor *result;
 
   if (wg_tensor_is_sparse (x))
     return wg_scope_fail (s, WG_ERROR_UNSUPPORTED,
@@ -240,7 +242,8 @@ call_entry (const Entry *entry, WgForms place, const WgCall *call, WgValue out, 
             GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgOpCall op = { call->function->name, entry->binding->data,
+  WgOpCall op = { .name = call->function->name,
+                  .data = entry->binding->data,
                   .out = is_dense_tensor (out) ? out.pointer : NULL };
   WgTensor *result = NULL;
 
@@ -283,7 +286,9 @@ add_functions (const WgBinding *binding, int place)
   for (char **name = names; *name; name++)
     {
       g_autofree char *full = g_strconcat (*name, 1 << place == WG_IN_PLACE ? "_" : "", NULL);
-      WgFunction function = { g_intern_string (full), dispatch, entries->len * N_PLACES + place };
+      WgFunction function = { .name = g_intern_string (full),
+                              .run = dispatch,
+                              .data = entries->len * N_PLACES + place };
 
       g_array_append_val (functions[place], function);
     }
@@ -302,7 +307,7 @@ add_table (const WgBinding *table)
         if (binding->forms & ~seen & 1 << place)
           add_functions (binding, place);
       seen |= binding->forms;
-      g_array_append_vals (entries, &(Entry){ binding }, 1);
+      g_array_append_vals (entries, &(Entry){ .binding = binding }, 1);
     }
 }
 

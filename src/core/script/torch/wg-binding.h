@@ -104,11 +104,23 @@ typedef struct
 } WgBinding;
 
 /* Each ends with NULL names. */
-extern const WgBinding wg_create_bindings[], wg_random_bindings[], wg_pointwise_bindings[],
-    wg_clamp_bindings[], wg_reduce_bindings[], wg_sort_bindings[], wg_shape_bindings[],
-    wg_join_bindings[], wg_index_bindings[], wg_linalg_bindings[], wg_activation_bindings[],
-    wg_layer_bindings[], wg_loss_bindings[], wg_convert_bindings[], wg_autograd_bindings[],
-    wg_sparse_bindings[], wg_setting_bindings[];
+extern const WgBinding wg_create_bindings[];
+extern const WgBinding wg_random_bindings[];
+extern const WgBinding wg_pointwise_bindings[];
+extern const WgBinding wg_clamp_bindings[];
+extern const WgBinding wg_reduce_bindings[];
+extern const WgBinding wg_sort_bindings[];
+extern const WgBinding wg_shape_bindings[];
+extern const WgBinding wg_join_bindings[];
+extern const WgBinding wg_index_bindings[];
+extern const WgBinding wg_linalg_bindings[];
+extern const WgBinding wg_activation_bindings[];
+extern const WgBinding wg_layer_bindings[];
+extern const WgBinding wg_loss_bindings[];
+extern const WgBinding wg_convert_bindings[];
+extern const WgBinding wg_autograd_bindings[];
+extern const WgBinding wg_sparse_bindings[];
+extern const WgBinding wg_setting_bindings[];
 
 /* All of the above; ends with NULL. */
 extern const WgBinding *const wg_binding_tables[];
@@ -175,7 +187,8 @@ WgValue wg_value_grad_fn (WgNode *node);
 WgValue wg_value_storage (const WgTensor *x, WgDtype dtype);
 
 /* torch.Generator, and a named constant such as torch.strided, whose word is its name. */
-extern const WgType wg_generator_type, wg_constant_type;
+extern const WgType wg_generator_type;
+extern const WgType wg_constant_type;
 WgValue wg_default_generator_new (void);
 WgGenerator *wg_value_get_generator (WgValue value); /* NULL for the default one */
 WgValue wg_value_constant (const char *name);

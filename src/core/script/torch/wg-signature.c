@@ -28,19 +28,23 @@ typedef struct
   const char *name;
   const char *fallback; /* NULL if it is required */
   double number;        /* the fallback's value */
-  gboolean takes_rest, takes_none, needs_sequence;
+  gboolean takes_rest;
+  gboolean takes_none;
+  gboolean needs_sequence;
 } Parameter;
 
 struct WgSignature
 {
-  int count, n_positional;
+  int count;
+  int n_positional;
   Parameter parameters[WG_MAX_ARGUMENTS];
 };
 
 static void
 parse_parameter (char *text, Parameter *self)
 {
-  char *name = strchr (text, ' '), *fallback = strchr (text, '=');
+  char *name = strchr (text, ' ');
+  char *fallback = strchr (text, '=');
 
   *name++ = '\0';
   self->takes_rest = g_str_has_suffix (text, "...");

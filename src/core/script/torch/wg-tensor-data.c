@@ -129,7 +129,8 @@ sequence_item (WgValue value, int64_t position)
 static gboolean
 measure (Walk *self, WgValue value)
 {
-  int64_t length, numel;
+  int64_t length;
+  int64_t numel;
 
   while ((length = sequence_length (value)) >= 0 && self->shape.ndim < WG_MAX_DIMS)
     {
@@ -233,7 +234,7 @@ visit (Walk *self, WgValue value, int dim)
 WgTensor *
 wg_value_to_new_tensor (WgScope *s, WgValue value, const WgDtype *dtype)
 {
-  Walk walk = { s, .dtype = s->float_dtype };
+  Walk walk = { .scope = s, .dtype = s->float_dtype };
   WgTensor *x = held_tensor (value);
 
   if (s->error || (x && !check_dense (s, x)))
@@ -261,13 +262,13 @@ read_bound (WgScope *s, WgValue value, int64_t *bound)
 static WgIndex
 read_index (WgScope *s, WgValue value)
 {
-  WgIndex index = { WG_INDEX_SLICE, 0, G_MAXINT64, 1 };
+  WgIndex index = { .kind = WG_INDEX_SLICE, .start = 0, .stop = G_MAXINT64, .step = 1 };
   const WgSliceObject *slice = value.pointer;
 
   if (value.type == &wg_int_type)
-    return (WgIndex){ WG_INDEX_INTEGER, value.integer };
+    return (WgIndex){ .kind = WG_INDEX_INTEGER, .start = value.integer };
   if (value.type == &wg_none_type || value.type == &wg_ellipsis_type)
-    return (WgIndex){ value.type == &wg_none_type ? WG_INDEX_NEW_AXIS : WG_INDEX_ELLIPSIS };
+    return (WgIndex){ .kind = value.type == &wg_none_type ? WG_INDEX_NEW_AXIS : WG_INDEX_ELLIPSIS };
   if (value.type == &wg_slice_type)
     {
       read_bound (s, slice->start, &index.start);

@@ -105,8 +105,8 @@ static WgValue
 get_grad (WgValue self, int data, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgTensor *x = self.pointer,
-           *grad = wg_tensor_is_sparse (x) ? wg_sparse_get_grad (&s, x) : x->grad;
+  WgTensor *x = self.pointer;
+  WgTensor *grad = wg_tensor_is_sparse (x) ? wg_sparse_get_grad (&s, x) : x->grad;
 
   return wg_scope_finish_value (&s, grad ? wg_value_tensor (grad) : WG_NONE, error);
 }
@@ -136,7 +136,8 @@ static gboolean
 set_data (WgValue self, int data, WgValue value, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgTensor *x = as_dense_tensor (&s, self), *from = as_dense_tensor (&s, value);
+  WgTensor *x = as_dense_tensor (&s, self);
+  WgTensor *from = as_dense_tensor (&s, value);
 
   if (x && from && wg_tensor_requires_grad (x) && wg_check_float (&s, "requires_grad", from)
       && x->node)
@@ -150,7 +151,8 @@ static WgValue
 get_transposed (WgValue self, int last_two, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgTensor *x = self.pointer, *result;
+  WgTensor *x = self.pointer;
+  WgTensor *result;
   int64_t reversed[WG_MAX_DIMS];
 
   for (int i = 0; i < x->ndim; i++)

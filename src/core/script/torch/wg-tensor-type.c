@@ -34,7 +34,8 @@ G_GNUC_NO_INLINE static WgValue
 combine_with_array (WgBinary op, WgValue tensor, WgValue array, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgTensor *x = tensor.pointer, *result;
+  WgTensor *x = tensor.pointer;
+  WgTensor *result;
 
   /* PyTorch's `!=` is True whatever the elements are, and its other comparisons fail. */
   if (op > WG_BINARY_EQ || wg_tensor_requires_grad (x) || !wg_device_is_cpu (x->device)
@@ -78,7 +79,8 @@ static WgValue
 tensor_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgTensor *a = operand_of (&s, left), *b = operand_of (&s, right);
+  WgTensor *a = operand_of (&s, left);
+  WgTensor *b = operand_of (&s, right);
 
   if (a && b && (op != WG_BINARY_MATMUL || !(a->is_number || b->is_number)))
     return finish (&s, apply (&s, op, a, b), error);
@@ -93,7 +95,8 @@ static WgValue
 tensor_in_place (WgBinary op, WgValue self, WgValue right, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
-  WgTensor *a = self.pointer, *b = wg_value_to_operand (&s, right);
+  WgTensor *a = self.pointer;
+  WgTensor *b = wg_value_to_operand (&s, right);
 
   if (!b || op == WG_BINARY_MATMUL)
     return WG_DECLINED;
@@ -260,12 +263,12 @@ wg_tensor_value_unref (void *pointer)
 }
 
 const WgType wg_tensor_type = {
-  "torch.Tensor",
+  .name = "torch.Tensor",
   .ref = wg_tensor_value_ref,
   .unref = wg_tensor_value_unref,
   .methods = wg_tensor_methods,
   .properties = wg_tensor_properties,
-  .construct = { "Tensor", construct },
+  .construct = { .name = "Tensor", .run = construct },
   .binary = tensor_binary,
   .in_place = tensor_in_place,
   .unary = tensor_unary,

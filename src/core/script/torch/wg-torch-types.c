@@ -61,7 +61,7 @@ get_dtype_fact (WgValue self, int fact, GError **error)
 }
 
 const WgType wg_dtype_type = {
-  "torch.dtype",
+  .name = "torch.dtype",
   .properties = (const WgNativeProperty[]){ { "is_floating_point", get_dtype_fact, IS_FLOAT },
                                             { "is_complex", get_dtype_fact, IS_COMPLEX },
                                             { "is_signed", get_dtype_fact, IS_SIGNED },
@@ -88,7 +88,8 @@ wg_value_to_dtype (WgValue value, void *result, GError **error)
   return TRUE;
 }
 
-static const WgType finfo_type, iinfo_type;
+static const WgType finfo_type;
+static const WgType iinfo_type;
 
 static WgValue
 construct_info (const WgCall *call, GError **error)
@@ -142,13 +143,18 @@ static const WgNativeProperty info_properties[] = {
 
 #define N_FLOAT_ONLY_PROPERTIES 4
 
-static const WgType finfo_type = { "torch.finfo", .properties = info_properties,
-                                   .construct = { "finfo", construct_info, TRUE },
-                                   .repr = info_repr };
-static const WgType iinfo_type = { "torch.iinfo",
-                                   .properties = info_properties + N_FLOAT_ONLY_PROPERTIES,
-                                   .construct = { "iinfo", construct_info, FALSE },
-                                   .repr = info_repr };
+static const WgType finfo_type = {
+  .name = "torch.finfo",
+  .properties = info_properties,
+  .construct = { .name = "finfo", .run = construct_info, .data = TRUE },
+  .repr = info_repr
+};
+static const WgType iinfo_type = {
+  .name = "torch.iinfo",
+  .properties = info_properties + N_FLOAT_ONLY_PROPERTIES,
+  .construct = { .name = "iinfo", .run = construct_info, .data = FALSE },
+  .repr = info_repr
+};
 
 const char *
 wg_dtype_legacy_name (WgDtype dtype)
@@ -174,7 +180,9 @@ legacy_call (WgValue self, const WgCall *call, GError **error)
   return wg_construct_tensor (call, self.integer, error);
 }
 
-const WgType wg_legacy_type = { "torch.tensortype", .repr = legacy_repr, .call = legacy_call };
+const WgType wg_legacy_type = { .name = "torch.tensortype",
+                                .repr = legacy_repr,
+                                .call = legacy_call };
 
 static gboolean
 constant_repr (WgValue self, GString *out, GError **error)
@@ -183,7 +191,7 @@ constant_repr (WgValue self, GString *out, GError **error)
   return TRUE;
 }
 
-const WgType wg_constant_type = { "torch.layout", .repr = constant_repr };
+const WgType wg_constant_type = { .name = "torch.layout", .repr = constant_repr };
 
 WgValue
 wg_value_constant (const char *name)
@@ -240,7 +248,7 @@ seed_generator (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "v i:seed", &self, &seed))
     return WG_NO_VALUE;
   if (wg_value_get_generator (self))
-    *wg_value_get_generator (self) = (WgGenerator){ seed };
+    *wg_value_get_generator (self) = (WgGenerator){ .seed = seed };
   else
     wg_torch_seed (seed, TRUE);
   return wg_value_ref (self);
@@ -252,7 +260,7 @@ const WgType wg_generator_type = {
   .methods =
       (const WgFunction *const[]){
           (const WgFunction[]){ { "manual_seed", seed_generator }, { NULL } }, NULL },
-  .construct = { "Generator", construct_generator },
+  .construct = { .name = "Generator", .run = construct_generator },
 };
 
 enum
@@ -293,7 +301,7 @@ storage_repr (WgValue self, GString *out, GError **error)
 
 /* Its word is a vector over the whole storage. */
 static const WgType storage_type = {
-  "torch.storage.TypedStorage",
+  .name = "torch.storage.TypedStorage",
   .ref = wg_tensor_value_ref,
   .unref = wg_tensor_value_unref,
   .methods = (const WgFunction *const[]){ (const WgFunction[]){
@@ -309,7 +317,9 @@ static const WgType storage_type = {
 WgValue
 wg_value_storage (const WgTensor *x, WgDtype dtype)
 {
-  WgLayout whole = { 1, 0, { x->storage->bytes / wg_dtype_size (dtype) }, { 1 } };
+  WgLayout whole = {
+    .ndim = 1, .offset = 0, .shape = { x->storage->bytes / wg_dtype_size (dtype) }, .strides = { 1 }
+  };
 
   return wg_value_take (&storage_type,
                         wg_tensor_new_for_storage (wg_storage_ref (x->storage), dtype, &whole));

@@ -25,7 +25,7 @@ void
 wg_torch_seed (uint64_t seed, gboolean cpu_too)
 {
   for (int i = !cpu_too; i < WG_TORCH_GENERATORS; i++)
-    wg_torch_state.generators[i] = (WgGenerator){ seed };
+    wg_torch_state.generators[i] = (WgGenerator){ .seed = seed };
 }
 
 void

@@ -86,8 +86,8 @@ int_power (int64_t base, int64_t exponent, GError **error)
 static double
 int_ratio (int64_t a, int64_t b)
 {
-  uint64_t top = a < 0 ? -(uint64_t) a : (uint64_t) a,
-           bottom = b < 0 ? -(uint64_t) b : (uint64_t) b;
+  uint64_t top = a < 0 ? -(uint64_t) a : (uint64_t) a;
+  uint64_t bottom = b < 0 ? -(uint64_t) b : (uint64_t) b;
 
   if (top == 0 || (top | bottom) >> 53 == 0)
     return (double) a / b;
@@ -129,7 +129,9 @@ int_shift (WgBinary op, int64_t a, int64_t count, GError **error)
 static inline WgValue
 int_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
-  int64_t a = left.integer, b = right.integer, result;
+  int64_t a = left.integer;
+  int64_t b = right.integer;
+  int64_t result;
 
   switch (op)
     {
@@ -184,7 +186,8 @@ wg_number_binary (WgBinary op, WgValue left, WgValue right, GError **error)
   if (!wg_value_is_number (left) || !wg_value_is_number (right))
     return WG_DECLINED;
 
-  double a = to_double (left), b = to_double (right);
+  double a = to_double (left);
+  double b = to_double (right);
   if (op < WG_BINARY_EQ)
     return float_binary (op, a, b, error);
   if (isunordered (a, b))
@@ -209,12 +212,14 @@ wg_int_from_double (double real, GError **error)
 static __int128
 round_whole (__int128 whole, gboolean inexact, int64_t zeros)
 {
-  __int128 unit = 1, size = whole < 0 ? -whole : whole;
+  __int128 unit = 1;
+  __int128 size = whole < 0 ? -whole : whole;
 
   for (int i = 0; i < MIN (zeros, 37); i++)
     unit *= 10;
 
-  __int128 units = size / unit, twice_rest = size % unit * 2;
+  __int128 units = size / unit;
+  __int128 twice_rest = size % unit * 2;
   units += twice_rest > unit || (twice_rest == unit && (inexact || (units & 1)));
   return (whole < 0 ? -units : units) * unit;
 }
@@ -222,7 +227,8 @@ round_whole (__int128 whole, gboolean inexact, int64_t zeros)
 WgValue
 wg_number_round (WgValue number, int64_t digits, GError **error)
 {
-  char format[16], text[700];
+  char format[16];
+  char text[700];
 
   digits = CLAMP (digits, -400, 340);
   if (number.type != &wg_float_type)

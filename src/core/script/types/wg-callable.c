@@ -49,14 +49,16 @@ static WgValue
 get_name (WgValue self, int data, GError **error)
 {
   if (self.type == &wg_type_type)
-    return wg_str_new (wg_value_type_name ((WgValue){ self.pointer }));
+    return wg_str_new (wg_value_type_name ((WgValue){ .type = self.pointer }));
   return wg_str_new (((const WgFunction *) self.pointer)->name);
 }
 
 static const WgNativeProperty name_properties[] = { { "__name__", get_name }, { NULL } };
 
-const WgType wg_native_type = { "builtin_function_or_method", .properties = name_properties,
-                                .repr = native_repr, .call = native_call };
+const WgType wg_native_type = { .name = "builtin_function_or_method",
+                                .properties = name_properties,
+                                .repr = native_repr,
+                                .call = native_call };
 
 static WgValue
 method_call (WgValue value, const WgCall *call, GError **error)
@@ -139,6 +141,8 @@ type_of (const WgCall *call, GError **error)
   return wg_call_parse (call, error, "v", &value) ? wg_value_class (value.type) : WG_NO_VALUE;
 }
 
-const WgType wg_type_type = { "type", .properties = name_properties,
-                              .construct = { "type", type_of }, .repr = type_repr,
+const WgType wg_type_type = { .name = "type",
+                              .properties = name_properties,
+                              .construct = { .name = "type", .run = type_of },
+                              .repr = type_repr,
                               .call = type_call };

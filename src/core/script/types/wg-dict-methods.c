@@ -13,7 +13,8 @@ static WgValue
 next_entry (WgValue iterator, GError **error)
 {
   WgIterator *self = iterator.pointer;
-  WgValue key, value;
+  WgValue key;
+  WgValue value;
 
   if (wg_dict_length (self->source, NULL) != self->span.count)
     return wg_raise (error, WG_RAISE_RUNTIME, _ ("dictionary changed size during iteration"));
@@ -29,8 +30,9 @@ iterate_part (WgValue dict, Part part)
 {
   static const WgType type = { "dict_iterator", WG_ITERATOR_SLOTS, .next = next_entry };
 
-  return wg_iterator_new (&type, wg_value_ref (dict), WG_NONE,
-                          (WgSpan){ 0, part, wg_dict_length (dict, NULL) });
+  return wg_iterator_new (
+      &type, wg_value_ref (dict), WG_NONE,
+      (WgSpan){ .start = 0, .step = part, .count = wg_dict_length (dict, NULL) });
 }
 
 WgValue
@@ -170,7 +172,9 @@ dict_copy (const WgCall *call, GError **error)
 static WgValue
 dict_get (const WgCall *call, GError **error)
 {
-  WgValue dict, key, fallback = WG_NONE;
+  WgValue dict;
+  WgValue key;
+  WgValue fallback = WG_NONE;
   WgValue value = wg_call_parse (call, error, "v v | v", &dict, &key, &fallback)
                       ? wg_dict_lookup (dict, key, error)
                       : WG_NO_VALUE;
@@ -185,7 +189,9 @@ dict_get (const WgCall *call, GError **error)
 static WgValue
 dict_pop (const WgCall *call, GError **error)
 {
-  WgValue dict, key, fallback = WG_NO_VALUE;
+  WgValue dict;
+  WgValue key;
+  WgValue fallback = WG_NO_VALUE;
   g_auto (WgValue) value = wg_call_parse (call, error, "v v | v", &dict, &key, &fallback)
                                ? wg_value_ref (wg_dict_lookup (dict, key, error))
                                : WG_NO_VALUE;

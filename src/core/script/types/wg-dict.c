@@ -12,7 +12,8 @@ typedef struct
 {
   WgObject object;
   Entry *entries;
-  int64_t n_entries, capacity; /* removed entries count too */
+  int64_t n_entries;
+  int64_t capacity; /* removed entries count too */
   int64_t length;
   int64_t *index; /* twice the capacity; an entry's position plus one, or 0 */
 } Dict;
@@ -79,7 +80,8 @@ add_entry (Dict *self, Entry entry)
 static gboolean
 rebuild (Dict *self, GError **error)
 {
-  int64_t capacity = 4, n_old = self->n_entries;
+  int64_t capacity = 4;
+  int64_t n_old = self->n_entries;
   size_t size = sizeof (Entry) + 2 * sizeof *self->index;
 
   while (capacity < 2 * self->length)
@@ -116,7 +118,7 @@ wg_dict_set (WgValue dict, WgValue key, WgValue value, GError **error)
   if (entry)
     wg_value_store (&entry->value, value);
   else
-    add_entry (self, (Entry){ wg_value_ref (key), value, hash });
+    add_entry (self, (Entry){ .key = wg_value_ref (key), .value = value, .hash = hash });
   self->length += entry == NULL;
   return TRUE;
 }
@@ -223,7 +225,8 @@ static int
 dicts_match (WgValue a, WgValue b, GError **error)
 {
   int equal = wg_dict_length (a, NULL) == wg_dict_length (b, NULL);
-  WgValue key, value;
+  WgValue key;
+  WgValue value;
 
   if (!wg_runtime_check_stack (error) || !wg_runtime_check_cancel (error))
     return -1;
@@ -268,7 +271,8 @@ static gboolean
 append_entries (WgValue self, GString *out, GError **error)
 {
   const char *separator = "";
-  WgValue key, value;
+  WgValue key;
+  WgValue value;
 
   for (int64_t position = 0; wg_dict_next (self, &position, &key, &value); separator = ", ")
     if (!wg_value_repr (key, g_string_append (out, separator), error)
@@ -307,7 +311,7 @@ const WgType wg_dict_type = {
   "dict",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ wg_dict_methods, NULL },
-  .construct = { "dict", wg_dict_construct },
+  .construct = { .name = "dict", .run = wg_dict_construct },
   .binary = dict_binary,
   .in_place = dict_in_place,
   .length = wg_dict_length,

@@ -92,11 +92,11 @@ const WgType wg_exception_types[] = {
   CLASS (UNBOUND_LOCAL, "UnboundLocalError", NAME),
   CLASS (VALUE, "ValueError", EXCEPTION),
   CLASS (ZERO_DIVISION, "ZeroDivisionError", ARITHMETIC),
-  [WG_RAISE_MISSING] = { "NotSupported" },
-  [WG_RAISE_SYNTAX] = { "SyntaxError" },
-  [WG_RAISE_INTERRUPT] = { "KeyboardInterrupt" },
-  [WG_RAISE_DEVICE_LOST] = { "DeviceLost" },
-  [WG_RAISE_EXIT] = { "SystemExit" },
+  [WG_RAISE_MISSING] = { .name = "NotSupported" },
+  [WG_RAISE_SYNTAX] = { .name = "SyntaxError" },
+  [WG_RAISE_INTERRUPT] = { .name = "KeyboardInterrupt" },
+  [WG_RAISE_DEVICE_LOST] = { .name = "DeviceLost" },
+  [WG_RAISE_EXIT] = { .name = "SystemExit" },
 };
 
 WgRaise

@@ -128,7 +128,7 @@ append_text (Template *self, int depth, GString *out, GError **error)
 WgValue
 wg_format_braces (const WgCall *call, GError **error)
 {
-  Template template = { call, wg_str_text (wg_call_self (call)) };
+  Template template = { .call = call, .at = wg_str_text (wg_call_self (call)) };
   GString *out = g_string_new (NULL);
 
   return wg_str_take (out, append_text (&template, 0, out, error));

@@ -12,7 +12,8 @@ typedef struct
 typedef struct
 {
   char *flags;
-  int64_t width, precision; /* 0 and -1 where left out */
+  int64_t width;
+  int64_t precision; /* 0 and -1 where left out */
   char type;
 } Directive;
 
@@ -84,7 +85,7 @@ append_integer (const Directive *directive, WgValue number, char type, GString *
   int64_t marks = (number.integer < 0 || strpbrk (directive->flags, "+ "))
                   + (type != 'd' && strchr (directive->flags, '#') ? 2 : 0);
   g_autofree char *zero_flags = g_strdelimit (g_strconcat (directive->flags, "0", NULL), "-", '0');
-  Directive digits = { zero_flags, MAX (directive->precision, 0) + marks };
+  Directive digits = { .flags = zero_flags, .width = MAX (directive->precision, 0) + marks };
   gboolean zero_padded = strchr (directive->flags, '0') && !strchr (directive->flags, '-')
                          && directive->width > digits.width;
   g_autofree char *inner = make_spec (zero_padded ? directive : &digits, TRUE, -1, type);
@@ -126,7 +127,7 @@ append_directive (Template *self, GString *out, GError **error)
   gboolean is_named = *self->at == '(';
   g_auto (WgValue) named = is_named ? take_named (self, error) : WG_NONE;
   g_autofree char *flags = g_strndup (self->at, strspn (self->at, "-+ #0"));
-  Directive directive = { flags, .precision = -1 };
+  Directive directive = { .flags = flags, .precision = -1 };
 
   self->at += strlen (flags);
   if (named.type == NULL || !take_count (self, &directive.width, error))
@@ -150,7 +151,10 @@ WgValue
 wg_format_percent (const char *text, WgValue values, GError **error)
 {
   const WgSequence *tuple = wg_value_is_a (values, &wg_tuple_type) ? values.pointer : NULL;
-  Template template = { text, values, tuple ? tuple->items : &values, tuple ? tuple->length : 1 };
+  Template template = { .at = text,
+                        .mapping = values,
+                        .values = tuple ? tuple->items : &values,
+                        .n_left = tuple ? tuple->length : 1 };
   gboolean may_be_mapping = !tuple && values.type != &wg_str_type && values.type->get_item;
   GString *out = g_string_new (NULL);
   gboolean ok = TRUE;

@@ -9,9 +9,14 @@
 typedef struct
 {
   gunichar fill;
-  char align, sign, grouping, type; /* 0 where left out */
-  gboolean no_negative_zero, alternate;
-  int64_t width, precision; /* -1 where left out */
+  char align;
+  char sign;
+  char grouping;
+  char type; /* 0 where left out */
+  gboolean no_negative_zero;
+  gboolean alternate;
+  int64_t width;
+  int64_t precision; /* -1 where left out */
 } Spec;
 
 static char
@@ -33,7 +38,8 @@ take_count (const char **at)
 static gboolean
 parse_spec (const char *text, gboolean numeric, Spec *spec, GError **error)
 {
-  const char *at = text, *second = *at ? g_utf8_next_char (at) : at;
+  const char *at = text;
+  const char *second = *at ? g_utf8_next_char (at) : at;
 
   *spec = (Spec){ .precision = -1 };
   if (*second && strchr ("<>=^", *second))
@@ -129,7 +135,9 @@ format_int (const Spec *spec, int64_t number, GString *out)
                                                    : 10;
   const char *alphabet = spec->type == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
   uint64_t rest = number < 0 ? -(uint64_t) number : (uint64_t) number;
-  char digits[65] = "", *first = digits + 64, prefix[4];
+  char digits[65] = "";
+  char *first = digits + 64;
+  char prefix[4];
 
   do
     *--first = alphabet[rest % base];
@@ -169,7 +177,8 @@ print_general (double size, const Spec *spec)
     return g_strconcat (text, ".0", NULL);
 
   char *scientific = print_double (size, FALSE, MAX (spec->precision - 1, 0), 'e');
-  char *exponent = strchr (scientific, 'e'), *end = exponent;
+  char *exponent = strchr (scientific, 'e');
+  char *end = exponent;
   while (end > scientific + 1 && (end[-1] == '0' || end[-1] == '.'))
     end--;
   memmove (end, exponent, strlen (exponent) + 1);

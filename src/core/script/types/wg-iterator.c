@@ -26,7 +26,8 @@ static WgValue
 next_by_index (WgValue iterator, GError **error)
 {
   WgIterator *self = iterator.pointer;
-  int64_t index = self->span.start, length = index < 0 ? 0 : wg_value_length (self->source, error);
+  int64_t index = self->span.start;
+  int64_t length = index < 0 ? 0 : wg_value_length (self->source, error);
 
   if (length < 0)
     return WG_NO_VALUE;
@@ -51,7 +52,7 @@ wg_value_iterate (WgValue value, GError **error)
   if (value.type->length == NULL || value.type->get_item == NULL)
     return wg_raise (error, WG_RAISE_TYPE, _ ("'%s' object is not iterable"),
                      wg_value_type_name (value));
-  return wg_iterator_new (&type, wg_value_ref (value), WG_NONE, (WgSpan){ 0, 1 });
+  return wg_iterator_new (&type, wg_value_ref (value), WG_NONE, (WgSpan){ .start = 0, .step = 1 });
 }
 
 WgValue
@@ -177,14 +178,16 @@ map_next (WgValue iterator, GError **error)
 static WgValue
 map_construct (const WgCall *call, GError **error)
 {
-  WgValue function, first;
+  WgValue function;
+  WgValue first;
   WgRest others;
 
   if (!wg_call_parse (call, error, "v v R", &function, &first, &others))
     return WG_NO_VALUE;
-  return wg_iterator_new (&wg_map_type,
-                          iterate_all ((WgRest){ others.count + 1, call->args + 1 }, error),
-                          function, (WgSpan){ 0 });
+  return wg_iterator_new (
+      &wg_map_type,
+      iterate_all ((WgRest){ .count = others.count + 1, .values = call->args + 1 }, error),
+      function, (WgSpan){ 0 });
 }
 
 static WgValue
@@ -213,7 +216,8 @@ filter_next (WgValue iterator, GError **error)
 static WgValue
 filter_construct (const WgCall *call, GError **error)
 {
-  WgValue function, iterable;
+  WgValue function;
+  WgValue iterable;
 
   if (!wg_call_parse (call, error, "v v", &function, &iterable))
     return WG_NO_VALUE;
@@ -244,18 +248,21 @@ reversed_construct (const WgCall *call, GError **error)
   return wg_iterator_new (&wg_reversed_type,
                           indexed ? wg_value_ref (value)
                                   : wg_sequence_collect (&wg_list_type, value, error),
-                          WG_NONE, (WgSpan){ length - 1, -1 });
+                          WG_NONE, (WgSpan){ .start = length - 1, .step = -1 });
 }
 
 const WgType wg_enumerate_type = { "enumerate", WG_ITERATOR_SLOTS,
-                                   .construct = { "enumerate", enumerate_construct },
+                                   .construct = { .name = "enumerate", .run = enumerate_construct },
                                    .next = enumerate_next };
-const WgType wg_zip_type = { "zip", WG_ITERATOR_SLOTS, .construct = { "zip", zip_construct },
+const WgType wg_zip_type = { "zip", WG_ITERATOR_SLOTS,
+                             .construct = { .name = "zip", .run = zip_construct },
                              .next = zip_next };
-const WgType wg_map_type = { "map", WG_ITERATOR_SLOTS, .construct = { "map", map_construct },
+const WgType wg_map_type = { "map", WG_ITERATOR_SLOTS,
+                             .construct = { .name = "map", .run = map_construct },
                              .next = map_next };
 const WgType wg_filter_type = { "filter", WG_ITERATOR_SLOTS,
-                                .construct = { "filter", filter_construct }, .next = filter_next };
+                                .construct = { .name = "filter", .run = filter_construct },
+                                .next = filter_next };
 const WgType wg_reversed_type = { "reversed", WG_ITERATOR_SLOTS,
-                                  .construct = { "reversed", reversed_construct },
+                                  .construct = { .name = "reversed", .run = reversed_construct },
                                   .next = next_by_index };

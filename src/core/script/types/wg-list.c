@@ -5,7 +5,8 @@
 static gboolean
 splice (WgSequence *self, int64_t start, int64_t count, const WgSequence *with, GError **error)
 {
-  int64_t added = with ? with->length : 0, following = self->length - start - count;
+  int64_t added = with ? with->length : 0;
+  int64_t following = self->length - start - count;
 
   if (!wg_sequence_reserve (self, self->length - count + added, error))
     return FALSE;
@@ -90,7 +91,8 @@ list_in_place (WgBinary op, WgValue list, WgValue right, GError **error)
 static WgValue
 list_append (const WgCall *call, GError **error)
 {
-  WgValue list, item;
+  WgValue list;
+  WgValue item;
 
   return wg_value_done (wg_call_parse (call, error, "v v", &list, &item)
                         && wg_list_append (list, wg_value_ref (item), error));
@@ -99,7 +101,8 @@ list_append (const WgCall *call, GError **error)
 static WgValue
 list_extend (const WgCall *call, GError **error)
 {
-  WgValue list, iterable;
+  WgValue list;
+  WgValue iterable;
 
   return wg_value_done (wg_call_parse (call, error, "v v", &list, &iterable)
                         && wg_list_extend (list, iterable, error));
@@ -108,7 +111,8 @@ list_extend (const WgCall *call, GError **error)
 static WgValue
 list_insert (const WgCall *call, GError **error)
 {
-  WgValue list, item;
+  WgValue list;
+  WgValue item;
   int64_t index;
 
   if (!wg_call_parse (call, error, "v i v", &list, &index, &item))
@@ -138,7 +142,8 @@ list_pop (const WgCall *call, GError **error)
 static WgValue
 list_remove (const WgCall *call, GError **error)
 {
-  WgValue list, item;
+  WgValue list;
+  WgValue item;
   WgValue index = wg_call_parse (call, error, "v v", &list, &item) ? wg_sequence_index (call, error)
                                                                    : WG_NO_VALUE;
 
@@ -190,7 +195,8 @@ list_reverse (const WgCall *call, GError **error)
 
 typedef struct
 {
-  WgValue key, item;
+  WgValue key;
+  WgValue item;
 } Keyed;
 
 typedef struct
@@ -204,7 +210,8 @@ static int
 order (const void *a, const void *b, void *user_data)
 {
   Sorting *sorting = user_data;
-  const Keyed *first = sorting->reverse ? a : b, *second = sorting->reverse ? b : a;
+  const Keyed *first = sorting->reverse ? a : b;
+  const Keyed *second = sorting->reverse ? b : a;
   gboolean less = FALSE;
 
   if (sorting->error == NULL && wg_runtime_check_cancel (&sorting->error))
@@ -224,7 +231,7 @@ wg_list_sort (WgValue list, WgValue key, gboolean reverse, GError **error)
   /* A copy, since @key may change the list. */
   g_auto (WgValue) copy = wg_sequence_collect (&wg_list_type, list, error);
   WgSequence *items = copy.pointer;
-  Sorting sorting = { reverse };
+  Sorting sorting = { .reverse = reverse };
 
   if (copy.type == NULL || !wg_heap_check_room (items->length, 3 * sizeof (Keyed), error))
     return FALSE;
@@ -234,9 +241,10 @@ wg_list_sort (WgValue list, WgValue key, gboolean reverse, GError **error)
   for (int64_t i = 0; i < items->length && !sorting.error; i++)
     {
       WgValue item = items->items[i];
-      Keyed entry = { wg_value_is_none (key) ? wg_value_ref (item)
-                                             : wg_value_call_with (key, &item, 1, &sorting.error),
-                      item };
+      Keyed entry = { .key = wg_value_is_none (key)
+                                 ? wg_value_ref (item)
+                                 : wg_value_call_with (key, &item, 1, &sorting.error),
+                      .item = item };
 
       g_array_append_val (keyed, entry);
     }
@@ -254,7 +262,8 @@ wg_list_sort (WgValue list, WgValue key, gboolean reverse, GError **error)
 static WgValue
 list_sort (const WgCall *call, GError **error)
 {
-  WgValue list, key = WG_NONE;
+  WgValue list;
+  WgValue key = WG_NONE;
   gboolean reverse = FALSE;
 
   return wg_value_done (wg_call_parse (call, error, "v * v:key b:reverse", &list, &key, &reverse)
@@ -273,7 +282,7 @@ const WgType wg_list_type = {
   "list",
   WG_SEQUENCE_SLOTS,
   .methods = (const WgFunction *const[]){ list_methods, wg_sequence_methods, NULL },
-  .construct = { "list", wg_sequence_construct, TRUE },
+  .construct = { .name = "list", .run = wg_sequence_construct, .data = TRUE },
   .in_place = list_in_place,
   .set_item = list_set_item,
   .repr = wg_sequence_repr,

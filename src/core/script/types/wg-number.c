@@ -63,7 +63,8 @@ number_hash (WgValue self, guint *hash, GError **error)
 static char *
 tidy_numeral (const char *text, gboolean (*is_digit) (gunichar character))
 {
-  char *numeral = g_strstrip (g_strdup (text)), *to = numeral;
+  char *numeral = g_strstrip (g_strdup (text));
+  char *to = numeral;
 
   for (const char *at = numeral; *at; at++)
     if (*at != '_' || at == numeral || !is_digit ((guchar) at[-1]) || !is_digit ((guchar) at[1]))
@@ -162,7 +163,7 @@ const WgType wg_int_type = {
   NUMBER_SLOTS,
   .unary = int_unary,
   .methods = (const WgFunction *const[]){ int_methods, NULL },
-  .construct = { "int", number_construct, WG_UNARY_INT },
+  .construct = { .name = "int", .run = number_construct, .data = WG_UNARY_INT },
 };
 
 const WgType wg_bool_type = {
@@ -170,7 +171,7 @@ const WgType wg_bool_type = {
   &wg_int_type,
   NUMBER_SLOTS,
   .unary = int_unary,
-  .construct = { "bool", number_construct, WG_UNARY_BOOL },
+  .construct = { .name = "bool", .run = number_construct, .data = WG_UNARY_BOOL },
 };
 
 const WgType wg_float_type = {
@@ -178,5 +179,5 @@ const WgType wg_float_type = {
   NUMBER_SLOTS,
   .unary = float_unary,
   .methods = (const WgFunction *const[]){ float_methods, NULL },
-  .construct = { "float", number_construct, WG_UNARY_FLOAT },
+  .construct = { .name = "float", .run = number_construct, .data = WG_UNARY_FLOAT },
 };

@@ -69,7 +69,9 @@ wg_slice_resolve (WgValue slice, int64_t length, WgSpan *span, GError **error)
 static WgValue
 slice_construct (const WgCall *call, GError **error)
 {
-  WgValue first, second = WG_NO_VALUE, step = WG_NONE;
+  WgValue first;
+  WgValue second = WG_NO_VALUE;
+  WgValue step = WG_NONE;
 
   if (!wg_call_parse (call, error, "v | v v", &first, &second, &step))
     return WG_NO_VALUE;
@@ -137,7 +139,7 @@ const WgType wg_slice_type = {
   "slice",
   WG_OBJECT_SLOTS,
   .properties = bounds,
-  .construct = { "slice", slice_construct },
+  .construct = { .name = "slice", .run = slice_construct },
   .binary = slice_binary,
   .repr = bounds_repr,
   .hash = wg_value_refuse_hash,
@@ -152,7 +154,7 @@ range_new (__int128 start, __int128 stop, __int128 step, GError **error)
     return wg_number_fail_overflow (error);
 
   WgRangeObject *self = wg_object_new (&wg_range_type, sizeof *self);
-  self->span = (WgSpan){ start, step, count_steps (start, stop, step) };
+  self->span = (WgSpan){ .start = start, .step = step, .count = count_steps (start, stop, step) };
   self->stop = stop;
   return wg_value_object (self);
 }
@@ -160,7 +162,9 @@ range_new (__int128 start, __int128 stop, __int128 step, GError **error)
 static WgValue
 range_construct (const WgCall *call, GError **error)
 {
-  int64_t start = 0, stop, step = 1;
+  int64_t start = 0;
+  int64_t stop;
+  int64_t step = 1;
 
   if (!(call->n_args < 2 ? wg_call_parse (call, error, "i", &stop)
                          : wg_call_parse (call, error, "i i | i", &start, &stop, &step)))
@@ -212,8 +216,8 @@ range_binary (WgBinary op, WgValue left, WgValue right, GError **error)
   if (left.type != right.type || (op != WG_BINARY_EQ && op != WG_BINARY_NE))
     return WG_DECLINED;
 
-  const WgSpan *a = &((WgRangeObject *) left.pointer)->span,
-               *b = &((WgRangeObject *) right.pointer)->span;
+  const WgSpan *a = &((WgRangeObject *) left.pointer)->span;
+  const WgSpan *b = &((WgRangeObject *) right.pointer)->span;
   gboolean equal = a->count == b->count && (a->count < 1 || a->start == b->start)
                    && (a->count < 2 || a->step == b->step);
   return wg_order_answer (op, !equal);
@@ -250,7 +254,7 @@ const WgType wg_range_type = {
   "range",
   WG_OBJECT_SLOTS,
   .properties = bounds,
-  .construct = { "range", range_construct },
+  .construct = { .name = "range", .run = range_construct },
   .binary = range_binary,
   .length = range_length,
   .get_item = range_get_item,

@@ -85,7 +85,8 @@ wg_list_append (WgValue list, WgValue item, GError **error)
 static gboolean
 append_copies (WgSequence *self, const WgSequence *from, int64_t times, GError **error)
 {
-  int64_t count = from->length, total;
+  int64_t count = from->length;
+  int64_t total;
 
   if (count == 0 || times <= 0)
     return TRUE;
@@ -170,7 +171,8 @@ concatenate (WgValue first, int64_t times, const WgSequence *last, GError **erro
 WgValue
 wg_sequence_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
-  const WgSequence *a = wg_value_get_sequence (left), *b = wg_value_get_sequence (right);
+  const WgSequence *a = wg_value_get_sequence (left);
+  const WgSequence *b = wg_value_get_sequence (right);
   int64_t times;
 
   if (op == WG_BINARY_MUL && (a ? right : left).type != &wg_array_type

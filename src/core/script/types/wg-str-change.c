@@ -56,7 +56,8 @@ is_stripped (const char *at, const char *characters)
 static WgValue
 str_strip (const WgCall *call, GError **error)
 {
-  const char *start, *characters = NULL;
+  const char *start;
+  const char *characters = NULL;
 
   if (!wg_call_parse (call, error, "s | s", &start, &characters))
     return WG_NO_VALUE;
@@ -74,7 +75,8 @@ static WgValue
 str_remove_affix (const WgCall *call, GError **error)
 {
   gboolean left = call->function->data == LEFT;
-  const char *text, *affix;
+  const char *text;
+  const char *affix;
 
   if (!wg_call_parse (call, error, "s s", &text, &affix))
     return WG_NO_VALUE;
@@ -87,7 +89,8 @@ str_remove_affix (const WgCall *call, GError **error)
 static WgValue
 str_justify (const WgCall *call, GError **error)
 {
-  const char *text, *fill = " ";
+  const char *text;
+  const char *fill = " ";
   int64_t width;
 
   if (!wg_call_parse (call, error, "s i | s", &text, &width, &fill)
@@ -123,7 +126,10 @@ str_zfill (const WgCall *call, GError **error)
 static WgValue
 str_replace (const WgCall *call, GError **error)
 {
-  const char *at, *old, *new, *found;
+  const char *at;
+  const char *old;
+  const char *new;
+  const char *found;
   int64_t most = -1;
 
   if (!wg_call_parse (call, error, "s s s | i", &at, &old, &new, &most))

@@ -26,7 +26,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Window, window_clear)
 static gboolean
 window_parse (Window *self, const WgCall *call, GError **error)
 {
-  int64_t length = ((WgStr *) wg_call_self (call).pointer)->length, end = length;
+  int64_t length = ((WgStr *) wg_call_self (call).pointer)->length;
+  int64_t end = length;
   const char *text;
 
   if (!wg_call_parse (call, error, "s v | i i", &text, &self->needle, &self->start, &end))
@@ -59,7 +60,8 @@ str_find (const WgCall *call, GError **error)
   if (!window_parse (&window, call, error) || !check_str (window.needle, error))
     return WG_NO_VALUE;
 
-  const char *text = window.text, *needle = wg_str_text (window.needle);
+  const char *text = window.text;
+  const char *needle = wg_str_text (window.needle);
   const char *found = !text                               ? NULL
                       : call->function->data & FROM_RIGHT ? find_last (text, needle)
                                                           : strstr (text, needle);
@@ -180,7 +182,8 @@ static WgValue
 str_split (const WgCall *call, GError **error)
 {
   gboolean mirrored = call->function->data;
-  const char *text, *separator = NULL;
+  const char *text;
+  const char *separator = NULL;
   int64_t most = -1;
 
   if (!wg_call_parse (call, error, "s | s:sep i:maxsplit", &text, &separator, &most))
@@ -218,7 +221,8 @@ str_splitlines (const WgCall *call, GError **error)
     return WG_NO_VALUE;
   while (*at)
     {
-      const char *start = at, *end = at;
+      const char *start = at;
+      const char *end = at;
 
       while (*end && !ends_line (g_utf8_get_char (end)))
         end = g_utf8_next_char (end);
@@ -233,7 +237,8 @@ static WgValue
 str_partition (const WgCall *call, GError **error)
 {
   gboolean from_right = call->function->data;
-  const char *text, *separator;
+  const char *text;
+  const char *separator;
 
   if (!wg_call_parse (call, error, "s s", &text, &separator))
     return WG_NO_VALUE;

@@ -212,7 +212,7 @@ const WgType wg_str_type = {
   "str",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ wg_str_search_methods, wg_str_change_methods, NULL },
-  .construct = { "str", str_construct },
+  .construct = { .name = "str", .run = str_construct },
   .binary = str_binary,
   .length = str_length,
   .get_item = str_get_item,

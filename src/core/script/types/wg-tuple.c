@@ -16,7 +16,7 @@ wg_container_repr_items (WgValue self, GString *out,
                          GError **error)
 {
   static _Thread_local const Printing *innermost;
-  Printing printing = { innermost, self.pointer };
+  Printing printing = { .outer = innermost, .container = self.pointer };
   int depth = 0;
 
   for (const Printing *at = innermost; at; at = at->outer, depth++)
@@ -55,7 +55,8 @@ append_items (WgValue value, GString *out, GError **error)
 gboolean
 wg_sequence_repr (WgValue self, GString *out, GError **error)
 {
-  gboolean is_list = self.type == &wg_list_type, is_size = self.type == &wg_size_type;
+  gboolean is_list = self.type == &wg_list_type;
+  gboolean is_size = self.type == &wg_size_type;
 
   g_string_append (out, self.type->base ? self.type->name : "");
   g_string_append (out, is_list ? "[" : is_size ? "([" : "(");
@@ -68,7 +69,8 @@ wg_sequence_repr (WgValue self, GString *out, GError **error)
 static WgValue
 sequence_count (const WgCall *call, GError **error)
 {
-  WgValue self, item;
+  WgValue self;
+  WgValue item;
   int64_t count = 0;
 
   if (!wg_call_parse (call, error, "v v", &self, &item))
@@ -88,8 +90,10 @@ WgValue
 wg_sequence_index (const WgCall *call, GError **error)
 {
   const WgSequence *self = wg_call_self (call).pointer;
-  int64_t start = 0, end = self->length;
-  WgValue sequence, item;
+  int64_t start = 0;
+  int64_t end = self->length;
+  WgValue sequence;
+  WgValue item;
 
   if (!wg_call_parse (call, error, "v v | i i", &sequence, &item, &start, &end))
     return WG_NO_VALUE;
@@ -126,7 +130,7 @@ const WgType wg_tuple_type = {
   WG_SEQUENCE_SLOTS,
   .repr = wg_sequence_repr,
   .methods = (const WgFunction *const[]){ wg_sequence_methods, NULL },
-  .construct = { "tuple", wg_sequence_construct, FALSE },
+  .construct = { .name = "tuple", .run = wg_sequence_construct, .data = FALSE },
 };
 
 static WgValue
@@ -159,5 +163,5 @@ const WgType wg_size_type = {
   "torch.Size",
   WG_TUPLE_SLOTS,
   .methods = (const WgFunction *const[]){ size_methods, NULL },
-  .construct = { "Size", size_construct },
+  .construct = { .name = "Size", .run = size_construct },
 };

@@ -45,7 +45,8 @@ WgValue wg_format_braces (const WgCall *call, GError **error);
 /* Fails with MemoryError if no string may be that long. */
 gboolean wg_str_check_size (double bytes, GError **error);
 gboolean wg_str_is_space (gunichar character);
-extern const WgFunction wg_str_search_methods[], wg_str_change_methods[];
+extern const WgFunction wg_str_search_methods[];
+extern const WgFunction wg_str_change_methods[];
 
 /* Appends a container's items as repr() shows them, or "..." if it is inside itself. */
 gboolean wg_container_repr_items (WgValue self, GString *out,
@@ -81,7 +82,8 @@ extern const WgFunction wg_dict_methods[];
 typedef struct
 {
   WgObject object;
-  WgValue source, extra;
+  WgValue source;
+  WgValue extra;
   WgSpan span;
 } WgIterator;
 
@@ -91,7 +93,11 @@ void wg_iterator_visit (void *object, WgVisit visit, void *user_data);
 /* Takes @source, and refers to @extra. Fails at once if @source is WG_NO_VALUE. */
 WgValue wg_iterator_new (const WgType *type, WgValue source, WgValue extra, WgSpan span);
 
-extern const WgType wg_enumerate_type, wg_zip_type, wg_map_type, wg_filter_type, wg_reversed_type;
+extern const WgType wg_enumerate_type;
+extern const WgType wg_zip_type;
+extern const WgType wg_map_type;
+extern const WgType wg_filter_type;
+extern const WgType wg_reversed_type;
 
 /* `in`, by looking at every item. */
 WgValue wg_iterable_contains (WgValue iterable, WgValue item, GError **error);
