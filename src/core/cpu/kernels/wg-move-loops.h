@@ -100,6 +100,8 @@ copy_reversed (char *restrict to, const char *restrict from, int size, int64_t c
 
   for (; count - done >= step; done += step)
     {
+      /* The next row usually follows this one, and the processor cannot foresee the jump to it. */
+      prefetch_bytes (from + done * size, STEP_BYTES);
       prefetch_bytes (to + done * size + STORES_AHEAD, STEP_BYTES);
       PRAGMA (GCC unroll 4)
       for (int i = 0; i < step; i++)
