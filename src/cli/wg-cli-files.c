@@ -19,8 +19,8 @@ wg_cli_files_open (const WgCliFiles *self, const char *path, const char *output,
     return wg_fail_null (error, WG_ERROR_USAGE, _ ("--offset is for raw dumps, and needs --raw."));
 
   WgProgress bar = wg_cli_files_progress (path);
-  g_autoptr (WgFile) file =
-      wg_file_open (path, &(WgFileOptions){ self->raw, self->offset, &bar }, error);
+  g_autoptr (WgFile) file = wg_file_open (
+      path, &(WgFileOptions){ .raw = self->raw, .offset = self->offset, .progress = &bar }, error);
 
   wg_cli_progress_clear ();
   if (file == NULL || !wg_check_not_part_of (output, file, error))
@@ -127,5 +127,5 @@ draw_progress (double fraction, void *label)
 WgProgress
 wg_cli_files_progress (const char *label)
 {
-  return (WgProgress){ draw_progress, (void *) label };
+  return (WgProgress){ .report = draw_progress, .user_data = (void *) label };
 }

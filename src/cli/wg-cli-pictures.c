@@ -19,11 +19,11 @@ wg_cli_fill_heatmap (WgHeatmap *heatmap, WgSource *source, const WgScaleChoice *
 {
   WgProjection projection = wg_heatmap_project (heatmap, width, height);
   WgProgress progress = wg_cli_files_progress (_ ("Reading"));
-  WgGridRequest request = { heatmap->view,
-                            wg_projection_get_visible (&projection),
-                            (int) projection.plot.width,
-                            (int) projection.plot.height,
-                            heatmap->reduction,
+  WgGridRequest request = { .view = heatmap->view,
+                            .area = wg_projection_get_visible (&projection),
+                            .columns = (int) projection.plot.width,
+                            .rows = (int) projection.plot.height,
+                            .reduction = heatmap->reduction,
                             .labels = !heatmap->bare
                                       && wg_projection_has_room_for_numbers (&projection) };
 
@@ -49,7 +49,8 @@ static gboolean
 fill_row (WgHeatmapRow *row, WgSource *const *sources, gboolean mismatches, GError **error)
 {
 
-  double width, height;
+  double width;
+  double height;
 
   wg_heatmap_row_get_page (row, DIFF_WIDTH, DIFF_HEIGHT, &width, &height);
   for (int i = 0; i < row->count; i++)
@@ -78,9 +79,12 @@ wg_cli_save_diff_picture (const WgFile *file, const WgFile *reference, const WgD
   WgHeatmapRow row = { .count = diff->status == WG_DIFF_SHAPE ? 2 : 3,
                        .title = diff->name,
                        .caption = diff->summary };
-  WgPicture picture = { DIFF_WIDTH, DIFF_HEIGHT, .draw = wg_heatmap_row_draw, .user_data = &row };
+  WgPicture picture = {
+    .width = DIFF_WIDTH, .height = DIFF_HEIGHT, .draw = wg_heatmap_row_draw, .user_data = &row
+  };
   g_autoptr (WgSource) errors = NULL;
-  WgSource *a, *b;
+  WgSource *a;
+  WgSource *b;
   gboolean saved;
 
   if ((a = find_source (file, diff->name, error)) == NULL

@@ -93,7 +93,7 @@ wg_cli_save_chart (GPtrArray *runs, const WgCliChart *options, const char *path,
     return FALSE;
 
   g_autoptr (WgChart) chart = wg_charting_build (runs, &choice);
-  WgChartPlot plot = { chart, wg_theme_get (options->dark, FALSE) };
+  WgChartPlot plot = { .chart = chart, .theme = wg_theme_get (options->dark, FALSE) };
   WgPicture picture = { .draw = wg_chart_plot_draw, .user_data = &plot };
 
   if (chart->panels->len == 0 && options->workload != NULL)

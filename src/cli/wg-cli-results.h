@@ -17,7 +17,11 @@ gboolean wg_cli_check_not_a_run (const char *output, GPtrArray *runs, GError **e
 /* The options of a picture, as typed. */
 typedef struct
 {
-  char *mode, *baseline, *workload, *title, *size;
+  char *mode;
+  char *baseline;
+  char *workload;
+  char *title;
+  char *size;
   gboolean dark;
 } WgCliChart;
 

@@ -14,7 +14,8 @@
 
 typedef struct
 {
-  guint matching, different;
+  guint matching;
+  guint different;
   guint failing; /* those that differ, and those that could not be read and are not text */
   guint retyped; /* pairs whose types differ */
   const WgDiff *first_retyped;
@@ -248,11 +249,12 @@ run_diff (int argc, char **argv)
 }
 
 const WgCommand wg_command_diff = {
-  "diff",
-  "FILE REFERENCE",
-  N_ ("Compare tensors with their references, and say where they differ"),
-  "warpglass-cli diff out.npy expected.npy\n"
-  "warpglass-cli diff out.bin expected.npy --raw float32:1024x768 --atol 1e-3 -o error.png\n"
-  "warpglass-cli diff step-2000.pt step-1000.pt --json",
-  run_diff,
+  .name = "diff",
+  .arguments = "FILE REFERENCE",
+  .summary = N_ ("Compare tensors with their references, and say where they differ"),
+  .examples =
+      "warpglass-cli diff out.npy expected.npy\n"
+      "warpglass-cli diff out.bin expected.npy --raw float32:1024x768 --atol 1e-3 -o error.png\n"
+      "warpglass-cli diff step-2000.pt step-1000.pt --json",
+  .run = run_diff,
 };

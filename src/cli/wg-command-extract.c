@@ -36,10 +36,10 @@ run_extract (int argc, char **argv)
 }
 
 const WgCommand wg_command_extract = {
-  "extract",
-  "FILE -o OUT",
-  N_ ("Save a tensor, or a slice of one, as .npy or CSV"),
-  "warpglass-cli extract model.gguf --tensor output.weight -o weight.npy\n"
-  "warpglass-cli extract scores.npy --slice '3, :, 10:20' -o part.csv",
-  run_extract,
+  .name = "extract",
+  .arguments = "FILE -o OUT",
+  .summary = N_ ("Save a tensor, or a slice of one, as .npy or CSV"),
+  .examples = "warpglass-cli extract model.gguf --tensor output.weight -o weight.npy\n"
+              "warpglass-cli extract scores.npy --slice '3, :, 10:20' -o part.csv",
+  .run = run_extract,
 };

@@ -14,8 +14,17 @@
 typedef struct
 {
   WgCliFiles files;
-  char *output, *slice, *size, *axes, *reduce, *colormap, *range, *tiles;
-  gboolean bare, logarithmic, dark;
+  char *output;
+  char *slice;
+  char *size;
+  char *axes;
+  char *reduce;
+  char *colormap;
+  char *range;
+  char *tiles;
+  gboolean bare;
+  gboolean logarithmic;
+  gboolean dark;
 } Options;
 
 static void
@@ -34,7 +43,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
 static gboolean
 parse_range (const char *text, WgScaleChoice *choice, GError **error)
 {
-  char *colon, *end = NULL;
+  char *colon;
+  char *end = NULL;
 
   if (text == NULL || g_str_equal (text, "full"))
     return TRUE;
@@ -111,7 +121,8 @@ parse_axes (const char *text, WgView *view, GError **error)
 static gboolean
 make_view (const Options *options, const WgSource *source, WgView *view, GError **error)
 {
-  int kept[WG_MAX_RANK], n_kept = 0;
+  int kept[WG_MAX_RANK];
+  int n_kept = 0;
   WgSlice slice;
 
   if (!wg_slice_parse (options->slice, source->ndim, source->shape, &slice, error))
@@ -144,13 +155,15 @@ save_heatmap (const Options *options, const char *path, GError **error)
 {
   WgHeatmapRow row = { .count = 1 };
   WgHeatmap *heatmap = &row.heatmaps[0];
-  WgPicture picture = { DEFAULT_WIDTH, DEFAULT_HEIGHT, .draw = wg_heatmap_row_draw,
-                        .user_data = &row };
+  WgPicture picture = {
+    .width = DEFAULT_WIDTH, .height = DEFAULT_HEIGHT, .draw = wg_heatmap_row_draw, .user_data = &row
+  };
   WgScaleChoice choice = { 0 };
   g_autoptr (WgFile) file = NULL;
   g_autofree char *caption = NULL;
   const WgEntry *entry;
-  double width, height;
+  double width;
+  double height;
   gboolean saved;
 
   if (!parse_page (options, &picture, error) || !parse_look (options, heatmap, &choice, error)

@@ -95,11 +95,11 @@ run_info (int argc, char **argv)
 }
 
 const WgCommand wg_command_info = {
-  "info",
-  "FILE",
-  N_ ("List a file's tensors and metadata, from its headers alone"),
-  "warpglass-cli info model.safetensors\n"
-  "warpglass-cli info checkpoint-folder --json\n"
-  "warpglass-cli info dump.bin --raw float32:1024x768",
-  run_info,
+  .name = "info",
+  .arguments = "FILE",
+  .summary = N_ ("List a file's tensors and metadata, from its headers alone"),
+  .examples = "warpglass-cli info model.safetensors\n"
+              "warpglass-cli info checkpoint-folder --json\n"
+              "warpglass-cli info dump.bin --raw float32:1024x768",
+  .run = run_info,
 };

@@ -42,7 +42,7 @@ collect (const WgCheck *check, void *user_data)
 static json_t *
 test_device (WgDevice *device, const WgSelftestOptions *options)
 {
-  Collector collector = { device, json_array () };
+  Collector collector = { .device = device, .checks = json_array () };
   gboolean passed = wg_selftest_run (device, options, collect, &collector);
   WgIdentity identity;
   gboolean named = device->backend->identify (device->index, &identity, NULL);
@@ -101,7 +101,8 @@ print_families (const json_t *checks)
 static void
 print_report (const json_t *report)
 {
-  const json_t *checks = json_object_get (report, "checks"), *check;
+  const json_t *checks = json_object_get (report, "checks");
+  const json_t *check;
   g_autofree char *name = wg_text_printable (wg_json_get_text (report, "name", ""));
   Tally sum = tally (checks, NULL);
   size_t i;
@@ -209,7 +210,9 @@ run (int argc, char **argv)
   devices = choose_devices (device, &error);
   if (devices == NULL)
     return wg_cli_fail (error);
-  return test_devices (devices, &(WgSelftestOptions){ family, (uint32_t) seed, rounds }, as_json);
+  return test_devices (
+      devices, &(WgSelftestOptions){ .family = family, .seed = (uint32_t) seed, .rounds = rounds },
+      as_json);
 }
 
 const WgCommand wg_command_selftest = {

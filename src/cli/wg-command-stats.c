@@ -97,8 +97,9 @@ print_table (const Report *report)
     {
       const WgEntry *entry = report->entries->pdata[i];
       const WgStats *stats = &report->stats[i];
-      char *name = g_strdup (entry->name), *dtype = g_strdup (entry->dtype),
-           *shape = wg_format_integers (entry->shape, entry->ndim);
+      char *name = g_strdup (entry->name);
+      char *dtype = g_strdup (entry->dtype);
+      char *shape = wg_format_integers (entry->shape, entry->ndim);
 
       if (report->reasons->pdata[i] != NULL)
         wg_cli_table_take (
@@ -276,7 +277,8 @@ static WgExit
 run_stats (int argc, char **argv)
 {
   g_auto (WgCliFiles) files = { 0 };
-  gboolean json = FALSE, check = FALSE;
+  gboolean json = FALSE;
+  gboolean check = FALSE;
   const GOptionEntry options[] = {
     WG_CLI_FILE_OPTIONS (&files),
     { "check", 0, 0, G_OPTION_ARG_NONE, &check,
@@ -293,7 +295,9 @@ run_stats (int argc, char **argv)
 
   g_autoptr (GPtrArray) entries = g_ptr_array_new ();
   g_autoptr (GPtrArray) reasons = g_ptr_array_new_with_free_func (g_free);
-  Report report = { chosen.file, entries, chosen.entries->len, .reasons = reasons };
+  Report report = {
+    .file = chosen.file, .entries = entries, .n_chosen = chosen.entries->len, .reasons = reasons
+  };
 
   g_ptr_array_extend (entries, chosen.entries, NULL, NULL);
   if (files.tensors == NULL)
@@ -308,11 +312,12 @@ run_stats (int argc, char **argv)
 }
 
 const WgCommand wg_command_stats = {
-  "stats",
-  "FILE",
-  N_ ("Count NaNs, infinities and zeros, and give each tensor's range, mean and deviation"),
-  "warpglass-cli stats model.safetensors\n"
-  "warpglass-cli stats checkpoint.pt --check\n"
-  "warpglass-cli stats model.gguf --tensor output.weight --json",
-  run_stats,
+  .name = "stats",
+  .arguments = "FILE",
+  .summary =
+      N_ ("Count NaNs, infinities and zeros, and give each tensor's range, mean and deviation"),
+  .examples = "warpglass-cli stats model.safetensors\n"
+              "warpglass-cli stats checkpoint.pt --check\n"
+              "warpglass-cli stats model.gguf --tensor output.weight --json",
+  .run = run_stats,
 };

@@ -51,7 +51,8 @@ pretend_glibc (const char *version)
 static void
 test_runs (gconstpointer glibc)
 {
-  const char *launcher = get_launcher (), *picture = wg_test_scratch_path ("table.pdf");
+  const char *launcher = get_launcher ();
+  const char *picture = wg_test_scratch_path ("table.pdf");
   const char *table = wg_test_write ("table.csv", "1,2\n3,4\n", -1);
   g_autofree char *path = pretend_glibc (glibc);
   g_autoptr (WgTestRun) run = NULL;

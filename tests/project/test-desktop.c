@@ -66,7 +66,8 @@ has_desktop_files (void)
 static void
 test_validators (void)
 {
-  g_autoptr (WgTestRun) desktop = NULL, metainfo = NULL;
+  g_autoptr (WgTestRun) desktop = NULL;
+  g_autoptr (WgTestRun) metainfo = NULL;
 
   if (!has_desktop_files ())
     return;

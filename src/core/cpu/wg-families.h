@@ -97,8 +97,9 @@ wg_find_densest (const WgOperand *operand, const int64_t *shape, int end, int sk
 static inline WgPanel
 wg_panel_of (const WgMatrix *matrix, int64_t batch, int64_t row, int64_t column)
 {
-  WgPanel whole = { (char *) matrix->data + batch * matrix->batch_stride, matrix->row_stride,
-                    matrix->column_stride };
+  WgPanel whole = { .data = (char *) matrix->data + batch * matrix->batch_stride,
+                    .row_stride = matrix->row_stride,
+                    .column_stride = matrix->column_stride };
 
   return wg_panel_at (&whole, row, column);
 }

@@ -96,16 +96,22 @@ prepare_operand (Operand *operand, const WgMatrix *matrix, int64_t batch, int64_
                  int64_t columns, int size, GError **error)
 {
   WgPanel from = wg_panel_of (matrix, batch, 0, 0);
-  WgPanel to = { NULL, columns * size, size };
+  WgPanel to = { .data = NULL, .row_stride = columns * size, .column_stride = size };
 
   if (is_row_major (from.row_stride, from.column_stride, columns, size))
-    *operand = (Operand){ from.data, NOT_TRANSPOSED, (int) (from.row_stride / size) };
+    *operand = (Operand){ .data = from.data,
+                          .transpose = NOT_TRANSPOSED,
+                          .leading = (int) (from.row_stride / size) };
   else if (is_row_major (from.column_stride, from.row_stride, rows, size))
-    *operand = (Operand){ from.data, TRANSPOSED, (int) (from.column_stride / size) };
+    *operand = (Operand){ .data = from.data,
+                          .transpose = TRANSPOSED,
+                          .leading = (int) (from.column_stride / size) };
   else if ((to.data = wg_cpu_allocate (0, rows * columns * size, error)) != NULL)
     {
       wg_kernels_get ()->move (&to, &from, size, rows, columns);
-      *operand = (Operand){ to.data, NOT_TRANSPOSED, (int) columns, to.data };
+      *operand = (Operand){
+        .data = to.data, .transpose = NOT_TRANSPOSED, .leading = (int) columns, .copy = to.data
+      };
     }
   return operand->data != NULL;
 }
@@ -113,9 +119,13 @@ prepare_operand (Operand *operand, const WgMatrix *matrix, int64_t batch, int64_
 static gboolean
 multiply (const WgGemmPlan *plan, int64_t batch, GError **error)
 {
-  int m = (int) plan->m, n = (int) plan->n, k = (int) plan->k, size = wg_dtype_size (plan->dtype);
+  int m = (int) plan->m;
+  int n = (int) plan->n;
+  int k = (int) plan->k;
+  int size = wg_dtype_size (plan->dtype);
   void *c = (char *) plan->c.data + batch * m * n * size;
-  Operand a = { 0 }, b = { 0 };
+  Operand a = { 0 };
+  Operand b = { 0 };
   gboolean ready = prepare_operand (&a, &plan->a, batch, m, k, size, error)
                    && prepare_operand (&b, &plan->b, batch, k, n, size, error);
 

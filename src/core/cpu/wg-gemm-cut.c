@@ -102,7 +102,7 @@ void
 wg_gemm_cut_init (WgGemmCut *self, const WgGemmPlan *plan, const WgTypedKernels *typed,
                   const WgProductKernels *product)
 {
-  Problem problem = { plan, typed, product };
+  Problem problem = { .plan = plan, .typed = typed, .product = product };
 
   problem.vectors = (double) (plan->batch * plan->m) * (double) wg_div_up (plan->n, product->lanes);
 

@@ -16,16 +16,23 @@
 
 typedef struct
 {
-  int64_t slab_terms, pass_terms;
-  int64_t block_rows, block_columns;
-  int64_t blocks_down, blocks_across;
-  int64_t n_tasks, tasks_per_chunk; /* a task is one block in one pass */
+  int64_t slab_terms;
+  int64_t pass_terms;
+  int64_t block_rows;
+  int64_t block_columns;
+  int64_t blocks_down;
+  int64_t blocks_across;
+  int64_t n_tasks;
+  int64_t tasks_per_chunk; /* a task is one block in one pass */
 } WgGemmCut;
 
 typedef struct
 {
-  int64_t batch, row, column;
-  int64_t rows, columns;
+  int64_t batch;
+  int64_t row;
+  int64_t column;
+  int64_t rows;
+  int64_t columns;
 } WgGemmPlace;
 
 void wg_gemm_cut_init (WgGemmCut *self, const WgGemmPlan *plan, const WgTypedKernels *typed,

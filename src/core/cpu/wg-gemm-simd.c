@@ -39,7 +39,8 @@ stripe_width (const WgGemmPlan *plan)
 typedef struct
 {
   const WgGemmPlan *plan;
-  int64_t width, per_matrix;
+  int64_t width;
+  int64_t per_matrix;
 } Stripes;
 
 static void
@@ -48,7 +49,8 @@ multiply_stripe_by_vector (int64_t chunk, int thread, void *user_data)
   const Stripes *stripes = user_data;
   const WgGemmPlan *plan = stripes->plan;
   const WgTypedKernels *typed = kernels_for (plan);
-  int64_t batch = chunk / stripes->per_matrix, first = chunk % stripes->per_matrix * stripes->width;
+  int64_t batch = chunk / stripes->per_matrix;
+  int64_t first = chunk % stripes->per_matrix * stripes->width;
 
   typed->weigh_rows ((char *) plan->c.data + (batch * plan->m + first) * typed->size,
                      wg_panel_of (&plan->b, batch, 0, 0).data, plan->b.row_stride,
@@ -69,7 +71,7 @@ try_in_place (const WgGemmPlan *plan)
                      multiply_rows_by_vector, (void *) plan);
   else if (plan->a.row_stride == typed->size)
     {
-      Stripes stripes = { plan, stripe_width (plan) };
+      Stripes stripes = { .plan = plan, .width = stripe_width (plan) };
 
       stripes.per_matrix = wg_div_up (plan->m, stripes.width);
       wg_parallel_for (plan->batch * stripes.per_matrix, multiply_stripe_by_vector, &stripes);
@@ -87,17 +89,22 @@ transpose_plan (const WgGemmPlan *plan)
 
   transposed.m = plan->n;
   transposed.n = plan->m;
-  transposed.a =
-      (WgMatrix){ plan->b.data, plan->b.batch_stride, plan->b.column_stride, plan->b.row_stride };
-  transposed.b =
-      (WgMatrix){ plan->a.data, plan->a.batch_stride, plan->a.column_stride, plan->a.row_stride };
+  transposed.a = (WgMatrix){ .data = plan->b.data,
+                             .batch_stride = plan->b.batch_stride,
+                             .row_stride = plan->b.column_stride,
+                             .column_stride = plan->b.row_stride };
+  transposed.b = (WgMatrix){ .data = plan->a.data,
+                             .batch_stride = plan->a.batch_stride,
+                             .row_stride = plan->a.column_stride,
+                             .column_stride = plan->a.row_stride };
   return transposed;
 }
 
 gboolean
 wg_cpu_gemm_simd (const WgGemmPlan *plan, GError **error)
 {
-  WgGemmPlan tall, wide;
+  WgGemmPlan tall;
+  WgGemmPlan wide;
 
   if (plan->m > 1 && plan->n > 1)
     return wg_cpu_gemm_tiles (plan, error);

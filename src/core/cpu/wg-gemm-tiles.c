@@ -26,10 +26,13 @@ typedef struct
   const WgTypedKernels *typed;
   const WgProductKernels *product;
   WgGemmCut cut;
-  gboolean converts, packs_a, packs_b;
+  gboolean converts;
+  gboolean packs_a;
+  gboolean packs_b;
 
   /* A pass runs every task over these terms. No two passes in the process have the same number. */
-  int64_t first_term, end_term;
+  int64_t first_term;
+  int64_t end_term;
   uint64_t pass;
 
   atomic_bool out_of_memory;
@@ -38,8 +41,11 @@ typedef struct
 
 typedef struct
 {
-  WgPanel a, b, c;
-  int64_t rows, columns;
+  WgPanel a;
+  WgPanel b;
+  WgPanel c;
+  int64_t rows;
+  int64_t columns;
   int64_t block_of_b;
 } Task;
 
@@ -47,7 +53,8 @@ typedef struct
 static _Thread_local struct
 {
   uint64_t pass;
-  int64_t block_of_b, first_term;
+  int64_t block_of_b;
+  int64_t first_term;
 } packed;
 
 static Task
@@ -55,7 +62,10 @@ find_task (const Job *job, int64_t index)
 {
   const WgGemmPlan *plan = job->plan;
   int size = wg_dtype_size (plan->dtype);
-  WgMatrix c = { plan->c.data, plan->m * plan->n * size, plan->n * size, size };
+  WgMatrix c = { .data = plan->c.data,
+                 .batch_stride = plan->m * plan->n * size,
+                 .row_stride = plan->n * size,
+                 .column_stride = size };
   WgGemmPlace place = wg_gemm_cut_locate (&job->cut, plan, index);
 
   return (Task){
@@ -139,8 +149,9 @@ static void
 run_task (Job *job, const Task *task, char *scratch)
 {
   int64_t depth = job->cut.slab_terms;
-  WgPanel wide = { scratch + WG_GEMM_MOST_B_BYTES + WG_GEMM_MOST_A_BYTES,
-                   task->columns * job->typed->size, job->typed->size };
+  WgPanel wide = { .data = scratch + WG_GEMM_MOST_B_BYTES + WG_GEMM_MOST_A_BYTES,
+                   .row_stride = task->columns * job->typed->size,
+                   .column_stride = job->typed->size };
 
   for (int64_t first = job->first_term; first < job->end_term; first += depth)
     multiply_slab (job, task, job->converts ? &wide : &task->c, first,

@@ -25,16 +25,20 @@ typedef struct
   int64_t length;
 
   /* For GATHER_POSITIONS. */
-  int64_t position_stride, n_positions;
+  int64_t position_stride;
+  int64_t n_positions;
   atomic_bool out_of_bounds;
 } Job;
 
 /* Part of the last dimension. */
 typedef struct
 {
-  char *values, *target;
+  char *values;
+  char *target;
   const char *offsets;
-  int64_t values_stride, target_stride, offsets_stride;
+  int64_t values_stride;
+  int64_t target_stride;
+  int64_t offsets_stride;
   int64_t n;
 } Run;
 
@@ -174,7 +178,8 @@ run_chunk (int64_t chunk, int thread, void *user_data)
 
   for (; position < end; position += run.n)
     {
-      int64_t row = position / job->length, first = position % job->length;
+      int64_t row = position / job->length;
+      int64_t first = position % job->length;
 
       run.n = MIN (job->length - first, end - position);
       run.values = wg_walk_locate (&job->rows, &plan->values, row) + first * run.values_stride;

@@ -25,11 +25,16 @@ typedef struct
  * type. B is a run of panels, each one tile wide, whose rows are whole vectors. */
 typedef struct
 {
-  const char *a, *b;
+  const char *a;
+  const char *b;
   char *c;
-  int64_t a_stride, b_stride, c_stride; /* from row to row, in bytes */
+  int64_t a_stride;
+  int64_t b_stride;
+  int64_t c_stride; /* from row to row, in bytes */
   int64_t panel_stride;
-  int64_t rows, columns, depth;
+  int64_t rows;
+  int64_t columns;
+  int64_t depth;
   bool accumulate;
 } WgProductBlock;
 
@@ -38,7 +43,9 @@ typedef struct
 {
   const char *row;
   int64_t done; /* the bytes of that row */
-  int64_t rows_left, row_stride, row_bytes;
+  int64_t rows_left;
+  int64_t row_stride;
+  int64_t row_bytes;
   int64_t lines_per_tile;
 } WgPrefetch;
 
@@ -46,7 +53,8 @@ typedef struct
 typedef struct
 {
   int terms_per_element;
-  int lanes, tile_columns;
+  int lanes;
+  int tile_columns;
 
   /* These give false if there is a value that multiply_block() would get wrong. */
   bool (*pack_a) (void *packed, int64_t pitch, const WgPanel *a, WgDtype dtype, int64_t rows,
@@ -70,7 +78,8 @@ typedef void (*WgFoldLoop) (WgReduceOp op, WgPartial *into, const char *data, in
 /* One partial for each row, or each column. @position counts the terms that came before. */
 typedef struct
 {
-  WgFoldLoop rows, columns;
+  WgFoldLoop rows;
+  WgFoldLoop columns;
 } WgFolds;
 
 /* The loops of one compute type. A void * points to consecutive elements of that type, and a pitch
@@ -87,7 +96,8 @@ typedef struct
   const WgMapLoop *map; /* by WgMapOp */
   WgMapLoop cube;
 
-  WgFolds folds, sums_of_squares;
+  WgFolds folds;
+  WgFolds sums_of_squares;
 
   /* @out may be @row. */
   void (*scan) (WgScanOp op, void *out, const void *row, int64_t n);
@@ -137,7 +147,9 @@ typedef struct
   void (*generate) (const WgGeneratePlan *plan, int64_t first, int64_t count);
 } WgKernels;
 
-extern const WgKernels wg_kernels_portable, wg_kernels_avx2, wg_kernels_avx512_bf16;
+extern const WgKernels wg_kernels_portable;
+extern const WgKernels wg_kernels_avx2;
+extern const WgKernels wg_kernels_avx512_bf16;
 
 /* Those that this processor can run, widest first, ending with NULL. */
 const WgKernels *const *wg_kernels_list (void);
@@ -158,6 +170,7 @@ wg_kernels_get_product (const WgKernels *self, WgDtype dtype)
 WG_INLINE WgPanel
 wg_panel_at (const WgPanel *self, int64_t row, int64_t column)
 {
-  return (WgPanel){ self->data + row * self->row_stride + column * self->column_stride,
-                    self->row_stride, self->column_stride };
+  return (WgPanel){ .data = self->data + row * self->row_stride + column * self->column_stride,
+                    .row_stride = self->row_stride,
+                    .column_stride = self->column_stride };
 }

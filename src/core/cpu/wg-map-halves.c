@@ -39,7 +39,7 @@ wg_cpu_try_half_map (const WgMapPlan *plan, const WgKernels *kernels)
 {
   WgDtype dtype = plan->out.dtype;
   const WgOperand *second = &plan->inputs[1];
-  Job job = { plan, kernels->halves[dtype][plan->op] };
+  Job job = { .plan = plan, .loop = kernels->halves[dtype][plan->op] };
 
   if (job.loop == NULL || plan->compute != WG_COMPUTE_F32 || plan->ndim != 1
       || !is_dense (&plan->out, dtype) || !is_dense (&plan->inputs[0], dtype))

@@ -32,8 +32,10 @@ run_chunk (int64_t chunk, int thread, void *user_data)
         int64_t value;
 
         wg_store_i64 (&value, job->dtype, plan->inputs[i].immediate.i);
-        job->kernels->move (&(WgPanel){ immediates[i], 0, size },
-                            &(WgPanel){ (char *) &value, 0, 0 }, size, 1, piece);
+        job->kernels->move (
+            &(WgPanel){ .data = immediates[i], .row_stride = 0, .column_stride = size },
+            &(WgPanel){ .data = (char *) &value, .row_stride = 0, .column_stride = 0 }, size, 1,
+            piece);
       }
 
   for (; first < end; first += piece)
@@ -70,7 +72,7 @@ wg_cpu_try_narrow_map (const WgMapPlan *plan, const WgKernels *kernels)
 #undef WG_MAP_OP
   };
   const WgOperand *tensor = &plan->inputs[plan->inputs[0].data != NULL ? 0 : plan->n_inputs - 1];
-  Job job = { plan, kernels };
+  Job job = { .plan = plan, .kernels = kernels };
 
   if (plan->compute != WG_COMPUTE_I64 || plan->ndim != 1 || tensor->data == NULL)
     return FALSE;

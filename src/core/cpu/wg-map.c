@@ -32,17 +32,26 @@ typedef struct
   gboolean transposes;  /* an input is densest along the rows' dimension */
   gboolean streams;     /* the output would only push everything else out of the caches */
   int size;             /* of an element in a buffer */
-  int row_dim, column_dim;
+  int row_dim;
+  int column_dim;
   WgWalk outer;
-  int64_t rows, columns;
-  int64_t tile_rows, tile_columns;
-  int64_t tiles_down, tiles_across, n_tiles, tiles_per_chunk;
+  int64_t rows;
+  int64_t columns;
+  int64_t tile_rows;
+  int64_t tile_columns;
+  int64_t tiles_down;
+  int64_t tiles_across;
+  int64_t n_tiles;
+  int64_t tiles_per_chunk;
 } Job;
 
 typedef struct
 {
-  int64_t outer, row, column;
-  int64_t rows, columns;
+  int64_t outer;
+  int64_t row;
+  int64_t column;
+  int64_t rows;
+  int64_t columns;
 } Tile;
 
 static inline void
@@ -73,8 +82,9 @@ find_tile (const Job *job, int64_t index)
 static inline WgPanel
 locate (const Job *job, const WgOperand *operand, const Tile *tile)
 {
-  WgPanel whole = { wg_walk_locate (&job->outer, operand, tile->outer),
-                    wg_stride_of (operand, job->row_dim), wg_stride_of (operand, job->column_dim) };
+  WgPanel whole = { .data = wg_walk_locate (&job->outer, operand, tile->outer),
+                    .row_stride = wg_stride_of (operand, job->row_dim),
+                    .column_stride = wg_stride_of (operand, job->column_dim) };
 
   return wg_panel_at (&whole, tile->row, tile->column);
 }
@@ -82,7 +92,9 @@ locate (const Job *job, const WgOperand *operand, const Tile *tile)
 static inline WgPanel
 in_buffer (const Job *job, Buffer *buffer, const Tile *tile)
 {
-  return (WgPanel){ buffer->bytes, tile->columns * job->size, job->size };
+  return (WgPanel){ .data = buffer->bytes,
+                    .row_stride = tile->columns * job->size,
+                    .column_stride = job->size };
 }
 
 static inline gboolean
@@ -106,7 +118,7 @@ move_tile (const Job *job, const Tile *tile, Buffer *buffer)
 {
   const WgMapPlan *plan = job->plan;
   WgPanel out = locate (job, &plan->out, tile);
-  WgPanel in = { buffer->bytes, 0, 0 };
+  WgPanel in = { .data = buffer->bytes, .row_stride = 0, .column_stride = 0 };
 
   if (plan->inputs[0].data != NULL)
     in = locate (job, &plan->inputs[0], tile);
@@ -181,7 +193,8 @@ static void
 cast_tile (const Job *job, const Tile *tile, Buffer *buffer)
 {
   const WgMapPlan *plan = job->plan;
-  WgPanel out = locate (job, &plan->out, tile), in = locate (job, &plan->inputs[0], tile);
+  WgPanel out = locate (job, &plan->out, tile);
+  WgPanel in = locate (job, &plan->inputs[0], tile);
 
   if (is_usable_in_place (job, &out, plan->out.dtype, tile))
     job->typed->load (out.data, 0, &in, plan->inputs[0].dtype, 1, tile->columns);
@@ -197,7 +210,8 @@ spread_immediates (const Job *job, Buffer *buffers)
     if (job->plan->inputs[i].data == NULL)
       {
         WgImmediate value;
-        WgPanel from = { (char *) &value, 0, 0 }, to = { buffers[i].bytes, 0, job->size };
+        WgPanel from = { .data = (char *) &value, .row_stride = 0, .column_stride = 0 };
+        WgPanel to = { .data = buffers[i].bytes, .row_stride = 0, .column_stride = job->size };
 
         store_immediate (&value, job->typed->dtype, job->plan->compute,
                          job->plan->inputs[i].immediate);

@@ -15,7 +15,8 @@
 #define CHECK_INTERVAL (16 << 20)
 
 static pthread_key_t scratch_key;
-static _Atomic int64_t level2_cache, last_cache;
+static _Atomic int64_t level2_cache;
+static _Atomic int64_t last_cache;
 
 static void *
 allocate_aligned (int64_t bytes)
@@ -53,7 +54,8 @@ void *
 wg_cpu_allocate (int device, int64_t bytes, GError **error)
 {
   static _Atomic int64_t unchecked;
-  int64_t available = INT64_MAX, total;
+  int64_t available = INT64_MAX;
+  int64_t total;
   void *data = NULL;
 
   if (bytes >= CHECK_INTERVAL || atomic_fetch_add (&unchecked, bytes) >= CHECK_INTERVAL)

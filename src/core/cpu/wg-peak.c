@@ -28,13 +28,15 @@ spin (int64_t chunk, int thread, void *user_data)
 double
 wg_cpu_measure_peak (WgDtype dtype, double seconds)
 {
-  double deadline = wg_system_seconds () + seconds, best = 0, end;
+  double deadline = wg_system_seconds () + seconds;
+  double best = 0;
+  double end;
 
   g_return_val_if_fail (wg_dtype_is_float (dtype), 0);
 
   do
     {
-      Run run = { wg_kernels_get_product (wg_kernels_get (), dtype) };
+      Run run = { .product = wg_kernels_get_product (wg_kernels_get (), dtype) };
       double start = wg_system_seconds ();
 
       wg_parallel_for (wg_parallel_get_threads () * CHUNKS_PER_THREAD, spin, &run);

@@ -29,11 +29,18 @@ typedef struct
   const WgFolds *folds;
   gboolean by_columns;
   gboolean direct; /* the input is read where it lies */
-  int group_dim, run_dim;
-  WgWalk kept, runs;
-  int64_t run_length, length;
-  int64_t group_width, groups_across, n_groups, groups_per_chunk;
-  int64_t part_length, n_parts;
+  int group_dim;
+  int run_dim;
+  WgWalk kept;
+  WgWalk runs;
+  int64_t run_length;
+  int64_t length;
+  int64_t group_width;
+  int64_t groups_across;
+  int64_t n_groups;
+  int64_t groups_per_chunk;
+  int64_t part_length;
+  int64_t n_parts;
   WgPartial *parts;
 } Job;
 
@@ -104,9 +111,11 @@ fold_by_rows (const Job *job, WgPartial *partials, const WgPanel *block, int64_t
   for (int64_t first = 0; first < width; first += most_rows)
     for (int64_t done = 0; done < length; done += step)
       {
-        WgPanel piece = { wg_panel_at (block, done, first).data, block->column_stride,
-                          block->row_stride };
-        int64_t rows = MIN (most_rows, width - first), n = MIN (step, length - done);
+        WgPanel piece = { .data = wg_panel_at (block, done, first).data,
+                          .row_stride = block->column_stride,
+                          .column_stride = block->row_stride };
+        int64_t rows = MIN (most_rows, width - first);
+        int64_t n = MIN (step, length - done);
 
         if (!job->direct)
           job->typed->load (buffer, pitch, &piece, job->plan->input.dtype, rows, n);
@@ -125,9 +134,10 @@ fold_range (const Job *job, const Group *group, WgPartial *partials, int64_t pos
     {
       int64_t within = position % job->run_length;
       int64_t length = MIN (job->run_length - within, end - position);
-      WgPanel run = { wg_walk_locate (&job->runs, input, position / job->run_length)
-                          + group->input_offset,
-                      input->strides[job->run_dim], wg_stride_of (input, job->group_dim) };
+      WgPanel run = { .data = wg_walk_locate (&job->runs, input, position / job->run_length)
+                              + group->input_offset,
+                      .row_stride = input->strides[job->run_dim],
+                      .column_stride = wg_stride_of (input, job->group_dim) };
       WgPanel block = wg_panel_at (&run, within, 0);
 
       (job->by_columns ? fold_by_columns : fold_by_rows) (job, partials, &block, length,
@@ -238,7 +248,9 @@ static void
 choose_layout (Job *job)
 {
   const WgReducePlan *plan = job->plan;
-  int64_t outputs, output_stride, run_stride;
+  int64_t outputs;
+  int64_t output_stride;
+  int64_t run_stride;
 
   job->group_dim = wg_find_densest (&plan->input, plan->shape, plan->n_kept, -1);
   job->run_dim = choose_run_dim (plan);

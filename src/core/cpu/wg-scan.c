@@ -14,16 +14,23 @@ typedef struct
   const WgTypedKernels *typed;
   int row_dim;
   WgWalk outer;
-  int64_t length, rows, band_rows, bands_down, n_bands, bands_per_chunk;
-  gboolean direct_input, direct_out;
+  int64_t length;
+  int64_t rows;
+  int64_t band_rows;
+  int64_t bands_down;
+  int64_t n_bands;
+  int64_t bands_per_chunk;
+  gboolean direct_input;
+  gboolean direct_out;
   atomic_bool out_of_memory;
 } Job;
 
 static WgPanel
 locate_band (const Job *job, const WgOperand *operand, int64_t band)
 {
-  WgPanel whole = { wg_walk_locate (&job->outer, operand, band / job->bands_down),
-                    wg_stride_of (operand, job->row_dim), operand->strides[job->plan->ndim - 1] };
+  WgPanel whole = { .data = wg_walk_locate (&job->outer, operand, band / job->bands_down),
+                    .row_stride = wg_stride_of (operand, job->row_dim),
+                    .column_stride = operand->strides[job->plan->ndim - 1] };
 
   return wg_panel_at (&whole, band % job->bands_down * job->band_rows, 0);
 }
@@ -33,8 +40,11 @@ scan_band (const Job *job, int64_t band, char *buffer)
 {
   const WgScanPlan *plan = job->plan;
   int64_t rows = MIN (job->band_rows, job->rows - band % job->bands_down * job->band_rows);
-  WgPanel input = locate_band (job, &plan->input, band), out = locate_band (job, &plan->out, band);
-  WgPanel staged = { buffer, job->length * job->typed->size, job->typed->size };
+  WgPanel input = locate_band (job, &plan->input, band);
+  WgPanel out = locate_band (job, &plan->out, band);
+  WgPanel staged = { .data = buffer,
+                     .row_stride = job->length * job->typed->size,
+                     .column_stride = job->typed->size };
   const WgPanel *to = job->direct_out ? &out : &staged;
   const WgPanel *from = job->direct_input ? &input : to;
 

@@ -19,7 +19,9 @@ typedef struct
   void *to;
   const void *from;
   int size; /* of an element */
-  int64_t batch, rows, columns;
+  int64_t batch;
+  int64_t rows;
+  int64_t columns;
   gboolean upper;
   int64_t diagonal; /* from -rows to columns */
 } WgTrianglePlan;

@@ -37,7 +37,11 @@ typedef struct
  * or in @base itself if @stride is 0. */
 typedef struct
 {
-  int64_t base, stride, offset, length, count;
+  int64_t base;
+  int64_t stride;
+  int64_t offset;
+  int64_t length;
+  int64_t count;
   int cells;
 } Track;
 
@@ -46,9 +50,11 @@ typedef struct
   Scan *scan;
   gboolean reports;
   int64_t unreported;
-  int64_t part_x, part_y; /* of the part being walked, from the corner of the cells' area */
-  Track track;            /* of the folded line; its count is 0 if there is none */
-  void *lows, *highs;
+  int64_t part_x;
+  int64_t part_y; /* of the part being walked, from the corner of the cells' area */
+  Track track;    /* of the folded line; its count is 0 if there is none */
+  void *lows;
+  void *highs;
   int64_t capacity;
   const void *waiting[WG_FOLDED_LINES]; /* runs on that track that are yet to be folded */
   int n_waiting;
@@ -68,8 +74,18 @@ track_run (Band *band, const WgRun *run)
   if (run->axis == WG_NO_AXIS || wg_view_is_hidden_axis (part, run->axis))
     return (Track){ .base = row * cells->columns + column, .count = run->count };
   if (run->axis == part->column_axis)
-    return (Track){ row * cells->columns, 1, x, cells->area.width, run->count, cells->columns };
-  return (Track){ column, cells->columns, y, cells->area.height, run->count, cells->rows };
+    return (Track){ .base = row * cells->columns,
+                    .stride = 1,
+                    .offset = x,
+                    .length = cells->area.width,
+                    .count = run->count,
+                    .cells = cells->columns };
+  return (Track){ .base = column,
+                  .stride = cells->columns,
+                  .offset = y,
+                  .length = cells->area.height,
+                  .count = run->count,
+                  .cells = cells->rows };
 }
 
 /* Elements @from up to @to of a line fall in @cell. The line is @first, or its extremes are in
@@ -90,9 +106,10 @@ add_carefully (const Scan *scan, int64_t cell, const void *values, const void *u
       else if (isinf (value))
         scan->cells->flags[cell] |= value > 0 ? WG_CELL_POSINF : WG_CELL_NEGINF;
       else if (scan->cells->means)
-        wg_cells_add (scan->cells, cell, (WgTotals){ value * scan->weight, scan->weight });
+        wg_cells_add (scan->cells, cell,
+                      (WgTotals){ .first = value * scan->weight, .second = scan->weight });
       else
-        wg_cells_add (scan->cells, cell, (WgTotals){ value, value });
+        wg_cells_add (scan->cells, cell, (WgTotals){ .first = value, .second = value });
     }
 }
 
@@ -105,7 +122,8 @@ add_sum (const Scan *scan, int64_t cell, const void *values, const void *unused,
   for (int64_t i = from; i < to; i++)
     sum += ((const double *) values)[i] * scan->weight;
   if (isfinite (sum))
-    wg_cells_add (scan->cells, cell, (WgTotals){ sum, (to - from) * scan->weight });
+    wg_cells_add (scan->cells, cell,
+                  (WgTotals){ .first = sum, .second = (to - from) * scan->weight });
   else
     add_carefully (scan, cell, values, NULL, from, to);
 }
@@ -259,12 +277,13 @@ scan_band (int64_t index, int thread, void *user_data)
   Scan *scan = user_data;
   Band band = { .scan = scan, .reports = thread == 0 };
   WgArea area = scan->cells->area;
-  int64_t *start = scan->bands_of_rows ? &area.y : &area.x,
-          *length = scan->bands_of_rows ? &area.height : &area.width;
+  int64_t *start = scan->bands_of_rows ? &area.y : &area.x;
+  int64_t *length = scan->bands_of_rows ? &area.height : &area.width;
   int cells = scan->bands_of_rows ? scan->cells->rows : scan->cells->columns;
   int64_t from = wg_cell_start (index * cells / scan->n_bands, *length, cells);
   int64_t to = wg_cell_start ((index + 1) * cells / scan->n_bands, *length, cells);
-  GError *error = NULL, *none = NULL;
+  GError *error = NULL;
+  GError *none = NULL;
 
   *start += from;
   *length = to - from;
@@ -290,10 +309,10 @@ gboolean
 wg_cells_scan (WgCells *self, WgSource *source, const WgView *view, const WgProgress *progress,
                GError **error)
 {
-  Scan scan = { self,
-                source,
-                view,
-                progress,
+  Scan scan = { .cells = self,
+                .source = source,
+                .view = view,
+                .progress = progress,
                 .folding = wg_element_fits_float (source->element) && !self->means
                                ? &wg_folding_floats
                                : &wg_folding_doubles,

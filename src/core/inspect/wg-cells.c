@@ -35,7 +35,12 @@ wg_cells_new (const WgArea *area, int columns, int rows, gboolean means)
   WgCells *self = g_new (WgCells, 1);
   size_t size = (size_t) columns * rows;
 
-  *self = (WgCells){ *area, columns, rows, means, allocate_totals (size), g_new0 (uint8_t, size) };
+  *self = (WgCells){ .area = *area,
+                     .columns = columns,
+                     .rows = rows,
+                     .means = means,
+                     .totals = allocate_totals (size),
+                     .flags = g_new0 (uint8_t, size) };
   return self;
 }
 
@@ -75,8 +80,8 @@ wg_cells_merge (WgCells *self, const WgCells *finer)
     for (int column = 0; rows[row] >= 0 && column < finer->columns; column++)
       if (columns[column] >= 0)
         {
-          int64_t from = (int64_t) row * finer->columns + column,
-                  to = (int64_t) rows[row] * self->columns + columns[column];
+          int64_t from = (int64_t) row * finer->columns + column;
+          int64_t to = (int64_t) rows[row] * self->columns + columns[column];
 
           if (finer->flags[from] & WG_CELL_FINITE)
             wg_cells_add (self, to, finer->totals[from]);
@@ -89,7 +94,8 @@ get_extremes (const WgCells *self, int64_t cell)
 {
   WgTotals totals = self->totals[cell];
 
-  return self->means ? (WgTotals){ totals.first / totals.second, totals.first / totals.second }
+  return self->means ? (WgTotals){ .first = totals.first / totals.second,
+                                   .second = totals.first / totals.second }
                      : totals;
 }
 
@@ -109,7 +115,8 @@ find_block_range (int64_t block, int thread, void *user_data)
 {
   const Conversion *self = user_data;
   int64_t end = MIN ((block + 1) * BLOCK, wg_grid_get_size (self->grid));
-  double min = INFINITY, max = -INFINITY;
+  double min = INFINITY;
+  double max = -INFINITY;
 
   for (int64_t cell = block * BLOCK; cell < end; cell++)
     if (self->cells->flags[cell] & WG_CELL_FINITE)
@@ -119,13 +126,15 @@ find_block_range (int64_t block, int thread, void *user_data)
         min = MIN (min, extremes.first);
         max = MAX (max, extremes.second);
       }
-  self->ranges[block] = (WgTotals){ min, max };
+  self->ranges[block] = (WgTotals){ .first = min, .second = max };
 }
 
 static void
 choose_encoding (WgGrid *grid, const WgTotals *ranges, int64_t n_blocks)
 {
-  double min = INFINITY, max = -INFINITY, largest;
+  double min = INFINITY;
+  double max = -INFINITY;
+  double largest;
   int exponent;
 
   for (int64_t block = 0; block < n_blocks; block++)
@@ -177,7 +186,8 @@ encode_block (int64_t block, int thread, void *user_data)
   const Conversion *self = user_data;
   const WgCells *cells = self->cells;
   WgGrid *grid = self->grid;
-  int64_t first = block * BLOCK, end = MIN (first + BLOCK, wg_grid_get_size (grid));
+  int64_t first = block * BLOCK;
+  int64_t end = MIN (first + BLOCK, wg_grid_get_size (grid));
 
   memcpy (grid->flags + first, cells->flags + first, end - first);
   for (int64_t cell = first; cell < end; cell++)
@@ -195,7 +205,10 @@ wg_cells_to_grid (const WgCells *self, WgReduction reduction, gboolean is_line)
   WgGrid *grid = wg_grid_new (&self->area, self->columns, self->rows, is_line);
   int64_t n_blocks = wg_div_up (wg_grid_get_size (grid), BLOCK);
   g_autofree WgTotals *ranges = g_new (WgTotals, n_blocks);
-  Conversion conversion = { self, is_line ? WG_REDUCTION_MAX : reduction, grid, ranges };
+  Conversion conversion = { .cells = self,
+                            .reduction = is_line ? WG_REDUCTION_MAX : reduction,
+                            .grid = grid,
+                            .ranges = ranges };
 
   wg_parallel_for (n_blocks, find_block_range, &conversion);
   choose_encoding (grid, ranges, n_blocks);

@@ -9,13 +9,15 @@
  * number, both scaled alike. */
 typedef struct
 {
-  double first, second;
+  double first;
+  double second;
 } WgTotals;
 
 typedef struct
 {
   WgArea area;
-  int columns, rows; /* laid over the area as in a WgGrid */
+  int columns;
+  int rows; /* laid over the area as in a WgGrid */
   gboolean means;
   WgTotals *totals;
   uint8_t *flags;
@@ -34,9 +36,11 @@ wg_cells_add (WgCells *self, int64_t cell, WgTotals added)
   if (!(self->flags[cell] & WG_CELL_FINITE))
     *totals = added;
   else if (self->means)
-    *totals = (WgTotals){ totals->first + added.first, totals->second + added.second };
+    *totals =
+        (WgTotals){ .first = totals->first + added.first, .second = totals->second + added.second };
   else
-    *totals = (WgTotals){ MIN (totals->first, added.first), MAX (totals->second, added.second) };
+    *totals = (WgTotals){ .first = MIN (totals->first, added.first),
+                          .second = MAX (totals->second, added.second) };
   self->flags[cell] |= WG_CELL_FINITE;
 }
 

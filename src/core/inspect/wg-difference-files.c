@@ -57,8 +57,8 @@ is_excused (const Pairing *self, const Couple *numbers)
 static void
 add_couple (Pairing *self, const char *name)
 {
-  Couple couple = { wg_selection_lookup (self->file, name),
-                    wg_selection_lookup (self->reference, name) };
+  Couple couple = { .ours = wg_selection_lookup (self->file, name),
+                    .theirs = wg_selection_lookup (self->reference, name) };
 
   if (self->names != NULL && !g_hash_table_contains (self->names, name))
     return;
@@ -74,7 +74,8 @@ add_couple (Pairing *self, const char *name)
 static void
 pair_entries (Pairing *self)
 {
-  Couple lone = { wg_file_get_lone_entry (self->file), wg_file_get_lone_entry (self->reference) };
+  Couple lone = { .ours = wg_file_get_lone_entry (self->file),
+                  .theirs = wg_file_get_lone_entry (self->reference) };
   const WgEntry *entry;
 
   if (self->names == NULL && lone.ours != NULL && lone.theirs != NULL)
@@ -195,9 +196,9 @@ wg_diff_compute_files (const WgFile *file, const WgFile *reference, const char *
   g_autoptr (GArray) couples = g_array_new (FALSE, FALSE, sizeof (Couple));
   g_autoptr (GHashTable) names =
       patterns != NULL ? g_hash_table_new (g_str_hash, g_str_equal) : NULL;
-  Pairing pairing = { file, reference, names, couples };
+  Pairing pairing = { .file = file, .reference = reference, .names = names, .couples = couples };
 
-  *result = (WgFileDiff){ g_ptr_array_new_with_free_func ((GDestroyNotify) wg_diff_free) };
+  *result = (WgFileDiff){ .diffs = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_diff_free) };
   if (patterns != NULL && !choose_names (&pairing, patterns, error))
     return FALSE;
   pair_entries (&pairing);

@@ -168,7 +168,7 @@ fill_record (const Comparison *self, WgDiff *diff)
 static gboolean
 compare_elements (const WgPair *pair, const WgProgress *progress, WgDiff *diff, GError **error)
 {
-  Comparison comparison = { *pair };
+  Comparison comparison = { .pair = *pair };
   WgScan scan = wg_pair_plan_scan (pair);
 
   wg_marks_init (&comparison.marks, diff->ndim, diff->shape);
@@ -193,7 +193,7 @@ wg_diff_compute (const char *name, WgSource *source, WgSource *reference,
                  const WgTolerance *tolerance, const WgProgress *progress, GError **error)
 {
   g_autoptr (WgDiff) diff = wg_diff_new (name, source->ndim, source->shape);
-  WgPair pair = { source, reference, *tolerance };
+  WgPair pair = { .source = source, .reference = reference, .tolerance = *tolerance };
   WgProgressPart part = { 0 };
   const char *remark = NULL;
 

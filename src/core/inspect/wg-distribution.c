@@ -35,13 +35,15 @@ typedef struct
 WG_SIMD_CLONES static double
 choose_slots (const double *values, int count, double low, double high, int32_t *slots)
 {
-  double half_range = high / 2 - low / 2, smallest = INFINITY;
+  double half_range = high / 2 - low / 2;
+  double smallest = INFINITY;
   double scale = half_range > 0 ? MIN (WG_HISTOGRAM_BINS / half_range, G_MAXDOUBLE) : 0;
 
 #pragma omp simd reduction(min : smallest)
   for (int i = 0; i < count; i++)
     {
-      double value = values[i], magnitude = value == 0 ? INFINITY : fabs (value);
+      double value = values[i];
+      double magnitude = value == 0 ? INFINITY : fabs (value);
       double slot = (value / 2 - low / 2) * scale;
 
       slot = slot < WG_HISTOGRAM_BINS - 1 ? slot : WG_HISTOGRAM_BINS - 1;
@@ -131,8 +133,8 @@ set_percentiles (WgHistogram *histogram, double *samples, int64_t count)
   for (int i = 0; i < WG_HISTOGRAM_PERCENTILES; i++)
     {
       double rank = wg_histogram_percents[i] / 100 * (double) MAX (finite - 1, 0);
-      long double under = finite > 0 ? samples[(int64_t) rank] : NAN,
-                  over = finite > 0 ? samples[(int64_t) ceil (rank)] : NAN;
+      long double under = finite > 0 ? samples[(int64_t) rank] : NAN;
+      long double over = finite > 0 ? samples[(int64_t) ceil (rank)] : NAN;
 
       histogram->percentiles[i] = (double) (under + (over - under) * (rank - floor (rank)));
     }
@@ -145,13 +147,14 @@ wg_histogram_compute (WgSource *source, double low, double high, const WgProgres
   int axes[WG_MAX_RANK];
   gboolean permuted;
   g_autoptr (WgSource) view = wg_scan_in_storage_order (source, axes, &permuted);
-  int64_t stride = MAX (wg_div_up (view->count, SAMPLES), 1),
-          n_samples = wg_div_up (view->count, stride);
+  int64_t stride = MAX (wg_div_up (view->count, SAMPLES), 1);
+  int64_t n_samples = wg_div_up (view->count, stride);
   g_autofree double *samples = g_new (double, n_samples + 1);
-  Scan scan = { view, histogram, stride, samples };
+  Scan scan = { .view = view, .histogram = histogram, .stride = stride, .samples = samples };
   WgScan plan = wg_scan_plan (view, sizeof (Counts), visit_run, merge_run, &scan);
 
-  *histogram = (WgHistogram){ low, high, .sampled = stride > 1, .smallest_magnitude = NAN };
+  *histogram =
+      (WgHistogram){ .low = low, .high = high, .sampled = stride > 1, .smallest_magnitude = NAN };
 
   /* The last stride may be too short to hold its sample. */
   samples[MAX (n_samples - 1, 0)] = NAN;

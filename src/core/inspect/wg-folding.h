@@ -24,4 +24,5 @@ typedef struct
   double (*get) (const void *values, int64_t i);
 } WgFolding;
 
-extern const WgFolding wg_folding_floats, wg_folding_doubles;
+extern const WgFolding wg_folding_floats;
+extern const WgFolding wg_folding_doubles;

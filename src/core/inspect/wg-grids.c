@@ -32,7 +32,8 @@ static char *
 label_cell (WgSource *source, const WgGridRequest *request, const WgCells *cells, int64_t cell,
             GError **error)
 {
-  int64_t x = cells->area.x + cell % cells->columns, y = cells->area.y + cell / cells->columns;
+  int64_t x = cells->area.x + cell % cells->columns;
+  int64_t y = cells->area.y + cell / cells->columns;
   int64_t index[WG_MAX_RANK];
   char *text = NULL;
 
@@ -81,8 +82,8 @@ WgGrid *
 wg_grid_compute (WgSource *source, const WgGridRequest *request, const WgProgress *progress,
                  GError **error)
 {
-  int columns = (int) MIN (request->columns, request->area.width),
-      rows = (int) MIN (request->rows, request->area.height);
+  int columns = (int) MIN (request->columns, request->area.width);
+  int rows = (int) MIN (request->rows, request->area.height);
   g_autoptr (WgCells) cells = NULL;
 
   if (!check_size (columns, rows, error))
@@ -132,22 +133,25 @@ wg_overviews_free (WgOverviews *self)
 static WgCells *
 new_aligned_cells (const WgArea *area, int64_t bin_x, int64_t bin_y, gboolean means)
 {
-  int64_t left = area->x / bin_x, top = area->y / bin_y;
-  int columns = (int) (wg_div_up (area->x + area->width, bin_x) - left),
-      rows = (int) (wg_div_up (area->y + area->height, bin_y) - top);
+  int64_t left = area->x / bin_x;
+  int64_t top = area->y / bin_y;
+  int columns = (int) (wg_div_up (area->x + area->width, bin_x) - left);
+  int rows = (int) (wg_div_up (area->y + area->height, bin_y) - top);
 
-  return wg_cells_new (&(WgArea){ left * bin_x, top * bin_y, columns * bin_x, rows * bin_y },
-                       columns, rows, means);
+  return wg_cells_new (
+      &(WgArea){
+          .x = left * bin_x, .y = top * bin_y, .width = columns * bin_x, .height = rows * bin_y },
+      columns, rows, means);
 }
 
 /* The cells for @request out of an overview's, or NULL if those are too coarse. */
 static WgCells *
 cut (const WgCells *overview, const WgGridRequest *request)
 {
-  int64_t bin_x = wg_div_up (request->area.width, request->columns),
-          bin_y = wg_div_up (request->area.height, request->rows);
-  int64_t kept_x = overview->area.width / overview->columns,
-          kept_y = overview->area.height / overview->rows;
+  int64_t bin_x = wg_div_up (request->area.width, request->columns);
+  int64_t bin_y = wg_div_up (request->area.height, request->rows);
+  int64_t kept_x = overview->area.width / overview->columns;
+  int64_t kept_y = overview->area.height / overview->rows;
   WgCells *cells;
 
   if (bin_x < kept_x || bin_y < kept_y)
@@ -187,7 +191,7 @@ keep (WgOverviews *self, WgSource *source, const WgView *view, WgCells *cells)
 {
   Overview *overview = g_new (Overview, 1);
 
-  *overview = (Overview){ wg_source_ref (source), *view, cells };
+  *overview = (Overview){ .source = wg_source_ref (source), .view = *view, .cells = cells };
   pthread_mutex_lock (&self->lock);
   g_queue_push_head (&self->kept, overview);
   if (self->kept.length > N_OVERVIEWS)

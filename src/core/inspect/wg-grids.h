@@ -9,7 +9,8 @@ typedef struct
 {
   WgView view; /* it must fit the source */
   WgArea area;
-  int columns, rows; /* the most that are wanted; at least 1 */
+  int columns;
+  int rows; /* the most that are wanted; at least 1 */
   WgReduction reduction;
   gboolean labels; /* wanted if cells are single points, and few */
 } WgGridRequest;

@@ -66,7 +66,7 @@ wg_find_nonfinite (WgSource *source, int64_t from, gboolean backwards, const WgP
                    int64_t *found, GError **error)
 {
   int64_t split = from < 0 ? 0 : MIN (from + !backwards, source->count);
-  Search search = { source, backwards, .found = -1 };
+  Search search = { .source = source, .backwards = backwards, .found = -1 };
   WgProgressPart part = { 0 };
 
   for (int lap = 0; lap < 2 && search.found < 0; lap++)

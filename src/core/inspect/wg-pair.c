@@ -18,10 +18,11 @@ get_allowance_size (const WgPair *self)
 WgScan
 wg_pair_plan_scan (const WgPair *self)
 {
-  return (WgScan){ self->source->count,
-                   MAX (wg_source_get_run (self->source), wg_source_get_run (self->reference)),
-                   get_allowance_size (self) + wg_element_size (self->source->element)
-                       + wg_element_size (self->reference->element) };
+  return (
+      WgScan){ .count = self->source->count,
+               .run = MAX (wg_source_get_run (self->source), wg_source_get_run (self->reference)),
+               .scratch_size = get_allowance_size (self) + wg_element_size (self->source->element)
+                               + wg_element_size (self->reference->element) };
 }
 
 double
@@ -58,7 +59,8 @@ subtract_reals (WgPairTile *tile, const WgTolerance *tolerance)
 #pragma omp simd
   for (int i = 0; i < tile->count; i++)
     {
-      double a = tile->value[i], b = tile->scale[i];
+      double a = tile->value[i];
+      double b = tile->scale[i];
       double error = a == b ? 0 : a - b;
 
       tile->error[i] = ((a != a) & (b != b)) ? both_nan : error;
@@ -96,15 +98,16 @@ subtract_exactly (const WgPair *self, const char *raw_a, const char *raw_b, gboo
 {
   for (int i = 0; i < tile->count; i++)
     {
-      long double a[2], b[2];
+      long double a[2];
+      long double b[2];
 
       if (isnan (tile->error[i]) || isnan (tile->value[i]))
         continue;
       load_exactly (self->source->element, raw_a, i, a);
       load_exactly (self->reference->element, raw_b, i, b);
 
-      double real = a[0] == b[0] ? 0 : (double) (a[0] - b[0]),
-             imaginary = a[1] == b[1] ? 0 : (double) (a[1] - b[1]);
+      double real = a[0] == b[0] ? 0 : (double) (a[0] - b[0]);
+      double imaginary = a[1] == b[1] ? 0 : (double) (a[1] - b[1]);
       tile->error[i] = is_complex ? hypot (real, imaginary) : real;
     }
 }
@@ -120,7 +123,7 @@ wg_pair_read_run (const WgPair *self, int64_t first, int64_t count, void *scratc
   char *raw_a = room + (a_size >= b_size ? 0 : count * b_size);
   char *raw_b = room + (a_size >= b_size ? count * a_size : 0);
 
-  *run = (WgPairRun){ first, count, raw_a, raw_b };
+  *run = (WgPairRun){ .first = first, .count = count, .source = raw_a, .reference = raw_b };
   if (self->tolerance.by_block)
     {
       run->allowances = memset (scratch, 0, count * sizeof (float));
@@ -135,7 +138,8 @@ wg_pair_read_run (const WgPair *self, int64_t first, int64_t count, void *scratc
 void
 wg_pair_decode_tile (const WgPair *self, const WgPairRun *run, int64_t done, WgPairTile *tile)
 {
-  WgElement a = self->source->element, b = self->reference->element;
+  WgElement a = self->source->element;
+  WgElement b = self->reference->element;
   const char *raw_a = run->source + done * wg_element_size (a);
   const char *raw_b = run->reference + done * wg_element_size (b);
   gboolean is_complex =
@@ -222,7 +226,7 @@ read_errors (int64_t first, int64_t count, double *values, void *user_data, GErr
 {
   const ErrorSource *self = user_data;
   g_autofree void *scratch = g_malloc (count * wg_pair_plan_scan (&self->pair).scratch_size);
-  ErrorOutput output = { self->view, values };
+  ErrorOutput output = { .view = self->view, .next = values };
 
   return wg_pair_read (&self->pair, first, count, scratch, write_errors, &output, error);
 }
@@ -250,15 +254,16 @@ wg_diff_new_error_source (WgSource *source, WgSource *reference, const WgToleran
     return NULL;
 
   /* The error is computed in the first's storage order, and then viewed in the original one. */
-  int axes[WG_MAX_RANK], inverse[WG_MAX_RANK];
+  int axes[WG_MAX_RANK];
+  int inverse[WG_MAX_RANK];
   ErrorSource *self = g_new (ErrorSource, 1);
 
   wg_source_get_storage_order (source, axes);
   for (int i = 0; i < source->ndim; i++)
     inverse[axes[i]] = i;
-  *self = (ErrorSource){
-    { wg_source_permute (source, axes), wg_source_permute (reference, axes), filled }, view
-  };
+  *self = (ErrorSource){ .pair = { wg_source_permute (source, axes),
+                                   wg_source_permute (reference, axes), filled },
+                         .view = view };
 
   g_autoptr (WgSource) errors = wg_source_new_computed (source->ndim, self->pair.source->shape,
                                                         read_errors, self, free_error_source);

@@ -10,8 +10,11 @@
 /* The indices of one axis that have a mismatch. */
 typedef struct
 {
-  const char *one, *many; /* "row", "rows" */
-  long long extent, first, last;
+  const char *one;
+  const char *many; /* "row", "rows" */
+  long long extent;
+  long long first;
+  long long last;
   gboolean wrapped; /* the axis is longer than its marks: the next three are modulo their period */
   long long distinct;
   long long step; /* divides every distance between two of them */
@@ -112,12 +115,15 @@ describe_list (const Axis *self)
 static char *
 describe_tiles (const Axis *self)
 {
-  int best = 0, best_low = 0, best_high = 0;
+  int best = 0;
+  int best_low = 0;
+  int best_high = 0;
   double needed_share = 0.75;
 
   for (int tile = 2; tile <= LONGEST_TILE && tile <= self->last - self->first; tile *= 2)
     {
-      int low = tile, high = 0;
+      int low = tile;
+      int high = 0;
 
       for (int i = 0; i < LONGEST_TILE; i++)
         if (self->residues[i])
@@ -170,7 +176,8 @@ describe_axis (const Axis *self)
 static char *
 describe_run (const WgPlaces *self, const WgMarks *marks)
 {
-  int64_t total = 0, line = marks->shape[marks->ndim - 1];
+  int64_t total = 0;
+  int64_t line = marks->shape[marks->ndim - 1];
 
   wg_checked_count (marks->shape, marks->ndim, &total);
   if (self->count != self->last - self->first + 1 || self->first / line == self->last / line
@@ -189,7 +196,8 @@ describe_run (const WgPlaces *self, const WgMarks *marks)
 static const char *
 describe_diagonal (const WgPlaces *self, const WgMarks *marks)
 {
-  Axis rows, columns;
+  Axis rows;
+  Axis columns;
 
   if (marks->ndim < 2)
     return NULL;

@@ -4,7 +4,7 @@
 void
 wg_marks_init (WgMarks *self, int ndim, const int64_t *shape)
 {
-  *self = (WgMarks){ ndim, shape };
+  *self = (WgMarks){ .ndim = ndim, .shape = shape };
   for (int axis = 0; axis < ndim; axis++)
     self->bits[axis] = g_malloc0 (MIN (shape[axis], WG_MARKS_PERIOD) / 8 + 1);
 }
@@ -55,7 +55,8 @@ wg_places_add (WgPlaces *self, const WgMarks *marks, int64_t position)
       if (position >= self->line_end)
         start_line (self, marks, position);
 
-      int64_t column = position - self->line_start, diagonal = column - self->line_row;
+      int64_t column = position - self->line_start;
+      int64_t diagonal = column - self->line_row;
       mark (self, marks, marks->ndim - 1, column);
       widen (&self->least_diagonal, &self->most_diagonal, diagonal, diagonal, self->count == 0);
     }

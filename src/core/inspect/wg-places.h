@@ -9,10 +9,14 @@
 typedef struct
 {
   int64_t count;
-  int64_t first, last;                    /* positions */
-  int64_t least_diagonal, most_diagonal;  /* column minus row */
-  int64_t bounds[2 * WG_MAX_RANK];        /* the first and last index on each axis in turn */
-  int64_t line_start, line_end, line_row; /* the line of the last axis that was marked last */
+  int64_t first;
+  int64_t last; /* positions */
+  int64_t least_diagonal;
+  int64_t most_diagonal;           /* column minus row */
+  int64_t bounds[2 * WG_MAX_RANK]; /* the first and last index on each axis in turn */
+  int64_t line_start;
+  int64_t line_end;
+  int64_t line_row; /* the line of the last axis that was marked last */
 } WgPlaces;
 
 /* Which indices of each axis have a mismatch, shared by all threads. Long axes wrap around. */

@@ -8,7 +8,8 @@
 typedef struct
 {
   gboolean differs;
-  double error_squares, reference_squares;
+  double error_squares;
+  double reference_squares;
 } Findings;
 
 typedef struct
@@ -58,7 +59,7 @@ static gboolean
 try_view (const WgPair *pair, WgSource *view, const WgProgress *progress, gboolean *matches,
           GError **error)
 {
-  Trial trial = { { view, pair->reference, pair->tolerance } };
+  Trial trial = { .pair = { view, pair->reference, pair->tolerance } };
   WgScan scan = wg_pair_plan_scan (&trial.pair);
   g_autofree void *scratch = g_malloc (PROBE * scan.scratch_size);
   Findings probe = { 0 };
@@ -90,9 +91,13 @@ gboolean
 wg_pair_find_rearrangement (const WgPair *self, const WgProgress *progress, gboolean *transposed,
                             const char **remark, GError **error)
 {
-  WgSource *source = self->source, *reference = self->reference;
-  int ndim = source->ndim, swapped[WG_MAX_RANK], reversed[WG_MAX_RANK];
-  gboolean reverses = FALSE, reshapes = FALSE;
+  WgSource *source = self->source;
+  WgSource *reference = self->reference;
+  int ndim = source->ndim;
+  int swapped[WG_MAX_RANK];
+  int reversed[WG_MAX_RANK];
+  gboolean reverses = FALSE;
+  gboolean reshapes = FALSE;
 
   if (source->count != reference->count || source->count == 0)
     return TRUE;

@@ -92,8 +92,8 @@ wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error)
     return TRUE;
 
   /* A multiple of 8 keeps each thread's scratch space aligned. */
-  int64_t run = wg_div_up (MIN (scan->run, scan->count), 8) * 8,
-          remaining = wg_div_up (scan->count, run);
+  int64_t run = wg_div_up (MIN (scan->run, scan->count), 8) * 8;
+  int64_t remaining = wg_div_up (scan->count, run);
   int64_t threads = remaining > 1 ? wg_parallel_get_threads () : 1;
   int64_t buffers = CLAMP (SCRATCH_BUDGET / (run * (int64_t) scan->scratch_size), 1, threads);
   int64_t most =
@@ -102,7 +102,13 @@ wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error)
   g_autoptr (WgScanBuffer) scratch = wg_scan_new_buffer (buffers * run * scan->scratch_size);
   g_autofree char *results = g_malloc (most * scan->result_size);
   g_autofree GError **errors = g_new0 (GError *, most);
-  Batch batch = { scan, run, 0, buffers < threads, scratch, results, errors };
+  Batch batch = { .scan = scan,
+                  .run = run,
+                  .first = 0,
+                  .scratch_per_run = buffers < threads,
+                  .scratch = scratch,
+                  .results = results,
+                  .errors = errors };
   gboolean finished = FALSE;
 
   /* Batches start small, for scans that end early. */

@@ -119,7 +119,8 @@ find_unusual (WgScreen screen, WgElement element, const void *raw_a, const void 
 WG_INLINE_AVX2 void
 sum_squares (WgScreened *result)
 {
-  __m256d errors[4] = { 0 }, references[4] = { 0 };
+  __m256d errors[4] = { 0 };
+  __m256d references[4] = { 0 };
 
   for (size_t i = 0; i < WG_TILE; i += 16)
 #pragma GCC unroll 4
@@ -141,7 +142,8 @@ WG_AVX2 gboolean
 wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, int64_t done,
                 WgScreened *result)
 {
-  WgElement a = pair->source->element, b = pair->reference->element;
+  WgElement a = pair->source->element;
+  WgElement b = pair->reference->element;
   const char *raw_a = run->source + done * wg_element_size (a);
   const char *raw_b = run->reference + done * wg_element_size (b);
 
@@ -159,7 +161,8 @@ wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, 
 WG_AVX2 WgErrorRange
 wg_screen_find_range (const WgScreened *tile)
 {
-  uint32_t least = G_MAXUINT32, greatest = 0;
+  uint32_t least = G_MAXUINT32;
+  uint32_t greatest = 0;
   int zeros = 0;
 
 #pragma GCC unroll 4
@@ -172,8 +175,9 @@ wg_screen_find_range (const WgScreened *tile)
       greatest = MAX (greatest, bits);
       zeros += bits == 0;
     }
-  return (WgErrorRange){ WG_TILE - zeros, wg_float_from_bits (least + 1),
-                         wg_float_from_bits (greatest) };
+  return (WgErrorRange){ .n_nonzero = WG_TILE - zeros,
+                         .least = wg_float_from_bits (least + 1),
+                         .greatest = wg_float_from_bits (greatest) };
 }
 
 WG_AVX2 int

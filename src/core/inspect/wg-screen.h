@@ -8,18 +8,21 @@
  * not subnormal. */
 typedef struct
 {
-  float relative;                /* times |b| */
-  float fixed_atol, record_rtol; /* the first, plus |b| times the second */
-  float record_atol, fixed_rtol; /* likewise */
+  float relative; /* times |b| */
+  float fixed_atol;
+  float record_rtol; /* the first, plus |b| times the second */
+  float record_atol;
+  float fixed_rtol; /* likewise */
 } WgScreen;
 
 typedef struct
 {
   _Alignas(64) float a[WG_TILE];
   float b[WG_TILE];
-  float errors[WG_TILE];                   /* |a - b| */
-  uint64_t unusual[WG_TILE / 64];          /* a bit for each pair that may not be ordinary */
-  double error_squares, reference_squares; /* summed in float64 */
+  float errors[WG_TILE];          /* |a - b| */
+  uint64_t unusual[WG_TILE / 64]; /* a bit for each pair that may not be ordinary */
+  double error_squares;
+  double reference_squares; /* summed in float64 */
 } WgScreened;
 
 /* Whether this processor can screen the pair's types. Call the rest only if it can. */
@@ -34,7 +37,8 @@ gboolean wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairR
 typedef struct
 {
   int n_nonzero;
-  float least, greatest; /* of those that are not zero */
+  float least;
+  float greatest; /* of those that are not zero */
 } WgErrorRange;
 
 WgErrorRange wg_screen_find_range (const WgScreened *tile);

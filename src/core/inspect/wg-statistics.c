@@ -19,10 +19,16 @@ typedef struct
 
 typedef struct
 {
-  int64_t finite, nan, posinf, neginf, zeros;
+  int64_t finite;
+  int64_t nan;
+  int64_t posinf;
+  int64_t neginf;
+  int64_t zeros;
   int64_t first_nonfinite; /* holds only if there is one */
-  Extreme min, max;        /* these and the next hold only if an element is finite */
-  long double mean, deviations;
+  Extreme min;
+  Extreme max; /* these and the next hold only if an element is finite */
+  long double mean;
+  long double deviations;
 } Summary;
 
 typedef struct
@@ -59,8 +65,8 @@ merge_summary (Summary *self, const Summary *next)
   if (self->finite == 0 || is_less (&self->max, &next->max))
     self->max = next->max;
 
-  long double gap = next->mean - self->mean,
-              share = (long double) next->finite / (self->finite + next->finite);
+  long double gap = next->mean - self->mean;
+  long double share = (long double) next->finite / (self->finite + next->finite);
   self->mean += gap * share;
   self->deviations += next->deviations + gap * gap * share * self->finite;
   self->finite += next->finite;
@@ -70,7 +76,8 @@ merge_summary (Summary *self, const Summary *next)
 static int64_t
 find_first_nonfinite (const Scan *scan, const double *values, int count, int64_t first)
 {
-  int64_t line = 1, found = G_MAXINT64;
+  int64_t line = 1;
+  int64_t found = G_MAXINT64;
 
   for (int axis = scan->view->ndim - 1; axis >= 0 && line == 1; axis--)
     line = scan->view->shape[axis];
@@ -91,7 +98,9 @@ find_first_nonfinite (const Scan *scan, const double *values, int count, int64_t
 static int
 keep_finite (double *values, int count, Summary *tile)
 {
-  int kept = 0, nan = 0, posinf = 0;
+  int kept = 0;
+  int nan = 0;
+  int posinf = 0;
 
   for (int i = 0; i < count; i++)
     {
@@ -140,8 +149,8 @@ static void
 set_extremes (Summary *part, const WgSums *sums, int64_t first)
 {
   part->zeros = sums->zeros;
-  part->min = (Extreme){ sums->min, 0, first };
-  part->max = (Extreme){ sums->max, 0, first };
+  part->min = (Extreme){ .value = sums->min, .key = 0, .tile = first };
+  part->max = (Extreme){ .value = sums->max, .key = 0, .tile = first };
 }
 
 static int64_t
@@ -281,7 +290,7 @@ locate (const Scan *scan, const Extreme *extreme, int64_t *position, char *text,
 gboolean
 wg_stats_compute (WgSource *source, const WgProgress *progress, WgStats *stats, GError **error)
 {
-  Scan scan = { source };
+  Scan scan = { .source = source };
   g_autoptr (WgSource) view = wg_scan_in_storage_order (source, scan.axes, &scan.permuted);
   WgScan plan = wg_scan_plan (view, sizeof (Summary), visit_run, merge_run, &scan);
   const Summary *total = &scan.total;

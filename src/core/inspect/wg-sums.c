@@ -9,7 +9,11 @@
 WG_SIMD_CLONES WgSums
 wg_sums_of_doubles (const double *values, int count)
 {
-  double origin = values[0], min = origin, max = origin, sum = 0, squares = 0;
+  double origin = values[0];
+  double min = origin;
+  double max = origin;
+  double sum = 0;
+  double squares = 0;
   int64_t zeros = 0;
 
 #pragma omp simd reduction(min : min) reduction(max : max) reduction(+ : sum, squares, zeros)
@@ -23,15 +27,20 @@ wg_sums_of_doubles (const double *values, int count)
       sum += value - origin;
       squares += (value - origin) * (value - origin);
     }
-  return (WgSums){ min, max, zeros, origin, sum, squares };
+  return (WgSums){
+    .min = min, .max = max, .zeros = zeros, .origin = origin, .sum = sum, .squares = squares
+  };
 }
 
 WG_SIMD_CLONES WgSums
 wg_sums_of_short_floats (const float *values, int count)
 {
-  float min = values[0], max = values[0];
-  double sums[LANES] = { 0 }, squares[LANES] = { 0 };
-  int zeros = 0, whole = count / LANES * LANES;
+  float min = values[0];
+  float max = values[0];
+  double sums[LANES] = { 0 };
+  double squares[LANES] = { 0 };
+  int zeros = 0;
+  int whole = count / LANES * LANES;
 
 #pragma omp simd reduction(min : min) reduction(max : max) reduction(+ : zeros)
   for (int i = 0; i < count; i++)
@@ -49,7 +58,7 @@ wg_sums_of_short_floats (const float *values, int count)
         squares[lane] += (double) row[lane] * row[lane];
       }
 
-  WgSums result = { min, max, zeros };
+  WgSums result = { .min = min, .max = max, .zeros = zeros };
   for (int lane = 0; lane < LANES; lane++)
     {
       double rest = whole + lane < count ? values[whole + lane] : 0;

@@ -6,7 +6,8 @@
 /* If any value is not finite, neither is @sum, and the rest means nothing. */
 typedef struct
 {
-  double min, max;
+  double min;
+  double max;
   int64_t zeros;
   double origin;  /* near the values, so that little cancels */
   double sum;     /* of value - origin */

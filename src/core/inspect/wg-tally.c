@@ -97,21 +97,30 @@ add_mismatches (WgTally *self, const WgPair *pair, const WgPairTile *tile)
 /* Of a tile's finite pairs, but for the count of mismatches. */
 typedef struct
 {
-  int64_t mismatches, finite;
-  double max_abs, max_scale, error_squares, reference_squares;
+  int64_t mismatches;
+  int64_t finite;
+  double max_abs;
+  double max_scale;
+  double error_squares;
+  double reference_squares;
 } Survey;
 
 WG_SIMD_CLONES static Survey
 survey_tile (const WgPair *pair, const WgPairTile *tile)
 {
-  double max_abs = 0, max_scale = 0, error_squares = 0, reference_squares = 0;
+  double max_abs = 0;
+  double max_scale = 0;
+  double error_squares = 0;
+  double reference_squares = 0;
   double rtol = pair->tolerance.rtol;
-  int64_t mismatches = 0, finite = 0;
+  int64_t mismatches = 0;
+  int64_t finite = 0;
 
 #pragma omp simd reduction(max : max_abs, max_scale) reduction(+ : error_squares, reference_squares, mismatches, finite)
   for (int i = 0; i < tile->count; i++)
     {
-      double error = fabs (tile->error[i]), scale = tile->scale[i];
+      double error = fabs (tile->error[i]);
+      double scale = tile->scale[i];
 
       mismatches += wg_pair_tile_is_mismatch (tile, i, rtol);
       finite += scale >= 0;
@@ -122,21 +131,30 @@ survey_tile (const WgPair *pair, const WgPairTile *tile)
       error_squares += error * error;
       reference_squares += scale * scale;
     }
-  return (Survey){ mismatches, finite, max_abs, max_scale, error_squares, reference_squares };
+  return (Survey){ .mismatches = mismatches,
+                   .finite = finite,
+                   .max_abs = max_abs,
+                   .max_scale = max_scale,
+                   .error_squares = error_squares,
+                   .reference_squares = reference_squares };
 }
 
 /* A NaN never wins a comparison, which leaves out both 0 / 0 and the pairs that are not finite. */
 WG_SIMD_CLONES static void
 add_ratios (WgRecords *records, const WgPair *pair, const WgPairTile *tile)
 {
-  double max_rel = records->max_rel, passing_atol = records->passing_atol,
-         passing_rtol = records->passing_rtol;
-  double rtol = pair->tolerance.rtol, slack = rtol > 0 ? ROUNDING : 0;
+  double max_rel = records->max_rel;
+  double passing_atol = records->passing_atol;
+  double passing_rtol = records->passing_rtol;
+  double rtol = pair->tolerance.rtol;
+  double slack = rtol > 0 ? ROUNDING : 0;
 
 #pragma omp simd reduction(max : max_rel, passing_atol, passing_rtol)
   for (int i = 0; i < tile->count; i++)
     {
-      double error = fabs (tile->error[i]), scale = tile->scale[i], relative = error / scale;
+      double error = fabs (tile->error[i]);
+      double scale = tile->scale[i];
+      double relative = error / scale;
       double atol = tile->atol[i];
       double needed_atol = error * (1 + slack) - rtol * scale;
       double needed_rtol = (error > atol ? error * (1 + ROUNDING) - atol : 0) / scale;

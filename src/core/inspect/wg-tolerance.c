@@ -27,10 +27,19 @@ typedef struct
 
 /* Integers, booleans and FP8 must be equal. */
 static const Defaults defaults[WG_N_ELEMENTS] = {
-  [WG_ELEMENT_FLOAT16] = { 1e-3, 1e-5, 0x1p-24, 0x1p-11 },
-  [WG_ELEMENT_BFLOAT16] = { 1.6e-2, 1e-5, 0x1p-133, 0x1p-8 },
-  [WG_ELEMENT_FLOAT32] = { 1.3e-6, 1e-5, FLT_TRUE_MIN, 0x1p-24 },
-  [WG_ELEMENT_FLOAT64] = { 1e-7, 1e-7, DBL_TRUE_MIN, 0x1p-53 },
+  [WG_ELEMENT_FLOAT16] = { .rtol = 1e-3, .atol = 1e-5, .least_step = 0x1p-24, .roundoff = 0x1p-11 },
+  [WG_ELEMENT_BFLOAT16] = { .rtol = 1.6e-2,
+                            .atol = 1e-5,
+                            .least_step = 0x1p-133,
+                            .roundoff = 0x1p-8 },
+  [WG_ELEMENT_FLOAT32] = { .rtol = 1.3e-6,
+                           .atol = 1e-5,
+                           .least_step = FLT_TRUE_MIN,
+                           .roundoff = 0x1p-24 },
+  [WG_ELEMENT_FLOAT64] = { .rtol = 1e-7,
+                           .atol = 1e-7,
+                           .least_step = DBL_TRUE_MIN,
+                           .roundoff = 0x1p-53 },
 };
 
 typedef struct
@@ -144,7 +153,7 @@ measure_size (WgSource *source, const WgProgress *progress, double *size, GError
   int axes[WG_MAX_RANK];
   gboolean permuted;
   g_autoptr (WgSource) view = wg_scan_in_storage_order (source, axes, &permuted);
-  Search search = { view };
+  Search search = { .view = view };
   WgScan scan = wg_scan_plan (view, sizeof (double), search_run, merge_run, &search);
 
   if (!wg_scan_run (&scan, progress, error))

@@ -60,8 +60,11 @@ walk_part (WgSource *source, const WgView *part, const Visitor *visitor, GError 
   g_autoptr (WgSource) ordered = NULL;
   g_autoptr (WgScanBuffer) buffer = NULL;
   size_t size = visitor->as_floats ? sizeof (float) : sizeof (double);
-  int order[WG_MAX_RANK], inner = part->ndim - 1;
-  int64_t position[WG_MAX_RANK] = { 0 }, row, block;
+  int order[WG_MAX_RANK];
+  int inner = part->ndim - 1;
+  int64_t position[WG_MAX_RANK] = { 0 };
+  int64_t row;
+  int64_t block;
   WgRun run = { .position = position, .part = part };
 
   wg_source_get_storage_order (narrowed, order);
@@ -100,7 +103,7 @@ gboolean
 wg_walk (WgSource *source, const WgView *view, const WgArea *area, gboolean as_floats,
          WgRunFunc func, void *user_data, GError **error)
 {
-  Visitor visitor = { as_floats, func, user_data };
+  Visitor visitor = { .as_floats = as_floats, .func = func, .user_data = user_data };
   WgPlane plane = wg_view_get_plane (view);
   int64_t end_row = wg_div_up (MIN (area->y + area->height, plane.height), plane.pitch_y);
   int64_t end_column = wg_div_up (MIN (area->x + area->width, plane.width), plane.pitch_x);

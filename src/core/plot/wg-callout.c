@@ -12,10 +12,14 @@ void
 wg_callout_draw (cairo_t *cr, const WgTheme *theme, double width, double height, WgBox anchor,
                  const char *title, char **facts)
 {
-  WgLabelStyle heading = { 12, theme->text, .max_width = 320, .bold = TRUE };
-  WgLabelStyle name = { 11.5, theme->dim_text },
-               value = { 11.5, theme->text, .max_width = 220, .max_lines = 5 };
-  double line, names = 0, values = 0, top, across = wg_label_measure (cr, &heading, title, &top);
+  WgLabelStyle heading = { .size = 12, .color = theme->text, .max_width = 320, .bold = TRUE };
+  WgLabelStyle name = { .size = 11.5, .color = theme->dim_text };
+  WgLabelStyle value = { .size = 11.5, .color = theme->text, .max_width = 220, .max_lines = 5 };
+  double line;
+  double names = 0;
+  double values = 0;
+  double top;
+  double across = wg_label_measure (cr, &heading, title, &top);
   WgBox box = { .height = top + 2 * PADDING + 2 };
 
   for (char **fact = facts; *fact != NULL; fact += 2)

@@ -11,7 +11,8 @@ typedef struct
   const WgChartPlot *plot;
   const WgChartPanel *panel;
   cairo_t *cr;
-  WgRuler x, y;
+  WgRuler x;
+  WgRuler y;
   WgBox area;
 } Lines;
 
@@ -55,7 +56,9 @@ static void
 draw_axes (Lines *self, WgBox box)
 {
   const WgTheme *theme = self->plot->theme;
-  WgLabelStyle style = { WG_TICK_FONT, theme->dim_text, 1, 0.5 };
+  WgLabelStyle style = {
+    .size = WG_TICK_FONT, .color = theme->dim_text, .align_x = 1, .align_y = 0.5
+  };
   char *texts[WG_MAX_TICKS];
   double widest = 0;
   WgTicks ticks;
@@ -70,8 +73,10 @@ draw_axes (Lines *self, WgBox box)
     }
   self->x.from = round (box.x + widest + 28);
   self->x.to = MAX (box.x + box.width - 4, self->x.from + 1);
-  self->area =
-      (WgBox){ self->x.from, self->y.to, self->x.to - self->x.from, self->y.from - self->y.to };
+  self->area = (WgBox){ .x = self->x.from,
+                        .y = self->y.to,
+                        .width = self->x.to - self->x.from,
+                        .height = self->y.from - self->y.to };
   for (int i = 0; i < ticks.count; i++)
     {
       double y = wg_ruler_map (&self->y, ticks.values[i]);
@@ -84,7 +89,12 @@ draw_axes (Lines *self, WgBox box)
   wg_ruler_draw_across (&self->x, self->cr, theme, self->area);
   wg_draw_rule (self->cr, theme->axis, self->x.from, self->y.to, self->x.from, self->y.from);
   wg_label_draw (self->cr,
-                 &(WgLabelStyle){ WG_AXIS_FONT, theme->text, 0.5, 0, box.height, .upright = TRUE },
+                 &(WgLabelStyle){ .size = WG_AXIS_FONT,
+                                  .color = theme->text,
+                                  .align_x = 0.5,
+                                  .align_y = 0,
+                                  .max_width = box.height,
+                                  .upright = TRUE },
                  box.x, self->area.y + self->area.height / 2, self->panel->y.title);
   if (!isnan (self->panel->guide))
     wg_draw_rule (self->cr, theme->dim_text, self->x.from,
@@ -110,7 +120,12 @@ draw_roof (Lines *self, const WgRoof *roof)
   wg_color_set (self->cr, color);
   cairo_set_line_width (self->cr, 1.25);
   cairo_stroke (self->cr);
-  wg_label_draw (self->cr, &(WgLabelStyle){ WG_TICK_FONT, color, 1, 1, self->area.width - 8 },
+  wg_label_draw (self->cr,
+                 &(WgLabelStyle){ .size = WG_TICK_FONT,
+                                  .color = color,
+                                  .align_x = 1,
+                                  .align_y = 1,
+                                  .max_width = self->area.width - 8 },
                  self->x.to - 4, top - 2, roof->label);
 }
 
@@ -136,7 +151,8 @@ draw_line (Lines *self, const WgCurve *curve)
 static void
 draw_spread (Lines *self, const WgSeries *series, const WgChartPoint *point, double x)
 {
-  double bottom = wg_ruler_map (&self->y, point->low), top = wg_ruler_map (&self->y, point->high);
+  double bottom = wg_ruler_map (&self->y, point->low);
+  double top = wg_ruler_map (&self->y, point->high);
 
   if (isnan (point->low) || bottom - top < 4)
     return;
@@ -165,15 +181,20 @@ draw_points (Lines *self, const WgCurve *curve)
           draw_spread (self, curve->series, point, x);
           wg_series_draw_marker (curve->series, self->cr, theme, x, y, curve->series->companion);
         }
-      wg_chart_plot_add_region (self->plot, (WgBox){ x - 12, y - 12, 24, 24 }, curve->series,
-                                point);
+      wg_chart_plot_add_region (self->plot,
+                                (WgBox){ .x = x - 12, .y = y - 12, .width = 24, .height = 24 },
+                                curve->series, point);
     }
 }
 
 gboolean
 wg_lines_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
 {
-  Lines self = { plot, panel, cr, { &panel->x, NAN, NAN }, { &panel->y, NAN, NAN } };
+  Lines self = { .plot = plot,
+                 .panel = panel,
+                 .cr = cr,
+                 .x = { &panel->x, NAN, NAN },
+                 .y = { &panel->y, NAN, NAN } };
 
   if (!find_ranges (&self))
     return FALSE;

@@ -72,7 +72,7 @@ wg_draw_rule (cairo_t *cr, WgColor color, double x0, double y0, double x1, doubl
 void
 wg_ruler_draw_across (const WgRuler *self, cairo_t *cr, const WgTheme *theme, WgBox area)
 {
-  WgLabelStyle style = { WG_TICK_FONT, theme->dim_text, 0.5 };
+  WgLabelStyle style = { .size = WG_TICK_FONT, .color = theme->dim_text, .align_x = 0.5 };
   double bottom = area.y + area.height;
   WgQuantity unit = self->axis->unit;
   WgTicks ticks;
@@ -94,7 +94,12 @@ wg_ruler_draw_across (const WgRuler *self, cairo_t *cr, const WgTheme *theme, Wg
       wg_label_draw (cr, &style, x - MAX (overhang, 0), bottom + 6, text);
     }
   wg_draw_rule (cr, theme->axis, area.x, bottom, area.x + area.width, bottom);
-  wg_label_draw (cr, &(WgLabelStyle){ WG_AXIS_FONT, theme->text, 0.5, 0, area.width + 24 },
+  wg_label_draw (cr,
+                 &(WgLabelStyle){ .size = WG_AXIS_FONT,
+                                  .color = theme->text,
+                                  .align_x = 0.5,
+                                  .align_y = 0,
+                                  .max_width = area.width + 24 },
                  area.x + area.width / 2, bottom + 23, self->axis->title);
 }
 
@@ -173,7 +178,7 @@ void
 wg_chart_plot_add_region (const WgChartPlot *plot, WgBox box, const WgSeries *series,
                           const WgChartPoint *point)
 {
-  WgChartRegion region = { box, series, point };
+  WgChartRegion region = { .box = box, .series = series, .point = point };
 
   if (plot->regions != NULL)
     g_array_append_val (plot->regions, region);

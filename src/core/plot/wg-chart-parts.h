@@ -12,8 +12,10 @@
 typedef struct
 {
   const WgAxis *axis;
-  double low, high; /* NaN until it includes something */
-  double from, to;
+  double low;
+  double high; /* NaN until it includes something */
+  double from;
+  double to;
 } WgRuler;
 
 void wg_ruler_include (WgRuler *self, double value);

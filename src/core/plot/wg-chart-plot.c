@@ -47,8 +47,11 @@ static void
 draw_entry (const WgChartPlot *plot, cairo_t *cr, const WgSeries *series, WgBox box)
 {
   const WgTheme *theme = plot->theme;
-  WgLabelStyle style = { WG_AXIS_FONT, series->hidden ? theme->dim_text : theme->text, 0, 0.5,
-                         MAX (box.width - SWATCH, 1) };
+  WgLabelStyle style = { .size = WG_AXIS_FONT,
+                         .color = series->hidden ? theme->dim_text : theme->text,
+                         .align_x = 0,
+                         .align_y = 0.5,
+                         .max_width = MAX (box.width - SWATCH, 1) };
   double middle = box.y + box.height / 2;
   double width = wg_label_draw (cr, &style, box.x + SWATCH - 2, middle, series->label);
 
@@ -93,7 +96,8 @@ static void
 draw_legend (const WgChartPlot *plot, cairo_t *cr, WgBox *box)
 {
   g_autoptr (GPtrArray) entries = list_legend (plot->chart);
-  guint count = entries->len, most_rows = (guint) MAX (box->height * 0.4 / LEGEND_ROW, 1);
+  guint count = entries->len;
+  guint most_rows = (guint) MAX (box->height * 0.4 / LEGEND_ROW, 1);
   g_autofree double *widths = g_new0 (double, count + 1);
   g_autofree double *columns = g_new0 (double, count + 1);
 
@@ -101,10 +105,11 @@ draw_legend (const WgChartPlot *plot, cairo_t *cr, WgBox *box)
     return;
   for (guint i = 0; i < count; i++)
     widths[i] = SWATCH + 14
-                + wg_label_measure (cr, &(WgLabelStyle){ WG_AXIS_FONT },
+                + wg_label_measure (cr, &(WgLabelStyle){ .size = WG_AXIS_FONT },
                                     ((WgSeries *) entries->pdata[i])->label, NULL);
 
-  guint rows = fit_legend (widths, count, box->width + 14, columns), shown = count;
+  guint rows = fit_legend (widths, count, box->width + 14, columns);
+  guint shown = count;
 
   /* Where they do not fit, shorten the labels; then leave some out, and say how many. */
   if (rows > most_rows)
@@ -118,7 +123,7 @@ draw_legend (const WgChartPlot *plot, cairo_t *cr, WgBox *box)
     }
   box->height -= rows * LEGEND_ROW + 8;
 
-  WgBox entry = { box->x, 0, 0, LEGEND_ROW };
+  WgBox entry = { .x = box->x, .y = 0, .width = 0, .height = LEGEND_ROW };
 
   for (guint i = 0; i < MIN (shown + 1, count); i++)
     {
@@ -130,8 +135,12 @@ draw_legend (const WgChartPlot *plot, cairo_t *cr, WgBox *box)
       if (rest == NULL)
         draw_entry (plot, cr, entries->pdata[i], entry);
       else
-        wg_label_draw (cr, &(WgLabelStyle){ WG_AXIS_FONT, plot->theme->dim_text, 0, 0.5 }, entry.x,
-                       entry.y + LEGEND_ROW / 2.0, rest);
+        wg_label_draw (cr,
+                       &(WgLabelStyle){ .size = WG_AXIS_FONT,
+                                        .color = plot->theme->dim_text,
+                                        .align_x = 0,
+                                        .align_y = 0.5 },
+                       entry.x, entry.y + LEGEND_ROW / 2.0, rest);
     }
 }
 
@@ -139,11 +148,15 @@ static void
 draw_panel (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
 {
   const char *title = panel->title == NULL && plot->bare ? plot->chart->title : panel->title;
-  WgLabelStyle quiet = {
-    WG_AXIS_FONT, plot->theme->dim_text, 0.5, 0.5, MAX (box.width - 20, 1), 3
-  };
+  WgLabelStyle quiet = { .size = WG_AXIS_FONT,
+                         .color = plot->theme->dim_text,
+                         .align_x = 0.5,
+                         .align_y = 0.5,
+                         .max_width = MAX (box.width - 20, 1),
+                         .max_lines = 3 };
 
-  draw_paragraph (cr, (WgLabelStyle){ 13, plot->theme->text, .bold = TRUE }, title, FALSE, &box);
+  draw_paragraph (cr, (WgLabelStyle){ .size = 13, .color = plot->theme->text, .bold = TRUE }, title,
+                  FALSE, &box);
   cairo_save (cr);
   if (!(panel->kind == WG_PANEL_LINES  ? wg_lines_draw
         : panel->kind == WG_PANEL_ROWS ? wg_rows_draw
@@ -171,8 +184,10 @@ has_only_lines (const WgChart *chart)
 static guint
 count_columns (const WgChart *chart, WgBox box)
 {
-  double aspect = has_only_lines (chart) ? 1.3 : 3.5, largest = 0;
-  guint count = chart->panels->len, best = 1;
+  double aspect = has_only_lines (chart) ? 1.3 : 3.5;
+  double largest = 0;
+  guint count = chart->panels->len;
+  guint best = 1;
 
   for (guint columns = 1; columns <= count; columns++)
     {
@@ -202,7 +217,10 @@ wg_chart_plot_draw (cairo_t *cr, double width, double height, void *data)
   const WgChartPlot *plot = data;
   const WgChart *chart = plot->chart;
   const WgTheme *theme = plot->theme;
-  WgBox box = { MARGIN, MARGIN - 4, MAX (width - 2 * MARGIN, 1), height - 2 * MARGIN + 8 };
+  WgBox box = { .x = MARGIN,
+                .y = MARGIN - 4,
+                .width = MAX (width - 2 * MARGIN, 1),
+                .height = height - 2 * MARGIN + 8 };
 
   if (plot->regions != NULL)
     g_array_set_size (plot->regions, 0);
@@ -210,32 +228,35 @@ wg_chart_plot_draw (cairo_t *cr, double width, double height, void *data)
   cairo_paint (cr);
   if (!plot->bare)
     {
-      draw_paragraph (cr, (WgLabelStyle){ 17, theme->text, .bold = TRUE }, chart->title, FALSE,
-                      &box);
-      draw_paragraph (cr, (WgLabelStyle){ 12.5, theme->dim_text, .max_lines = 4 }, chart->sentence,
-                      FALSE, &box);
+      draw_paragraph (cr, (WgLabelStyle){ .size = 17, .color = theme->text, .bold = TRUE },
+                      chart->title, FALSE, &box);
+      draw_paragraph (cr, (WgLabelStyle){ .size = 12.5, .color = theme->dim_text, .max_lines = 4 },
+                      chart->sentence, FALSE, &box);
       box.y += 8;
       box.height -= 8;
     }
   if (!plot->bare || height > 340)
-    draw_paragraph (cr, (WgLabelStyle){ 10, theme->dim_text, .max_lines = 4 }, chart->caption, TRUE,
-                    &box);
+    draw_paragraph (cr, (WgLabelStyle){ .size = 10, .color = theme->dim_text, .max_lines = 4 },
+                    chart->caption, TRUE, &box);
   if (!plot->bare)
-    draw_paragraph (cr, (WgLabelStyle){ 10, theme->text, .max_lines = 2 }, chart->problems, TRUE,
-                    &box);
+    draw_paragraph (cr, (WgLabelStyle){ .size = 10, .color = theme->text, .max_lines = 2 },
+                    chart->problems, TRUE, &box);
   draw_legend (plot, cr, &box);
 
-  guint columns = count_columns (chart, box),
-        rows = MAX ((chart->panels->len + columns - 1) / columns, 1);
-  double across = (box.width + GAP) / columns, down = (box.height + GAP / 2.0) / rows;
+  guint columns = count_columns (chart, box);
+  guint rows = MAX ((chart->panels->len + columns - 1) / columns, 1);
+  double across = (box.width + GAP) / columns;
+  double down = (box.height + GAP / 2.0) / rows;
 
   for (guint i = 0; i < chart->panels->len; i++)
     {
       guint row = i / columns;
 
       draw_panel (plot, cr, chart->panels->pdata[i],
-                  (WgBox){ round (box.x + i % columns * across), round (box.y + row * down),
-                           MAX (round (across - GAP), 1), round (down - GAP / 2.0) });
+                  (WgBox){ .x = round (box.x + i % columns * across),
+                           .y = round (box.y + row * down),
+                           .width = MAX (round (across - GAP), 1),
+                           .height = round (down - GAP / 2.0) });
     }
   if (plot->regions != NULL)
     g_array_sort (plot->regions, compare_regions);
@@ -244,7 +265,8 @@ wg_chart_plot_draw (cairo_t *cr, double width, double height, void *data)
 void
 wg_chart_plot_suggest_size (const WgChart *chart, int *width, int *height)
 {
-  guint count = MAX (chart->panels->len, 1), most_rows = 0;
+  guint count = MAX (chart->panels->len, 1);
+  guint most_rows = 0;
   guint columns = !has_only_lines (chart) || count == 1 ? 1 + (count > 3) : count <= 4 ? 2 : 3;
   guint rows = (count + columns - 1) / columns;
   g_autoptr (GPtrArray) entries = list_legend (chart);

@@ -6,7 +6,10 @@
 
 typedef struct
 {
-  double x, y, width, height;
+  double x;
+  double y;
+  double width;
+  double height;
 } WgBox;
 
 /* Where a point or a legend's entry was drawn. */

@@ -24,13 +24,13 @@ draw_fault_row (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point
 {
   g_autofree char *text =
       g_strdup_printf (_ ("%s: %s"), wg_status_get_label (point->status), point->reason);
-  WgLabelStyle style = { WG_TICK_FONT,
-                         point->status == WG_STATUS_WRONG ? plot->theme->error
-                                                          : plot->theme->dim_text,
-                         0,
-                         0.5,
-                         MAX (row.width - 26, 1),
-                         row.height >= 28 ? 2 : 1 };
+  WgLabelStyle style = { .size = WG_TICK_FONT,
+                         .color = point->status == WG_STATUS_WRONG ? plot->theme->error
+                                                                   : plot->theme->dim_text,
+                         .align_x = 0,
+                         .align_y = 0.5,
+                         .max_width = MAX (row.width - 26, 1),
+                         .max_lines = row.height >= 28 ? 2 : 1 };
   double middle = row.y + row.height / 2;
 
   wg_color_set (cr, plot->theme->background);
@@ -47,8 +47,12 @@ draw_value_row (const WgChartPlot *plot, cairo_t *cr, const WgSeries *series,
                 const WgChartPoint *point, const WgRuler *ruler, WgBox row)
 {
   g_autofree char *text = wg_quantity_format (ruler->axis->unit, point->y);
-  WgLabelStyle style = { WG_TICK_FONT, plot->theme->text, 0, 0.5, .bold = TRUE };
-  double middle = row.y + row.height / 2, x = wg_ruler_map (ruler, point->y), end = x;
+  WgLabelStyle style = {
+    .size = WG_TICK_FONT, .color = plot->theme->text, .align_x = 0, .align_y = 0.5, .bold = TRUE
+  };
+  double middle = row.y + row.height / 2;
+  double x = wg_ruler_map (ruler, point->y);
+  double end = x;
 
   wg_series_set_line (series, cr, plot->theme);
   cairo_move_to (cr, row.x, middle);
@@ -68,26 +72,37 @@ draw_value_row (const WgChartPlot *plot, cairo_t *cr, const WgSeries *series,
       g_autofree char *first = g_strdup_printf (_ ("first call %s"), time);
 
       wg_series_draw_marker (series, cr, plot->theme, cold, middle, TRUE);
-      wg_label_draw (cr, &(WgLabelStyle){ WG_TICK_FONT, plot->theme->dim_text, 0, 0.5 },
-                     fmax (end, cold) + 10, middle, first);
+      wg_label_draw (
+          cr,
+          &(WgLabelStyle){
+              .size = WG_TICK_FONT, .color = plot->theme->dim_text, .align_x = 0, .align_y = 0.5 },
+          fmax (end, cold) + 10, middle, first);
     }
   wg_series_draw_marker (series, cr, plot->theme, x, middle, series->companion);
   if (isnan (point->cold))
     wg_label_draw (cr, &style, end + 10, middle, text);
   else
-    wg_label_draw (
-        cr, &(WgLabelStyle){ WG_TICK_FONT, style.color, x - row.x > 30 ? 0.5 : 0, 1, .bold = TRUE },
-        x, middle - 3, text);
+    wg_label_draw (cr,
+                   &(WgLabelStyle){ .size = WG_TICK_FONT,
+                                    .color = style.color,
+                                    .align_x = x - row.x > 30 ? 0.5 : 0,
+                                    .align_y = 1,
+                                    .bold = TRUE },
+                   x, middle - 3, text);
 }
 
 gboolean
 wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
 {
   guint count = panel->curves->len;
-  WgRuler ruler = { &panel->y, NAN, NAN };
-  WgLabelStyle style = { WG_AXIS_FONT, plot->theme->text, 1, 0.5, box.width * 0.42 };
-  double height = CLAMP ((box.height - WG_ACROSS_HEIGHT) / MAX (count, 1), 1, MAX_ROW_HEIGHT),
-         widest = 0;
+  WgRuler ruler = { .axis = &panel->y, .low = NAN, .high = NAN };
+  WgLabelStyle style = { .size = WG_AXIS_FONT,
+                         .color = plot->theme->text,
+                         .align_x = 1,
+                         .align_y = 0.5,
+                         .max_width = box.width * 0.42 };
+  double height = CLAMP ((box.height - WG_ACROSS_HEIGHT) / MAX (count, 1), 1, MAX_ROW_HEIGHT);
+  double widest = 0;
   gboolean has_cold = FALSE;
 
   style.size = CLAMP (height - 2, 5, WG_AXIS_FONT);
@@ -103,8 +118,10 @@ wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, W
   if (count == 0)
     return FALSE;
 
-  WgBox area = { round (box.x + widest + 10), box.y, MAX (box.width - widest - 14, 1),
-                 height * count };
+  WgBox area = { .x = round (box.x + widest + 10),
+                 .y = box.y,
+                 .width = MAX (box.width - widest - 14, 1),
+                 .height = height * count };
 
   wg_ruler_include (&ruler, panel->guide);
   wg_ruler_include (&ruler, ruler.low / 2);
@@ -115,15 +132,16 @@ wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, W
   for (guint i = 0; i < count; i++)
     {
       const WgChartPoint *point = only_point (panel, i);
-      WgBox row = { area.x, area.y + i * height, area.width, height };
+      WgBox row = { .x = area.x, .y = area.y + i * height, .width = area.width, .height = height };
 
       wg_label_draw (cr, &style, area.x - 8, row.y + height / 2, row_series (panel, i)->label);
       if (isnan (point->y))
         draw_fault_row (plot, cr, point->measurement, row);
       else
         draw_value_row (plot, cr, row_series (panel, i), point, &ruler, row);
-      wg_chart_plot_add_region (plot, (WgBox){ box.x, row.y, box.width, height },
-                                row_series (panel, i), point);
+      wg_chart_plot_add_region (
+          plot, (WgBox){ .x = box.x, .y = row.y, .width = box.width, .height = height },
+          row_series (panel, i), point);
     }
   wg_draw_rule (cr, plot->theme->axis, area.x, area.y, area.x, area.y + area.height);
   return TRUE;
@@ -159,8 +177,11 @@ draw_span_key (cairo_t *cr, const WgTheme *theme, double x, double y)
       cairo_rectangle (cr, x, y - 5, 14, 10);
       cairo_fill (cr);
       x += 36
-           + wg_label_draw (cr, &(WgLabelStyle){ WG_TICK_FONT, theme->text, 0, 0.5 }, x + 19, y,
-                            _ (names[kind]));
+           + wg_label_draw (
+               cr,
+               &(WgLabelStyle){
+                   .size = WG_TICK_FONT, .color = theme->text, .align_x = 0, .align_y = 0.5 },
+               x + 19, y, _ (names[kind]));
     }
 }
 
@@ -170,8 +191,11 @@ draw_call (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point, con
            WgBox lanes, double label_room)
 {
   int streams = count_streams (point->timeline);
-  WgLabelStyle style = { CLAMP (lanes.height - 2, 5, WG_TICK_FONT), plot->theme->text, 1, 0.5,
-                         label_room - 8 };
+  WgLabelStyle style = { .size = CLAMP (lanes.height - 2, 5, WG_TICK_FONT),
+                         .color = plot->theme->text,
+                         .align_x = 1,
+                         .align_y = 0.5,
+                         .max_width = label_room - 8 };
 
   for (int i = 0; i < streams; i++)
     {
@@ -196,11 +220,16 @@ gboolean
 wg_timeline_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
 {
   g_autofree char *title = g_strdup (_ ("Time from the start"));
-  WgAxis axis = { title, WG_QUANTITY_SECONDS, FALSE };
-  WgBox area = { box.x + 100, box.y + 20, MAX (box.width - 108, 1),
-                 MAX (box.height - 20 - WG_ACROSS_HEIGHT, 1) };
-  WgRuler ruler = { &axis, NAN, NAN, area.x, area.x + area.width };
-  double lanes = 0, y = area.y;
+  WgAxis axis = { .title = title, .unit = WG_QUANTITY_SECONDS, .log = FALSE };
+  WgBox area = { .x = box.x + 100,
+                 .y = box.y + 20,
+                 .width = MAX (box.width - 108, 1),
+                 .height = MAX (box.height - 20 - WG_ACROSS_HEIGHT, 1) };
+  WgRuler ruler = {
+    .axis = &axis, .low = NAN, .high = NAN, .from = area.x, .to = area.x + area.width
+  };
+  double lanes = 0;
+  double y = area.y;
 
   for (guint i = 0; i < panel->curves->len; i++)
     {
@@ -222,10 +251,12 @@ wg_timeline_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *pane
       const WgChartPoint *point = only_point (panel, i);
       double all = height * count_streams (point->measurement->timeline);
 
-      draw_call (plot, cr, point->measurement, &ruler, (WgBox){ area.x, y, area.width, height },
+      draw_call (plot, cr, point->measurement, &ruler,
+                 (WgBox){ .x = area.x, .y = y, .width = area.width, .height = height },
                  area.x - box.x);
-      wg_chart_plot_add_region (plot, (WgBox){ box.x, y, box.width, all }, row_series (panel, i),
-                                point);
+      wg_chart_plot_add_region (plot,
+                                (WgBox){ .x = box.x, .y = y, .width = box.width, .height = all },
+                                row_series (panel, i), point);
       y += all + height * 0.6;
     }
   return panel->curves->len > 0;

@@ -20,28 +20,31 @@ static const struct
   int n_stops;
   uint32_t stops[MAX_STOPS];
 } maps[WG_N_COLORMAPS] = {
-  [WG_COLORMAP_AUTO] = { "auto" },
+  [WG_COLORMAP_AUTO] = { .name = "auto" },
   /* Samples of viridis, by Stéfan van der Walt, Nathaniel Smith and Eric Firing (CC0). */
-  [WG_COLORMAP_VIRIDIS] = { "viridis",
-                            FALSE,
-                            9,
-                            { 0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962,
-                              0xaddc30, 0xfde725 } },
-  [WG_COLORMAP_HEAT] = { "heat",
-                         FALSE,
-                         6,
-                         { 0x14121c, 0x5c1424, 0xb02a1e, 0xe8701a, 0xf8bc3c, 0xfdf7cf } },
-  [WG_COLORMAP_GREY] = { "grey", FALSE, 2, { 0x101010, 0xf8f8f8 } },
-  [WG_COLORMAP_BLUE_RED] = { "blue-red",
-                             TRUE,
-                             9,
-                             { 0x12306e, 0x2762b8, 0x5b9bdc, 0xaacdee, 0xf4f3f1, 0xf5bca0, 0xe37a57,
-                               0xb8332b, 0x660c1b } },
-  [WG_COLORMAP_TEAL_BROWN] = { "teal-brown",
-                               TRUE,
-                               7,
-                               { 0x04403e, 0x1b8480, 0x86c9c0, 0xf4f3f1, 0xdeb470, 0xa3661c,
-                                 0x522f08 } },
+  [WG_COLORMAP_VIRIDIS] = { .name = "viridis",
+                            .diverging = FALSE,
+                            .n_stops = 9,
+                            .stops = { 0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80,
+                                       0x5ec962, 0xaddc30, 0xfde725 } },
+  [WG_COLORMAP_HEAT] = { .name = "heat",
+                         .diverging = FALSE,
+                         .n_stops = 6,
+                         .stops = { 0x14121c, 0x5c1424, 0xb02a1e, 0xe8701a, 0xf8bc3c, 0xfdf7cf } },
+  [WG_COLORMAP_GREY] = { .name = "grey",
+                         .diverging = FALSE,
+                         .n_stops = 2,
+                         .stops = { 0x101010, 0xf8f8f8 } },
+  [WG_COLORMAP_BLUE_RED] = { .name = "blue-red",
+                             .diverging = TRUE,
+                             .n_stops = 9,
+                             .stops = { 0x12306e, 0x2762b8, 0x5b9bdc, 0xaacdee, 0xf4f3f1, 0xf5bca0,
+                                        0xe37a57, 0xb8332b, 0x660c1b } },
+  [WG_COLORMAP_TEAL_BROWN] = { .name = "teal-brown",
+                               .diverging = TRUE,
+                               .n_stops = 7,
+                               .stops = { 0x04403e, 0x1b8480, 0x86c9c0, 0xf4f3f1, 0xdeb470,
+                                          0xa3661c, 0x522f08 } },
 };
 
 static uint32_t tables[WG_N_COLORMAPS][WG_COLORMAP_SIZE];
@@ -134,7 +137,8 @@ fill_tables (void)
 {
   for (int map = WG_COLORMAP_AUTO + 1; map < WG_N_COLORMAPS; map++)
     {
-      int middle = WG_COLORMAP_SIZE / 2, half = maps[map].n_stops / 2;
+      int middle = WG_COLORMAP_SIZE / 2;
+      int half = maps[map].n_stops / 2;
 
       if (maps[map].diverging)
         {

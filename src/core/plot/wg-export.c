@@ -150,7 +150,8 @@ gboolean
 wg_export_parse_size (const char *text, int *width, int *height, GError **error)
 {
   g_auto (GStrv) sides = g_strsplit_set (text, "xX", -1);
-  gint64 across, down;
+  gint64 across;
+  gint64 down;
 
   if (g_strv_length (sides) != 2
       || !g_ascii_string_to_signed (sides[0], 10, 0, G_MAXINT64, &across, NULL)

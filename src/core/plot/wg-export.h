@@ -12,8 +12,9 @@ typedef void (*WgDrawFunc) (cairo_t *cr, double width, double height, void *user
 
 typedef struct
 {
-  int width, height; /* in the drawing's units: SVG's pixels and PDF's points */
-  double scale;      /* PNG pixels per unit; 0 for 1 */
+  int width;
+  int height;   /* in the drawing's units: SVG's pixels and PDF's points */
+  double scale; /* PNG pixels per unit; 0 for 1 */
   WgDrawFunc draw;
   void *user_data;
 } WgPicture;

@@ -41,16 +41,18 @@ wg_fleet_plot_get_cell (const WgFleetPlot *self, guint row, guint column)
   double width = self->grid.width / count_columns (self);
   guint tall = MIN (row, self->tall_rows);
 
-  return (WgBox){ self->grid.x + column * width,
-                  self->grid.y + tall * self->tall_height + (row - tall) * self->thin_height, width,
-                  row < self->tall_rows ? self->tall_height : self->thin_height };
+  return (WgBox){ .x = self->grid.x + column * width,
+                  .y = self->grid.y + tall * self->tall_height + (row - tall) * self->thin_height,
+                  .width = width,
+                  .height = row < self->tall_rows ? self->tall_height : self->thin_height };
 }
 
 gboolean
 wg_fleet_plot_find_cell (const WgFleetPlot *self, double x, double y, guint *row, guint *column)
 {
-  double across = x - self->grid.x, down = y - self->grid.y,
-         tall = self->tall_rows * self->tall_height;
+  double across = x - self->grid.x;
+  double down = y - self->grid.y;
+  double tall = self->tall_rows * self->tall_height;
 
   if (self->fleet->rows->len == 0 || across < 0 || down < 0 || across >= self->grid.width
       || down >= self->grid.height)
@@ -90,17 +92,22 @@ static void
 draw_tall_row (const WgFleetPlot *self, cairo_t *cr, guint position)
 {
   const WgFleetRow *row = self->fleet->rows->pdata[position];
-  WgLabelStyle name = {
-    11.5, self->theme->text,         1,
-    0.5,  self->grid.x - MARGIN - 6, .bold = wg_standing_is_outlier (row->worst.standing)
-  };
+  WgLabelStyle name = { .size = 11.5,
+                        .color = self->theme->text,
+                        .align_x = 1,
+                        .align_y = 0.5,
+                        .max_width = self->grid.x - MARGIN - 6,
+                        .bold = wg_standing_is_outlier (row->worst.standing) };
 
   for (guint column = 0; column < count_columns (self); column++)
     {
       WgFleetCell cell = wg_fleet_row_get (row, column);
       WgBox box = wg_fleet_plot_get_cell (self, position, column);
       WgColor color = cell_color (self->theme, cell);
-      WgLabelStyle style = { 11, wg_color_readable_on (color), 0.5, 0.5,
+      WgLabelStyle style = { .size = 11,
+                             .color = wg_color_readable_on (color),
+                             .align_x = 0.5,
+                             .align_y = 0.5,
                              .bold = wg_standing_is_outlier (cell.standing) };
       g_autofree char *text = wg_fleet_cell_format (cell);
 
@@ -120,7 +127,8 @@ draw_tall_row (const WgFleetPlot *self, cairo_t *cr, guint position)
 static void
 draw_thin_rows (const WgFleetPlot *self, cairo_t *cr)
 {
-  guint count = self->fleet->rows->len, step = (guint) fmin (ceil (1 / self->thin_height), count);
+  guint count = self->fleet->rows->len;
+  guint step = (guint) fmin (ceil (1 / self->thin_height), count);
   double top = self->grid.y + self->tall_rows * self->tall_height;
   g_autofree char *rest =
       g_strdup_printf (self->tall_rows > 0 ? _ ("%u more") : _ ("all %u"), count - self->tall_rows);
@@ -130,7 +138,7 @@ draw_thin_rows (const WgFleetPlot *self, cairo_t *cr)
       {
         WgBox box = wg_fleet_plot_get_cell (self, first, column);
         guint end = MIN (first + step, count);
-        WgFleetCell worst = { WG_STANDING_NONE };
+        WgFleetCell worst = { .standing = WG_STANDING_NONE };
 
         for (guint row = first; row < end; row++)
           {
@@ -144,8 +152,10 @@ draw_thin_rows (const WgFleetPlot *self, cairo_t *cr)
                          round (box.y + box.height * (end - first)) - round (box.y));
         cairo_fill (cr);
       }
-  wg_label_draw (cr, &(WgLabelStyle){ 11.5, self->theme->dim_text, 1, 0.5 }, self->grid.x - 6,
-                 (top + self->grid.y + self->grid.height) / 2, rest);
+  wg_label_draw (
+      cr,
+      &(WgLabelStyle){ .size = 11.5, .color = self->theme->dim_text, .align_x = 1, .align_y = 0.5 },
+      self->grid.x - 6, (top + self->grid.y + self->grid.height) / 2, rest);
 }
 
 static void
@@ -163,23 +173,41 @@ draw_key (const WgFleetPlot *self, cairo_t *cr, double width, double y)
       cairo_rectangle (cr, round (x), round (y) - 6, 18, 12);
       cairo_fill (cr);
       x += 40
-           + wg_label_draw (cr, &(WgLabelStyle){ 12, self->theme->text, 0, 0.5 }, x + 24, y,
-                            wg_standing_get_label (samples[i].standing));
+           + wg_label_draw (
+               cr,
+               &(WgLabelStyle){
+                   .size = 12, .color = self->theme->text, .align_x = 0, .align_y = 0.5 },
+               x + 24, y, wg_standing_get_label (samples[i].standing));
     }
-  wg_label_draw (cr, &(WgLabelStyle){ 10, self->theme->dim_text, 0, 0, width - 2 * MARGIN }, MARGIN,
-                 y + 12, self->fleet->reference);
+  wg_label_draw (cr,
+                 &(WgLabelStyle){ .size = 10,
+                                  .color = self->theme->dim_text,
+                                  .align_x = 0,
+                                  .align_y = 0,
+                                  .max_width = width - 2 * MARGIN },
+                 MARGIN, y + 12, self->fleet->reference);
 }
 
 /* Draws the columns' names from @top, upright if they are too narrow, and gives their height. */
 static double
 draw_columns (const WgFleetPlot *self, cairo_t *cr, double top)
 {
-  double width = self->grid.width / count_columns (self), room = 32;
-  WgLabelStyle style = { 11, self->theme->text, 0.5, 1, MAX (width - 4, 1), 2 };
+  double width = self->grid.width / count_columns (self);
+  double room = 32;
+  WgLabelStyle style = { .size = 11,
+                         .color = self->theme->text,
+                         .align_x = 0.5,
+                         .align_y = 1,
+                         .max_width = MAX (width - 4, 1),
+                         .max_lines = 2 };
 
   if (width < 76)
     {
-      style = (WgLabelStyle){ CLAMP (width - 1, 6, 11), self->theme->text, 0, 0.5, 130,
+      style = (WgLabelStyle){ .size = CLAMP (width - 1, 6, 11),
+                              .color = self->theme->text,
+                              .align_x = 0,
+                              .align_y = 0.5,
+                              .max_width = 130,
                               .upright = TRUE };
       for (guint i = 0; i < self->fleet->columns->len; i++)
         room = fmax (room, wg_label_measure (cr, &style, self->fleet->columns->pdata[i], NULL) + 4);
@@ -195,19 +223,22 @@ wg_fleet_plot_draw (cairo_t *cr, double width, double height, void *plot)
 {
   WgFleetPlot *self = plot;
   const WgFleet *fleet = self->fleet;
-  WgLabelStyle name = { 11.5, .max_width = width * 0.3, .bold = TRUE };
-  double top = 8, widest = 60;
+  WgLabelStyle name = { .size = 11.5, .max_width = width * 0.3, .bold = TRUE };
+  double top = 8;
+  double widest = 60;
 
   wg_color_set (cr, self->theme->background);
   cairo_paint (cr);
   if (!self->bare)
     {
-      WgLabelStyle sentence = { 12.5, self->theme->dim_text, .max_width = width - 2 * MARGIN,
+      WgLabelStyle sentence = { .size = 12.5,
+                                .color = self->theme->dim_text,
+                                .max_width = width - 2 * MARGIN,
                                 .max_lines = 3 };
       double sentence_height;
 
-      wg_label_draw (cr, &(WgLabelStyle){ 17, self->theme->text, .bold = TRUE }, MARGIN, 12,
-                     _ ("Devices by workloads"));
+      wg_label_draw (cr, &(WgLabelStyle){ .size = 17, .color = self->theme->text, .bold = TRUE },
+                     MARGIN, 12, _ ("Devices by workloads"));
       wg_label_draw (cr, &sentence, MARGIN, 37, fleet->sentence);
       wg_label_measure (cr, &sentence, fleet->sentence, &sentence_height);
       top = 46 + sentence_height;

@@ -13,7 +13,8 @@ typedef struct
   /* Set by each drawing. The first rows are tall and named; the rest share what is left. */
   WgBox grid;
   guint tall_rows;
-  double tall_height, thin_height;
+  double tall_height;
+  double thin_height;
 } WgFleetPlot;
 
 /* A WgDrawFunc, whose @plot is a WgFleetPlot. */

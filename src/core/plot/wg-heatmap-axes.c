@@ -12,11 +12,16 @@ typedef struct
 {
   gboolean vertical;
   int axis;
-  int64_t start, step;  /* of the tensor's indices */
-  int64_t size, pitch;  /* of a panel */
-  double origin, scale; /* the plane's coordinate at the plot's edge, and units per element */
-  double page_from, page_length;
-  int64_t first_panel, last_panel; /* in view */
+  int64_t start;
+  int64_t step; /* of the tensor's indices */
+  int64_t size;
+  int64_t pitch; /* of a panel */
+  double origin;
+  double scale; /* the plane's coordinate at the plot's edge, and units per element */
+  double page_from;
+  double page_length;
+  int64_t first_panel;
+  int64_t last_panel; /* in view */
 } Ruler;
 
 static Ruler
@@ -91,7 +96,10 @@ draw_panel_ticks (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, const 
                   int64_t panel)
 {
   /* Indices are round if they are consecutive; otherwise positions are. */
-  double shift = ruler->step == 1 ? ruler->start : 0, from, to, spacing;
+  double shift = ruler->step == 1 ? ruler->start : 0;
+  double from;
+  double to;
+  double spacing;
   WgTicks ticks;
 
   shown_range (ruler, panel, &from, &to);
@@ -99,7 +107,7 @@ draw_panel_ticks (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, const 
   wg_ticks_integer (&ticks, from + shift, to + shift,
                     (int) CLAMP ((to - from + 1) * ruler->scale / spacing + 1, 1, 16));
   if (from == to)
-    ticks = (WgTicks){ 1, { from + shift } };
+    ticks = (WgTicks){ .count = 1, .values = { from + shift } };
   for (int i = 0; i < ticks.count; i++)
     {
       int64_t position = llround (ticks.values[i] - shift);
@@ -165,8 +173,8 @@ draw_value_axis (cairo_t *cr, const WgHeatmap *self, const WgRect *plot)
 static void
 draw_panel_numbers (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
 {
-  Ruler across = make_ruler (&self->view, projection, FALSE),
-        down = make_ruler (&self->view, projection, TRUE);
+  Ruler across = make_ruler (&self->view, projection, FALSE);
+  Ruler down = make_ruler (&self->view, projection, TRUE);
   WgLabelStyle style = { .size = 10, .color = self->theme->text, .bold = TRUE, .align_y = 1 };
   int axis = self->view.panel_axis;
 
@@ -176,8 +184,8 @@ draw_panel_numbers (cairo_t *cr, const WgHeatmap *self, const WgProjection *proj
     for (int64_t column = across.first_panel; column <= across.last_panel; column++)
       {
         int64_t panel = row * projection->plane.across + column;
-        double x = fmax (page_of (&across, column, 0), across.page_from),
-               y = fmax (page_of (&down, row, 0), down.page_from);
+        double x = fmax (page_of (&across, column, 0), across.page_from);
+        double y = fmax (page_of (&down, row, 0), down.page_from);
         long long index = self->view.start[axis] + panel * self->view.step[axis];
         g_autofree char *text = g_strdup_printf ("%lld", index);
 
@@ -213,7 +221,8 @@ add_tile_edges (cairo_t *cr, const WgRect *plot, const Ruler *ruler, int tile)
     return;
   for (int64_t panel = ruler->first_panel; panel <= ruler->last_panel; panel++)
     {
-      double from, to;
+      double from;
+      double to;
 
       shown_range (ruler, panel, &from, &to);
       for (int64_t index = ((int64_t) from + ruler->start) / tile * tile + tile;
@@ -233,8 +242,8 @@ void
 wg_heatmap_draw_tiles (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
 {
   static const double dash = 3;
-  Ruler across = make_ruler (&self->view, projection, FALSE),
-        down = make_ruler (&self->view, projection, TRUE);
+  Ruler across = make_ruler (&self->view, projection, FALSE);
+  Ruler down = make_ruler (&self->view, projection, TRUE);
 
   cairo_save (cr);
   add_tile_edges (cr, &projection->plot, &across, self->tile_columns);

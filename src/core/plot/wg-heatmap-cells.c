@@ -15,13 +15,15 @@
 /* The cells behind one pixel along an axis; @first is -1 where the grid does not reach. */
 typedef struct
 {
-  int first, last;
+  int first;
+  int last;
 } Span;
 
 typedef struct
 {
   int count;
-  float x, y;
+  float x;
+  float y;
   uint8_t flags;
 } Bucket;
 
@@ -29,14 +31,18 @@ typedef struct
 {
   const WgHeatmap *heatmap;
   const WgProjection *projection;
-  int width, height, stride; /* in pixels */
+  int width;
+  int height;
+  int stride; /* in pixels */
   uint32_t *pixels;
   Bucket *buckets;
   /* For each different span of the row that is being painted. */
   double *values;
   uint8_t *flags;
   uint32_t *colors;
-  int bucket_side, buckets_across, n_buckets;
+  int bucket_side;
+  int buckets_across;
+  int n_buckets;
 } Raster;
 
 /* A pixel takes the cell at its centre, and any that would otherwise fall between pixels. */
@@ -46,8 +52,8 @@ map_pixels (int n_pixels, double first_element, double elements, int64_t start, 
 {
   Span *spans = g_new (Span, n_pixels);
   double per_element = (double) cells / length;
-  double from = (first_element - start) * per_element,
-         per_pixel = elements * per_element / n_pixels;
+  double from = (first_element - start) * per_element;
+  double per_pixel = elements * per_element / n_pixels;
   int previous = (int) CLAMP (floor (from), 0, cells) - 1;
 
   for (int p = 0; p < n_pixels; p++)
@@ -58,7 +64,7 @@ map_pixels (int n_pixels, double first_element, double elements, int64_t start, 
 
       if (center < 0 || (center >= cells && previous == cells - 1))
         {
-          spans[p] = (Span){ -1, -1 };
+          spans[p] = (Span){ .first = -1, .last = -1 };
           continue;
         }
       spans[p].last = (int) fmin (last, cells - 1);
@@ -263,7 +269,9 @@ wg_heatmap_draw_cells (cairo_t *cr, const WgHeatmap *self, const WgProjection *p
 {
   double pixel_scale = wg_heatmap_get_pixel_scale (self);
   WgArea visible = wg_projection_get_visible (projection);
-  Raster raster = { self, projection, .width = (int) ceil (projection->plot.width * pixel_scale),
+  Raster raster = { .heatmap = self,
+                    .projection = projection,
+                    .width = (int) ceil (projection->plot.width * pixel_scale),
                     .height = (int) ceil (projection->plot.height * pixel_scale),
                     .bucket_side = (int) ceil (RING_BUCKET * pixel_scale) };
   cairo_surface_t *image =

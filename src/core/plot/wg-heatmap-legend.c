@@ -52,7 +52,8 @@ draw_bar (cairo_t *cr, const WgHeatmap *self, const WgRect *bar, gboolean clips_
           gboolean clips_high)
 {
   cairo_pattern_t *ramp = cairo_pattern_create_linear (0, bar->y + bar->height, 0, bar->y);
-  double bottom = bar->y + bar->height, right = bar->x + bar->width;
+  double bottom = bar->y + bar->height;
+  double right = bar->x + bar->width;
   WgScale plain = self->scale;
 
   plain.marks_nonzero = FALSE;
@@ -119,8 +120,10 @@ wg_heatmap_draw_legend (cairo_t *cr, const WgHeatmap *self, const WgProjection *
   gboolean clips_high = fmax (self->grid->max, whole->max) > self->scale.high;
   double height =
       fmin (fmax (plot->height, BAR_LEAST_HEIGHT + n_keys * KEY_HEIGHT), projection->room.height);
-  WgRect bar = { plot->x + plot->width + BAR_GAP, plot->y + floor ((plot->height - height) / 2),
-                 BAR_WIDTH, height };
+  WgRect bar = { .x = plot->x + plot->width + BAR_GAP,
+                 .y = plot->y + floor ((plot->height - height) / 2),
+                 .width = BAR_WIDTH,
+                 .height = height };
 
   if (wg_view_is_line (&self->view))
     {

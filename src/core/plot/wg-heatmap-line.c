@@ -12,7 +12,8 @@ typedef struct
   const WgHeatmap *heatmap;
   const WgProjection *projection;
   const WgGrid *grid;
-  int first, last;   /* the cells in view, and one more on each side */
+  int first;
+  int last;          /* the cells in view, and one more on each side */
   double cell_width; /* on the page */
 } Line;
 
@@ -119,8 +120,8 @@ draw_numbers (cairo_t *cr, const Line *line)
   for (int cell = line->first; cell <= line->last; cell++)
     {
       float stored = line->grid->values[cell];
-      double x = center_of (line, cell),
-             y = is_finite (line, cell) ? height_of (line, stored) : plot->y;
+      double x = center_of (line, cell);
+      double y = is_finite (line, cell) ? height_of (line, stored) : plot->y;
       g_autofree char *text = wg_heatmap_shorten (line->grid->labels[cell], value_of (line, stored),
                                                   (int) (line->cell_width / NUMBER_ADVANCE));
 
@@ -144,9 +145,9 @@ wg_heatmap_draw_line (cairo_t *cr, const WgHeatmap *self, const WgProjection *pr
   WgArea visible = wg_projection_get_visible (projection);
   const WgGrid *grid = choose_grid (self, &visible);
   double per_cell = (double) grid->area.width / grid->columns;
-  Line line = { self,
-                projection,
-                grid,
+  Line line = { .heatmap = self,
+                .projection = projection,
+                .grid = grid,
                 .first =
                     (int) CLAMP ((visible.x - grid->area.x) / per_cell - 1, 0, grid->columns - 1),
                 .last = (int) CLAMP ((visible.x + visible.width - grid->area.x) / per_cell + 1, 0,

@@ -52,8 +52,8 @@ draw_number (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
   const WgRect *plot = &projection->plot;
   int64_t cell = (y - grid->area.y) * grid->columns + x - grid->area.x;
   double value = grid->origin + grid->unit * grid->values[cell];
-  double page_x = wg_projection_page_x (projection, x + 0.5),
-         page_y = wg_projection_page_y (projection, y + 0.5);
+  double page_x = wg_projection_page_x (projection, x + 0.5);
+  double page_y = wg_projection_page_y (projection, y + 0.5);
   g_autofree char *text = wg_heatmap_shorten (
       grid->labels[cell], value, (int) (0.88 * projection->scale_x / (ADVANCE * style->size)));
   double half_width = text != NULL ? strlen (text) * ADVANCE * style->size / 2 : 0;

@@ -45,7 +45,8 @@ wg_heatmap_row_draw (cairo_t *cr, double width, double height, void *row)
                            .align_x = 0.5,
                            .max_width = title.max_width,
                            .max_lines = self->count > 1 ? 2 : 1 };
-  double page_width, page_height;
+  double page_width;
+  double page_height;
 
   wg_heatmap_row_get_page (self, width, height, &page_width, &page_height);
   wg_color_set (cr, theme->background);

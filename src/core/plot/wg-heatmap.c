@@ -31,7 +31,7 @@ WgProjection
 wg_heatmap_project (const WgHeatmap *self, double width, double height)
 {
   WgPlane plane = wg_view_get_plane (&self->view);
-  WgRect room = { 0, 0, width, height };
+  WgRect room = { .x = 0, .y = 0, .width = width, .height = height };
   WgFit fit = self->bare ? WG_FIT_FILL : WG_FIT_CELLS;
 
   if (!self->bare)

@@ -117,7 +117,10 @@ append_svg_line (GString *svg, cairo_t *cr, const WgLabelStyle *style, PangoLayo
 static gboolean
 shows_whole (cairo_t *cr, PangoLayout *layout, double width, double height)
 {
-  double left, top, right, bottom;
+  double left;
+  double top;
+  double right;
+  double bottom;
 
   cairo_clip_extents (cr, &left, &top, &right, &bottom);
   return !pango_layout_is_ellipsized (layout) && left <= 1 && top <= 1 && right >= width - 1
@@ -129,7 +132,8 @@ wg_label_draw (cairo_t *cr, const WgLabelStyle *style, double x, double y, const
 {
   g_autoptr (PangoLayout) layout = create_layout (cr, style, text);
   GString *svg = cairo_get_user_data (cr, &svg_key);
-  double height, width = layout_size (layout, &height);
+  double height;
+  double width = layout_size (layout, &height);
 
   cairo_save (cr);
   cairo_translate (cr, x, y);

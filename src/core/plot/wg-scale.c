@@ -44,9 +44,10 @@ order_floats (const void *a, const void *b)
 WgSpread
 wg_spread_of_grid (const WgGrid *grid)
 {
-  WgSpread self = { NAN, NAN, NAN, NAN, NAN };
-  int64_t size = grid != NULL ? wg_grid_get_size (grid) : 0, wanted = MIN (size, SAMPLE_SIZE),
-          count = 0;
+  WgSpread self = { .min = NAN, .max = NAN, .low = NAN, .high = NAN, .smallest = NAN };
+  int64_t size = grid != NULL ? wg_grid_get_size (grid) : 0;
+  int64_t wanted = MIN (size, SAMPLE_SIZE);
+  int64_t count = 0;
   g_autofree float *sample = g_new (float, 2 * wanted);
 
   /* Multiples of the golden ratio fall in step with no pattern in the data. */
@@ -80,14 +81,20 @@ wg_spread_of_grid (const WgGrid *grid)
 WgSpread
 wg_spread_join (WgSpread a, WgSpread b)
 {
-  return (WgSpread){ fmin (a.min, b.min), fmax (a.max, b.max), fmin (a.low, b.low),
-                     fmax (a.high, b.high), fmin (a.smallest, b.smallest) };
+  return (WgSpread){ .min = fmin (a.min, b.min),
+                     .max = fmax (a.max, b.max),
+                     .low = fmin (a.low, b.low),
+                     .high = fmax (a.high, b.high),
+                     .smallest = fmin (a.smallest, b.smallest) };
 }
 
 static void
 choose_limits (WgScale *self, const WgScaleChoice *choice, const WgSpread *spread)
 {
-  double min = spread->min, max = spread->max, low = NAN, high = NAN;
+  double min = spread->min;
+  double max = spread->max;
+  double low = NAN;
+  double high = NAN;
 
   if (choice->range == WG_RANGE_MANUAL)
     {
@@ -162,7 +169,8 @@ wg_scale_make (const WgScaleChoice *choice, WgSpread spread)
 static inline double
 held_place (const WgScale *self, double value)
 {
-  double low = self->low, high = self->high;
+  double low = self->low;
+  double high = self->high;
   double raised = value > low ? value : low;
 
   return transform (self, raised < high ? raised : high);
@@ -185,7 +193,8 @@ static inline int
 find_color_index (const WgScale *self, double place)
 {
   double offset = place - self->middle;
-  double below = self->below, above = self->above;
+  double below = self->below;
+  double above = self->above;
   double reach = offset < 0 ? below : above;
   int index = (int) ((offset / reach + 1) * (WG_COLORMAP_SIZE - 1) / 2 + 0.5);
 
@@ -226,7 +235,8 @@ wg_scale_get_color (const WgScale *self, double value)
 static int
 decade_ticks (const WgScale *self, double limit, double gap, double *values)
 {
-  double zero = wg_scale_get_position (self, 0), previous = INFINITY;
+  double zero = wg_scale_get_position (self, 0);
+  double previous = INFINITY;
   int count = 0;
 
   if (limit == 0)
@@ -286,7 +296,7 @@ wg_scale_get_ticks (const WgScale *self, int most, WgTicks *ticks)
 
   /* One number alone gives no sense of the scale. */
   if (ticks->count < 2)
-    *ticks = (WgTicks){ 2, { self->low, self->high } };
+    *ticks = (WgTicks){ .count = 2, .values = { self->low, self->high } };
 }
 
 char *

@@ -18,30 +18,38 @@ typedef struct
   WgColormap map;
   gboolean logarithmic;
   WgRange range;
-  double low, high;       /* for WG_RANGE_MANUAL */
+  double low;
+  double high;            /* for WG_RANGE_MANUAL */
   gboolean marks_nonzero; /* zero is blank, so that the smallest mismatch stands out */
 } WgScaleChoice;
 
 typedef struct
 {
   WgColormap map; /* never WG_COLORMAP_AUTO */
-  double low, high;
-  gboolean logarithmic, marks_nonzero;
+  double low;
+  double high;
+  gboolean logarithmic;
+  gboolean marks_nonzero;
   double threshold; /* a log scale that reaches zero is linear below this magnitude; else 0 */
 
   /* Derived from the above. */
   const uint32_t *colors;
-  double from, span;           /* low and high, once transformed */
-  double middle, below, above; /* the place of the map's middle, and the reach of each half */
+  double from;
+  double span; /* low and high, once transformed */
+  double middle;
+  double below;
+  double above; /* the place of the map's middle, and the reach of each half */
 } WgScale;
 
 /* What a scale is fitted to. Any of it may be NaN. The percentiles are of cells, since those of the
  * elements would clip nearly every cell that shows the largest of many. */
 typedef struct
 {
-  double min, max;
-  double low, high; /* the 1st and the 99th percentile */
-  double smallest;  /* the least magnitude but zero */
+  double min;
+  double max;
+  double low;
+  double high;     /* the 1st and the 99th percentile */
+  double smallest; /* the least magnitude but zero */
 } WgSpread;
 
 /* Of an even sample, if @grid is large. For NULL, all is NaN. */

@@ -59,9 +59,9 @@ wg_color_set_alpha (cairo_t *cr, WgColor color, double alpha)
 WgColor
 wg_color_mix (WgColor from, WgColor to, double amount)
 {
-  return (WgColor){ from.red + (to.red - from.red) * amount,
-                    from.green + (to.green - from.green) * amount,
-                    from.blue + (to.blue - from.blue) * amount };
+  return (WgColor){ .red = from.red + (to.red - from.red) * amount,
+                    .green = from.green + (to.green - from.green) * amount,
+                    .blue = from.blue + (to.blue - from.blue) * amount };
 }
 
 WgColor
@@ -71,5 +71,6 @@ wg_color_readable_on (WgColor background)
                      + 0.0722 * pow (background.blue, 2.2);
 
   /* Where the contrast ratios with black and with white are equal. */
-  return luminance > 0.179 ? (WgColor){ 0, 0, 0 } : (WgColor){ 1, 1, 1 };
+  return luminance > 0.179 ? (WgColor){ .red = 0, .green = 0, .blue = 0 }
+                           : (WgColor){ .red = 1, .green = 1, .blue = 1 };
 }

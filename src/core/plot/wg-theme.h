@@ -6,7 +6,9 @@
 
 typedef struct
 {
-  double red, green, blue;
+  double red;
+  double green;
+  double blue;
 } WgColor;
 
 #define WG_RGB(hex)                                                                                \

@@ -33,7 +33,8 @@ fill_multiples (WgTicks *ticks, double low, double high, int most, double least_
 {
   /* Halved, since the span of two finite numbers may not be finite. */
   double step = MAX (wg_ticks_step ((high / 2 - low / 2) / MAX (most - 1, 1) * 2, 1), least_step);
-  double first = ceil (low / step - SLACK), last = floor (high / step + SLACK);
+  double first = ceil (low / step - SLACK);
+  double last = floor (high / step + SLACK);
   double per_unit = round (1 / step);
 
   for (int i = 0; i < most && first + i <= last; i++)

@@ -60,9 +60,13 @@ wg_projection_make (const WgPlane *plane, const WgViewport *viewport, const WgRe
 {
   WgProjection self = { .plane = *plane,
                         .fit = fit,
-                        .room = { room->x, room->y, fmax (floor (room->width), 1),
-                                  fmax (floor (room->height), 1) } };
-  double fit_x, fit_y, scale;
+                        .room = { .x = room->x,
+                                  .y = room->y,
+                                  .width = fmax (floor (room->width), 1),
+                                  .height = fmax (floor (room->height), 1) } };
+  double fit_x;
+  double fit_y;
+  double scale;
 
   fit_scales (&self, &fit_x, &fit_y);
   self.fit_scale = fit == WG_FIT_LINE ? fit_x : fmin (fit_x, fit_y);
@@ -93,8 +97,10 @@ wg_projection_get_visible (const WgProjection *self)
   int64_t right = (int64_t) ceil (self->left + self->plot.width / self->scale_x);
   int64_t bottom = (int64_t) ceil (self->top + self->plot.height / self->scale_y);
 
-  return (WgArea){ x, y, CLAMP (right, x + 1, self->plane.width) - x,
-                   CLAMP (bottom, y + 1, self->plane.height) - y };
+  return (WgArea){ .x = x,
+                   .y = y,
+                   .width = CLAMP (right, x + 1, self->plane.width) - x,
+                   .height = CLAMP (bottom, y + 1, self->plane.height) - y };
 }
 
 static WgProjection
@@ -135,8 +141,9 @@ wg_projection_has_room_for_numbers (const WgProjection *self)
 WgViewport
 wg_projection_close_up (const WgProjection *self, int64_t x, int64_t y)
 {
-  WgViewport viewport = { fmax (self->viewport.zoom, CLOSE_UP_CELL / self->fit_scale), x + 0.5,
-                          y + 0.5 };
+  WgViewport viewport = { .zoom = fmax (self->viewport.zoom, CLOSE_UP_CELL / self->fit_scale),
+                          .center_x = x + 0.5,
+                          .center_y = y + 0.5 };
 
   return reproject (self, &viewport).viewport;
 }

@@ -6,13 +6,17 @@
 /* Zeroed, it shows the whole plane. It does not depend on the size of the page. */
 typedef struct
 {
-  double zoom;               /* 1 or less fits the plane */
-  double center_x, center_y; /* in elements */
+  double zoom; /* 1 or less fits the plane */
+  double center_x;
+  double center_y; /* in elements */
 } WgViewport;
 
 typedef struct
 {
-  double x, y, width, height;
+  double x;
+  double y;
+  double width;
+  double height;
 } WgRect;
 
 typedef enum
@@ -28,11 +32,13 @@ typedef struct
   WgPlane plane;
   WgRect room;
   WgFit fit;
-  WgViewport viewport;     /* held inside the plane */
-  double fit_scale;        /* page units per element at zoom 1, on the finer axis */
-  WgRect plot;             /* the part of the room that shows elements */
-  double left, top;        /* the plane's coordinates at the plot's corner */
-  double scale_x, scale_y; /* page units per element */
+  WgViewport viewport; /* held inside the plane */
+  double fit_scale;    /* page units per element at zoom 1, on the finer axis */
+  WgRect plot;         /* the part of the room that shows elements */
+  double left;
+  double top; /* the plane's coordinates at the plot's corner */
+  double scale_x;
+  double scale_y; /* page units per element */
 } WgProjection;
 
 WgProjection wg_projection_make (const WgPlane *plane, const WgViewport *viewport,

@@ -69,9 +69,10 @@ verify_equal (WgRig *rig, const WgOperand *got, const WgOperand *expected, const
 void
 wg_case_copy (WgRig *rig, const WgSubject *subject, int index)
 {
-  WgRigShape shape =
-      index == 0 ? (WgRigShape){ 1, { 100003 } } : wg_rig_pick_shape (rig, 1, 1, 5000);
-  WgOperand to, from;
+  WgRigShape shape = index == 0 ? (WgRigShape){ .ndim = 1, .extents = { 100003 } }
+                                : wg_rig_pick_shape (rig, 1, 1, 5000);
+  WgOperand to;
+  WgOperand from;
 
   wg_rig_add (rig, &to, WG_DTYPE_UINT8, &shape, (WgLayout) (index % 2), WG_FILL_OUTPUT);
   wg_rig_add (rig, &from, WG_DTYPE_UINT8, &shape, (WgLayout) (index / 2 % 2), WG_FILL_SIGNED);
@@ -97,7 +98,9 @@ run_map (WgRig *rig, WgMapOp op, WgDtype dtype, const WgRigShape *shape, gboolea
   for (int i = in_place; i < plan.n_inputs; i++)
     if (!is_chosen && wg_rig_pick (rig, 6) == 0)
       plan.inputs[i] =
-          (WgOperand){ NULL, dtype, number_of (plan.compute, (wg_rig_pick (rig, 13) - 6) / 2.0) };
+          (WgOperand){ .data = NULL,
+                       .dtype = dtype,
+                       .immediate = number_of (plan.compute, (wg_rig_pick (rig, 13) - 6) / 2.0) };
     else
       wg_rig_add (rig, &plan.inputs[i], dtype, shape, pick_layout (rig, is_chosen, TRUE), fill);
 
@@ -122,7 +125,8 @@ wg_case_map (WgRig *rig, const WgSubject *subject, int index)
   gboolean integers = rule != WG_MAP_RULE_FLOAT && rule != WG_MAP_RULE_FLOAT_ONLY;
   gboolean is_chosen = index < (int) G_N_ELEMENTS (chosen)
                        && (wg_dtype_is_float (chosen[index]) ? floats : integers);
-  WgRigShape shape = is_chosen ? (WgRigShape){ 1, { 1027 } } : wg_rig_pick_shape (rig, 1, 3, 600);
+  WgRigShape shape = is_chosen ? (WgRigShape){ .ndim = 1, .extents = { 1027 } }
+                               : wg_rig_pick_shape (rig, 1, 3, 600);
 
   run_map (rig, (WgMapOp) subject->op,
            is_chosen ? chosen[index] : pick_dtype (rig, floats, integers), &shape, is_chosen,
@@ -162,7 +166,8 @@ wg_case_cast (WgRig *rig, const WgSubject *subject, int index)
 {
   WgDtype from = (WgDtype) subject->op;
   gboolean is_chosen = index < WG_N_DTYPES;
-  WgRigShape shape = is_chosen ? (WgRigShape){ 1, { 261 } } : wg_rig_pick_shape (rig, 1, 3, 600);
+  WgRigShape shape = is_chosen ? (WgRigShape){ .ndim = 1, .extents = { 261 } }
+                               : wg_rig_pick_shape (rig, 1, 3, 600);
   WgMapPlan plan;
 
   start_map (&plan, WG_MAP_COPY, wg_dtype_compute (from), &shape);
@@ -207,7 +212,8 @@ wg_case_reduce (WgRig *rig, const WgSubject *subject, int index)
   static const WgRigShape chosen[] = { { 1, { 70001 } }, { 2, { 19, 1031 } }, { 2, { 67, 531 } } };
   WgReduceOp op = (WgReduceOp) subject->op;
   gboolean is_chosen = index < (int) G_N_ELEMENTS (chosen);
-  WgRigShape shape = is_chosen ? chosen[index] : wg_rig_pick_shape (rig, 1, 4, 6000), kept = shape;
+  WgRigShape shape = is_chosen ? chosen[index] : wg_rig_pick_shape (rig, 1, 4, 6000);
+  WgRigShape kept = shape;
   WgDtype dtype = is_chosen ? WG_DTYPE_FLOAT32 : pick_dtype (rig, TRUE, op != WG_REDUCE_VARIANCE);
   WgReducePlan plan = {
     .op = op, .compute = wg_dtype_compute (dtype), .ndim = shape.ndim, .divisor = 1
@@ -232,8 +238,8 @@ wg_case_scan (WgRig *rig, const WgSubject *subject, int index)
 {
   static const WgRigShape chosen[] = { { 1, { 20011 } }, { 2, { 37, 1031 } }, { 2, { 3, 1024 } } };
   WgScanOp op = (WgScanOp) subject->op;
-  gboolean is_chosen = index < (int) G_N_ELEMENTS (chosen),
-           runs = op == WG_SCAN_SUM || op == WG_SCAN_PRODUCT;
+  gboolean is_chosen = index < (int) G_N_ELEMENTS (chosen);
+  gboolean runs = op == WG_SCAN_SUM || op == WG_SCAN_PRODUCT;
   WgRigShape shape = is_chosen ? chosen[index] : wg_rig_pick_shape (rig, 1, 4, 3000);
   WgDtype dtype = is_chosen ? WG_DTYPE_FLOAT32 : pick_dtype (rig, TRUE, runs);
   WgScanPlan plan = { .op = op, .compute = wg_dtype_compute (dtype), .ndim = shape.ndim };
@@ -254,8 +260,10 @@ point_matrices (WgGemmPlan *plan, const WgOperand *operands)
   WgMatrix *matrices[] = { &plan->a, &plan->b, &plan->c };
 
   for (int i = 0; i < 3; i++)
-    *matrices[i] = (WgMatrix){ operands[i].data, operands[i].strides[0], operands[i].strides[1],
-                               operands[i].strides[2] };
+    *matrices[i] = (WgMatrix){ .data = operands[i].data,
+                               .batch_stride = operands[i].strides[0],
+                               .row_stride = operands[i].strides[1],
+                               .column_stride = operands[i].strides[2] };
 }
 
 void
@@ -270,17 +278,24 @@ wg_case_gemm (WgRig *rig, const WgSubject *subject, int index)
   gboolean is_chosen = index < (int) G_N_ELEMENTS (chosen);
   WgRigShape sizes = is_chosen ? chosen[index] : wg_rig_pick_shape (rig, 4, 4, 100000);
   const int64_t *size = sizes.extents;
-  WgGemmPlan plan = { subject->dtype, 1 + (size[0] - 1) % 3, size[1], size[2], size[3] };
+  WgGemmPlan plan = { .dtype = subject->dtype,
+                      .batch = 1 + (size[0] - 1) % 3,
+                      .m = size[1],
+                      .n = size[2],
+                      .k = size[3] };
   WgOperand operands[3];
 
   plan.variant = subject->variant != NULL ? subject->variant->name : NULL;
   if (subject->variant != NULL && subject->variant->takes_block_size && !is_chosen)
     plan.block_size = block_sizes[wg_rig_pick (rig, G_N_ELEMENTS (block_sizes))];
-  wg_rig_add (rig, &operands[0], plan.dtype, &(WgRigShape){ 3, { plan.batch, plan.m, plan.k } },
+  wg_rig_add (rig, &operands[0], plan.dtype,
+              &(WgRigShape){ .ndim = 3, .extents = { plan.batch, plan.m, plan.k } },
               pick_layout (rig, is_chosen, TRUE), WG_FILL_SIGNED);
-  wg_rig_add (rig, &operands[1], plan.dtype, &(WgRigShape){ 3, { plan.batch, plan.k, plan.n } },
+  wg_rig_add (rig, &operands[1], plan.dtype,
+              &(WgRigShape){ .ndim = 3, .extents = { plan.batch, plan.k, plan.n } },
               pick_layout (rig, is_chosen, TRUE), WG_FILL_SIGNED);
-  wg_rig_add (rig, &operands[2], plan.dtype, &(WgRigShape){ 3, { plan.batch, plan.m, plan.n } },
+  wg_rig_add (rig, &operands[2], plan.dtype,
+              &(WgRigShape){ .ndim = 3, .extents = { plan.batch, plan.m, plan.n } },
               is_chosen ? WG_LAYOUT_DENSE : (WgLayout) (index % 2), WG_FILL_OUTPUT);
 
   if (!wg_rig_upload (rig))
@@ -298,7 +313,8 @@ wg_case_gemm (WgRig *rig, const WgSubject *subject, int index)
 static void
 fill_offsets (WgRig *rig, WgIndexPlan *plan, int64_t row_stride, gboolean distinct)
 {
-  int64_t rows = plan->shape[0], shift = wg_rig_pick (rig, (int) rows);
+  int64_t rows = plan->shape[0];
+  int64_t shift = wg_rig_pick (rig, (int) rows);
 
   for (int64_t row = 0; row < rows; row++)
     for (int64_t column = 0; column < plan->shape[1]; column++)
@@ -337,14 +353,15 @@ index_by_hand (const WgIndexPlan *plan, gboolean gathers)
 void
 wg_case_index (WgRig *rig, const WgSubject *subject, int index)
 {
-  gboolean gathers = subject->op == WG_INDEX_GATHER, is_chosen = index == 0;
-  WgRigShape shape =
-      is_chosen ? (WgRigShape){ 2, { 131, 261 } } : wg_rig_pick_shape (rig, 2, 2, 3000);
+  gboolean gathers = subject->op == WG_INDEX_GATHER;
+  gboolean is_chosen = index == 0;
+  WgRigShape shape = is_chosen ? (WgRigShape){ .ndim = 2, .extents = { 131, 261 } }
+                               : wg_rig_pick_shape (rig, 2, 2, 3000);
   WgDtype dtype = (WgDtype) ((WG_DTYPE_FLOAT32 + index) % WG_N_DTYPES);
-  WgIndexPlan plan = { 2,
-                       { shape.extents[0], shape.extents[1] },
-                       subject->op == WG_INDEX_ACCUMULATE },
-              expected;
+  WgIndexPlan plan = { .ndim = 2,
+                       .shape = { shape.extents[0], shape.extents[1] },
+                       .accumulate = subject->op == WG_INDEX_ACCUMULATE };
+  WgIndexPlan expected;
   WgFill fill =
       plan.accumulate ? WG_FILL_TIES : WG_FILL_SIGNED; /* which add exactly in any order */
   WgOperand target;
@@ -361,7 +378,8 @@ wg_case_index (WgRig *rig, const WgSubject *subject, int index)
 
   if (!wg_rig_upload (rig))
     return;
-  plan.target = (WgOperand){ target.data, dtype, .strides = { 0, target.strides[1] } };
+  plan.target =
+      (WgOperand){ .data = target.data, .dtype = dtype, .strides = { 0, target.strides[1] } };
   if (!(gathers ? LAUNCH (rig, gather, &plan) : LAUNCH (rig, scatter, &plan))
       || !wg_rig_download (rig))
     return;
@@ -379,8 +397,8 @@ void
 wg_case_generate (WgRig *rig, const WgSubject *subject, int index)
 {
   WgGenerateOp op = (WgGenerateOp) subject->op;
-  WgRigShape shape =
-      index == 0 ? (WgRigShape){ 1, { 40003 } } : wg_rig_pick_shape (rig, 1, 1, 5000);
+  WgRigShape shape = index == 0 ? (WgRigShape){ .ndim = 1, .extents = { 40003 } }
+                                : wg_rig_pick_shape (rig, 1, 1, 5000);
   WgDtype dtype =
       index == 0 ? WG_DTYPE_FLOAT32
                  : pick_dtype (rig, TRUE, op == WG_GENERATE_SEQUENCE || op == WG_GENERATE_INTEGER);

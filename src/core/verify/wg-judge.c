@@ -60,7 +60,9 @@ void
 wg_judge_float (WgJudge *self, int64_t position, const void *element, double expected,
                 double tolerance, double scale)
 {
-  double got, rounded, error;
+  double got;
+  double rounded;
+  double error;
 
   if (!wg_dtype_is_float (self->dtype))
     {
@@ -120,11 +122,11 @@ judge_chunk (int64_t chunk, int thread, void *user_data)
 void
 wg_trial_run (const WgTrial *trial, WgVerdict *verdict, float *errors)
 {
-  Court court = { trial,
-                  MAX (CHUNK_COST / trial->item_cost, trial->least_items),
-                  errors,
-                  PTHREAD_MUTEX_INITIALIZER,
-                  { .bad = -1 } };
+  Court court = { .trial = trial,
+                  .items_per_chunk = MAX (CHUNK_COST / trial->item_cost, trial->least_items),
+                  .errors = errors,
+                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                  .total = { .bad = -1 } };
   int64_t position;
 
   court.items_per_chunk = MAX (court.items_per_chunk, 1);

@@ -11,7 +11,9 @@ typedef struct
   float *errors;
   double max_error;
   int64_t bad; /* the lowest bad row-major position, or -1 */
-  double got, expected, tolerance;
+  double got;
+  double expected;
+  double tolerance;
 } WgJudge;
 
 /* The tolerance is what the computation may lose; rounding to the output's dtype is added to it.
@@ -63,8 +65,10 @@ wg_load_as (const void *element, WgDtype dtype, WgCompute compute)
 typedef struct
 {
   char *element;
-  int first, end;
-  const int64_t *shape, *strides;
+  int first;
+  int end;
+  const int64_t *shape;
+  const int64_t *strides;
   int64_t index[WG_MAX_DIMS];
 } WgCursor;
 

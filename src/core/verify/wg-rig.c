@@ -14,15 +14,20 @@ typedef struct
   WgOperand *operand;
   WgRigShape shape;
   gboolean writable;
-  int64_t bytes, start;
-  char *host, *original, *on_device;
+  int64_t bytes;
+  int64_t start;
+  char *host;
+  char *original;
+  char *on_device;
 } Array;
 
 void
 wg_rig_init (WgRig *self, WgDevice *device, uint32_t seed)
 {
-  *self = (WgRig){ device, g_rand_new_with_seed (seed), g_ptr_array_new_with_free_func (g_free),
-                   g_string_new (NULL) };
+  *self = (WgRig){ .device = device,
+                   .rand = g_rand_new_with_seed (seed),
+                   .arrays = g_ptr_array_new_with_free_func (g_free),
+                   .label = g_string_new (NULL) };
 }
 
 void
@@ -61,7 +66,7 @@ WgRigShape
 wg_rig_pick_shape (WgRig *self, int least_ndim, int most_ndim, int64_t most_elements)
 {
   static const int extents[] = { 1, 2, 3, 5, 7, 13, 16, 31, 32, 33, 65, 100, 129, 257, 1025, 4099 };
-  WgRigShape shape = { least_ndim + wg_rig_pick (self, most_ndim - least_ndim + 1) };
+  WgRigShape shape = { .ndim = least_ndim + wg_rig_pick (self, most_ndim - least_ndim + 1) };
 
   do
     for (int dim = 0; dim < shape.ndim; dim++)
@@ -110,7 +115,8 @@ static double
 pick_value (WgRig *self, WgDtype dtype, WgFill fill, int64_t count)
 {
   double fraction = g_rand_double (self->rand);
-  gboolean is_rare = fraction * (double) count < 2, is_float = wg_dtype_is_float (dtype);
+  gboolean is_rare = fraction * (double) count < 2;
+  gboolean is_float = wg_dtype_is_float (dtype);
 
   switch (fill)
     {
@@ -161,7 +167,7 @@ wg_rig_add (WgRig *self, WgOperand *operand, WgDtype dtype, const WgRigShape *sh
   int64_t count;
 
   operand->dtype = dtype;
-  *array = (Array){ operand, *shape, fill == WG_FILL_OUTPUT };
+  *array = (Array){ .operand = operand, .shape = *shape, .writable = fill == WG_FILL_OUTPUT };
   array->start = GUARD_BYTES + (layout == WG_LAYOUT_SHIFTED ? wg_dtype_size (dtype) : 0);
   array->bytes = array->start + lay_out (self, operand, shape, layout) + GUARD_BYTES;
   array->host = memset (g_malloc (array->bytes), 0xff, array->bytes);
@@ -203,7 +209,8 @@ check_untouched (const Array *array, GError **error)
 {
   g_autofree char *restored = g_memdup2 (array->host, array->bytes);
   WgCursor cursor;
-  int64_t count = start_cursor (&cursor, array, restored), first = 0;
+  int64_t count = start_cursor (&cursor, array, restored);
+  int64_t first = 0;
 
   for (int64_t i = 0; i < count && array->writable; i++, wg_cursor_advance (&cursor))
     memcpy (cursor.element, array->original + (cursor.element - restored),

@@ -38,7 +38,9 @@ static void
 add (GArray *entries, const char *family, const char *name, WgCaseFunc func, WgSubject subject,
      int n_cases)
 {
-  Entry entry = { family, "", func, subject, n_cases };
+  Entry entry = {
+    .family = family, .name = "", .func = func, .subject = subject, .n_cases = n_cases
+  };
 
   g_strlcpy (entry.name, name, sizeof entry.name);
   g_array_append_val (entries, entry);
@@ -49,7 +51,7 @@ add_ops (GArray *entries, const char *family, const char *const *names, WgCaseFu
          int n_cases)
 {
   for (int op = 0; names[op] != NULL; op++)
-    add (entries, family, names[op], func, (WgSubject){ op }, n_cases);
+    add (entries, family, names[op], func, (WgSubject){ .op = op }, n_cases);
 }
 
 static void
@@ -62,13 +64,13 @@ add_maps (GArray *entries)
     {
       g_autofree char *name = g_strconcat (map_names[walked[i]], " layouts", NULL);
 
-      add (entries, "map", name, wg_case_layout, (WgSubject){ walked[i] }, 24);
+      add (entries, "map", name, wg_case_layout, (WgSubject){ .op = walked[i] }, 24);
     }
   for (int dtype = 0; dtype < WG_N_DTYPES; dtype++)
     {
       g_autofree char *name = g_strconcat ("cast ", wg_dtype_name ((WgDtype) dtype), NULL);
 
-      add (entries, "map", name, wg_case_cast, (WgSubject){ dtype }, WG_N_DTYPES);
+      add (entries, "map", name, wg_case_cast, (WgSubject){ .op = dtype }, WG_N_DTYPES);
     }
 }
 
@@ -82,7 +84,8 @@ add_products (GArray *entries, const WgVariant *variant)
         g_autofree char *name = g_strconcat (variant != NULL ? variant->name : "default", " ",
                                              wg_dtype_name ((WgDtype) dtype), NULL);
 
-        add (entries, "gemm", name, wg_case_gemm, (WgSubject){ 0, variant, (WgDtype) dtype }, 8);
+        add (entries, "gemm", name, wg_case_gemm,
+             (WgSubject){ .op = 0, .variant = variant, .dtype = (WgDtype) dtype }, 8);
       }
 }
 
@@ -98,9 +101,10 @@ list_checks (const WgDevice *device, const char *family)
   for (const WgVariant *variant = device->backend->variants; variant->name != NULL; variant++)
     add_products (entries, variant);
   add_products (entries, NULL);
-  add (entries, "gather", "read", wg_case_index, (WgSubject){ WG_INDEX_GATHER }, WG_N_DTYPES);
-  add (entries, "scatter", "assign", wg_case_index, (WgSubject){ WG_INDEX_ASSIGN }, WG_N_DTYPES);
-  add (entries, "scatter", "accumulate", wg_case_index, (WgSubject){ WG_INDEX_ACCUMULATE },
+  add (entries, "gather", "read", wg_case_index, (WgSubject){ .op = WG_INDEX_GATHER }, WG_N_DTYPES);
+  add (entries, "scatter", "assign", wg_case_index, (WgSubject){ .op = WG_INDEX_ASSIGN },
+       WG_N_DTYPES);
+  add (entries, "scatter", "accumulate", wg_case_index, (WgSubject){ .op = WG_INDEX_ACCUMULATE },
        WG_N_DTYPES);
   add_ops (entries, "generate", generate_names, wg_case_generate, 8);
 
@@ -162,7 +166,9 @@ wg_selftest_run (WgDevice *device, const WgSelftestOptions *options, WgCheckFunc
   for (guint i = 0; i < entries->len; i++)
     {
       const Entry *entry = &g_array_index (entries, Entry, i);
-      WgCheck check = { entry->family, entry->name, .progress = (i + 1.0) / entries->len };
+      WgCheck check = { .family = entry->family,
+                        .name = entry->name,
+                        .progress = (i + 1.0) / entries->len };
       g_autoptr (GError) error = NULL;
 
       check.status = run_check (device, entry, options, &check, &error);

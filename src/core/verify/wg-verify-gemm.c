@@ -18,7 +18,8 @@
  * terms' magnitudes (second) and their root sum of squares (fourth). */
 typedef struct
 {
-  double second, fourth;
+  double second;
+  double fourth;
 } Norms;
 
 /* How a product's inputs were cut down to TF32, if they were. */
@@ -37,8 +38,11 @@ typedef struct
   const WgGemmPlan *plan;
   gboolean tf32;
   Rounding rounding; /* that the screen gives its inputs */
-  const char *a, *b, *c;
-  int64_t run_length, n_runs;
+  const char *a;
+  const char *b;
+  const char *c;
+  int64_t run_length;
+  int64_t n_runs;
   double *runs; /* k by n_runs: B itself where a run is one column */
   Norms *columns;
   atomic_bool *out_of_memory;
@@ -64,7 +68,7 @@ round_input (double value, Rounding rounding)
   {
     float number;
     uint32_t bits;
-  } input = { (float) value };
+  } input = { .number = (float) value };
 
   if (rounding == ROUNDING_NONE)
     return value;
@@ -127,7 +131,8 @@ prepare_b (Product *self)
   for (int64_t p = 0; p < plan->k; p++)
     for (int64_t run = 0; run < self->n_runs; run++)
       {
-        int64_t first = run * self->run_length, n = MIN (self->run_length, plan->n - first);
+        int64_t first = run * self->run_length;
+        int64_t n = MIN (self->run_length, plan->n - first);
 
         load_line (values, self->b + p * plan->b.row_stride + first * plan->b.column_stride,
                    plan->b.column_stride, plan->dtype, n);
@@ -220,7 +225,8 @@ recompute_run (WgJudge *judge, const Product *self, const double *a, const Norms
                int64_t row, int64_t first, int64_t n)
 {
   const WgGemmPlan *plan = self->plan;
-  double sums[LONGEST_RUN] = { 0 }, values[LONGEST_RUN];
+  double sums[LONGEST_RUN] = { 0 };
+  double values[LONGEST_RUN];
 
   for (int64_t p = 0; p < plan->k; p++)
     {
@@ -239,7 +245,8 @@ is_plausible (const Product *self, const Norms *norms, int64_t row, int64_t firs
 {
   WgDtype dtype = self->plan->dtype;
   double values[LONGEST_RUN];
-  double sum = 0, squares = 0;
+  double sum = 0;
+  double squares = 0;
 
   load_line (values, element_of_c (self, row * self->plan->n + first), wg_dtype_size (dtype), dtype,
              n);
@@ -267,7 +274,8 @@ judge_row (WgJudge *judge, const Product *self, int64_t row, const double *a, co
 
   for (int64_t run = 0; run < self->n_runs && (judge->bad < 0 || judge->errors != NULL); run++)
     {
-      int64_t first = run * self->run_length, n = MIN (self->run_length, self->plan->n - first);
+      int64_t first = run * self->run_length;
+      int64_t n = MIN (self->run_length, self->plan->n - first);
 
       if (self->run_length == 1)
         judge_element (judge, self, &norms, row, run, sign_of_column (run) * sums[run]);
@@ -291,7 +299,8 @@ multiply_band (double *restrict sums, const double *a, const double *b, int64_t 
   for (; k - p >= 4; p += 4)
     for (int64_t i = 0; i < rows; i++)
       {
-        const double *x = a + i * k + p, *y = b + p * n;
+        const double *x = a + i * k + p;
+        const double *y = b + p * n;
 
         for (int64_t j = 0; j < n; j++)
           sums[i * n + j] +=

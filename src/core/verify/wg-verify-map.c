@@ -13,8 +13,12 @@ static double
 evaluate_floating (WgMapOp op, const double *inputs, const double *parameters)
 {
   typedef double T;
-  T a = inputs[0], b = inputs[1], c = inputs[2];
-  T p = parameters[0], q = parameters[1], r = parameters[2];
+  T a = inputs[0];
+  T b = inputs[1];
+  T c = inputs[2];
+  T p = parameters[0];
+  T q = parameters[1];
+  T r = parameters[2];
 
   switch (op)
     {
@@ -32,7 +36,9 @@ static int64_t
 evaluate_integer (WgMapOp op, const int64_t *inputs, const WgImmediate *parameters)
 {
   typedef int64_t T;
-  T a = inputs[0], b = inputs[1], c = inputs[2];
+  T a = inputs[0];
+  T b = inputs[1];
+  T c = inputs[2];
   G_GNUC_UNUSED T p = parameters[0].i, q = parameters[1].i, r = parameters[2].i;
 
   switch (op)
@@ -70,8 +76,10 @@ judge_floating (WgJudge *judge, const WgMapPlan *plan, const WgCursor *inputs, c
                 int64_t position)
 {
   WgDtype working = wg_compute_dtype (plan->compute);
-  double values[WG_MAX_INPUTS] = { 0 }, parameters[WG_MAX_PARAMETERS];
-  double expected, scale;
+  double values[WG_MAX_INPUTS] = { 0 };
+  double parameters[WG_MAX_PARAMETERS];
+  double expected;
+  double scale;
 
   for (int i = 0; i < plan->n_inputs; i++)
     values[i] = plan->inputs[i].data == NULL
@@ -107,7 +115,8 @@ static void
 judge_map (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
 {
   const WgMapPlan *plan = user_data;
-  WgCursor out, inputs[WG_MAX_INPUTS];
+  WgCursor out;
+  WgCursor inputs[WG_MAX_INPUTS];
 
   wg_cursor_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, plan->ndim, first);
   for (int i = 0; i < plan->n_inputs; i++)
@@ -152,7 +161,8 @@ judge_generated (WgJudge *judge, int64_t first, int64_t end, const void *user_da
     {
       const char *element = (const char *) plan->data + i * wg_dtype_size (plan->dtype);
       WgImmediate expected;
-      double value, scale;
+      double value;
+      double scale;
 
       wg_generate_element (plan, i, &expected);
       value = wg_load_f64 (&expected, plan->dtype);

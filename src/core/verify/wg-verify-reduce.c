@@ -46,8 +46,11 @@ next_number (Terms *terms)
 static void
 judge_sum (WgJudge *judge, int64_t position, const void *out, Terms *terms)
 {
-  double divisor = terms->plan->divisor, magnitude = 0, tolerance;
-  long double sum = 0, squares = 0;
+  double divisor = terms->plan->divisor;
+  double magnitude = 0;
+  double tolerance;
+  long double sum = 0;
+  long double squares = 0;
 
   for (int64_t i = 0; i < terms->n; i++)
     {
@@ -93,8 +96,10 @@ judge_wrapping (WgJudge *judge, int64_t position, const void *out, Terms *terms)
 static void
 judge_variance (WgJudge *judge, int64_t position, const void *out, Terms *terms)
 {
-  long double mean = 0, squares = 0;
-  double expected, scale;
+  long double mean = 0;
+  long double squares = 0;
+  double expected;
+  double scale;
 
   for (int64_t i = 0; i < terms->n; i++)
     mean += next_floating (terms);
@@ -155,7 +160,8 @@ judge_reduced (WgJudge *judge, int64_t first, int64_t end, const void *user_data
   const WgReducePlan *plan = user_data;
   Terms terms = { .plan = plan, .n = wg_count_elements (plan->shape, plan->n_kept, plan->ndim) };
   void (*func) (WgJudge *, int64_t, const void *, Terms *) = judge_extreme;
-  WgCursor out, input;
+  WgCursor out;
+  WgCursor input;
 
   if (plan->op == WG_REDUCE_SUM)
     func = plan->compute == WG_COMPUTE_I64 ? judge_wrapping : judge_sum;
@@ -198,9 +204,12 @@ wg_verify_reduce (const WgReducePlan *plan, WgVerdict *verdict, float *errors)
 typedef struct
 {
   const WgScanPlan *plan;
-  const char *input, *out;
-  int64_t input_stride, out_stride;
-  int64_t n, position;
+  const char *input;
+  const char *out;
+  int64_t input_stride;
+  int64_t out_stride;
+  int64_t n;
+  int64_t position;
 } Row;
 
 static double
@@ -248,7 +257,8 @@ static void
 judge_softmax (WgJudge *judge, const Row *row)
 {
   double roundoff = wg_unit_roundoff (wg_compute_dtype (row->plan->compute));
-  double maximum = -INFINITY, logarithm;
+  double maximum = -INFINITY;
+  double logarithm;
   long double sum = 0;
 
   for (int64_t i = 0; i < row->n; i++)
@@ -274,19 +284,20 @@ judge_scanned (WgJudge *judge, int64_t first, int64_t end, const void *user_data
 {
   const WgScanPlan *plan = user_data;
   int last = plan->ndim - 1;
-  WgCursor out, input;
+  WgCursor out;
+  WgCursor input;
 
   wg_cursor_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, last, first);
   wg_cursor_init (&input, plan->input.data, plan->shape, plan->input.strides, 0, last, first);
   for (int64_t index = first; index < end; index++)
     {
-      Row row = { plan,
-                  input.element,
-                  out.element,
-                  plan->input.strides[last],
-                  plan->out.strides[last],
-                  plan->shape[last],
-                  index * plan->shape[last] };
+      Row row = { .plan = plan,
+                  .input = input.element,
+                  .out = out.element,
+                  .input_stride = plan->input.strides[last],
+                  .out_stride = plan->out.strides[last],
+                  .n = plan->shape[last],
+                  .position = index * plan->shape[last] };
 
       if (plan->op == WG_SCAN_SOFTMAX || plan->op == WG_SCAN_LOG_SOFTMAX)
         judge_softmax (judge, &row);

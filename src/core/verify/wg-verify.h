@@ -20,7 +20,9 @@ typedef struct
   /* Unless it passed: the first bad element in row-major order. */
   int ndim;
   int64_t bad_index[WG_MAX_DIMS];
-  double got, expected, tolerance;
+  double got;
+  double expected;
+  double tolerance;
 } WgVerdict;
 
 /* These check every element. @errors is NULL, or receives got - expected for each element of the

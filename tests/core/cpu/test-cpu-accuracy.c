@@ -38,12 +38,12 @@ apply (WgMapOp op, WgDtype dtype, void *out, void *a, void *b, int64_t n)
 {
   int size = wg_dtype_size (dtype);
   WgMapPlan plan = {
-    op,
-    wg_dtype_compute (dtype),
-    1,
-    b != NULL ? 2 : 1,
-    { n },
-    .out = { out, dtype, .strides = { size } },
+    .op = op,
+    .compute = wg_dtype_compute (dtype),
+    .ndim = 1,
+    .n_inputs = b != NULL ? 2 : 1,
+    .shape = { n },
+    .out = { .data = out, .dtype = dtype, .strides = { size } },
     .inputs = { { a, dtype, .strides = { size } }, { b, dtype, .strides = { size } } },
   };
 
@@ -118,7 +118,9 @@ test_two_arguments (void)
   static const WgMapOp ops[] = { WG_MAP_POW, WG_MAP_ATAN2, WG_MAP_HYPOT };
   static double (*const exact[]) (double, double) = { pow, atan2, hypot };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  float a[BATCH], b[BATCH], out[BATCH];
+  float a[BATCH];
+  float b[BATCH];
+  float out[BATCH];
 
   for (int i = 0; i < BATCH; i++)
     {
@@ -141,7 +143,8 @@ check_special_powers (const float *values, int count)
 {
   for (int i = 0; i < count; i++)
     {
-      float bases[BATCH], out[BATCH];
+      float bases[BATCH];
+      float out[BATCH];
 
       for (int j = 0; j < count; j++)
         bases[j] = values[i];
@@ -199,7 +202,9 @@ static void
 test_extreme_powers (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  float a[BATCH], b[BATCH], out[BATCH];
+  float a[BATCH];
+  float b[BATCH];
+  float out[BATCH];
 
   for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
     for (int batch = 0; batch < (g_test_thorough () ? 10000 : 50); batch++)
@@ -220,7 +225,8 @@ test_extreme_powers (void)
 static double
 find_worst_gelu (uint32_t step)
 {
-  float inputs[BATCH], outputs[BATCH];
+  float inputs[BATCH];
+  float outputs[BATCH];
   double worst = 0;
 
   for (uint64_t bits = 0; bits <= UINT32_MAX;)
@@ -230,7 +236,8 @@ find_worst_gelu (uint32_t step)
       apply (WG_MAP_GELU, WG_DTYPE_FLOAT32, outputs, inputs, NULL, BATCH);
       for (int i = 0; i < BATCH; i++)
         {
-          double x = inputs[i], exact = x / 2 * erfc (-x / G_SQRT2);
+          double x = inputs[i];
+          double exact = x / 2 * erfc (-x / G_SQRT2);
           int exponent;
 
           g_assert_cmpint (!isnan (outputs[i]), ==, !isnan (exact));
@@ -245,7 +252,8 @@ find_worst_gelu (uint32_t step)
 static void
 test_gelu (void)
 {
-  float inputs[] = { 0, -0.0F, INFINITY, 10, -10 }, outputs[G_N_ELEMENTS (inputs)];
+  float inputs[] = { 0, -0.0F, INFINITY, 10, -10 };
+  float outputs[G_N_ELEMENTS (inputs)];
   float expected[] = { 0, -0.0F, INFINITY, 10, -0.0F };
 
   for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
@@ -266,13 +274,14 @@ static void
 test_softmax (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  float row[BATCH], out[BATCH];
-  WgScanPlan plan = { WG_SCAN_SOFTMAX,
-                      WG_COMPUTE_F32,
-                      1,
-                      { BATCH },
-                      { out, WG_DTYPE_FLOAT32, .strides = { 4 } },
-                      { row, WG_DTYPE_FLOAT32, .strides = { 4 } } };
+  float row[BATCH];
+  float out[BATCH];
+  WgScanPlan plan = { .op = WG_SCAN_SOFTMAX,
+                      .compute = WG_COMPUTE_F32,
+                      .ndim = 1,
+                      .shape = { BATCH },
+                      .out = { out, WG_DTYPE_FLOAT32, .strides = { 4 } },
+                      .input = { row, WG_DTYPE_FLOAT32, .strides = { 4 } } };
   double sum = 0;
 
   for (int i = 0; i < BATCH; i++)
@@ -308,16 +317,18 @@ test_long_sums (void)
     for (int run = 0; run < 4; run++)
       {
         WgOperand input = inputs[run % 2];
-        int64_t size = wg_dtype_size (input.dtype), outputs = run < 2 ? 1 : 16,
-                length = N / outputs;
-        WgReducePlan plan = { WG_REDUCE_SUM,
-                              wg_dtype_compute (input.dtype),
-                              2,
-                              1,
-                              { outputs, length },
-                              1,
-                              { sums, input.dtype, .strides = { size } },
-                              { input.data, input.dtype, .strides = { size, outputs * size } } };
+        int64_t size = wg_dtype_size (input.dtype);
+        int64_t outputs = run < 2 ? 1 : 16;
+        int64_t length = N / outputs;
+        WgReducePlan plan = { .op = WG_REDUCE_SUM,
+                              .compute = wg_dtype_compute (input.dtype),
+                              .ndim = 2,
+                              .n_kept = 1,
+                              .shape = { outputs, length },
+                              .divisor = 1,
+                              .out = { sums, input.dtype, .strides = { size } },
+                              .input = { input.data, input.dtype,
+                                         .strides = { size, outputs * size } } };
         double exact = wg_load_f64 (input.data, input.dtype) * (double) length;
 
         wg_kernels_use (*set);

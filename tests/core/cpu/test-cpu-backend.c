@@ -10,7 +10,8 @@ test_allocation (void)
   static const int64_t sizes[] = { 0, 1, 4097, 4000000 };
   const WgBackend *cpu = wg_cpu_backend ();
   g_autoptr (GError) error = NULL;
-  int64_t available, total;
+  int64_t available;
+  int64_t total;
 
   for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
     {
@@ -48,15 +49,16 @@ test_variants (void)
 static double
 reduce_three (WgReduceOp op, double a, double b, double c)
 {
-  double values[] = { a, b, c }, result;
-  WgReducePlan plan = { op,
-                        WG_COMPUTE_F64,
-                        1,
-                        0,
-                        { 3 },
-                        1,
-                        { &result, WG_DTYPE_FLOAT64 },
-                        { values, WG_DTYPE_FLOAT64, .strides = { 8 } } };
+  double values[] = { a, b, c };
+  double result;
+  WgReducePlan plan = { .op = op,
+                        .compute = WG_COMPUTE_F64,
+                        .ndim = 1,
+                        .n_kept = 0,
+                        .shape = { 3 },
+                        .divisor = 1,
+                        .out = { &result, WG_DTYPE_FLOAT64 },
+                        .input = { values, WG_DTYPE_FLOAT64, .strides = { 8 } } };
 
   g_assert_true (wg_cpu_backend ()->reduce (0, &plan, NULL, NULL));
   return result;
@@ -77,15 +79,15 @@ static void
 test_masked_softmax (void)
 {
   float rows[2][4] = { { 1000, -INFINITY, 1000, -1e30F },
-                       { -INFINITY, -INFINITY, -INFINITY, -INFINITY } },
-        out[2][4];
+                       { -INFINITY, -INFINITY, -INFINITY, -INFINITY } };
+  float out[2][4];
   float expected[] = { 0.5F, 0, 0.5F, 0 };
-  WgScanPlan plan = { WG_SCAN_SOFTMAX,
-                      WG_COMPUTE_F32,
-                      2,
-                      { 2, 4 },
-                      { out, WG_DTYPE_FLOAT32, .strides = { 16, 4 } },
-                      { rows, WG_DTYPE_FLOAT32, .strides = { 16, 4 } } };
+  WgScanPlan plan = { .op = WG_SCAN_SOFTMAX,
+                      .compute = WG_COMPUTE_F32,
+                      .ndim = 2,
+                      .shape = { 2, 4 },
+                      .out = { out, WG_DTYPE_FLOAT32, .strides = { 16, 4 } },
+                      .input = { rows, WG_DTYPE_FLOAT32, .strides = { 16, 4 } } };
 
   g_assert_true (wg_cpu_backend ()->scan (0, &plan, NULL, NULL));
   g_assert_cmpmem (out[0], sizeof out[0], expected, sizeof expected);
@@ -96,13 +98,14 @@ static void
 test_fixed_powers (void)
 {
   static const double powers[] = { -1, 2, 3 };
-  float bases[] = { -1.5F, -0.0F, 0.1F, 3, 1e20F, -INFINITY }, out[G_N_ELEMENTS (bases)];
-  WgMapPlan plan = { WG_MAP_POW,
-                     WG_COMPUTE_F32,
-                     1,
-                     2,
-                     { G_N_ELEMENTS (bases) },
-                     .out = { out, WG_DTYPE_FLOAT32, .strides = { 4 } },
+  float bases[] = { -1.5F, -0.0F, 0.1F, 3, 1e20F, -INFINITY };
+  float out[G_N_ELEMENTS (bases)];
+  WgMapPlan plan = { .op = WG_MAP_POW,
+                     .compute = WG_COMPUTE_F32,
+                     .ndim = 1,
+                     .n_inputs = 2,
+                     .shape = { G_N_ELEMENTS (bases) },
+                     .out = { .data = out, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } },
                      .inputs = { { bases, WG_DTYPE_FLOAT32, .strides = { 4 } } } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (powers); i++)

@@ -41,7 +41,7 @@ apply (WgMapOp op, double *out, double *inputs, int64_t n)
     .ndim = 1,
     .n_inputs = 1,
     .shape = { n },
-    .out = { out, WG_DTYPE_FLOAT64, .strides = { sizeof (double) } },
+    .out = { .data = out, .dtype = WG_DTYPE_FLOAT64, .strides = { sizeof (double) } },
     .inputs = { { inputs, WG_DTYPE_FLOAT64, .strides = { sizeof (double) } } },
   };
 
@@ -106,7 +106,8 @@ static double
 find_worst (const Function *function, double *worst_input)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  double inputs[BATCH], outputs[BATCH];
+  double inputs[BATCH];
+  double outputs[BATCH];
   double worst = 0;
 
   for (int batch = 0; batch < (g_test_thorough () ? 5000 : 10); batch++)
@@ -135,7 +136,8 @@ test_accuracy (gconstpointer data)
     {
       gboolean is_own =
           function->op == WG_MAP_EXP || (*set)->special[WG_COMPUTE_F64][WG_MAP_SIN] != NULL;
-      double worst, input = 0;
+      double worst;
+      double input = 0;
 
       wg_kernels_use (*set);
       worst = find_worst (function, &input);
@@ -184,7 +186,8 @@ static void
 test_any_position (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
-  double inputs[300], together[G_N_ELEMENTS (inputs)];
+  double inputs[300];
+  double together[G_N_ELEMENTS (inputs)];
 
   for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
     inputs[i] = draw_input (rand, (int) i);

@@ -69,17 +69,28 @@ assert_verdict (WgRig *rig)
 static void
 check_product (WgDtype dtype, int64_t m, int64_t n, int64_t k, WgLayout layout)
 {
-  WgGemmPlan plan = { dtype, 1, m, n, k };
-  WgOperand a, b, c;
+  WgGemmPlan plan = { .dtype = dtype, .batch = 1, .m = m, .n = n, .k = k };
+  WgOperand a;
+  WgOperand b;
+  WgOperand c;
   WgRig rig;
 
   wg_rig_init (&rig, wg_device_cpu (), 1);
-  wg_rig_add (&rig, &a, dtype, &(WgRigShape){ 2, { m, k } }, layout, WG_FILL_SIGNED);
-  wg_rig_add (&rig, &b, dtype, &(WgRigShape){ 2, { k, n } }, layout, WG_FILL_SIGNED);
-  wg_rig_add (&rig, &c, dtype, &(WgRigShape){ 2, { m, n } }, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
-  plan.a = (WgMatrix){ a.data, 0, a.strides[0], a.strides[1] };
-  plan.b = (WgMatrix){ b.data, 0, b.strides[0], b.strides[1] };
-  plan.c = (WgMatrix){ c.data, 0, c.strides[0], c.strides[1] };
+  wg_rig_add (&rig, &a, dtype, &(WgRigShape){ .ndim = 2, .extents = { m, k } }, layout,
+              WG_FILL_SIGNED);
+  wg_rig_add (&rig, &b, dtype, &(WgRigShape){ .ndim = 2, .extents = { k, n } }, layout,
+              WG_FILL_SIGNED);
+  wg_rig_add (&rig, &c, dtype, &(WgRigShape){ .ndim = 2, .extents = { m, n } }, WG_LAYOUT_DENSE,
+              WG_FILL_OUTPUT);
+  plan.a = (WgMatrix){
+    .data = a.data, .batch_stride = 0, .row_stride = a.strides[0], .column_stride = a.strides[1]
+  };
+  plan.b = (WgMatrix){
+    .data = b.data, .batch_stride = 0, .row_stride = b.strides[0], .column_stride = b.strides[1]
+  };
+  plan.c = (WgMatrix){
+    .data = c.data, .batch_stride = 0, .row_stride = c.strides[0], .column_stride = c.strides[1]
+  };
   RUN_ON_ANY_THREADS (gemm, &plan, c.data, m * n * wg_dtype_size (dtype));
   wg_verify_gemm (&plan, FALSE, &rig.verdict, NULL, &rig.error);
   assert_verdict (&rig);
@@ -130,9 +141,14 @@ multiply_bfloat16 (float a0, float a1, float b0, float b1)
   uint16_t a[4] = { wg_float_to_bfloat16 (a0), wg_float_to_bfloat16 (a1) };
   uint16_t b[4] = { wg_float_to_bfloat16 (b0), 0, wg_float_to_bfloat16 (b1) };
   uint16_t c[4];
-  WgGemmPlan plan = {
-    WG_DTYPE_BFLOAT16, 1, 2, 2, 2, { a, 0, 4, 2 }, { b, 0, 4, 2 }, { c, 0, 4, 2 }
-  };
+  WgGemmPlan plan = { .dtype = WG_DTYPE_BFLOAT16,
+                      .batch = 1,
+                      .m = 2,
+                      .n = 2,
+                      .k = 2,
+                      .a = { a, 0, 4, 2 },
+                      .b = { b, 0, 4, 2 },
+                      .c = { c, 0, 4, 2 } };
 
   g_assert_true (wg_cpu_backend ()->gemm (0, &plan, NULL, NULL));
   return wg_bfloat16_to_float (c[0]);
@@ -169,14 +185,19 @@ test_bfloat16_specials (gconstpointer name)
 static void
 check_reduction (WgReduceOp op, WgDtype dtype, int64_t outputs, int64_t length, WgLayout layout)
 {
-  WgReducePlan plan = { op, wg_dtype_compute (dtype), 2, 1, { outputs, length }, 1 };
+  WgReducePlan plan = { .op = op,
+                        .compute = wg_dtype_compute (dtype),
+                        .ndim = 2,
+                        .n_kept = 1,
+                        .shape = { outputs, length },
+                        .divisor = 1 };
   WgRig rig;
 
   wg_rig_init (&rig, wg_device_cpu (), 1);
   wg_rig_add (&rig, &plan.out, op == WG_REDUCE_ARGMAX ? WG_DTYPE_INT64 : dtype,
-              &(WgRigShape){ 1, { outputs } }, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
-  wg_rig_add (&rig, &plan.input, dtype, &(WgRigShape){ 2, { outputs, length } }, layout,
-              wg_dtype_is_float (dtype) ? WG_FILL_POSITIVE : WG_FILL_SIGNED);
+              &(WgRigShape){ .ndim = 1, .extents = { outputs } }, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
+  wg_rig_add (&rig, &plan.input, dtype, &(WgRigShape){ .ndim = 2, .extents = { outputs, length } },
+              layout, wg_dtype_is_float (dtype) ? WG_FILL_POSITIVE : WG_FILL_SIGNED);
   RUN_ON_ANY_THREADS (reduce, &plan, plan.out.data, outputs * wg_dtype_size (plan.out.dtype));
   wg_verify_reduce (&plan, &rig.verdict, NULL);
   assert_verdict (&rig);
@@ -219,8 +240,10 @@ test_narrow_extremes (gconstpointer name)
 static void
 test_long_scan (gconstpointer name)
 {
-  WgRigShape shape = { 1, { WG_SCRATCH_BYTES / sizeof (int64_t) + 3 } };
-  WgScanPlan plan = { WG_SCAN_SUM, WG_COMPUTE_I64, 1, { shape.extents[0] } };
+  WgRigShape shape = { .ndim = 1, .extents = { WG_SCRATCH_BYTES / sizeof (int64_t) + 3 } };
+  WgScanPlan plan = {
+    .op = WG_SCAN_SUM, .compute = WG_COMPUTE_I64, .ndim = 1, .shape = { shape.extents[0] }
+  };
   WgRig rig;
 
   if (!use_set (name))
@@ -237,8 +260,12 @@ test_long_scan (gconstpointer name)
 static void
 check_map (WgMapOp op, WgDtype dtype, WgLayout out_layout, WgLayout input_layout)
 {
-  WgRigShape shape = { 2, { 141, 1103 } };
-  WgMapPlan plan = { op, wg_dtype_compute (dtype), 2, op == WG_MAP_ADD ? 2 : 1, { 141, 1103 } };
+  WgRigShape shape = { .ndim = 2, .extents = { 141, 1103 } };
+  WgMapPlan plan = { .op = op,
+                     .compute = wg_dtype_compute (dtype),
+                     .ndim = 2,
+                     .n_inputs = op == WG_MAP_ADD ? 2 : 1,
+                     .shape = { 141, 1103 } };
   WgRig rig;
 
   wg_rig_init (&rig, wg_device_cpu (), 1);
@@ -273,8 +300,10 @@ static void
 check_dense_map (WgMapOp op, int n_inputs, WgDtype from, WgDtype to, int64_t n,
                  const int64_t *immediate)
 {
-  WgMapPlan plan = { op, wg_dtype_compute (from), 1, n_inputs, { n } };
-  WgRigShape shape = { 1, { n } };
+  WgMapPlan plan = {
+    .op = op, .compute = wg_dtype_compute (from), .ndim = 1, .n_inputs = n_inputs, .shape = { n }
+  };
+  WgRigShape shape = { .ndim = 1, .extents = { n } };
   WgRig rig;
 
   wg_rig_init (&rig, wg_device_cpu (), 1);
@@ -338,12 +367,12 @@ test_casts_past_int32 (gconstpointer name)
   static const float misfits[] = { 0x1p31F, -0x1p31F, -3e9F, 1e19F, INFINITY, NAN };
   float from[100];
   int64_t to[G_N_ELEMENTS (from)];
-  WgMapPlan plan = { WG_MAP_COPY,
-                     WG_COMPUTE_F32,
-                     1,
-                     1,
-                     { G_N_ELEMENTS (from) },
-                     .out = { to, WG_DTYPE_INT64, .strides = { sizeof to[0] } },
+  WgMapPlan plan = { .op = WG_MAP_COPY,
+                     .compute = WG_COMPUTE_F32,
+                     .ndim = 1,
+                     .n_inputs = 1,
+                     .shape = { G_N_ELEMENTS (from) },
+                     .out = { .data = to, .dtype = WG_DTYPE_INT64, .strides = { sizeof to[0] } },
                      .inputs = { { from, WG_DTYPE_FLOAT32, .strides = { sizeof from[0] } } } };
 
   if (!use_set (name))
@@ -364,13 +393,15 @@ test_casts_past_int32 (gconstpointer name)
 static void
 check_half_arithmetic (WgMapOp op, WgDtype dtype, const float *number)
 {
-  static uint16_t a[N_HALVES], b[N_HALVES], out[N_HALVES];
-  WgMapPlan plan = { op,
-                     WG_COMPUTE_F32,
-                     1,
-                     2,
-                     { N_HALVES },
-                     .out = { out, dtype, .strides = { 2 } },
+  static uint16_t a[N_HALVES];
+  static uint16_t b[N_HALVES];
+  static uint16_t out[N_HALVES];
+  WgMapPlan plan = { .op = op,
+                     .compute = WG_COMPUTE_F32,
+                     .ndim = 1,
+                     .n_inputs = 2,
+                     .shape = { N_HALVES },
+                     .out = { .data = out, .dtype = dtype, .strides = { 2 } },
                      .inputs = { { a, dtype, .strides = { 2 } }, { b, dtype, .strides = { 2 } } } };
 
   if (number != NULL)

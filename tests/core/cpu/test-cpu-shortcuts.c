@@ -36,8 +36,9 @@ pick (Round *self, int least, int most)
 static WgTensor *
 random_tensor (Round *self, const int64_t *shape, WgDtype dtype, int64_t limit)
 {
-  WgGenerator generator = { g_rand_int (self->rand) };
-  int first = pick (self, 0, RANK - 1), second = pick (self, 0, RANK - 1);
+  WgGenerator generator = { .seed = g_rand_int (self->rand) };
+  int first = pick (self, 0, RANK - 1);
+  int second = pick (self, 0, RANK - 1);
   int step = pick (self, 0, 3) == 0 ? 2 : 1;
   int64_t stored[RANK] = { shape[0], shape[1], shape[2] };
   WgTensor *x;
@@ -82,7 +83,8 @@ static void
 check_gather (Round *self)
 {
   int dim = pick (self, 0, RANK - 1);
-  int64_t size = self->x->shape[dim], shape[RANK];
+  int64_t size = self->x->shape[dim];
+  int64_t shape[RANK];
   g_auto (WgScope) failing = WG_SCOPE_INIT;
 
   for (int i = 0; i < RANK; i++)
@@ -119,7 +121,10 @@ check_unique (Round *self)
 {
   WgScope *s = self->s;
   WgTensor *x = wg_flatten (s, self->x, 0, -1);
-  WgTensor *inverse, *counts, *expected_inverse, *expected_counts;
+  WgTensor *inverse;
+  WgTensor *counts;
+  WgTensor *expected_inverse;
+  WgTensor *expected_counts;
 
   /* This makes infinities and NaN. */
   if (wg_dtype_is_float (x->dtype))
@@ -142,7 +147,7 @@ run_rounds (gconstpointer data)
   for (int i = 0; i < ROUNDS; i++)
     {
       g_auto (WgScope) s = WG_SCOPE_INIT;
-      Round round = { &s, rand };
+      Round round = { .s = &s, .rand = rand };
       int64_t shape[RANK];
 
       for (int dim = 0; dim < RANK; dim++)
@@ -159,7 +164,9 @@ static void
 test_sort_keys (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  int64_t keys[3000], order[G_N_ELEMENTS (keys)], scratch[G_N_ELEMENTS (keys)];
+  int64_t keys[3000];
+  int64_t order[G_N_ELEMENTS (keys)];
+  int64_t scratch[G_N_ELEMENTS (keys)];
 
   for (int shift = 0; shift < 64; shift++)
     {
@@ -170,7 +177,8 @@ test_sort_keys (void)
       wg_sort_keys (keys, length, order, scratch);
       for (int i = 1; i < length; i++)
         {
-          int64_t before = order[i - 1], after = order[i];
+          int64_t before = order[i - 1];
+          int64_t after = order[i];
 
           g_assert_true (after >= 0 && after < length);
           g_assert_true (keys[before] < keys[after]
@@ -188,7 +196,10 @@ test_group_keys (void)
   static const int64_t expected_sizes[] = { 2, 3, 1 };
   static const int64_t expected_groups[] = { 1, 0, 1, 2, 0, 1 };
   static const int64_t spacings[] = { 1, 2, G_MAXINT64 / 4 };
-  int64_t keys[6], firsts[6], sizes[6], group_at[6];
+  int64_t keys[6];
+  int64_t firsts[6];
+  int64_t sizes[6];
+  int64_t group_at[6];
 
   for (gsize run = 0; run < G_N_ELEMENTS (spacings); run++)
     {
@@ -209,7 +220,9 @@ static void
 test_nan_keys_stay_apart (void)
 {
   static const int64_t keys[] = { 7, 7, 7 };
-  int64_t firsts[3], sizes[3], group_at[3];
+  int64_t firsts[3];
+  int64_t sizes[3];
+  int64_t group_at[3];
   WgKeyGroups groups = {
     .has_nan_key = true, .nan_key = 7, .firsts = firsts, .sizes = sizes, .group_at = group_at
   };

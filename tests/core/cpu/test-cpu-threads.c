@@ -145,7 +145,8 @@ test_sleep_and_wake (void)
     }
 }
 
-static sem_t held, released;
+static sem_t held;
+static sem_t released;
 
 static void
 hold_thread (int number)
@@ -193,9 +194,21 @@ test_rest_stops_openblas (void)
   {
     SIDE = 256
   };
-  static float ones[SIDE * SIDE], product[SIDE * SIDE];
-  WgMatrix input = { ones, 0, SIDE * sizeof (float), sizeof (float) };
-  WgGemmPlan plan = { WG_DTYPE_FLOAT32, 1, SIDE, SIDE, SIDE, input, input, { product }, "blas" };
+  static float ones[SIDE * SIDE];
+  static float product[SIDE * SIDE];
+  WgMatrix input = { .data = ones,
+                     .batch_stride = 0,
+                     .row_stride = SIDE * sizeof (float),
+                     .column_stride = sizeof (float) };
+  WgGemmPlan plan = { .dtype = WG_DTYPE_FLOAT32,
+                      .batch = 1,
+                      .m = SIDE,
+                      .n = SIDE,
+                      .k = SIDE,
+                      .a = input,
+                      .b = input,
+                      .c = { product },
+                      .variant = "blas" };
   int threads_before = count_threads ();
   WgVariantFacts facts;
 

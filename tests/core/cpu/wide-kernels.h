@@ -21,7 +21,8 @@ __attribute__ ((noinline)) static void
 emulate_vdpbf16ps (void *sums, const void *a, const void *b)
 {
   float lanes[16];
-  uint16_t as[32], bs[32];
+  uint16_t as[32];
+  uint16_t bs[32];
 
   memcpy (lanes, sums, sizeof lanes);
   memcpy (as, a, sizeof as);

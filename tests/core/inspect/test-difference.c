@@ -83,9 +83,10 @@ test_places (void)
 static void
 test_figures (void)
 {
-  const double a[] = { 1, 2.5, 100.25, 0.001 }, b[] = { 1, 2, 100, 0 };
+  const double a[] = { 1, 2.5, 100.25, 0.001 };
+  const double b[] = { 1, 2, 100, 0 };
   g_autoptr (WgDiff) diff = compare_vectors (WG_ELEMENT_FLOAT64, a, WG_ELEMENT_FLOAT64, b, 4,
-                                             (WgTolerance){ 0.01, 0.002 });
+                                             (WgTolerance){ .rtol = 0.01, .atol = 0.002 });
   g_autofree char *passing = wg_diff_describe_passing (diff), *decade = wg_diff_describe_bin (15);
 
   g_assert_true (diff->mismatches == 1 && diff->worst_at == 1 && diff->bounds[0] == 1
@@ -104,7 +105,8 @@ test_passing (void)
 {
   for (int trial = 0; trial < 200; trial++)
     {
-      float a[8], b[8];
+      float a[8];
+      float b[8];
 
       for (int i = 0; i < 8; i++)
         {
@@ -113,12 +115,13 @@ test_passing (void)
         }
 
       g_autoptr (WgDiff) diff = compare_vectors (WG_ELEMENT_FLOAT32, a, WG_ELEMENT_FLOAT32, b, 8,
-                                                 (WgTolerance){ 1e-3, 1e-2 });
+                                                 (WgTolerance){ .rtol = 1e-3, .atol = 1e-2 });
       for (int i = 0; i < 4; i++)
         {
           double factor = i < 2 ? 1 : 1 - 1e-12;
-          WgTolerance tolerance = i % 2 == 0 ? (WgTolerance){ 1e-3, diff->passing_atol * factor }
-                                             : (WgTolerance){ diff->passing_rtol * factor, 1e-2 };
+          WgTolerance tolerance =
+              i % 2 == 0 ? (WgTolerance){ .rtol = 1e-3, .atol = diff->passing_atol * factor }
+                         : (WgTolerance){ .rtol = diff->passing_rtol * factor, .atol = 1e-2 };
           g_autoptr (WgDiff) again =
               compare_vectors (WG_ELEMENT_FLOAT32, a, WG_ELEMENT_FLOAT32, b, 8, tolerance);
 
@@ -130,12 +133,13 @@ test_passing (void)
 static void
 test_nonfinite (void)
 {
-  const float a[] = { 5, INFINITY, NAN, INFINITY, 1, NAN },
-              b[] = { 1, INFINITY, NAN, -INFINITY, INFINITY, 1 };
+  const float a[] = { 5, INFINITY, NAN, INFINITY, 1, NAN };
+  const float b[] = { 1, INFINITY, NAN, -INFINITY, INFINITY, 1 };
   g_autoptr (WgSource) source = wg_test_source_new (WG_ELEMENT_FLOAT32, 1, (int64_t[]){ 6 }, a);
   g_autoptr (WgSource) reference = wg_test_source_new (WG_ELEMENT_FLOAT32, 1, (int64_t[]){ 6 }, b);
   g_autoptr (WgDiff) strict = compare (source, reference, WG_TOLERANCE_DEFAULT);
-  g_autoptr (WgDiff) lenient = compare (source, reference, (WgTolerance){ 1e300, 1e300, TRUE });
+  g_autoptr (WgDiff) lenient =
+      compare (source, reference, (WgTolerance){ .rtol = 1e300, .atol = 1e300, .equal_nan = TRUE });
   g_autoptr (WgSource) errors =
       wg_diff_new_error_source (source, reference, &lenient->tolerance, WG_ERROR_VIEW_SIGNED, NULL);
   g_autofree double *values = wg_test_source_read (errors);

@@ -10,7 +10,10 @@
 
 typedef struct
 {
-  double min, max, sum, count;
+  double min;
+  double max;
+  double sum;
+  double count;
   unsigned flags;
 } Expected;
 
@@ -53,8 +56,10 @@ static WgSource *
 random_source (void)
 {
   static const double faults[] = { NAN, INFINITY, -INFINITY };
-  int ndim = pick (0, 4), order[4];
-  int64_t shape[4], count = 1;
+  int ndim = pick (0, 4);
+  int order[4];
+  int64_t shape[4];
+  int64_t count = 1;
   g_autofree double *values = NULL;
   g_autoptr (WgSource) stored = NULL;
 
@@ -73,7 +78,8 @@ static WgView
 random_view (const WgSource *source)
 {
   WgView view;
-  int *roles[] = { &view.column_axis, &view.row_axis, &view.panel_axis }, order[4];
+  int *roles[] = { &view.column_axis, &view.row_axis, &view.panel_axis };
+  int order[4];
 
   wg_view_init (&view, source->shape, source->ndim);
   shuffle (order, view.ndim);
@@ -82,8 +88,8 @@ random_view (const WgSource *source)
   for (int axis = 0; axis < view.ndim; axis++)
     if (pick (0, 2) == 0)
       {
-        int64_t step = (int64_t[]){ 1, 1, 2, -1 }[pick (0, 3)],
-                start = pick (0, (int) source->shape[axis] - 1);
+        int64_t step = (int64_t[]){ 1, 1, 2, -1 }[pick (0, 3)];
+        int64_t start = pick (0, (int) source->shape[axis] - 1);
 
         view.start[axis] = start;
         view.step[axis] = step;
@@ -98,11 +104,11 @@ static WgGridRequest
 random_request (const WgView *view)
 {
   WgPlane plane = wg_view_get_plane (view);
-  WgGridRequest request = { *view,
-                            { 0, 0, plane.width, plane.height },
-                            pick (1, 40),
-                            pick (1, 40),
-                            pick (0, WG_N_REDUCTIONS - 1) };
+  WgGridRequest request = { .view = *view,
+                            .area = { 0, 0, plane.width, plane.height },
+                            .columns = pick (1, 40),
+                            .rows = pick (1, 40),
+                            .reduction = pick (0, WG_N_REDUCTIONS - 1) };
 
   if (g_test_rand_bit ())
     {
@@ -128,7 +134,10 @@ static Expected *
 reduce_plainly (WgSource *source, const WgView *view, const WgArea *area, int columns, int rows)
 {
   Expected *cells = g_new0 (Expected, (size_t) columns * rows);
-  int64_t count = 1, index[WG_MAX_RANK], x, y;
+  int64_t count = 1;
+  int64_t index[WG_MAX_RANK];
+  int64_t x;
+  int64_t y;
 
   for (int axis = 0; axis < view->ndim; axis++)
     count *= view->count[axis];
@@ -141,7 +150,7 @@ reduce_plainly (WgSource *source, const WgView *view, const WgArea *area, int co
       for (int axis = 0; axis < view->ndim; axis++)
         index[axis] = view->start[axis] + index[axis] * view->step[axis];
       wg_view_point_of (view, index, &x, &y);
-      if (!wg_area_covers (area, &(WgArea){ x, y, 1, 1 }))
+      if (!wg_area_covers (area, &(WgArea){ .x = x, .y = y, .width = 1, .height = 1 }))
         continue;
       cell = &cells[(y - area->y) * rows / area->height * columns
                     + (x - area->x) * columns / area->width];
@@ -151,9 +160,11 @@ reduce_plainly (WgSource *source, const WgView *view, const WgArea *area, int co
                      : value > 0        ? WG_CELL_POSINF
                                         : WG_CELL_NEGINF;
       if (isfinite (value))
-        *cell = (Expected){ cell->count > 0 ? fmin (cell->min, value) : value,
-                            cell->count > 0 ? fmax (cell->max, value) : value, cell->sum + value,
-                            cell->count + 1, cell->flags };
+        *cell = (Expected){ .min = cell->count > 0 ? fmin (cell->min, value) : value,
+                            .max = cell->count > 0 ? fmax (cell->max, value) : value,
+                            .sum = cell->sum + value,
+                            .count = cell->count + 1,
+                            .flags = cell->flags };
     }
   return cells;
 }
@@ -252,9 +263,10 @@ test_large_scan (void)
   g_autoptr (WgSource) source =
       wg_source_new_computed (2, (int64_t[]){ 1501, 2111 }, make_ramp, &reads, NULL);
   g_autoptr (WgOverviews) overviews = wg_overviews_new ();
-  g_autoptr (WgGrid) whole = NULL, half = NULL;
+  g_autoptr (WgGrid) whole = NULL;
+  g_autoptr (WgGrid) half = NULL;
   g_autoptr (GError) error = NULL;
-  WgGridRequest request = { .area = { 0, 0, 2111, 1501 }, 97, 61 };
+  WgGridRequest request = { .area = { .x = 0, .y = 0, .width = 2111, .height = 1501 }, 97, 61 };
 
   wg_view_init (&request.view, source->shape, 2);
   g_assert_null (
@@ -264,7 +276,7 @@ test_large_scan (void)
   check_grid (source, &request, whole);
 
   reads = 0;
-  request.area = (WgArea){ 500, 400, 1100, 800 };
+  request.area = (WgArea){ .x = 500, .y = 400, .width = 1100, .height = 800 };
   half = wg_overviews_get_grid (overviews, source, &request, NULL, NULL);
   g_assert_cmpint (reads, ==, 0);
 }
@@ -279,7 +291,7 @@ test_float64_keeps_its_contrast (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (WgSource) source = wrap (cases[i], WG_ELEMENT_FLOAT64, 1, (int64_t[]){ 3 }, 3);
-      WgGridRequest request = { .area = { 0, 0, 3, 1 }, 3, 1 };
+      WgGridRequest request = { .area = { .x = 0, .y = 0, .width = 3, .height = 1 }, 3, 1 };
       g_autoptr (WgGrid) grid = NULL;
 
       wg_view_init (&request.view, source->shape, 1);
@@ -295,7 +307,9 @@ test_small_beside_large (void)
 {
   static const double values[] = { 0, 1e-200, 1, 0, 0, 0, 0, 0 };
   g_autoptr (WgSource) source = wrap (values, WG_ELEMENT_FLOAT64, 3, (int64_t[]){ 2, 2, 2 }, 8);
-  WgGridRequest request = { .area = { 0, 0, 2, 2 }, 2, 2, .labels = TRUE };
+  WgGridRequest request = {
+    .area = { .x = 0, .y = 0, .width = 2, .height = 2 }, 2, 2, .labels = TRUE
+  };
   g_autoptr (WgGrid) grid = NULL;
 
   wg_view_init (&request.view, source->shape, 3);
@@ -310,8 +324,11 @@ test_encoding (void)
 {
   g_autoptr (WgSource) source =
       wrap ((double[]){ 0.1, NAN, -3, 4 }, WG_ELEMENT_FLOAT32, 2, (int64_t[]){ 2, 2 }, 4);
-  WgGridRequest request = { .area = { 0, 0, 2, 2 }, 2, 2, .labels = TRUE };
-  g_autoptr (WgGrid) grid = NULL, copy = NULL;
+  WgGridRequest request = {
+    .area = { .x = 0, .y = 0, .width = 2, .height = 2 }, 2, 2, .labels = TRUE
+  };
+  g_autoptr (WgGrid) grid = NULL;
+  g_autoptr (WgGrid) copy = NULL;
 
   wg_view_init (&request.view, source->shape, 2);
   grid = wg_grid_compute (source, &request, NULL, NULL);
@@ -326,7 +343,8 @@ test_typed_indices (void)
   static const struct
   {
     const char *text;
-    int64_t row, column;
+    int64_t row;
+    int64_t column;
   } cases[] = {
     { "2, 3", 2, 3 }, { "[2][-1]", 2, 4 }, { " (0 0) ", 0, 0 }, { "7", 1, 2 },    { "-1", 2, 4 },
     { "3, 0", -1 },   { "15", -1 },        { "1, 2, 3", -1 },   { "1.5, 2", -1 }, { "", -1 },

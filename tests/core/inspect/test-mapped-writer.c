@@ -11,7 +11,8 @@
 typedef struct
 {
   guint8 *map;
-  int from, count; /* the bytes to change, once some have been read */
+  int from;
+  int count; /* the bytes to change, once some have been read */
 } Writer;
 
 static gboolean
@@ -37,15 +38,16 @@ test_extract (void)
   g_assert_true (map != MAP_FAILED);
   for (size_t i = 0; i < G_N_ELEMENTS (changes); i++)
     {
-      Writer writer = { map, changes[i][0], changes[i][1] };
+      Writer writer = { .map = map, .from = changes[i][0], .count = changes[i][1] };
       g_autoptr (GError) error = NULL;
 
       /* Writing to a page that is dirty already leaves the file's time as it is. */
       memset (map, 1, SIZE);
 
-      g_autoptr (WgFile) file = wg_file_open (path, &(WgFileOptions){ "uint8" }, NULL);
-      gboolean saved = wg_write_source (wg_file_get_entry (file, 0)->source, output,
-                                        &(WgProgress){ rewrite, &writer }, &error);
+      g_autoptr (WgFile) file = wg_file_open (path, &(WgFileOptions){ .raw = "uint8" }, NULL);
+      gboolean saved =
+          wg_write_source (wg_file_get_entry (file, 0)->source, output,
+                           &(WgProgress){ .report = rewrite, .user_data = &writer }, &error);
 
       g_assert_cmpint (saved, ==, writer.count == 0);
       g_assert_cmpint (g_file_test (output, G_FILE_TEST_EXISTS), ==, saved);

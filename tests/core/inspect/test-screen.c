@@ -13,7 +13,8 @@ typedef struct
 {
   double size;    /* of the reference's values */
   double decades; /* over which they spread below that */
-  double relative, absolute;
+  double relative;
+  double absolute;
   float special; /* replaces a few values on each side */
 } Errors;
 
@@ -66,7 +67,8 @@ describe (const WgDiff *diff)
 static void
 assert_same (const WgDiff *diff, const WgDiff *expected, double l2_error)
 {
-  g_autoptr (json_t) ours = describe (diff), theirs = describe (expected);
+  g_autoptr (json_t) ours = describe (diff);
+  g_autoptr (json_t) theirs = describe (expected);
   g_autofree char *our_text = wg_json_to_line (ours), *their_text = wg_json_to_line (theirs);
 
   g_assert_cmpstr (our_text, ==, their_text);
@@ -79,7 +81,8 @@ assert_same (const WgDiff *diff, const WgDiff *expected, double l2_error)
 static void
 check_pair (WgSource *a, WgSource *b, WgTolerance tolerance)
 {
-  g_autoptr (WgSource) wide_a = widen (a), wide_b = widen (b);
+  g_autoptr (WgSource) wide_a = widen (a);
+  g_autoptr (WgSource) wide_b = widen (b);
 
   wg_parallel_set_threads (1);
   g_autoptr (WgDiff) alone = wg_diff_compute ("x", a, b, &tolerance, NULL, NULL);

@@ -24,9 +24,10 @@ static void
 check_against_loops (WgSource *source)
 {
   g_autofree double *values = wg_test_source_read (source);
-  WgStats stats = compute (source),
-          plain = { .min = INFINITY, .max = -INFINITY, .first_nonfinite = -1 };
-  long double sum = 0, squares = 0;
+  WgStats stats = compute (source);
+  WgStats plain = { .min = INFINITY, .max = -INFINITY, .first_nonfinite = -1 };
+  long double sum = 0;
+  long double squares = 0;
 
   for (int64_t i = source->count - 1; i >= 0; i--)
     if (isfinite (values[i]))
@@ -113,7 +114,8 @@ test_common_floats (void)
                                         WG_ELEMENT_FLOAT32 };
   static const struct
   {
-    double low, high;
+    double low;
+    double high;
     float special;
   } cases[] = { { -1, 1, 0 },    { 1, 2, 1 },         { -2, -1, -1 },       { 1, 2, -0.0F },
                 { -2, -1, 0 },   { 999, 1009, 1e3F }, { -1e-6, 1e-6, 0 },   { -1, 1, NAN },
@@ -158,7 +160,8 @@ test_edges (void)
   g_autoptr (WgSource) empty = wg_source_narrow (wide, 0, 0, 0, 1);
   g_autoptr (WgSource) lost =
       wg_test_source_new (WG_ELEMENT_COMPLEX64, 0, NULL, (float[]){ INFINITY, NAN });
-  WgStats stats = compute (wide), copy;
+  WgStats stats = compute (wide);
+  WgStats copy;
 
   wg_test_copy_through (&wg_stats_codec, &stats, &copy);
   g_assert_cmpstr (copy.min_text, ==, "18446744073709551613");
@@ -172,7 +175,8 @@ static void
 test_histogram (void)
 {
   double values[1003] = { [1001] = NAN, -INFINITY };
-  WgHistogram histogram, copy;
+  WgHistogram histogram;
+  WgHistogram copy;
 
   for (int i = 0; i <= 1000; i++)
     values[i] = i;

@@ -49,7 +49,9 @@ test_small_values (void)
   {
     N = 2000
   };
-  float values[N], negated[N], zeros[N] = { 0 };
+  float values[N];
+  float negated[N];
+  float zeros[N] = { 0 };
 
   for (int power = 0; power > -36; power -= 2)
     for (size_t type = 0; type < G_N_ELEMENTS (floats); type++)
@@ -82,7 +84,10 @@ test_softmax (void)
 static void
 test_product (void)
 {
-  static float a[SIDE * SIDE], b[SIDE * SIDE], plain[SIDE * SIDE], exact[SIDE * SIDE];
+  static float a[SIDE * SIDE];
+  static float b[SIDE * SIDE];
+  static float plain[SIDE * SIDE];
+  static float exact[SIDE * SIDE];
 
   for (int power = -1; power > -20; power -= 3)
     {
@@ -138,8 +143,9 @@ test_size (void)
 static void
 test_half_sums (void)
 {
-  const float reference[] = { 2e-3F, 1e-6F }, rounded[] = { 2e-3F, 1.5e-6F },
-              wrong[] = { 2e-3F, 1e-5F };
+  const float reference[] = { 2e-3F, 1e-6F };
+  const float rounded[] = { 2e-3F, 1.5e-6F };
+  const float wrong[] = { 2e-3F, 1e-5F };
 
   for (size_t type = 0; type < G_N_ELEMENTS (floats); type++)
     {
@@ -198,7 +204,9 @@ static WgDiff *
 compare_quantised (const float *original, const float *values, double explained_l2,
                    WgTolerance tolerance)
 {
-  const WgDecoder decoder = { decode, g_free, bound, explained_l2 };
+  const WgDecoder decoder = {
+    .decode = decode, .destroy = g_free, .bound = bound, .explained_l2 = explained_l2
+  };
   g_autoptr (WgSource) reference =
       wg_test_source_round (WG_ELEMENT_FLOAT32, QUANTISED_COUNT, values);
   g_autoptr (WgSource) quantised =
@@ -225,7 +233,8 @@ compare_quantised (const float *original, const float *values, double explained_
 static void
 test_quantised (void)
 {
-  float original[QUANTISED_COUNT], changed[QUANTISED_COUNT];
+  float original[QUANTISED_COUNT];
+  float changed[QUANTISED_COUNT];
 
   for (int i = 0; i < QUANTISED_COUNT; i++)
     original[i] = changed[i] = get_step (i) * (float) g_test_rand_double_range (-8, 8);
@@ -237,7 +246,7 @@ test_quantised (void)
   g_autoptr (WgDiff) wrong = compare_quantised (original, changed, 0.2, WG_TOLERANCE_DEFAULT);
   g_autoptr (WgDiff) far = compare_quantised (original, original, 0.01, WG_TOLERANCE_DEFAULT);
   g_autoptr (WgDiff) given =
-      compare_quantised (original, original, 0.2, (WgTolerance){ NAN, 1e-5 });
+      compare_quantised (original, original, 0.2, (WgTolerance){ .rtol = NAN, .atol = 1e-5 });
 
   g_assert_true (rounded->status == WG_DIFF_MATCH && rounded->tolerance.by_block);
   wg_assert_contains (rounded->summary, "The types differ: Q here, and float32 in the reference.");

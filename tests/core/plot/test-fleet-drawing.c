@@ -38,18 +38,21 @@ static void
 test_no_outlier_hides (void)
 {
   g_autoptr (WgFleet) fleet = create_fleet ();
-  WgFleetPlot plot = { fleet, wg_theme_get (FALSE, FALSE) };
+  WgFleetPlot plot = { .fleet = fleet, .theme = wg_theme_get (FALSE, FALSE) };
   cairo_surface_t *image;
   int wrong_lines = 0;
-  WgBox first, lone;
+  WgBox first;
+  WgBox lone;
 
   wg_fleet_cell_add (&((WgFleetRow *) fleet->rows->pdata[2001])->cells[0], WG_STANDING_WRONG, 1);
-  image = wg_export_render (&(WgPicture){ 900, 600, 1, wg_fleet_plot_draw, &plot });
+  image = wg_export_render (&(WgPicture){
+      .width = 900, .height = 600, .scale = 1, .draw = wg_fleet_plot_draw, .user_data = &plot });
   g_assert_true (plot.tall_rows > 0 && plot.tall_rows < 100 && plot.thin_height < 1);
   first = wg_fleet_plot_get_cell (&plot, 0, 1);
   lone = wg_fleet_plot_get_cell (&plot, 2001, 0);
   for (int dy = -3; dy <= 3; dy++)
-    wrong_lines += get_pixel (image, (WgBox){ lone.x, lone.y + dy }) == get_pixel (image, first);
+    wrong_lines +=
+        get_pixel (image, (WgBox){ .x = lone.x, .y = lone.y + dy }) == get_pixel (image, first);
   g_assert_cmpint (wrong_lines, >, 0);
   cairo_surface_destroy (image);
 }
@@ -58,10 +61,12 @@ static void
 test_cells_are_found (void)
 {
   g_autoptr (WgFleet) fleet = create_fleet ();
-  WgFleetPlot plot = { fleet, wg_theme_get (TRUE, FALSE) };
-  guint row, column;
+  WgFleetPlot plot = { .fleet = fleet, .theme = wg_theme_get (TRUE, FALSE) };
+  guint row;
+  guint column;
 
-  cairo_surface_destroy (wg_export_render (&(WgPicture){ 900, 600, 1, wg_fleet_plot_draw, &plot }));
+  cairo_surface_destroy (wg_export_render (&(WgPicture){
+      .width = 900, .height = 600, .scale = 1, .draw = wg_fleet_plot_draw, .user_data = &plot }));
   for (guint i = 0; i < DEVICES; i++)
     {
       WgBox box = wg_fleet_plot_get_cell (&plot, i, i % 2);

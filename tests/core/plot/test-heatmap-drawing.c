@@ -26,8 +26,8 @@ test_maps_are_uniform (void)
       for (int i = 0; i < WG_COLORMAP_SIZE; i++)
         {
           int end = i <= peak ? 0 : WG_COLORMAP_SIZE - 1;
-          double dark = wg_color_get_lightness (colors[end]),
-                 light = wg_color_get_lightness (colors[peak]);
+          double dark = wg_color_get_lightness (colors[end]);
+          double light = wg_color_get_lightness (colors[peak]);
 
           g_assert_cmpfloat_with_epsilon (wg_color_get_lightness (colors[i]),
                                           dark + (light - dark) * (i - end) / (peak - end), 0.006);
@@ -42,7 +42,9 @@ test_maps_are_uniform (void)
 static void
 test_signed_data_centre_on_zero (void)
 {
-  WgScale scale = wg_scale_make (&(WgScaleChoice){ 0 }, (WgSpread){ -1, 4, NAN, NAN, NAN });
+  WgScale scale =
+      wg_scale_make (&(WgScaleChoice){ 0 },
+                     (WgSpread){ .min = -1, .max = 4, .low = NAN, .high = NAN, .smallest = NAN });
 
   g_assert_true (wg_colormap_is_diverging (scale.map));
   g_assert_cmphex (wg_scale_get_color (&scale, 0), ==, scale.colors[WG_COLORMAP_SIZE / 2]);
@@ -54,7 +56,8 @@ test_signed_data_centre_on_zero (void)
 static void
 test_percentiles_leave_out_outliers (void)
 {
-  g_autoptr (WgGrid) grid = wg_grid_new (&(WgArea){ 0, 0, 1000, 500 }, 1000, 500, FALSE);
+  g_autoptr (WgGrid) grid =
+      wg_grid_new (&(WgArea){ .x = 0, .y = 0, .width = 1000, .height = 500 }, 1000, 500, FALSE);
   WgScale scale;
 
   memset (grid->flags, WG_CELL_FINITE, wg_grid_get_size (grid));
@@ -78,9 +81,12 @@ test_scales_suit_any_range (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (ranges) * 2; i++)
     {
-      WgScale scale =
-          wg_scale_make (&(WgScaleChoice){ .logarithmic = i % 2 },
-                         (WgSpread){ ranges[i / 2][0], ranges[i / 2][1], NAN, NAN, NAN });
+      WgScale scale = wg_scale_make (&(WgScaleChoice){ .logarithmic = i % 2 },
+                                     (WgSpread){ .min = ranges[i / 2][0],
+                                                 .max = ranges[i / 2][1],
+                                                 .low = NAN,
+                                                 .high = NAN,
+                                                 .smallest = NAN });
       WgTicks ticks;
 
       g_assert_cmpfloat_with_epsilon (wg_scale_get_position (&scale, scale.high), 1, 1e-6);
@@ -103,8 +109,9 @@ static void
 test_zoom_holds_the_point (void)
 {
   WgPlane plane = { .width = 768, .height = 50257 };
-  WgProjection before = wg_projection_make (&plane, &(WgViewport){ 100, 400, 20000 },
-                                            &(WgRect){ 50, 10, 600, 500 }, WG_FIT_CELLS);
+  WgProjection before =
+      wg_projection_make (&plane, &(WgViewport){ .zoom = 100, .center_x = 400, .center_y = 20000 },
+                          &(WgRect){ .x = 50, .y = 10, .width = 600, .height = 500 }, WG_FIT_CELLS);
   WgViewport zoomed = wg_projection_zoom (&before, 3, 200, 300);
   WgProjection after = wg_projection_make (&plane, &zoomed, &before.room, WG_FIT_CELLS);
 
@@ -118,8 +125,11 @@ test_zoom_holds_the_point (void)
 static gboolean
 shows_nan (WgHeatmap *heatmap, int width, int height)
 {
-  cairo_surface_t *image =
-      wg_export_render (&(WgPicture){ width, height, 1, wg_heatmap_draw, heatmap });
+  cairo_surface_t *image = wg_export_render (&(WgPicture){ .width = width,
+                                                           .height = height,
+                                                           .scale = 1,
+                                                           .draw = wg_heatmap_draw,
+                                                           .user_data = heatmap });
   const uint32_t *pixels = (const uint32_t *) cairo_image_surface_get_data (image);
   gboolean found = FALSE;
 
@@ -137,20 +147,26 @@ test_no_cell_is_dropped (void)
     {
       int64_t shape[] = { g_test_rand_int_range (2, 300), g_test_rand_int_range (2, 300) };
       int64_t bin = g_test_rand_int_range (1, 6);
-      int columns = (int) ((shape[1] + bin - 1) / bin), rows = (int) ((shape[0] + bin - 1) / bin);
-      int width = g_test_rand_int_range (1, 90), height = g_test_rand_int_range (1, 90);
+      int columns = (int) ((shape[1] + bin - 1) / bin);
+      int rows = (int) ((shape[0] + bin - 1) / bin);
+      int width = g_test_rand_int_range (1, 90);
+      int height = g_test_rand_int_range (1, 90);
       g_autoptr (WgGrid) grid =
-          wg_grid_new (&(WgArea){ 0, 0, columns * bin, rows * bin }, columns, rows, FALSE);
-      WgHeatmap heatmap = {
-        .grid = grid,
-        .bare = TRUE,
-        .theme = wg_theme_get (FALSE, FALSE),
-        .scale = wg_scale_make (&(WgScaleChoice){ 0 }, (WgSpread){ 0, 1, NAN, NAN, NAN }),
-        .viewport = { g_test_rand_double_range (0, 4), g_test_rand_double_range (0, 300),
-                      g_test_rand_double_range (0, 300) }
-      };
+          wg_grid_new (&(WgArea){ .x = 0, .y = 0, .width = columns * bin, .height = rows * bin },
+                       columns, rows, FALSE);
+      WgHeatmap heatmap = { .grid = grid,
+                            .bare = TRUE,
+                            .theme = wg_theme_get (FALSE, FALSE),
+                            .scale = wg_scale_make (
+                                &(WgScaleChoice){ 0 },
+                                (WgSpread){
+                                    .min = 0, .max = 1, .low = NAN, .high = NAN, .smallest = NAN }),
+                            .viewport = { .zoom = g_test_rand_double_range (0, 4),
+                                          .center_x = g_test_rand_double_range (0, 300),
+                                          .center_y = g_test_rand_double_range (0, 300) } };
       WgProjection projection;
-      double x, y;
+      double x;
+      double y;
 
       wg_view_init (&heatmap.view, shape, 2);
       projection = wg_heatmap_project (&heatmap, width, height);
@@ -226,7 +242,8 @@ draw_as_svg (WgHeatmap *heatmap)
 static void
 test_line_prints_its_numbers (void)
 {
-  g_autoptr (WgGrid) grid = wg_grid_new (&(WgArea){ 0, 0, 4, 1 }, 4, 1, TRUE);
+  g_autoptr (WgGrid) grid =
+      wg_grid_new (&(WgArea){ .x = 0, .y = 0, .width = 4, .height = 1 }, 4, 1, TRUE);
   WgHeatmap heatmap = label_cells (grid, (float[]){ 0.125f, NAN, 1, 0 }, (int64_t[]){ 4 }, 1);
   g_autofree char *svg = draw_as_svg (&heatmap);
 
@@ -242,7 +259,8 @@ test_line_prints_its_numbers (void)
 static void
 test_matches_have_no_number (void)
 {
-  g_autoptr (WgGrid) grid = wg_grid_new (&(WgArea){ 0, 0, 2, 2 }, 2, 2, FALSE);
+  g_autoptr (WgGrid) grid =
+      wg_grid_new (&(WgArea){ .x = 0, .y = 0, .width = 2, .height = 2 }, 2, 2, FALSE);
   WgHeatmap heatmap = label_cells (grid, (float[]){ 0.125f, NAN, 1, 0 }, (int64_t[]){ 2, 2 }, 2);
   g_autofree char *values = draw_as_svg (&heatmap), *mismatches = NULL;
 
@@ -257,7 +275,8 @@ test_matches_have_no_number (void)
 static void
 test_tiles_follow_indices (void)
 {
-  g_autoptr (WgGrid) grid = wg_grid_new (&(WgArea){ 0, 0, 40, 40 }, 40, 40, FALSE);
+  g_autoptr (WgGrid) grid =
+      wg_grid_new (&(WgArea){ .x = 0, .y = 0, .width = 40, .height = 40 }, 40, 40, FALSE);
   WgHeatmap heatmap = label_cells (grid, (float[1600]){ 0 }, (int64_t[]){ 40, 100 }, 2);
   WgProjection projection;
   cairo_surface_t *image;
@@ -268,7 +287,8 @@ test_tiles_follow_indices (void)
   heatmap.tile_rows = 64;
   heatmap.tile_columns = 16;
   projection = wg_heatmap_project (&heatmap, 600, 500);
-  image = wg_export_render (&(WgPicture){ 600, 500, 1, wg_heatmap_draw, &heatmap });
+  image = wg_export_render (&(WgPicture){
+      .width = 600, .height = 500, .scale = 1, .draw = wg_heatmap_draw, .user_data = &heatmap });
   line = (const uint32_t *) cairo_image_surface_get_data (image) + (ptrdiff_t) 200 * 600;
   for (int x = 1; x < 40; x++)
     g_assert_cmpint (line[(int) wg_projection_page_x (&projection, x)] != heatmap.scale.colors[0],

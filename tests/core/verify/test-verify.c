@@ -9,9 +9,13 @@
 static float *
 new_uniform (int64_t count, double low, double high, uint64_t seed)
 {
-  WgGeneratePlan plan = {
-    WG_GENERATE_UNIFORM, WG_DTYPE_FLOAT32, g_new (float, count), count, { low }, { high }, seed
-  };
+  WgGeneratePlan plan = { .op = WG_GENERATE_UNIFORM,
+                          .dtype = WG_DTYPE_FLOAT32,
+                          .data = g_new (float, count),
+                          .count = count,
+                          .first = { low },
+                          .second = { high },
+                          .seed = seed };
 
   g_assert_true (wg_cpu_backend ()->generate (0, &plan, NULL, NULL));
   return plan.data;
@@ -21,14 +25,14 @@ static WgGemmPlan
 new_product (int64_t m, int64_t n, int64_t k, double low, double high)
 {
   return (WgGemmPlan){
-    WG_DTYPE_FLOAT32,
-    1,
-    m,
-    n,
-    k,
-    { new_uniform (m * k, low, high, 1), 0, 4 * k, 4 },
-    { new_uniform (k * n, low, high, 2), 0, 4 * n, 4 },
-    { g_new (float, m *n), 0, 4 * n, 4 },
+    .dtype = WG_DTYPE_FLOAT32,
+    .batch = 1,
+    .m = m,
+    .n = n,
+    .k = k,
+    .a = { new_uniform (m * k, low, high, 1), 0, 4 * k, 4 },
+    .b = { new_uniform (k * n, low, high, 2), 0, 4 * n, 4 },
+    .c = { g_new (float, m *n), 0, 4 * n, 4 },
   };
 }
 
@@ -54,9 +58,12 @@ static void
 test_planted_in_product (gconstpointer data)
 {
   static const float faults[] = { 0.01F, NAN, INFINITY };
-  int64_t side = GPOINTER_TO_INT (data), row = side - 4, column = side - 1;
+  int64_t side = GPOINTER_TO_INT (data);
+  int64_t row = side - 4;
+  int64_t column = side - 1;
   WgGemmPlan plan = new_product (side, side, side, -1, 1);
-  float *element = (float *) plan.c.data + row * side + column, right;
+  float *element = (float *) plan.c.data + row * side + column;
+  float right;
   WgVerdict verdict;
 
   g_assert_true (wg_cpu_backend ()->gemm (0, &plan, NULL, NULL));
@@ -113,7 +120,8 @@ test_long_products_pass (void)
 static void
 test_tf32_must_be_declared (void)
 {
-  WgGemmPlan plan = new_product (64, 64, 256, -1, 1), rounded = new_product (64, 64, 256, -1, 1);
+  WgGemmPlan plan = new_product (64, 64, 256, -1, 1);
+  WgGemmPlan rounded = new_product (64, 64, 256, -1, 1);
 
   for (int i = 0; i < 64 * 256; i++)
     {
@@ -132,7 +140,8 @@ test_tf32_must_be_declared (void)
 static void
 test_tf32_is_screened (gconstpointer data)
 {
-  const int64_t side = 384, inner = 4096;
+  const int64_t side = 384;
+  const int64_t inner = 4096;
   WgGemmPlan plan = new_product (side, side, inner, -1, 1);
   WgGemmPlan rounded = new_product (side, side, inner, -1, 1);
   uint32_t *inputs[] = { rounded.a.data, rounded.b.data };
@@ -161,11 +170,16 @@ test_tf32_is_screened (gconstpointer data)
 static void
 test_description (void)
 {
-  float a[] = { 1, 2, 3, 4 }, out[] = { 2, 4, 6.5F, NAN };
-  WgOperand input = { a, WG_DTYPE_FLOAT32, .strides = { 8, 4 } };
-  WgMapPlan plan = {
-    WG_MAP_ADD, WG_COMPUTE_F32, 2, 2, { 2, 2 }, .out = input, .inputs = { input, input }
-  };
+  float a[] = { 1, 2, 3, 4 };
+  float out[] = { 2, 4, 6.5F, NAN };
+  WgOperand input = { .data = a, .dtype = WG_DTYPE_FLOAT32, .strides = { 8, 4 } };
+  WgMapPlan plan = { .op = WG_MAP_ADD,
+                     .compute = WG_COMPUTE_F32,
+                     .ndim = 2,
+                     .n_inputs = 2,
+                     .shape = { 2, 2 },
+                     .out = input,
+                     .inputs = { input, input } };
   g_autofree char *sentence = NULL;
   WgVerdict verdict;
 

@@ -69,7 +69,8 @@ TYPED (load) (void *to, int64_t pitch, const WgPanel *from, WgDtype dtype, int64
 {
   if (dtype == DTYPE)
     {
-      move (&(WgPanel){ to, pitch, SIZE }, from, SIZE, rows, columns);
+      move (&(WgPanel){ .data = to, .row_stride = pitch, .column_stride = SIZE }, from, SIZE, rows,
+            columns);
       return;
     }
 
@@ -92,7 +93,10 @@ TYPED (store) (const WgPanel *to, WgDtype dtype, const void *from, int64_t rows,
 {
   if (dtype == DTYPE)
     {
-      move (to, &(WgPanel){ (char *) from, columns * SIZE, SIZE }, SIZE, rows, columns);
+      move (
+          to,
+          &(WgPanel){ .data = (char *) from, .row_stride = columns * SIZE, .column_stride = SIZE },
+          SIZE, rows, columns);
       return;
     }
 

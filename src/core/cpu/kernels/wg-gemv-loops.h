@@ -9,7 +9,8 @@
 static void
 TYPED (dot) (void *out, const void *a, const void *b, int64_t n)
 {
-  Wide lanes[LANES] = { 0 }, total = 0;
+  Wide lanes[LANES] = { 0 };
+  Wide total = 0;
   int64_t i = 0;
 
   while (n - i >= LANES)

@@ -15,14 +15,17 @@ typedef union
 /* What wg_philox_bits() gives for each pair, in two arrays, as vectors want them. */
 typedef struct
 {
-  uint64_t even[BLOCK_PAIRS], odd[BLOCK_PAIRS];
+  uint64_t even[BLOCK_PAIRS];
+  uint64_t odd[BLOCK_PAIRS];
 } Bits;
 
 WG_INLINE WgPhiloxBlock
 block_at (const Bits *bits, int i)
 {
-  return (WgPhiloxBlock){ (uint32_t) bits->even[i], (uint32_t) (bits->even[i] >> 32),
-                          (uint32_t) bits->odd[i], (uint32_t) (bits->odd[i] >> 32) };
+  return (WgPhiloxBlock){ .w0 = (uint32_t) bits->even[i],
+                          .w1 = (uint32_t) (bits->even[i] >> 32),
+                          .w2 = (uint32_t) bits->odd[i],
+                          .w3 = (uint32_t) (bits->odd[i] >> 32) };
 }
 
 #define PAIR_MASK (UINT64_MAX >> 1)
@@ -42,7 +45,8 @@ fill_bits (Bits *restrict bits, uint64_t seed, WgGenerateOp op, uint64_t first_p
   const Words zero = { 0 };
   const Words multiplier0 = zero + WG_PHILOX_MULTIPLIER_0;
   const Words multiplier1 = zero + WG_PHILOX_MULTIPLIER_1;
-  Words keys[WG_PHILOX_ROUNDS][2], lane_numbers = { 0 };
+  Words keys[WG_PHILOX_ROUNDS][2];
+  Words lane_numbers = { 0 };
 
   for (int lane = 0; lane < WORD_LANES; lane++)
     lane_numbers[lane] = lane;
@@ -54,7 +58,10 @@ fill_bits (Bits *restrict bits, uint64_t seed, WgGenerateOp op, uint64_t first_p
 
   for (int first = 0; first < pairs; first += INTERLEAVED * WORD_LANES)
     {
-      Words w0[INTERLEAVED], w1[INTERLEAVED], w2[INTERLEAVED], w3[INTERLEAVED];
+      Words w0[INTERLEAVED];
+      Words w1[INTERLEAVED];
+      Words w2[INTERLEAVED];
+      Words w3[INTERLEAVED];
 
       UNROLLED
       for (int i = 0; i < INTERLEAVED; i++)
@@ -70,7 +77,8 @@ fill_bits (Bits *restrict bits, uint64_t seed, WgGenerateOp op, uint64_t first_p
           UNROLLED
           for (int i = 0; i < INTERLEAVED; i++)
             {
-              Words low, high;
+              Words low;
+              Words high;
 
               multiply_lower_words (low, w0[i], multiplier0);
               multiply_lower_words (high, w2[i], multiplier1);
@@ -109,7 +117,8 @@ WG_INLINE void
 fill_uniform_of (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *plan,
                  WgDtype dtype, int pairs)
 {
-  double low = plan->first.f, high = plan->second.f;
+  double low = plan->first.f;
+  double high = plan->second.f;
 
   for (int i = 0; i < pairs; i++)
     {
@@ -132,7 +141,8 @@ fill_uniform (Numbers *numbers, const Bits *bits, const WgGeneratePlan *plan, in
 static void
 fill_normal (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *plan, int pairs)
 {
-  double mean = plan->first.f, deviation = plan->second.f;
+  double mean = plan->first.f;
+  double deviation = plan->second.f;
 
   double radii[BLOCK_PAIRS];
 
@@ -150,7 +160,8 @@ fill_normal (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *
 static void
 fill_random (Numbers *numbers, const WgGeneratePlan *plan, uint64_t first_pair, int pairs)
 {
-  Bits storage, *bits = &storage;
+  Bits storage;
+  Bits *bits = &storage;
 
   fill_bits (bits, plan->seed, plan->op, first_pair, pairs);
   if (plan->op == WG_GENERATE_UNIFORM)
@@ -185,8 +196,11 @@ generate (const WgGeneratePlan *plan, int64_t first, int64_t count)
   while (first < end)
     {
       uint64_t position = is_random ? plan->position + (uint64_t) first : 0;
-      int skipped = (int) (position % 2), n = (int) LESSER (2 * BLOCK_PAIRS - skipped, end - first);
-      WgPanel to = { (char *) plan->data + first * size, 0, size };
+      int skipped = (int) (position % 2);
+      int n = (int) LESSER (2 * BLOCK_PAIRS - skipped, end - first);
+      WgPanel to = { .data = (char *) plan->data + first * size,
+                     .row_stride = 0,
+                     .column_stride = size };
 
       if (is_random)
         fill_random (&numbers, plan, position / 2,

@@ -33,7 +33,9 @@ combine_bfloat16 (WgMapOp op, char *out, const char *a, const char *b, float num
   INDEPENDENT
   for (int64_t i = 0; i < n / 2; i++)
     {
-      uint32_t as, bs = 0, result;
+      uint32_t as;
+      uint32_t bs = 0;
+      uint32_t result;
 
       memcpy (&as, a + i * sizeof as, sizeof as);
       if (b != NULL)
@@ -58,7 +60,8 @@ combine_float16 (WgMapOp op, char *out, const char *a, const char *b, float numb
 #ifdef HAS_X86_VECTORS
   for (; n - done >= 8; done += 8)
     {
-      float as[8], bs[8];
+      float as[8];
+      float bs[8];
 
       widen_eight_halves (as, a + 2 * done);
       if (b != NULL)

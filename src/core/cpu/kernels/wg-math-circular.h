@@ -11,7 +11,8 @@
 
 typedef struct
 {
-  Precise sine, cosine;
+  Precise sine;
+  Precise cosine;
 } Direction;
 
 /* For |r| <= π / 4, by Taylor's series. */
@@ -33,7 +34,8 @@ small_direction (Precise r)
   double cosine_rest = fma (z * z, POLYNOMIAL (cosine_terms, z),
                             fma (-r.high, r.low, fma (-0.5, square.low, start.low)));
 
-  return (Direction){ ordered_sum (r.high, sine_rest), ordered_sum (start.high, cosine_rest) };
+  return (Direction){ .sine = ordered_sum (r.high, sine_rest),
+                      .cosine = ordered_sum (start.high, cosine_rest) };
 }
 
 /* Takes whole quarter turns off @angle, and turns the direction of what is left by as many. */
@@ -102,7 +104,7 @@ find_angle (Precise x, Precise y)
   double rest = fma (square, fma (t.high, POLYNOMIAL (atan_terms, square), -t.low), t.low);
   Precise sum = ordered_sum (turn.high, t.high);
 
-  return (Precise){ sum.high, sum.low + (turn.low + rest) };
+  return (Precise){ .high = sum.high, .low = sum.low + (turn.low + rest) };
 }
 
 /* √(1 - x²), which is NaN if |x| > 1. */

@@ -104,16 +104,16 @@ precise_log (Precise x, double extra_power)
   double mantissa = split_power_of_two (x.high, &power);
   double low = x.low * power_of_two_f64 (-at_most (power, 1023));
   Precise above = ordered_sum (1, mantissa);
-  Precise s =
-      precise_divide (ordered_sum (mantissa - 1, low), (Precise){ above.high, above.low + low });
+  Precise s = precise_divide (ordered_sum (mantissa - 1, low),
+                              (Precise){ .high = above.high, .low = above.low + low });
   double square = s.high * s.high;
   double rest = fma (square, fma (s.high, POLYNOMIAL (atanh_terms, square), s.low), s.low);
   Precise whole = exact_product (power + extra_power, PRECISE_LN_2.high);
   Precise sum = ordered_sum (whole.high, 2 * s.high);
 
-  return (Precise){
-    sum.high, fma (2, rest, sum.low + fma (power + extra_power, PRECISE_LN_2.low, whole.low))
-  };
+  return (Precise){ .high = sum.high,
+                    .low = fma (2, rest,
+                                sum.low + fma (power + extra_power, PRECISE_LN_2.low, whole.low)) };
 }
 
 /* For any positive, finite @x. */

@@ -6,13 +6,14 @@
 
 typedef struct
 {
-  double high, low;
+  double high;
+  double low;
 } Precise;
 
 WG_INLINE Precise
 precise (double x)
 {
-  return (Precise){ x, 0 };
+  return (Precise){ .high = x, .low = 0 };
 }
 
 WG_INLINE double
@@ -24,14 +25,14 @@ precise_round (Precise x)
 WG_INLINE Precise
 precise_select (bool condition, Precise a, Precise b)
 {
-  return (Precise){ condition ? a.high : b.high, condition ? a.low : b.low };
+  return (Precise){ .high = condition ? a.high : b.high, .low = condition ? a.low : b.low };
 }
 
 /* @factor is a power of two, its negative, or zero. */
 WG_INLINE Precise
 precise_scale (Precise x, double factor)
 {
-  return (Precise){ x.high * factor, x.low * factor };
+  return (Precise){ .high = x.high * factor, .low = x.low * factor };
 }
 
 /* Dekker's exact sum. @larger must be at least as large as @smaller, or zero. */
@@ -40,7 +41,7 @@ ordered_sum (double larger, double smaller)
 {
   double sum = larger + smaller;
 
-  return (Precise){ sum, smaller - (sum - larger) };
+  return (Precise){ .high = sum, .low = smaller - (sum - larger) };
 }
 
 /* Knuth's exact sum. */
@@ -50,7 +51,7 @@ exact_sum (double a, double b)
   double sum = a + b;
   double taken = sum - a;
 
-  return (Precise){ sum, (a - (sum - taken)) + (b - taken) };
+  return (Precise){ .high = sum, .low = (a - (sum - taken)) + (b - taken) };
 }
 
 WG_INLINE Precise
@@ -58,7 +59,7 @@ exact_product (double a, double b)
 {
   double product = a * b;
 
-  return (Precise){ product, fma (a, b, -product) };
+  return (Precise){ .high = product, .low = fma (a, b, -product) };
 }
 
 WG_INLINE Precise
@@ -66,7 +67,7 @@ precise_add (Precise a, Precise b)
 {
   Precise sum = exact_sum (a.high, b.high);
 
-  return (Precise){ sum.high, sum.low + (a.low + b.low) };
+  return (Precise){ .high = sum.high, .low = sum.low + (a.low + b.low) };
 }
 
 /* The same in fewer steps, where @larger is at least as large as @smaller, or zero. */
@@ -75,7 +76,7 @@ precise_add_smaller (Precise larger, Precise smaller)
 {
   Precise sum = ordered_sum (larger.high, smaller.high);
 
-  return (Precise){ sum.high, sum.low + (larger.low + smaller.low) };
+  return (Precise){ .high = sum.high, .low = sum.low + (larger.low + smaller.low) };
 }
 
 WG_INLINE Precise
@@ -83,7 +84,8 @@ precise_multiply (Precise a, Precise b)
 {
   Precise product = exact_product (a.high, b.high);
 
-  return (Precise){ product.high, fma (a.low, b.high, fma (a.high, b.low, product.low)) };
+  return (Precise){ .high = product.high,
+                    .low = fma (a.low, b.high, fma (a.high, b.low, product.low)) };
 }
 
 WG_INLINE Precise
@@ -93,7 +95,7 @@ precise_divide (Precise a, Precise b)
   double quotient = a.high * inverse;
   double rest = fma (-quotient, b.high, a.high) + fma (-quotient, b.low, a.low);
 
-  return (Precise){ quotient, rest * inverse };
+  return (Precise){ .high = quotient, .low = rest * inverse };
 }
 
 /* The bound keeps the root of zero from being NaN. */
@@ -102,5 +104,6 @@ precise_sqrt (Precise x)
 {
   double root = sqrt (x.high);
 
-  return (Precise){ root, (fma (-root, root, x.high) + x.low) / at_least (2 * root, 0x1p-1000) };
+  return (Precise){ .high = root,
+                    .low = (fma (-root, root, x.high) + x.low) / at_least (2 * root, 0x1p-1000) };
 }

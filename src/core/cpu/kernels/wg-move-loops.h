@@ -11,12 +11,14 @@ typedef uint32_t Four __attribute__ ((vector_size (16), aligned (4), may_alias))
 WG_INLINE void
 transpose_four_by_four (char *to, int64_t to_stride, const char *from, int64_t from_stride)
 {
-  Four a = *(const Four *) from, b = *(const Four *) (from + from_stride);
-  Four c = *(const Four *) (from + 2 * from_stride), d = *(const Four *) (from + 3 * from_stride);
-  Four ab_low = __builtin_shufflevector (a, b, 0, 4, 1, 5),
-       ab_high = __builtin_shufflevector (a, b, 2, 6, 3, 7);
-  Four cd_low = __builtin_shufflevector (c, d, 0, 4, 1, 5),
-       cd_high = __builtin_shufflevector (c, d, 2, 6, 3, 7);
+  Four a = *(const Four *) from;
+  Four b = *(const Four *) (from + from_stride);
+  Four c = *(const Four *) (from + 2 * from_stride);
+  Four d = *(const Four *) (from + 3 * from_stride);
+  Four ab_low = __builtin_shufflevector (a, b, 0, 4, 1, 5);
+  Four ab_high = __builtin_shufflevector (a, b, 2, 6, 3, 7);
+  Four cd_low = __builtin_shufflevector (c, d, 0, 4, 1, 5);
+  Four cd_high = __builtin_shufflevector (c, d, 2, 6, 3, 7);
 
   *(Four *) to = __builtin_shufflevector (ab_low, cd_low, 0, 1, 4, 5);
   *(Four *) (to + to_stride) = __builtin_shufflevector (ab_low, cd_low, 2, 3, 6, 7);
@@ -29,7 +31,8 @@ transpose_four_by_four (char *to, int64_t to_stride, const char *from, int64_t f
 static void
 transpose_words (WgPanel to, WgPanel from, int64_t rows, int64_t columns)
 {
-  int64_t to_stride = to.row_stride, from_stride = from.column_stride;
+  int64_t to_stride = to.row_stride;
+  int64_t from_stride = from.column_stride;
 
   if (from_stride >= to_stride)
     for (int64_t column = 0; column < columns; column += 4)
@@ -46,7 +49,9 @@ transpose_words (WgPanel to, WgPanel from, int64_t rows, int64_t columns)
 WG_INLINE WgPanel
 flip (WgPanel panel)
 {
-  return (WgPanel){ panel.data, panel.column_stride, panel.row_stride };
+  return (WgPanel){ .data = panel.data,
+                    .row_stride = panel.column_stride,
+                    .column_stride = panel.row_stride };
 }
 
 /* The C library's `rep movsb` is ten times slower than this on some processors, when the two
@@ -154,8 +159,10 @@ move_elements (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns
 {
   bool flips = is_better_flipped (llabs (from.column_stride) > to.column_stride ? &from : &to, rows,
                                   columns);
-  WgPanel out = flips ? flip (to) : to, in = flips ? flip (from) : from;
-  int64_t lines = flips ? columns : rows, length = flips ? rows : columns;
+  WgPanel out = flips ? flip (to) : to;
+  WgPanel in = flips ? flip (from) : from;
+  int64_t lines = flips ? columns : rows;
+  int64_t length = flips ? rows : columns;
 
   if (size == 4)
     move_rows (out, in, 4, lines, length);
@@ -170,7 +177,8 @@ move_elements (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns
 static void
 move_transposed_words (WgPanel to, WgPanel from, int64_t rows, int64_t columns)
 {
-  int64_t whole_rows = rows & ~3, whole_columns = columns & ~3;
+  int64_t whole_rows = rows & ~3;
+  int64_t whole_columns = columns & ~3;
 
   transpose_words (to, from, whole_rows, whole_columns);
   if (whole_columns < columns)

@@ -48,7 +48,8 @@ pack_a_pairs (void *packed, int64_t pitch, const WgPanel *a, WgDtype dtype, int6
 {
   bool safe = true;
 
-  move (&(WgPanel){ packed, pitch, sizeof (Half) }, a, sizeof (Half), rows, depth);
+  move (&(WgPanel){ .data = packed, .row_stride = pitch, .column_stride = sizeof (Half) }, a,
+        sizeof (Half), rows, depth);
   for (int64_t row = 0; row < rows; row++)
     {
       Half *terms = (Half *) ((char *) packed + row * pitch);
@@ -81,8 +82,10 @@ pack_b_pairs (void *packed, const WgPanel *b, WgDtype dtype, int64_t depth, int6
 
         if (rows < ROWS_AT_ONCE || width < PAIRS_ACROSS)
           memset (terms, 0, sizeof terms);
-        move (&(WgPanel){ (char *) terms, sizeof terms[0], sizeof (Half) }, &from, sizeof (Half),
-              rows, width);
+        move (&(WgPanel){ .data = (char *) terms,
+                          .row_stride = sizeof terms[0],
+                          .column_stride = sizeof (Half) },
+              &from, sizeof (Half), rows, width);
         safe = safe && are_safe ((const Half *) terms, ROWS_AT_ONCE * PAIRS_ACROSS);
 
         for (int64_t row = 0; row < rows; row += 2, to += PAIRS_ACROSS)

@@ -62,7 +62,8 @@ TYPED (sum_terms) (bool squares, const T *row, int64_t n)
 {
   int64_t half = n >= LONG_SUM ? n / (STREAMS * LANES) * LANES : 0;
   const char *after_halves = (const char *) (row + STREAMS * half);
-  Wide halves[STREAMS] = { 0 }, rest;
+  Wide halves[STREAMS] = { 0 };
+  Wide rest;
 
   if (half > 0)
     TYPED (sum_streams) (squares, halves, (const char *) row, half * SIZE, half);
@@ -167,7 +168,8 @@ TYPED (further) (bool maximum, T best, T value)
 WG_INLINE T
 TYPED (extreme_towards) (bool maximum, bool minds_nan, const T *row, int64_t n)
 {
-  T lanes[4 * LANES], nans[2 * LANES] = { 0 };
+  T lanes[4 * LANES];
+  T nans[2 * LANES] = { 0 };
   T best = row[0];
 
   if (n < 4 * LANES)
@@ -233,7 +235,10 @@ TYPED (offer_extreme) (WgReduceOp op, WgPartial *into, T best, const char *data,
 WG_INLINE void
 TYPED (find_moments) (WgPartial *moments, const char *data, int64_t pitch, int64_t n)
 {
-  double origin = (double) *ROW (0), sum = 0, squares = 0, mean;
+  double origin = (double) *ROW (0);
+  double sum = 0;
+  double squares = 0;
+  double mean;
 
 #pragma omp simd reduction(+ : sum)
   for (int64_t i = 0; i < n; i++)

@@ -14,7 +14,9 @@ vector_gelu_f32 (float x)
   static const float half_exp2_terms[] = {
     0x1.5bba2ep-11F, 0x1.3cea92p-8F, 0x1.c6b752p-6F, 0x1.ebf9bcp-4F, 0x1.62e42ap-2F, 0.5F,
   };
-  float size = fabsf (x), p = tail_terms[0], fraction = half_exp2_terms[0];
+  float size = fabsf (x);
+  float p = tail_terms[0];
+  float fraction = half_exp2_terms[0];
 
   UNROLLED
   for (size_t i = 1; i < sizeof tail_terms / sizeof (float); i++)

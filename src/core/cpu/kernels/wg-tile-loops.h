@@ -35,9 +35,12 @@ TYPED (multiply_tile) (int rows, int vectors, const WgProductBlock *tile)
   const char *a[WG_TILE_ROWS];
   const char *b = tile->b;
   char *c = tile->c;
-  int64_t b_stride = tile->b_stride, c_stride = tile->c_stride;
-  int64_t depth = tile->depth, term = 0;
-  bool has_last_row = tile->rows == rows, accumulate = tile->accumulate;
+  int64_t b_stride = tile->b_stride;
+  int64_t c_stride = tile->c_stride;
+  int64_t depth = tile->depth;
+  int64_t term = 0;
+  bool has_last_row = tile->rows == rows;
+  bool accumulate = tile->accumulate;
 
   UNROLLED
   for (int i = 0; i < rows; i++)
@@ -166,7 +169,7 @@ TYPED (multiply_block) (const WgProductBlock *block, WgPrefetch *ahead)
 
           if (ahead != NULL)
             TYPED (prefetch_for_tile)
-            (is_last ? below : tile.c + TILE_COLUMNS * SIZE, tile.c_stride, ahead);
+          (is_last ? below : tile.c + TILE_COLUMNS * SIZE, tile.c_stride, ahead);
           if (tile.columns % LANES == 0)
             TYPED (multiply_vectors) (&tile);
           else
@@ -184,7 +187,8 @@ TYPED (spin) (int64_t rounds)
     N_CHAINS = WG_TILE_ROWS * WG_TILE_VECTORS
   };
   volatile Wrapping unknown = 0;
-  Vector factor = (Vector){ 0 } + unknown, total = { 0 };
+  Vector factor = (Vector){ 0 } + unknown;
+  Vector total = { 0 };
   Vector chains[N_CHAINS];
 
   UNROLLED

@@ -78,7 +78,8 @@ vector_exp_f64 (double unbounded)
 WG_INLINE float
 vector_tanh_f32 (float x)
 {
-  float magnitude = fabsf (x), square = x * x;
+  float magnitude = fabsf (x);
+  float square = x * x;
   int32_t power;
   float mantissa = 1 + exp_excess_f32 (magnitude + magnitude, &power);
   float far = 1 - 2 / fused_f32 (mantissa, power_of_two_f32 (power), 1);
