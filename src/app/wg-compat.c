@@ -136,8 +136,11 @@ wg_compat_choose_file (GtkWidget *widget, WgChoose mode, const char *title,
 {
   Choice *choice = g_new (Choice, 1);
 
-  *choice = (Choice){ g_object_ref (widget), mode, g_strdup (action),
-                      g_strdup (suggested_name != NULL ? strrchr (suggested_name, '.') : NULL) };
+  *choice = (Choice){ .widget = g_object_ref (widget),
+                      .mode = mode,
+                      .action = g_strdup (action),
+                      .extension = g_strdup (suggested_name != NULL ? strrchr (suggested_name, '.')
+                                                                    : NULL) };
   show_chooser (GTK_WINDOW (gtk_widget_get_root (widget)), title, suggested_name, choice);
 }
 

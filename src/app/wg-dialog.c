@@ -43,7 +43,8 @@ GtkWindow *
 wg_dialog_present (GtkWidget *widget, const char *title, GtkWidget *content,
                    const char *accept_label, WgAcceptFunc accept, void *user_data)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), *header = adw_header_bar_new ();
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *header = adw_header_bar_new ();
   GtkEventController *keys = gtk_shortcut_controller_new ();
   GtkWindow *dialog = g_object_new (
       ADW_TYPE_WINDOW, "title", title, "modal", TRUE, "destroy-with-parent", TRUE, "transient-for",
@@ -57,7 +58,8 @@ wg_dialog_present (GtkWidget *widget, const char *title, GtkWidget *content,
   gtk_box_append (GTK_BOX (box), header);
   gtk_box_append (GTK_BOX (box), content);
   if (accept_label != NULL)
-    add_buttons (ADW_HEADER_BAR (header), accept_label, (Acceptance){ dialog, accept, user_data });
+    add_buttons (ADW_HEADER_BAR (header), accept_label,
+                 (Acceptance){ .dialog = dialog, .accept = accept, .user_data = user_data });
   gtk_window_present (dialog);
   if (accept_label != NULL)
     gtk_widget_child_focus (content, GTK_DIR_TAB_FORWARD);

@@ -19,9 +19,11 @@ struct _WgWindow
   AdwViewStack *page_stack;
   AdwToastOverlay *toasts;
   AdwToast *toast;
-  AdwBin *selector_bin, *notices_bin;
+  AdwBin *selector_bin;
+  AdwBin *notices_bin;
   GtkMenuButton *menu_button;
-  GMenu *main_menu, *hosts_menu;
+  GMenu *main_menu;
+  GMenu *hosts_menu;
   guint first_page_source;
 };
 
@@ -151,7 +153,8 @@ remember_state (WgWindow *self)
 static void
 wg_window_unmap (GtkWidget *widget)
 {
-  int width, height;
+  int width;
+  int height;
 
   gtk_window_get_default_size (GTK_WINDOW (widget), &width, &height);
   g_settings_set_int (wg_settings_get (NULL), "window-width", width);

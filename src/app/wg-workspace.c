@@ -71,7 +71,8 @@ explain_takeover (const char *name, const WgListing *listing, const WgDeviceInfo
 static void
 follow_choice (WgWorkspace *self)
 {
-  WgHost *local = wg_workspace_get_local_host (self), *host;
+  WgHost *local = wg_workspace_get_local_host (self);
+  WgHost *host;
   g_autofree char *host_name = NULL, *uuid = NULL, *name = NULL, *notice = NULL;
   const WgDeviceInfo *device;
   const WgListing *listing;
@@ -133,7 +134,8 @@ remember_host (const char *name, const char *prefix)
   g_autoptr (GVariant) known = g_settings_get_value (wg_settings_get (NULL), "hosts");
   GVariantBuilder builder;
   GVariantIter iter;
-  const char *other, *other_prefix;
+  const char *other;
+  const char *other_prefix;
 
   g_variant_builder_init (&builder, G_VARIANT_TYPE ("a{ss}"));
   g_variant_builder_add (&builder, "{ss}", name, prefix);

@@ -142,7 +142,8 @@ start_window (const char *file)
 static void
 test_main_job (void)
 {
-  g_autoptr (GSubprocess) window = start_window (NULL), second = NULL;
+  g_autoptr (GSubprocess) window = start_window (NULL);
+  g_autoptr (GSubprocess) second = NULL;
 
   wg_test_wait (find_application ());
   atspi_accessible_set_cache_mask (application, ATSPI_CACHE_NONE);

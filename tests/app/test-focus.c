@@ -5,7 +5,8 @@
 static void
 test_removed_widget (void)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), *button = gtk_button_new ();
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *button = gtk_button_new ();
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", "text", "selectable", TRUE, NULL);
   GtkWindow *window = g_object_new (GTK_TYPE_WINDOW, "child", box, NULL);
 

@@ -217,8 +217,9 @@ test_walk (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (number_from_environment ("WG_WALK_SEED", 1));
   int steps = number_from_environment ("WG_WALK_STEPS", STEPS);
-  Walk walk = { random, wg_app_test_open_window () };
-  gint64 halfway = 0, growth;
+  Walk walk = { .random = random, .window = wg_app_test_open_window () };
+  gint64 halfway = 0;
+  gint64 growth;
 
   gtk_window_set_default_size (GTK_WINDOW (walk.window), 900, 600);
   for (int step = 0; step < steps; step++)

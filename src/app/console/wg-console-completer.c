@@ -113,7 +113,8 @@ populate_async (GtkSourceCompletionProvider *provider, GtkSourceCompletionContex
 {
   WgConsoleCompleter *self = WG_CONSOLE_COMPLETER (provider);
   GTask *task = g_task_new (self, cancellable, callback, user_data);
-  GtkTextIter start, end;
+  GtkTextIter start;
+  GtkTextIter end;
 
   g_task_set_task_data (task, g_object_ref (context), g_object_unref);
 
@@ -157,7 +158,8 @@ activate (GtkSourceCompletionProvider *provider, GtkSourceCompletionContext *con
           GtkSourceCompletionProposal *proposal)
 {
   GtkTextBuffer *buffer = GTK_TEXT_BUFFER (gtk_source_completion_context_get_buffer (context));
-  GtkTextIter start, end;
+  GtkTextIter start;
+  GtkTextIter end;
 
   if (!gtk_source_completion_context_get_bounds (context, &start, &end))
     return;

@@ -57,7 +57,8 @@ show_cursor (WgConsoleEditor *self)
 static char *
 dup_line_before_cursor (WgConsoleEditor *self)
 {
-  GtkTextIter cursor = get_cursor (self), start = cursor;
+  GtkTextIter cursor = get_cursor (self);
+  GtkTextIter start = cursor;
 
   gtk_text_iter_set_line_offset (&start, 0);
   return gtk_text_iter_get_text (&start, &cursor);

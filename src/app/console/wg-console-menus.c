@@ -113,7 +113,8 @@ void
 wg_console_view_fill_operations (GtkMenuButton *button, void *user_data)
 {
   WgConsoleView *self = user_data;
-  g_autoptr (GMenu) menu = g_menu_new (), binary = g_menu_new ();
+  g_autoptr (GMenu) menu = g_menu_new ();
+  g_autoptr (GMenu) binary = g_menu_new ();
 
   g_menu_append_section (menu, _ ("New Tensor"), G_MENU_MODEL (self->creations));
   if (self->subject)

@@ -14,7 +14,10 @@ struct _WgConsoleTranscript
   GtkTextView parent;
 
   GtkTextBuffer *buffer;
-  GtkTextTag *input, *dim, *error, *faulty;
+  GtkTextTag *input;
+  GtkTextTag *dim;
+  GtkTextTag *error;
+  GtkTextTag *faulty;
   GtkTextMark *last_input;
   int n_input_lines;  /* 0 once the last input has been dropped */
   gboolean following; /* from each addition until the user scrolls up */
@@ -52,7 +55,10 @@ start_line (WgConsoleTranscript *self)
 static void
 drop_oldest (WgConsoleTranscript *self)
 {
-  GtkTextIter start, by_lines, by_characters, input;
+  GtkTextIter start;
+  GtkTextIter by_lines;
+  GtkTextIter by_characters;
+  GtkTextIter input;
 
   gtk_text_buffer_get_start_iter (self->buffer, &start);
   gtk_text_buffer_get_iter_at_line (
@@ -182,7 +188,8 @@ wg_console_transcript_add_error (WgConsoleTranscript *self, const char *text)
 static void
 mark_input_line (WgConsoleTranscript *self, int line)
 {
-  GtkTextIter start, end;
+  GtkTextIter start;
+  GtkTextIter end;
 
   gtk_text_buffer_get_iter_at_mark (self->buffer, &start, self->last_input);
   gtk_text_iter_forward_lines (&start, line - 1);

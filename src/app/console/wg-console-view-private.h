@@ -13,12 +13,14 @@ struct _WgConsoleView
   WgConsoleEditor *editor;
   GtkStack *run_stack;
   GtkSpinner *spinner;
-  GtkLabel *device_label, *banner_label;
+  GtkLabel *device_label;
+  GtkLabel *banner_label;
   GtkWidget *device_box;
   GtkSwitch *device_switch;
   GtkRevealer *banner;
   GtkMenuButton *operation_button;
-  GMenu *creations, *single_operations;
+  GMenu *creations;
+  GMenu *single_operations;
 
   WgWorkspace *workspace;
   WgHost *host;

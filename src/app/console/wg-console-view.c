@@ -53,7 +53,8 @@ static void
 set_variables (WgConsoleView *self, WgConsoleVariableList *variables)
 {
   const char *subject = NULL;
-  gboolean keeps_subject = FALSE, any_changed = FALSE;
+  gboolean keeps_subject = FALSE;
+  gboolean any_changed = FALSE;
 
   wg_codec_clear (&wg_console_variable_list_codec, &self->variables);
   self->variables = *variables;
@@ -345,8 +346,9 @@ on_compute_changed (WgConsoleView *self)
 {
   WgHost *host = wg_workspace_get_compute_host (self->workspace);
   const char *id = wg_workspace_get_compute_id (self->workspace);
-  gboolean is_gpu = !g_str_equal (id, "cpu"), moves = host != self->host,
-           is_first = self->host == NULL;
+  gboolean is_gpu = !g_str_equal (id, "cpu");
+  gboolean moves = host != self->host;
+  gboolean is_first = self->host == NULL;
   g_autofree char *label = g_strdup_printf (_ ("New tensors on %s"), is_gpu ? id : _ ("the GPU"));
 
   gtk_label_set_text (self->device_label, label);

@@ -91,7 +91,9 @@ open_recent (GSimpleAction *action, GVariant *entry, void *user_data)
 {
   WgTensorsPage *self = user_data;
   g_autoptr (GError) error = NULL;
-  const char *name, *path, *raw;
+  const char *name;
+  const char *path;
+  const char *raw;
   gint64 offset;
   WgHost *host;
 
@@ -163,7 +165,8 @@ static void
 compare_to (GSimpleAction *action, GVariant *reference, void *user_data)
 {
   WgTensorsPage *self = user_data;
-  WgRow *row = get_side (self), *other = NULL;
+  WgRow *row = get_side (self);
+  WgRow *other = NULL;
   const char *name;
   guint position;
 
@@ -216,8 +219,8 @@ void
 wg_tensors_page_update_actions (WgTensorsPage *self)
 {
   WgShelf *shelf = get_shelf (self);
-  gboolean is_file = WG_IS_OPEN_FILE (shelf),
-           comparable = shelf != NULL && wg_comparison_accepts (get_side (self));
+  gboolean is_file = WG_IS_OPEN_FILE (shelf);
+  gboolean comparable = shelf != NULL && wg_comparison_accepts (get_side (self));
   const struct
   {
     const char *name;

@@ -16,12 +16,19 @@ struct _WgTensorsPage
   WgViewer *viewer;
   WgHealthTable *table;
   GtkStack *stack;
-  AdwStatusPage *empty_page, *problem_page, *busy_page;
+  AdwStatusPage *empty_page;
+  AdwStatusPage *problem_page;
+  AdwStatusPage *busy_page;
   GtkSpinner *spinner;
-  GtkWidget *open_button, *notice_bar, *raw_button, *retry_button, *notice_button;
+  GtkWidget *open_button;
+  GtkWidget *notice_bar;
+  GtkWidget *raw_button;
+  GtkWidget *retry_button;
+  GtkWidget *notice_button;
   GtkLabel *notice_label;
   GtkListBox *recent_list;
-  GMenu *sidebar_menu, *recent_menu;
+  GMenu *sidebar_menu;
+  GMenu *recent_menu;
   GtkPaned *console_paned;
   AdwBin *console_bin;
   GtkImage *console_arrow;
@@ -32,7 +39,8 @@ struct _WgTensorsPage
   WgPublished *variables; /* one of the shelves, or NULL */
   WgRow *current;         /* or NULL */
   WgShelf *fresh;         /* just opened: if it has one tensor, that is shown; weak */
-  guint refresh_source, watch_source;
+  guint refresh_source;
+  guint watch_source;
   gboolean is_narrow;
 };
 

@@ -95,7 +95,8 @@ static gboolean
 shows_end (void *view)
 {
   GtkTextIter end;
-  GdkRectangle last, seen;
+  GdkRectangle last;
+  GdkRectangle seen;
 
   gtk_text_buffer_get_end_iter (gtk_text_view_get_buffer (view), &end);
   gtk_text_view_get_iter_location (view, &end, &last);

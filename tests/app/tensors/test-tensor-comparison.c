@@ -25,8 +25,8 @@ test_no_mismatch_hides (Fixture *fixture, const void *data)
 static void
 test_compare_tensors (Fixture *fixture, const void *data)
 {
-  g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("100x128"),
-                        turned = wg_test_matrix_new ("128x100");
+  g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("100x128");
+  g_auto (WgTestMatrix) turned = wg_test_matrix_new ("128x100");
   const char *reference = wg_test_matrix_save (&matrix, "reference.npy");
 
   for (int i = 0; i < matrix.count; i++)

@@ -271,7 +271,8 @@ test_names (Fixture *fixture, const void *data)
 static void
 test_drop (Fixture *fixture, const void *data)
 {
-  g_auto (WgTestMatrix) first = wg_test_matrix_new ("2x3"), second = wg_test_matrix_new ("4x5");
+  g_auto (WgTestMatrix) first = wg_test_matrix_new ("2x3");
+  g_auto (WgTestMatrix) second = wg_test_matrix_new ("4x5");
   g_autoptr (GFile) a = g_file_new_for_path (wg_test_matrix_save (&first, "first.npy"));
   g_autoptr (GFile) b = g_file_new_for_path (wg_test_matrix_save (&second, "second one.npy"));
   g_auto (GValue) files = G_VALUE_INIT;
@@ -294,8 +295,10 @@ test_wheel_and_drag (Fixture *fixture, const void *data)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("1000x1000");
   WgCanvas *canvas = open_matrix (fixture, &matrix, "moved.npy");
-  WgProjection before = wg_canvas_get_projection (canvas), after;
-  double x = wg_projection_page_x (&before, 400), y = wg_projection_page_y (&before, 600);
+  WgProjection before = wg_canvas_get_projection (canvas);
+  WgProjection after;
+  double x = wg_projection_page_x (&before, 400);
+  double y = wg_projection_page_y (&before, 600);
   void *drag = find_controller (canvas, GTK_TYPE_GESTURE_DRAG);
   gboolean handled;
 
@@ -360,7 +363,8 @@ static void
 test_hidden_entry (Fixture *fixture, const void *data)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("4x5");
-  GtkWidget *entry, *focus;
+  GtkWidget *entry;
+  GtkWidget *focus;
 
   open_matrix (fixture, &matrix, "limits.npy");
   entry = wg_app_test_find_named (fixture->page, "low_entry");

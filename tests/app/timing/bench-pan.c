@@ -19,9 +19,15 @@
 
 static struct
 {
-  GArray *wall, *cpu, *queued; /* of each stretch, in milliseconds */
-  double wall_since, cpu_since, queued_since, started;
-  int frames, scans;
+  GArray *wall;
+  GArray *cpu;
+  GArray *queued; /* of each stretch, in milliseconds */
+  double wall_since;
+  double cpu_since;
+  double queued_since;
+  double started;
+  int frames;
+  int scans;
 } run;
 
 static double
@@ -48,9 +54,9 @@ queued_seconds (void)
 static int
 timed_poll (GPollFD *descriptors, guint count, int timeout)
 {
-  double wall = 1e3 * (wg_system_seconds () - run.wall_since),
-         cpu = 1e3 * (thread_seconds () - run.cpu_since),
-         queued = 1e3 * (queued_seconds () - run.queued_since);
+  double wall = 1e3 * (wg_system_seconds () - run.wall_since);
+  double cpu = 1e3 * (thread_seconds () - run.cpu_since);
+  double queued = 1e3 * (queued_seconds () - run.queued_since);
   int result;
 
   if (run.wall_since > 0)

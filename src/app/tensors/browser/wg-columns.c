@@ -10,16 +10,17 @@ wg_columns_list (gboolean compares, WgColumn *columns)
 {
   int count = 0;
 
-  columns[count++] = (WgColumn){ _ ("Name"), WG_COLUMN_NAME };
+  columns[count++] = (WgColumn){ .title = _ ("Name"), .kind = WG_COLUMN_NAME };
   if (!compares)
-    columns[count++] = (WgColumn){ _ ("Type and Shape"), WG_COLUMN_KIND };
+    columns[count++] = (WgColumn){ .title = _ ("Type and Shape"), .kind = WG_COLUMN_KIND };
   for (const WgFigure *figure = compares ? wg_diff_figures : wg_stats_figures;
        figure->title != NULL; figure++)
     if (figure->in_table)
-      columns[count++] =
-          (WgColumn){ _ (figure->title), compares ? WG_COLUMN_DIFF : WG_COLUMN_STAT, figure };
+      columns[count++] = (WgColumn){ .title = _ (figure->title),
+                                     .kind = compares ? WG_COLUMN_DIFF : WG_COLUMN_STAT,
+                                     .figure = figure };
   if (compares)
-    columns[count++] = (WgColumn){ _ ("Finding"), WG_COLUMN_FINDING };
+    columns[count++] = (WgColumn){ .title = _ ("Finding"), .kind = WG_COLUMN_FINDING };
   return count;
 }
 
@@ -112,7 +113,8 @@ get_number (const WgColumn *self, const WgRow *row, int direction)
 static int
 order_by_number (const void *a, const void *b, void *direction)
 {
-  double first = ((const Key *) a)->number, second = ((const Key *) b)->number;
+  double first = ((const Key *) a)->number;
+  double second = ((const Key *) b)->number;
 
   return (first > second) - (first < second);
 }

@@ -17,9 +17,14 @@ struct _WgHealthTable
 {
   GtkBox parent_instance;
 
-  GtkLabel *title_label, *summary_label, *metadata_label;
+  GtkLabel *title_label;
+  GtkLabel *summary_label;
+  GtkLabel *metadata_label;
   GtkProgressBar *progress_bar;
-  GtkWidget *metadata_button, *tolerance_button, *compare_button, *no_match_label;
+  GtkWidget *metadata_button;
+  GtkWidget *tolerance_button;
+  GtkWidget *compare_button;
+  GtkWidget *no_match_label;
   GtkScrollbar *scrollbar;
   GtkBox *header;
   WgRowView *row_view;

@@ -23,11 +23,13 @@ struct _WgRowView
   GPtrArray *slots; /* row i is in slot i modulo their number, so scrolling refills few of them */
   WgRow *selected;
   gboolean reveals_selected; /* as soon as the height is known */
-  int height, row_height;
+  int height;
+  int row_height;
   guint first; /* the position of the first row that has a slot */
   guint idle;
   double kept_top; /* where it was scrolled to when it last had rows */
-  GtkAdjustment *horizontal, *vertical;
+  GtkAdjustment *horizontal;
+  GtkAdjustment *vertical;
 };
 
 enum
@@ -167,8 +169,8 @@ static void update_slots (WgRowView *self);
 static guint
 configure_scrolling (WgRowView *self)
 {
-  double total = MAX ((double) self->rows->len * self->row_height, self->height),
-         top = gtk_adjustment_get_value (self->vertical);
+  double total = MAX ((double) self->rows->len * self->row_height, self->height);
+  double top = gtk_adjustment_get_value (self->vertical);
   int selected = self->reveals_selected && self->height > 0 ? find_selected (self) : -1;
 
   if (selected >= 0)
@@ -233,9 +235,10 @@ wg_row_view_size_allocate (GtkWidget *widget, int width, int height, int baselin
   for (guint position = self->first; position < self->first + self->slots->len; position++)
     {
       Slot *slot = g_ptr_array_index (self->slots, position % self->slots->len);
-      int y = (int) ((double) position * self->row_height
-                     - gtk_adjustment_get_value (self->vertical)),
-          least_width, least_height;
+      int y =
+          (int) ((double) position * self->row_height - gtk_adjustment_get_value (self->vertical));
+      int least_width;
+      int least_height;
 
       if (slot->row == NULL)
         continue;
@@ -243,17 +246,20 @@ wg_row_view_size_allocate (GtkWidget *widget, int width, int height, int baselin
                           NULL);
       gtk_widget_measure (slot->button, GTK_ORIENTATION_VERTICAL, -1, &least_height, NULL, NULL,
                           NULL);
-      gtk_widget_size_allocate (
-          slot->button,
-          &(GtkAllocation){ 0, y, MAX (width, least_width), MAX (self->row_height, least_height) },
-          -1);
+      gtk_widget_size_allocate (slot->button,
+                                &(GtkAllocation){ .x = 0,
+                                                  .y = y,
+                                                  .width = MAX (width, least_width),
+                                                  .height = MAX (self->row_height, least_height) },
+                                -1);
     }
 }
 
 static gboolean
 on_key (WgRowView *self, guint key, guint code, GdkModifierType state)
 {
-  int last = (int) self->rows->len - 1, position = find_selected (self);
+  int last = (int) self->rows->len - 1;
+  int position = find_selected (self);
   int page = MAX (gtk_widget_get_height (GTK_WIDGET (self)) / MAX (self->row_height, 1) - 1, 1);
   WgPick how = WG_PICK_MOVE;
 

@@ -13,7 +13,8 @@ struct _WgSidebarRow
   GtkBox parent_instance;
 
   GtkImage *arrow;
-  GtkInscription *title, *subtitle;
+  GtkInscription *title;
+  GtkInscription *subtitle;
   GtkLabel *badge;
   WgRow *row; /* the list holds it while it is shown */
 };

@@ -20,7 +20,8 @@ struct _WgSidebar
 
 G_DEFINE_FINAL_TYPE (WgSidebar, wg_sidebar, GTK_TYPE_BOX)
 
-static guint chosen_signal, search_changed_signal;
+static guint chosen_signal;
+static guint search_changed_signal;
 
 static void
 place (WgRow *row, int depth, int label_offset)

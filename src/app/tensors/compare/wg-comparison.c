@@ -78,7 +78,8 @@ compare_files (WgComparison *self, const WgRow *a, const WgRow *b)
 static void
 run (WgComparison *self)
 {
-  WgRow *a = self->sides[0], *b = self->sides[1];
+  WgRow *a = self->sides[0];
+  WgRow *b = self->sides[1];
 
   if (wg_comparison_is_orphan (self) || !a->shelf->is_ready || !b->shelf->is_ready)
     return;

@@ -68,8 +68,13 @@ draw_chart (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user
   const int64_t *errors = WG_DIFF_PANEL (user_data)->errors;
   const WgTheme *theme = wg_workspace_get_theme ();
   WgLabelStyle style = { .size = 10, .color = theme->dim_text, .align_x = 0.5 };
-  double base = height - TEXT_HEIGHT, most = 1, bar, left;
-  int first, last, stride;
+  double base = height - TEXT_HEIGHT;
+  double most = 1;
+  double bar;
+  double left;
+  int first;
+  int last;
+  int stride;
 
   find_decades (errors, &first, &last);
   for (int bin = 0; bin < WG_DIFF_BINS; bin++)

@@ -5,7 +5,8 @@ struct _WgOpenFile
 {
   WgShelf shelf;
 
-  char *path, *raw;
+  char *path;
+  char *raw;
   int64_t offset;
   int number;      /* of the version that is open, or 0 */
   int next_number; /* of the one that is being opened, or 0 */
@@ -14,7 +15,8 @@ struct _WgOpenFile
 
   int64_t stamp;       /* at the last check */
   int64_t tried_stamp; /* of a version that could not be opened */
-  GCancellable *work, *check;
+  GCancellable *work;
+  GCancellable *check;
 };
 
 G_DEFINE_FINAL_TYPE (WgOpenFile, wg_open_file, WG_TYPE_SHELF)
@@ -215,7 +217,7 @@ wg_open_file_new (WgHost *host, const char *path)
 WgFileAddress
 wg_open_file_get_address (WgOpenFile *self)
 {
-  return (WgFileAddress){ self->path, self->raw, self->offset };
+  return (WgFileAddress){ .path = self->path, .raw = self->raw, .offset = self->offset };
 }
 
 int

@@ -19,7 +19,8 @@ struct _WgPublished
   int n_added;
   WgRow *scanned; /* whose health is being asked for */
   guint next_to_scan;
-  GCancellable *scan_request, *lifetime;
+  GCancellable *scan_request;
+  GCancellable *lifetime;
 };
 
 G_DEFINE_FINAL_TYPE (WgPublished, wg_published, WG_TYPE_SHELF)

@@ -18,7 +18,10 @@ get_settings (void)
 static gboolean
 names_same_file (GVariant *a, GVariant *b)
 {
-  const char *host_a, *path_a, *host_b, *path_b;
+  const char *host_a;
+  const char *path_a;
+  const char *host_b;
+  const char *path_b;
 
   g_variant_get (a, "(&s^&ay&sx)", &host_a, &path_a, NULL, NULL);
   g_variant_get (b, "(&s^&ay&sx)", &host_b, &path_b, NULL, NULL);
@@ -67,7 +70,8 @@ static void
 describe (GVariant *entry, char **name, char **place)
 {
   g_autofree char *base = NULL, *folder = NULL, *shown = NULL, *full = NULL;
-  const char *host, *path;
+  const char *host;
+  const char *path;
 
   g_variant_get (entry, "(&s^&ay&sx)", &host, &path, NULL, NULL);
   base = g_filename_display_basename (path);

@@ -8,7 +8,8 @@
 
 G_DEFINE_TYPE (WgShelf, wg_shelf, G_TYPE_OBJECT)
 
-static guint changed_signal, updated_signal;
+static guint changed_signal;
+static guint updated_signal;
 
 void
 wg_shelf_set_up (WgShelf *self, WgHost *host, const char *title, gboolean is_tree)

@@ -30,7 +30,8 @@ struct _WgShelf
   char *subtitle;       /* may be NULL */
   WgMetadata metadata;  /* of a file */
 
-  GHashTable *by_name, *groups;
+  GHashTable *by_name;
+  GHashTable *groups;
   GPtrArray *arrivals; /* what becomes @tensors when the update ends */
   guint generation;
 };

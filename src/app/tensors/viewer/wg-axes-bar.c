@@ -68,10 +68,11 @@ make_control (WgAxesBar *self, int axis)
   g_autofree char *role_name = g_strdup_printf (_ ("Role of axis %d"), axis);
   g_autofree char *index_name = g_strdup_printf (_ ("Index on axis %d"), axis);
 
-  *control = (Control){ self, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6),
-                        GTK_LABEL (gtk_label_new (NULL)),
-                        GTK_DROP_DOWN (gtk_drop_down_new_from_strings (roles)),
-                        GTK_SPIN_BUTTON (gtk_spin_button_new_with_range (0, 1, 1)) };
+  *control = (Control){ .bar = self,
+                        .box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6),
+                        .label = GTK_LABEL (gtk_label_new (NULL)),
+                        .role = GTK_DROP_DOWN (gtk_drop_down_new_from_strings (roles)),
+                        .index = GTK_SPIN_BUTTON (gtk_spin_button_new_with_range (0, 1, 1)) };
   gtk_widget_add_css_class (GTK_WIDGET (control->label), "dim-label");
   gtk_accessible_update_property (GTK_ACCESSIBLE (control->role), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   role_name, -1);

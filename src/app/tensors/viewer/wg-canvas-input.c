@@ -20,7 +20,8 @@
 typedef struct
 {
   WgCanvas *canvas;
-  double pointer_x, pointer_y;
+  double pointer_x;
+  double pointer_y;
   gboolean has_pointer;
 
   enum
@@ -30,11 +31,14 @@ typedef struct
     DRAG_PAN,
     DRAG_SELECT
   } drag;
-  double dragged_x, dragged_y;
-  int64_t anchor_x, anchor_y; /* where a selection started */
+  double dragged_x;
+  double dragged_y;
+  int64_t anchor_x;
+  int64_t anchor_y; /* where a selection started */
 
   double zoom_left; /* as a logarithm */
-  double zoom_x, zoom_y;
+  double zoom_x;
+  double zoom_y;
   gint64 zoom_time;
   guint zoom_tick;
   double pinched;
@@ -72,12 +76,13 @@ zoom_now (Input *input, double factor, double x, double y)
 static WgArea
 area_of_cell (const WgGrid *grid, int64_t column, int64_t row)
 {
-  int64_t x = wg_cell_start (column, grid->area.width, grid->columns),
-          y = wg_cell_start (row, grid->area.height, grid->rows);
+  int64_t x = wg_cell_start (column, grid->area.width, grid->columns);
+  int64_t y = wg_cell_start (row, grid->area.height, grid->rows);
 
-  return (WgArea){ grid->area.x + x, grid->area.y + y,
-                   wg_cell_start (column + 1, grid->area.width, grid->columns) - x,
-                   wg_cell_start (row + 1, grid->area.height, grid->rows) - y };
+  return (WgArea){ .x = grid->area.x + x,
+                   .y = grid->area.y + y,
+                   .width = wg_cell_start (column + 1, grid->area.width, grid->columns) - x,
+                   .height = wg_cell_start (row + 1, grid->area.height, grid->rows) - y };
 }
 
 /* The cell of @grid at a point of the plane, or the nearest non-finite one within reach. */
@@ -112,8 +117,10 @@ static WgArea
 point_at (const WgProjection *projection, double x, double y)
 {
   return (WgArea){
-    (int64_t) CLAMP (wg_projection_plane_x (projection, x), 0, projection->plane.width - 1),
-    (int64_t) CLAMP (wg_projection_plane_y (projection, y), 0, projection->plane.height - 1), 1, 1
+    .x = (int64_t) CLAMP (wg_projection_plane_x (projection, x), 0, projection->plane.width - 1),
+    .y = (int64_t) CLAMP (wg_projection_plane_y (projection, y), 0, projection->plane.height - 1),
+    .width = 1,
+    .height = 1
   };
 }
 
@@ -255,7 +262,8 @@ on_pinch_begin (Input *input)
 static void
 on_pinch (GtkGesture *gesture, double scale, Input *input)
 {
-  double x, y;
+  double x;
+  double y;
 
   if (scale <= 0 || !gtk_gesture_get_bounding_box_center (gesture, &x, &y))
     return;
@@ -292,7 +300,8 @@ static void
 on_drag_update (GtkGestureDrag *gesture, double dx, double dy, Input *input)
 {
   WgProjection projection = wg_canvas_get_projection (input->canvas);
-  double x, y;
+  double x;
+  double y;
 
   if (input->drag == DRAG_UNDECIDED && hypot (dx, dy) > CLICK_SLACK)
     {
@@ -325,7 +334,8 @@ static void
 on_drag_end (GtkGestureDrag *gesture, double dx, double dy, Input *input)
 {
   WgScene *scene = get_scene (input);
-  double x, y;
+  double x;
+  double y;
 
   if (input->drag == DRAG_UNDECIDED && gtk_gesture_drag_get_start_point (gesture, &x, &y))
     {
@@ -362,11 +372,12 @@ move_cursor (Input *input, int dx, int dy, gboolean selects)
       input->anchor_x = cursor->x;
       input->anchor_y = cursor->y;
     }
-  *cursor = (WgArea){ CLAMP (cursor->x + dx * (int64_t) ceil (KEY_STRIDE / projection.scale_x), 0,
-                             projection.plane.width - 1),
-                      CLAMP (cursor->y + dy * (int64_t) ceil (KEY_STRIDE / projection.scale_y), 0,
-                             projection.plane.height - 1),
-                      1, 1 };
+  *cursor = (WgArea){ .x = CLAMP (cursor->x + dx * (int64_t) ceil (KEY_STRIDE / projection.scale_x),
+                                  0, projection.plane.width - 1),
+                      .y = CLAMP (cursor->y + dy * (int64_t) ceil (KEY_STRIDE / projection.scale_y),
+                                  0, projection.plane.height - 1),
+                      .width = 1,
+                      .height = 1 };
   scene->hover = scene->selection = (WgArea){ 0 };
   if (selects)
     wg_scene_select (scene, input->anchor_x, input->anchor_y, cursor->x, cursor->y);
@@ -383,8 +394,8 @@ move_cursor (Input *input, int dx, int dy, gboolean selects)
 static gboolean
 on_key (Input *input, guint key, guint code, GdkModifierType state)
 {
-  int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
-      dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+  int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
+  int dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
   WgProjection projection;
 
   if ((dx == 0 && dy == 0) || (state & GDK_ALT_MASK))
@@ -401,10 +412,12 @@ void
 wg_canvas_add_input (WgCanvas *self)
 {
   Input *input = g_new0 (Input, 1);
-  void *motion = gtk_event_controller_motion_new (), *keys = gtk_event_controller_key_new (),
-       *focus = gtk_event_controller_focus_new ();
+  void *motion = gtk_event_controller_motion_new ();
+  void *keys = gtk_event_controller_key_new ();
+  void *focus = gtk_event_controller_focus_new ();
   void *scroll = gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
-  void *drag = gtk_gesture_drag_new (), *pinch = gtk_gesture_zoom_new ();
+  void *drag = gtk_gesture_drag_new ();
+  void *pinch = gtk_gesture_zoom_new ();
   void *controllers[] = { motion, keys, focus, scroll, drag, pinch };
 
   input->canvas = self;

@@ -23,9 +23,11 @@ struct _WgCanvas
 
   /* Of the latest picture to be ordered. */
   WgProjection ordered;
-  int ordered_width, ordered_height;
+  int ordered_width;
+  int ordered_height;
   const WgTheme *theme;
-  gboolean painting, outdated;
+  gboolean painting;
+  gboolean outdated;
 };
 
 G_DEFINE_FINAL_TYPE (WgCanvas, wg_canvas, GTK_TYPE_WIDGET)
@@ -80,7 +82,8 @@ static void
 order_picture (WgCanvas *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
+  int width = gtk_widget_get_width (widget);
+  int height = gtk_widget_get_height (widget);
   WgProjection projection;
   WgHeatmap heatmap;
 
@@ -116,15 +119,20 @@ refresh (WgCanvas *self)
 static GdkRGBA
 to_rgba (WgColor color, float alpha)
 {
-  return (GdkRGBA){ (float) color.red, (float) color.green, (float) color.blue, alpha };
+  return (GdkRGBA){ .red = (float) color.red,
+                    .green = (float) color.green,
+                    .blue = (float) color.blue,
+                    .alpha = alpha };
 }
 
 /* From colour nodes alone, which every renderer draws at once. */
 static void
 append_outline (GtkSnapshot *snapshot, graphene_rect_t box, float outset, GdkRGBA color)
 {
-  float x = box.origin.x - outset, y = box.origin.y - outset, width = box.size.width + 2 * outset,
-        height = box.size.height + 2 * outset;
+  float x = box.origin.x - outset;
+  float y = box.origin.y - outset;
+  float width = box.size.width + 2 * outset;
+  float height = box.size.height + 2 * outset;
 
   gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y, width, 1));
   gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, y + height - 1, width, 1));
@@ -139,12 +147,12 @@ append_mark (WgCanvas *self, GtkSnapshot *snapshot, const WgArea *area, GdkRGBA 
 {
   const WgProjection *shown = &self->shown;
   const WgRect *plot = &shown->plot;
-  double left = wg_projection_page_x (shown, area->x),
-         right = wg_projection_page_x (shown, area->x + area->width);
-  double top = wg_projection_page_y (shown, area->y),
-         bottom = wg_projection_page_y (shown, area->y + area->height);
-  double grow_x = fmax (SMALLEST_MARK - (right - left), 0) / 2,
-         grow_y = fmax (SMALLEST_MARK - (bottom - top), 0) / 2;
+  double left = wg_projection_page_x (shown, area->x);
+  double right = wg_projection_page_x (shown, area->x + area->width);
+  double top = wg_projection_page_y (shown, area->y);
+  double bottom = wg_projection_page_y (shown, area->y + area->height);
+  double grow_x = fmax (SMALLEST_MARK - (right - left), 0) / 2;
+  double grow_y = fmax (SMALLEST_MARK - (bottom - top), 0) / 2;
   graphene_rect_t box;
 
   if (area->width == 0 || right <= plot->x || left >= plot->x + plot->width || bottom <= plot->y
@@ -156,15 +164,18 @@ append_mark (WgCanvas *self, GtkSnapshot *snapshot, const WgArea *area, GdkRGBA 
                             round (fmin (bottom, plot->y + plot->height) + grow_y) - top);
   for (int i = 1; i <= thickness; i++)
     append_outline (snapshot, box, i, color);
-  append_outline (snapshot, box, thickness + 1, (GdkRGBA){ 1, 1, 1, 0.9f });
+  append_outline (snapshot, box, thickness + 1,
+                  (GdkRGBA){ .red = 1, .green = 1, .blue = 1, .alpha = 0.9f });
 }
 
 static void
 append_progress (GtkSnapshot *snapshot, const WgTheme *theme, double width, double height,
                  double fraction)
 {
-  GdkRGBA track = to_rgba (theme->axis, 0.4f), bar = to_rgba (theme->accent, 1);
-  double x = round ((width - PROGRESS_WIDTH) / 2), y = round (height / 2);
+  GdkRGBA track = to_rgba (theme->axis, 0.4f);
+  GdkRGBA bar = to_rgba (theme->accent, 1);
+  double x = round ((width - PROGRESS_WIDTH) / 2);
+  double y = round (height / 2);
 
   gtk_snapshot_append_color (snapshot, &track, &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH, 4));
   gtk_snapshot_append_color (snapshot, &bar,
@@ -176,8 +187,10 @@ wg_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   WgCanvas *self = WG_CANVAS (widget);
   const WgTheme *theme = wg_workspace_get_theme ();
-  GdkRGBA background = to_rgba (theme->background, 1), ink = { 0.1f, 0.1f, 0.1f, 1 };
-  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
+  GdkRGBA background = to_rgba (theme->background, 1);
+  GdkRGBA ink = { .red = 0.1f, .green = 0.1f, .blue = 0.1f, .alpha = 1 };
+  int width = gtk_widget_get_width (widget);
+  int height = gtk_widget_get_height (widget);
   const WgLayerData *data;
   const WgScene *scene;
 

@@ -10,14 +10,19 @@ struct _WgDetails
 {
   AdwBin parent_instance;
 
-  GtkLabel *title_label, *selection_label;
-  GtkGrid *figures, *selection_figures;
-  GtkWidget *selection_box, *colors_box;
+  GtkLabel *title_label;
+  GtkLabel *selection_label;
+  GtkGrid *figures;
+  GtkGrid *selection_figures;
+  GtkWidget *selection_box;
+  GtkWidget *colors_box;
   WgHistogramView *histogram;
-  GtkEditable *low_entry, *high_entry;
+  GtkEditable *low_entry;
+  GtkEditable *high_entry;
 
   WgLayer *layer;
-  double low, high; /* as the entries were last set */
+  double low;
+  double high; /* as the entries were last set */
   GCancellable *request;
 };
 
@@ -105,7 +110,8 @@ static void
 on_limit_entered (WgDetails *self, GtkWidget *entry)
 {
   WgScene *scene = wg_layer_get_scene (self->layer);
-  double low = wg_entry_get_number (self->low_entry), high = wg_entry_get_number (self->high_entry);
+  double low = wg_entry_get_number (self->low_entry);
+  double high = wg_entry_get_number (self->high_entry);
 
   wg_widget_set_css_class (entry, "error", !(low < high));
   if (!(low < high))

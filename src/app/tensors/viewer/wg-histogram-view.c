@@ -58,16 +58,18 @@ draw_bars (cairo_t *cr, WgHistogramView *self, const WgTheme *theme, double widt
   {
     N_BARS = WG_HISTOGRAM_BINS / BINS_PER_BAR
   };
-  double counts[N_BARS] = { 0 }, most = 1;
-  double from = share_of (&self->histogram, self->scale.low),
-         to = share_of (&self->histogram, self->scale.high);
+  double counts[N_BARS] = { 0 };
+  double most = 1;
+  double from = share_of (&self->histogram, self->scale.low);
+  double to = share_of (&self->histogram, self->scale.high);
 
   for (int bin = 0; bin < WG_HISTOGRAM_BINS; bin++)
     most = fmax (most, counts[bin / BINS_PER_BAR] += (double) self->histogram.bins[bin]);
   for (int bar = 0; bar < N_BARS; bar++)
     {
-      double left = round (INSET + width * bar / N_BARS),
-             right = round (INSET + width * (bar + 1) / N_BARS), share = (bar + 0.5) / N_BARS;
+      double left = round (INSET + width * bar / N_BARS);
+      double right = round (INSET + width * (bar + 1) / N_BARS);
+      double share = (bar + 0.5) / N_BARS;
       double height =
           counts[bar] > 0 ? fmax (round ((base - 2) * log1p (counts[bar]) / log1p (most)), 2) : 0;
 
@@ -98,7 +100,8 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
 {
   WgHistogramView *self = WG_HISTOGRAM_VIEW (area);
   const WgTheme *theme = wg_workspace_get_theme ();
-  double inner = width - 2 * INSET, base = height - FOOT - STRIP - 6;
+  double inner = width - 2 * INSET;
+  double base = height - FOOT - STRIP - 6;
   WgLabelStyle style = { .size = 10, .color = theme->dim_text, .align_y = 1 };
   g_autofree char *low = NULL, *high = NULL;
 
@@ -145,7 +148,8 @@ on_drag_begin (WgHistogramView *self, double x)
 static void
 on_drag_update (WgHistogramView *self, double dx, double dy, GtkGestureDrag *gesture)
 {
-  double x, y;
+  double x;
+  double y;
 
   if (self->has_histogram && gtk_gesture_drag_get_start_point (gesture, &x, &y))
     move_limit (self, self->moves_high, share_under (self, x + dx));
@@ -202,7 +206,8 @@ wg_histogram_view_class_init (WgHistogramViewClass *klass)
 static void
 wg_histogram_view_init (WgHistogramView *self)
 {
-  void *drag = gtk_gesture_drag_new (), *keys = gtk_event_controller_key_new ();
+  void *drag = gtk_gesture_drag_new ();
+  void *keys = gtk_event_controller_key_new ();
 
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self), draw, NULL, NULL);
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "ew-resize");

@@ -17,8 +17,10 @@
 /* A grid, as it is asked for. */
 typedef struct
 {
-  WgArea visible, area;
-  int64_t bin_x, bin_y; /* elements per cell */
+  WgArea visible;
+  WgArea area;
+  int64_t bin_x;
+  int64_t bin_y; /* elements per cell */
   gboolean labels;
 } Wish;
 
@@ -32,14 +34,19 @@ struct _WgLayer
   gboolean holds_errors;
   WgSpread spread; /* of the first overview */
 
-  Wish wanted, asked, overview_wish, detail_wish;
+  Wish wanted;
+  Wish asked;
+  Wish overview_wish;
+  Wish detail_wish;
   gint64 asked_at;
-  GCancellable *grid_request, *summary_request;
+  GCancellable *grid_request;
+  GCancellable *summary_request;
 };
 
 G_DEFINE_FINAL_TYPE (WgLayer, wg_layer, G_TYPE_OBJECT)
 
-static guint changed_signal, rescaled_signal;
+static guint changed_signal;
+static guint rescaled_signal;
 
 static void fetch (WgLayer *self);
 
@@ -187,7 +194,7 @@ wish_for_overview (const WgLayer *self)
 {
   WgPlane plane = wg_view_get_plane (&self->scene->view);
   const Wish *wanted = &self->wanted;
-  Wish wish = { .area = { 0, 0, plane.width, plane.height } };
+  Wish wish = { .area = { .x = 0, .y = 0, .width = plane.width, .height = plane.height } };
 
   if (is_whole (self, &wanted->area))
     return *wanted;
@@ -240,7 +247,8 @@ fetch (WgLayer *self)
 static void
 widen (int64_t *start, int64_t *length, int64_t size)
 {
-  int64_t margin = (int64_t) ceil (*length * MARGIN), end = MIN (*start + *length + margin, size);
+  int64_t margin = (int64_t) ceil (*length * MARGIN);
+  int64_t end = MIN (*start + *length + margin, size);
 
   *start = MAX (*start - margin, 0);
   *length = end - *start;
@@ -302,7 +310,10 @@ get_spread (WgLayer *self)
   WgSpread spread = self->spread;
 
   if (finest != NULL)
-    spread = wg_spread_join (spread, (WgSpread){ finest->min, finest->max, NAN, NAN, NAN });
+    spread = wg_spread_join (
+        spread,
+        (WgSpread){
+            .min = finest->min, .max = finest->max, .low = NAN, .high = NAN, .smallest = NAN });
   if (data->has_histogram)
     spread.smallest = data->histogram.smallest_magnitude;
   return spread;

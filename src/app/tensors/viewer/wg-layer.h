@@ -21,7 +21,8 @@ typedef struct
   WgGrid *detail;     /* of a part; or NULL */
   double progress;    /* of an overview that is taking a while; otherwise negative */
   GError *error;      /* why the last grid did not come */
-  gboolean has_stats, has_histogram;
+  gboolean has_stats;
+  gboolean has_histogram;
   WgStats stats; /* positions count within the view */
   WgHistogram histogram;
 } WgLayerData;

@@ -11,7 +11,8 @@
 typedef struct
 {
   WgHeatmap heatmap;
-  int width, height;
+  int width;
+  int height;
 } Job;
 
 void
@@ -42,8 +43,11 @@ job_free (void *data)
 static cairo_surface_t *
 render (Job *job)
 {
-  WgPicture picture = { job->width, job->height, job->heatmap.pixel_scale, wg_heatmap_draw,
-                        &job->heatmap };
+  WgPicture picture = { .width = job->width,
+                        .height = job->height,
+                        .scale = job->heatmap.pixel_scale,
+                        .draw = wg_heatmap_draw,
+                        .user_data = &job->heatmap };
 
   return wg_export_render (&picture);
 }
@@ -79,7 +83,7 @@ wg_painter_paint_async (const WgHeatmap *heatmap, int width, int height, GtkWidg
 
   if (pool == NULL)
     pool = g_thread_pool_new (paint, NULL, 1, TRUE, NULL);
-  *job = (Job){ *heatmap, width, height };
+  *job = (Job){ .heatmap = *heatmap, .width = width, .height = height };
   wg_heatmap_retain (&job->heatmap);
   g_task_set_task_data (task, job, job_free);
   g_thread_pool_push (pool, task, NULL);
@@ -88,8 +92,8 @@ wg_painter_paint_async (const WgHeatmap *heatmap, int width, int height, GtkWidg
 static GskRenderNode *
 wrap_in_texture (cairo_surface_t *image, const graphene_rect_t *bounds)
 {
-  int height = cairo_image_surface_get_height (image),
-      stride = cairo_image_surface_get_stride (image);
+  int height = cairo_image_surface_get_height (image);
+  int stride = cairo_image_surface_get_stride (image);
   g_autoptr (GBytes) pixels = g_bytes_new_with_free_func (
       cairo_image_surface_get_data (image), (size_t) height * stride,
       (GDestroyNotify) cairo_surface_destroy, cairo_surface_reference (image));

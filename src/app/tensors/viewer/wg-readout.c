@@ -10,7 +10,10 @@ struct _WgReadout
 {
   GtkBox parent_instance;
 
-  GtkLabel *value_label, *note_label, *bits_label, *tile_label;
+  GtkLabel *value_label;
+  GtkLabel *note_label;
+  GtkLabel *bits_label;
+  GtkLabel *tile_label;
   WgScene *scene;
   WgLayer *layers[MOST_LAYERS];
   int n_layers;
@@ -60,7 +63,8 @@ show_values (WgReadout *self, const WgViewProbeReply *reply)
 {
   g_autofree char *place = wg_format_integers (reply->index.items, self->scene->ndim), *line = NULL,
                   *bits_line = NULL;
-  const char *texts[MOST_LAYERS], *bits[MOST_LAYERS];
+  const char *texts[MOST_LAYERS];
+  const char *bits[MOST_LAYERS];
 
   for (size_t i = 0; i < MOST_LAYERS; i++)
     {

@@ -128,7 +128,8 @@ wg_scene_go_to (WgScene *self, const int64_t *index)
 static void
 span (int64_t from, int64_t to, int64_t pitch, int64_t size, int64_t *start, int64_t *length)
 {
-  int64_t first = from / pitch * pitch, last = first + size - 1;
+  int64_t first = from / pitch * pitch;
+  int64_t last = first + size - 1;
 
   from = MIN (from, last);
   to = CLAMP (to, first, last);

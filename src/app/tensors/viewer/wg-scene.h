@@ -35,7 +35,8 @@ struct _WgScene
   WgReduction reduction;
   WgViewport viewport;
   WgScaleChoice choice;
-  int tile_rows, tile_columns;
+  int tile_rows;
+  int tile_columns;
   gboolean drag_selects;
 
   WgArea cursor;    /* the point that the keys move */

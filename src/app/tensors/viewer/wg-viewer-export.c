@@ -129,7 +129,8 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
   GtkWidget *active = GTK_WIDGET (wg_viewer_get_active_canvas (self));
   const WgSubject *subject = wg_viewer_get_subject (self);
   Save *save;
-  double width, height;
+  double width;
+  double height;
 
   if (!has_pictures (self))
     {
@@ -154,8 +155,11 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
           : wg_heatmap_describe (&save->row.heatmaps[0], subject->dtype, subject->shape);
   wg_heatmap_row_get_size (&save->row, gtk_widget_get_width (active),
                            gtk_widget_get_height (active), &width, &height);
-  save->picture =
-      (WgPicture){ (int) width, (int) height, PNG_SCALE, wg_heatmap_row_draw, &save->row };
+  save->picture = (WgPicture){ .width = (int) width,
+                               .height = (int) height,
+                               .scale = PNG_SCALE,
+                               .draw = wg_heatmap_row_draw,
+                               .user_data = &save->row };
 
   WgTensorId inputs[2];
   WgOverwrite overwrite = describe_overwrite (self, save->path, inputs);

@@ -21,10 +21,20 @@ struct _WgViewer
 {
   GtkBox parent_instance;
 
-  GtkLabel *title_label, *subtitle_label, *sentence_label, *problem_label;
-  GtkWidget *fault_button, *compare_button, *panes_button, *details_button, *details_box, *top_row,
-      *bottom_row;
-  WgCanvas *canvas_a, *canvas_b, *canvas_error;
+  GtkLabel *title_label;
+  GtkLabel *subtitle_label;
+  GtkLabel *sentence_label;
+  GtkLabel *problem_label;
+  GtkWidget *fault_button;
+  GtkWidget *compare_button;
+  GtkWidget *panes_button;
+  GtkWidget *details_button;
+  GtkWidget *details_box;
+  GtkWidget *top_row;
+  GtkWidget *bottom_row;
+  WgCanvas *canvas_a;
+  WgCanvas *canvas_b;
+  WgCanvas *canvas_error;
   WgAxesBar *axes_bar;
   WgReadout *readout;
   WgDetails *details;
@@ -38,7 +48,8 @@ struct _WgViewer
   WgLayer *layers[WG_N_PANES];
   WgLayer *unlinked; /* a reference of another shape, in a scene of its own */
 
-  GCancellable *find_request, *copy_request;
+  GCancellable *find_request;
+  GCancellable *copy_request;
   gboolean finds_extreme;
 };
 

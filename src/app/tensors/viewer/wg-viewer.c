@@ -182,7 +182,9 @@ void
 wg_viewer_arrange (WgViewer *self)
 {
   const WgRow *row = self->row;
-  gboolean has_b, linked, has_error;
+  gboolean has_b;
+  gboolean linked;
+  gboolean has_error;
   g_autofree char *label_a = NULL, *label_b = NULL;
 
   if (row == NULL || row->shelf == NULL || (row->subject == NULL && row->reference == NULL))
