@@ -15,7 +15,7 @@ import warnings
 from collections.abc import Callable
 
 from differential.cases import PRELUDE, Case, find_uncovered, make_cases, read_spellings
-from differential.verdicts import Verdict, judge
+from differential.verdicts import Verdict, is_known_change, judge
 
 PAGE = pathlib.Path(__file__).resolve().parent.parent / "docs" / "operations.md"
 
@@ -97,6 +97,8 @@ def main() -> int:
     examples = collections.defaultdict(list)
     for case, our_answer, their_answer in zip(cases, ours, theirs, strict=True):
         verdict, part = judge(case, our_answer, their_answer)
+        if verdict is Verdict.DIFFERENT and is_known_change(case, part, torch.__version__):
+            verdict = Verdict.OTHER_VERSION
         counts[verdict] += 1
         if verdict in shown:
             text = "\n".join([*case.lines, f"Warpglass: {our_answer}", f"PyTorch:   {their_answer}"])

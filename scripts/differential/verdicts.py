@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
@@ -22,8 +23,34 @@ class Verdict(Enum):
     REFUSED = "are refused only by Warpglass"
     ACCEPTED = "are refused only by PyTorch"
     CRASHED_PYTORCH = "crash PyTorch"
+    OTHER_VERSION = "differ where Warpglass follows another version of PyTorch"
     DIFFERENT = "differ silently"
     CRASHED = "crash Warpglass"
+
+
+@dataclass
+class Change:
+    """An answer that differs between versions of PyTorch. docs/operations.md lists them."""
+
+    followed: str  # the version whose answer Warpglass gives
+    source: str  # a pattern that the case's text contains
+    part: str  # a pattern that the path to the difference starts with
+
+
+CHANGES = [
+    Change(followed="2.13", source=r"(?s)^(?=.*torch\.int64).*arange\([^)]*\d\.\d", part=""),
+    Change(followed="2.16", source=r"clamp|clip", part="|".join(GRADIENTS)),
+]
+
+
+def is_known_change(case: Case, part: str, version: str) -> bool:
+    """Against the version that Warpglass follows, no difference is excused."""
+    return any(
+        not version.startswith(change.followed + ".")
+        and re.search(change.source, case.source())
+        and re.match(change.part, part)
+        for change in CHANGES
+    )
 
 
 class SpecialFloats(ast.NodeTransformer):

@@ -122,14 +122,23 @@ wg_iota (WgScope *s, WgDevice *device, int64_t count)
                    (WgImmediate){ .i = 1 });
 }
 
-/* Exact, where doubles would lose the last one. Negative if @step leads away from @end. */
+/* How many steps fit, or -1 if @step leads away from @end. Doubles would lose the last one. */
 static double
 count_integers (int64_t start, int64_t end, int64_t step)
 {
   __int128 distance = (__int128) end - start;
-  __int128 count = distance / step + (distance % step != 0);
 
-  return distance != 0 && (distance < 0) != (step < 0) ? -1 : (double) count;
+  if (step == 0 || (distance != 0 && (distance < 0) != (step < 0)))
+    return -1;
+
+  __int128 count = distance / step + (distance % step != 0);
+  return (double) count;
+}
+
+static gboolean
+fits_int64 (WgScope *s, WgTensor *number)
+{
+  return !wg_dtype_is_float (number->dtype) || fabs (wg_item_double (s, number)) < 0x1p63;
 }
 
 WgTensor *
@@ -141,17 +150,25 @@ wg_arange (WgScope *s, WgDevice *device, WgDtype dtype, WgTensor *start, WgTenso
   double by = wg_item_double (s, step);
   WgImmediate first = { .i = wg_item_int (s, start) };
   WgImmediate stride = { .i = wg_item_int (s, step) };
+  gboolean has_floats =
+      wg_dtype_is_float (wg_result_dtype (s, (WgTensor *[]){ start, end, step }, 3));
   double steps = (to - from) / by;
-  int64_t count;
 
   if (s->error || dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, "arange", dtype);
-  if (!wg_dtype_is_float (wg_result_dtype (s, (WgTensor *[]){ start, end, step }, 3)) && by != 0)
-    steps = count_integers (first.i, wg_item_int (s, end), stride.i);
+
+  /* For int64, PyTorch 2.13 drops the fractions of all three numbers before it counts. */
+  if (!has_floats || (dtype == WG_DTYPE_INT64 && steps >= 0))
+    {
+      gboolean is_countable = fits_int64 (s, start) && fits_int64 (s, end) && fits_int64 (s, step);
+
+      steps = is_countable ? count_integers (first.i, wg_item_int (s, end), stride.i) : -1;
+    }
   if (by == 0 || !isfinite (from) || !isfinite (to) || !(steps >= 0 && steps < 0x1p62))
     return wg_scope_fail (s, WG_ERROR_FAILED, _ ("arange cannot go from %g to %g in steps of %g."),
                           from, to, by);
-  count = ceil (steps);
+
+  int64_t count = ceil (steps);
   if (wg_dtype_is_float (dtype))
     return float_sequence (s, device, dtype, count, from, by);
   return sequence (s, device, dtype, count, first, stride);
