@@ -1,7 +1,7 @@
 /* Holds every op to finite differences, to the other device and to its documentation, and fails
  * each of its allocations in turn. data/ops has the expressions and the checks. */
 #include "device/wg-pool.h"
-#include "script/torch/wg-binding.h"
+#include "script/torch/wg-signature.h"
 #include "script/wg-interpreter.h"
 #include "support/wg-test.h"
 #include "tensor/wg-storage.h"
@@ -163,6 +163,53 @@ test_documented (void)
     g_test_fail_printf ("%s is in docs/operations.md, but not in the table", (char *) name);
 }
 
+/* Fails if the row's signature lacks a place for one of the binding's names, or has the name in
+ * another place. Returns whether it spells every name as the binding does. */
+static gboolean
+check_argument_order (const WgBinding *binding, const WgSignature *signature)
+{
+  g_auto (GStrv) names = g_strsplit (binding->run->argument_names, ", ", -1);
+  gboolean is_spelled_alike = TRUE;
+
+  for (int i = 0; names[i]; i++)
+    {
+      const char *parameter = wg_signature_get_name (signature, i);
+
+      if (g_strcmp0 (parameter, names[i]) == 0)
+        continue;
+      is_spelled_alike = FALSE;
+      if (parameter == NULL)
+        g_test_fail_printf ("%s has no parameter for '%s'", binding->names, names[i]);
+      for (int at = 0; wg_signature_get_name (signature, at); at++)
+        if (strcmp (wg_signature_get_name (signature, at), names[i]) == 0)
+          g_test_fail_printf ("%s has '%s' in another place than its binding", binding->names,
+                              names[i]);
+    }
+  return is_spelled_alike;
+}
+
+static void
+test_argument_names (void)
+{
+  g_autoptr (GHashTable) confirmed = g_hash_table_new (NULL, NULL);
+
+  for (int i = 0; wg_binding_tables[i]; i++)
+    for (const WgBinding *binding = wg_binding_tables[i]; binding->names; binding++)
+      if (binding->run)
+        {
+          g_autofree WgSignature *signature = wg_signature_parse (binding->signature);
+
+          if (check_argument_order (binding, signature))
+            g_hash_table_add (confirmed, (void *) binding->run);
+        }
+
+  for (int i = 0; wg_binding_tables[i]; i++)
+    for (const WgBinding *binding = wg_binding_tables[i]; binding->names; binding++)
+      if (binding->run && !g_hash_table_contains (confirmed, binding->run))
+        g_test_fail_printf ("No signature of %s starts with %s", binding->names,
+                            binding->run->argument_names);
+}
+
 /* A test for each line of a file of expressions. */
 static void
 add_tests (const char *kind, const char *file, GTestDataFunc func)
@@ -190,5 +237,6 @@ main (int argc, char **argv)
   add_tests ("exhaustion", "data/ops/expressions.txt", test_exhaustion);
   add_tests ("plain-exhaustion", "data/ops/plain-expressions.txt", test_plain_exhaustion);
   g_test_add_func ("/ops/documented", test_documented);
+  g_test_add_func ("/ops/argument-names", test_argument_names);
   return g_test_run ();
 }

@@ -1,7 +1,6 @@
 /* Turns the table of operations into functions and methods, and runs their calls. */
 #include "script/torch/wg-binding.h"
 
-#include "ops/wg-pointwise.h"
 #include "ops/wg-sparse.h"
 #include "script/torch/wg-signature.h"
 
@@ -185,6 +184,13 @@ any_requires_grad (const WgArg *args, int count)
   return FALSE;
 }
 
+static inline WgTensor *
+call_function (WgScope *s, const WgBinding *binding, const WgArg *args, WgOpCall *call)
+{
+  return binding->run ? binding->run->call (s, args, call)
+                      : binding->run_by_position (s, args, call);
+}
+
 static WgTensor *
 run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
 {
@@ -198,7 +204,7 @@ run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
     call->out = x;
   else if (!(args[0].tensor = wg_before_update (s, x, any_requires_grad (args, call->n_args))))
     return NULL;
-  result = binding->run (s, args, call);
+  result = call_function (s, binding, args, call);
   if (result == x)
     return x;
   return wg_update (s, x, binding->grad_fn ? wg_named (result, binding->grad_fn) : result);
@@ -229,7 +235,7 @@ run (WgScope *s, const WgBinding *binding, WgForms place, WgArg *args, WgOpCall 
     if (args[i].value.type == &wg_tensor_type
         && !wg_check_out (s, call->out, (WgTensor *[]){ args[i].value.pointer }, 1))
       return NULL;
-  result = binding->run (s, args, call);
+  result = call_function (s, binding, args, call);
   if (binding->forms & WG_POINTWISE)
     result = follow_arguments (s, args, call->n_args, result);
   if (result && call->out && wg_check_out (s, call->out, &result, 1))

@@ -1,9 +1,17 @@
-/* The table of torch's operations. One entry gives all the forms of an op:
+/* The table of torch's operations. A row gives all the forms of an op, and names its binding:
  *
- *   { "cumsum", "Tensor input, int dim, *, dtype dtype=None", scan, WG_SCAN_SUM, WG_EVERY_FORM }
+ *   WG_DEFINE_BINDING (narrow, input, dim, start, length)
+ *   {
+ *     return wg_narrow (s, args->input.tensor, args->dim.integer, args->start.integer,
+ *                       args->length.integer);
+ *   }
  *
- * Neighbours with the same names are overloads, tried in order. A signature is written as in
- * Python, with these types:
+ *   { "narrow", "Tensor input, int dim, int start, int length", .run = narrow, .forms = WG_BOTH }
+ *
+ * A binding only unpacks its arguments, and leaves the arithmetic to ops/.
+ *
+ * Neighbouring rows with the same names are overloads, tried in order. A signature is written as in
+ * Python. Each type fills in one field of the argument:
  *
  *   Tensor     .tensor                          Operand    .tensor: a tensor or a number
  *   Number     .tensor: a number                Tensors    .tensors and .count
@@ -42,14 +50,13 @@ typedef enum
   WG_METHOD = 1 << 11,
   WG_IN_PLACE = 1 << 12, /* a method with an underscore, which stores the result in its receiver */
 
+  /* What is special about it. */
   WG_TAKES_OUT = 1 << 13,
-  WG_TAKES_INPLACE = 1 << 14,   /* inplace=True, as its last parameter */
-  WG_WRITES_DIRECTLY = 1 << 15, /* in place too, it writes to the call's out by itself */
+  WG_TAKES_INPLACE = 1 << 14,   /* its last parameter is inplace= */
+  WG_WRITES_DIRECTLY = 1 << 15, /* in place, the binding writes to call->out by itself */
   WG_TAKES_SPARSE = 1 << 16,
   WG_TAKES_OUT_PAIR = 1 << 17, /* out=(values, indices) */
-
-  WG_POINTWISE =
-      1 << 18, /* of several steps; its strides must follow its arguments as those of one */
+  WG_POINTWISE = 1 << 18,      /* it takes several steps, but its result has the strides of one */
 
   WG_BOTH = WG_IN_TORCH | WG_METHOD,
   WG_BOTH_OUT = WG_BOTH | WG_TAKES_OUT,
@@ -85,22 +92,47 @@ typedef struct
 typedef struct
 {
   const char *name;
-  int data;
+  int data; /* the row's */
   int n_args;
-  WgTensor *out; /* need not be used: the result is then copied there */
+  WgTensor *out; /* a binding may ignore it: the result is then copied there */
   WgValue value; /* a result that is no tensor */
 } WgOpCall;
 
+typedef struct
+{
+  WgTensor *(*call) (WgScope *s, const WgArg *list, WgOpCall *call);
+  const char *argument_names; /* separated by ", " */
+} WgBindingFunction;
+
+/* Starts the binding @name, whose body gets `s`, `call` and `args`. The other words become the
+ * fields of `args`. They are the signature's first parameters, in order; test-op-table checks that.
+ * Rows may share a binding and spell a parameter differently, if one spells all as it does. */
+#define WG_DEFINE_BINDING(name, ...)                                                               \
+  typedef struct                                                                                   \
+  {                                                                                                \
+    WgArg first_[0], ##__VA_ARGS__;                                                                \
+  } name##_arguments;                                                                              \
+  static WgTensor *name##_body (WgScope *s, const name##_arguments *args, WgOpCall *call);         \
+  static WgTensor *name##_call (WgScope *s, const WgArg *list, WgOpCall *call)                     \
+  {                                                                                                \
+    return name##_body (s, (const name##_arguments *) list, call);                                 \
+  }                                                                                                \
+  static const WgBindingFunction name[] = { { name##_call, WG_AS_TEXT (__VA_ARGS__) } };           \
+  static WgTensor *name##_body (WgScope *s, const name##_arguments *args, WgOpCall *call)
+#define WG_AS_TEXT(...) #__VA_ARGS__
+
+/* A binding that takes its arguments by position. Do not write new ones. */
 #define WG_BINDING(name) static WgTensor *name (WgScope *s, const WgArg *a, WgOpCall *call)
 
 typedef struct
 {
   const char *names; /* separated by spaces */
   const char *signature;
-  WgTensor *(*run) (WgScope *s, const WgArg *a, WgOpCall *call);
-  int data;
+  WgTensor *(*run_by_position) (WgScope *s, const WgArg *a, WgOpCall *call);
+  int data; /* where rows share a binding: the op, type or dimension that this one stands for */
   WgForms forms;
   const char *grad_fn; /* what PyTorch calls the result's history, for an op of several steps */
+  const WgBindingFunction *run;
 } WgBinding;
 
 /* Each ends with NULL names. */

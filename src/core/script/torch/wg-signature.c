@@ -62,7 +62,7 @@ parse_parameter (char *text, Parameter *self)
   self->name = g_intern_string (name);
 }
 
-const WgSignature *
+WgSignature *
 wg_signature_parse (const char *text)
 {
   g_auto (GStrv) words = g_strsplit (text, ", ", -1);
@@ -79,6 +79,12 @@ wg_signature_parse (const char *text)
         self->n_positional += by_position;
       }
   return self;
+}
+
+const char *
+wg_signature_get_name (const WgSignature *self, int position)
+{
+  return position < self->count ? self->parameters[position].name : NULL;
 }
 
 static gboolean

@@ -5,8 +5,11 @@
 
 typedef struct WgSignature WgSignature;
 
-/* It lives as long as the process. */
-const WgSignature *wg_signature_parse (const char *text);
+/* Free it with g_free(). */
+WgSignature *wg_signature_parse (const char *text);
+
+/* The name of the parameter at @position, or NULL past the last. */
+const char *wg_signature_get_name (const WgSignature *self, int position);
 
 /* Whether @call fits, leaving aside its keyword number @skipped (or -1). If not, and @why is not
  * NULL, appends the reason to it. */

@@ -1,4 +1,6 @@
 /* The torch module, and its settings. */
+#include "script/torch/wg-torch.h"
+
 #include <math.h>
 
 #include "script/torch/wg-binding.h"
@@ -8,7 +10,7 @@
 
 #define INITIAL_STATE                                                                              \
   {                                                                                                \
-    WG_DTYPE_FLOAT32, FALSE, WG_PRINT_OPTIONS_INIT                                                 \
+    .float_dtype = WG_DTYPE_FLOAT32, .print_options = WG_PRINT_OPTIONS_INIT                        \
   }
 
 _Thread_local WgTorchState wg_torch_state = INITIAL_STATE;
@@ -16,15 +18,15 @@ _Thread_local WgTorchState wg_torch_state = INITIAL_STATE;
 WgGenerator *
 wg_torch_get_generator (const WgDevice *device)
 {
-  return &wg_torch_state.generators[wg_device_is_cpu (device)
-                                        ? 0
-                                        : 1 + device->index % (WG_TORCH_GENERATORS - 1)];
+  if (wg_device_is_cpu (device))
+    return &wg_torch_state.generators[0];
+  return &wg_torch_state.generators[1 + device->index % (WG_TORCH_GENERATORS - 1)];
 }
 
 void
 wg_torch_seed (uint64_t seed, gboolean cpu_too)
 {
-  for (int i = !cpu_too; i < WG_TORCH_GENERATORS; i++)
+  for (int i = cpu_too ? 0 : 1; i < WG_TORCH_GENERATORS; i++)
     wg_torch_state.generators[i] = (WgGenerator){ .seed = seed };
 }
 
@@ -44,73 +46,88 @@ wg_torch_fill (WgModule *module)
   wg_module_add (module, "newaxis", WG_NONE);
 }
 
-WG_BINDING (set_default_dtype)
+WG_DEFINE_BINDING (set_default_dtype, d)
 {
-  if (!wg_dtype_is_float (a[0].dtype))
+  if (!wg_dtype_is_float (args->d.dtype))
     return wg_scope_raise (s, WG_RAISE_TYPE, _ ("The default type must be a floating-point one."));
-  wg_torch_state.float_dtype = a[0].dtype;
+  wg_torch_state.float_dtype = args->d.dtype;
   return NULL;
 }
 
-WG_BINDING (get_default_dtype)
+WG_DEFINE_BINDING (get_default_dtype)
 {
   return wg_give (call, wg_value_dtype (s->float_dtype));
 }
 
-WG_BINDING (set_printoptions)
+WG_DEFINE_BINDING (set_printoptions, precision, threshold, edgeitems, linewidth, profile, sci_mode)
 {
-  static const WgPrintOptions profiles[] = { WG_PRINT_OPTIONS_INIT,
-                                             { 2, 1000, 2, 80 },
-                                             { 4, INFINITY, 3, 80 } };
-  int profile = wg_given (a[4]) ? wg_choose_from (s, &a[4], "default", "short", "full") : -1;
-  WgPrintOptions options = profile >= 0 ? profiles[profile] : wg_torch_state.print_options;
+  static const WgPrintOptions profiles[] = {
+    WG_PRINT_OPTIONS_INIT,
+    { .precision = 2, .threshold = 1000, .edge_items = 2, .line_width = 80 },
+    { .precision = 4, .threshold = INFINITY, .edge_items = 3, .line_width = 80 },
+  };
+  WgPrintOptions options = wg_torch_state.print_options;
 
-  if (a[0].integer < 0 || a[0].integer > WG_PRINT_MAX_PRECISION || a[2].integer < 0
-      || a[2].integer > G_MAXINT)
+  if (wg_given (args->profile))
+    {
+      int profile = wg_choose_from (s, &args->profile, "default", "short", "full");
+
+      if (profile < 0)
+        return NULL;
+      options = profiles[profile];
+    }
+  if (args->precision.integer < 0 || args->precision.integer > WG_PRINT_MAX_PRECISION
+      || args->edgeitems.integer < 0 || args->edgeitems.integer > G_MAXINT)
     return wg_scope_fail (s, WG_ERROR_VALUE,
                           _ ("precision must be from 0 to %d, and edgeitems cannot be negative."),
                           WG_PRINT_MAX_PRECISION);
-  options.precision = wg_given (a[0]) ? a[0].integer : options.precision;
-  options.threshold = wg_given (a[1]) ? a[1].real : options.threshold;
-  options.edge_items = wg_given (a[2]) ? a[2].integer : options.edge_items;
-  options.line_width = wg_given (a[3]) ? CLAMP (a[3].integer, 0, G_MAXINT) : options.line_width;
-  options.sci_mode = wg_given (a[5]) ? a[5].integer : -1;
+
+  if (wg_given (args->precision))
+    options.precision = args->precision.integer;
+  if (wg_given (args->threshold))
+    options.threshold = args->threshold.real;
+  if (wg_given (args->edgeitems))
+    options.edge_items = args->edgeitems.integer;
+  if (wg_given (args->linewidth))
+    options.line_width = CLAMP (args->linewidth.integer, 0, G_MAXINT);
+  options.sci_mode = wg_given (args->sci_mode) ? args->sci_mode.integer : -1;
   wg_torch_state.print_options = options;
   return NULL;
 }
 
-WG_BINDING (is_tensor)
+WG_DEFINE_BINDING (is_tensor, obj)
 {
-  return wg_give (call, wg_value_bool (a[0].value.type == &wg_tensor_type));
+  return wg_give (call, wg_value_bool (args->obj.value.type == &wg_tensor_type));
 }
 
-WG_BINDING (result_type)
+WG_DEFINE_BINDING (result_type, tensor, other)
 {
-  return wg_give (
-      call, wg_value_dtype (wg_result_dtype (s, (WgTensor *[]){ a[0].tensor, a[1].tensor }, 2)));
+  return wg_give (call, wg_value_dtype (wg_result_dtype (
+                            s, (WgTensor *[]){ args->tensor.tensor, args->other.tensor }, 2)));
 }
 
-WG_BINDING (promote_types)
+WG_DEFINE_BINDING (promote_types, type1, type2)
 {
-  return wg_give (call, wg_value_dtype (wg_promote_dtypes (a[0].dtype, a[1].dtype)));
+  return wg_give (call, wg_value_dtype (wg_promote_dtypes (args->type1.dtype, args->type2.dtype)));
 }
 
-WG_BINDING (can_cast)
+WG_DEFINE_BINDING (can_cast, from_, to)
 {
-  return wg_give (call, wg_value_bool (wg_can_cast (a[0].dtype, a[1].dtype)));
+  return wg_give (call, wg_value_bool (wg_can_cast (args->from_.dtype, args->to.dtype)));
 }
 
 /* clang-format off */
 const WgBinding wg_setting_bindings[] = {
-  { "set_default_dtype", "dtype d", set_default_dtype, 0, WG_IN_TORCH },
-  { "get_default_dtype", "", get_default_dtype, 0, WG_IN_TORCH },
+  { "set_default_dtype", "dtype d", .run = set_default_dtype, .forms = WG_IN_TORCH },
+  { "get_default_dtype", "", .run = get_default_dtype, .forms = WG_IN_TORCH },
   { "set_printoptions", "int precision=None, float threshold=None, int edgeitems=None, "
-    "int linewidth=None, str profile=None, bool sci_mode=None", set_printoptions, 0, WG_IN_TORCH },
-  { "is_tensor", "Tensor obj", is_tensor, 0, WG_IN_TORCH | WG_TAKES_SPARSE },
-  { "is_tensor", "object obj", is_tensor, 0, WG_IN_TORCH },
-  { "result_type", "Operand tensor, Operand other", result_type, 0, WG_IN_TORCH },
-  { "promote_types", "dtype type1, dtype type2", promote_types, 0, WG_IN_TORCH },
-  { "can_cast", "dtype from_, dtype to", can_cast, 0, WG_IN_TORCH },
+    "int linewidth=None, str profile=None, bool sci_mode=None",
+    .run = set_printoptions, .forms = WG_IN_TORCH },
+  { "is_tensor", "Tensor obj", .run = is_tensor, .forms = WG_IN_TORCH | WG_TAKES_SPARSE },
+  { "is_tensor", "object obj", .run = is_tensor, .forms = WG_IN_TORCH },
+  { "result_type", "Operand tensor, Operand other", .run = result_type, .forms = WG_IN_TORCH },
+  { "promote_types", "dtype type1, dtype type2", .run = promote_types, .forms = WG_IN_TORCH },
+  { "can_cast", "dtype from_, dtype to", .run = can_cast, .forms = WG_IN_TORCH },
   { NULL },
 };
 /* clang-format on */
