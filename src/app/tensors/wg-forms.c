@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/browser/wg-metrics.h"
 
 #include "app/wg-dialog.h"
 #include "base/wg-format.h"
@@ -55,27 +55,27 @@ complain (GtkBuilder *form, const char *id, const char *message)
 static gboolean
 accept_index (GtkWindow *dialog, void *form)
 {
-  const WgSubject *subject = g_object_get_data (form, "subject");
+  const WgTensorRef *tensor = g_object_get_data (form, "tensor");
   const char *text = gtk_editable_get_text (field (form, "index"));
   g_autoptr (GError) error = NULL;
   int64_t index[WG_MAX_RANK];
 
-  if (!wg_index_parse (text, subject->shape, subject->ndim, index, &error))
+  if (!wg_index_parse (text, tensor->shape, tensor->ndim, index, &error))
     return complain (form, "index", error->message);
   return submit (form, "viewer.go-to-index", g_variant_new_string (text));
 }
 
 void
-wg_forms_ask_for_index (GtkWidget *parent, WgSubject *subject)
+wg_forms_ask_for_index (GtkWidget *parent, WgTensorRef *tensor)
 {
   GtkBuilder *form = present (parent, "index", _ ("Go to Index"), _ ("_Go"), accept_index);
-  g_autofree char *kind = wg_subject_describe (subject);
+  g_autofree char *kind = wg_tensor_ref_describe (tensor);
   g_autofree char *hint = g_strdup_printf (
       _ ("The tensor is %s. Give a number for each axis, or a single row-major position."), kind);
 
   gtk_label_set_label (field (form, "hint"), hint);
-  g_object_set_data_full (G_OBJECT (form), "subject", wg_subject_ref (subject),
-                          (GDestroyNotify) wg_subject_unref);
+  g_object_set_data_full (G_OBJECT (form), "tensor", wg_tensor_ref_ref (tensor),
+                          (GDestroyNotify) wg_tensor_ref_unref);
 }
 
 static int64_t
@@ -178,12 +178,13 @@ static gboolean
 accept_reference (GtkWindow *dialog, void *form)
 {
   WgRow *row = gtk_drop_down_get_selected_item (field (form, "reference"));
-  guint shelf;
+  guint collection;
 
-  if (row == NULL || !g_ptr_array_find (g_object_get_data (form, "shelves"), row->shelf, &shelf))
+  if (row == NULL
+      || !g_ptr_array_find (g_object_get_data (form, "collections"), row->collection, &collection))
     return complain (form, "reference", _ ("Open the reference first."));
   return submit (form, "tensors.compare-to",
-                 g_variant_new ("(us)", shelf, row->kind == WG_ROW_TENSOR ? row->name : ""));
+                 g_variant_new ("(us)", collection, row->kind == WG_ROW_TENSOR ? row->name : ""));
 }
 
 static char *
@@ -191,12 +192,12 @@ name_candidate (WgRow *row)
 {
   g_autofree char *name = NULL;
 
-  if (row->kind != WG_ROW_TENSOR || row->shelf == NULL)
+  if (row->kind != WG_ROW_TENSOR || row->collection == NULL)
     name = g_strdup (row->name);
-  else if (WG_IS_OPEN_FILE (row->shelf) && row->shelf->tensors->len == 1)
-    name = g_strdup (row->shelf->root->name);
+  else if (WG_IS_OPEN_FILE (row->collection) && row->collection->tensors->len == 1)
+    name = g_strdup (row->collection->root->name);
   else
-    name = g_strdup_printf ("%s — %s", row->name, row->shelf->root->name);
+    name = g_strdup_printf ("%s — %s", row->name, row->collection->root->name);
 
   return wg_text_printable (name);
 }
@@ -220,7 +221,7 @@ guess_reference (const WgRow *row, const GPtrArray *candidates)
 
       if (g_str_equal (candidate->name, row->name))
         return i;
-      if (row->subject != NULL && wg_subject_has_shape_of (row->subject, candidate->subject))
+      if (row->tensor != NULL && wg_tensor_ref_has_shape_of (row->tensor, candidate->tensor))
         alike = MIN (alike, i);
     }
   return alike < candidates->len ? alike : 0;
@@ -228,7 +229,7 @@ guess_reference (const WgRow *row, const GPtrArray *candidates)
 
 void
 wg_forms_ask_for_reference (GtkWidget *parent, WgRow *row, GPtrArray *candidates,
-                            GPtrArray *shelves)
+                            GPtrArray *collections)
 {
   GtkBuilder *form = present (parent, "reference", _ ("Compare"), _ ("C_ompare"), accept_reference);
   g_autoptr (GtkExpression) expression = gtk_cclosure_expression_new (
@@ -238,15 +239,15 @@ wg_forms_ask_for_reference (GtkWidget *parent, WgRow *row, GPtrArray *candidates
   guint guess = guess_reference (row, candidates);
 
   g_list_store_splice (list, 0, 0, candidates->pdata, candidates->len);
-  g_object_set_data_full (G_OBJECT (form), "shelves", g_ptr_array_ref (shelves),
+  g_object_set_data_full (G_OBJECT (form), "collections", g_ptr_array_ref (collections),
                           (GDestroyNotify) g_ptr_array_unref);
   gtk_label_set_label (field (form, "subject"), name);
   gtk_drop_down_set_expression (field (form, "reference"), expression);
   gtk_drop_down_set_model (field (form, "reference"), G_LIST_MODEL (list));
   gtk_drop_down_set_selected (field (form, "reference"), guess);
   gtk_widget_set_visible (field (form, "other_file"),
-                          WG_IS_OPEN_FILE (row->shelf)
-                              && wg_host_get_name (row->shelf->host) == NULL);
+                          WG_IS_OPEN_FILE (row->collection)
+                              && wg_host_get_name (row->collection->host) == NULL);
   g_signal_connect (field (form, "other_file"), "clicked", G_CALLBACK (on_other_file), form);
   if (row->kind == WG_ROW_TENSOR)
     gtk_label_set_label (

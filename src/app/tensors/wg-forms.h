@@ -7,7 +7,7 @@
 #include "app/tensors/sources/wg-open-file.h"
 
 /* "viewer.go-to-index". */
-void wg_forms_ask_for_index (GtkWidget *parent, WgSubject *subject);
+void wg_forms_ask_for_index (GtkWidget *parent, WgTensorRef *tensor);
 
 /* "viewer.tiles". */
 void wg_forms_ask_for_tiles (GtkWidget *parent, int rows, int columns);
@@ -21,4 +21,4 @@ void wg_forms_ask_for_tolerance (GtkWidget *parent, const WgTolerance *tolerance
 /* "tensors.compare-to", with one of @candidates; or else, for a file of
  * this machine, "tensors.compare-file". */
 void wg_forms_ask_for_reference (GtkWidget *parent, WgRow *row, GPtrArray *candidates,
-                                 GPtrArray *shelves);
+                                 GPtrArray *collections);

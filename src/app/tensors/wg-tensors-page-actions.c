@@ -33,10 +33,10 @@ const WgShortcut wg_tensors_shortcuts[] = {
   { NULL },
 };
 
-static WgShelf *
-get_shelf (WgTensorsPage *self)
+static WgTensorCollection *
+get_collection (WgTensorsPage *self)
 {
-  return self->current != NULL ? self->current->shelf : NULL;
+  return self->current != NULL ? self->current->collection : NULL;
 }
 
 static void
@@ -45,32 +45,32 @@ search (GSimpleAction *action, GVariant *parameter, void *self)
   wg_sidebar_focus_search (WG_TENSORS_PAGE (self)->sidebar);
 }
 
-/* A tensor of the present shelf, or for an empty name its table. */
+/* A tensor of the present collection, or for an empty name its table. */
 static void
 show (GSimpleAction *action, GVariant *name, void *self)
 {
-  WgRow *row = wg_shelf_find (get_shelf (self), g_variant_get_string (name, NULL));
+  WgRow *row = wg_tensor_collection_find (get_collection (self), g_variant_get_string (name, NULL));
 
-  wg_tensors_page_enter (self, row != NULL ? row : get_shelf (self)->root);
+  wg_tensors_page_enter (self, row != NULL ? row : get_collection (self)->root);
 }
 
 static void
-close_shelf (GSimpleAction *action, GVariant *parameter, void *self)
+close_collection (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_tensors_page_remove_shelf (self, get_shelf (self));
+  wg_tensors_page_remove_collection (self, get_collection (self));
   wg_tensors_page_enter (self, WG_TENSORS_PAGE (self)->current);
 }
 
 static void
 reload (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_open_file_load (WG_OPEN_FILE (get_shelf (self)), NULL, 0);
+  wg_open_file_load (WG_OPEN_FILE (get_collection (self)), NULL, 0);
 }
 
 static void
 choose_raw (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (get_shelf (self)));
+  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (get_collection (self)));
 
   wg_forms_ask_for_raw (self, &address);
 }
@@ -82,8 +82,8 @@ read_raw (GSimpleAction *action, GVariant *how, void *self)
   gint64 offset;
 
   g_variant_get (how, "(&sx)", &raw, &offset);
-  wg_open_file_load (WG_OPEN_FILE (get_shelf (self)), raw, offset);
-  wg_tensors_page_show_shelf (self, get_shelf (self));
+  wg_open_file_load (WG_OPEN_FILE (get_collection (self)), raw, offset);
+  wg_tensors_page_show_collection (self, get_collection (self));
 }
 
 static void
@@ -102,8 +102,8 @@ open_recent (GSimpleAction *action, GVariant *entry, void *user_data)
       && (host = wg_workspace_connect (self->workspace, name, NULL, &error)) == NULL)
     wg_workspace_toast (self->workspace, "%s", error->message);
   else
-    wg_tensors_page_show_shelf (self,
-                                WG_SHELF (wg_tensors_page_load (self, host, path, raw, offset)));
+    wg_tensors_page_show_collection (
+        self, WG_TENSOR_COLLECTION (wg_tensors_page_load (self, host, path, raw, offset)));
 }
 
 static void
@@ -116,14 +116,14 @@ clear_recent (GSimpleAction *action, GVariant *parameter, void *self)
 static WgRow *
 get_side (WgTensorsPage *self)
 {
-  return self->current->kind == WG_ROW_GROUP ? get_shelf (self)->root : self->current;
+  return self->current->kind == WG_ROW_GROUP ? get_collection (self)->root : self->current;
 }
 
 static gboolean
 can_pair (const WgRow *a, const WgRow *b)
 {
   return b != NULL && a != b && a->kind == b->kind && wg_comparison_accepts (b)
-         && a->shelf->host == b->shelf->host && b->shelf->error == NULL;
+         && a->collection->host == b->collection->host && b->collection->error == NULL;
 }
 
 static void
@@ -133,18 +133,18 @@ compare (GSimpleAction *action, GVariant *parameter, void *user_data)
   g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
   WgRow *row = get_side (self);
 
-  for (guint i = self->shelves->len; i-- > 0;)
+  for (guint i = self->collections->len; i-- > 0;)
     {
-      WgShelf *shelf = g_ptr_array_index (self->shelves, i);
+      WgTensorCollection *collection = g_ptr_array_index (self->collections, i);
 
-      if (can_pair (row, shelf->root))
-        g_ptr_array_add (candidates, shelf->root);
-      for (guint t = 0; row->kind == WG_ROW_TENSOR && t < shelf->tensors->len; t++)
-        if (can_pair (row, shelf->tensors->pdata[t]))
-          g_ptr_array_add (candidates, shelf->tensors->pdata[t]);
+      if (can_pair (row, collection->root))
+        g_ptr_array_add (candidates, collection->root);
+      for (guint t = 0; row->kind == WG_ROW_TENSOR && t < collection->tensors->len; t++)
+        if (can_pair (row, collection->tensors->pdata[t]))
+          g_ptr_array_add (candidates, collection->tensors->pdata[t]);
     }
   if (candidates->len > 0)
-    wg_forms_ask_for_reference (GTK_WIDGET (self), row, candidates, self->shelves);
+    wg_forms_ask_for_reference (GTK_WIDGET (self), row, candidates, self->collections);
   else if (g_action_group_get_action_enabled (G_ACTION_GROUP (self->actions), "compare-file"))
     g_action_group_activate_action (G_ACTION_GROUP (self->actions), "compare-file", NULL);
   else
@@ -154,13 +154,13 @@ compare (GSimpleAction *action, GVariant *parameter, void *user_data)
 static void
 start_comparison (WgTensorsPage *self, WgRow *a, WgRow *b)
 {
-  WgShelf *comparison = WG_SHELF (wg_comparison_new (a, b));
+  WgTensorCollection *comparison = WG_TENSOR_COLLECTION (wg_comparison_new (a, b));
 
-  wg_tensors_page_add_shelf (self, comparison);
-  wg_tensors_page_show_shelf (self, comparison);
+  wg_tensors_page_add_collection (self, comparison);
+  wg_tensors_page_show_collection (self, comparison);
 }
 
-/* The reference is a shelf's position, and a tensor's name or else nothing. */
+/* The reference is a collection's position, and a tensor's name or else nothing. */
 static void
 compare_to (GSimpleAction *action, GVariant *reference, void *user_data)
 {
@@ -171,9 +171,10 @@ compare_to (GSimpleAction *action, GVariant *reference, void *user_data)
   guint position;
 
   g_variant_get (reference, "(u&s)", &position, &name);
-  if (position < self->shelves->len)
-    other = row->kind == WG_ROW_TENSOR ? wg_shelf_find (self->shelves->pdata[position], name)
-                                       : WG_SHELF (self->shelves->pdata[position])->root;
+  if (position < self->collections->len)
+    other = row->kind == WG_ROW_TENSOR
+                ? wg_tensor_collection_find (self->collections->pdata[position], name)
+                : WG_TENSOR_COLLECTION (self->collections->pdata[position])->root;
   if (can_pair (row, other))
     start_comparison (self, row, other);
 }
@@ -189,19 +190,19 @@ compare_file (GSimpleAction *action, GVariant *parameter, void *self)
 static void
 compare_path (GSimpleAction *action, GVariant *path, void *self)
 {
-  WgShelf *shelf = get_shelf (self);
-  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (shelf));
+  WgTensorCollection *collection = get_collection (self);
+  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (collection));
   g_autofree char *raw = *address.raw != '\0' ? g_strdup (address.raw) : NULL;
-  WgOpenFile *reference = wg_tensors_page_load (self, shelf->host, g_variant_get_bytestring (path),
-                                                raw, address.offset);
+  WgOpenFile *reference = wg_tensors_page_load (
+      self, collection->host, g_variant_get_bytestring (path), raw, address.offset);
 
-  start_comparison (self, shelf->root, WG_SHELF (reference)->root);
+  start_comparison (self, collection->root, WG_TENSOR_COLLECTION (reference)->root);
 }
 
 static void
 choose_tolerance (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  WgTolerance tolerance = wg_comparison_get_tolerance (WG_COMPARISON (get_shelf (self)));
+  WgTolerance tolerance = wg_comparison_get_tolerance (WG_COMPARISON (get_collection (self)));
 
   wg_forms_ask_for_tolerance (self, &tolerance);
 }
@@ -212,32 +213,33 @@ set_tolerance (GSimpleAction *action, GVariant *values, void *self)
   WgTolerance tolerance = { 0 };
 
   g_variant_get (values, "(ddb)", &tolerance.rtol, &tolerance.atol, &tolerance.equal_nan);
-  wg_comparison_set_tolerance (WG_COMPARISON (get_shelf (self)), tolerance);
+  wg_comparison_set_tolerance (WG_COMPARISON (get_collection (self)), tolerance);
 }
 
 void
 wg_tensors_page_update_actions (WgTensorsPage *self)
 {
-  WgShelf *shelf = get_shelf (self);
-  gboolean is_file = WG_IS_OPEN_FILE (shelf);
-  gboolean comparable = shelf != NULL && wg_comparison_accepts (get_side (self));
+  WgTensorCollection *collection = get_collection (self);
+  gboolean is_file = WG_IS_OPEN_FILE (collection);
+  gboolean comparable = collection != NULL && wg_comparison_accepts (get_side (self));
   const struct
   {
     const char *name;
     gboolean enabled;
   } states[] = {
-    { "search", self->shelves->len > 0 },
-    { "show", shelf != NULL },
-    { "close", shelf != NULL && shelf != WG_SHELF (self->variables) },
+    { "search", self->collections->len > 0 },
+    { "show", collection != NULL },
+    { "close", collection != NULL && collection != WG_TENSOR_COLLECTION (self->variables) },
     { "reload", is_file },
-    { "choose-raw", is_file && (shelf->error != NULL || g_strcmp0 (shelf->subtitle, "raw") == 0) },
+    { "choose-raw",
+      is_file && (collection->error != NULL || g_strcmp0 (collection->subtitle, "raw") == 0) },
     { "read-raw", is_file },
     { "compare", comparable },
     { "compare-to", comparable },
-    { "compare-file", is_file && wg_host_get_name (shelf->host) == NULL },
+    { "compare-file", is_file && wg_host_get_name (collection->host) == NULL },
     { "compare-path", is_file },
-    { "choose-tolerance", WG_IS_COMPARISON (shelf) },
-    { "set-tolerance", WG_IS_COMPARISON (shelf) },
+    { "choose-tolerance", WG_IS_COMPARISON (collection) },
+    { "set-tolerance", WG_IS_COMPARISON (collection) },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (states); i++)
@@ -252,7 +254,7 @@ wg_tensors_page_add_actions (WgTensorsPage *self)
   static const GActionEntry entries[] = {
     { "search", search },
     { "show", show, "s" },
-    { "close", close_shelf },
+    { "close", close_collection },
     { "reload", reload },
     { "choose-raw", choose_raw },
     { "read-raw", read_raw, "(sx)" },

@@ -1,6 +1,6 @@
 /* The console's place on the Tensors page, and its variables' place in the sidebar. */
 #include "app/console/wg-console-view.h"
-#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/browser/wg-metrics.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "app/wg-settings.h"
 
@@ -9,13 +9,13 @@
 #define LEAST_CONSOLE_HEIGHT 170
 
 static WgRow *
-find_last_changed (WgShelf *shelf, const WgConsoleVariableList *variables)
+find_last_changed (WgTensorCollection *collection, const WgConsoleVariableList *variables)
 {
   WgRow *row = NULL;
 
   for (size_t i = 0; i < variables->count; i++)
     if (variables->items[i].changed)
-      row = wg_shelf_find (shelf, variables->items[i].name);
+      row = wg_tensor_collection_find (collection, variables->items[i].name);
   return row;
 }
 
@@ -25,19 +25,19 @@ on_variables_changed (WgTensorsPage *self, WgHost *host, const WgConsoleVariable
   WgRow *changed;
 
   if (self->variables != NULL
-      && (variables->count == 0 || WG_SHELF (self->variables)->host != host))
-    wg_tensors_page_remove_shelf (self, WG_SHELF (self->variables));
+      && (variables->count == 0 || WG_TENSOR_COLLECTION (self->variables)->host != host))
+    wg_tensors_page_remove_collection (self, WG_TENSOR_COLLECTION (self->variables));
   if (variables->count == 0)
     return;
   if (self->variables == NULL)
     {
-      self->variables = wg_published_new (host, _ ("Console"));
-      wg_tensors_page_add_shelf (self, WG_SHELF (self->variables));
+      self->variables = wg_server_tensors_new (host, _ ("Console"));
+      wg_tensors_page_add_collection (self, WG_TENSOR_COLLECTION (self->variables));
     }
-  wg_published_set (self->variables, variables);
+  wg_server_tensors_set (self->variables, variables);
 
   /* Someone who is watching a comparison is not taken away from it. */
-  changed = find_last_changed (WG_SHELF (self->variables), variables);
+  changed = find_last_changed (WG_TENSOR_COLLECTION (self->variables), variables);
   if (changed != NULL && (self->current == NULL || self->current->diff == NULL))
     wg_tensors_page_show (self, changed);
 }
@@ -97,21 +97,21 @@ static void
 send_to_console (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgTensorsPage *self = user_data;
-  const WgSubject *subject = wg_viewer_get_subject (self->viewer);
-  const char *name = subject->id.kind == WG_TENSOR_ID_ERROR ? "error" : self->current->name;
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self->viewer);
+  const char *name = tensor->id.kind == WG_TENSOR_ID_ERROR ? "error" : self->current->name;
 
-  wg_console_view_receive (show_console (self), subject->host, &subject->id, name);
+  wg_console_view_receive (show_console (self), tensor->host, &tensor->id, name);
 }
 
 void
 wg_tensors_page_update_console (WgTensorsPage *self)
 {
   gboolean is_variable = self->current != NULL && self->current->kind == WG_ROW_TENSOR
-                         && self->current->shelf == WG_SHELF (self->variables);
+                         && self->current->collection == WG_TENSOR_COLLECTION (self->variables);
 
   g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (
                                    G_ACTION_MAP (self->actions), "send-to-console")),
-                               wg_viewer_get_subject (self->viewer) != NULL && !is_variable);
+                               wg_viewer_get_tensor (self->viewer) != NULL && !is_variable);
   if (is_variable)
     wg_console_view_set_subject (ensure_console (self), self->current->name);
 }

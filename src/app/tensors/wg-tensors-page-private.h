@@ -4,7 +4,7 @@
 #include "app/tensors/browser/wg-health-table.h"
 #include "app/tensors/browser/wg-sidebar.h"
 #include "app/tensors/sources/wg-open-file.h"
-#include "app/tensors/sources/wg-published.h"
+#include "app/tensors/sources/wg-server-tensors.h"
 #include "app/tensors/viewer/wg-viewer.h"
 #include "app/tensors/wg-tensors-page.h"
 
@@ -35,18 +35,18 @@ struct _WgTensorsPage
 
   WgWorkspace *workspace;
   GSimpleActionGroup *actions;
-  GPtrArray *shelves;
-  WgPublished *variables; /* one of the shelves, or NULL */
-  WgRow *current;         /* or NULL */
-  WgShelf *fresh;         /* just opened: if it has one tensor, that is shown; weak */
+  GPtrArray *collections;
+  WgServerTensors *variables; /* one of the collections, or NULL */
+  WgRow *current;             /* or NULL */
+  WgTensorCollection *fresh;  /* just opened: if it has one tensor, that is shown; weak */
   guint refresh_source;
   guint watch_source;
   gboolean is_narrow;
 };
 
-/* Takes over @shelf. */
-void wg_tensors_page_add_shelf (WgTensorsPage *self, WgShelf *shelf);
-void wg_tensors_page_remove_shelf (WgTensorsPage *self, WgShelf *shelf);
+/* Takes over @collection. */
+void wg_tensors_page_add_collection (WgTensorsPage *self, WgTensorCollection *collection);
+void wg_tensors_page_remove_collection (WgTensorsPage *self, WgTensorCollection *collection);
 
 /* Shows @row, which may be NULL, and selects it in the sidebar. */
 void wg_tensors_page_show (WgTensorsPage *self, WgRow *row);
@@ -54,8 +54,8 @@ void wg_tensors_page_show (WgTensorsPage *self, WgRow *row);
 /* The same, and moves the focus there. */
 void wg_tensors_page_enter (WgTensorsPage *self, WgRow *row);
 
-/* Shows the shelf's table, or its one tensor once it is known to have no other. */
-void wg_tensors_page_show_shelf (WgTensorsPage *self, WgShelf *shelf);
+/* Shows the collection's table, or its one tensor once it is known to have no other. */
+void wg_tensors_page_show_collection (WgTensorsPage *self, WgTensorCollection *collection);
 
 /* Opens the file, or reads it again if it is open. @raw may be NULL. */
 WgOpenFile *wg_tensors_page_load (WgTensorsPage *self, WgHost *host, const char *path,

@@ -1,4 +1,4 @@
-/* The Tensors page: shelves of tensors in a sidebar, and beside it whichever one is chosen. */
+/* The Tensors page: collections of tensors in a sidebar, and beside it whichever one is chosen. */
 #include "app/tensors/compare/wg-comparison.h"
 #include "app/tensors/sources/wg-recent.h"
 #include "app/tensors/wg-tensors-page-private.h"
@@ -22,16 +22,17 @@ show_problem (WgTensorsPage *self, const WgRow *row, const char *message)
   g_autofree char *name = wg_text_printable (row->name),
                   *markup = g_markup_escape_text (message != NULL ? message : "", -1);
   g_autofree char *title = g_strdup_printf (
-      WG_IS_COMPARISON (row->shelf) ? _ ("Cannot Compare “%s”") : _ ("Cannot Read “%s”"), name);
-  gboolean is_file = row->kind == WG_ROW_SHELF && WG_IS_OPEN_FILE (row->shelf);
+      WG_IS_COMPARISON (row->collection) ? _ ("Cannot Compare “%s”") : _ ("Cannot Read “%s”"),
+      name);
+  gboolean is_file = row->kind == WG_ROW_COLLECTION && WG_IS_OPEN_FILE (row->collection);
 
   g_object_set (self->problem_page, "title", title, "description", markup, NULL);
   gtk_widget_set_visible (self->retry_button, is_file);
   gtk_widget_set_visible (
       self->raw_button,
       is_file
-          && (row->shelf->error->code == WG_ERROR_UNSUPPORTED
-              || *wg_open_file_get_address (WG_OPEN_FILE (row->shelf)).raw != '\0'));
+          && (row->collection->error->code == WG_ERROR_UNSUPPORTED
+              || *wg_open_file_get_address (WG_OPEN_FILE (row->collection)).raw != '\0'));
 }
 
 static const char *
@@ -42,24 +43,25 @@ choose_content (WgTensorsPage *self)
   if (row == NULL)
     return "empty";
   if (row->kind == WG_ROW_TENSOR)
-    return row->subject != NULL || row->reference != NULL ? "viewer" : "problem";
-  if (row->shelf->error != NULL && row->kind == WG_ROW_SHELF && row->shelf->tensors->len == 0)
+    return row->tensor != NULL || row->reference != NULL ? "viewer" : "problem";
+  if (row->collection->error != NULL && row->kind == WG_ROW_COLLECTION
+      && row->collection->tensors->len == 0)
     return "problem";
-  return row->shelf->tensors->len == 0 && row->shelf->activity != NULL ? "busy" : "table";
+  return row->collection->tensors->len == 0 && row->collection->activity != NULL ? "busy" : "table";
 }
 
 static void
 show_notice (WgTensorsPage *self)
 {
-  const WgShelf *shelf = self->current != NULL ? self->current->shelf : NULL;
-  gboolean failed = shelf != NULL && shelf->error != NULL && shelf->tensors->len > 0;
-  g_autofree char *text =
-      failed ? g_strdup_printf (_ ("%s What is shown was read earlier."), shelf->error->message)
-             : g_strdup (shelf != NULL ? shelf->notice : NULL);
+  const WgTensorCollection *collection = self->current != NULL ? self->current->collection : NULL;
+  gboolean failed = collection != NULL && collection->error != NULL && collection->tensors->len > 0;
+  g_autofree char *text = failed ? g_strdup_printf (_ ("%s What is shown was read earlier."),
+                                                    collection->error->message)
+                                 : g_strdup (collection != NULL ? collection->notice : NULL);
 
   gtk_label_set_label (self->notice_label, text != NULL ? g_strchomp (text) : "");
   gtk_widget_set_visible (self->notice_bar, text != NULL);
-  gtk_widget_set_visible (self->notice_button, failed && WG_IS_OPEN_FILE ((void *) shelf));
+  gtk_widget_set_visible (self->notice_button, failed && WG_IS_OPEN_FILE ((void *) collection));
 }
 
 static void
@@ -71,10 +73,10 @@ show_content (WgTensorsPage *self)
 
   if (g_str_equal (content, "problem"))
     show_problem (self, row,
-                  row->kind == WG_ROW_TENSOR ? row->problem : row->shelf->error->message);
+                  row->kind == WG_ROW_TENSOR ? row->problem : row->collection->error->message);
   if (is_busy)
     {
-      g_autofree char *title = wg_shelf_describe_activity (row->shelf);
+      g_autofree char *title = wg_tensor_collection_describe_activity (row->collection);
 
       adw_status_page_set_title (self->busy_page, title);
     }
@@ -96,27 +98,28 @@ on_search_changed (WgTensorsPage *self)
 
 /* Its table, or its one tensor once it is known to have no other. */
 static WgRow *
-get_front (WgShelf *shelf)
+get_front (WgTensorCollection *collection)
 {
-  return shelf->is_ready && shelf->tensors->len == 1 ? shelf->tensors->pdata[0] : shelf->root;
+  return collection->is_ready && collection->tensors->len == 1 ? collection->tensors->pdata[0]
+                                                               : collection->root;
 }
 
 static void
-show_last_shelf (WgTensorsPage *self)
+show_last_collection (WgTensorsPage *self)
 {
-  guint count = self->shelves->len;
+  guint count = self->collections->len;
 
-  wg_tensors_page_show (self, count > 0 ? get_front (self->shelves->pdata[count - 1]) : NULL);
+  wg_tensors_page_show (self, count > 0 ? get_front (self->collections->pdata[count - 1]) : NULL);
 }
 
 static void
 refresh (WgTensorsPage *self)
 {
   g_clear_handle_id (&self->refresh_source, g_source_remove);
-  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), self->shelves->len > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), self->collections->len > 0);
   wg_sidebar_refresh (self->sidebar);
-  if (self->current != NULL && self->current->shelf == NULL)
-    show_last_shelf (self);
+  if (self->current != NULL && self->current->collection == NULL)
+    show_last_collection (self);
   else
     show_content (self);
 }
@@ -134,8 +137,8 @@ on_refresh_due (void *user_data)
 void
 wg_tensors_page_show (WgTensorsPage *self, WgRow *row)
 {
-  g_set_object (&self->current, (row != NULL && row->shelf != NULL ? row : NULL));
-  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), self->shelves->len > 0);
+  g_set_object (&self->current, (row != NULL && row->collection != NULL ? row : NULL));
+  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), self->collections->len > 0);
   wg_sidebar_select (self->sidebar, self->current);
   show_content (self);
 }
@@ -151,62 +154,63 @@ wg_tensors_page_enter (WgTensorsPage *self, WgRow *row)
 }
 
 void
-wg_tensors_page_show_shelf (WgTensorsPage *self, WgShelf *shelf)
+wg_tensors_page_show_collection (WgTensorsPage *self, WgTensorCollection *collection)
 {
-  g_set_weak_pointer (&self->fresh, shelf->is_ready ? NULL : shelf);
-  wg_tensors_page_enter (self, get_front (shelf));
+  g_set_weak_pointer (&self->fresh, collection->is_ready ? NULL : collection);
+  wg_tensors_page_enter (self, get_front (collection));
 }
 
 /* Rows redraw themselves; only their order and the summaries wait. */
 static void
-on_shelf_changed (WgTensorsPage *self, WgShelf *shelf)
+on_collection_changed (WgTensorsPage *self, WgTensorCollection *collection)
 {
   if (self->refresh_source == 0)
     self->refresh_source = g_timeout_add (
-        shelf->fraction > 0 || shelf->arrivals->len > 1000 ? BUSY_REFRESH_DELAY : REFRESH_DELAY,
+        collection->fraction > 0 || collection->arrivals->len > 1000 ? BUSY_REFRESH_DELAY
+                                                                     : REFRESH_DELAY,
         on_refresh_due, self);
 }
 
 static void
 remove_orphans (WgTensorsPage *self)
 {
-  for (guint i = self->shelves->len; i-- > 0;)
-    if (WG_IS_COMPARISON (self->shelves->pdata[i])
-        && wg_comparison_is_orphan (self->shelves->pdata[i]))
-      g_ptr_array_remove_index (self->shelves, i);
+  for (guint i = self->collections->len; i-- > 0;)
+    if (WG_IS_COMPARISON (self->collections->pdata[i])
+        && wg_comparison_is_orphan (self->collections->pdata[i]))
+      g_ptr_array_remove_index (self->collections, i);
 }
 
 static void
-on_shelf_updated (WgTensorsPage *self, WgShelf *shelf)
+on_collection_updated (WgTensorsPage *self, WgTensorCollection *collection)
 {
-  if (WG_IS_OPEN_FILE (shelf))
-    wg_recent_add (WG_OPEN_FILE (shelf));
+  if (WG_IS_OPEN_FILE (collection))
+    wg_recent_add (WG_OPEN_FILE (collection));
   remove_orphans (self);
 
   /* First of all, since the lists still point to the rows that have gone. */
   refresh (self);
-  if (shelf == self->fresh && self->current == shelf->root)
-    wg_tensors_page_show_shelf (self, shelf);
+  if (collection == self->fresh && self->current == collection->root)
+    wg_tensors_page_show_collection (self, collection);
 }
 
 void
-wg_tensors_page_add_shelf (WgTensorsPage *self, WgShelf *shelf)
+wg_tensors_page_add_collection (WgTensorsPage *self, WgTensorCollection *collection)
 {
-  g_ptr_array_insert (self->shelves, WG_IS_PUBLISHED (shelf) ? 0 : -1, shelf);
-  g_signal_connect_object (shelf, "changed", G_CALLBACK (on_shelf_changed), self,
+  g_ptr_array_insert (self->collections, WG_IS_SERVER_TENSORS (collection) ? 0 : -1, collection);
+  g_signal_connect_object (collection, "changed", G_CALLBACK (on_collection_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (shelf, "updated", G_CALLBACK (on_shelf_updated), self,
+  g_signal_connect_object (collection, "updated", G_CALLBACK (on_collection_updated), self,
                            G_CONNECT_SWAPPED);
   refresh (self);
 }
 
 void
-wg_tensors_page_remove_shelf (WgTensorsPage *self, WgShelf *shelf)
+wg_tensors_page_remove_collection (WgTensorsPage *self, WgTensorCollection *collection)
 {
-  if (shelf == WG_SHELF (self->variables))
+  if (collection == WG_TENSOR_COLLECTION (self->variables))
     self->variables = NULL;
-  g_signal_handlers_disconnect_by_data (shelf, self);
-  g_ptr_array_remove (self->shelves, shelf);
+  g_signal_handlers_disconnect_by_data (collection, self);
+  g_ptr_array_remove (self->collections, collection);
   remove_orphans (self);
   refresh (self);
 }
@@ -217,18 +221,18 @@ wg_tensors_page_load (WgTensorsPage *self, WgHost *host, const char *path, const
 {
   WgOpenFile *file = NULL;
 
-  for (guint i = 0; i < self->shelves->len; i++)
+  for (guint i = 0; i < self->collections->len; i++)
     {
-      void *shelf = g_ptr_array_index (self->shelves, i);
+      void *collection = g_ptr_array_index (self->collections, i);
 
-      if (WG_IS_OPEN_FILE (shelf) && WG_SHELF (shelf)->host == host
-          && g_str_equal (wg_open_file_get_address (shelf).path, path))
-        file = shelf;
+      if (WG_IS_OPEN_FILE (collection) && WG_TENSOR_COLLECTION (collection)->host == host
+          && g_str_equal (wg_open_file_get_address (collection).path, path))
+        file = collection;
     }
   if (file == NULL)
     {
       file = wg_open_file_new (host, path);
-      wg_tensors_page_add_shelf (self, WG_SHELF (file));
+      wg_tensors_page_add_collection (self, WG_TENSOR_COLLECTION (file));
     }
   wg_open_file_load (file, raw, offset);
   return file;
@@ -237,41 +241,44 @@ wg_tensors_page_load (WgTensorsPage *self, WgHost *host, const char *path, const
 void
 wg_tensors_page_open (WgTensorsPage *self, WgHost *host, const char *path)
 {
-  wg_tensors_page_show_shelf (self, WG_SHELF (wg_tensors_page_load (self, host, path, NULL, 0)));
+  wg_tensors_page_show_collection (
+      self, WG_TENSOR_COLLECTION (wg_tensors_page_load (self, host, path, NULL, 0)));
 }
 
 void
 wg_tensors_page_show_source (WgTensorsPage *self, WgHost *host, const char *key, const char *title)
 {
-  WgPublished *results = NULL;
+  WgServerTensors *results = NULL;
 
-  for (guint i = 0; i < self->shelves->len; i++)
+  for (guint i = 0; i < self->collections->len; i++)
     {
-      void *shelf = g_ptr_array_index (self->shelves, i);
+      void *collection = g_ptr_array_index (self->collections, i);
 
-      if (WG_IS_PUBLISHED (shelf) && shelf != self->variables && WG_SHELF (shelf)->host == host)
-        results = shelf;
+      if (WG_IS_SERVER_TENSORS (collection) && collection != self->variables
+          && WG_TENSOR_COLLECTION (collection)->host == host)
+        results = collection;
     }
   if (results == NULL)
     {
-      results = wg_published_new (host, _ ("Benchmark Results"));
+      results = wg_server_tensors_new (host, _ ("Benchmark Results"));
       g_signal_connect_object (results, "added", G_CALLBACK (wg_tensors_page_enter), self,
                                G_CONNECT_SWAPPED);
-      wg_tensors_page_add_shelf (self, WG_SHELF (results));
+      wg_tensors_page_add_collection (self, WG_TENSOR_COLLECTION (results));
     }
-  wg_published_add (results, key, title);
+  wg_server_tensors_add (results, key, title);
 }
 
 static void
 on_hosts_changed (WgTensorsPage *self)
 {
-  for (guint i = 0; i < self->shelves->len; i++)
+  for (guint i = 0; i < self->collections->len; i++)
     {
-      WgShelf *shelf = g_ptr_array_index (self->shelves, i);
+      WgTensorCollection *collection = g_ptr_array_index (self->collections, i);
 
-      if (wg_workspace_find_host (self->workspace, wg_host_get_name (shelf->host)) != shelf->host)
+      if (wg_workspace_find_host (self->workspace, wg_host_get_name (collection->host))
+          != collection->host)
         {
-          wg_tensors_page_remove_shelf (self, shelf);
+          wg_tensors_page_remove_collection (self, collection);
           on_hosts_changed (self);
           return;
         }
@@ -283,9 +290,9 @@ check_files (void *user_data)
 {
   WgTensorsPage *self = user_data;
 
-  for (guint i = 0; i < self->shelves->len; i++)
-    if (WG_IS_OPEN_FILE (self->shelves->pdata[i]))
-      wg_open_file_check (self->shelves->pdata[i]);
+  for (guint i = 0; i < self->collections->len; i++)
+    if (WG_IS_OPEN_FILE (self->collections->pdata[i]))
+      wg_open_file_check (self->collections->pdata[i]);
   return G_SOURCE_CONTINUE;
 }
 
@@ -309,7 +316,7 @@ wg_tensors_page_focus (GtkWidget *widget, GtkDirectionType direction)
 {
   WgTensorsPage *self = WG_TENSORS_PAGE (widget);
 
-  if (self->shelves->len == 0 && direction == GTK_DIR_TAB_FORWARD
+  if (self->collections->len == 0 && direction == GTK_DIR_TAB_FORWARD
       && gtk_widget_get_focus_child (widget) == NULL)
     return gtk_widget_grab_focus (self->open_button);
   return GTK_WIDGET_CLASS (wg_tensors_page_parent_class)->focus (widget, direction);
@@ -364,7 +371,7 @@ wg_tensors_page_dispose (GObject *object)
   g_clear_handle_id (&self->refresh_source, g_source_remove);
   G_OBJECT_CLASS (wg_tensors_page_parent_class)->dispose (object);
   g_clear_weak_pointer (&self->fresh);
-  g_ptr_array_set_size (self->shelves, 0);
+  g_ptr_array_set_size (self->collections, 0);
   g_clear_object (&self->current);
   g_clear_object (&self->actions);
   g_clear_object (&self->workspace);
@@ -373,7 +380,7 @@ wg_tensors_page_dispose (GObject *object)
 static void
 wg_tensors_page_finalize (GObject *object)
 {
-  g_ptr_array_unref (WG_TENSORS_PAGE (object)->shelves);
+  g_ptr_array_unref (WG_TENSORS_PAGE (object)->collections);
   G_OBJECT_CLASS (wg_tensors_page_parent_class)->finalize (object);
 }
 
@@ -419,8 +426,8 @@ static void
 wg_tensors_page_init (WgTensorsPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->shelves = g_ptr_array_new_with_free_func (g_object_unref);
-  wg_sidebar_set_shelves (self->sidebar, self->shelves, G_MENU_MODEL (self->sidebar_menu));
+  self->collections = g_ptr_array_new_with_free_func (g_object_unref);
+  wg_sidebar_set_collections (self->sidebar, self->collections, G_MENU_MODEL (self->sidebar_menu));
   g_signal_connect_swapped (self->sidebar, "chosen", G_CALLBACK (wg_tensors_page_show), self);
   g_signal_connect_swapped (self->sidebar, "search-changed", G_CALLBACK (on_search_changed), self);
   g_signal_connect_swapped (self->table, "chosen", G_CALLBACK (wg_tensors_page_enter), self);

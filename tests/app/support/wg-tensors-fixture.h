@@ -39,10 +39,10 @@ settle (Fixture *fixture, const char *name)
   return canvas;
 }
 
-static inline WgScene *
-get_scene (WgCanvas *canvas)
+static inline WgViewState *
+get_view_state (WgCanvas *canvas)
 {
-  return wg_layer_get_scene (wg_canvas_get_layer (canvas));
+  return wg_grid_cache_get_view_state (wg_canvas_get_cache (canvas));
 }
 
 static inline WgCanvas *

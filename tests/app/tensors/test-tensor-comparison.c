@@ -37,8 +37,8 @@ test_compare_tensors (Fixture *fixture, const void *data)
   open_matrix (fixture, &matrix, "result.npy");
   act ("tensors.compare-path", "^ay", reference);
   see ("last 8 columns");
-  g_assert_true (get_scene (settle (fixture, "canvas_error"))
-                 == get_scene (settle (fixture, "canvas_b")));
+  g_assert_true (get_view_state (settle (fixture, "canvas_error"))
+                 == get_view_state (settle (fixture, "canvas_b")));
   act ("viewer.find", "s", "max");
   see ("[0, 120]  A -379.5  B -380.0  A−B 0.5");
   wg_app_test_click (fixture->page, "Find Worst");
@@ -52,8 +52,8 @@ test_compare_tensors (Fixture *fixture, const void *data)
   see ("float32 [128, 100]");
   act ("tensors.compare-path", "^ay", wg_test_scratch_path ("result.npy"));
   see ("transposed");
-  g_assert_true (get_scene (settle (fixture, "canvas_a"))
-                 != get_scene (settle (fixture, "canvas_b")));
+  g_assert_true (get_view_state (settle (fixture, "canvas_a"))
+                 != get_view_state (settle (fixture, "canvas_b")));
 }
 
 static void

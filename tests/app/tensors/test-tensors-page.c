@@ -42,7 +42,7 @@ test_selection (Fixture *fixture, const void *data)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("20x30");
 
-  wg_scene_select (get_scene (open_matrix (fixture, &matrix, "region.npy")), 3, 1, 1, 0);
+  wg_view_state_select (get_view_state (open_matrix (fixture, &matrix, "region.npy")), 3, 1, 1, 0);
   see ("[0:2, 1:4]");
   see ("-483");
   act ("viewer.copy", NULL);
@@ -116,15 +116,15 @@ test_any_rank (Fixture *fixture, const void *data)
 {
   static const char *const shapes[] = { "", "7", "0x3", "1x1x9" };
   g_auto (WgTestMatrix) heads = wg_test_matrix_new ("3x4x5x6");
-  WgScene *scene = get_scene (open_matrix (fixture, &heads, "heads.npy"));
+  WgViewState *view_state = get_view_state (open_matrix (fixture, &heads, "heads.npy"));
 
-  g_assert_true (scene->view.panel_axis == 1 && wg_view_get_depth (&scene->view) == 3);
+  g_assert_true (view_state->view.panel_axis == 1 && wg_view_get_depth (&view_state->view) == 3);
   act ("viewer.go-to-index", "s", "1, 2, 3, 4");
   see ("[1, 2, 3, 4] = -298.0");
   act ("viewer.step", "i", 1);
   see ("[2, 2, 3, 4] = -178.0");
-  wg_scene_assign_axis (scene, 0, &scene->view.row_axis, -1);
-  g_assert_true (scene->view.row_axis == 0 && wg_view_get_depth (&scene->view) == 5);
+  wg_view_state_assign_axis (view_state, 0, &view_state->view.row_axis, -1);
+  g_assert_true (view_state->view.row_axis == 0 && wg_view_get_depth (&view_state->view) == 5);
   settle (fixture, "canvas_a");
 
   for (size_t i = 0; i < G_N_ELEMENTS (shapes); i++)
@@ -133,7 +133,7 @@ test_any_rank (Fixture *fixture, const void *data)
 
       act ("tensors.close", NULL);
       open_matrix (fixture, &matrix, "rank.npy");
-      g_assert_cmpint (scene->ndim, ==, matrix.ndim);
+      g_assert_cmpint (view_state->ndim, ==, matrix.ndim);
       act ("viewer.find", "s", "min");
       see (matrix.count > 0 ? "] = -500.0" : "no finite element");
     }
@@ -285,9 +285,9 @@ test_drop (Fixture *fixture, const void *data)
                          0.0, 0.0, &taken);
   g_assert_true (taken);
   see ("float32 [2, 3]");
-  g_assert_cmpint (get_scene (settle (fixture, "canvas_a"))->shape[1], ==, 5);
+  g_assert_cmpint (get_view_state (settle (fixture, "canvas_a"))->shape[1], ==, 5);
   act ("tensors.close", NULL);
-  g_assert_cmpint (get_scene (settle (fixture, "canvas_a"))->shape[1], ==, 3);
+  g_assert_cmpint (get_view_state (settle (fixture, "canvas_a"))->shape[1], ==, 3);
 }
 
 static void
@@ -319,7 +319,7 @@ test_wheel_and_drag (Fixture *fixture, const void *data)
 
   act ("viewer.zoom-fit", NULL);
   act ("viewer.zoom-in", NULL);
-  g_assert_cmpfloat (get_scene (canvas)->viewport.zoom, ==, 2);
+  g_assert_cmpfloat (get_view_state (canvas)->viewport.zoom, ==, 2);
 }
 
 static void
@@ -402,18 +402,18 @@ static void
 test_rewritten (Fixture *fixture, const void *data)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("200x300");
-  WgScene *scene = get_scene (open_matrix (fixture, &matrix, "live.npy"));
+  WgViewState *view_state = get_view_state (open_matrix (fixture, &matrix, "live.npy"));
   double zoom;
 
   act ("viewer.go-to-index", "s", "100, 7");
   see ("[100, 7] = -493.0");
-  zoom = scene->viewport.zoom;
+  zoom = view_state->viewport.zoom;
   g_assert_cmpint (truncate (wg_test_scratch_path ("live.npy"), 5000), ==, 0);
   see ("truncated");
   matrix.values[100 * 300 + 7] = 42;
   wg_test_matrix_save (&matrix, "live.npy");
   see ("[100, 7] = 42.0");
-  g_assert_cmpfloat (scene->viewport.zoom, ==, zoom);
+  g_assert_cmpfloat (view_state->viewport.zoom, ==, zoom);
   wg_test_wait (!shows ("truncated"));
 }
 
@@ -467,8 +467,8 @@ test_variables (Fixture *fixture, const void *data)
 
   wg_workspace_show_source (
       wg_window_get_workspace (fixture->window),
-      wg_layer_get_data (wg_canvas_get_layer (settle (fixture, "canvas_a")))->subject->host, "gone",
-      "A result");
+      wg_grid_cache_get_data (wg_canvas_get_cache (settle (fixture, "canvas_a")))->tensor->host,
+      "gone", "A result");
   see ("Cannot Read “A result”");
 }
 

@@ -75,28 +75,28 @@ timed_poll (GPollFD *descriptors, guint count, int timeout)
 static void
 scan_again (WgNothing *reply, const GError *error, void *user_data)
 {
-  const WgSubject *subject = user_data;
-  WgFileRequest request = { .file = subject->id.file };
+  const WgTensorRef *tensor = user_data;
+  WgFileRequest request = { .file = tensor->id.file };
 
   if (error != NULL)
     return;
   run.scans++;
-  wg_connection_request (wg_subject_get_connection (subject), wg_file_scan_request, &request, NULL,
-                         NULL, scan_again, user_data);
+  wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_file_scan_request, &request,
+                         NULL, NULL, scan_again, user_data);
 }
 
 /* Dives from the whole tensor down to its numbers and back, circling all the while. */
 static gboolean
 move (GtkWidget *canvas, GdkFrameClock *clock, void *user_data)
 {
-  WgScene *scene = wg_layer_get_scene (wg_canvas_get_layer (WG_CANVAS (canvas)));
+  WgViewState *view_state = wg_grid_cache_get_view_state (wg_canvas_get_cache (WG_CANVAS (canvas)));
   WgProjection projection = wg_canvas_get_projection (WG_CANVAS (canvas));
   double time = wg_system_seconds () - run.started;
 
-  scene->viewport = wg_projection_pan (&projection, 12 * cos (3 * time), 12 * sin (3 * time));
-  scene->viewport.zoom =
+  view_state->viewport = wg_projection_pan (&projection, 12 * cos (3 * time), 12 * sin (3 * time));
+  view_state->viewport.zoom =
       pow (64 / projection.fit_scale, (1 - cos (2 * G_PI * time / SECONDS_PER_DIVE)) / 2);
-  wg_scene_changed (scene, WG_SCENE_VIEWPORT);
+  wg_view_state_changed (view_state, WG_VIEW_STATE_VIEWPORT);
   run.frames++;
   return G_SOURCE_CONTINUE;
 }
@@ -149,7 +149,7 @@ start_moving (WgWindow *window)
     }
   wg_test_wait (wg_canvas_is_settled (canvas));
   wg_app_test_settle (300);
-  scan_again (NULL, NULL, wg_layer_get_data (wg_canvas_get_layer (canvas))->subject);
+  scan_again (NULL, NULL, wg_grid_cache_get_data (wg_canvas_get_cache (canvas))->tensor);
   gtk_widget_add_tick_callback (GTK_WIDGET (canvas), move, NULL, NULL);
 }
 

@@ -13,12 +13,12 @@ wg_columns_list (gboolean compares, WgColumn *columns)
   columns[count++] = (WgColumn){ .title = _ ("Name"), .kind = WG_COLUMN_NAME };
   if (!compares)
     columns[count++] = (WgColumn){ .title = _ ("Type and Shape"), .kind = WG_COLUMN_KIND };
-  for (const WgFigure *figure = compares ? wg_diff_figures : wg_stats_figures;
-       figure->title != NULL; figure++)
-    if (figure->in_table)
-      columns[count++] = (WgColumn){ .title = _ (figure->title),
+  for (const WgMetric *metric = compares ? wg_diff_metrics : wg_stats_metrics;
+       metric->title != NULL; metric++)
+    if (metric->in_table)
+      columns[count++] = (WgColumn){ .title = _ (metric->title),
                                      .kind = compares ? WG_COLUMN_DIFF : WG_COLUMN_STAT,
-                                     .figure = figure };
+                                     .metric = metric };
   if (compares)
     columns[count++] = (WgColumn){ .title = _ ("Finding"), .kind = WG_COLUMN_FINDING };
   return count;
@@ -36,9 +36,9 @@ count_characters (const WgColumn *self)
     case WG_COLUMN_FINDING:
       return 52;
     case WG_COLUMN_DIFF:
-      return self->figure->kind == WG_FIGURE_NUMBER ? 17 : 12;
+      return self->metric->kind == WG_METRIC_NUMBER ? 17 : 12;
     default:
-      return self->figure->kind == WG_FIGURE_NUMBER ? 10 : 6;
+      return self->metric->kind == WG_METRIC_NUMBER ? 10 : 6;
     }
 }
 
@@ -46,7 +46,7 @@ GtkInscription *
 wg_column_create_cell (const WgColumn *self)
 {
   GtkWidget *cell =
-      g_object_new (GTK_TYPE_INSCRIPTION, "xalign", self->figure != NULL ? 1.0 : 0.0, "min-chars",
+      g_object_new (GTK_TYPE_INSCRIPTION, "xalign", self->metric != NULL ? 1.0 : 0.0, "min-chars",
                     count_characters (self), "wrap-mode", PANGO_WRAP_CHAR, "valign",
                     GTK_ALIGN_CENTER, "hexpand", self->kind == WG_COLUMN_NAME, "text-overflow",
                     self->kind == WG_COLUMN_NAME ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE
@@ -54,7 +54,7 @@ wg_column_create_cell (const WgColumn *self)
                     NULL);
 
   if (self->kind != WG_COLUMN_NAME)
-    gtk_widget_add_css_class (cell, self->figure != NULL ? "numeric" : "dim-label");
+    gtk_widget_add_css_class (cell, self->metric != NULL ? "numeric" : "dim-label");
   return GTK_INSCRIPTION (cell);
 }
 
@@ -69,9 +69,9 @@ wg_column_show (const WgColumn *self, const WgRow *row, GtkInscription *cell)
 {
   g_autofree char *text = NULL;
 
-  if (self->figure != NULL)
+  if (self->metric != NULL)
     {
-      wg_figure_show_briefly (self->figure, get_record (self, row), cell);
+      wg_metric_show_briefly (self->metric, get_record (self, row), cell);
       return;
     }
   if (self->kind == WG_COLUMN_KIND)
@@ -101,10 +101,10 @@ get_number (const WgColumn *self, const WgRow *row, int direction)
 {
   double number = NAN;
 
-  if (self->figure != NULL && get_record (self, row) != NULL)
-    number = self->figure->get (get_record (self, row));
-  else if (self->kind == WG_COLUMN_KIND && row->subject != NULL)
-    number = (double) wg_subject_count (row->subject);
+  if (self->metric != NULL && get_record (self, row) != NULL)
+    number = self->metric->get (get_record (self, row));
+  else if (self->kind == WG_COLUMN_KIND && row->tensor != NULL)
+    number = (double) wg_tensor_ref_count (row->tensor);
   else if (self->kind == WG_COLUMN_FINDING && row->diff != NULL)
     number = row->diff->status;
   return isnan (number) ? INFINITY : direction * number;

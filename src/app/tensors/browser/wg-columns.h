@@ -1,7 +1,7 @@
 /* The columns of the table of tensors: their cells, and the order that each puts rows in. */
 #pragma once
 
-#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/browser/wg-metrics.h"
 #include "app/tensors/sources/wg-row.h"
 
 #define WG_MOST_COLUMNS 12
@@ -19,7 +19,7 @@ typedef struct
 {
   const char *title;
   WgColumnKind kind;
-  const WgFigure *figure; /* for the last two kinds */
+  const WgMetric *metric; /* for the last two kinds */
 } WgColumn;
 
 /* Those of a comparison, or those of health. Gives their number. */

@@ -1,4 +1,4 @@
-/* The sortable table of a shelf's or a group's tensors. */
+/* The sortable table of a collection's or a group's tensors. */
 #include "app/tensors/browser/wg-health-table.h"
 
 #include "app/tensors/browser/wg-columns.h"
@@ -89,7 +89,7 @@ order_rows (WgHealthTable *self)
   g_ptr_array_set_size (self->ordered, 0);
   if (self->row == NULL)
     return;
-  wg_shelf_collect (self->row->shelf, self->row, self->ordered);
+  wg_tensor_collection_collect (self->row->collection, self->row, self->ordered);
   if (self->sorted_by != NULL)
     wg_column_sort (self->sorted_by, self->direction, self->ordered);
   else if (self->row->n_faulty > 0 && !self->compares)
@@ -157,7 +157,7 @@ show_titles (WgHealthTable *self)
     }
 }
 
-/* A figure is first sorted from its greatest. */
+/* A metric is first sorted from its greatest. */
 static void
 sort_by (GtkWidget *widget, const char *action, GVariant *position)
 {
@@ -167,7 +167,7 @@ sort_by (GtkWidget *widget, const char *action, GVariant *position)
   if (g_variant_get_uint32 (position) >= (guint) self->n_columns)
     return;
   column = &self->columns[g_variant_get_uint32 (position)];
-  self->direction = column == self->sorted_by ? -self->direction : column->figure != NULL ? -1 : 1;
+  self->direction = column == self->sorted_by ? -self->direction : column->metric != NULL ? -1 : 1;
   self->sorted_by = column;
   show_titles (self);
   order_rows (self);
@@ -211,8 +211,8 @@ on_metadata_shown (WgHealthTable *self)
   g_autoptr (GString) markup = g_string_new (NULL);
   WgMetadata metadata = { 0 };
 
-  if (self->row != NULL && self->row->shelf != NULL)
-    metadata = self->row->shelf->metadata;
+  if (self->row != NULL && self->row->collection != NULL)
+    metadata = self->row->collection->metadata;
   for (size_t i = 0; i < metadata.count; i++)
     {
       g_autofree char *name = wg_text_printable (metadata.items[i].key);
@@ -239,8 +239,8 @@ wg_health_table_show (WgHealthTable *self, WgRow *row)
 {
   g_autofree char *title = row != NULL ? wg_text_printable (row->name) : NULL;
 
-  if (row != NULL && (self->n_columns == 0 || WG_IS_COMPARISON (row->shelf) != self->compares))
-    make_columns (self, WG_IS_COMPARISON (row->shelf));
+  if (row != NULL && (self->n_columns == 0 || WG_IS_COMPARISON (row->collection) != self->compares))
+    make_columns (self, WG_IS_COMPARISON (row->collection));
 
   g_set_object (&self->row, row);
   order_rows (self);
@@ -253,9 +253,9 @@ wg_health_table_show (WgHealthTable *self, WgRow *row)
 
   gtk_label_set_label (self->title_label, title);
   show_summary (self);
-  gtk_progress_bar_set_fraction (self->progress_bar, row->shelf->fraction);
-  gtk_widget_set_visible (GTK_WIDGET (self->progress_bar), row->shelf->activity != NULL);
-  gtk_widget_set_visible (self->metadata_button, row->shelf->metadata.count > 0);
+  gtk_progress_bar_set_fraction (self->progress_bar, row->collection->fraction);
+  gtk_widget_set_visible (GTK_WIDGET (self->progress_bar), row->collection->activity != NULL);
+  gtk_widget_set_visible (self->metadata_button, row->collection->metadata.count > 0);
   gtk_widget_set_visible (self->tolerance_button, self->compares);
   gtk_widget_set_visible (self->compare_button, wg_comparison_accepts (row));
 }

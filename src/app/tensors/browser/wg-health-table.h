@@ -1,4 +1,4 @@
-/* The sortable table of a shelf's or a group's tensors, under a sentence that sums it up.
+/* The sortable table of a collection's or a group's tensors, under a sentence that sums it up.
  *
  *   void chosen (WgHealthTable *, WgRow *row);
  */
@@ -6,7 +6,7 @@
 
 #include <adwaita.h>
 
-#include "app/tensors/sources/wg-shelf.h"
+#include "app/tensors/sources/wg-tensor-collection.h"
 
 #define WG_TYPE_HEALTH_TABLE (wg_health_table_get_type ())
 G_DECLARE_FINAL_TYPE (WgHealthTable, wg_health_table, WG, HEALTH_TABLE, GtkBox)

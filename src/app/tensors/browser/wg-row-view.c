@@ -48,7 +48,7 @@ static guint picked_signal;
 static void
 fill_slot (Slot *slot)
 {
-  if (slot->row->shelf != NULL)
+  if (slot->row->collection != NULL)
     slot->view->show (gtk_button_get_child (GTK_BUTTON (slot->button)), slot->row,
                       slot->view->user_data);
 }

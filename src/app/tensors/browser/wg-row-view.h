@@ -27,7 +27,8 @@ typedef void (*WgRowShowFunc) (GtkWidget *widget, WgRow *row, void *user_data);
 void wg_row_view_set_factory (WgRowView *self, WgRowCreateFunc create, WgRowShowFunc show,
                               void *user_data);
 
-/* Takes over the array, which holds no references: replace it as soon as a row leaves its shelf. */
+/* Takes over the array, which holds no references: replace it as soon as a row leaves its
+ * collection. */
 void wg_row_view_set_rows (WgRowView *self, GPtrArray *rows);
 const GPtrArray *wg_row_view_get_rows (WgRowView *self);
 

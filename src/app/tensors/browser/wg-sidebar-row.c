@@ -2,8 +2,8 @@
  */
 #include "app/tensors/browser/wg-sidebar-row.h"
 
-#include "app/tensors/browser/wg-figures.h"
-#include "app/tensors/sources/wg-shelf.h"
+#include "app/tensors/browser/wg-metrics.h"
+#include "app/tensors/sources/wg-tensor-collection.h"
 #include "base/wg-text.h"
 
 #define INDENT 12
@@ -24,14 +24,14 @@ G_DEFINE_FINAL_TYPE (WgSidebarRow, wg_sidebar_row, GTK_TYPE_BOX)
 static guint toggled_signal;
 
 static char *
-describe_shelf (const WgShelf *shelf)
+describe_collection (const WgTensorCollection *collection)
 {
-  if (shelf->activity != NULL)
-    return wg_shelf_describe_activity (shelf);
-  if (shelf->error != NULL)
+  if (collection->activity != NULL)
+    return wg_tensor_collection_describe_activity (collection);
+  if (collection->error != NULL)
     return g_strdup (_ ("Cannot be read"));
-  return g_strdup_printf (ngettext ("%u tensor", "%u tensors", shelf->tensors->len),
-                          shelf->tensors->len);
+  return g_strdup_printf (ngettext ("%u tensor", "%u tensors", collection->tensors->len),
+                          collection->tensors->len);
 }
 
 static gboolean
@@ -50,13 +50,14 @@ wg_sidebar_row_show (WgSidebarRow *self, WgRow *row)
 {
   g_autofree char *title = wg_text_printable (row->name + row->label_offset),
                   *badge = wg_row_dup_badge (row);
-  g_autofree char *subtitle = row->kind == WG_ROW_TENSOR  ? wg_row_describe (row)
-                              : row->kind == WG_ROW_SHELF ? describe_shelf (row->shelf)
-                                                          : NULL;
+  g_autofree char *subtitle = row->kind == WG_ROW_TENSOR ? wg_row_describe (row)
+                              : row->kind == WG_ROW_COLLECTION
+                                  ? describe_collection (row->collection)
+                                  : NULL;
 
   self->row = row;
-  gtk_widget_set_margin_start (GTK_WIDGET (self),
-                               row->kind == WG_ROW_SHELF ? 0 : INDENT * row->depth + INDENT / 2);
+  gtk_widget_set_margin_start (
+      GTK_WIDGET (self), row->kind == WG_ROW_COLLECTION ? 0 : INDENT * row->depth + INDENT / 2);
 
   gtk_image_set_from_icon_name (self->arrow, row->children == NULL ? NULL
                                              : row->expanded       ? "pan-down-symbolic"
@@ -67,7 +68,7 @@ wg_sidebar_row_show (WgSidebarRow *self, WgRow *row)
   gtk_widget_set_visible (GTK_WIDGET (self->subtitle), subtitle != NULL);
   gtk_label_set_label (self->badge, badge != NULL ? badge : "");
   gtk_widget_set_visible (GTK_WIDGET (self->badge), badge != NULL);
-  wg_widget_set_css_class (self->title, "heading", row->kind == WG_ROW_SHELF);
+  wg_widget_set_css_class (self->title, "heading", row->kind == WG_ROW_COLLECTION);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* The searchable tree of every shelf's tensors. */
+/* The searchable tree of every collection's tensors. */
 #include "app/tensors/browser/wg-sidebar.h"
 
 #include "app/tensors/browser/wg-row-view.h"
@@ -13,7 +13,7 @@ struct _WgSidebar
   WgRowView *row_view;
   GtkWidget *no_match_label;
 
-  GPtrArray *shelves;
+  GPtrArray *collections;
   char *search;
   WgRow *chosen; /* as the page last said; only compared */
 };
@@ -37,7 +37,8 @@ place (WgRow *row, int depth, int label_offset)
 static void
 add_children (GPtrArray *rows, const WgRow *parent, int depth)
 {
-  const GPtrArray *children = parent->shelf->is_tree ? parent->children : parent->shelf->tensors;
+  const GPtrArray *children =
+      parent->collection->is_tree ? parent->children : parent->collection->tensors;
   int label_offset = parent->kind == WG_ROW_GROUP ? (int) strlen (parent->name) + 1 : 0;
 
   for (guint i = 0; parent->expanded && i < children->len; i++)
@@ -54,12 +55,12 @@ add_children (GPtrArray *rows, const WgRow *parent, int depth)
 }
 
 static void
-add_matches (GPtrArray *rows, WgShelf *shelf, const char *search)
+add_matches (GPtrArray *rows, WgTensorCollection *collection, const char *search)
 {
   guint first = rows->len;
 
-  if (shelf->root->expanded)
-    wg_rows_filter (shelf->tensors, search, rows);
+  if (collection->root->expanded)
+    wg_rows_filter (collection->tensors, search, rows);
   for (guint i = first; i < rows->len; i++)
     place (g_ptr_array_index (rows, i), 0, 0);
 }
@@ -69,18 +70,18 @@ wg_sidebar_refresh (WgSidebar *self)
 {
   GPtrArray *rows = g_ptr_array_new ();
 
-  for (guint i = 0; i < self->shelves->len; i++)
+  for (guint i = 0; i < self->collections->len; i++)
     {
-      WgShelf *shelf = g_ptr_array_index (self->shelves, i);
+      WgTensorCollection *collection = g_ptr_array_index (self->collections, i);
 
-      g_ptr_array_add (rows, shelf->root);
+      g_ptr_array_add (rows, collection->root);
       if (*self->search != '\0')
-        add_matches (rows, shelf, self->search);
+        add_matches (rows, collection, self->search);
       else
-        add_children (rows, shelf->root, 0);
+        add_children (rows, collection->root, 0);
     }
   gtk_widget_set_visible (self->no_match_label,
-                          *self->search != '\0' && rows->len == self->shelves->len);
+                          *self->search != '\0' && rows->len == self->collections->len);
 
   wg_row_view_set_rows (self->row_view, rows);
 }
@@ -165,9 +166,9 @@ on_stop_search (WgSidebar *self)
 }
 
 void
-wg_sidebar_set_shelves (WgSidebar *self, GPtrArray *shelves, GMenuModel *menu)
+wg_sidebar_set_collections (WgSidebar *self, GPtrArray *collections, GMenuModel *menu)
 {
-  self->shelves = g_ptr_array_ref (shelves);
+  self->collections = g_ptr_array_ref (collections);
   gtk_menu_button_set_menu_model (self->menu_button, menu);
 }
 
@@ -209,7 +210,7 @@ wg_sidebar_finalize (GObject *object)
 {
   WgSidebar *self = WG_SIDEBAR (object);
 
-  g_clear_pointer (&self->shelves, g_ptr_array_unref);
+  g_clear_pointer (&self->collections, g_ptr_array_unref);
 
   g_free (self->search);
   G_OBJECT_CLASS (wg_sidebar_parent_class)->finalize (object);

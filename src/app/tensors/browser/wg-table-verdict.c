@@ -2,7 +2,7 @@
  * was left unread. */
 #include "app/tensors/browser/wg-table-verdict.h"
 
-#include "app/tensors/sources/wg-shelf.h"
+#include "app/tensors/sources/wg-tensor-collection.h"
 #include "base/wg-format.h"
 
 typedef struct
@@ -30,7 +30,7 @@ count_rows (const GPtrArray *tensors)
         }
       else if (row->stats != NULL)
         counts.examined += row->stats->count > 0;
-      else if (row->subject != NULL)
+      else if (row->tensor != NULL)
         counts.waiting++;
     }
   return counts;
@@ -57,9 +57,9 @@ describe_pass (const Counts *counts, gboolean compares)
 char *
 wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors, gboolean compares)
 {
-  const WgShelf *shelf = row->shelf;
+  const WgTensorCollection *collection = row->collection;
   /* Counting many rows at each step of a scan would take time, and show nothing yet. */
-  gboolean is_open = shelf->activity != NULL && row->n_faulty == 0;
+  gboolean is_open = collection->activity != NULL && row->n_faulty == 0;
   Counts counts = is_open ? (Counts){ 0 } : count_rows (tensors);
   guint wrong = row->n_faulty - MIN (counts.unread, (guint) row->n_faulty);
   g_autofree char *total = wg_format_count (tensors->len);
@@ -72,13 +72,13 @@ wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors, gboolean 
                 wrong);
   append_count (text, ngettext ("%u could not be read", "%u could not be read", counts.unread),
                 counts.unread);
-  if (wrong == 0 && shelf->activity != NULL)
-    g_string_append_printf (text, " · %s…", shelf->activity);
+  if (wrong == 0 && collection->activity != NULL)
+    g_string_append_printf (text, " · %s…", collection->activity);
   else if (row->n_faulty == 0)
     g_string_append_printf (text, " · %s", describe_pass (&counts, compares));
   append_count (text, ngettext ("%u differs in type", "%u differ in type", counts.retyped),
                 counts.retyped);
-  if (shelf->subtitle != NULL)
-    g_string_append_printf (text, " · %s", shelf->subtitle);
+  if (collection->subtitle != NULL)
+    g_string_append_printf (text, " · %s", collection->subtitle);
   return g_string_free (text, FALSE);
 }

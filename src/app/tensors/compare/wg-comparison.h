@@ -1,10 +1,11 @@
-/* The shelf of a comparison of two files or two tensors, worst first. It follows both sides. */
+/* The collection of a comparison of two files or two tensors, worst first. It follows both sides.
+ */
 #pragma once
 
-#include "app/tensors/sources/wg-shelf.h"
+#include "app/tensors/sources/wg-tensor-collection.h"
 
 #define WG_TYPE_COMPARISON (wg_comparison_get_type ())
-G_DECLARE_FINAL_TYPE (WgComparison, wg_comparison, WG, COMPARISON, WgShelf)
+G_DECLARE_FINAL_TYPE (WgComparison, wg_comparison, WG, COMPARISON, WgTensorCollection)
 
 /* The rows are on one host, and are either both tensors or both the headings of files. */
 WgComparison *wg_comparison_new (WgRow *a, WgRow *b);

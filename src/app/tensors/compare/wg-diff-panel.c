@@ -1,9 +1,9 @@
-/* The figures of one comparison, and the distribution of its errors. */
+/* The metrics of one comparison, and the distribution of its errors. */
 #include "app/tensors/compare/wg-diff-panel.h"
 
 #include <math.h>
 
-#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/browser/wg-metrics.h"
 #include "app/wg-workspace.h"
 #include "base/wg-format.h"
 #include "plot/wg-label.h"
@@ -16,7 +16,7 @@ struct _WgDiffPanel
 {
   AdwBin parent_instance;
 
-  GtkGrid *figures;
+  GtkGrid *metrics;
   GtkLabel *passing_label;
   GtkDrawingArea *chart;
   GtkButton *tolerance_button;
@@ -127,7 +127,7 @@ wg_diff_panel_show (WgDiffPanel *self, const WgDiff *diff)
 
   gtk_label_set_label (self->passing_label, passing);
   memcpy (self->errors, diff->errors, sizeof self->errors);
-  wg_figures_show (wg_diff_figures, diff, self->figures);
+  wg_metrics_show (wg_diff_metrics, diff, self->metrics);
   gtk_button_set_label (self->tolerance_button, tolerance);
   describe_chart (self);
   gtk_widget_queue_draw (GTK_WIDGET (self->chart));
@@ -140,7 +140,7 @@ wg_diff_panel_class_init (WgDiffPanelClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/warpglass/Warpglass/ui/wg-diff-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, WgDiffPanel, figures);
+  gtk_widget_class_bind_template_child (widget_class, WgDiffPanel, metrics);
   gtk_widget_class_bind_template_child (widget_class, WgDiffPanel, passing_label);
   gtk_widget_class_bind_template_child (widget_class, WgDiffPanel, chart);
   gtk_widget_class_bind_template_child (widget_class, WgDiffPanel, tolerance_button);

@@ -1,4 +1,4 @@
-/* The figures of one comparison, and the distribution of its errors. */
+/* The metrics of one comparison, and the distribution of its errors. */
 #pragma once
 
 #include <adwaita.h>

@@ -1,8 +1,8 @@
 app_sources += files(
   'wg-open-file.c',
-  'wg-published.c',
   'wg-recent.c',
   'wg-row.c',
-  'wg-shelf.c',
-  'wg-subject.c',
+  'wg-server-tensors.c',
+  'wg-tensor-collection.c',
+  'wg-tensor-ref.c',
 )

@@ -1,9 +1,9 @@
-/* The shelf of a file. */
+/* The collection of a file. */
 #include "app/tensors/sources/wg-open-file.h"
 
 struct _WgOpenFile
 {
-  WgShelf shelf;
+  WgTensorCollection collection;
 
   char *path;
   char *raw;
@@ -19,12 +19,12 @@ struct _WgOpenFile
   GCancellable *check;
 };
 
-G_DEFINE_FINAL_TYPE (WgOpenFile, wg_open_file, WG_TYPE_SHELF)
+G_DEFINE_FINAL_TYPE (WgOpenFile, wg_open_file, WG_TYPE_TENSOR_COLLECTION)
 
 static void
 close_version (WgOpenFile *self, int *number)
 {
-  WgConnection *connection = wg_shelf_get_connection (&self->shelf);
+  WgConnection *connection = wg_tensor_collection_get_connection (&self->collection);
   WgFileRequest request = { .file = *number };
 
   if (*number != 0 && wg_connection_is_running (connection))
@@ -35,32 +35,32 @@ close_version (WgOpenFile *self, int *number)
 static void
 on_scan_progress (WgFileScanPart *part, double fraction, void *user_data)
 {
-  WgShelf *shelf = user_data;
+  WgTensorCollection *collection = user_data;
   size_t count = part != NULL ? part->entries.count : 0;
 
-  for (size_t i = 0; i < count && part->first + i < shelf->tensors->len; i++)
+  for (size_t i = 0; i < count && part->first + i < collection->tensors->len; i++)
     {
       const WgScannedEntry *scanned = &part->entries.items[i];
-      WgRow *row = g_ptr_array_index (shelf->tensors, part->first + i);
+      WgRow *row = g_ptr_array_index (collection->tensors, part->first + i);
 
       if (scanned->outcome == WG_SCAN_DONE)
         wg_row_set_stats (row, &scanned->stats);
       else if (scanned->outcome == WG_SCAN_FAILED)
         wg_row_set_problem (row, scanned->problem, FALSE);
     }
-  wg_shelf_set_activity (shelf, _ ("Scanning"), fraction);
+  wg_tensor_collection_set_activity (collection, _ ("Scanning"), fraction);
 }
 
 static void
-on_scanned (WgNothing *reply, const GError *error, void *shelf)
+on_scanned (WgNothing *reply, const GError *error, void *collection)
 {
-  wg_shelf_set_activity (shelf, NULL, 0);
+  wg_tensor_collection_set_activity (collection, NULL, 0);
 }
 
 static void
 add_entry (WgOpenFile *self, const WgListedEntry *entry)
 {
-  WgRow *row = wg_shelf_put (&self->shelf, entry->name);
+  WgRow *row = wg_tensor_collection_put (&self->collection, entry->name);
   WgTensorInfo info = {
     .id = { .kind = WG_TENSOR_ID_ENTRY, .file = self->next_number, .entry = entry->entry },
     .dtype = entry->dtype,
@@ -71,7 +71,7 @@ add_entry (WgOpenFile *self, const WgListedEntry *entry)
     wg_row_set_problem (row, entry->problem->message, entry->problem->is_text);
   else
     {
-      wg_row_reset (row, wg_subject_new (self->shelf.host, &info));
+      wg_row_reset (row, wg_tensor_ref_new (self->collection.host, &info));
       wg_row_changed (row);
     }
 }
@@ -83,28 +83,29 @@ on_entries (WgFileOpenPart *part, double fraction, void *user_data)
 
   for (size_t i = 0; part != NULL && i < part->entries.count; i++)
     add_entry (self, &part->entries.items[i]);
-  wg_shelf_changed (&self->shelf);
+  wg_tensor_collection_changed (&self->collection);
 }
 
 static void
 finish_opening (WgOpenFile *self, WgFileOpenReply *reply)
 {
-  WgShelf *shelf = &self->shelf;
+  WgTensorCollection *collection = &self->collection;
   WgFileRequest scan = { .file = self->next_number };
 
   close_version (self, &self->number);
   self->number = self->next_number;
   self->next_number = 0;
-  g_free (shelf->subtitle);
-  shelf->subtitle = g_strdup (reply->format);
-  wg_codec_clear (&wg_metadata_codec, &shelf->metadata);
-  shelf->metadata = reply->metadata;
+  g_free (collection->subtitle);
+  collection->subtitle = g_strdup (reply->format);
+  wg_codec_clear (&wg_metadata_codec, &collection->metadata);
+  collection->metadata = reply->metadata;
   reply->metadata = (WgMetadata){ 0 };
-  wg_shelf_set_notice (shelf, reply->notice);
-  wg_connection_request (wg_shelf_get_connection (shelf), wg_file_scan_request, &scan,
-                         wg_request_slot_renew (&self->work), on_scan_progress, on_scanned, shelf);
-  wg_shelf_end_update (shelf);
-  wg_shelf_set_activity (shelf, _ ("Scanning"), 0);
+  wg_tensor_collection_set_notice (collection, reply->notice);
+  wg_connection_request (wg_tensor_collection_get_connection (collection), wg_file_scan_request,
+                         &scan, wg_request_slot_renew (&self->work), on_scan_progress, on_scanned,
+                         collection);
+  wg_tensor_collection_end_update (collection);
+  wg_tensor_collection_set_activity (collection, _ ("Scanning"), 0);
 }
 
 static void
@@ -115,8 +116,8 @@ on_opened (WgFileOpenReply *reply, const GError *error, void *user_data)
   if (reply == NULL)
     {
       self->next_number = 0;
-      wg_shelf_set_notice (&self->shelf, NULL);
-      wg_shelf_fail_update (&self->shelf, error);
+      wg_tensor_collection_set_notice (&self->collection, NULL);
+      wg_tensor_collection_fail_update (&self->collection, error);
     }
   else
     finish_opening (self, reply);
@@ -133,11 +134,11 @@ on_checked (WgFileCheckReply *reply, const GError *error, void *user_data)
   self->stamp = stamp;
   if (reply == NULL || self->next_number != 0 || !reply->changed)
     return;
-  if (!is_quiet && self->shelf.error == NULL)
-    wg_shelf_set_notice (
-        &self->shelf,
+  if (!is_quiet && self->collection.error == NULL)
+    wg_tensor_collection_set_notice (
+        &self->collection,
         _ ("The file is being rewritten. It will be read again when the writing stops."));
-  else if (is_quiet && (self->shelf.error == NULL || stamp != self->tried_stamp))
+  else if (is_quiet && (self->collection.error == NULL || stamp != self->tried_stamp))
     {
       self->tried_stamp = stamp;
       wg_open_file_load (self, NULL, 0);
@@ -150,8 +151,9 @@ wg_open_file_check (WgOpenFile *self)
   WgFileCheckRequest request = { .file = self->number, .path = self->path };
 
   if (self->check == NULL && self->next_number == 0 && !self->is_cut_off)
-    wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_file_check_request, &request,
-                           wg_request_slot_renew (&self->check), NULL, on_checked, self);
+    wg_connection_request (wg_tensor_collection_get_connection (&self->collection),
+                           wg_file_check_request, &request, wg_request_slot_renew (&self->check),
+                           NULL, on_checked, self);
 }
 
 void
@@ -179,10 +181,11 @@ wg_open_file_load (WgOpenFile *self, const char *raw, int64_t offset)
     .offset = self->offset,
   };
 
-  wg_shelf_begin_update (&self->shelf);
-  wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_file_open_request, &request,
-                         wg_request_slot_renew (&self->work), on_entries, on_opened, self);
-  wg_shelf_set_activity (&self->shelf, _ ("Opening"), 0);
+  wg_tensor_collection_begin_update (&self->collection);
+  wg_connection_request (wg_tensor_collection_get_connection (&self->collection),
+                         wg_file_open_request, &request, wg_request_slot_renew (&self->work),
+                         on_entries, on_opened, self);
+  wg_tensor_collection_set_activity (&self->collection, _ ("Opening"), 0);
 }
 
 /* After a fault the user decides, since this very file may have caused it. */
@@ -194,7 +197,7 @@ on_lost (WgOpenFile *self, const GError *error)
   if (error == NULL)
     wg_open_file_load (self, NULL, 0);
   else
-    wg_shelf_fail_update (&self->shelf, error);
+    wg_tensor_collection_fail_update (&self->collection, error);
 }
 
 WgOpenFile *
@@ -208,7 +211,7 @@ wg_open_file_new (WgHost *host, const char *path)
 
   self->path = g_strdup (path);
   self->raw = g_strdup ("");
-  wg_shelf_set_up (&self->shelf, host, title, TRUE);
+  wg_tensor_collection_set_up (&self->collection, host, title, TRUE);
   g_signal_connect_object (wg_host_get_connection (host), "lost", G_CALLBACK (on_lost), self,
                            G_CONNECT_SWAPPED);
   return self;

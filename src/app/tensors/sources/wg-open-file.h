@@ -1,11 +1,12 @@
-/* The shelf of a file: lists its tensors, scans their health, and follows it when it is rewritten.
+/* The collection of a file: lists its tensors, scans their health, and follows it when it is
+ * rewritten.
  */
 #pragma once
 
-#include "app/tensors/sources/wg-shelf.h"
+#include "app/tensors/sources/wg-tensor-collection.h"
 
 #define WG_TYPE_OPEN_FILE (wg_open_file_get_type ())
-G_DECLARE_FINAL_TYPE (WgOpenFile, wg_open_file, WG, OPEN_FILE, WgShelf)
+G_DECLARE_FINAL_TYPE (WgOpenFile, wg_open_file, WG, OPEN_FILE, WgTensorCollection)
 
 /* Where a file is, and how to read it if its format is not recognised. */
 typedef struct

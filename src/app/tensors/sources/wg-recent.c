@@ -31,7 +31,7 @@ names_same_file (GVariant *a, GVariant *b)
 void
 wg_recent_add (WgOpenFile *file)
 {
-  const char *host = wg_host_get_name (WG_SHELF (file)->host);
+  const char *host = wg_host_get_name (WG_TENSOR_COLLECTION (file)->host);
   WgFileAddress address = wg_open_file_get_address (file);
   g_autoptr (GVariant) added = g_variant_ref_sink (g_variant_new (
       "(s^aysx)", host != NULL ? host : "", address.path, address.raw, (gint64) address.offset));

@@ -45,26 +45,26 @@ set_faulty (WgRow *self, gboolean faulty)
 static void
 clear_tensor (WgRow *self)
 {
-  wg_subject_set (&self->subject, NULL);
-  wg_subject_set (&self->reference, NULL);
+  wg_tensor_ref_set (&self->tensor, NULL);
+  wg_tensor_ref_set (&self->reference, NULL);
   g_clear_pointer (&self->problem, g_free);
   g_clear_pointer (&self->stats, g_free);
   g_clear_pointer (&self->diff, wg_diff_free);
 }
 
 void
-wg_row_reset (WgRow *self, WgSubject *subject)
+wg_row_reset (WgRow *self, WgTensorRef *tensor)
 {
   clear_tensor (self);
   set_faulty (self, FALSE);
-  self->subject = subject;
+  self->tensor = tensor;
 }
 
 void
 wg_row_set_stats (WgRow *self, const WgStats *stats)
 {
   /* With another count, its positions could lie outside the tensor. */
-  if (self->subject == NULL || stats->count != wg_subject_count (self->subject))
+  if (self->tensor == NULL || stats->count != wg_tensor_ref_count (self->tensor))
     return;
   if (self->stats == NULL)
     self->stats = g_new (WgStats, 1);
@@ -74,7 +74,7 @@ wg_row_set_stats (WgRow *self, const WgStats *stats)
 }
 
 void
-wg_row_set_diff (WgRow *self, WgDiff *diff, WgSubject *reference)
+wg_row_set_diff (WgRow *self, WgDiff *diff, WgTensorRef *reference)
 {
   self->diff = diff;
   self->reference = reference;
@@ -102,10 +102,10 @@ wg_row_is_unread (const WgRow *self)
 char *
 wg_row_describe (const WgRow *self)
 {
-  const WgSubject *subject = self->subject != NULL ? self->subject : self->reference;
+  const WgTensorRef *tensor = self->tensor != NULL ? self->tensor : self->reference;
   g_autofree char *kind =
-      subject != NULL ? wg_subject_describe (subject)
-                      : g_strdup (self->problem != NULL ? self->problem : _ ("Cannot be read"));
+      tensor != NULL ? wg_tensor_ref_describe (tensor)
+                     : g_strdup (self->problem != NULL ? self->problem : _ ("Cannot be read"));
 
   return self->note != NULL ? g_strdup_printf ("%s · %s", kind, self->note)
                             : g_steal_pointer (&kind);

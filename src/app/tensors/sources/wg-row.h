@@ -1,10 +1,10 @@
-/* A line of the sidebar or of the table: a shelf's heading, a group of names, or a tensor.
+/* A line of the sidebar or of the table: a collection's heading, a group of names, or a tensor.
  *
  *   void changed (WgRow *);
  */
 #pragma once
 
-#include "app/tensors/sources/wg-subject.h"
+#include "app/tensors/sources/wg-tensor-ref.h"
 #include "view/wg-diff.h"
 #include "view/wg-stats.h"
 
@@ -13,7 +13,7 @@ G_DECLARE_FINAL_TYPE (WgRow, wg_row, WG, ROW, GObject)
 
 typedef enum
 {
-  WG_ROW_SHELF,
+  WG_ROW_COLLECTION,
   WG_ROW_GROUP,
   WG_ROW_TENSOR
 } WgRowKind;
@@ -26,10 +26,10 @@ struct _WgRow
   char *name;
   char *folded; /* the name, for searching */
 
-  struct _WgShelf *shelf; /* not owned; NULL once the row has left it */
-  WgRow *parent;          /* not owned */
-  GPtrArray *children;    /* owned; NULL for a tensor */
-  guint generation;       /* of the shelf's update that last named it */
+  struct _WgTensorCollection *collection; /* not owned; NULL once the row has left it */
+  WgRow *parent;                          /* not owned */
+  GPtrArray *children;                    /* owned; NULL for a tensor */
+  guint generation;                       /* of the collection's update that last named it */
   int n_faulty; /* the tensors at or below it that are not finite, do not match or are unread */
 
   /* How the sidebar shows it. */
@@ -37,27 +37,27 @@ struct _WgRow
   int depth;
   int label_offset; /* into the name */
 
-  WgSubject *subject; /* NULL if it cannot be read... */
-  char *problem;      /* ...and then why */
-  char *note;         /* a variable's device, and what it shares memory with; may be NULL */
-  WgStats *stats;     /* NULL until it has been scanned */
+  WgTensorRef *tensor; /* NULL if it cannot be read... */
+  char *problem;       /* ...and then why */
+  char *note;          /* a variable's device, and what it shares memory with; may be NULL */
+  WgStats *stats;      /* NULL until it has been scanned */
   gboolean is_on_gpu;
 
-  WgDiff *diff;         /* in a comparison */
-  WgSubject *reference; /* may be NULL there too */
+  WgDiff *diff;           /* in a comparison */
+  WgTensorRef *reference; /* may be NULL there too */
 };
 
 WgRow *wg_row_new (WgRowKind kind, const char *name);
 void wg_row_changed (WgRow *self);
 
-/* Forgets what was known of the tensor, and takes over @subject, which may be NULL. */
-void wg_row_reset (WgRow *self, WgSubject *subject);
+/* Forgets what was known of the tensor, and takes over @tensor, which may be NULL. */
+void wg_row_reset (WgRow *self, WgTensorRef *tensor);
 
 /* From a scan's untrusted reply. */
 void wg_row_set_stats (WgRow *self, const WgStats *stats);
 
 /* Takes over both; @reference may be NULL. */
-void wg_row_set_diff (WgRow *self, WgDiff *diff, WgSubject *reference);
+void wg_row_set_diff (WgRow *self, WgDiff *diff, WgTensorRef *reference);
 
 /* The tensor cannot be read. That is a fault, unless it @is_harmless, as text is. */
 void wg_row_set_problem (WgRow *self, const char *problem, gboolean is_harmless);

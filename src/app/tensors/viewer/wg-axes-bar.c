@@ -25,7 +25,7 @@ struct _WgAxesBar
 {
   AdwBin parent_instance;
 
-  WgScene *scene;
+  WgViewState *view_state;
   GtkFlowBox *box;
   Control controls[WG_MAX_RANK]; /* made when first needed */
   gboolean updating;
@@ -48,15 +48,16 @@ role_of (const WgView *view, int axis)
 static void
 on_control_changed (Control *control)
 {
-  WgScene *scene = control->bar->scene;
-  const int *roles[] = { &scene->view.row_axis, &scene->view.column_axis, &scene->view.panel_axis };
+  WgViewState *view_state = control->bar->view_state;
+  const int *roles[] = { &view_state->view.row_axis, &view_state->view.column_axis,
+                         &view_state->view.panel_axis };
   guint role = gtk_drop_down_get_selected (control->role);
 
   if (!control->bar->updating)
-    wg_scene_assign_axis (scene, (int) (control - control->bar->controls),
-                          role < G_N_ELEMENTS (roles) ? roles[role] : NULL,
-                          role == ROLE_INDEX ? (int64_t) gtk_spin_button_get_value (control->index)
-                                             : -1);
+    wg_view_state_assign_axis (
+        view_state, (int) (control - control->bar->controls),
+        role < G_N_ELEMENTS (roles) ? roles[role] : NULL,
+        role == ROLE_INDEX ? (int64_t) gtk_spin_button_get_value (control->index) : -1);
 }
 
 static void
@@ -90,28 +91,28 @@ make_control (WgAxesBar *self, int axis)
 }
 
 static void
-update_control (Control *control, const WgScene *scene, int axis)
+update_control (Control *control, const WgViewState *view_state, int axis)
 {
-  Role role = role_of (&scene->view, axis);
+  Role role = role_of (&view_state->view, axis);
   g_autofree char *label = g_strdup_printf (_ ("Axis %d"), axis);
 
   gtk_label_set_label (control->label, label);
   gtk_drop_down_set_selected (control->role, role);
-  gtk_spin_button_set_range (control->index, 0, (double) MAX (scene->shape[axis] - 1, 0));
-  gtk_spin_button_set_value (control->index, (double) scene->view.start[axis]);
+  gtk_spin_button_set_range (control->index, 0, (double) MAX (view_state->shape[axis] - 1, 0));
+  gtk_spin_button_set_value (control->index, (double) view_state->view.start[axis]);
   gtk_widget_set_visible (GTK_WIDGET (control->index), role == ROLE_INDEX);
 }
 
 static void
-on_scene_changed (WgAxesBar *self, guint what)
+on_view_state_changed (WgAxesBar *self, guint what)
 {
-  const WgScene *scene = self->scene;
+  const WgViewState *view_state = self->view_state;
   int n_long = 0;
 
-  if (!(what & WG_SCENE_VIEW))
+  if (!(what & WG_VIEW_STATE_VIEW))
     return;
-  for (int axis = 0; axis < scene->ndim; axis++)
-    n_long += scene->shape[axis] > 1;
+  for (int axis = 0; axis < view_state->ndim; axis++)
+    n_long += view_state->shape[axis] > 1;
   gtk_widget_set_visible (GTK_WIDGET (self), n_long > 2);
 
   self->updating = TRUE;
@@ -119,22 +120,22 @@ on_scene_changed (WgAxesBar *self, guint what)
     {
       Control *control = &self->controls[axis];
 
-      if (axis < scene->ndim && control->box == NULL)
+      if (axis < view_state->ndim && control->box == NULL)
         make_control (self, axis);
-      if (axis < scene->ndim)
-        update_control (control, scene, axis);
+      if (axis < view_state->ndim)
+        update_control (control, view_state, axis);
       if (control->box != NULL)
         gtk_widget_set_visible (gtk_widget_get_parent (control->box),
-                                axis < scene->ndim && scene->shape[axis] > 1);
+                                axis < view_state->ndim && view_state->shape[axis] > 1);
     }
   self->updating = FALSE;
 }
 
 void
-wg_axes_bar_set_scene (WgAxesBar *self, WgScene *scene)
+wg_axes_bar_set_view_state (WgAxesBar *self, WgViewState *view_state)
 {
-  self->scene = g_object_ref (scene);
-  g_signal_connect_object (scene, "changed", G_CALLBACK (on_scene_changed), self,
+  self->view_state = g_object_ref (view_state);
+  g_signal_connect_object (view_state, "changed", G_CALLBACK (on_view_state_changed), self,
                            G_CONNECT_SWAPPED);
 }
 
@@ -144,7 +145,7 @@ wg_axes_bar_dispose (GObject *object)
   WgAxesBar *self = WG_AXES_BAR (object);
 
   self->updating = TRUE;
-  g_clear_object (&self->scene);
+  g_clear_object (&self->view_state);
   G_OBJECT_CLASS (wg_axes_bar_parent_class)->dispose (object);
 }
 

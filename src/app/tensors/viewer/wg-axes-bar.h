@@ -3,10 +3,10 @@
 
 #include <adwaita.h>
 
-#include "app/tensors/viewer/wg-scene.h"
+#include "app/tensors/viewer/wg-view-state.h"
 
 #define WG_TYPE_AXES_BAR (wg_axes_bar_get_type ())
 G_DECLARE_FINAL_TYPE (WgAxesBar, wg_axes_bar, WG, AXES_BAR, AdwBin)
 
 /* Once. */
-void wg_axes_bar_set_scene (WgAxesBar *self, WgScene *scene);
+void wg_axes_bar_set_view_state (WgAxesBar *self, WgViewState *view_state);

@@ -1,4 +1,4 @@
-/* Turns the pointer, the touchpad and the keys on a canvas into changes of its scene. */
+/* Turns the pointer, the touchpad and the keys on a canvas into changes of its view state. */
 #include <adwaita.h>
 #include <math.h>
 
@@ -44,17 +44,17 @@ typedef struct
   double pinched;
 } Input;
 
-static WgScene *
-get_scene (Input *input)
+static WgViewState *
+get_view_state (Input *input)
 {
-  return wg_layer_get_scene (wg_canvas_get_layer (input->canvas));
+  return wg_grid_cache_get_view_state (wg_canvas_get_cache (input->canvas));
 }
 
 static void
 set_viewport (Input *input, WgViewport viewport)
 {
-  get_scene (input)->viewport = viewport;
-  wg_scene_changed (get_scene (input), WG_SCENE_VIEWPORT);
+  get_view_state (input)->viewport = viewport;
+  wg_view_state_changed (get_view_state (input), WG_VIEW_STATE_VIEWPORT);
 }
 
 static void
@@ -128,7 +128,7 @@ point_at (const WgProjection *projection, double x, double y)
 static WgArea
 pick (Input *input, double x, double y)
 {
-  const WgLayerData *data = wg_layer_get_data (wg_canvas_get_layer (input->canvas));
+  const WgGridCacheData *data = wg_grid_cache_get_data (wg_canvas_get_cache (input->canvas));
   WgProjection projection = wg_canvas_get_projection (input->canvas);
   const WgRect *plot = &projection.plot;
   WgArea point = point_at (&projection, x, y);
@@ -147,13 +147,13 @@ pick (Input *input, double x, double y)
 static void
 set_hover (Input *input, WgArea hover)
 {
-  WgScene *scene = get_scene (input);
+  WgViewState *view_state = get_view_state (input);
 
-  if (memcmp (&hover, &scene->hover, sizeof hover) == 0)
+  if (memcmp (&hover, &view_state->hover, sizeof hover) == 0)
     return;
-  scene->hover = hover;
-  scene->hovered = wg_canvas_get_layer (input->canvas);
-  wg_scene_changed (scene, WG_SCENE_HOVER);
+  view_state->hover = hover;
+  view_state->hovered = wg_canvas_get_cache (input->canvas);
+  wg_view_state_changed (view_state, WG_VIEW_STATE_HOVER);
 }
 
 /* GTK repeats the last motion after each frame, which must not take the readout from the keys. */
@@ -173,7 +173,7 @@ static void
 on_leave (Input *input)
 {
   input->has_pointer = FALSE;
-  if (wg_canvas_get_layer (input->canvas) != NULL)
+  if (wg_canvas_get_cache (input->canvas) != NULL)
     set_hover (input, (WgArea){ 0 });
 }
 
@@ -218,7 +218,7 @@ void
 wg_canvas_zoom (WgCanvas *self, double factor)
 {
   Input *input = g_object_get_data (G_OBJECT (self), "input");
-  const WgArea *cursor = &get_scene (input)->cursor;
+  const WgArea *cursor = &get_view_state (input)->cursor;
   WgProjection projection = wg_canvas_get_projection (self);
   WgArea visible = wg_projection_get_visible (&projection);
 
@@ -274,12 +274,12 @@ on_pinch (GtkGesture *gesture, double scale, Input *input)
 static void
 make_active (Input *input)
 {
-  WgScene *scene = get_scene (input);
+  WgViewState *view_state = get_view_state (input);
 
-  if (scene->active == wg_canvas_get_layer (input->canvas))
+  if (view_state->active == wg_canvas_get_cache (input->canvas))
     return;
-  scene->active = wg_canvas_get_layer (input->canvas);
-  wg_scene_changed (scene, WG_SCENE_ACTIVE);
+  view_state->active = wg_canvas_get_cache (input->canvas);
+  wg_view_state_changed (view_state, WG_VIEW_STATE_ACTIVE);
 }
 
 static void
@@ -309,7 +309,7 @@ on_drag_update (GtkGestureDrag *gesture, double dx, double dy, Input *input)
           (gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture))
            & GDK_SHIFT_MASK)
           != 0;
-      gboolean selects = shift != get_scene (input)->drag_selects
+      gboolean selects = shift != get_view_state (input)->drag_selects
                          || gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture))
                                 == GDK_BUTTON_SECONDARY;
 
@@ -326,22 +326,23 @@ on_drag_update (GtkGestureDrag *gesture, double dx, double dy, Input *input)
     {
       WgArea point = point_at (&projection, x + dx, y + dy);
 
-      wg_scene_select (get_scene (input), input->anchor_x, input->anchor_y, point.x, point.y);
+      wg_view_state_select (get_view_state (input), input->anchor_x, input->anchor_y, point.x,
+                            point.y);
     }
 }
 
 static void
 on_drag_end (GtkGestureDrag *gesture, double dx, double dy, Input *input)
 {
-  WgScene *scene = get_scene (input);
+  WgViewState *view_state = get_view_state (input);
   double x;
   double y;
 
   if (input->drag == DRAG_UNDECIDED && gtk_gesture_drag_get_start_point (gesture, &x, &y))
     {
-      scene->cursor = pick (input, x, y);
-      scene->selection = (WgArea){ 0 };
-      wg_scene_changed (scene, WG_SCENE_CURSOR | WG_SCENE_SELECTION);
+      view_state->cursor = pick (input, x, y);
+      view_state->selection = (WgArea){ 0 };
+      wg_view_state_changed (view_state, WG_VIEW_STATE_CURSOR | WG_VIEW_STATE_SELECTION);
     }
   input->drag = DRAG_NONE;
   gtk_widget_set_cursor_from_name (GTK_WIDGET (input->canvas), "crosshair");
@@ -357,17 +358,17 @@ overhang (double from, double to, double start, double length)
 static void
 move_cursor (Input *input, int dx, int dy, gboolean selects)
 {
-  WgScene *scene = get_scene (input);
+  WgViewState *view_state = get_view_state (input);
   WgProjection projection = wg_canvas_get_projection (input->canvas);
   const WgRect *plot = &projection.plot;
-  WgArea *cursor = &scene->cursor;
+  WgArea *cursor = &view_state->cursor;
 
   if (cursor->width == 0)
     {
       *cursor = point_at (&projection, plot->x, plot->y);
       dx = dy = 0;
     }
-  if (scene->selection.width == 0)
+  if (view_state->selection.width == 0)
     {
       input->anchor_x = cursor->x;
       input->anchor_y = cursor->y;
@@ -378,17 +379,17 @@ move_cursor (Input *input, int dx, int dy, gboolean selects)
                                   0, projection.plane.height - 1),
                       .width = 1,
                       .height = 1 };
-  scene->hover = scene->selection = (WgArea){ 0 };
+  view_state->hover = view_state->selection = (WgArea){ 0 };
   if (selects)
-    wg_scene_select (scene, input->anchor_x, input->anchor_y, cursor->x, cursor->y);
-  scene->viewport = wg_projection_pan (
+    wg_view_state_select (view_state, input->anchor_x, input->anchor_y, cursor->x, cursor->y);
+  view_state->viewport = wg_projection_pan (
       &projection,
       overhang (wg_projection_page_x (&projection, cursor->x),
                 wg_projection_page_x (&projection, cursor->x + 1), plot->x, plot->width),
       overhang (wg_projection_page_y (&projection, cursor->y),
                 wg_projection_page_y (&projection, cursor->y + 1), plot->y, plot->height));
-  wg_scene_changed (scene,
-                    WG_SCENE_CURSOR | WG_SCENE_HOVER | WG_SCENE_SELECTION | WG_SCENE_VIEWPORT);
+  wg_view_state_changed (view_state, WG_VIEW_STATE_CURSOR | WG_VIEW_STATE_HOVER
+                                         | WG_VIEW_STATE_SELECTION | WG_VIEW_STATE_VIEWPORT);
 }
 
 static gboolean

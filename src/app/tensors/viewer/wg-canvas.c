@@ -1,5 +1,5 @@
-/* Shows a layer as a heatmap. The picture is painted on another thread; here it is only put on the
- * screen, under the marks that follow the pointer. */
+/* Shows a grid cache as a heatmap. The picture is painted on another thread; here it is only put on
+ * the screen, under the marks that follow the pointer. */
 #include "app/tensors/viewer/wg-canvas.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ struct _WgCanvas
 {
   GtkWidget parent_instance;
 
-  WgLayer *layer;
+  WgGridCache *cache;
   char *label;
 
   GskRenderNode *picture;
@@ -37,20 +37,20 @@ static void refresh (WgCanvas *self);
 WgHeatmap
 wg_canvas_get_heatmap (WgCanvas *self)
 {
-  const WgScene *scene = wg_layer_get_scene (self->layer);
-  const WgLayerData *data = wg_layer_get_data (self->layer);
+  const WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
+  const WgGridCacheData *data = wg_grid_cache_get_data (self->cache);
 
   return (WgHeatmap){
-    .view = scene->view,
-    .viewport = scene->viewport,
+    .view = view_state->view,
+    .viewport = view_state->viewport,
     .grid = data->detail != NULL ? data->detail : data->overview,
     .backdrop = data->detail != NULL ? data->overview : NULL,
-    .reduction = wg_layer_get_reduction (self->layer),
-    .scale = wg_layer_get_scale (self->layer),
+    .reduction = wg_grid_cache_get_reduction (self->cache),
+    .scale = wg_grid_cache_get_scale (self->cache),
     .theme = wg_workspace_get_theme (),
     .label = self->label,
-    .tile_rows = scene->tile_rows,
-    .tile_columns = scene->tile_columns,
+    .tile_rows = view_state->tile_rows,
+    .tile_columns = view_state->tile_columns,
     .pixel_scale = gtk_widget_get_scale_factor (GTK_WIDGET (self)),
   };
 }
@@ -88,11 +88,11 @@ order_picture (WgCanvas *self)
   WgHeatmap heatmap;
 
   self->outdated = TRUE;
-  if (self->layer == NULL || !gtk_widget_get_mapped (widget) || width < 1 || height < 1)
+  if (self->cache == NULL || !gtk_widget_get_mapped (widget) || width < 1 || height < 1)
     return;
   projection = wg_canvas_get_projection (self);
-  wg_layer_want (self->layer, &projection, gtk_widget_get_scale_factor (widget));
-  if (self->painting || !wg_layer_has_picture (self->layer))
+  wg_grid_cache_want (self->cache, &projection, gtk_widget_get_scale_factor (widget));
+  if (self->painting || !wg_grid_cache_has_picture (self->cache))
     return;
 
   heatmap = wg_canvas_get_heatmap (self);
@@ -110,7 +110,7 @@ static void
 refresh (WgCanvas *self)
 {
   self->outdated = TRUE;
-  if (self->layer != NULL && wg_layer_has_picture (self->layer))
+  if (self->cache != NULL && wg_grid_cache_has_picture (self->cache))
     order_picture (self);
   else
     gtk_widget_queue_allocate (GTK_WIDGET (self));
@@ -191,20 +191,20 @@ wg_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   GdkRGBA ink = { .red = 0.1f, .green = 0.1f, .blue = 0.1f, .alpha = 1 };
   int width = gtk_widget_get_width (widget);
   int height = gtk_widget_get_height (widget);
-  const WgLayerData *data;
-  const WgScene *scene;
+  const WgGridCacheData *data;
+  const WgViewState *view_state;
 
   gtk_snapshot_append_color (snapshot, &background, &GRAPHENE_RECT_INIT (0, 0, width, height));
-  if (self->layer == NULL)
+  if (self->cache == NULL)
     return;
   if (theme != self->theme)
     order_picture (self);
-  data = wg_layer_get_data (self->layer);
-  scene = wg_layer_get_scene (self->layer);
+  data = wg_grid_cache_get_data (self->cache);
+  view_state = wg_grid_cache_get_view_state (self->cache);
 
   /* The last picture stays for a moment, so that stepping does not flicker; but no longer. */
-  if (!wg_layer_has_picture (self->layer)
-      && (data->progress >= 0 || data->error != NULL || data->subject == NULL))
+  if (!wg_grid_cache_has_picture (self->cache)
+      && (data->progress >= 0 || data->error != NULL || data->tensor == NULL))
     g_clear_pointer (&self->picture, gsk_render_node_unref);
   if (data->progress >= 0)
     append_progress (snapshot, theme, width, height, data->progress);
@@ -212,20 +212,20 @@ wg_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     return;
 
   gtk_snapshot_append_node (snapshot, self->picture);
-  append_mark (self, snapshot, &scene->selection, to_rgba (theme->accent, 1), 2);
-  append_mark (self, snapshot, &scene->hover, ink, 1);
-  append_mark (self, snapshot, &scene->cursor, ink, 2);
+  append_mark (self, snapshot, &view_state->selection, to_rgba (theme->accent, 1), 2);
+  append_mark (self, snapshot, &view_state->hover, ink, 1);
+  append_mark (self, snapshot, &view_state->cursor, ink, 2);
 }
 
 static void
 describe (WgCanvas *self)
 {
-  const WgLayerData *data = wg_layer_get_data (self->layer);
+  const WgGridCacheData *data = wg_grid_cache_get_data (self->cache);
   g_autofree char *kind = NULL, *least = NULL, *greatest = NULL, *text = NULL;
 
-  if (data->subject == NULL || !data->has_stats)
+  if (data->tensor == NULL || !data->has_stats)
     return;
-  kind = wg_subject_describe (data->subject);
+  kind = wg_tensor_ref_describe (data->tensor);
   least = wg_format_significant (data->stats.min, 4);
   greatest = wg_format_significant (data->stats.max, 4);
   text = g_strdup_printf (
@@ -236,58 +236,58 @@ describe (WgCanvas *self)
 }
 
 static void
-on_layer_changed (WgCanvas *self)
+on_cache_changed (WgCanvas *self)
 {
   describe (self);
   refresh (self);
-  if (!wg_layer_has_picture (self->layer))
+  if (!wg_grid_cache_has_picture (self->cache))
     gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
-on_scene_changed (WgCanvas *self, guint what)
+on_view_state_changed (WgCanvas *self, guint what)
 {
-  if (what & (WG_SCENE_VIEWPORT | WG_SCENE_LOOK))
+  if (what & (WG_VIEW_STATE_VIEWPORT | WG_VIEW_STATE_LOOK))
     refresh (self);
   else
     gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 void
-wg_canvas_set_layer (WgCanvas *self, WgLayer *layer, const char *label)
+wg_canvas_set_cache (WgCanvas *self, WgGridCache *cache, const char *label)
 {
-  if (self->layer != NULL)
+  if (self->cache != NULL)
     {
-      g_signal_handlers_disconnect_by_data (wg_layer_get_scene (self->layer), self);
-      g_signal_handlers_disconnect_by_data (self->layer, self);
+      g_signal_handlers_disconnect_by_data (wg_grid_cache_get_view_state (self->cache), self);
+      g_signal_handlers_disconnect_by_data (self->cache, self);
     }
-  if (g_set_object (&self->layer, layer))
+  if (g_set_object (&self->cache, cache))
     g_clear_pointer (&self->picture, gsk_render_node_unref);
   g_free (self->label);
   self->label = g_strdup (label);
-  if (layer == NULL)
+  if (cache == NULL)
     return;
 
-  g_signal_connect_swapped (layer, "changed", G_CALLBACK (on_layer_changed), self);
-  g_signal_connect_swapped (layer, "rescaled", G_CALLBACK (refresh), self);
-  g_signal_connect_swapped (wg_layer_get_scene (layer), "changed", G_CALLBACK (on_scene_changed),
-                            self);
+  g_signal_connect_swapped (cache, "changed", G_CALLBACK (on_cache_changed), self);
+  g_signal_connect_swapped (cache, "rescaled", G_CALLBACK (refresh), self);
+  g_signal_connect_swapped (wg_grid_cache_get_view_state (cache), "changed",
+                            G_CALLBACK (on_view_state_changed), self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   label != NULL ? label : _ ("Heatmap"), -1);
-  on_layer_changed (self);
+  on_cache_changed (self);
 }
 
-WgLayer *
-wg_canvas_get_layer (WgCanvas *self)
+WgGridCache *
+wg_canvas_get_cache (WgCanvas *self)
 {
-  return self->layer;
+  return self->cache;
 }
 
 gboolean
 wg_canvas_is_settled (WgCanvas *self)
 {
   return self->picture != NULL && !self->painting && !self->outdated
-         && !wg_layer_is_busy (self->layer);
+         && !wg_grid_cache_is_busy (self->cache);
 }
 
 static void
@@ -316,7 +316,7 @@ wg_canvas_unmap (GtkWidget *widget)
 static void
 wg_canvas_dispose (GObject *object)
 {
-  wg_canvas_set_layer (WG_CANVAS (object), NULL, NULL);
+  wg_canvas_set_cache (WG_CANVAS (object), NULL, NULL);
   g_clear_pointer (&WG_CANVAS (object)->picture, gsk_render_node_unref);
   G_OBJECT_CLASS (wg_canvas_parent_class)->dispose (object);
 }

@@ -1,24 +1,24 @@
-/* Shows a layer as a heatmap that can be panned, zoomed and pointed at. */
+/* Shows a grid cache as a heatmap that can be panned, zoomed and pointed at. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "app/tensors/viewer/wg-layer.h"
+#include "app/tensors/viewer/wg-grid-cache.h"
 #include "plot/wg-heatmap.h"
 
 #define WG_TYPE_CANVAS (wg_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (WgCanvas, wg_canvas, WG, CANVAS, GtkWidget)
 
 /* @label, which may be NULL, is drawn above the plot. */
-void wg_canvas_set_layer (WgCanvas *self, WgLayer *layer, const char *label);
-WgLayer *wg_canvas_get_layer (WgCanvas *self);
+void wg_canvas_set_cache (WgCanvas *self, WgGridCache *cache, const char *label);
+WgGridCache *wg_canvas_get_cache (WgCanvas *self);
 
-/* The scene as it is now, which may be a frame ahead of the screen. The heatmap borrows from the
- * canvas and its layer until the main loop next runs. */
+/* The view state as it is now, which may be a frame ahead of the screen. The heatmap borrows from
+ * the canvas and its grid cache until the main loop next runs. */
 WgHeatmap wg_canvas_get_heatmap (WgCanvas *self);
 WgProjection wg_canvas_get_projection (WgCanvas *self);
 
-/* Whether the screen shows the scene, with nothing more on its way. */
+/* Whether the screen shows the view state, with nothing more on its way. */
 gboolean wg_canvas_is_settled (WgCanvas *self);
 
 /* In wg-canvas-input.c. */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/browser/wg-metrics.h"
 #include "app/tensors/viewer/wg-histogram-view.h"
 
 struct _WgDetails
@@ -12,15 +12,15 @@ struct _WgDetails
 
   GtkLabel *title_label;
   GtkLabel *selection_label;
-  GtkGrid *figures;
-  GtkGrid *selection_figures;
+  GtkGrid *metrics;
+  GtkGrid *selection_metrics;
   GtkWidget *selection_box;
   GtkWidget *colors_box;
   WgHistogramView *histogram;
   GtkEditable *low_entry;
   GtkEditable *high_entry;
 
-  WgLayer *layer;
+  WgGridCache *cache;
   double low;
   double high; /* as the entries were last set */
   GCancellable *request;
@@ -50,14 +50,14 @@ enable_limits (WgDetails *self, gboolean enabled)
 }
 
 static void
-show_layer (WgDetails *self)
+show_cache (WgDetails *self)
 {
-  const WgLayerData *data = wg_layer_get_data (self->layer);
-  WgScale scale = wg_layer_get_scale (self->layer);
+  const WgGridCacheData *data = wg_grid_cache_get_data (self->cache);
+  WgScale scale = wg_grid_cache_get_scale (self->cache);
 
-  wg_figures_show (wg_stats_figures, data->has_stats ? &data->stats : NULL, self->figures);
-  wg_histogram_view_show (self->histogram, self->layer);
-  enable_limits (self, wg_layer_takes_limits (self->layer));
+  wg_metrics_show (wg_stats_metrics, data->has_stats ? &data->stats : NULL, self->metrics);
+  wg_histogram_view_show (self->histogram, self->cache);
+  enable_limits (self, wg_grid_cache_takes_limits (self->cache));
   if (data->overview == NULL || (scale.low == self->low && scale.high == self->high))
     return;
   show_limit (self->low_entry, &scale, self->low = scale.low);
@@ -70,84 +70,85 @@ on_selection_summed (WgViewSummaryReply *reply, const GError *error, void *user_
   WgDetails *self = user_data;
 
   if (reply != NULL)
-    wg_figures_show (wg_stats_figures, &reply->stats, self->selection_figures);
+    wg_metrics_show (wg_stats_metrics, &reply->stats, self->selection_metrics);
 }
 
 static void
 show_selection (WgDetails *self)
 {
-  const WgScene *scene = wg_layer_get_scene (self->layer);
-  WgSubject *subject = wg_layer_get_data (self->layer)->subject;
+  const WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
+  WgTensorRef *tensor = wg_grid_cache_get_data (self->cache)->tensor;
   g_autofree char *slice = NULL, *text = NULL;
   WgView part;
-  gboolean selected = subject != NULL && wg_scene_get_part (scene, &scene->selection, &part);
+  gboolean selected =
+      tensor != NULL && wg_view_state_get_part (view_state, &view_state->selection, &part);
 
   gtk_widget_set_visible (self->selection_box, selected);
   wg_request_slot_clear (&self->request);
   if (!selected)
     return;
-  slice = wg_view_to_text (&part, scene->shape);
+  slice = wg_view_to_text (&part, view_state->shape);
   text = g_strdup_printf ("[%s]", slice);
   gtk_label_set_label (self->selection_label, text);
-  wg_figures_show (wg_stats_figures, NULL, self->selection_figures);
+  wg_metrics_show (wg_stats_metrics, NULL, self->selection_metrics);
 
-  WgViewSummaryRequest request = { .target = wg_subject_get_target (subject, &part) };
+  WgViewSummaryRequest request = { .target = wg_tensor_ref_get_target (tensor, &part) };
 
-  wg_connection_request (wg_subject_get_connection (subject), wg_view_summary_request, &request,
+  wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_summary_request, &request,
                          wg_request_slot_renew (&self->request), NULL, on_selection_summed, self);
 }
 
 static void
-on_scene_changed (WgDetails *self, guint what)
+on_view_state_changed (WgDetails *self, guint what)
 {
-  if (what & WG_SCENE_LOOK)
-    show_layer (self);
-  if (what & WG_SCENE_SELECTION)
+  if (what & WG_VIEW_STATE_LOOK)
+    show_cache (self);
+  if (what & WG_VIEW_STATE_SELECTION)
     show_selection (self);
 }
 
 static void
 on_limit_entered (WgDetails *self, GtkWidget *entry)
 {
-  WgScene *scene = wg_layer_get_scene (self->layer);
+  WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
   double low = wg_entry_get_number (self->low_entry);
   double high = wg_entry_get_number (self->high_entry);
 
   wg_widget_set_css_class (entry, "error", !(low < high));
   if (!(low < high))
     return;
-  scene->choice.range = WG_RANGE_MANUAL;
-  scene->choice.low = low;
-  scene->choice.high = high;
-  wg_scene_changed (scene, WG_SCENE_LOOK);
+  view_state->choice.range = WG_RANGE_MANUAL;
+  view_state->choice.low = low;
+  view_state->choice.high = high;
+  wg_view_state_changed (view_state, WG_VIEW_STATE_LOOK);
 }
 
 void
-wg_details_set_layer (WgDetails *self, WgLayer *layer, const char *title)
+wg_details_set_cache (WgDetails *self, WgGridCache *cache, const char *title)
 {
-  if (self->layer != NULL)
+  if (self->cache != NULL)
     {
-      g_signal_handlers_disconnect_by_data (wg_layer_get_scene (self->layer), self);
-      g_signal_handlers_disconnect_by_data (self->layer, self);
+      g_signal_handlers_disconnect_by_data (wg_grid_cache_get_view_state (self->cache), self);
+      g_signal_handlers_disconnect_by_data (self->cache, self);
     }
   wg_request_slot_clear (&self->request);
-  g_set_object (&self->layer, layer);
-  if (layer == NULL)
+  g_set_object (&self->cache, cache);
+  if (cache == NULL)
     return;
 
   gtk_label_set_label (self->title_label, title);
-  g_signal_connect_swapped (layer, "changed", G_CALLBACK (show_layer), self);
-  g_signal_connect_swapped (layer, "rescaled", G_CALLBACK (show_layer), self);
-  g_signal_connect_swapped (wg_layer_get_scene (layer), "changed", G_CALLBACK (on_scene_changed),
-                            self);
-  show_layer (self);
+  g_signal_connect_swapped (cache, "changed", G_CALLBACK (show_cache), self);
+  g_signal_connect_swapped (cache, "rescaled", G_CALLBACK (show_cache), self);
+  g_signal_connect_swapped (wg_grid_cache_get_view_state (cache), "changed",
+                            G_CALLBACK (on_view_state_changed), self);
+  show_cache (self);
   show_selection (self);
 }
 
 static void
 wg_details_dispose (GObject *object)
 {
-  wg_details_set_layer (WG_DETAILS (object), NULL, NULL);
+  wg_details_set_cache (WG_DETAILS (object), NULL, NULL);
   G_OBJECT_CLASS (wg_details_parent_class)->dispose (object);
 }
 
@@ -162,8 +163,8 @@ wg_details_class_init (WgDetailsClass *klass)
                                                "/org/warpglass/Warpglass/ui/wg-details.ui");
   gtk_widget_class_bind_template_child (widget_class, WgDetails, title_label);
   gtk_widget_class_bind_template_child (widget_class, WgDetails, selection_label);
-  gtk_widget_class_bind_template_child (widget_class, WgDetails, figures);
-  gtk_widget_class_bind_template_child (widget_class, WgDetails, selection_figures);
+  gtk_widget_class_bind_template_child (widget_class, WgDetails, metrics);
+  gtk_widget_class_bind_template_child (widget_class, WgDetails, selection_metrics);
   gtk_widget_class_bind_template_child (widget_class, WgDetails, selection_box);
   gtk_widget_class_bind_template_child (widget_class, WgDetails, colors_box);
   gtk_widget_class_bind_template_child (widget_class, WgDetails, histogram);

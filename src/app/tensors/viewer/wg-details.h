@@ -3,10 +3,10 @@
 
 #include <adwaita.h>
 
-#include "app/tensors/viewer/wg-layer.h"
+#include "app/tensors/viewer/wg-grid-cache.h"
 
 #define WG_TYPE_DETAILS (wg_details_get_type ())
 G_DECLARE_FINAL_TYPE (WgDetails, wg_details, WG, DETAILS, AdwBin)
 
-/* @title says whose figures they are. */
-void wg_details_set_layer (WgDetails *self, WgLayer *layer, const char *title);
+/* @title says whose metrics they are. */
+void wg_details_set_cache (WgDetails *self, WgGridCache *cache, const char *title);

@@ -1,4 +1,4 @@
-/* A layer's histogram, with limits that can be dragged. */
+/* A grid cache's histogram, with limits that can be dragged. */
 #include "app/tensors/viewer/wg-histogram-view.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ struct _WgHistogramView
 {
   GtkDrawingArea parent_instance;
 
-  WgLayer *layer;
+  WgGridCache *cache;
   gboolean has_histogram; /* these three are what is drawn */
   WgHistogram histogram;
   WgScale scale;
@@ -120,15 +120,15 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
 static void
 move_limit (WgHistogramView *self, gboolean high, double share)
 {
-  WgScene *scene = wg_layer_get_scene (self->layer);
+  WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
   double value = value_at (&self->histogram, CLAMP (share, 0, 1));
 
   if (high ? value <= self->scale.low : value >= self->scale.high)
     return;
-  scene->choice.range = WG_RANGE_MANUAL;
-  scene->choice.low = high ? self->scale.low : value;
-  scene->choice.high = high ? value : self->scale.high;
-  wg_scene_changed (scene, WG_SCENE_LOOK);
+  view_state->choice.range = WG_RANGE_MANUAL;
+  view_state->choice.low = high ? self->scale.low : value;
+  view_state->choice.high = high ? value : self->scale.high;
+  wg_view_state_changed (view_state, WG_VIEW_STATE_LOOK);
 }
 
 static double
@@ -170,13 +170,13 @@ on_key (WgHistogramView *self, guint key, guint code, GdkModifierType state)
 }
 
 void
-wg_histogram_view_show (WgHistogramView *self, WgLayer *layer)
+wg_histogram_view_show (WgHistogramView *self, WgGridCache *cache)
 {
-  const WgLayerData *data = wg_layer_get_data (layer);
+  const WgGridCacheData *data = wg_grid_cache_get_data (cache);
   gboolean has_histogram = data->has_histogram && data->histogram.low < data->histogram.high;
-  WgScale scale = wg_layer_get_scale (layer);
+  WgScale scale = wg_grid_cache_get_scale (cache);
 
-  g_set_object (&self->layer, layer);
+  g_set_object (&self->cache, cache);
   if (has_histogram == self->has_histogram && scale.map == self->scale.map
       && scale.low == self->scale.low && scale.high == self->scale.high
       && scale.span == self->scale.span
@@ -191,7 +191,7 @@ wg_histogram_view_show (WgHistogramView *self, WgLayer *layer)
 static void
 wg_histogram_view_finalize (GObject *object)
 {
-  g_clear_object (&WG_HISTOGRAM_VIEW (object)->layer);
+  g_clear_object (&WG_HISTOGRAM_VIEW (object)->cache);
   G_OBJECT_CLASS (wg_histogram_view_parent_class)->finalize (object);
 }
 

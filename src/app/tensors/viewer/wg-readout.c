@@ -4,7 +4,7 @@
 #include "base/wg-checked.h"
 #include "base/wg-format.h"
 
-#define MOST_LAYERS 3
+#define MOST_CACHES 3
 
 struct _WgReadout
 {
@@ -14,9 +14,9 @@ struct _WgReadout
   GtkLabel *note_label;
   GtkLabel *bits_label;
   GtkLabel *tile_label;
-  WgScene *scene;
-  WgLayer *layers[MOST_LAYERS];
-  int n_layers;
+  WgViewState *view_state;
+  WgGridCache *caches[MOST_CACHES];
+  int n_caches;
   int64_t n_covered; /* the elements behind the pixel that was asked about */
   GCancellable *request;
 };
@@ -37,15 +37,16 @@ show_hint (WgReadout *self)
 static void
 show_tile (WgReadout *self, const int64_t *index)
 {
-  const WgScene *scene = self->scene;
-  long long x = scene->view.column_axis != WG_NO_AXIS ? index[scene->view.column_axis] : 0;
-  long long y = scene->view.row_axis != WG_NO_AXIS ? index[scene->view.row_axis] : 0;
+  const WgViewState *view_state = self->view_state;
+  long long x =
+      view_state->view.column_axis != WG_NO_AXIS ? index[view_state->view.column_axis] : 0;
+  long long y = view_state->view.row_axis != WG_NO_AXIS ? index[view_state->view.row_axis] : 0;
   g_autofree char *text = NULL;
 
-  if (scene->tile_rows > 0)
+  if (view_state->tile_rows > 0)
     text = g_strdup_printf (_ ("block (x %lld, y %lld), thread (x %lld, y %lld)"),
-                            x / scene->tile_columns, y / scene->tile_rows, x % scene->tile_columns,
-                            y % scene->tile_rows);
+                            x / view_state->tile_columns, y / view_state->tile_rows,
+                            x % view_state->tile_columns, y % view_state->tile_rows);
   gtk_label_set_label (self->tile_label, text != NULL ? text : "");
 }
 
@@ -61,17 +62,17 @@ show_note (WgReadout *self)
 static void
 show_values (WgReadout *self, const WgViewProbeReply *reply)
 {
-  g_autofree char *place = wg_format_integers (reply->index.items, self->scene->ndim), *line = NULL,
-                  *bits_line = NULL;
-  const char *texts[MOST_LAYERS];
-  const char *bits[MOST_LAYERS];
+  g_autofree char *place = wg_format_integers (reply->index.items, self->view_state->ndim),
+                  *line = NULL, *bits_line = NULL;
+  const char *texts[MOST_CACHES];
+  const char *bits[MOST_CACHES];
 
-  for (size_t i = 0; i < MOST_LAYERS; i++)
+  for (size_t i = 0; i < MOST_CACHES; i++)
     {
       texts[i] = i < reply->values.count ? reply->values.items[i].text : "";
       bits[i] = i < reply->values.count ? reply->values.items[i].bits : "";
     }
-  if (self->n_layers == 1)
+  if (self->n_caches == 1)
     line = g_strdup_printf ("%s = %s", place, texts[0]);
   else
     {
@@ -88,7 +89,7 @@ on_probed (WgViewProbeReply *reply, const GError *error, void *user_data)
 {
   WgReadout *self = user_data;
 
-  if (reply == NULL || (int) reply->index.count != self->scene->ndim)
+  if (reply == NULL || (int) reply->index.count != self->view_state->ndim)
     {
       show_hint (self);
       return;
@@ -100,9 +101,9 @@ on_probed (WgViewProbeReply *reply, const GError *error, void *user_data)
 
 /* Whichever error is drawn, the difference is what is read: a zero would pass for equality. */
 static WgTensorId
-get_id_to_read (const WgSubject *subject)
+get_id_to_read (const WgTensorRef *tensor)
 {
-  WgTensorId id = subject->id;
+  WgTensorId id = tensor->id;
 
   if (id.kind == WG_TENSOR_ID_ERROR)
     id.error_view = WG_ERROR_VIEW_SIGNED;
@@ -112,65 +113,67 @@ get_id_to_read (const WgSubject *subject)
 static void
 update (WgReadout *self)
 {
-  const WgScene *scene = self->scene;
-  const WgArea *area = scene->hover.width > 0 ? &scene->hover : &scene->cursor;
-  WgLayer *layer = scene->hover.width > 0 ? scene->hovered : scene->active;
-  WgSubject *subject = layer != NULL && area->width > 0 ? wg_layer_get_data (layer)->subject : NULL;
-  WgTensorId ids[MOST_LAYERS];
+  const WgViewState *view_state = self->view_state;
+  const WgArea *area = view_state->hover.width > 0 ? &view_state->hover : &view_state->cursor;
+  WgGridCache *cache = view_state->hover.width > 0 ? view_state->hovered : view_state->active;
+  WgTensorRef *tensor =
+      cache != NULL && area->width > 0 ? wg_grid_cache_get_data (cache)->tensor : NULL;
+  WgTensorId ids[MOST_CACHES];
   size_t n_ids = 0;
   WgView part;
 
-  if (subject == NULL)
+  if (tensor == NULL)
     {
       wg_request_slot_clear (&self->request);
       show_hint (self);
       return;
     }
-  for (int i = 0; i < self->n_layers; i++)
-    if (wg_layer_get_data (self->layers[i])->subject != NULL)
-      ids[n_ids++] = get_id_to_read (wg_layer_get_data (self->layers[i])->subject);
+  for (int i = 0; i < self->n_caches; i++)
+    if (wg_grid_cache_get_data (self->caches[i])->tensor != NULL)
+      ids[n_ids++] = get_id_to_read (wg_grid_cache_get_data (self->caches[i])->tensor);
   self->n_covered = 0;
-  if (wg_scene_get_part (scene, area, &part))
+  if (wg_view_state_get_part (view_state, area, &part))
     wg_checked_count (part.count, part.ndim, &self->n_covered);
 
   WgViewProbeRequest request = {
-    .target = wg_subject_get_target (subject, &scene->view),
+    .target = wg_tensor_ref_get_target (tensor, &view_state->view),
     .area = *area,
-    .reduction = wg_layer_get_reduction (layer),
+    .reduction = wg_grid_cache_get_reduction (cache),
     .read = { .items = ids, .count = n_ids },
   };
 
-  wg_connection_request (wg_subject_get_connection (subject), wg_view_probe_request, &request,
+  wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_probe_request, &request,
                          wg_request_slot_renew (&self->request), NULL, on_probed, self);
 }
 
 static void
-on_scene_changed (WgReadout *self, guint what)
+on_view_state_changed (WgReadout *self, guint what)
 {
-  if (what & (WG_SCENE_HOVER | WG_SCENE_CURSOR | WG_SCENE_LOOK))
+  if (what & (WG_VIEW_STATE_HOVER | WG_VIEW_STATE_CURSOR | WG_VIEW_STATE_LOOK))
     update (self);
 }
 
 void
-wg_readout_set_layers (WgReadout *self, WgScene *scene, WgLayer *const *layers, int count)
+wg_readout_set_caches (WgReadout *self, WgViewState *view_state, WgGridCache *const *caches,
+                       int count)
 {
-  if (self->scene != NULL)
-    g_signal_handlers_disconnect_by_data (self->scene, self);
-  g_set_object (&self->scene, scene);
-  for (int i = 0; i < MOST_LAYERS; i++)
-    g_set_object (&self->layers[i], (i < count ? layers[i] : NULL));
-  self->n_layers = count;
+  if (self->view_state != NULL)
+    g_signal_handlers_disconnect_by_data (self->view_state, self);
+  g_set_object (&self->view_state, view_state);
+  for (int i = 0; i < MOST_CACHES; i++)
+    g_set_object (&self->caches[i], (i < count ? caches[i] : NULL));
+  self->n_caches = count;
   wg_request_slot_clear (&self->request);
-  if (scene == NULL)
+  if (view_state == NULL)
     return;
-  g_signal_connect_swapped (scene, "changed", G_CALLBACK (on_scene_changed), self);
+  g_signal_connect_swapped (view_state, "changed", G_CALLBACK (on_view_state_changed), self);
   update (self);
 }
 
 static void
 wg_readout_dispose (GObject *object)
 {
-  wg_readout_set_layers (WG_READOUT (object), NULL, NULL, 0);
+  wg_readout_set_caches (WG_READOUT (object), NULL, NULL, 0);
   G_OBJECT_CLASS (wg_readout_parent_class)->dispose (object);
 }
 

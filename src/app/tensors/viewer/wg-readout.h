@@ -3,10 +3,12 @@
 
 #include <gtk/gtk.h>
 
-#include "app/tensors/viewer/wg-layer.h"
+#include "app/tensors/viewer/wg-grid-cache.h"
 
 #define WG_TYPE_READOUT (wg_readout_get_type ())
 G_DECLARE_FINAL_TYPE (WgReadout, wg_readout, WG, READOUT, GtkBox)
 
-/* Reads one layer, or a tensor, its reference and their error. The layers share @scene. */
-void wg_readout_set_layers (WgReadout *self, WgScene *scene, WgLayer *const *layers, int count);
+/* Reads one grid cache, or a tensor, its reference and their error. The caches share @view_state.
+ */
+void wg_readout_set_caches (WgReadout *self, WgViewState *view_state, WgGridCache *const *caches,
+                            int count);

@@ -31,12 +31,12 @@ static void
 zoom_fit (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgViewer *self = user_data;
-  WgScene *scenes[] = { self->scene, wg_layer_get_scene (self->unlinked) };
+  WgViewState *view_states[] = { self->view_state, wg_grid_cache_get_view_state (self->unlinked) };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (scenes); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS (view_states); i++)
     {
-      scenes[i]->viewport = (WgViewport){ 0 };
-      wg_scene_changed (scenes[i], WG_SCENE_VIEWPORT);
+      view_states[i]->viewport = (WgViewport){ 0 };
+      wg_view_state_changed (view_states[i], WG_VIEW_STATE_VIEWPORT);
     }
 }
 
@@ -46,11 +46,11 @@ jump (WgViewer *self, const int64_t *index)
   WgCanvas *canvas = wg_viewer_get_active_canvas (self);
   WgProjection projection;
 
-  wg_scene_go_to (self->scene, index);
+  wg_view_state_go_to (self->view_state, index);
   projection = wg_canvas_get_projection (canvas);
-  self->scene->viewport =
-      wg_projection_close_up (&projection, self->scene->cursor.x, self->scene->cursor.y);
-  wg_scene_changed (self->scene, WG_SCENE_VIEWPORT);
+  self->view_state->viewport =
+      wg_projection_close_up (&projection, self->view_state->cursor.x, self->view_state->cursor.y);
+  wg_view_state_changed (self->view_state, WG_VIEW_STATE_VIEWPORT);
   gtk_widget_grab_focus (GTK_WIDGET (canvas));
 }
 
@@ -59,9 +59,9 @@ jump_to_position (WgViewer *self, int64_t position)
 {
   int64_t index[WG_MAX_RANK];
 
-  if (position < 0 || position >= wg_subject_count (wg_viewer_get_subject (self)))
+  if (position < 0 || position >= wg_tensor_ref_count (wg_viewer_get_tensor (self)))
     return FALSE;
-  wg_shape_unravel (self->scene->shape, self->scene->ndim, position, index);
+  wg_shape_unravel (self->view_state->shape, self->view_state->ndim, position, index);
   jump (self, index);
   return TRUE;
 }
@@ -84,7 +84,7 @@ static void
 find (GSimpleAction *action, GVariant *what, void *user_data)
 {
   WgViewer *self = user_data;
-  const WgScene *scene = self->scene;
+  const WgViewState *view_state = self->view_state;
   const char *name = g_variant_get_string (what, NULL);
   int64_t index[WG_MAX_RANK];
   int64_t from = -1;
@@ -95,21 +95,22 @@ find (GSimpleAction *action, GVariant *what, void *user_data)
       jump_to_position (self, self->row->diff != NULL ? self->row->diff->worst_at : -1);
       return;
     }
-  if (scene->cursor.width == 1 && scene->cursor.height == 1 && wg_view_get_depth (&scene->view) == 1
-      && wg_view_index_at (&scene->view, scene->cursor.x, scene->cursor.y, index))
-    from = wg_shape_ravel (scene->shape, scene->ndim, index);
+  if (view_state->cursor.width == 1 && view_state->cursor.height == 1
+      && wg_view_get_depth (&view_state->view) == 1
+      && wg_view_index_at (&view_state->view, view_state->cursor.x, view_state->cursor.y, index))
+    from = wg_shape_ravel (view_state->shape, view_state->ndim, index);
   if (!wg_codec_find_name (&wg_find_goal_codec, name, &goal))
     return;
 
-  const WgSubject *subject = wg_viewer_get_subject (self);
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
   WgViewFindRequest request = {
-    .target = wg_subject_get_target (subject, &scene->view),
+    .target = wg_tensor_ref_get_target (tensor, &view_state->view),
     .goal = goal,
     .from = from,
   };
 
   self->finds_extreme = goal == WG_FIND_MIN || goal == WG_FIND_MAX;
-  wg_connection_request (wg_subject_get_connection (subject), wg_view_find_request, &request,
+  wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_find_request, &request,
                          wg_request_slot_renew (&self->find_request), NULL, on_found, self);
 }
 
@@ -120,8 +121,8 @@ go_to_index (GSimpleAction *action, GVariant *text, void *user_data)
   g_autoptr (GError) error = NULL;
   int64_t index[WG_MAX_RANK];
 
-  if (wg_index_parse (g_variant_get_string (text, NULL), self->scene->shape, self->scene->ndim,
-                      index, &error))
+  if (wg_index_parse (g_variant_get_string (text, NULL), self->view_state->shape,
+                      self->view_state->ndim, index, &error))
     jump (self, index);
   else
     wg_workspace_toast (self->workspace, "%s", error->message);
@@ -130,109 +131,110 @@ go_to_index (GSimpleAction *action, GVariant *text, void *user_data)
 static void
 go_to (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_forms_ask_for_index (self, wg_viewer_get_subject (self));
+  wg_forms_ask_for_index (self, wg_viewer_get_tensor (self));
 }
 
 static void
 step (GSimpleAction *action, GVariant *steps, void *self)
 {
-  wg_scene_step (WG_VIEWER (self)->scene, g_variant_get_int32 (steps));
+  wg_view_state_step (WG_VIEWER (self)->view_state, g_variant_get_int32 (steps));
 }
 
 static void
 transpose (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  WgScene *scene = WG_VIEWER (self)->scene;
-  WgView view = scene->view;
+  WgViewState *view_state = WG_VIEWER (self)->view_state;
+  WgView view = view_state->view;
 
-  view.row_axis = scene->view.column_axis;
-  view.column_axis = scene->view.row_axis;
-  wg_scene_set_view (scene, &view);
+  view.row_axis = view_state->view.column_axis;
+  view.column_axis = view_state->view.row_axis;
+  wg_view_state_set_view (view_state, &view);
 }
 
 static void
 deselect (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  WgScene *scene = WG_VIEWER (self)->scene;
+  WgViewState *view_state = WG_VIEWER (self)->view_state;
 
-  scene->selection = scene->cursor = (WgArea){ 0 };
-  wg_scene_changed (scene, WG_SCENE_SELECTION | WG_SCENE_CURSOR);
+  view_state->selection = view_state->cursor = (WgArea){ 0 };
+  wg_view_state_changed (view_state, WG_VIEW_STATE_SELECTION | WG_VIEW_STATE_CURSOR);
 }
 
 static void
 set_reduction (GSimpleAction *action, GVariant *name, void *self)
 {
-  WgScene *scene = WG_VIEWER (self)->scene;
+  WgViewState *view_state = WG_VIEWER (self)->view_state;
 
-  if (!wg_reduction_from_name (g_variant_get_string (name, NULL), &scene->reduction))
+  if (!wg_reduction_from_name (g_variant_get_string (name, NULL), &view_state->reduction))
     return;
   g_simple_action_set_state (action, name);
-  wg_scene_changed (scene, WG_SCENE_VIEW | WG_SCENE_HOVER);
+  wg_view_state_changed (view_state, WG_VIEW_STATE_VIEW | WG_VIEW_STATE_HOVER);
 }
 
 static void
 change_look (WgViewer *self, GSimpleAction *action, GVariant *state)
 {
   g_simple_action_set_state (action, state);
-  wg_scene_changed (self->scene, WG_SCENE_LOOK);
+  wg_view_state_changed (self->view_state, WG_VIEW_STATE_LOOK);
 }
 
 static void
 set_colormap (GSimpleAction *action, GVariant *name, void *self)
 {
   if (wg_colormap_from_name (g_variant_get_string (name, NULL),
-                             &WG_VIEWER (self)->scene->choice.map))
+                             &WG_VIEWER (self)->view_state->choice.map))
     change_look (self, action, name);
 }
 
 static void
 set_logarithmic (GSimpleAction *action, GVariant *state, void *self)
 {
-  WG_VIEWER (self)->scene->choice.logarithmic = g_variant_get_boolean (state);
+  WG_VIEWER (self)->view_state->choice.logarithmic = g_variant_get_boolean (state);
   change_look (self, action, state);
 }
 
 static void
 set_range (GSimpleAction *action, GVariant *name, void *self)
 {
-  WG_VIEWER (self)->scene->choice.range =
+  WG_VIEWER (self)->view_state->choice.range =
       g_str_equal (g_variant_get_string (name, NULL), range_names[WG_RANGE_PERCENTILE])
           ? WG_RANGE_PERCENTILE
           : WG_RANGE_FULL;
-  wg_scene_changed (WG_VIEWER (self)->scene, WG_SCENE_LOOK);
+  wg_view_state_changed (WG_VIEWER (self)->view_state, WG_VIEW_STATE_LOOK);
 }
 
 /* The histogram and the entries change the range too. */
 static void
-follow_range (GSimpleAction *action, guint what, WgScene *scene)
+follow_range (GSimpleAction *action, guint what, WgViewState *view_state)
 {
-  if (what & WG_SCENE_LOOK)
-    g_simple_action_set_state (action, g_variant_new_string (range_names[scene->choice.range]));
+  if (what & WG_VIEW_STATE_LOOK)
+    g_simple_action_set_state (action,
+                               g_variant_new_string (range_names[view_state->choice.range]));
 }
 
 /* "ROWSxCOLUMNS"; anything else is none. */
 static void
 set_tiles (GSimpleAction *action, GVariant *size, void *self)
 {
-  WgScene *scene = WG_VIEWER (self)->scene;
+  WgViewState *view_state = WG_VIEWER (self)->view_state;
 
-  if (!wg_export_parse_size (g_variant_get_string (size, NULL), &scene->tile_rows,
-                             &scene->tile_columns, NULL))
-    scene->tile_rows = scene->tile_columns = 0;
+  if (!wg_export_parse_size (g_variant_get_string (size, NULL), &view_state->tile_rows,
+                             &view_state->tile_columns, NULL))
+    view_state->tile_rows = view_state->tile_columns = 0;
   change_look (self, action, size);
 }
 
 static void
 choose_tiles (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_forms_ask_for_tiles (self, WG_VIEWER (self)->scene->tile_rows,
-                          WG_VIEWER (self)->scene->tile_columns);
+  wg_forms_ask_for_tiles (self, WG_VIEWER (self)->view_state->tile_rows,
+                          WG_VIEWER (self)->view_state->tile_columns);
 }
 
 static void
 set_drag_selects (GSimpleAction *action, GVariant *state, void *self)
 {
-  WG_VIEWER (self)->scene->drag_selects = g_variant_get_boolean (state);
+  WG_VIEWER (self)->view_state->drag_selects = g_variant_get_boolean (state);
   g_simple_action_set_state (action, state);
 }
 
@@ -289,7 +291,7 @@ wg_viewer_add_actions (WgViewer *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);
-  g_signal_connect_object (self->scene, "changed", G_CALLBACK (follow_range),
+  g_signal_connect_object (self->view_state, "changed", G_CALLBACK (follow_range),
                            g_action_map_lookup_action (G_ACTION_MAP (self->actions), "range"),
                            G_CONNECT_SWAPPED);
 }

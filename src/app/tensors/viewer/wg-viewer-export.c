@@ -91,7 +91,7 @@ has_pictures (WgViewer *self)
       WgCanvas *canvas = wg_viewer_get_canvas (self, pane);
 
       if (gtk_widget_get_visible (GTK_WIDGET (canvas))
-          && !wg_layer_has_picture (wg_canvas_get_layer (canvas)))
+          && !wg_grid_cache_has_picture (wg_canvas_get_cache (canvas)))
         return FALSE;
     }
   return TRUE;
@@ -104,8 +104,8 @@ describe_overwrite (WgViewer *self, const char *path, WgTensorId inputs[2])
 {
   WgOverwrite overwrite = { .path = path, .inputs = { .items = inputs } };
 
-  if (self->row->subject != NULL)
-    inputs[overwrite.inputs.count++] = self->row->subject->id;
+  if (self->row->tensor != NULL)
+    inputs[overwrite.inputs.count++] = self->row->tensor->id;
   if (self->row->reference != NULL)
     inputs[overwrite.inputs.count++] = self->row->reference->id;
   return overwrite;
@@ -127,7 +127,7 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
 {
   WgViewer *self = user_data;
   GtkWidget *active = GTK_WIDGET (wg_viewer_get_active_canvas (self));
-  const WgSubject *subject = wg_viewer_get_subject (self);
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
   Save *save;
   double width;
   double height;
@@ -152,7 +152,7 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
   save->row.caption =
       self->row->diff != NULL
           ? g_strdup (gtk_label_get_label (self->sentence_label))
-          : wg_heatmap_describe (&save->row.heatmaps[0], subject->dtype, subject->shape);
+          : wg_heatmap_describe (&save->row.heatmaps[0], tensor->dtype, tensor->shape);
   wg_heatmap_row_get_size (&save->row, gtk_widget_get_width (active),
                            gtk_widget_get_height (active), &width, &height);
   save->picture = (WgPicture){ .width = (int) width,
@@ -167,7 +167,7 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
   if (!g_file_test (save->path, G_FILE_TEST_EXISTS))
     write_in_thread (save);
   else
-    wg_connection_request (wg_subject_get_connection (subject), wg_view_check_output_request,
+    wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_check_output_request,
                            &overwrite, wg_request_slot_renew (&save->request), NULL,
                            on_ready_to_write, save);
 }
@@ -191,19 +191,20 @@ on_slice_bytes (WgViewDownloadPart *part, double fraction, void *user_data)
 
 /* The selection if there is one, or else the whole view. */
 static WgView
-get_slice (const WgScene *scene)
+get_slice (const WgViewState *view_state)
 {
   WgView part;
 
-  return wg_scene_get_part (scene, &scene->selection, &part) ? part : scene->view;
+  return wg_view_state_get_part (view_state, &view_state->selection, &part) ? part
+                                                                            : view_state->view;
 }
 
 static void
 export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
 {
   WgViewer *self = user_data;
-  const WgSubject *subject = wg_viewer_get_subject (self);
-  WgView slice = get_slice (self->scene);
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
+  WgView slice = get_slice (self->view_state);
   Save *save = save_new (self, path);
   gboolean as_csv = wg_text_has_extension (save->path, ".csv");
   g_autoptr (GError) error = NULL;
@@ -211,7 +212,7 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
   if (!as_csv && !wg_text_has_extension (save->path, ".npy"))
     g_set_error_literal (&error, WG_ERROR, WG_ERROR_USAGE,
                          _ ("The name of a slice must end in .npy or .csv."));
-  else if (wg_host_get_name (subject->host) != NULL)
+  else if (wg_host_get_name (tensor->host) != NULL)
     save->saver = wg_saver_new (save->path, &error);
   if (error != NULL)
     {
@@ -219,8 +220,8 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
       return;
     }
 
-  WgConnection *connection = wg_subject_get_connection (subject);
-  WgViewTarget target = wg_subject_get_target (subject, &slice);
+  WgConnection *connection = wg_tensor_ref_get_connection (tensor);
+  WgViewTarget target = wg_tensor_ref_get_target (tensor, &slice);
   WgTensorId inputs[2];
   WgOverwrite overwrite = describe_overwrite (self, save->path, inputs);
   WgOverwrite *if_any = g_file_test (save->path, G_FILE_TEST_EXISTS) ? &overwrite : NULL;
@@ -279,16 +280,17 @@ static void
 copy (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgViewer *self = user_data;
-  const WgScene *scene = self->scene;
+  const WgViewState *view_state = self->view_state;
   WgView part;
 
-  if (scene->selection.width > 0 || !wg_scene_get_part (scene, &scene->cursor, &part))
-    part = get_slice (scene);
+  if (view_state->selection.width > 0
+      || !wg_view_state_get_part (view_state, &view_state->cursor, &part))
+    part = get_slice (view_state);
 
-  const WgSubject *subject = wg_viewer_get_subject (self);
-  WgViewTarget target = wg_subject_get_target (subject, &part);
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
+  WgViewTarget target = wg_tensor_ref_get_target (tensor, &part);
 
-  wg_connection_request (wg_subject_get_connection (subject), wg_view_text_request, &target,
+  wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_text_request, &target,
                          wg_request_slot_renew (&self->copy_request), NULL, on_text, self);
 }
 

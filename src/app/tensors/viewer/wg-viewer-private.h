@@ -44,9 +44,9 @@ struct _WgViewer
   GSimpleActionGroup *actions;
   WgRow *row;
 
-  WgScene *scene;
-  WgLayer *layers[WG_N_PANES];
-  WgLayer *unlinked; /* a reference of another shape, in a scene of its own */
+  WgViewState *view_state;
+  WgGridCache *caches[WG_N_PANES];
+  WgGridCache *unlinked; /* a reference of another shape, in a view state of its own */
 
   GCancellable *find_request;
   GCancellable *copy_request;
@@ -55,7 +55,7 @@ struct _WgViewer
 
 WgCanvas *wg_viewer_get_canvas (WgViewer *self, WgPane pane);
 
-/* The shown canvas whose layer commands act on. */
+/* The shown canvas whose grid cache commands act on. */
 WgCanvas *wg_viewer_get_active_canvas (WgViewer *self);
 
 /* The state of an action whose state is a string; it lasts until that changes. */

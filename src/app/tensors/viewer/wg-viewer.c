@@ -1,5 +1,5 @@
 /* Looks at one tensor, or at a tensor beside its reference and their error. */
-#include "app/tensors/browser/wg-figures.h"
+#include "app/tensors/browser/wg-metrics.h"
 #include "app/tensors/compare/wg-comparison.h"
 #include "app/tensors/viewer/wg-viewer-private.h"
 #include "base/wg-text.h"
@@ -16,21 +16,21 @@ WgCanvas *
 wg_viewer_get_active_canvas (WgViewer *self)
 {
   for (int pane = WG_PANE_B; pane < WG_N_PANES; pane++)
-    if (self->scene->active == self->layers[pane])
+    if (self->view_state->active == self->caches[pane])
       return wg_viewer_get_canvas (self, pane);
   return self->canvas_a;
 }
 
-static WgSubject *
-subject_of (WgLayer *layer)
+static WgTensorRef *
+tensor_of (WgGridCache *cache)
 {
-  return wg_layer_get_data (layer)->subject;
+  return wg_grid_cache_get_data (cache)->tensor;
 }
 
-WgSubject *
-wg_viewer_get_subject (WgViewer *self)
+WgTensorRef *
+wg_viewer_get_tensor (WgViewer *self)
 {
-  return subject_of (self->scene->active);
+  return tensor_of (self->view_state->active);
 }
 
 const char *
@@ -47,7 +47,7 @@ static void
 show_next_step (WgViewer *self, const WgStats *stats)
 {
   gboolean nonfinite = stats != NULL && wg_stats_count_nonfinite (stats) > 0;
-  gboolean differs = self->scene->active == self->layers[WG_PANE_ERROR] && self->row != NULL
+  gboolean differs = self->view_state->active == self->caches[WG_PANE_ERROR] && self->row != NULL
                      && self->row->n_faulty > 0;
 
   gtk_widget_set_visible (self->fault_button, nonfinite || differs);
@@ -66,7 +66,7 @@ show_next_step (WgViewer *self, const WgStats *stats)
 static void
 show_health (WgViewer *self)
 {
-  const WgLayerData *data = wg_layer_get_data (self->scene->active);
+  const WgGridCacheData *data = wg_grid_cache_get_data (self->view_state->active);
   const WgStats *stats = self->row != NULL && self->row->stats != NULL ? self->row->stats
                          : data->has_stats                             ? &data->stats
                                                                        : NULL;
@@ -74,9 +74,9 @@ show_health (WgViewer *self)
 
   /* A change of the file or of the variable is followed by new contents, not by a complaint. */
   for (int pane = 0; pane < WG_N_PANES; pane++)
-    if (wg_layer_get_data (self->layers[pane])->error != NULL
-        && wg_layer_get_data (self->layers[pane])->error->code != WG_ERROR_CHANGED)
-      error = wg_layer_get_data (self->layers[pane])->error;
+    if (wg_grid_cache_get_data (self->caches[pane])->error != NULL
+        && wg_grid_cache_get_data (self->caches[pane])->error->code != WG_ERROR_CHANGED)
+      error = wg_grid_cache_get_data (self->caches[pane])->error;
   gtk_label_set_label (self->problem_label, error != NULL ? error->message : "");
   gtk_widget_set_visible (GTK_WIDGET (self->problem_label), error != NULL);
 
@@ -84,16 +84,16 @@ show_health (WgViewer *self)
 }
 
 static void
-on_scene_changed (WgViewer *self, guint what)
+on_view_state_changed (WgViewer *self, guint what)
 {
   const char *const titles[] = { _ ("Statistics of A"), _ ("Statistics of B"),
                                  _ ("Statistics of the Error") };
-  gboolean is_pair = subject_of (self->layers[WG_PANE_ERROR]) != NULL;
+  gboolean is_pair = tensor_of (self->caches[WG_PANE_ERROR]) != NULL;
 
-  for (int pane = 0; (what & WG_SCENE_ACTIVE) && pane < WG_N_PANES; pane++)
-    if (self->scene->active == self->layers[pane])
+  for (int pane = 0; (what & WG_VIEW_STATE_ACTIVE) && pane < WG_N_PANES; pane++)
+    if (self->view_state->active == self->caches[pane])
       {
-        wg_details_set_layer (self->details, self->layers[pane],
+        wg_details_set_cache (self->details, self->caches[pane],
                               is_pair ? titles[pane] : _ ("Statistics"));
         show_health (self);
       }
@@ -116,7 +116,7 @@ static void
 show_error (WgViewer *self)
 {
   const WgRow *row = self->row;
-  WgSubject *shown = subject_of (self->layers[WG_PANE_ERROR]);
+  WgTensorRef *shown = tensor_of (self->caches[WG_PANE_ERROR]);
   const char *const labels[WG_N_ERROR_VIEWS] = {
     [WG_ERROR_VIEW_SIGNED] = "A − B",
     [WG_ERROR_VIEW_ABSOLUTE] = "|A − B|",
@@ -127,19 +127,19 @@ show_error (WgViewer *self)
     .kind = WG_TENSOR_ID_ERROR,
     .error_view = choose_error_view (self),
     .tolerance = row->diff->tolerance,
-    .of = &row->subject->id,
+    .of = &row->tensor->id,
     .against = &row->reference->id,
   };
   WgTensorInfo info = {
     .id = id,
     .dtype = "float64",
-    .shape = { .items = row->subject->shape, .count = row->subject->ndim },
+    .shape = { .items = row->tensor->shape, .count = row->tensor->ndim },
   };
-  g_autoptr (WgSubject) errors = wg_subject_new (row->subject->host, &info);
+  g_autoptr (WgTensorRef) errors = wg_tensor_ref_new (row->tensor->host, &info);
 
   if (shown == NULL || !wg_tensor_id_equal (&shown->id, &id))
-    wg_layer_set_subject (self->layers[WG_PANE_ERROR], errors);
-  wg_canvas_set_layer (self->canvas_error, self->layers[WG_PANE_ERROR], labels[id.error_view]);
+    wg_grid_cache_set_tensor (self->caches[WG_PANE_ERROR], errors);
+  wg_canvas_set_cache (self->canvas_error, self->caches[WG_PANE_ERROR], labels[id.error_view]);
   wg_diff_panel_show (self->diff_panel, row->diff);
 }
 
@@ -163,10 +163,10 @@ show_panes (WgViewer *self, gboolean has_b, gboolean has_error)
   gtk_widget_set_visible (self->details_box, g_variant_get_boolean (details));
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->details_button),
                                   has_b ? "viewer.pair-details" : "viewer.details");
-  self->scene->active = self->layers[active];
-  self->scene->hover = (WgArea){ 0 };
-  wg_readout_set_layers (self->readout, self->scene, self->layers, has_error ? WG_N_PANES : 1);
-  wg_scene_changed (self->scene, WG_SCENE_ACTIVE);
+  self->view_state->active = self->caches[active];
+  self->view_state->hover = (WgArea){ 0 };
+  wg_readout_set_caches (self->readout, self->view_state, self->caches, has_error ? WG_N_PANES : 1);
+  wg_view_state_changed (self->view_state, WG_VIEW_STATE_ACTIVE);
 }
 
 static char *
@@ -175,7 +175,7 @@ label_side (const WgRow *row, int side)
   if (row->diff == NULL)
     return NULL;
   return g_strdup_printf ("%s: %s", side == 0 ? "A" : "B",
-                          wg_comparison_get_label (WG_COMPARISON (row->shelf), side));
+                          wg_comparison_get_label (WG_COMPARISON (row->collection), side));
 }
 
 void
@@ -187,27 +187,27 @@ wg_viewer_arrange (WgViewer *self)
   gboolean has_error;
   g_autofree char *label_a = NULL, *label_b = NULL;
 
-  if (row == NULL || row->shelf == NULL || (row->subject == NULL && row->reference == NULL))
+  if (row == NULL || row->collection == NULL || (row->tensor == NULL && row->reference == NULL))
     return;
-  has_b = row->subject != NULL && row->reference != NULL;
-  linked = has_b && wg_subject_has_shape_of (row->subject, row->reference);
+  has_b = row->tensor != NULL && row->reference != NULL;
+  linked = has_b && wg_tensor_ref_has_shape_of (row->tensor, row->reference);
   has_error = linked && row->diff->status != WG_DIFF_UNSUPPORTED;
-  label_a = label_side (row, row->subject == NULL);
+  label_a = label_side (row, row->tensor == NULL);
   label_b = label_side (row, 1);
 
-  if (has_b && !linked && row->reference != subject_of (self->unlinked))
-    wg_scene_reset (wg_layer_get_scene (self->unlinked), row->reference->shape,
-                    row->reference->ndim);
-  wg_layer_set_subject (self->layers[WG_PANE_A],
-                        row->subject != NULL ? row->subject : row->reference);
-  wg_layer_set_subject (self->layers[WG_PANE_B], linked ? row->reference : NULL);
-  wg_layer_set_subject (self->unlinked, linked || !has_b ? NULL : row->reference);
-  wg_canvas_set_layer (self->canvas_a, self->layers[WG_PANE_A], label_a);
-  wg_canvas_set_layer (self->canvas_b, linked ? self->layers[WG_PANE_B] : self->unlinked, label_b);
+  if (has_b && !linked && row->reference != tensor_of (self->unlinked))
+    wg_view_state_reset (wg_grid_cache_get_view_state (self->unlinked), row->reference->shape,
+                         row->reference->ndim);
+  wg_grid_cache_set_tensor (self->caches[WG_PANE_A],
+                            row->tensor != NULL ? row->tensor : row->reference);
+  wg_grid_cache_set_tensor (self->caches[WG_PANE_B], linked ? row->reference : NULL);
+  wg_grid_cache_set_tensor (self->unlinked, linked || !has_b ? NULL : row->reference);
+  wg_canvas_set_cache (self->canvas_a, self->caches[WG_PANE_A], label_a);
+  wg_canvas_set_cache (self->canvas_b, linked ? self->caches[WG_PANE_B] : self->unlinked, label_b);
   if (has_error)
     show_error (self);
   else
-    wg_layer_set_subject (self->layers[WG_PANE_ERROR], NULL);
+    wg_grid_cache_set_tensor (self->caches[WG_PANE_ERROR], NULL);
   show_panes (self, has_b, has_error);
 }
 
@@ -237,40 +237,40 @@ enable_actions (WgViewer *self, gboolean enabled)
 }
 
 static void
-drop_subjects (WgViewer *self)
+drop_tensors (WgViewer *self)
 {
   wg_request_slot_clear (&self->find_request);
   for (int pane = 0; pane < WG_N_PANES; pane++)
-    wg_layer_set_subject (self->layers[pane], NULL);
-  wg_layer_set_subject (self->unlinked, NULL);
+    wg_grid_cache_set_tensor (self->caches[pane], NULL);
+  wg_grid_cache_set_tensor (self->unlinked, NULL);
 }
 
 void
 wg_viewer_show (WgViewer *self, WgRow *row)
 {
-  WgSubject *subject = row == NULL ? NULL : row->subject != NULL ? row->subject : row->reference;
-  WgSubject *shown = subject_of (self->layers[WG_PANE_A]);
+  WgTensorRef *tensor = row == NULL ? NULL : row->tensor != NULL ? row->tensor : row->reference;
+  WgTensorRef *shown = tensor_of (self->caches[WG_PANE_A]);
   gboolean is_another = g_set_object (&self->row, row);
 
   enable_actions (self, row != NULL);
   if (row == NULL)
     {
-      drop_subjects (self);
+      drop_tensors (self);
       return;
     }
   show_heading (self, row);
-  if (!is_another && subject == shown)
+  if (!is_another && tensor == shown)
     {
       for (int pane = 0; pane < WG_N_PANES; pane++)
-        wg_layer_retry (self->layers[pane]);
+        wg_grid_cache_retry (self->caches[pane]);
       show_health (self);
       return;
     }
 
-  is_another |= !wg_subject_has_shape_of (subject, shown);
-  drop_subjects (self);
+  is_another |= !wg_tensor_ref_has_shape_of (tensor, shown);
+  drop_tensors (self);
   if (is_another)
-    wg_scene_reset (self->scene, subject->shape, subject->ndim);
+    wg_view_state_reset (self->view_state, tensor->shape, tensor->ndim);
   wg_viewer_arrange (self);
 }
 
@@ -293,20 +293,20 @@ wg_viewer_dispose (GObject *object)
 {
   WgViewer *self = WG_VIEWER (object);
 
-  if (self->scene != NULL)
+  if (self->view_state != NULL)
     {
-      g_signal_handlers_disconnect_by_data (self->scene, self);
+      g_signal_handlers_disconnect_by_data (self->view_state, self);
       for (int pane = 0; pane < WG_N_PANES; pane++)
-        g_signal_handlers_disconnect_by_data (self->layers[pane], self);
+        g_signal_handlers_disconnect_by_data (self->caches[pane], self);
       enable_actions (self, FALSE);
-      drop_subjects (self);
-      self->scene->active = self->scene->hovered = NULL;
+      drop_tensors (self);
+      self->view_state->active = self->view_state->hovered = NULL;
     }
   wg_request_slot_clear (&self->copy_request);
   for (int pane = 0; pane < WG_N_PANES; pane++)
-    g_clear_object (&self->layers[pane]);
+    g_clear_object (&self->caches[pane]);
   g_clear_object (&self->unlinked);
-  g_clear_object (&self->scene);
+  g_clear_object (&self->view_state);
   g_clear_object (&self->row);
   g_clear_object (&self->actions);
   g_clear_object (&self->workspace);
@@ -348,22 +348,22 @@ wg_viewer_class_init (WgViewerClass *klass)
 static void
 wg_viewer_init (WgViewer *self)
 {
-  g_autoptr (WgScene) own_scene = wg_scene_new ();
+  g_autoptr (WgViewState) own_view_state = wg_view_state_new ();
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->scene = wg_scene_new ();
+  self->view_state = wg_view_state_new ();
   for (int pane = 0; pane < WG_N_PANES; pane++)
     {
-      self->layers[pane] = wg_layer_new (self->scene);
-      wg_canvas_set_layer (wg_viewer_get_canvas (self, pane), self->layers[pane], NULL);
-      g_signal_connect_swapped (self->layers[pane], "changed", G_CALLBACK (show_health), self);
+      self->caches[pane] = wg_grid_cache_new (self->view_state);
+      wg_canvas_set_cache (wg_viewer_get_canvas (self, pane), self->caches[pane], NULL);
+      g_signal_connect_swapped (self->caches[pane], "changed", G_CALLBACK (show_health), self);
     }
-  self->unlinked = wg_layer_new (own_scene);
-  self->scene->active = self->layers[WG_PANE_A];
-  wg_layer_share_scale (self->layers[WG_PANE_A], self->layers[WG_PANE_B]);
-  wg_layer_ignore_limits (self->layers[WG_PANE_ERROR]);
-  wg_axes_bar_set_scene (self->axes_bar, self->scene);
-  g_signal_connect_swapped (self->scene, "changed", G_CALLBACK (on_scene_changed), self);
+  self->unlinked = wg_grid_cache_new (own_view_state);
+  self->view_state->active = self->caches[WG_PANE_A];
+  wg_grid_cache_share_scale (self->caches[WG_PANE_A], self->caches[WG_PANE_B]);
+  wg_grid_cache_ignore_limits (self->caches[WG_PANE_ERROR]);
+  wg_axes_bar_set_view_state (self->axes_bar, self->view_state);
+  g_signal_connect_swapped (self->view_state, "changed", G_CALLBACK (on_view_state_changed), self);
 
   self->actions = g_simple_action_group_new ();
   wg_viewer_add_actions (self);

@@ -10,12 +10,12 @@ G_DECLARE_FINAL_TYPE (WgViewer, wg_viewer, WG, VIEWER, GtkBox)
 /* Once. The "viewer" actions are inserted on @page, so that its shortcuts reach them. */
 void wg_viewer_set_up (WgViewer *self, WgWorkspace *workspace, GtkWidget *page);
 
-/* Shows a row that has a subject or a reference, or for NULL nothing. Showing the same row again
+/* Shows a row that has a tensor or a reference, or for NULL nothing. Showing the same row again
  * takes up its new contents and keeps the view. */
 void wg_viewer_show (WgViewer *self, WgRow *row);
 
 /* In a narrow window the statistics make way for the picture. */
 void wg_viewer_set_narrow (WgViewer *self, gboolean is_narrow);
 
-/* The subject that commands act on, or NULL. */
-WgSubject *wg_viewer_get_subject (WgViewer *self);
+/* The tensor that commands act on, or NULL. */
+WgTensorRef *wg_viewer_get_tensor (WgViewer *self);

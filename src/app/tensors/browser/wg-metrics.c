@@ -1,5 +1,5 @@
-/* The figures of a scan or of a comparison. */
-#include "app/tensors/browser/wg-figures.h"
+/* The metrics of a scan or of a comparison. */
+#include "app/tensors/browser/wg-metrics.h"
 
 #include <math.h>
 
@@ -44,24 +44,24 @@ get_max_text (const void *record)
   return ((const WgStats *) record)->max_text;
 }
 
-const WgFigure wg_stats_figures[] = {
-  { N_ ("Elements"), WG_FIGURE_COUNT, get_count },
-  { N_ ("NaN"), WG_FIGURE_FAULTS, get_nan, NULL, TRUE },
-  { N_ ("+inf"), WG_FIGURE_FAULTS, get_posinf, NULL, TRUE },
-  { N_ ("−inf"), WG_FIGURE_FAULTS, get_neginf, NULL, TRUE },
-  { N_ ("Zeros"), WG_FIGURE_COUNT, get_zeros, NULL, TRUE },
-  { N_ ("Minimum"), WG_FIGURE_NUMBER, get_min, get_min_text, TRUE },
-  { N_ ("Maximum"), WG_FIGURE_NUMBER, get_max, get_max_text, TRUE },
-  { N_ ("Mean"), WG_FIGURE_NUMBER, get_mean, NULL, TRUE },
-  { N_ ("Deviation"), WG_FIGURE_NUMBER, get_std, NULL, TRUE },
+const WgMetric wg_stats_metrics[] = {
+  { N_ ("Elements"), WG_METRIC_COUNT, get_count },
+  { N_ ("NaN"), WG_METRIC_FAULTS, get_nan, NULL, TRUE },
+  { N_ ("+inf"), WG_METRIC_FAULTS, get_posinf, NULL, TRUE },
+  { N_ ("−inf"), WG_METRIC_FAULTS, get_neginf, NULL, TRUE },
+  { N_ ("Zeros"), WG_METRIC_COUNT, get_zeros, NULL, TRUE },
+  { N_ ("Minimum"), WG_METRIC_NUMBER, get_min, get_min_text, TRUE },
+  { N_ ("Maximum"), WG_METRIC_NUMBER, get_max, get_max_text, TRUE },
+  { N_ ("Mean"), WG_METRIC_NUMBER, get_mean, NULL, TRUE },
+  { N_ ("Deviation"), WG_METRIC_NUMBER, get_std, NULL, TRUE },
   { NULL },
 };
 
-const WgFigure wg_diff_figures[] = {
-  { N_ ("Mismatches"), WG_FIGURE_FAULTS, get_mismatches, NULL, TRUE },
-  { N_ ("Largest finite error"), WG_FIGURE_NUMBER, get_abs_error, NULL, TRUE },
-  { N_ ("Largest relative error"), WG_FIGURE_NUMBER, get_rel_error },
-  { N_ ("Relative L2 error"), WG_FIGURE_NUMBER, get_l2_error, NULL, TRUE },
+const WgMetric wg_diff_metrics[] = {
+  { N_ ("Mismatches"), WG_METRIC_FAULTS, get_mismatches, NULL, TRUE },
+  { N_ ("Largest finite error"), WG_METRIC_NUMBER, get_abs_error, NULL, TRUE },
+  { N_ ("Largest relative error"), WG_METRIC_NUMBER, get_rel_error },
+  { N_ ("Relative L2 error"), WG_METRIC_NUMBER, get_l2_error, NULL, TRUE },
   { NULL },
 };
 
@@ -75,16 +75,16 @@ wg_widget_set_css_class (void *widget, const char *name, gboolean wanted)
 }
 
 static char *
-format (const WgFigure *self, const void *record, double value, gboolean brief)
+format (const WgMetric *self, const void *record, double value, gboolean brief)
 {
   if (record == NULL)
     return g_strdup ("");
   if (isnan (value))
     return g_strdup ("–");
 
-  if (self->kind != WG_FIGURE_NUMBER && brief && value >= 1e5)
+  if (self->kind != WG_METRIC_NUMBER && brief && value >= 1e5)
     return wg_format_quantity (value, "");
-  if (self->kind != WG_FIGURE_NUMBER)
+  if (self->kind != WG_METRIC_NUMBER)
     return wg_format_count ((int64_t) fmin (value, 0x1p62));
   if (!brief && self->get_exact != NULL && *self->get_exact (record) != '\0')
     return g_utf8_make_valid (self->get_exact (record), -1);
@@ -92,19 +92,19 @@ format (const WgFigure *self, const void *record, double value, gboolean brief)
 }
 
 static void
-show (const WgFigure *self, const void *record, gboolean brief, void *widget, const char *property)
+show (const WgMetric *self, const void *record, gboolean brief, void *widget, const char *property)
 {
   double value = record != NULL ? self->get (record) : NAN;
   g_autofree char *text = format (self, record, value, brief);
 
   g_object_set (widget, property, text, NULL);
-  wg_widget_set_css_class (widget, "fault", self->kind == WG_FIGURE_FAULTS && value > 0);
+  wg_widget_set_css_class (widget, "fault", self->kind == WG_METRIC_FAULTS && value > 0);
   wg_widget_set_css_class (widget, "dim-label",
-                           brief && self->kind != WG_FIGURE_NUMBER && value == 0);
+                           brief && self->kind != WG_METRIC_NUMBER && value == 0);
 }
 
 void
-wg_figure_show_briefly (const WgFigure *self, const void *record, GtkInscription *cell)
+wg_metric_show_briefly (const WgMetric *self, const void *record, GtkInscription *cell)
 {
   show (self, record, TRUE, cell, "text");
 }
@@ -124,13 +124,13 @@ add_row (GtkGrid *grid, int row, const char *title)
 }
 
 void
-wg_figures_show (const WgFigure *figures, const void *record, GtkGrid *grid)
+wg_metrics_show (const WgMetric *metrics, const void *record, GtkGrid *grid)
 {
-  for (int row = 0; figures[row].title != NULL; row++)
+  for (int row = 0; metrics[row].title != NULL; row++)
     {
       if (gtk_grid_get_child_at (grid, 1, row) == NULL)
-        add_row (grid, row, _ (figures[row].title));
-      show (&figures[row], record, FALSE, gtk_grid_get_child_at (grid, 1, row), "label");
+        add_row (grid, row, _ (metrics[row].title));
+      show (&metrics[row], record, FALSE, gtk_grid_get_child_at (grid, 1, row), "label");
     }
 }
 

@@ -1,18 +1,18 @@
 /* A tensor that can be looked at. */
-#include "app/tensors/sources/wg-subject.h"
+#include "app/tensors/sources/wg-tensor-ref.h"
 
 #include "base/wg-checked.h"
 #include "base/wg-format.h"
 
-WgSubject *
-wg_subject_new (WgHost *host, const WgTensorInfo *info)
+WgTensorRef *
+wg_tensor_ref_new (WgHost *host, const WgTensorInfo *info)
 {
   int64_t count;
 
   if (info == NULL || !wg_checked_count (info->shape.items, (int) info->shape.count, &count))
     return NULL;
 
-  WgSubject *self = g_rc_box_new0 (WgSubject);
+  WgTensorRef *self = g_rc_box_new0 (WgTensorRef);
 
   self->host = g_object_ref (host);
   self->dtype = g_strdup (info->dtype);
@@ -23,8 +23,8 @@ wg_subject_new (WgHost *host, const WgTensorInfo *info)
   return self;
 }
 
-WgSubject *
-wg_subject_ref (WgSubject *self)
+WgTensorRef *
+wg_tensor_ref_ref (WgTensorRef *self)
 {
   return g_rc_box_acquire (self);
 }
@@ -32,7 +32,7 @@ wg_subject_ref (WgSubject *self)
 static void
 clear (void *data)
 {
-  WgSubject *self = data;
+  WgTensorRef *self = data;
 
   g_object_unref (self->host);
   g_free (self->dtype);
@@ -40,43 +40,43 @@ clear (void *data)
 }
 
 void
-wg_subject_unref (WgSubject *self)
+wg_tensor_ref_unref (WgTensorRef *self)
 {
   g_rc_box_release_full (self, clear);
 }
 
 void
-wg_subject_set (WgSubject **slot, WgSubject *subject)
+wg_tensor_ref_set (WgTensorRef **slot, WgTensorRef *tensor)
 {
-  g_autoptr (WgSubject) old = *slot;
+  g_autoptr (WgTensorRef) old = *slot;
 
-  if (old != subject)
-    *slot = subject != NULL ? wg_subject_ref (subject) : NULL;
+  if (old != tensor)
+    *slot = tensor != NULL ? wg_tensor_ref_ref (tensor) : NULL;
   else
     old = NULL;
 }
 
 WgConnection *
-wg_subject_get_connection (const WgSubject *self)
+wg_tensor_ref_get_connection (const WgTensorRef *self)
 {
   return wg_host_get_connection (self->host);
 }
 
 WgViewTarget
-wg_subject_get_target (const WgSubject *self, const WgView *view)
+wg_tensor_ref_get_target (const WgTensorRef *self, const WgView *view)
 {
   return (WgViewTarget){ .tensor = self->id, .view = *view };
 }
 
 gboolean
-wg_subject_has_shape_of (const WgSubject *self, const WgSubject *other)
+wg_tensor_ref_has_shape_of (const WgTensorRef *self, const WgTensorRef *other)
 {
   return other != NULL && self->ndim == other->ndim
          && memcmp (self->shape, other->shape, self->ndim * sizeof (int64_t)) == 0;
 }
 
 int64_t
-wg_subject_count (const WgSubject *self)
+wg_tensor_ref_count (const WgTensorRef *self)
 {
   int64_t count = 0;
 
@@ -85,7 +85,7 @@ wg_subject_count (const WgSubject *self)
 }
 
 char *
-wg_subject_describe (const WgSubject *self)
+wg_tensor_ref_describe (const WgTensorRef *self)
 {
   g_autofree char *shape = wg_format_integers (self->shape, self->ndim);
 

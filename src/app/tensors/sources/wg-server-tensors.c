@@ -1,5 +1,5 @@
-/* The shelf of what a server has published by key. */
-#include "app/tensors/sources/wg-published.h"
+/* The collection of what a server has published by key. */
+#include "app/tensors/sources/wg-server-tensors.h"
 
 /* Sharing is named with at most this many other variables. */
 #define MOST_SHARERS 3
@@ -11,9 +11,9 @@ typedef struct
   char *name;
 } Awaited;
 
-struct _WgPublished
+struct _WgServerTensors
 {
-  WgShelf shelf;
+  WgTensorCollection collection;
 
   GQueue awaited; /* the server answers in this order */
   int n_added;
@@ -23,43 +23,43 @@ struct _WgPublished
   GCancellable *lifetime;
 };
 
-G_DEFINE_FINAL_TYPE (WgPublished, wg_published, WG_TYPE_SHELF)
+G_DEFINE_FINAL_TYPE (WgServerTensors, wg_server_tensors, WG_TYPE_TENSOR_COLLECTION)
 
 static guint added_signal;
 
-static void scan_next (WgPublished *self);
+static void scan_next (WgServerTensors *self);
 
 static void
 on_scanned (WgViewSummaryReply *reply, const GError *error, void *user_data)
 {
-  WgPublished *self = user_data;
+  WgServerTensors *self = user_data;
 
   if (reply != NULL)
     wg_row_set_stats (self->scanned, &reply->stats);
-  wg_shelf_changed (&self->shelf);
+  wg_tensor_collection_changed (&self->collection);
   if (reply != NULL || error->code != WG_ERROR_CONNECTION)
     scan_next (self);
 }
 
 /* A GPU's tensor is copied to the host only when the user looks at it. */
 static void
-scan_next (WgPublished *self)
+scan_next (WgServerTensors *self)
 {
-  while (self->next_to_scan < self->shelf.tensors->len)
+  while (self->next_to_scan < self->collection.tensors->len)
     {
-      WgRow *row = g_ptr_array_index (self->shelf.tensors, self->next_to_scan++);
+      WgRow *row = g_ptr_array_index (self->collection.tensors, self->next_to_scan++);
       WgView whole;
 
-      if (row->stats != NULL || row->subject == NULL || row->is_on_gpu)
+      if (row->stats != NULL || row->tensor == NULL || row->is_on_gpu)
         continue;
       g_set_object (&self->scanned, row);
-      wg_view_init (&whole, row->subject->shape, row->subject->ndim);
+      wg_view_init (&whole, row->tensor->shape, row->tensor->ndim);
 
-      WgViewSummaryRequest request = { .target = wg_subject_get_target (row->subject, &whole) };
+      WgViewSummaryRequest request = { .target = wg_tensor_ref_get_target (row->tensor, &whole) };
 
-      wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_view_summary_request,
-                             &request, wg_request_slot_renew (&self->scan_request), NULL,
-                             on_scanned, self);
+      wg_connection_request (wg_tensor_collection_get_connection (&self->collection),
+                             wg_view_summary_request, &request,
+                             wg_request_slot_renew (&self->scan_request), NULL, on_scanned, self);
       return;
     }
 }
@@ -101,35 +101,35 @@ make_note (const WgConsoleVariable *variable, GHashTable *users)
 }
 
 static void
-put_variable (WgPublished *self, const WgConsoleVariable *variable, GHashTable *users)
+put_variable (WgServerTensors *self, const WgConsoleVariable *variable, GHashTable *users)
 {
-  WgRow *row = wg_shelf_put (&self->shelf, variable->name);
+  WgRow *row = wg_tensor_collection_put (&self->collection, variable->name);
 
   g_free (row->note);
   row->note = make_note (variable, users);
   row->is_on_gpu = variable->device_kind == WG_CONSOLE_ON_GPU;
-  if (row->subject == NULL || !wg_tensor_id_equal (&row->subject->id, &variable->tensor.id))
-    wg_row_reset (row, wg_subject_new (self->shelf.host, &variable->tensor));
+  if (row->tensor == NULL || !wg_tensor_id_equal (&row->tensor->id, &variable->tensor.id))
+    wg_row_reset (row, wg_tensor_ref_new (self->collection.host, &variable->tensor));
   wg_row_changed (row);
 }
 
 static void
-begin_update (WgPublished *self)
+begin_update (WgServerTensors *self)
 {
   wg_request_slot_clear (&self->scan_request);
-  wg_shelf_begin_update (&self->shelf);
+  wg_tensor_collection_begin_update (&self->collection);
 }
 
 static void
-end_update (WgPublished *self)
+end_update (WgServerTensors *self)
 {
   self->next_to_scan = 0;
   scan_next (self);
-  wg_shelf_end_update (&self->shelf);
+  wg_tensor_collection_end_update (&self->collection);
 }
 
 void
-wg_published_set (WgPublished *self, const WgConsoleVariableList *variables)
+wg_server_tensors_set (WgServerTensors *self, const WgConsoleVariableList *variables)
 {
   g_autoptr (GHashTable) users = group_by_storage (variables);
 
@@ -154,39 +154,39 @@ is_replaced_by (const WgRow *row, const Awaited *added)
 {
   if (g_str_equal (row->name, added->name))
     return TRUE;
-  return row->subject != NULL && g_strcmp0 (row->subject->id.key, added->id.key) == 0;
+  return row->tensor != NULL && g_strcmp0 (row->tensor->id.key, added->id.key) == 0;
 }
 
 static void
 on_described (WgViewDescribeReply *reply, const GError *error, void *user_data)
 {
-  WgPublished *self = user_data;
-  WgShelf *shelf = &self->shelf;
+  WgServerTensors *self = user_data;
+  WgTensorCollection *collection = &self->collection;
   Awaited *added = g_queue_pop_head (&self->awaited);
 
   begin_update (self);
-  for (guint i = 0; i < shelf->tensors->len; i++)
+  for (guint i = 0; i < collection->tensors->len; i++)
     {
-      const WgRow *row = g_ptr_array_index (shelf->tensors, i);
+      const WgRow *row = g_ptr_array_index (collection->tensors, i);
 
       if (!is_replaced_by (row, added))
-        wg_shelf_put (shelf, row->name);
+        wg_tensor_collection_put (collection, row->name);
     }
 
-  WgRow *row = wg_shelf_put (shelf, added->name);
+  WgRow *row = wg_tensor_collection_put (collection, added->name);
 
   if (reply != NULL)
-    wg_row_reset (row, wg_subject_new (shelf->host, &reply->tensor));
+    wg_row_reset (row, wg_tensor_ref_new (collection->host, &reply->tensor));
   else
     wg_row_set_problem (row, error->message, TRUE);
   wg_row_changed (row);
   end_update (self);
-  g_signal_emit (self, added_signal, 0, wg_shelf_find (shelf, added->name));
+  g_signal_emit (self, added_signal, 0, wg_tensor_collection_find (collection, added->name));
   awaited_free (added);
 }
 
 void
-wg_published_add (WgPublished *self, const char *key, const char *name)
+wg_server_tensors_add (WgServerTensors *self, const char *key, const char *name)
 {
   WgViewDescribeRequest request = {
     .tensor = { .kind = WG_TENSOR_ID_PUBLISHED, .key = key, .version = ++self->n_added },
@@ -195,50 +195,51 @@ wg_published_add (WgPublished *self, const char *key, const char *name)
 
   *awaited = (Awaited){ .id = wg_tensor_id_copy (&request.tensor), .name = g_strdup (name) };
   g_queue_push_tail (&self->awaited, awaited);
-  wg_connection_request (wg_shelf_get_connection (&self->shelf), wg_view_describe_request, &request,
-                         self->lifetime, NULL, on_described, self);
+  wg_connection_request (wg_tensor_collection_get_connection (&self->collection),
+                         wg_view_describe_request, &request, self->lifetime, NULL, on_described,
+                         self);
 }
 
 static void
-on_lost (WgPublished *self)
+on_lost (WgServerTensors *self)
 {
   begin_update (self);
   end_update (self);
 }
 
-WgPublished *
-wg_published_new (WgHost *host, const char *title)
+WgServerTensors *
+wg_server_tensors_new (WgHost *host, const char *title)
 {
-  WgPublished *self = g_object_new (WG_TYPE_PUBLISHED, NULL);
+  WgServerTensors *self = g_object_new (WG_TYPE_SERVER_TENSORS, NULL);
 
-  wg_shelf_set_up (&self->shelf, host, title, FALSE);
+  wg_tensor_collection_set_up (&self->collection, host, title, FALSE);
   g_signal_connect_object (wg_host_get_connection (host), "lost", G_CALLBACK (on_lost), self,
                            G_CONNECT_SWAPPED);
   return self;
 }
 
 static void
-wg_published_finalize (GObject *object)
+wg_server_tensors_finalize (GObject *object)
 {
-  WgPublished *self = WG_PUBLISHED (object);
+  WgServerTensors *self = WG_SERVER_TENSORS (object);
 
   wg_request_slot_clear (&self->scan_request);
   wg_request_slot_clear (&self->lifetime);
   g_clear_object (&self->scanned);
   g_queue_clear_full (&self->awaited, awaited_free);
-  G_OBJECT_CLASS (wg_published_parent_class)->finalize (object);
+  G_OBJECT_CLASS (wg_server_tensors_parent_class)->finalize (object);
 }
 
 static void
-wg_published_class_init (WgPublishedClass *klass)
+wg_server_tensors_class_init (WgServerTensorsClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_published_finalize;
-  added_signal = g_signal_new ("added", WG_TYPE_PUBLISHED, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                               G_TYPE_NONE, 1, WG_TYPE_ROW);
+  G_OBJECT_CLASS (klass)->finalize = wg_server_tensors_finalize;
+  added_signal = g_signal_new ("added", WG_TYPE_SERVER_TENSORS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                               NULL, G_TYPE_NONE, 1, WG_TYPE_ROW);
 }
 
 static void
-wg_published_init (WgPublished *self)
+wg_server_tensors_init (WgServerTensors *self)
 {
   self->lifetime = g_cancellable_new ();
 }

@@ -1,44 +1,44 @@
 /* How the user is looking at a tensor. */
-#include "app/tensors/viewer/wg-scene.h"
+#include "app/tensors/viewer/wg-view-state.h"
 
-G_DEFINE_FINAL_TYPE (WgScene, wg_scene, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (WgViewState, wg_view_state, G_TYPE_OBJECT)
 
 static guint changed_signal;
 
 static void
-wg_scene_class_init (WgSceneClass *klass)
+wg_view_state_class_init (WgViewStateClass *klass)
 {
-  changed_signal = g_signal_new ("changed", WG_TYPE_SCENE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 1, G_TYPE_UINT);
+  changed_signal = g_signal_new ("changed", WG_TYPE_VIEW_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
 static void
-wg_scene_init (WgScene *self)
+wg_view_state_init (WgViewState *self)
 {
   wg_view_init (&self->view, self->shape, 0);
 }
 
-WgScene *
-wg_scene_new (void)
+WgViewState *
+wg_view_state_new (void)
 {
-  return g_object_new (WG_TYPE_SCENE, NULL);
+  return g_object_new (WG_TYPE_VIEW_STATE, NULL);
 }
 
 void
-wg_scene_changed (WgScene *self, guint what)
+wg_view_state_changed (WgViewState *self, guint what)
 {
   g_signal_emit (self, changed_signal, 0, what);
 }
 
 static void
-forget_places (WgScene *self)
+forget_places (WgViewState *self)
 {
   self->viewport = (WgViewport){ 0 };
   self->cursor = self->selection = self->hover = (WgArea){ 0 };
 }
 
 void
-wg_scene_reset (WgScene *self, const int64_t *shape, int ndim)
+wg_view_state_reset (WgViewState *self, const int64_t *shape, int ndim)
 {
   self->ndim = ndim;
   memcpy (self->shape, shape, ndim * sizeof *shape);
@@ -46,11 +46,11 @@ wg_scene_reset (WgScene *self, const int64_t *shape, int ndim)
   if (self->choice.range == WG_RANGE_MANUAL)
     self->choice.range = WG_RANGE_FULL;
   forget_places (self);
-  wg_scene_changed (self, G_MAXUINT);
+  wg_view_state_changed (self, G_MAXUINT);
 }
 
 void
-wg_scene_set_view (WgScene *self, const WgView *view)
+wg_view_state_set_view (WgViewState *self, const WgView *view)
 {
   if (wg_view_equal (view, &self->view))
     return;
@@ -58,7 +58,7 @@ wg_scene_set_view (WgScene *self, const WgView *view)
       || view->panel_axis != self->view.panel_axis)
     forget_places (self);
   self->view = *view;
-  wg_scene_changed (self, G_MAXUINT);
+  wg_view_state_changed (self, G_MAXUINT);
 }
 
 static void
@@ -76,7 +76,7 @@ hold (WgView *view, int axis, int64_t index, const int64_t *shape)
 }
 
 void
-wg_scene_assign_axis (WgScene *self, int axis, const int *role, int64_t index)
+wg_view_state_assign_axis (WgViewState *self, int axis, const int *role, int64_t index)
 {
   WgView view = self->view;
   const int *asked[] = { &self->view.row_axis, &self->view.column_axis, &self->view.panel_axis };
@@ -94,35 +94,35 @@ wg_scene_assign_axis (WgScene *self, int axis, const int *role, int64_t index)
     hold (&view, axis, index, self->shape);
   else
     take_whole (&view, axis, self->shape);
-  wg_scene_set_view (self, &view);
+  wg_view_state_set_view (self, &view);
 }
 
 void
-wg_scene_step (WgScene *self, int steps)
+wg_view_state_step (WgViewState *self, int steps)
 {
   for (int axis = self->ndim - 1; axis >= 0; axis--)
     if (wg_view_is_hidden_axis (&self->view, axis) && self->shape[axis] > 1)
       {
-        wg_scene_assign_axis (self, axis, NULL,
-                              self->view.count[axis] == 1 ? MAX (self->view.start[axis] + steps, 0)
-                                                          : 0);
+        wg_view_state_assign_axis (
+            self, axis, NULL,
+            self->view.count[axis] == 1 ? MAX (self->view.start[axis] + steps, 0) : 0);
         return;
       }
 }
 
 void
-wg_scene_go_to (WgScene *self, const int64_t *index)
+wg_view_state_go_to (WgViewState *self, const int64_t *index)
 {
   WgView view = self->view;
 
   for (int axis = 0; axis < self->ndim; axis++)
     if (wg_view_is_hidden_axis (&view, axis))
       hold (&view, axis, index[axis], self->shape);
-  wg_scene_set_view (self, &view);
+  wg_view_state_set_view (self, &view);
   self->hover = (WgArea){ 0 };
   self->cursor = (WgArea){ .width = 1, .height = 1 };
   wg_view_point_of (&view, index, &self->cursor.x, &self->cursor.y);
-  wg_scene_changed (self, WG_SCENE_CURSOR | WG_SCENE_HOVER);
+  wg_view_state_changed (self, WG_VIEW_STATE_CURSOR | WG_VIEW_STATE_HOVER);
 }
 
 static void
@@ -138,7 +138,7 @@ span (int64_t from, int64_t to, int64_t pitch, int64_t size, int64_t *start, int
 }
 
 void
-wg_scene_select (WgScene *self, int64_t from_x, int64_t from_y, int64_t to_x, int64_t to_y)
+wg_view_state_select (WgViewState *self, int64_t from_x, int64_t from_y, int64_t to_x, int64_t to_y)
 {
   WgPlane plane = wg_view_get_plane (&self->view);
   WgArea *area = &self->selection;
@@ -147,11 +147,11 @@ wg_scene_select (WgScene *self, int64_t from_x, int64_t from_y, int64_t to_x, in
         &area->width);
   span (CLAMP (from_y, 0, plane.height - 1), to_y, plane.pitch_y, plane.rows, &area->y,
         &area->height);
-  wg_scene_changed (self, WG_SCENE_SELECTION);
+  wg_view_state_changed (self, WG_VIEW_STATE_SELECTION);
 }
 
 gboolean
-wg_scene_get_part (const WgScene *self, const WgArea *area, WgView *part)
+wg_view_state_get_part (const WgViewState *self, const WgArea *area, WgView *part)
 {
   WgPlane plane = wg_view_get_plane (&self->view);
 

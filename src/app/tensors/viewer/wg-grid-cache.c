@@ -1,5 +1,5 @@
-/* What has arrived from the server about one subject in a scene. */
-#include "app/tensors/viewer/wg-layer.h"
+/* What has arrived from the server about one tensor in a view state. */
+#include "app/tensors/viewer/wg-grid-cache.h"
 
 #include <math.h>
 
@@ -22,48 +22,48 @@ typedef struct
   int64_t bin_x;
   int64_t bin_y; /* elements per cell */
   gboolean labels;
-} Wish;
+} GridQuery;
 
-struct _WgLayer
+struct _WgGridCache
 {
   GObject parent_instance;
 
-  WgScene *scene;
-  WgLayerData data;
-  WgLayer *twin;
+  WgViewState *view_state;
+  WgGridCacheData data;
+  WgGridCache *twin;
   gboolean holds_errors;
   WgSpread spread; /* of the first overview */
 
-  Wish wanted;
-  Wish asked;
-  Wish overview_wish;
-  Wish detail_wish;
+  GridQuery wanted;
+  GridQuery asked;
+  GridQuery overview_query;
+  GridQuery detail_query;
   gint64 asked_at;
   GCancellable *grid_request;
   GCancellable *summary_request;
 };
 
-G_DEFINE_FINAL_TYPE (WgLayer, wg_layer, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (WgGridCache, wg_grid_cache, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static guint rescaled_signal;
 
-static void fetch (WgLayer *self);
+static void fetch (WgGridCache *self);
 
 static void
-emit_changed (WgLayer *self)
+emit_changed (WgGridCache *self)
 {
   g_signal_emit (self, changed_signal, 0);
 }
 
 static void
-emit_rescaled (WgLayer *self)
+emit_rescaled (WgGridCache *self)
 {
   g_signal_emit (self, rescaled_signal, 0);
 }
 
 static void
-forget (WgLayer *self)
+forget (WgGridCache *self)
 {
   wg_request_slot_clear (&self->grid_request);
   wg_request_slot_clear (&self->summary_request);
@@ -71,16 +71,16 @@ forget (WgLayer *self)
   g_clear_pointer (&self->data.detail, wg_grid_unref);
   g_clear_error (&self->data.error);
   self->data.progress = -1;
-  self->data.has_stats = wg_view_is_empty (&self->scene->view);
+  self->data.has_stats = wg_view_is_empty (&self->view_state->view);
   self->data.stats = (WgStats){ .min = NAN, .max = NAN, .mean = NAN, .std = NAN };
   self->data.has_histogram = FALSE;
   self->spread = wg_spread_of_grid (NULL);
-  self->wanted = self->overview_wish = self->detail_wish = (Wish){ 0 };
+  self->wanted = self->overview_query = self->detail_query = (GridQuery){ 0 };
 }
 
 /* @histogram may be NULL. */
 static void
-take_summary (WgLayer *self, const WgStats *stats, const WgHistogram *histogram)
+take_summary (WgGridCache *self, const WgStats *stats, const WgHistogram *histogram)
 {
   self->data.stats = *stats;
   self->data.has_stats = TRUE;
@@ -100,7 +100,7 @@ on_summary_progress (WgStats *stats, double fraction, void *self)
 static void
 on_summary (WgViewSummaryReply *reply, const GError *error, void *user_data)
 {
-  WgLayer *self = user_data;
+  WgGridCache *self = user_data;
 
   g_clear_object (&self->summary_request);
   if (reply != NULL)
@@ -108,48 +108,48 @@ on_summary (WgViewSummaryReply *reply, const GError *error, void *user_data)
 }
 
 static void
-fetch_summary (WgLayer *self)
+fetch_summary (WgGridCache *self)
 {
   WgViewSummaryRequest request = {
-    .target = wg_subject_get_target (self->data.subject, &self->scene->view),
+    .target = wg_tensor_ref_get_target (self->data.tensor, &self->view_state->view),
     .wants_histogram = TRUE,
   };
 
-  wg_connection_request (wg_subject_get_connection (self->data.subject), wg_view_summary_request,
+  wg_connection_request (wg_tensor_ref_get_connection (self->data.tensor), wg_view_summary_request,
                          &request, wg_request_slot_renew (&self->summary_request),
                          on_summary_progress, on_summary, self);
 }
 
 static gboolean
-is_whole (const WgLayer *self, const WgArea *area)
+is_whole (const WgGridCache *self, const WgArea *area)
 {
-  WgPlane plane = wg_view_get_plane (&self->scene->view);
+  WgPlane plane = wg_view_get_plane (&self->view_state->view);
 
   return area->width == plane.width && area->height == plane.height;
 }
 
 static void
-take_grid (WgLayer *self, WgGrid *grid)
+take_grid (WgGridCache *self, WgGrid *grid)
 {
   gboolean is_first = self->data.overview == NULL;
 
   g_clear_pointer (&self->data.detail, wg_grid_unref);
-  self->detail_wish = (Wish){ 0 };
+  self->detail_query = (GridQuery){ 0 };
   if (is_whole (self, &self->asked.area))
     {
       g_clear_pointer (&self->data.overview, wg_grid_unref);
       self->data.overview = grid;
       if (is_first)
         self->spread = wg_spread_of_grid (grid);
-      self->overview_wish = self->asked;
+      self->overview_query = self->asked;
     }
   else
     {
       self->data.detail = grid;
-      self->detail_wish = self->asked;
+      self->detail_query = self->asked;
     }
 
-  /* The picture comes first; the figures can wait for it. */
+  /* The picture comes first; the metrics can wait for it. */
   if (is_first)
     fetch_summary (self);
 }
@@ -157,7 +157,7 @@ take_grid (WgLayer *self, WgGrid *grid)
 static void
 on_grid_progress (WgNothing *part, double fraction, void *user_data)
 {
-  WgLayer *self = user_data;
+  WgGridCache *self = user_data;
 
   if (self->data.overview != NULL)
     return;
@@ -168,7 +168,7 @@ on_grid_progress (WgNothing *part, double fraction, void *user_data)
 static void
 on_grid (WgViewGridReply *reply, const GError *error, void *user_data)
 {
-  WgLayer *self = user_data;
+  WgGridCache *self = user_data;
 
   g_clear_object (&self->grid_request);
   self->data.progress = -1;
@@ -181,43 +181,43 @@ on_grid (WgViewGridReply *reply, const GError *error, void *user_data)
 }
 
 static gboolean
-grants (const Wish *wish, const Wish *wanted)
+grants (const GridQuery *query, const GridQuery *wanted)
 {
-  return wish->area.width > 0 && wg_area_covers (&wish->area, &wanted->visible)
-         && wish->bin_x == wanted->bin_x && wish->bin_y == wanted->bin_y
-         && wish->labels >= wanted->labels;
+  return query->area.width > 0 && wg_area_covers (&query->area, &wanted->visible)
+         && query->bin_x == wanted->bin_x && query->bin_y == wanted->bin_y
+         && query->labels >= wanted->labels;
 }
 
 /* The whole plane, in about as many cells as the view that is wanted has pixels. */
-static Wish
-wish_for_overview (const WgLayer *self)
+static GridQuery
+make_overview_query (const WgGridCache *self)
 {
-  WgPlane plane = wg_view_get_plane (&self->scene->view);
-  const Wish *wanted = &self->wanted;
-  Wish wish = { .area = { .x = 0, .y = 0, .width = plane.width, .height = plane.height } };
+  WgPlane plane = wg_view_get_plane (&self->view_state->view);
+  const GridQuery *wanted = &self->wanted;
+  GridQuery query = { .area = { .x = 0, .y = 0, .width = plane.width, .height = plane.height } };
 
   if (is_whole (self, &wanted->area))
     return *wanted;
-  wish.bin_x = wg_div_up (plane.width, MAX (wanted->visible.width / wanted->bin_x, 600));
-  wish.bin_y = wg_div_up (plane.height, MAX (wanted->visible.height / wanted->bin_y, 600));
-  return wish;
+  query.bin_x = wg_div_up (plane.width, MAX (wanted->visible.width / wanted->bin_x, 600));
+  query.bin_y = wg_div_up (plane.height, MAX (wanted->visible.height / wanted->bin_y, 600));
+  return query;
 }
 
 static void
-fetch (WgLayer *self)
+fetch (WgGridCache *self)
 {
-  const Wish *wish = &self->asked;
+  const GridQuery *query = &self->asked;
 
-  if (self->data.subject == NULL || self->data.error != NULL || self->wanted.area.width == 0)
+  if (self->data.tensor == NULL || self->data.error != NULL || self->wanted.area.width == 0)
     return;
-  if (grants (&self->overview_wish, &self->wanted))
+  if (grants (&self->overview_query, &self->wanted))
     {
       wg_request_slot_clear (&self->grid_request);
       g_clear_pointer (&self->data.detail, wg_grid_unref);
-      self->detail_wish = (Wish){ 0 };
+      self->detail_query = (GridQuery){ 0 };
       return;
     }
-  if (grants (&self->detail_wish, &self->wanted))
+  if (grants (&self->detail_query, &self->wanted))
     {
       wg_request_slot_clear (&self->grid_request);
       return;
@@ -227,19 +227,19 @@ fetch (WgLayer *self)
           || g_get_monotonic_time () - self->asked_at < PATIENCE))
     return;
 
-  self->asked = self->data.overview == NULL ? wish_for_overview (self) : self->wanted;
+  self->asked = self->data.overview == NULL ? make_overview_query (self) : self->wanted;
   self->asked_at = g_get_monotonic_time ();
 
   WgViewGridRequest request = {
-    .target = wg_subject_get_target (self->data.subject, &self->scene->view),
-    .area = wish->area,
-    .columns = wg_div_up (wish->area.width, wish->bin_x),
-    .rows = wg_div_up (wish->area.height, wish->bin_y),
-    .reduction = wg_layer_get_reduction (self),
-    .labels = wish->labels,
+    .target = wg_tensor_ref_get_target (self->data.tensor, &self->view_state->view),
+    .area = query->area,
+    .columns = wg_div_up (query->area.width, query->bin_x),
+    .rows = wg_div_up (query->area.height, query->bin_y),
+    .reduction = wg_grid_cache_get_reduction (self),
+    .labels = query->labels,
   };
 
-  wg_connection_request (wg_subject_get_connection (self->data.subject), wg_view_grid_request,
+  wg_connection_request (wg_tensor_ref_get_connection (self->data.tensor), wg_view_grid_request,
                          &request, wg_request_slot_renew (&self->grid_request), on_grid_progress,
                          on_grid, self);
 }
@@ -255,13 +255,13 @@ widen (int64_t *start, int64_t *length, int64_t size)
 }
 
 void
-wg_layer_want (WgLayer *self, const WgProjection *projection, double pixel_scale)
+wg_grid_cache_want (WgGridCache *self, const WgProjection *projection, double pixel_scale)
 {
   double density =
       fmin (pixel_scale, sqrt (MOST_CELLS / (projection->plot.width * projection->plot.height)));
-  Wish *wanted = &self->wanted;
+  GridQuery *wanted = &self->wanted;
 
-  if (wg_view_is_empty (&self->scene->view))
+  if (wg_view_is_empty (&self->view_state->view))
     return;
   wanted->visible = wanted->area = wg_projection_get_visible (projection);
   widen (&wanted->area.x, &wanted->area.width, projection->plane.width);
@@ -273,7 +273,7 @@ wg_layer_want (WgLayer *self, const WgProjection *projection, double pixel_scale
 }
 
 void
-wg_layer_retry (WgLayer *self)
+wg_grid_cache_retry (WgGridCache *self)
 {
   if (!g_error_matches (self->data.error, WG_ERROR, WG_ERROR_NOT_FOUND))
     return;
@@ -282,9 +282,9 @@ wg_layer_retry (WgLayer *self)
 }
 
 static void
-on_scene_changed (WgLayer *self, guint what)
+on_view_state_changed (WgGridCache *self, guint what)
 {
-  if (what & WG_SCENE_VIEW)
+  if (what & WG_VIEW_STATE_VIEW)
     {
       forget (self);
       emit_changed (self);
@@ -292,20 +292,20 @@ on_scene_changed (WgLayer *self, guint what)
 }
 
 void
-wg_layer_set_subject (WgLayer *self, WgSubject *subject)
+wg_grid_cache_set_tensor (WgGridCache *self, WgTensorRef *tensor)
 {
-  if (subject == self->data.subject)
+  if (tensor == self->data.tensor)
     return;
-  wg_subject_set (&self->data.subject, subject);
+  wg_tensor_ref_set (&self->data.tensor, tensor);
   forget (self);
   emit_changed (self);
 }
 
 /* Zooming in finds values that the overview has averaged away, or that larger ones cover. */
 static WgSpread
-get_spread (WgLayer *self)
+get_spread (WgGridCache *self)
 {
-  const WgLayerData *data = &self->data;
+  const WgGridCacheData *data = &self->data;
   const WgGrid *finest = data->detail != NULL ? data->detail : data->overview;
   WgSpread spread = self->spread;
 
@@ -320,22 +320,22 @@ get_spread (WgLayer *self)
 }
 
 static gboolean
-shows_mismatches (WgLayer *self)
+shows_mismatches (WgGridCache *self)
 {
-  return self->holds_errors && self->data.subject != NULL
-         && self->data.subject->id.error_view == WG_ERROR_VIEW_MISMATCHES;
+  return self->holds_errors && self->data.tensor != NULL
+         && self->data.tensor->id.error_view == WG_ERROR_VIEW_MISMATCHES;
 }
 
 WgReduction
-wg_layer_get_reduction (WgLayer *self)
+wg_grid_cache_get_reduction (WgGridCache *self)
 {
-  return shows_mismatches (self) ? WG_REDUCTION_MAGNITUDE : self->scene->reduction;
+  return shows_mismatches (self) ? WG_REDUCTION_MAGNITUDE : self->view_state->reduction;
 }
 
 WgScale
-wg_layer_get_scale (WgLayer *self)
+wg_grid_cache_get_scale (WgGridCache *self)
 {
-  WgScaleChoice choice = self->scene->choice;
+  WgScaleChoice choice = self->view_state->choice;
 
   if (self->holds_errors && choice.range == WG_RANGE_MANUAL)
     choice.range = WG_RANGE_FULL;
@@ -346,7 +346,7 @@ wg_layer_get_scale (WgLayer *self)
 }
 
 void
-wg_layer_share_scale (WgLayer *self, WgLayer *twin)
+wg_grid_cache_share_scale (WgGridCache *self, WgGridCache *twin)
 {
   g_set_weak_pointer (&self->twin, twin);
   g_set_weak_pointer (&twin->twin, self);
@@ -356,76 +356,76 @@ wg_layer_share_scale (WgLayer *self, WgLayer *twin)
 }
 
 void
-wg_layer_ignore_limits (WgLayer *self)
+wg_grid_cache_ignore_limits (WgGridCache *self)
 {
   self->holds_errors = TRUE;
 }
 
 gboolean
-wg_layer_takes_limits (WgLayer *self)
+wg_grid_cache_takes_limits (WgGridCache *self)
 {
   return !self->holds_errors;
 }
 
 gboolean
-wg_layer_has_picture (WgLayer *self)
+wg_grid_cache_has_picture (WgGridCache *self)
 {
-  return self->data.overview != NULL || wg_view_is_empty (&self->scene->view);
+  return self->data.overview != NULL || wg_view_is_empty (&self->view_state->view);
 }
 
 gboolean
-wg_layer_is_busy (WgLayer *self)
+wg_grid_cache_is_busy (WgGridCache *self)
 {
   return self->grid_request != NULL || self->summary_request != NULL;
 }
 
-WgScene *
-wg_layer_get_scene (WgLayer *self)
+WgViewState *
+wg_grid_cache_get_view_state (WgGridCache *self)
 {
-  return self->scene;
+  return self->view_state;
 }
 
-const WgLayerData *
-wg_layer_get_data (WgLayer *self)
+const WgGridCacheData *
+wg_grid_cache_get_data (WgGridCache *self)
 {
   return &self->data;
 }
 
 static void
-wg_layer_finalize (GObject *object)
+wg_grid_cache_finalize (GObject *object)
 {
-  WgLayer *self = WG_LAYER (object);
+  WgGridCache *self = WG_GRID_CACHE (object);
 
   forget (self);
-  wg_subject_set (&self->data.subject, NULL);
+  wg_tensor_ref_set (&self->data.tensor, NULL);
   g_clear_weak_pointer (&self->twin);
-  g_clear_object (&self->scene);
-  G_OBJECT_CLASS (wg_layer_parent_class)->finalize (object);
+  g_clear_object (&self->view_state);
+  G_OBJECT_CLASS (wg_grid_cache_parent_class)->finalize (object);
 }
 
 static void
-wg_layer_class_init (WgLayerClass *klass)
+wg_grid_cache_class_init (WgGridCacheClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_layer_finalize;
-  changed_signal = g_signal_new ("changed", WG_TYPE_LAYER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 0);
-  rescaled_signal = g_signal_new ("rescaled", WG_TYPE_LAYER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                  G_TYPE_NONE, 0);
+  G_OBJECT_CLASS (klass)->finalize = wg_grid_cache_finalize;
+  changed_signal = g_signal_new ("changed", WG_TYPE_GRID_CACHE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+  rescaled_signal = g_signal_new ("rescaled", WG_TYPE_GRID_CACHE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
 }
 
 static void
-wg_layer_init (WgLayer *self)
+wg_grid_cache_init (WgGridCache *self)
 {
 }
 
-WgLayer *
-wg_layer_new (WgScene *scene)
+WgGridCache *
+wg_grid_cache_new (WgViewState *view_state)
 {
-  WgLayer *self = g_object_new (WG_TYPE_LAYER, NULL);
+  WgGridCache *self = g_object_new (WG_TYPE_GRID_CACHE, NULL);
 
-  self->scene = g_object_ref (scene);
+  self->view_state = g_object_ref (view_state);
   forget (self);
-  g_signal_connect_object (scene, "changed", G_CALLBACK (on_scene_changed), self,
+  g_signal_connect_object (view_state, "changed", G_CALLBACK (on_view_state_changed), self,
                            G_CONNECT_SWAPPED);
   return self;
 }

@@ -1,49 +1,50 @@
 /* Tensors that belong together in the sidebar. */
-#include "app/tensors/sources/wg-shelf.h"
+#include "app/tensors/sources/wg-tensor-collection.h"
 
 #define DEEPEST_GROUP 8
 
-/* A shelf of no more tensors than this starts with every group open. */
+/* A collection of no more tensors than this starts with every group open. */
 #define MOST_SHOWN_AT_ONCE 24
 
-G_DEFINE_TYPE (WgShelf, wg_shelf, G_TYPE_OBJECT)
+G_DEFINE_TYPE (WgTensorCollection, wg_tensor_collection, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static guint updated_signal;
 
 void
-wg_shelf_set_up (WgShelf *self, WgHost *host, const char *title, gboolean is_tree)
+wg_tensor_collection_set_up (WgTensorCollection *self, WgHost *host, const char *title,
+                             gboolean is_tree)
 {
   self->host = g_object_ref (host);
   self->is_tree = is_tree;
-  self->root = wg_row_new (WG_ROW_SHELF, title);
-  self->root->shelf = self;
+  self->root = wg_row_new (WG_ROW_COLLECTION, title);
+  self->root->collection = self;
   self->root->expanded = TRUE;
 }
 
 WgConnection *
-wg_shelf_get_connection (WgShelf *self)
+wg_tensor_collection_get_connection (WgTensorCollection *self)
 {
   return wg_host_get_connection (self->host);
 }
 
 void
-wg_shelf_changed (WgShelf *self)
+wg_tensor_collection_changed (WgTensorCollection *self)
 {
   wg_row_changed (self->root);
   g_signal_emit (self, changed_signal, 0);
 }
 
 void
-wg_shelf_set_activity (WgShelf *self, const char *activity, double fraction)
+wg_tensor_collection_set_activity (WgTensorCollection *self, const char *activity, double fraction)
 {
   self->activity = activity;
   self->fraction = CLAMP (fraction, 0, 1);
-  wg_shelf_changed (self);
+  wg_tensor_collection_changed (self);
 }
 
 char *
-wg_shelf_describe_activity (const WgShelf *self)
+wg_tensor_collection_describe_activity (const WgTensorCollection *self)
 {
   int percent = (int) (100 * self->fraction);
 
@@ -52,17 +53,17 @@ wg_shelf_describe_activity (const WgShelf *self)
 }
 
 void
-wg_shelf_set_notice (WgShelf *self, const char *notice)
+wg_tensor_collection_set_notice (WgTensorCollection *self, const char *notice)
 {
   g_free (self->notice);
   self->notice = notice != NULL && *notice != '\0' ? g_strdup (notice) : NULL;
-  wg_shelf_changed (self);
+  wg_tensor_collection_changed (self);
 }
 
 static WgRow *
 adopt (WgRow *parent, WgRow *row, GHashTable *index)
 {
-  row->shelf = parent->shelf;
+  row->collection = parent->collection;
   row->parent = parent;
   g_ptr_array_add (parent->children, row);
   g_hash_table_insert (index, row->name, row);
@@ -70,7 +71,7 @@ adopt (WgRow *parent, WgRow *row, GHashTable *index)
 }
 
 static WgRow *
-find_parent (WgShelf *self, const char *name)
+find_parent (WgTensorCollection *self, const char *name)
 {
   g_autofree char *prefix = g_strdup (name);
   WgRow *parent = self->root;
@@ -93,7 +94,7 @@ find_parent (WgShelf *self, const char *name)
 }
 
 void
-wg_shelf_begin_update (WgShelf *self)
+wg_tensor_collection_begin_update (WgTensorCollection *self)
 {
   self->generation++;
   self->is_ready = FALSE;
@@ -101,9 +102,9 @@ wg_shelf_begin_update (WgShelf *self)
 }
 
 WgRow *
-wg_shelf_put (WgShelf *self, const char *name)
+wg_tensor_collection_put (WgTensorCollection *self, const char *name)
 {
-  WgRow *row = wg_shelf_find (self, name);
+  WgRow *row = wg_tensor_collection_find (self, name);
 
   if (row == NULL)
     {
@@ -118,7 +119,7 @@ wg_shelf_put (WgShelf *self, const char *name)
 
 /* Drops the tensors below @row that the last update did not name, and groups that that empties. */
 static void
-prune (WgShelf *self, WgRow *row)
+prune (WgTensorCollection *self, WgRow *row)
 {
   guint kept = 0;
 
@@ -136,7 +137,7 @@ prune (WgShelf *self, WgRow *row)
         }
       g_hash_table_remove (child->children != NULL ? self->groups : self->by_name, child->name);
       wg_row_reset (child, NULL);
-      child->shelf = NULL;
+      child->collection = NULL;
       child->parent = NULL;
       g_object_unref (child);
     }
@@ -144,7 +145,7 @@ prune (WgShelf *self, WgRow *row)
 }
 
 static void
-expand_groups (WgShelf *self)
+expand_groups (WgTensorCollection *self)
 {
   GHashTableIter iter;
   void *group;
@@ -162,7 +163,7 @@ expand_lone_groups (WgRow *row)
 }
 
 void
-wg_shelf_end_update (WgShelf *self)
+wg_tensor_collection_end_update (WgTensorCollection *self)
 {
   GPtrArray *previous = self->tensors;
 
@@ -178,27 +179,27 @@ wg_shelf_end_update (WgShelf *self)
 
   g_clear_error (&self->error);
   self->is_ready = TRUE;
-  wg_shelf_set_activity (self, NULL, 0);
+  wg_tensor_collection_set_activity (self, NULL, 0);
   g_signal_emit (self, updated_signal, 0);
 }
 
 void
-wg_shelf_fail_update (WgShelf *self, const GError *error)
+wg_tensor_collection_fail_update (WgTensorCollection *self, const GError *error)
 {
   g_clear_error (&self->error);
   self->error = g_error_copy (error);
   self->is_ready = FALSE;
-  wg_shelf_set_activity (self, NULL, 0);
+  wg_tensor_collection_set_activity (self, NULL, 0);
 }
 
 WgRow *
-wg_shelf_find (WgShelf *self, const char *name)
+wg_tensor_collection_find (WgTensorCollection *self, const char *name)
 {
   return g_hash_table_lookup (self->by_name, name);
 }
 
 void
-wg_shelf_collect (WgShelf *self, const WgRow *row, GPtrArray *rows)
+wg_tensor_collection_collect (WgTensorCollection *self, const WgRow *row, GPtrArray *rows)
 {
   if (row == self->root)
     g_ptr_array_extend (rows, self->tensors, NULL, NULL);
@@ -206,23 +207,23 @@ wg_shelf_collect (WgShelf *self, const WgRow *row, GPtrArray *rows)
     g_ptr_array_add (rows, (WgRow *) row);
   else
     for (guint i = 0; i < row->children->len; i++)
-      wg_shelf_collect (self, row->children->pdata[i], rows);
+      wg_tensor_collection_collect (self, row->children->pdata[i], rows);
 }
 
-/* Lists may hold rows for a little longer than their shelf does. */
+/* Lists may hold rows for a little longer than their collection does. */
 static void
 orphan (WgRow *row)
 {
-  row->shelf = NULL;
+  row->collection = NULL;
   row->parent = NULL;
   for (guint i = 0; row->children != NULL && i < row->children->len; i++)
     orphan (row->children->pdata[i]);
 }
 
 static void
-wg_shelf_finalize (GObject *object)
+wg_tensor_collection_finalize (GObject *object)
 {
-  WgShelf *self = WG_SHELF (object);
+  WgTensorCollection *self = WG_TENSOR_COLLECTION (object);
 
   orphan (self->root);
   g_hash_table_unref (self->by_name);
@@ -235,21 +236,21 @@ wg_shelf_finalize (GObject *object)
   g_free (self->notice);
   g_free (self->subtitle);
   wg_codec_clear (&wg_metadata_codec, &self->metadata);
-  G_OBJECT_CLASS (wg_shelf_parent_class)->finalize (object);
+  G_OBJECT_CLASS (wg_tensor_collection_parent_class)->finalize (object);
 }
 
 static void
-wg_shelf_class_init (WgShelfClass *klass)
+wg_tensor_collection_class_init (WgTensorCollectionClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_shelf_finalize;
-  changed_signal = g_signal_new ("changed", WG_TYPE_SHELF, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 0);
-  updated_signal = g_signal_new ("updated", WG_TYPE_SHELF, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 0);
+  G_OBJECT_CLASS (klass)->finalize = wg_tensor_collection_finalize;
+  changed_signal = g_signal_new ("changed", WG_TYPE_TENSOR_COLLECTION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                 NULL, NULL, G_TYPE_NONE, 0);
+  updated_signal = g_signal_new ("updated", WG_TYPE_TENSOR_COLLECTION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                 NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-wg_shelf_init (WgShelf *self)
+wg_tensor_collection_init (WgTensorCollection *self)
 {
   self->tensors = g_ptr_array_new ();
   self->arrivals = g_ptr_array_new ();

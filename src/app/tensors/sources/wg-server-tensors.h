@@ -1,0 +1,21 @@
+/* The collection of what a server has published by key: the console's variables, or benchmarks'
+ * results.
+ */
+#pragma once
+
+#include "app/tensors/sources/wg-tensor-collection.h"
+#include "protocol/wg-console-messages.h"
+
+#define WG_TYPE_SERVER_TENSORS (wg_server_tensors_get_type ())
+G_DECLARE_FINAL_TYPE (WgServerTensors, wg_server_tensors, WG, SERVER_TENSORS, WgTensorCollection)
+
+WgServerTensors *wg_server_tensors_new (WgHost *host, const char *title);
+
+/* Replaces the rows by the untrusted @variables. A row whose id is the same keeps its picture. */
+void wg_server_tensors_set (WgServerTensors *self, const WgConsoleVariableList *variables);
+
+/* Asks what is under @key, and adds it in place of whatever was. Then "added" is emitted:
+ *
+ *   void added (WgServerTensors *, WgRow *row);
+ */
+void wg_server_tensors_add (WgServerTensors *self, const char *key, const char *name);
