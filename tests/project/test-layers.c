@@ -2,6 +2,7 @@
 #include "support/wg-test-tree.h"
 #include "support/wg-test.h"
 
+/* How far up src/core a folder is, or -1 if it is unknown. Folders in one row are equals. */
 static int
 layer_of (const char *folder)
 {
@@ -28,6 +29,7 @@ matches (const char *pattern, const char *text)
   return g_regex_match_simple (pattern, text, 0, 0);
 }
 
+/* Whether @part, a folder of src/core or of src, may include one of the project's headers. */
 static gboolean
 may_include_own (const char *part, gboolean in_core, const char *header)
 {

@@ -3,6 +3,7 @@
 #include "formats/wg-source-tensor.h"
 #include "protocol/wg-bench-messages.h"
 #include "server/wg-handlers.h"
+#include "server/wg-sources.h"
 
 static gboolean
 recompute (WgRequest *request, const WgBenchRecomputeRequest *body, WgNothing *reply,
@@ -21,7 +22,7 @@ recompute (WgRequest *request, const WgBenchRecomputeRequest *body, WgNothing *r
 
   if (source == NULL)
     return FALSE;
-  wg_server_publish (request->server, body->key, source);
+  wg_sources_publish (request->server, body->key, source);
   return TRUE;
 }
 

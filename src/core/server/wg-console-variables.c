@@ -73,7 +73,7 @@ wg_console_variables_release_gpus (WgConsoleVariables *self)
 
       if (snapshot->is_on_gpu)
         {
-          wg_server_publish (self->server, key, NULL);
+          wg_sources_publish (self->server, key, NULL);
           released_any = TRUE;
         }
     }
@@ -133,7 +133,7 @@ publish (WgConsoleVariables *self, const char *key, WgTensor *tensor, gboolean *
     {
       g_autoptr (WgSource) source = make_source (tensor);
 
-      wg_server_publish (self->server, key, source);
+      wg_sources_publish (self->server, key, source);
       now->version = ++self->last_version;
     }
   else
@@ -159,7 +159,7 @@ get_device_kind (const WgDevice *device)
 static void
 withdraw (void *key, void *snapshot, void *server)
 {
-  wg_server_publish (server, key, NULL);
+  wg_sources_publish (server, key, NULL);
 }
 
 WgConsoleState

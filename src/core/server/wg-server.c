@@ -61,8 +61,7 @@ struct WgServer
 
   pthread_mutex_t lock;
   Lane lanes[WG_N_LANES];
-  GHashTable *jobs;    /* waiting or running, by id */
-  GHashTable *sources; /* those that are published, by key */
+  GHashTable *jobs; /* waiting or running, by id */
   gboolean closing;
 
   pthread_mutex_t states_lock; /* recursive: one state may ask for another as it is made */
@@ -338,35 +337,6 @@ wg_server_get_state (WgServer *self, const WgStateType *type)
   return state.value;
 }
 
-void
-wg_server_publish (WgServer *self, const char *key, WgSource *source)
-{
-  /* This is freed after the lock is released, since freeing a tensor may wait for its device. */
-  g_autoptr (WgSource) previous = NULL;
-  g_autofree char *previous_key = NULL;
-
-  pthread_mutex_lock (&self->lock);
-  g_hash_table_steal_extended (self->sources, key, (void **) &previous_key, (void **) &previous);
-  if (source != NULL)
-    g_hash_table_insert (self->sources, g_strdup (key), wg_source_ref (source));
-  pthread_mutex_unlock (&self->lock);
-}
-
-WgSource *
-wg_server_find_source (WgServer *self, const char *key, GError **error)
-{
-  WgSource *source;
-
-  pthread_mutex_lock (&self->lock);
-  source = g_hash_table_lookup (self->sources, key);
-  if (source != NULL)
-    wg_source_ref (source);
-  pthread_mutex_unlock (&self->lock);
-  if (source == NULL)
-    g_set_error (error, WG_ERROR, WG_ERROR_NOT_FOUND, _ ("This tensor is no longer available."));
-  return source;
-}
-
 WgServer *
 wg_server_new (int output)
 {
@@ -377,8 +347,6 @@ wg_server_new (int output)
   self->lock = (pthread_mutex_t) PTHREAD_MUTEX_INITIALIZER;
   self->states_lock = (pthread_mutex_t) PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   self->jobs = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, free_job);
-  self->sources =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wg_source_unref);
   self->states = g_array_new (FALSE, FALSE, sizeof (State));
   for (int i = 0; i < WG_N_LANES; i++)
     self->lanes[i] = (Lane){
@@ -425,7 +393,6 @@ wg_server_free (WgServer *self)
       state->type->destroy (state->value);
     }
   g_array_unref (self->states);
-  g_hash_table_unref (self->sources);
   g_hash_table_unref (self->jobs);
   g_free (self);
 }

@@ -3,7 +3,6 @@
 
 #include <gio/gio.h>
 
-#include "formats/wg-source.h"
 #include "protocol/wg-request-type.h"
 
 typedef struct WgServer WgServer;
@@ -44,11 +43,5 @@ typedef struct
 } WgStateType;
 
 void *wg_server_get_state (WgServer *self, const WgStateType *type);
-
-/* Lets requests name @source by @key, in place of whatever had that key. NULL withdraws the key. */
-void wg_server_publish (WgServer *self, const char *key, WgSource *source);
-
-/* What was published under @key, as a new reference. Fails with WG_ERROR_NOT_FOUND. */
-WgSource *wg_server_find_source (WgServer *self, const char *key, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgServer, wg_server_free)

@@ -20,6 +20,7 @@ typedef struct
 {
   pthread_mutex_t lock;
   GHashTable *files;                    /* by number */
+  GHashTable *published;                /* sources, by key */
   CachedError errors[WG_N_ERROR_VIEWS]; /* the last one of each view */
 } Sources;
 
@@ -46,6 +47,8 @@ sources_new (WgServer *server)
 
   pthread_mutex_init (&self->lock, NULL);
   self->files = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) wg_file_unref);
+  self->published =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wg_source_unref);
   return self;
 }
 
@@ -56,6 +59,7 @@ sources_free (void *data)
 
   forget_errors (self);
   g_hash_table_unref (self->files);
+  g_hash_table_unref (self->published);
   pthread_mutex_destroy (&self->lock);
   g_free (self);
 }
@@ -101,6 +105,20 @@ wg_sources_find_file (WgServer *server, int number, GError **error)
   if (file == NULL)
     return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("The file is no longer open."));
   return file;
+}
+
+void
+wg_sources_publish (WgServer *server, const char *key, WgSource *source)
+{
+  /* This is freed after the lock is released, since freeing a tensor may wait for its device. */
+  g_autoptr (WgSource) previous = NULL;
+  g_autofree char *previous_key = NULL;
+  Sources *self = lock_sources (server);
+
+  g_hash_table_steal_extended (self->published, key, (void **) &previous_key, (void **) &previous);
+  if (source != NULL)
+    g_hash_table_insert (self->published, g_strdup (key), wg_source_ref (source));
+  pthread_mutex_unlock (&self->lock);
 }
 
 void
@@ -159,6 +177,20 @@ resolve_entry (WgServer *server, const WgTensorId *id, GError **error)
   return source != NULL ? wg_source_ref (source) : NULL;
 }
 
+static WgSource *
+resolve_published (WgServer *server, const WgTensorId *id, GError **error)
+{
+  Sources *self = lock_sources (server);
+  WgSource *source = g_hash_table_lookup (self->published, id->key);
+
+  if (source != NULL)
+    wg_source_ref (source);
+  pthread_mutex_unlock (&self->lock);
+  if (source == NULL)
+    return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("This tensor is no longer available."));
+  return source;
+}
+
 /* Call with the lock held. Gives a new reference. */
 static WgSource *
 get_error_source (CachedError *cache, const WgTensorId *id, WgSource *of, WgSource *against,
@@ -209,7 +241,7 @@ wg_sources_resolve (WgServer *server, const WgTensorId *id, GError **error)
     case WG_TENSOR_ID_ENTRY:
       return resolve_entry (server, id, error);
     case WG_TENSOR_ID_PUBLISHED:
-      return wg_server_find_source (server, id->key, error);
+      return resolve_published (server, id, error);
     case WG_TENSOR_ID_ERROR:
       return resolve_error (server, id, error);
     }

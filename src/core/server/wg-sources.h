@@ -13,6 +13,9 @@ void wg_sources_remove_file (WgServer *server, int number);
 /* A new reference. Fails with WG_ERROR_NOT_FOUND. */
 WgFile *wg_sources_find_file (WgServer *server, int number, GError **error);
 
+/* Lets requests name @source by @key, in place of whatever had that key. NULL withdraws the key. */
+void wg_sources_publish (WgServer *server, const char *key, WgSource *source);
+
 /* The source that @id stands for, as a new reference. */
 WgSource *wg_sources_resolve (WgServer *server, const WgTensorId *id, GError **error);
 

@@ -1,7 +1,8 @@
 /* The distribution of a tensor's finite elements. */
 #pragma once
 
-#include "base/wg-json.h"
+#include <glib.h>
+#include <stdint.h>
 
 #define WG_HISTOGRAM_BINS 256
 #define WG_HISTOGRAM_PERCENTILES 9
@@ -22,5 +23,3 @@ typedef struct
   gboolean sampled;          /* the percentiles are estimates, from an even sample */
   double smallest_magnitude; /* the least that is not zero, for log scales; NaN if none */
 } WgHistogram;
-
-json_t *wg_histogram_to_json (const WgHistogram *self);

@@ -1,7 +1,7 @@
 /* How a tensor of any rank is laid on a plane: which part of it, and which axis goes where. */
 #pragma once
 
-#include "base/wg-json.h"
+#include "base/wg-error.h"
 #include "view/wg-shape.h"
 
 #define WG_NO_AXIS (-1)
