@@ -1,38 +1,15 @@
 core_sources += files(
-  'wg-archive.c',
-  'wg-chunks.c',
-  'wg-codecs.c',
-  'wg-collect.c',
-  'wg-compressed.c',
-  'wg-cursor.c',
-  'wg-decoded.c',
-  'wg-digest.c',
-  'wg-element.c',
   'wg-file.c',
-  'wg-gguf.c',
   'wg-head.c',
   'wg-item.c',
-  'wg-json-members.c',
-  'wg-literal.c',
-  'wg-matrix-market.c',
-  'wg-npy.c',
-  'wg-numpy-type.c',
-  'wg-numpy-values.c',
   'wg-open.c',
-  'wg-raw.c',
-  'wg-safetensors.c',
-  'wg-slice.c',
-  'wg-source-tensor.c',
-  'wg-source.c',
-  'wg-sparse-layout.c',
-  'wg-sparse.c',
-  'wg-spool.c',
-  'wg-store.c',
-  'wg-write.c',
-  'wg-zip-split.c',
-  'wg-zip.c',
 )
 subdir('folder')
+subdir('numpy')
 subdir('pickle')
 subdir('quant')
+subdir('readers')
+subdir('source')
+subdir('store')
 subdir('table')
+subdir('zip')

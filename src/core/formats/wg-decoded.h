@@ -15,11 +15,11 @@ typedef struct
   /* For a quantised type: the two answers of the functions below. */
   WgDecodeFunc bound;
   double explained_l2;
-} WgDecoder;
+} WgElementDecoder;
 
 /* Takes over @data, even if it fails. @parent is checked for changes after each read. */
-WgSource *wg_decoded_new (const WgDecoder *decoder, void *data, WgStore *parent, WgElement element,
-                          int ndim, const int64_t *shape, GError **error);
+WgSource *wg_decoded_new (const WgElementDecoder *decoder, void *data, WgStore *parent,
+                          WgElement element, int ndim, const int64_t *shape, GError **error);
 
 /* The elements of @source in row-major order, as a store that is read in whole elements. */
 WgStore *wg_source_new_dense_store (WgSource *source);

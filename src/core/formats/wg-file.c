@@ -1,7 +1,7 @@
 /* The entries and metadata of an opened file. */
 #include "base/wg-text.h"
-#include "formats/wg-compressed.h"
-#include "formats/wg-cursor.h"
+#include "formats/store/wg-compressed.h"
+#include "formats/store/wg-store-cursor.h"
 #include "formats/wg-reader.h"
 
 #define LONGEST_METADATA 65536
@@ -209,11 +209,12 @@ wg_file_add_text (WgFile *self, const char *name, const char *dtype, int ndim, c
 gboolean
 wg_has_more (WgStore *store, int64_t offset)
 {
-  WgCursor cursor = { .store = store, .position = offset };
+  WgStoreCursor cursor = { .store = store, .position = offset };
   uint64_t byte;
 
   while (cursor.position < store->size)
-    if (!wg_cursor_read_uint (&cursor, 1, &byte, NULL) || (byte != 0 && !g_ascii_isspace (byte)))
+    if (!wg_store_cursor_read_uint (&cursor, 1, &byte, NULL)
+        || (byte != 0 && !g_ascii_isspace (byte)))
       return TRUE;
   return FALSE;
 }

@@ -3,8 +3,8 @@
 
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
-#include "formats/wg-compressed.h"
-#include "formats/wg-cursor.h"
+#include "formats/store/wg-compressed.h"
+#include "formats/store/wg-store-cursor.h"
 
 gboolean
 wg_head_read (WgStore *store, WgHead *head, GError **error)
@@ -115,7 +115,7 @@ is_anything (const WgHead *head)
   return TRUE;
 }
 
-static const WgFormat formats[] = {
+static const WgFileFormat formats[] = {
   { "npy", is_npy, wg_read_npy, WG_SIGNATURE_CERTAIN },
   { "gguf", is_gguf, wg_read_gguf, WG_SIGNATURE_CERTAIN },
   { "npz", is_zip, wg_read_archive, WG_SIGNATURE_CERTAIN },
@@ -128,10 +128,10 @@ static const WgFormat formats[] = {
   { "table", is_anything, wg_read_table, WG_SIGNATURE_NONE },
 };
 
-const WgFormat *
-wg_head_find_format (const WgHead *head, const WgFormat *after)
+const WgFileFormat *
+wg_head_find_format (const WgHead *head, const WgFileFormat *after)
 {
-  const WgFormat *format = after != NULL ? after + 1 : formats;
+  const WgFileFormat *format = after != NULL ? after + 1 : formats;
 
   while (!format->matches (head))
     format++;

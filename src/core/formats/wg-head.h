@@ -25,12 +25,12 @@ typedef struct
   gboolean (*matches) (const WgHead *head);
   gboolean (*read) (WgFile *file, WgStore *store, GError **error); /* NULL: unpack it first */
   WgSignature signature;
-} WgFormat;
+} WgFileFormat;
 
 gboolean wg_head_read (WgStore *store, WgHead *head, GError **error);
 
 /* The first format that matches, or the next one @after that. The table's matches anything. */
-const WgFormat *wg_head_find_format (const WgHead *head, const WgFormat *after);
+const WgFileFormat *wg_head_find_format (const WgHead *head, const WgFileFormat *after);
 
 /* Fails for what a failed download leaves in place of the file. */
 gboolean wg_head_refuse_stand_ins (const WgHead *head, GError **error);

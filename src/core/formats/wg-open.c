@@ -1,7 +1,7 @@
 /* Hands a file to the reader of its format. */
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
-#include "formats/wg-compressed.h"
+#include "formats/store/wg-compressed.h"
 #include "formats/wg-head.h"
 
 gboolean
@@ -26,7 +26,7 @@ typedef struct
 static WgFile *read_store (WgStore *store, const Request *request, GError **error);
 
 static WgFile *
-read_as (const WgFormat *format, WgStore *store, const Request *request, GError **error)
+read_as (const WgFileFormat *format, WgStore *store, const Request *request, GError **error)
 {
   g_autoptr (WgFile) file = wg_file_new (request->path);
   const WgFileOptions *no_options = file->options;
@@ -58,7 +58,7 @@ read_raw_dump (WgFile *file, WgStore *store, GError **error)
   return wg_read_raw (file, store, file->options, error);
 }
 
-static const WgFormat raw_format = { .name = "raw", .read = read_raw_dump };
+static const WgFileFormat raw_format = { .name = "raw", .read = read_raw_dump };
 
 static WgFile *
 read_compressed (WgStore *store, const Request *request, GError **error)
@@ -97,7 +97,7 @@ fall_back_to_raw (WgStore *store, const Request *request, GError **failure)
 static WgFile *
 read_unpacked (WgStore *store, const WgHead *head, const Request *request, GError **error)
 {
-  const WgFormat *format = wg_head_find_format (head, NULL);
+  const WgFileFormat *format = wg_head_find_format (head, NULL);
   gboolean has_layout = request->options.raw != NULL;
 
   if (has_layout && format->signature >= WG_SIGNATURE_GUESS

@@ -3,7 +3,7 @@
 
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
-#include "formats/wg-compressed.h"
+#include "formats/store/wg-compressed.h"
 #include "formats/wg-head.h"
 
 /* Perhaps a label, and then what PyTorch or NumPy prints. */
@@ -192,7 +192,7 @@ wg_classify_file (const char *path, WgStore *store)
   if (store == NULL || !wg_head_read (store, &head, NULL))
     return is_companion ? WG_FILE_HARMLESS : WG_FILE_UNKNOWN;
 
-  const WgFormat *format = wg_head_find_format (&head, NULL);
+  const WgFileFormat *format = wg_head_find_format (&head, NULL);
   gboolean is_json = format->read == wg_read_shard_index;
   gboolean is_compressed = format->read == NULL;
   if (matches (indexes, path) && (is_json || !is_companion))

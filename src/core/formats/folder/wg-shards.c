@@ -1,7 +1,7 @@
 /* Reads a checkpoint that is split over several files, by its index or by their numbers. */
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
-#include "formats/wg-json-members.h"
+#include "formats/readers/wg-json-members.h"
 
 typedef struct
 {

@@ -70,7 +70,7 @@ wg_walk_add_bytes (WgWalk *self, WgPickled *value)
   if (!wg_head_read (store, &head, self->error))
     return FALSE;
 
-  const WgFormat *format = wg_head_find_format (&head, NULL);
+  const WgFileFormat *format = wg_head_find_format (&head, NULL);
   if (format->signature <= WG_SIGNATURE_SHORT && format->read != wg_read_shard_index)
     return add_saved_file (self, store);
   return wg_head_is_text (&head)

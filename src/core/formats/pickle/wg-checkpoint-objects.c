@@ -3,7 +3,7 @@
 
 #include "base/wg-checked.h"
 #include "formats/pickle/wg-checkpoint.h"
-#include "formats/wg-spool.h"
+#include "formats/store/wg-spool.h"
 
 /* A list takes the last of these types that any of its numbers needs. */
 typedef enum

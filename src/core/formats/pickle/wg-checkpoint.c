@@ -2,7 +2,7 @@
  * archive or, in the legacy format, follow the pickle. A plain pickle is one without storages. */
 #include "formats/pickle/wg-checkpoint.h"
 
-#include "formats/wg-spool.h"
+#include "formats/store/wg-spool.h"
 
 /* The legacy format starts with a pickle of this number, in binary or in decimal. */
 #define LEGACY_MAGIC "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"

@@ -1,9 +1,9 @@
 /* What the parts of the reader of pickles share. */
 #pragma once
 
+#include "formats/numpy/wg-npy.h"
 #include "formats/pickle/wg-pickle.h"
-#include "formats/wg-npy.h"
-#include "formats/wg-zip.h"
+#include "formats/zip/wg-zip.h"
 
 typedef struct
 {

@@ -2,7 +2,7 @@
  * and where its chunks are in the ranks' files. Each chunk is what torch.save writes. */
 #include "formats/folder/wg-folder.h"
 #include "formats/pickle/wg-checkpoint.h"
-#include "formats/wg-chunks.h"
+#include "formats/source/wg-chunks.h"
 
 typedef struct
 {

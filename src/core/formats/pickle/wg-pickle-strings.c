@@ -1,15 +1,15 @@
 /* Decodes the strings in which old protocols keep binary data. */
 #include "formats/pickle/wg-checkpoint.h"
-#include "formats/wg-spool.h"
+#include "formats/store/wg-spool.h"
 
 #define PIECE 16384
 
 static gboolean
-read_hexadecimal (WgCursor *cursor, int digits, gunichar *code, GError **error)
+read_hexadecimal (WgStoreCursor *cursor, int digits, gunichar *code, GError **error)
 {
   char text[9] = "";
 
-  if (!wg_cursor_read (cursor, digits, text, error))
+  if (!wg_store_cursor_read (cursor, digits, text, error))
     return FALSE;
   *code = (gunichar) MIN (g_ascii_strtoull (text, NULL, 16), 0x10ffff);
   return TRUE;
@@ -17,17 +17,18 @@ read_hexadecimal (WgCursor *cursor, int digits, gunichar *code, GError **error)
 
 /* Text has only \uXXXX and \UXXXXXXXX. Bytes have the escapes of Python 2's repr(). */
 gboolean
-wg_pickle_read_character (WgCursor *cursor, const WgPickled *string, gunichar *code, GError **error)
+wg_pickle_read_character (WgStoreCursor *cursor, const WgPickled *string, gunichar *code,
+                          GError **error)
 {
   gboolean is_text = string->kind == WG_PICKLED_TEXT;
   uint64_t byte;
 
-  if (!wg_cursor_read_uint (cursor, 1, &byte, error))
+  if (!wg_store_cursor_read_uint (cursor, 1, &byte, error))
     return FALSE;
   *code = byte;
   if (byte != '\\')
     return TRUE;
-  if (!wg_cursor_read_uint (cursor, 1, &byte, error))
+  if (!wg_store_cursor_read_uint (cursor, 1, &byte, error))
     return FALSE;
 
   int digits = 0;
@@ -54,7 +55,7 @@ wg_pickle_read_character (WgCursor *cursor, const WgPickled *string, gunichar *c
 static gboolean
 spool_escaped (WgCheckpoint *self, const WgPickled *string, GError **error)
 {
-  WgCursor cursor = { .store = self->pickle, .position = string->offset };
+  WgStoreCursor cursor = { .store = self->pickle, .position = string->offset };
   int64_t end = string->offset + string->length;
   guint8 piece[PIECE];
 

@@ -2,7 +2,7 @@
 #include "formats/pickle/wg-pickle.h"
 
 #include "formats/pickle/wg-pickle-opcodes.h"
-#include "formats/wg-cursor.h"
+#include "formats/store/wg-store-cursor.h"
 #include "formats/wg-limits.h"
 
 #define LONGEST_KEPT 4096
@@ -13,7 +13,7 @@
 typedef struct
 {
   WgPickleHeap *heap;
-  WgCursor cursor;
+  WgStoreCursor cursor;
   GPtrArray *stack; /* NULL stands for a mark */
   guint depth;      /* of the stack, whose array never shrinks */
   GPtrArray *memo;
@@ -140,11 +140,11 @@ read_joblib_data (Machine *self, const WgPickled *state)
     return load (self->heap, self->cursor.store, &self->cursor.position, NULL, self->level + 1,
                  &self->error);
   if (wg_pickled_is (wg_pickled_lookup (state, "numpy_array_alignment_bytes"), WG_PICKLED_INT)
-      && !wg_cursor_read_uint (&self->cursor, 1, &padding, &self->error))
+      && !wg_store_cursor_read_uint (&self->cursor, 1, &padding, &self->error))
     return NULL;
   data->offset = self->cursor.position + (int64_t) padding;
-  if (!wg_cursor_skip (&self->cursor, (int64_t) padding, &self->error)
-      || !wg_cursor_skip (&self->cursor, data->length, &self->error))
+  if (!wg_store_cursor_skip (&self->cursor, (int64_t) padding, &self->error)
+      || !wg_store_cursor_skip (&self->cursor, data->length, &self->error))
     return NULL;
   return data;
 }
@@ -225,8 +225,8 @@ read_string (Machine *self, WgPickledKind kind, int64_t length)
   value->text = text;
   value->offset = self->cursor.position;
   value->length = length;
-  return (text != NULL ? wg_cursor_read (&self->cursor, length, text, &self->error)
-                       : wg_cursor_skip (&self->cursor, length, &self->error))
+  return (text != NULL ? wg_store_cursor_read (&self->cursor, length, text, &self->error)
+                       : wg_store_cursor_skip (&self->cursor, length, &self->error))
          && push (self, value);
 }
 
@@ -239,7 +239,7 @@ read_escaped (Machine *self, WgPickledKind kind)
   int64_t quote = kind == WG_PICKLED_BYTES ? 1 : 0;
 
   for (uint64_t byte = 0; byte != '\n';)
-    if (!wg_cursor_read_uint (&self->cursor, 1, &byte, &self->error))
+    if (!wg_store_cursor_read_uint (&self->cursor, 1, &byte, &self->error))
       return FALSE;
 
   int64_t end = self->cursor.position;
@@ -288,16 +288,17 @@ read_long (Machine *self, int64_t length)
   uint64_t bits;
 
   if (length > 8)
-    return wg_cursor_skip (&self->cursor, length, &self->error) && push_huge_integer (self, start);
-  return wg_cursor_read_uint (&self->cursor, (int) length, &bits, &self->error)
+    return wg_store_cursor_skip (&self->cursor, length, &self->error)
+           && push_huge_integer (self, start);
+  return wg_store_cursor_read_uint (&self->cursor, (int) length, &bits, &self->error)
          && push_integer (self, WG_PICKLED_INT, wg_extend_sign (bits, (int) length));
 }
 
 static gboolean
 read_line (Machine *self, char *line)
 {
-  for (int i = 0; i < LONGEST_LINE && wg_cursor_read (&self->cursor, 1, &line[i], &self->error);
-       i++)
+  for (int i = 0;
+       i < LONGEST_LINE && wg_store_cursor_read (&self->cursor, 1, &line[i], &self->error); i++)
     if (line[i] == '\n')
       {
         line[i] = '\0';
@@ -552,9 +553,10 @@ load (WgPickleHeap *heap, WgStore *store, int64_t *offset, WgPickleContext *cont
       self.memo = context->memo != NULL ? context->memo : memo;
     }
   while (wg_pickle_heap_step (heap, &self.error)
-         && wg_cursor_read_uint (&self.cursor, 1, &opcode, &self.error)
+         && wg_store_cursor_read_uint (&self.cursor, 1, &opcode, &self.error)
          && (operand_sizes[opcode] == 0
-             || wg_cursor_read_uint (&self.cursor, operand_sizes[opcode], &operand, &self.error)))
+             || wg_store_cursor_read_uint (&self.cursor, operand_sizes[opcode], &operand,
+                                           &self.error)))
     {
       *offset = self.cursor.position;
       if (opcode == STOP && peek (&self, 1) != NULL)

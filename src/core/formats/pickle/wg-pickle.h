@@ -1,7 +1,7 @@
 /* Python's pickles as inert data. A call is recorded, never made. */
 #pragma once
 
-#include "formats/wg-cursor.h"
+#include "formats/store/wg-store-cursor.h"
 
 typedef enum
 {
@@ -83,7 +83,7 @@ WgPickled *wg_pickle_load (WgPickleHeap *heap, WgStore *store, int64_t *offset,
                            WgPickleContext *context, GError **error);
 
 /* Reads the next character of the escaped @string, in which @cursor stands. */
-gboolean wg_pickle_read_character (WgCursor *cursor, const WgPickled *string, gunichar *code,
+gboolean wg_pickle_read_character (WgStoreCursor *cursor, const WgPickled *string, gunichar *code,
                                    GError **error);
 
 /* The bytes of the array that the @state of joblib's wrapper describes; -1 if it holds objects. */

@@ -89,7 +89,7 @@ wg_affine_new_source (WgSource *codes, WgSource *scales, WgSource *zero_points, 
                       GError **error)
 {
   /* The scale is the user's choice, so all that is sure is that something of the values is left. */
-  static const WgDecoder decoder = {
+  static const WgElementDecoder decoder = {
     .decode = read_values, .destroy = free_affine, .bound = read_bounds, .explained_l2 = 0.95
   };
 

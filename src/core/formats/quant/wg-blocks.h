@@ -5,7 +5,7 @@
 #include "backend/wg-half.h"
 #include "base/wg-simd.h"
 #include "formats/quant/wg-quant.h"
-#include "formats/wg-cursor.h"
+#include "formats/store/wg-store-cursor.h"
 
 /* The most that rounding moves a subnormal float16. */
 #define HALF_ROUNDING 0x1p-25F

@@ -125,10 +125,10 @@ WgSource *
 wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset, gboolean big_endian,
                      int ndim, const int64_t *shape, GError **error)
 {
-  WgDecoder decoder = { .decode = read_values,
-                        .destroy = g_free,
-                        .bound = read_bounds,
-                        .explained_l2 = quant->explains.l2 };
+  WgElementDecoder decoder = { .decode = read_values,
+                               .destroy = g_free,
+                               .bound = read_bounds,
+                               .explained_l2 = quant->explains.l2 };
   Blocks blocks = { .quant = *quant, .store = store, .offset = offset, .big_endian = big_endian };
   g_autoptr (WgSource) source = wg_decoded_new (&decoder, g_memdup2 (&blocks, sizeof blocks), store,
                                                 WG_ELEMENT_FLOAT32, ndim, shape, error);

@@ -6,7 +6,7 @@
 
 #include "base/wg-fields.h"
 #include "base/wg-text.h"
-#include "formats/wg-spool.h"
+#include "formats/store/wg-spool.h"
 
 #define BUFFER_BYTES 65536
 #define LONGEST_COMPLEX 200
