@@ -1,4 +1,5 @@
 core_sources += files(
+  'wg-file-format.c',
   'wg-file.c',
   'wg-head.c',
   'wg-item.c',

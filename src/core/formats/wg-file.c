@@ -193,6 +193,12 @@ wg_file_add_unsupported (WgFile *self, const char *name, const char *dtype, int 
 }
 
 gboolean
+wg_file_add_unknown (WgFile *self, const char *name, const char *reason, GError **error)
+{
+  return wg_file_add_unsupported (self, name, NULL, -1, NULL, reason, error);
+}
+
+gboolean
 wg_file_add_text (WgFile *self, const char *name, const char *dtype, int ndim, const int64_t *shape,
                   GError **error)
 {
@@ -207,7 +213,7 @@ wg_file_add_text (WgFile *self, const char *name, const char *dtype, int ndim, c
 
 /* Padding and a final line break are not data. */
 gboolean
-wg_has_more (WgStore *store, int64_t offset)
+wg_store_has_data_after (WgStore *store, int64_t offset)
 {
   WgStoreCursor cursor = { .store = store, .position = offset };
   uint64_t byte;
@@ -222,7 +228,7 @@ wg_has_more (WgStore *store, int64_t offset)
 gboolean
 wg_file_add_rest (WgFile *self, WgStore *store, int64_t offset, GError **error)
 {
-  if (!wg_has_more (store, offset))
+  if (!wg_store_has_data_after (store, offset))
     return TRUE;
 
   g_autofree char *stem = wg_file_dup_stem (self);
@@ -281,6 +287,13 @@ wg_file_get_lone_entry (const WgFile *self)
   gboolean is_lone = count == 1 || (count == 2 && wg_file_get_entry (self, 1)->is_rest);
 
   return is_lone ? wg_file_get_entry (self, 0) : NULL;
+}
+
+gboolean
+wg_file_is_bare_array (const WgFile *self)
+{
+  return (self->flags & WG_FORMAT_BARE_ARRAY) && wg_file_get_lone_entry (self) != NULL
+         && self->numbers->len == 0;
 }
 
 static const char *

@@ -13,18 +13,19 @@ typedef struct
   char *dtype; /* "unknown" if even that could not be read */
   int ndim;
   int64_t *shape;
-  WgSource *source;      /* NULL if the entry cannot be read... */
-  char *unsupported;     /* ...and then this says why */
+  WgSource *source;      /* NULL if the entry cannot be read */
+  char *unsupported;     /* the reason, if there is no source */
   gboolean is_text;      /* it has no source, but holds no numbers either */
   gboolean is_rest;      /* it has no source, and stands for bytes after the last tensor */
   gboolean is_attribute; /* a number inside a pickled object, such as a layer's eps */
-  const char
-      *saved_as; /* static: "sparse_coo", "nested", "DTensor" and such; NULL if it was dense */
+
+  /* What PyTorch saved about the tensor. */
+  const char *saved_as; /* static: "sparse_coo", "nested" or such; NULL if it was dense */
   gboolean requires_grad;
-  gboolean is_parameter; /* as PyTorch saved it */
+  gboolean is_parameter;
 } WgEntry;
 
-/* The first two are for a file without a format's signature or a table's extension. */
+/* @raw and @offset apply to a file that has no format's signature and no table's extension. */
 typedef struct
 {
   /* "float32:1024x768", or NULL; one extent may be -1, and "float32" is a vector. */
@@ -33,7 +34,7 @@ typedef struct
   const WgProgress *progress; /* of reading text or unpacking, or NULL */
 } WgFileOptions;
 
-/* What opening has used up of the limits. */
+/* How much of the limits in wg-limits.h has been used while opening a file. */
 typedef struct
 {
   int64_t name_bytes;
@@ -42,12 +43,30 @@ typedef struct
   int64_t pickle_text;
 } WgFileSpent;
 
+/* What is special about a file's format. */
+typedef enum
+{
+  /* The order of the entries means nothing, so a list of them may be sorted. */
+  WG_FORMAT_UNORDERED = 1 << 0,
+  /* Entries whose sources have the same store were views of the same memory when they were saved.
+   */
+  WG_FORMAT_SHARED_STORAGE = 1 << 1,
+  /* The file holds an array that has no name of its own. See wg_file_is_bare_array(). */
+  WG_FORMAT_BARE_ARRAY = 1 << 2,
+  /* A model may be split into numbered files, as in GGUF. Opening one reads them all. */
+  WG_FORMAT_JOINS_PARTS = 1 << 3,
+  /* Any JSON object matches the format, though few are files of it. */
+  WG_FORMAT_JSON = 1 << 4,
+  /* The file is unpacked, and then read as whatever it holds. */
+  WG_FORMAT_COMPRESSED = 1 << 5,
+} WgFormatFlags;
+
 /* Read-only outside formats/. */
 typedef struct
 {
   char *path;
-  const char *format; /* "npy", "npz", "safetensors", "sharded", "gguf", "pytorch", "pickle",
-                       * "distributed", "mtx", "table" or "raw" */
+  const char *format; /* a name to show, such as "npy". Decide by the flags, not by this */
+  WgFormatFlags flags;
   GPtrArray *entries; /* of WgEntry, in the file's order */
 
   /* Of WgEntry: a checkpoint's plain Python numbers, such as its loss. A list of them is one. */
@@ -67,7 +86,7 @@ typedef struct
   gboolean is_part;  /* of a checkpoint, so it may not refer to further files */
   gboolean is_inner; /* it lies in an archive or a pickle, so it may not hold further files */
   const json_t *model_metadata; /* of the earlier parts of a split model, or NULL */
-  gboolean is_in_folder;        /* it was found there, not asked for */
+  gboolean is_in_folder;        /* it was found in a folder, not named by the user */
   WgFileSpent spent;
 
   GHashTable *by_name;
@@ -98,6 +117,9 @@ const WgEntry *wg_file_lookup_number (const WgFile *self, const char *name);
 
 /* The only entry, apart from any bytes that follow it; or NULL. */
 const WgEntry *wg_file_get_lone_entry (const WgFile *self);
+
+/* Whether the file is one array without a name, such as a CSV or a plain .npy. */
+gboolean wg_file_is_bare_array (const WgFile *self);
 
 /* As wg_file_lookup(), but failing with a suggestion. A NULL @name means the file's only tensor. */
 const WgEntry *wg_file_find (const WgFile *self, const char *name, GError **error);

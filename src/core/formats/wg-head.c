@@ -1,141 +1,56 @@
-/* Recognises a file by its first bytes. */
+/* Reads a file's first bytes, and explains files that are not what their users expect. */
 #include "formats/wg-head.h"
 
+#include "base/wg-decoder.h"
 #include "base/wg-text.h"
-#include "formats/folder/wg-folder.h"
 #include "formats/store/wg-compressed.h"
-#include "formats/store/wg-store-cursor.h"
+
+/* Binary data are slow to decode, so decoding stops at the first piece that is not text. */
+#define DECODED_PIECE 16
+
+/* White space is text, and so are the escapes with which a terminal colours it. */
+static gboolean
+has_control_character (const char *text, size_t length)
+{
+  for (size_t i = 0; i < length; i++)
+    if ((guint8) text[i] < ' ' && !g_ascii_isspace (text[i]) && text[i] != '\033')
+      return TRUE;
+  return FALSE;
+}
+
+static void
+decode_text (WgHead *head)
+{
+  g_autoptr (WgDecoder) decoder = wg_decoder_new ();
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  head->is_text = TRUE;
+  for (int64_t done = 0; done < head->length && head->is_text; done += DECODED_PIECE)
+    {
+      int64_t length = MIN (DECODED_PIECE, head->length - done);
+      size_t checked = text->len;
+
+      head->is_text = wg_decoder_append (decoder, head->bytes + done, length, FALSE, text, NULL)
+                      && !has_control_character (text->str + checked, text->len - checked);
+    }
+  g_strlcpy (head->text, text->str + strspn (text->str, " \t\r\n"), sizeof head->text);
+}
 
 gboolean
 wg_head_read (WgStore *store, WgHead *head, GError **error)
 {
   memset (head, 0, sizeof *head);
-  head->length = MIN (store->size, (int64_t) sizeof head->bytes - 1);
+  head->length = MIN (store->size, WG_HEAD_BYTES);
   if (!wg_store_read (store, 0, head->length, head->bytes, error))
     return FALSE;
-  head->text = head->bytes + (g_str_has_prefix (head->bytes, "\xef\xbb\xbf") ? 3 : 0);
-  head->text += strspn (head->text, " \t\r\n");
+  decode_text (head);
   return TRUE;
 }
 
-/* Also true of a file that ends within @magic, which its reader then reports as truncated. */
-static gboolean
-starts_with (const WgHead *head, const char *magic)
+gboolean
+wg_head_starts_with (const WgHead *head, const char *magic)
 {
   return memcmp (head->bytes, magic, MIN ((int64_t) strlen (magic), head->length)) == 0;
-}
-
-static gboolean
-is_npy (const WgHead *head)
-{
-  return starts_with (head, "\x93NUMPY");
-}
-
-static gboolean
-is_gguf (const WgHead *head)
-{
-  return starts_with (head, "GGUF");
-}
-
-static gboolean
-is_zip (const WgHead *head)
-{
-  return starts_with (head, "PK\3\4") || starts_with (head, "PK\5\6");
-}
-
-static gboolean
-is_safetensors (const WgHead *head)
-{
-  uint64_t length = wg_decode_uint ((const guint8 *) head->bytes, 8, FALSE);
-  const char *json = head->bytes + 8;
-
-  return length >= 2 && length >> 48 == 0 && json[strspn (json, " \t\r\n")] == '{'
-         && head->bytes[5] == 0;
-}
-
-static gboolean
-is_pickle (const WgHead *head)
-{
-  /* Protocol 0 has no signature, but this is how it starts an array, a container or an object. */
-  static const char *const starts[] = { "L119547037146038801333356L",
-                                        "cnumpy.",
-                                        "ccopy_reg\n",
-                                        "ccollections\n",
-                                        "(dp0\n",
-                                        "(dp1\n",
-                                        "(lp0\n",
-                                        "(lp1\n" };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (starts); i++)
-    if (g_str_has_prefix (head->bytes, starts[i]))
-      return TRUE;
-  return head->bytes[0] == '\x80' && head->bytes[1] >= 2 && head->bytes[1] <= 5;
-}
-
-/* Protocols 0 and 1 start with an opcode, and soon put a value in the memo's first slot, which is
- * numbered 0, or 1 by Python 2's cPickle. */
-static gboolean
-may_be_old_pickle (const WgHead *head)
-{
-  static const struct
-  {
-    const char *bytes;
-    size_t length;
-  } puts[] = { { "p0\n", 3 }, { "p1\n", 3 }, { "q\0", 2 }, { "q\1", 2 } };
-
-  if (head->bytes[0] == '\0' || strchr ("(}])cIFLVSNKJMGXU", head->bytes[0]) == NULL)
-    return FALSE;
-  for (size_t i = 0; i < G_N_ELEMENTS (puts); i++)
-    if (memmem (head->bytes, head->length, puts[i].bytes, puts[i].length) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-is_matrix_market (const WgHead *head)
-{
-  return g_ascii_strncasecmp (head->text, "%%MatrixMarket", strlen ("%%MatrixMarket")) == 0;
-}
-
-static gboolean
-is_compressed (const WgHead *head)
-{
-  return wg_is_compressed (head->bytes, head->length);
-}
-
-static gboolean
-is_json (const WgHead *head)
-{
-  return head->text[0] == '{' && head->text[1 + strspn (head->text + 1, " \t\r\n")] == '"';
-}
-
-static gboolean
-is_anything (const WgHead *head)
-{
-  return TRUE;
-}
-
-static const WgFileFormat formats[] = {
-  { "npy", is_npy, wg_read_npy, WG_SIGNATURE_CERTAIN },
-  { "gguf", is_gguf, wg_read_gguf, WG_SIGNATURE_CERTAIN },
-  { "npz", is_zip, wg_read_archive, WG_SIGNATURE_CERTAIN },
-  { "mtx", is_matrix_market, wg_read_matrix_market, WG_SIGNATURE_CERTAIN },
-  { "safetensors", is_safetensors, wg_read_safetensors, WG_SIGNATURE_SHORT },
-  { "pickle", is_pickle, wg_read_pickle, WG_SIGNATURE_SHORT },
-  { "compressed", is_compressed, NULL, WG_SIGNATURE_SHORT },
-  { "sharded", is_json, wg_read_shard_index, WG_SIGNATURE_SHORT },
-  { "pickle", may_be_old_pickle, wg_read_pickle, WG_SIGNATURE_GUESS },
-  { "table", is_anything, wg_read_table, WG_SIGNATURE_NONE },
-};
-
-const WgFileFormat *
-wg_head_find_format (const WgHead *head, const WgFileFormat *after)
-{
-  const WgFileFormat *format = after != NULL ? after + 1 : formats;
-
-  while (!format->matches (head))
-    format++;
-  return format;
 }
 
 static gboolean
@@ -143,7 +58,9 @@ is_web_page (const WgHead *head)
 {
   static const char *const tags[] = { "<!doctype html", "<html", "<head", "<body" };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (tags) && head->text[0] == '<'; i++)
+  if (!head->is_text || head->text[0] != '<')
+    return FALSE;
+  for (size_t i = 0; i < G_N_ELEMENTS (tags); i++)
     if (strcasestr (head->text, tags[i]) != NULL)
       return TRUE;
   return FALSE;
@@ -174,13 +91,16 @@ wg_head_explain (const WgHead *head, const char *path, GError **error)
     const char *advice;
     int offset;
   } foreign[] = {
-    { "\x89HDF", N_ ("HDF5 files are not supported. Save the arrays as .npz or safetensors.") },
-    { "ustar",
-      N_ ("Tar archives are not supported. Unpack it; or, if PyTorch 0.1 wrote it, load and save it again."),
-      257 },
-    { "MATLAB ", N_ ("MATLAB files are not supported. Save the arrays as .npz or CSV.") },
-    { "tjgg", N_ ("This is a GGML file from before GGUF. Convert it to GGUF.") },
-    { "lmgg", N_ ("This is a GGML file from before GGUF. Convert it to GGUF.") },
+    { .magic = "\x89HDF",
+      .advice = N_ ("HDF5 files are not supported. Save the arrays as .npz or safetensors.") },
+    { .magic = "ustar",
+      .offset = 257,
+      .advice = N_ (
+          "Tar archives are not supported. Unpack it; or, if PyTorch 0.1 wrote it, load and save it again.") },
+    { .magic = "MATLAB ",
+      .advice = N_ ("MATLAB files are not supported. Save the arrays as .npz or CSV.") },
+    { .magic = "tjgg", .advice = N_ ("This is a GGML file from before GGUF. Convert it to GGUF.") },
+    { .magic = "lmgg", .advice = N_ ("This is a GGML file from before GGUF. Convert it to GGUF.") },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (foreign); i++)
@@ -209,16 +129,4 @@ wg_has_table_extension (const char *path)
     if (wg_text_has_extension (name, extensions[i]))
       return TRUE;
   return FALSE;
-}
-
-gboolean
-wg_head_is_text (const WgHead *head)
-{
-  if (g_str_has_prefix (head->bytes, "\xff\xfe") || g_str_has_prefix (head->bytes, "\xfe\xff"))
-    return TRUE;
-  for (int64_t i = 0; i < head->length; i++)
-    if ((guint8) head->bytes[i] < ' ' && !g_ascii_isspace (head->bytes[i])
-        && head->bytes[i] != '\033')
-      return FALSE;
-  return TRUE;
 }

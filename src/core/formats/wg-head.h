@@ -1,44 +1,33 @@
-/* The first bytes of a file, and the format that they show. */
+/* The first bytes of a file, by which its format is recognised. */
 #pragma once
 
-#include "formats/wg-reader.h"
+#include "formats/store/wg-store.h"
+
+#define WG_HEAD_BYTES 1023
 
 typedef struct
 {
-  char bytes[1024]; /* padded with zeros */
+  char bytes[WG_HEAD_BYTES + 1]; /* padded with zeros */
   int64_t length;
-  const char *text; /* after any byte order mark and white space */
+
+  /* The same bytes, decoded by base/wg-decoder.h, without leading white space. A byte decodes to
+   * at most four. For binary data, this ends soon after the first control character. */
+  char text[4 * WG_HEAD_BYTES + 1];
+  gboolean is_text; /* it has no control characters */
 } WgHead;
-
-/* From the surest to the least sure. */
-typedef enum
-{
-  WG_SIGNATURE_CERTAIN,
-  WG_SIGNATURE_SHORT, /* a raw dump may start like this by chance */
-  WG_SIGNATURE_GUESS, /* so may a table */
-  WG_SIGNATURE_NONE,
-} WgSignature;
-
-typedef struct
-{
-  const char *name;
-  gboolean (*matches) (const WgHead *head);
-  gboolean (*read) (WgFile *file, WgStore *store, GError **error); /* NULL: unpack it first */
-  WgSignature signature;
-} WgFileFormat;
 
 gboolean wg_head_read (WgStore *store, WgHead *head, GError **error);
 
-/* The first format that matches, or the next one @after that. The table's matches anything. */
-const WgFileFormat *wg_head_find_format (const WgHead *head, const WgFileFormat *after);
+/* Also true of a file that ends within @magic, so that its reader can report it as truncated. */
+gboolean wg_head_starts_with (const WgHead *head, const char *magic);
 
-/* Fails for what a failed download leaves in place of the file. */
+/* Fails for what a failed download leaves in place of a file: an empty file, a Git LFS pointer or
+ * a web page. */
 gboolean wg_head_refuse_stand_ins (const WgHead *head, GError **error);
 
-/* Replaces the @error of a file that was not recognised, if the file gives a hint. */
+/* For a file that was not recognised. If it has a known format that Warpglass does not read,
+ * replaces @error with advice on that format. */
 void wg_head_explain (const WgHead *head, const char *path, GError **error);
 
-/* Whether it has no control characters, or starts as UTF-16 does. */
-gboolean wg_head_is_text (const WgHead *head);
-
+/* Whether @path ends in .csv or the like, perhaps followed by .gz or the like. */
 gboolean wg_has_table_extension (const char *path);

@@ -31,7 +31,7 @@ read_as (const WgFileFormat *format, WgStore *store, const Request *request, GEr
   g_autoptr (WgFile) file = wg_file_new (request->path);
   const WgFileOptions *no_options = file->options;
 
-  file->format = format->name;
+  wg_file_set_format (file, format);
   file->options = &request->options;
   file->progress = request->options.progress;
   file->is_part = request->is_part;
@@ -97,7 +97,7 @@ fall_back_to_raw (WgStore *store, const Request *request, GError **failure)
 static WgFile *
 read_unpacked (WgStore *store, const WgHead *head, const Request *request, GError **error)
 {
-  const WgFileFormat *format = wg_head_find_format (head, NULL);
+  const WgFileFormat *format = wg_file_format_find (head, NULL);
   gboolean has_layout = request->options.raw != NULL;
 
   if (has_layout && format->signature >= WG_SIGNATURE_GUESS
@@ -109,7 +109,7 @@ read_unpacked (WgStore *store, const WgHead *head, const Request *request, GErro
       && format->signature == WG_SIGNATURE_GUESS)
     {
       g_clear_error (error);
-      format = wg_head_find_format (head, format);
+      format = wg_file_format_find (head, format);
       file = read_as (format, store, request, error);
     }
   if (file != NULL || g_error_matches (*error, WG_ERROR, WG_ERROR_CANCELLED))
@@ -118,7 +118,7 @@ read_unpacked (WgStore *store, const WgHead *head, const Request *request, GErro
     return fall_back_to_raw (store, request, error);
 
   /* Binary data may have a table's extension, but text that has one stays a table. */
-  if (has_layout && format->signature == WG_SIGNATURE_NONE && !wg_head_is_text (head))
+  if (has_layout && format->signature == WG_SIGNATURE_NONE && !head->is_text)
     return fall_back_to_raw (store, request, error);
   if (format->signature == WG_SIGNATURE_NONE)
     wg_head_explain (head, request->path, error);
@@ -133,7 +133,7 @@ read_store (WgStore *store, const Request *request, GError **error)
 
   if (!wg_head_read (store, &head, error) || !wg_head_refuse_stand_ins (&head, error))
     return NULL;
-  if (wg_head_find_format (&head, NULL)->read != NULL)
+  if (!(wg_file_format_find (&head, NULL)->flags & WG_FORMAT_COMPRESSED))
     return read_unpacked (store, &head, request, error);
 
   WgFile *file = read_compressed (store, request, error);
@@ -165,7 +165,7 @@ open_path (const Request *request, GError **error)
   if (file == NULL)
     return NULL;
   g_hash_table_insert (file->stores, g_strdup (request->path), g_steal_pointer (&store));
-  if (!request->is_part && g_str_equal (file->format, "gguf"))
+  if (!request->is_part && (file->flags & WG_FORMAT_JOINS_PARTS))
     return wg_join_gguf_parts (file, error);
   return g_steal_pointer (&file);
 }

@@ -296,6 +296,35 @@ test_raw (void)
   wg_assert_contains (error->message, "“float32”?");
 }
 
+static void
+test_bare_arrays (void)
+{
+  static const struct
+  {
+    const char *path;
+    gboolean is_bare;
+  } cases[] = {
+    { "fuzz/corpus/npy/plain.npy", TRUE },    { "fuzz/corpus/npy/objects.npy", TRUE },
+    { "data/readers/pattern.mtx", TRUE },     { "fuzz/corpus/npy/records.npy", FALSE },
+    { "fuzz/corpus/npy/several.npy", FALSE }, { "fuzz/corpus/npz/lone.pt", FALSE },
+    { "data/readers/dict.npy", FALSE },
+  };
+
+  /* Its only field has the file's name. */
+  static const char record[] =
+      "\x93NUMPY\1\0\x3d\0{'descr':[('sample','|u1')],'fortran_order':False,'shape':()}\7";
+  g_autoptr (WgFile) named = wg_test_file_parse (record, sizeof record - 1, NULL);
+
+  g_assert_cmpstr (wg_file_get_lone_entry (named)->name, ==, "sample");
+  g_assert_false (wg_file_is_bare_array (named));
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (WgFile) file = wg_file_open (wg_test_source_path (cases[i].path), NULL, NULL);
+
+      g_assert_cmpint (wg_file_is_bare_array (file), ==, cases[i].is_bare);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -316,6 +345,7 @@ main (int argc, char **argv)
   g_test_add_func ("/readers/decoding/float4", test_float4);
   g_test_add_func ("/readers/repeated-headers", test_repeated_headers);
   g_test_add_func ("/readers/shards", test_shards);
+  g_test_add_func ("/readers/bare-arrays", test_bare_arrays);
   g_test_add_func ("/readers/raw", test_raw);
   return g_test_run ();
 }

@@ -377,6 +377,44 @@ test_tables_like_signatures (void)
 }
 
 static void
+write_encoded (const char *folder, const char *name, const char *text, const char *encoding)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *marked = g_strconcat ("\ufeff", text, NULL);
+  gsize length;
+  g_autofree char *bytes = g_convert (marked, -1, encoding, "UTF-8", NULL, &length, NULL);
+
+  write_file (path, bytes, (gssize) length);
+}
+
+/* A file is recognised by its text, in any encoding that a byte order mark gives. */
+static void
+test_encoded_text (const void *encoding)
+{
+  const char *folder = encoding;
+  g_autofree char *shard = g_build_filename (folder, "shard", NULL);
+
+  copy (MODEL, shard);
+  write_encoded (folder, "model.index.json", "{\"weight_map\": {\"int8\": \"shard\"}}", encoding);
+  write_encoded (folder, "config.json", "{\"layers\": 12}", encoding);
+  write_encoded (folder, "page.dat", "<!DOCTYPE html>\n<p>404", encoding);
+  write_encoded (folder, "print.txt", "tensor([1., ..., 2.], device='cuda:0')\n", encoding);
+  write_encoded (folder, "matrix.mtx",
+                 "%%MatrixMarket matrix coordinate real general\n2 2 1\n2 1 7\n", encoding);
+
+  g_autoptr (WgFile) file = open_scratch (folder);
+  WgSource *matrix = wg_test_file_get_source (file, "matrix");
+  g_autofree double *values = wg_test_source_read (matrix);
+  const double expected[] = { 0, 0, 7, 0 };
+
+  g_assert_cmpmem (values, matrix->count * sizeof *values, expected, sizeof expected);
+  wg_test_file_assert_ramp (file, "int8", "int8");
+  assert_unread (file, "page.dat print.txt ");
+  wg_assert_contains (wg_file_lookup (file, "page.dat")->unsupported, "web page");
+  g_assert_cmpuint (file->passed_over->len, ==, 1);
+}
+
+static void
 test_depth_limit (void)
 {
   g_autoptr (GString) name = g_string_new ("deep/");
@@ -399,6 +437,9 @@ main (int argc, char **argv)
   g_test_add_func ("/folders/indexes", test_indexes);
   g_test_add_func ("/folders/numbered-parts", test_numbered_parts);
   g_test_add_func ("/folders/missing-rank", test_missing_rank);
+  g_test_add_data_func ("/folders/encoded/utf-8", "UTF-8", test_encoded_text);
+  g_test_add_data_func ("/folders/encoded/utf-16", "UTF-16LE", test_encoded_text);
+  g_test_add_data_func ("/folders/encoded/utf-32", "UTF-32BE", test_encoded_text);
   g_test_add_func ("/folders/depth-limit", test_depth_limit);
   g_test_add_func ("/files/after-the-end", test_after_the_end);
   g_test_add_func ("/files/between-archives", test_between_archives);

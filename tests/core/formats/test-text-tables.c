@@ -102,6 +102,23 @@ test_encodings (void)
     }
 }
 
+/* Nothing guesses an encoding, and the message says what may be wrong. */
+static void
+test_utf16_without_mark (void)
+{
+  static const char *const encodings[] = { "UTF-16LE", "UTF-16BE" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (encodings); i++)
+    {
+      gsize length;
+      g_autofree char *text =
+          g_convert ("a,b\n1,2\n", -1, encodings[i], "UTF-8", NULL, &length, NULL);
+
+      wg_test_file_refused (text, (gssize) length, WG_ERROR_UNSUPPORTED,
+                            "UTF-16 without a byte order mark");
+    }
+}
+
 static void
 test_near_misses (void)
 {
@@ -374,6 +391,7 @@ main (int argc, char **argv)
   wg_test_init (&argc, &argv);
   g_test_add_func ("/tables/spellings", test_spellings);
   g_test_add_func ("/tables/encodings", test_encodings);
+  g_test_add_func ("/tables/utf16-without-mark", test_utf16_without_mark);
   g_test_add_func ("/tables/near-misses", test_near_misses);
   g_test_add_func ("/tables/refusals", test_refusals);
   g_test_add_func ("/tables/missing-values-stay", test_missing_values_stay);

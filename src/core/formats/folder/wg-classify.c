@@ -137,28 +137,42 @@ is_number (const char *word)
   return end != word && (*end == '\0' || strchr ("+-j", *end) != NULL);
 }
 
-/* The share of numbers among the words outside comments. pandas writes a row of NaN as commas. */
+/* Leaves out everything but ASCII, so that a typographic minus or a no-break space does not hide
+ * the number beside it. */
+static char *
+dup_ascii (const char *text)
+{
+  GString *ascii = g_string_new (NULL);
+
+  for (; *text != '\0'; text++)
+    if ((guchar) *text < 0x80)
+      g_string_append_c (ascii, *text);
+  return g_string_free (ascii, FALSE);
+}
+
+/* The share of numbers among the words outside comments. */
 static double
 measure_numbers (const WgHead *head)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *text = dup_ascii (head->text);
+  g_auto (GStrv) lines = g_strsplit_set (text, "\r\n", -1);
   int n_words = 0;
   int n_numbers = 0;
 
-  /* Without its zeros, UTF-16 reads as ASCII. */
-  for (const char *byte = head->text; byte < head->bytes + head->length; byte++)
-    if (*byte > 0)
-      g_string_append_c (text, *byte);
-
-  g_auto (GStrv) lines = g_strsplit_set (text->str, "\r\n", -1);
   for (char **line = lines; *line != NULL; line++)
     {
-      g_auto (GStrv) words = g_strsplit_set (**line == '#' ? "" : *line, " \t,;|[]()\"", -1);
+      if (**line == '\0' || **line == '#')
+        continue;
 
-      gboolean is_empty_row = **line != '\0' && (*line)[strspn (*line, ",;\"")] == '\0';
+      /* pandas writes a row of NaN as separators alone, so that counts as a number. */
+      if ((*line)[strspn (*line, ",;\"")] == '\0')
+        {
+          n_words++;
+          n_numbers++;
+          continue;
+        }
 
-      n_words += is_empty_row;
-      n_numbers += is_empty_row;
+      g_auto (GStrv) words = g_strsplit_set (*line, " \t,;|[]()\"", -1);
       for (char **word = words; *word != NULL; word++)
         {
           n_words += **word != '\0';
@@ -172,7 +186,7 @@ static WgFileClass
 classify_text (const char *path, const WgHead *head)
 {
   gboolean is_sheet = wg_text_has_extension (path, ".csv") || wg_text_has_extension (path, ".tsv");
-  gboolean is_cut = head->length == sizeof head->bytes - 1;
+  gboolean is_cut = head->length == WG_HEAD_BYTES;
   double share = measure_numbers (head);
 
   /* A sheet's numbers may begin only after a long header. */
@@ -192,17 +206,16 @@ wg_classify_file (const char *path, WgStore *store)
   if (store == NULL || !wg_head_read (store, &head, NULL))
     return is_companion ? WG_FILE_HARMLESS : WG_FILE_UNKNOWN;
 
-  const WgFileFormat *format = wg_head_find_format (&head, NULL);
-  gboolean is_json = format->read == wg_read_shard_index;
-  gboolean is_compressed = format->read == NULL;
+  const WgFileFormat *format = wg_file_format_find (&head, NULL);
+  gboolean is_json = (format->flags & WG_FORMAT_JSON) != 0;
+  gboolean is_compressed = (format->flags & WG_FORMAT_COMPRESSED) != 0;
   if (matches (indexes, path) && (is_json || !is_companion))
     return WG_FILE_INDEX;
-  if (head.length > 0 && format->signature <= WG_SIGNATURE_SHORT && !is_json
-      && !(is_compressed && is_companion))
+  if (head.length > 0 && wg_file_format_shows_tensors (format) && !(is_compressed && is_companion))
     return WG_FILE_TENSORS;
-  if (is_companion || (is_json && wg_head_is_text (&head)))
+  if (is_companion || (is_json && head.is_text))
     return WG_FILE_HARMLESS;
-  if (matches (meant_for_tensors, path) || !wg_head_is_text (&head))
+  if (matches (meant_for_tensors, path) || !head.is_text)
     return WG_FILE_UNKNOWN;
   if (head.length > 0 && !wg_head_refuse_stand_ins (&head, NULL))
     return WG_FILE_UNKNOWN;

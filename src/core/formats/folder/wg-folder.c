@@ -6,6 +6,8 @@
 
 #define NAMED_IN_NOTICE 5
 
+static const WgFileFormat folder_format = { .name = "sharded", .flags = WG_FORMAT_UNORDERED };
+
 typedef struct
 {
   char *path;
@@ -66,7 +68,7 @@ add_unread (Folder *self, const char *name, const GError *failure, GError **erro
       self->first_failure =
           g_error_new (WG_ERROR, failure->code, "%s: %s", shown, failure->message);
     }
-  return wg_file_add_unsupported (self->file, name, NULL, -1, NULL, failure->message, error);
+  return wg_file_add_unknown (self->file, name, failure->message, error);
 }
 
 static Member *
@@ -256,7 +258,7 @@ merge_member (Folder *self, const Member *member, const WgFile *part, GError **e
     return FALSE;
 
   /* The parts of a split GGUF have been looked for already. */
-  return g_str_equal (part->format, "gguf")
+  return (part->flags & WG_FORMAT_JOINS_PARTS)
          || wg_add_missing_parts (self->file, member->folder, member->path, self->series, error);
 }
 
@@ -365,7 +367,7 @@ wg_open_folder (const char *path, const WgFileOptions *options, GError **error)
     .series = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
   };
 
-  self.file->format = "sharded";
+  wg_file_set_format (self.file, &folder_format);
   visit (&self, path);
   if (!list_folder (&self, path, "", 0, error) || !read_members (&self, error))
     return NULL;

@@ -50,8 +50,6 @@ gboolean wg_file_add_path (WgFile *self, const char *path, WgStore *store, GErro
 
 /* wg-shards.c */
 
-gboolean wg_read_shard_index (WgFile *file, WgStore *store, GError **error);
-
 /* Whether a file's name in an index is a relative path that does not lead upwards. */
 gboolean wg_stays_in_folder (const char *name);
 

@@ -1,4 +1,5 @@
 /* Reads a checkpoint that is split over several files, by its index or by their numbers. */
+#include "base/wg-decoder.h"
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
 #include "formats/readers/wg-json-members.h"
@@ -67,7 +68,7 @@ visit_tensor (const char *name, WgJsonSpan value, void *user_data, GError **erro
                                                  ? _ ("It is not in %s, where the index puts it.")
                                                  : _ ("Its shard, %s, is missing."),
                                              shard);
-  return wg_file_add_unsupported (self->file, name, NULL, -1, NULL, reason, error);
+  return wg_file_add_unknown (self->file, name, reason, error);
 }
 
 static gboolean
@@ -80,23 +81,32 @@ visit_section (const char *key, WgJsonSpan value, void *user_data, GError **erro
   return !g_str_equal (key, "metadata") || wg_json_add_metadata (self->file, value, error);
 }
 
-gboolean
-wg_read_shard_index (WgFile *file, WgStore *store, GError **error)
+static GString *
+read_text (WgStore *store, GError **error)
+{
+  int64_t length = MIN (store->size, WG_MAX_JSON_HEADER);
+  g_autofree char *bytes = wg_json_read_text (store, 0, length, error);
+
+  return bytes != NULL ? wg_decode (bytes, length, error) : NULL;
+}
+
+static gboolean
+read_shard_index (WgFile *file, WgStore *store, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (file->path);
-  g_autofree char *text =
-      wg_json_read_text (store, 0, MIN (store->size, WG_MAX_JSON_HEADER), error);
+  g_autoptr (GString) text = read_text (store, error);
   g_autoptr (GHashTable) shards = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Index index = { .file = file, .folder = folder, .shards = shards };
 
   if (text == NULL)
     return FALSE;
 
-  const char *start = strchr (text, '{');
-  if (start == NULL || strstr (start, "\"weight_map\"") == NULL)
+  /* Any other JSON is refused for not being an index, even if it is damaged or past a limit. */
+  if (strstr (text->str, "\"weight_map\"") == NULL)
     return wg_fail_unrecognised (error);
-  if (!wg_json_visit_members ((WgJsonSpan){ .text = start, .length = (int64_t) strlen (start) },
-                              visit_section, &index, error))
+
+  WgJsonSpan whole = { .text = text->str, .length = (int64_t) strlen (text->str) };
+  if (!wg_json_visit_members (whole, visit_section, &index, error))
     return FALSE;
   if (index.weight_map.text == NULL)
     return wg_fail_unrecognised (error);
@@ -178,8 +188,7 @@ add_missing_part (WgFile *file, const char *folder, const char *path, GError **e
   g_autofree char *base = g_path_get_basename (path);
   g_autofree char *name = g_strconcat (folder, base, NULL);
 
-  return wg_file_add_unsupported (file, name, NULL, -1, NULL,
-                                  _ ("This part of the checkpoint is missing."), error);
+  return wg_file_add_unknown (file, name, _ ("This part of the checkpoint is missing."), error);
 }
 
 gboolean
@@ -238,15 +247,30 @@ wg_join_gguf_parts (WgFile *part, GError **error)
       g_autoptr (WgFile) whole = wg_file_new (part->path);
 
       whole->format = part->format;
+      whole->flags = part->flags;
       return add_gguf_parts (whole, &parts, error) ? g_steal_pointer (&whole) : NULL;
     }
 
   /* A file that was merged again may keep the keys of its first part. */
   if (n_tensors != part->entries->len
-      && !wg_file_add_unsupported (
-          part, "split", NULL, -1, NULL,
+      && !wg_file_add_unknown (
+          part, "split",
           _ ("The model has other parts, which are found only by names such as model-00001-of-00003.gguf."),
           error))
     return NULL;
   return wg_file_ref (part);
 }
+
+static gboolean
+is_json (const WgHead *head)
+{
+  return head->text[0] == '{' && head->text[1 + strspn (head->text + 1, " \t\r\n")] == '"';
+}
+
+const WgFileFormat wg_file_format_shard_index = {
+  .name = "sharded",
+  .flags = WG_FORMAT_UNORDERED | WG_FORMAT_JSON,
+  .matches = is_json,
+  .signature = WG_SIGNATURE_SHORT,
+  .read = read_shard_index,
+};

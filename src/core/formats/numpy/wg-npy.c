@@ -272,15 +272,32 @@ read_array (Array *array, WgStoreCursor *cursor, GError **error)
   return array->objects != NULL;
 }
 
-/* The fields of a lone array, and the keys of a dict in it, are named without @name. */
+/* Lists an array of Python objects. A lone one may be a saved dict, whose keys are then the names.
+ */
+static gboolean
+add_objects (const Array *array, const char *name, gboolean is_lone, GError **error)
+{
+  g_autoptr (WgItem) item = NULL;
+
+  if (!wg_checkpoint_walk (array->checkpoint, array->objects, is_lone ? NULL : name, &item, error))
+    return FALSE;
+  if (item->kind != WG_ITEM_ENTRY)
+    array->file->flags &= ~WG_FORMAT_BARE_ARRAY;
+  return TRUE;
+}
+
+/* If the array is the only one in its file, its fields are named without @name before them. */
 static gboolean
 add_array (const Array *array, const char *name, gboolean is_lone, GError **error)
 {
   if (array->bytes < 0)
-    return wg_checkpoint_walk (array->checkpoint, array->objects, is_lone ? NULL : name, NULL,
-                               error);
+    return add_objects (array, name, is_lone, error);
 
-  g_autoptr (GString) path = g_string_new (is_lone && is_sequence (array->descr) ? "" : name);
+  gboolean has_fields = is_sequence (array->descr);
+  g_autoptr (GString) path = g_string_new (is_lone && has_fields ? "" : name);
+
+  if (has_fields)
+    array->file->flags &= ~WG_FORMAT_BARE_ARRAY;
   return add_fields (array, array->descr, &array->layout, path, error);
 }
 
@@ -291,7 +308,7 @@ wg_npy_add_member (WgFile *file, WgStore *store, const char *name, GError **erro
   g_autoptr (GError) failure = NULL;
 
   if (!read_array (&array, &(WgStoreCursor){ .store = store }, &failure))
-    return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+    return wg_file_add_unknown (file, name, failure->message, error);
   return add_array (&array, name, FALSE, error);
 }
 
@@ -340,8 +357,8 @@ read_raw_dump (const Array *array, GError **error)
   return wg_read_raw (array->file, array->store, &options, error);
 }
 
-gboolean
-wg_read_npy (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_npy (WgFile *file, WgStore *store, GError **error)
 {
   g_autofree char *stem = wg_file_dup_stem (file);
   WgStoreCursor cursor = { .store = store };
@@ -367,3 +384,17 @@ wg_read_npy (WgFile *file, WgStore *store, GError **error)
         return wg_file_add_rest (file, store, cursor.position, error);
     }
 }
+
+static gboolean
+is_npy (const WgHead *head)
+{
+  return wg_head_starts_with (head, MAGIC);
+}
+
+const WgFileFormat wg_file_format_npy = {
+  .name = "npy",
+  .flags = WG_FORMAT_BARE_ARRAY,
+  .matches = is_npy,
+  .signature = WG_SIGNATURE_CERTAIN,
+  .read = read_npy,
+};

@@ -70,9 +70,7 @@ wg_walk_add_bytes (WgWalk *self, WgPickled *value)
   if (!wg_head_read (store, &head, self->error))
     return FALSE;
 
-  const WgFileFormat *format = wg_head_find_format (&head, NULL);
-  if (format->signature <= WG_SIGNATURE_SHORT && format->read != wg_read_shard_index)
+  if (wg_file_format_shows_tensors (wg_file_format_find (&head, NULL)))
     return add_saved_file (self, store);
-  return wg_head_is_text (&head)
-         || add_unread (self, store, _ ("It holds bytes of no stated type."));
+  return head.is_text || add_unread (self, store, _ ("It holds bytes of no stated type."));
 }

@@ -356,7 +356,8 @@ wg_rebuild_masked (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
   if (done && array->source != NULL)
     done = mask_field (array, store, layout) >= 0;
   else if (done && array->parts != NULL)
-    done = !wg_has_more (store, 0) || (has_records && mask_fields (array->parts, store, layout));
+    done = !wg_store_has_data_after (store, 0)
+           || (has_records && mask_fields (array->parts, store, layout));
   if (done)
     return;
   wg_pickled_array_clear (array);

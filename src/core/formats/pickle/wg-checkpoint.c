@@ -8,6 +8,9 @@
 #define LEGACY_MAGIC "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
 #define LEGACY_MAGIC_TEXT "119547037146038801333356"
 
+/* A file gets this format once a zip archive or a pickle turns out to be PyTorch's. */
+static const WgFileFormat pytorch_format = { .name = "pytorch", .flags = WG_FORMAT_SHARED_STORAGE };
+
 WgCheckpoint *
 wg_checkpoint_new (WgFile *file, WgStore *pickle)
 {
@@ -135,7 +138,7 @@ wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, const char *pre
   g_autofree char *folder = g_strndup (name, strlen (name) - strlen ("data.pkl"));
   gboolean big_endian = says_big_endian (zip, folder);
 
-  file->format = "pytorch";
+  wg_file_set_format (file, &pytorch_format);
   if (!read_member (file, zip, index, big_endian, prefix, error))
     return FALSE;
 
@@ -206,7 +209,7 @@ load_next (Dumps *self, GError **error)
   g_hash_table_remove_all (checkpoint->used_storages);
   if (!is_legacy (checkpoint->pickle, self->offset))
     return load_plain (self, error);
-  checkpoint->file->format = "pytorch";
+  wg_file_set_format (checkpoint->file, &pytorch_format);
   return wg_checkpoint_load_legacy (checkpoint->heap, checkpoint->pickle, &self->offset,
                                     checkpoint->storages, self->ids, error);
 }
@@ -218,7 +221,8 @@ add_several (Dumps *self, WgPickled *root, GError **error)
   WgFile *file = self->checkpoint->file;
   g_autofree char *stem = wg_file_dup_stem (file);
 
-  for (int index = 0; index == 0 || wg_has_more (self->checkpoint->pickle, self->offset); index++)
+  for (int index = 0;
+       index == 0 || wg_store_has_data_after (self->checkpoint->pickle, self->offset); index++)
     {
       g_autofree char *name = g_strdup_printf ("%s.%d", stem, index);
       g_autoptr (GError) failure = NULL;
@@ -227,15 +231,15 @@ add_several (Dumps *self, WgPickled *root, GError **error)
         root = load_next (self, &failure);
       if (root == NULL)
         return wg_pickle_heap_step (self->checkpoint->heap, error)
-               && wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+               && wg_file_add_unknown (file, name, failure->message, error);
       if (!add_object (self->checkpoint, root, self->ids, name, error))
         return FALSE;
     }
   return TRUE;
 }
 
-gboolean
-wg_read_pickle (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_pickle (WgFile *file, WgStore *store, GError **error)
 {
   g_autoptr (WgCheckpoint) checkpoint = wg_checkpoint_new (file, store);
   g_autoptr (GPtrArray) ids = g_ptr_array_new ();
@@ -247,7 +251,61 @@ wg_read_pickle (WgFile *file, WgStore *store, GError **error)
     return FALSE;
   if (wg_is_distributed_index (root))
     return wg_read_distributed (checkpoint, root, error);
-  if (wg_has_more (store, dumps.offset))
+  if (wg_store_has_data_after (store, dumps.offset))
     return add_several (&dumps, root, error);
   return add_object (checkpoint, root, ids, NULL, error);
 }
+
+static gboolean
+is_pickle (const WgHead *head)
+{
+  /* Protocol 0 has no signature, but this is how it starts an array, a container or an object. */
+  static const char *const starts[] = { ("L" LEGACY_MAGIC_TEXT "L"),
+                                        "cnumpy.",
+                                        "ccopy_reg\n",
+                                        "ccollections\n",
+                                        "(dp0\n",
+                                        "(dp1\n",
+                                        "(lp0\n",
+                                        "(lp1\n" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (starts); i++)
+    if (g_str_has_prefix (head->bytes, starts[i]))
+      return TRUE;
+
+  /* Protocols 2 to 5 start by stating their number. */
+  return head->bytes[0] == '\x80' && head->bytes[1] >= 2 && head->bytes[1] <= 5;
+}
+
+/* Protocols 0 and 1 start with an opcode, and soon put a value in the memo's first slot, which is
+ * numbered 0, or 1 by Python 2's cPickle. */
+static gboolean
+may_be_old_pickle (const WgHead *head)
+{
+  static const struct
+  {
+    const char *bytes;
+    size_t length;
+  } puts[] = { { "p0\n", 3 }, { "p1\n", 3 }, { "q\0", 2 }, { "q\1", 2 } };
+
+  if (head->bytes[0] == '\0' || strchr ("(}])cIFLVSNKJMGXU", head->bytes[0]) == NULL)
+    return FALSE;
+  for (size_t i = 0; i < G_N_ELEMENTS (puts); i++)
+    if (memmem (head->bytes, head->length, puts[i].bytes, puts[i].length) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+const WgFileFormat wg_file_format_pickle = {
+  .name = "pickle",
+  .matches = is_pickle,
+  .signature = WG_SIGNATURE_SHORT,
+  .read = read_pickle,
+};
+
+const WgFileFormat wg_file_format_old_pickle = {
+  .name = "pickle",
+  .matches = may_be_old_pickle,
+  .signature = WG_SIGNATURE_GUESS,
+  .read = read_pickle,
+};

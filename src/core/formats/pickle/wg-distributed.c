@@ -4,6 +4,8 @@
 #include "formats/pickle/wg-checkpoint.h"
 #include "formats/source/wg-chunks.h"
 
+static const WgFileFormat distributed_format = { .name = "distributed" };
+
 typedef struct
 {
   WgFile *file;
@@ -157,7 +159,7 @@ wg_read_distributed (WgCheckpoint *checkpoint, const WgPickled *root, GError **e
 
   if (file->is_part)
     return wg_fail (error, WG_ERROR_FORMAT, _ ("An index cannot be a shard of another."));
-  file->format = "distributed";
+  wg_file_set_format (file, &distributed_format);
   gather_places (&self, wg_pickled_get_attribute (root, "storage_data"));
   for (guint32 i = 0; i < values->count; i += 2)
     {

@@ -81,42 +81,46 @@ decode_float4 (const guint8 *block, gboolean big_endian, float *values)
   values[1] = e2m1[*block >> 4];
 }
 
-const WgQuant wg_quant_iq4_nl = { .name = "IQ4_NL",
-                                  .elements = 32,
-                                  .bytes = 18,
-                                  .decode = decode_iq4_nl,
-                                  .explains = { .group = 32,
-                                                .of_group = 0.2F,
-                                                .least = 128 * HALF_ROUNDING,
-                                                .l2 = 0.2F,
-                                                .weighted = 1.8F } };
-const WgQuant wg_quant_iq4_xs = { .name = "IQ4_XS",
-                                  .elements = 256,
-                                  .bytes = 136,
-                                  .decode = decode_iq4_xs,
-                                  .explains = { .group = 32,
-                                                .of_group = 0.165F,
-                                                .of_block = 0.042F,
-                                                .least = 4096 * HALF_ROUNDING,
-                                                .l2 = 0.2F,
-                                                .weighted = 1.7F } };
-const WgQuant wg_quant_mxfp4 = {
-  .name = "MXFP4",
-  .elements = 32,
-  .bytes = 17,
-  .decode = decode_mxfp4,
-  .explains = { .group = 32, .of_own = 0.3F, .of_group = 0.063F, .l2 = 0.3F }
-};
-const WgQuant wg_quant_nvfp4 = {
-  .name = "NVFP4",
-  .elements = 64,
-  .bytes = 36,
-  .decode = decode_nvfp4,
-  .explains = { .group = 16, .of_own = 0.25F, .of_group = 0.063F, .least = 0x6p-10F, .l2 = 0.99F }
-};
 const WgQuant wg_quant_float4 = { .name = "float4_e2m1fn",
                                   .elements = 2,
                                   .bytes = 1,
                                   .decode = decode_float4,
-                                  .explains = {
+                                  .error = {
                                       .group = 2, .of_own = 0.2F, .least = 0.25F, .l2 = 0.95F } };
+
+const WgQuant wg_quants_nibbles[] = {
+  { .name = "IQ4_NL",
+    .ggml_type = 20,
+    .elements = 32,
+    .bytes = 18,
+    .decode = decode_iq4_nl,
+    .error = { .group = 32,
+               .of_group = 0.2F,
+               .least = 128 * HALF_ROUNDING,
+               .l2 = 0.2F,
+               .weighted = 1.8F } },
+  { .name = "IQ4_XS",
+    .ggml_type = 23,
+    .elements = 256,
+    .bytes = 136,
+    .decode = decode_iq4_xs,
+    .error = { .group = 32,
+               .of_group = 0.165F,
+               .of_block = 0.042F,
+               .least = 4096 * HALF_ROUNDING,
+               .l2 = 0.2F,
+               .weighted = 1.7F } },
+  { .name = "MXFP4",
+    .ggml_type = 39,
+    .elements = 32,
+    .bytes = 17,
+    .decode = decode_mxfp4,
+    .error = { .group = 32, .of_own = 0.3F, .of_group = 0.063F, .l2 = 0.3F } },
+  { .name = "NVFP4",
+    .ggml_type = 40,
+    .elements = 64,
+    .bytes = 36,
+    .decode = decode_nvfp4,
+    .error = { .group = 16, .of_own = 0.25F, .of_group = 0.063F, .least = 0x6p-10F, .l2 = 0.99F } },
+  { .name = NULL },
+};

@@ -16,40 +16,11 @@ half_at (const guint8 *bytes, gboolean big_endian)
   return wg_float16_to_float (wg_decode_uint (bytes, 2, big_endian));
 }
 
-/* wg-blocks-plain.c */
-extern const WgQuant wg_quant_q1_0;
-extern const WgQuant wg_quant_q2_0;
-extern const WgQuant wg_quant_q4_0;
-extern const WgQuant wg_quant_q4_1;
-extern const WgQuant wg_quant_q5_0;
-extern const WgQuant wg_quant_q5_1;
-extern const WgQuant wg_quant_q8_0;
-extern const WgQuant wg_quant_q8_1;
-extern const WgQuant wg_quant_q8_k;
-extern const WgQuant wg_quant_tq1_0;
-extern const WgQuant wg_quant_tq2_0;
-
-/* wg-blocks-k.c */
-extern const WgQuant wg_quant_q2_k;
-extern const WgQuant wg_quant_q3_k;
-extern const WgQuant wg_quant_q4_k;
-extern const WgQuant wg_quant_q5_k;
-extern const WgQuant wg_quant_q6_k;
-
-/* wg-blocks-iq.c */
-extern const WgQuant wg_quant_iq1_s;
-extern const WgQuant wg_quant_iq1_m;
-extern const WgQuant wg_quant_iq2_xxs;
-extern const WgQuant wg_quant_iq2_xs;
-extern const WgQuant wg_quant_iq2_s;
-extern const WgQuant wg_quant_iq3_xxs;
-extern const WgQuant wg_quant_iq3_s;
-
-/* wg-blocks-nibbles.c */
-extern const WgQuant wg_quant_iq4_nl;
-extern const WgQuant wg_quant_iq4_xs;
-extern const WgQuant wg_quant_mxfp4;
-extern const WgQuant wg_quant_nvfp4;
+/* The types of each wg-blocks-*.c. Each table ends with a row that has no name. */
+extern const WgQuant wg_quants_plain[];
+extern const WgQuant wg_quants_k[];
+extern const WgQuant wg_quants_iq[];
+extern const WgQuant wg_quants_nibbles[];
 
 /* wg-code-books.c. An entry is eight signed bytes or four unsigned ones, the first the lowest. */
 extern const uint64_t wg_book_iq1[2048];

@@ -10,33 +10,28 @@
 const WgQuant *
 wg_quant_find_ggml (uint32_t type)
 {
-  static const WgQuant *const types[] = {
-    [2] = &wg_quant_q4_0,     [3] = &wg_quant_q4_1,    [6] = &wg_quant_q5_0,
-    [7] = &wg_quant_q5_1,     [8] = &wg_quant_q8_0,    [9] = &wg_quant_q8_1,
-    [10] = &wg_quant_q2_k,    [11] = &wg_quant_q3_k,   [12] = &wg_quant_q4_k,
-    [13] = &wg_quant_q5_k,    [14] = &wg_quant_q6_k,   [15] = &wg_quant_q8_k,
-    [16] = &wg_quant_iq2_xxs, [17] = &wg_quant_iq2_xs, [18] = &wg_quant_iq3_xxs,
-    [19] = &wg_quant_iq1_s,   [20] = &wg_quant_iq4_nl, [21] = &wg_quant_iq3_s,
-    [22] = &wg_quant_iq2_s,   [23] = &wg_quant_iq4_xs, [29] = &wg_quant_iq1_m,
-    [34] = &wg_quant_tq1_0,   [35] = &wg_quant_tq2_0,  [39] = &wg_quant_mxfp4,
-    [40] = &wg_quant_nvfp4,   [41] = &wg_quant_q1_0,   [42] = &wg_quant_q2_0,
-  };
+  static const WgQuant *const tables[] = { wg_quants_plain, wg_quants_k, wg_quants_iq,
+                                           wg_quants_nibbles };
 
-  return type < G_N_ELEMENTS (types) ? types[type] : NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS (tables); i++)
+    for (const WgQuant *quant = tables[i]; quant->name != NULL; quant++)
+      if (quant->ggml_type == type)
+        return quant;
+  return NULL;
 }
 
 WgQuant
-wg_quant_weigh (const WgQuant *quant)
+wg_quant_with_importance_matrix (const WgQuant *quant)
 {
-  WgQuant weighed = *quant;
-  float factor = MAX (quant->explains.weighted, 1);
+  WgQuant widened = *quant;
+  float factor = MAX (quant->error.weighted, 1);
 
-  weighed.explains.of_group *= factor;
+  widened.error.of_group *= factor;
   /* The weighted quantisers stretch a group's range to zero, which widens its steps. */
-  weighed.explains.of_group += quant->explains.of_spread;
-  weighed.explains.of_spread *= factor;
-  weighed.explains.of_block *= factor;
-  return weighed;
+  widened.error.of_group += quant->error.of_spread;
+  widened.error.of_spread *= factor;
+  widened.error.of_block *= factor;
+  return widened;
 }
 
 typedef struct
@@ -47,11 +42,12 @@ typedef struct
   gboolean big_endian;
 } Blocks;
 
-/* Replaces a block's values with their bounds. A value that is not finite explains nothing. */
+/* Replaces each value of a block with the largest error that quantising can have caused there. A
+ * value that is not finite counts as zero, so that it does not widen its neighbours' bounds. */
 WG_SIMD_CLONES static void
 bound_block (const WgQuant *quant, float *values)
 {
-  const WgQuantError *share = &quant->explains;
+  const WgQuantError *share = &quant->error;
   float block_largest = 0;
 
 #pragma omp simd reduction(max : block_largest)
@@ -88,7 +84,7 @@ read_blocks (const Blocks *self, int64_t first, int64_t count, gboolean as_bound
   int64_t skip = first % quant->elements;
   int64_t n_blocks = wg_div_up (skip + count, quant->elements);
   g_autofree guint8 *blocks = g_malloc (n_blocks * quant->bytes);
-  float edge[LARGEST_BLOCK];
+  float edge[LARGEST_BLOCK]; /* for a block that the range covers only in part */
 
   if (!wg_store_read (self->store, self->offset + first / quant->elements * quant->bytes,
                       n_blocks * quant->bytes, blocks, error))
@@ -125,10 +121,9 @@ WgSource *
 wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset, gboolean big_endian,
                      int ndim, const int64_t *shape, GError **error)
 {
-  WgElementDecoder decoder = { .decode = read_values,
-                               .destroy = g_free,
-                               .bound = read_bounds,
-                               .explained_l2 = quant->explains.l2 };
+  WgElementDecoder decoder = {
+    .decode = read_values, .destroy = g_free, .bound = read_bounds, .explained_l2 = quant->error.l2
+  };
   Blocks blocks = { .quant = *quant, .store = store, .offset = offset, .big_endian = big_endian };
   g_autoptr (WgSource) source = wg_decoded_new (&decoder, g_memdup2 (&blocks, sizeof blocks), store,
                                                 WG_ELEMENT_FLOAT32, ndim, shape, error);

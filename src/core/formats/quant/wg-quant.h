@@ -20,10 +20,11 @@ typedef struct
 typedef struct
 {
   const char *name;
-  int elements; /* in a block; at most 256 */
-  int bytes;
+  uint32_t ggml_type; /* its number in a GGUF file */
+  int elements;       /* in a block; at most 256 */
+  int bytes;          /* of a block */
   void (*decode) (const guint8 *block, gboolean big_endian, float *values);
-  WgQuantError explains;
+  WgQuantError error;
 } WgQuant;
 
 /* Two 4-bit floats in a byte, the first in the low bits. */
@@ -32,8 +33,9 @@ extern const WgQuant wg_quant_float4;
 /* The quantised type of that number in GGUF, or NULL. */
 const WgQuant *wg_quant_find_ggml (uint32_t type);
 
-/* The same type with the larger errors that an importance matrix gives unimportant elements. */
-WgQuant wg_quant_weigh (const WgQuant *quant);
+/* A copy of @quant with wider error bounds. A quantiser that has an importance matrix accepts
+ * larger errors in the unimportant elements. */
+WgQuant wg_quant_with_importance_matrix (const WgQuant *quant);
 
 /* The blocks at @offset as a row-major array. */
 WgSource *wg_quant_new_source (const WgQuant *quant, WgStore *store, int64_t offset,

@@ -254,7 +254,7 @@ add_tensor (Reader *self, const char *name, const Tensor *tensor, GError **error
 
   if (quant != NULL)
     {
-      WgQuant used = self->is_weighted ? wg_quant_weigh (quant) : *quant;
+      WgQuant used = self->is_weighted ? wg_quant_with_importance_matrix (quant) : *quant;
 
       source = wg_quant_new_source (&used, store, offset, self->cursor.big_endian, tensor->ndim,
                                     tensor->shape, &failure);
@@ -292,8 +292,8 @@ read_tensors (Reader *self, uint64_t count, GError **error)
   return TRUE;
 }
 
-gboolean
-wg_read_gguf (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_gguf (WgFile *file, WgStore *store, GError **error)
 {
   Reader self = { .file = file,
                   .cursor = { .store = store, .position = 4 },
@@ -327,3 +327,17 @@ wg_read_gguf (WgFile *file, WgStore *store, GError **error)
   return read_tensors (&self, n_tensors, error)
          && wg_file_add_rest (file, store, self.data_end, error);
 }
+
+static gboolean
+is_gguf (const WgHead *head)
+{
+  return wg_head_starts_with (head, "GGUF");
+}
+
+const WgFileFormat wg_file_format_gguf = {
+  .name = "gguf",
+  .flags = WG_FORMAT_JOINS_PARTS,
+  .matches = is_gguf,
+  .signature = WG_SIGNATURE_CERTAIN,
+  .read = read_gguf,
+};

@@ -313,8 +313,8 @@ add_matrix (Reader *self, GError **error)
          && add_part (self, name, "values", values, error);
 }
 
-gboolean
-wg_read_matrix_market (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_matrix_market (WgFile *file, WgStore *store, GError **error)
 {
   g_auto (Reader) self = {
     .file = file,
@@ -328,3 +328,17 @@ wg_read_matrix_market (WgFile *file, WgStore *store, GError **error)
   return read_banner (&self, error) && read_sizes (&self, error) && read_entries (&self, error)
          && add_matrix (&self, error);
 }
+
+static gboolean
+is_matrix_market (const WgHead *head)
+{
+  return g_ascii_strncasecmp (head->text, "%%MatrixMarket", strlen ("%%MatrixMarket")) == 0;
+}
+
+const WgFileFormat wg_file_format_matrix_market = {
+  .name = "mtx",
+  .flags = WG_FORMAT_BARE_ARRAY,
+  .matches = is_matrix_market,
+  .signature = WG_SIGNATURE_CERTAIN,
+  .read = read_matrix_market,
+};

@@ -106,8 +106,8 @@ add_member (const char *name, WgJsonSpan span, void *user_data, GError **error)
   return wg_file_add (self->file, name, source, error);
 }
 
-gboolean
-wg_read_safetensors (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_safetensors (WgFile *file, WgStore *store, GError **error)
 {
   guint8 prefix[8];
 
@@ -124,3 +124,23 @@ wg_read_safetensors (WgFile *file, WgStore *store, GError **error)
                                 &reader, error)
          && wg_file_add_rest (file, store, reader.data_start + reader.data_length, error);
 }
+
+/* The format has no magic word. It starts with a length, in eight bytes, and then a JSON object. */
+static gboolean
+is_safetensors (const WgHead *head)
+{
+  const uint64_t impossible_length = (uint64_t) 1 << 40;
+  uint64_t length = wg_decode_uint ((const guint8 *) head->bytes, 8, FALSE);
+  const char *json = head->bytes + 8;
+
+  return length >= strlen ("{}") && length < impossible_length
+         && json[strspn (json, " \t\r\n")] == '{';
+}
+
+const WgFileFormat wg_file_format_safetensors = {
+  .name = "safetensors",
+  .flags = WG_FORMAT_UNORDERED,
+  .matches = is_safetensors,
+  .signature = WG_SIGNATURE_SHORT,
+  .read = read_safetensors,
+};

@@ -81,11 +81,18 @@ find_compression (const guint8 *bytes, int64_t length)
   return NULL;
 }
 
-gboolean
-wg_is_compressed (const void *bytes, int64_t length)
+static gboolean
+is_compressed (const WgHead *head)
 {
-  return find_compression (bytes, length) != NULL;
+  return find_compression ((const guint8 *) head->bytes, head->length) != NULL;
 }
+
+const WgFileFormat wg_file_format_compressed = {
+  .name = "compressed",
+  .flags = WG_FORMAT_COMPRESSED,
+  .matches = is_compressed,
+  .signature = WG_SIGNATURE_SHORT,
+};
 
 gboolean
 wg_has_compressed_extension (const char *path)
@@ -193,6 +200,6 @@ wg_unpack (WgStore *store, const WgProgress *progress, GError **error)
       if (!unpacked)
         return NULL;
     }
-  while (wg_has_more (store, self->offset - (int64_t) self->buffers.n_input));
+  while (wg_store_has_data_after (store, self->offset - (int64_t) self->buffers.n_input));
   return g_steal_pointer (&spool);
 }

@@ -4,9 +4,7 @@
 #include "formats/store/wg-store.h"
 #include "formats/wg-progress.h"
 
-/* Whether a file that starts with these bytes is one. */
-gboolean wg_is_compressed (const void *bytes, int64_t length);
-
+/* Whether @path ends in .gz or the like. */
 gboolean wg_has_compressed_extension (const char *path);
 
 /* Unpacks all of such a file into a spool. @progress may be NULL. */

@@ -150,10 +150,14 @@ wg_table_text_new (WgFile *file, WgStore *store, GError **error)
   if (take_sample (self, &failure))
     return g_steal_pointer (&self);
 
+  /* Every other format has been ruled out by now. */
   if (failure->code == WG_ERROR_UNSUPPORTED)
-    wg_fail_unrecognised (error);
-  else
-    g_propagate_error (error, g_steal_pointer (&failure));
+    return wg_fail_null (
+        error, WG_ERROR_UNSUPPORTED,
+        /* Translators: %s is a sentence that says why the file could not be read as text. */
+        _ ("The format is not recognised. %s If this is a raw dump, give its type and shape, such as float32:1024x768."),
+        failure->message);
+  g_propagate_error (error, g_steal_pointer (&failure));
   return NULL;
 }
 

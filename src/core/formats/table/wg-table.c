@@ -33,8 +33,8 @@ read_as (WgFile *file, WgStore *store, WgElement element, WgElement *needed, GEr
 }
 
 /* Nearly every file is float64, so the few that are not are read a second time. */
-gboolean
-wg_read_table (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_table (WgFile *file, WgStore *store, GError **error)
 {
   size_t earlier_notices = file->notice->len;
   WgElement needed;
@@ -46,3 +46,17 @@ wg_read_table (WgFile *file, WgStore *store, GError **error)
   g_string_truncate (file->notice, earlier_notices);
   return read_as (file, store, needed, &needed, error);
 }
+
+static gboolean
+is_anything (const WgHead *head)
+{
+  return TRUE;
+}
+
+const WgFileFormat wg_file_format_table = {
+  .name = "table",
+  .flags = WG_FORMAT_BARE_ARRAY,
+  .matches = is_anything,
+  .signature = WG_SIGNATURE_NONE,
+  .read = read_table,
+};

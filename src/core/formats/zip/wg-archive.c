@@ -37,14 +37,13 @@ add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, gboolea
   g_autoptr (WgStore) member = wg_zip_open_member (zip, index, &failure);
 
   if (member == NULL)
-    return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+    return wg_file_add_unknown (file, name, failure->message, error);
   if (is_npy || wg_is_npy (member))
     return wg_npy_add_member (file, member, name, error);
 
   WgFileClass class = wg_classify_file (path, member);
   if (class == WG_FILE_UNKNOWN)
-    return wg_file_add_unsupported (file, name, NULL, -1, NULL, _ ("It is not a NumPy array."),
-                                    error);
+    return wg_file_add_unknown (file, name, _ ("It is not a NumPy array."), error);
 
   g_autoptr (WgFile) inner =
       class != WG_FILE_HARMLESS ? wg_file_open_inner (file, member, path, &failure) : NULL;
@@ -52,11 +51,10 @@ add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, gboolea
     return merge_inner (file, inner, prefix, error);
 
   if (class == WG_FILE_TENSORS)
-    return wg_file_add_unsupported (file, name, NULL, -1, NULL, failure->message, error);
+    return wg_file_add_unknown (file, name, failure->message, error);
   if (class == WG_FILE_INDEX)
-    return wg_file_add_unsupported (file, name, NULL, -1, NULL,
-                                    _ ("An index is not read inside an archive. Unpack it first."),
-                                    error);
+    return wg_file_add_unknown (
+        file, name, _ ("An index is not read inside an archive. Unpack it first."), error);
   return !lists_text || wg_file_add_text (file, name, NULL, -1, NULL, error);
 }
 
@@ -169,8 +167,8 @@ add_hidden_start (WgFile *file, int64_t length, GError **error)
              _ ("These bytes come before a zip archive, and are no part of it."), error);
 }
 
-gboolean
-wg_read_archive (WgFile *file, WgStore *store, GError **error)
+static gboolean
+read_archives (WgFile *file, WgStore *store, GError **error)
 {
   int64_t start;
   int64_t end;
@@ -188,3 +186,17 @@ wg_read_archive (WgFile *file, WgStore *store, GError **error)
     }
   return add_hidden_start (file, start, error) && wg_file_add_rest (file, store, end, error);
 }
+
+static gboolean
+is_zip (const WgHead *head)
+{
+  return wg_head_starts_with (head, "PK\3\4") || wg_head_starts_with (head, "PK\5\6");
+}
+
+/* An archive that turns out to be PyTorch's gets that format instead. */
+const WgFileFormat wg_file_format_zip = {
+  .name = "npz",
+  .matches = is_zip,
+  .signature = WG_SIGNATURE_CERTAIN,
+  .read = read_archives,
+};
