@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for warpglass and warpglass-cli. Commands and options come from --help.
+# Bash completion for warpglass and warpglass-cli. Commands, options and names come from the program.
 
 _warpglass_offer() {
   local word
@@ -15,6 +15,13 @@ _warpglass_offer_help() {
   _warpglass_offer "${words[@]}"
 }
 
+# usage: _warpglass_offer_list targets|backends
+_warpglass_offer_list() {
+  local words
+  mapfile -t words < <("${COMP_WORDS[0]%-cli}-cli" bench "--list-$1" 2>/dev/null)
+  _warpglass_offer "${words[@]}"
+}
+
 _warpglass() {
   local program=("${COMP_WORDS[0]}") command=
   COMPREPLY=()
@@ -24,7 +31,7 @@ _warpglass() {
   fi
 
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-    --device) _warpglass_offer cpu cuda ;;
+    --device) _warpglass_offer_list backends ;;
     --dtype) _warpglass_offer float32 float64 float16 bfloat16 ;;
     *)
       if [[ ${COMP_WORDS[COMP_CWORD]} == -* ]]; then
@@ -32,8 +39,7 @@ _warpglass() {
       elif [[ ${program[0]} == *-cli && -z $command ]]; then
         _warpglass_offer_help '^(  )([a-z]+) .*' "${program[@]}"
       elif [[ $command == bench ]] && ((COMP_CWORD == 2)); then
-        _warpglass_offer quick threads overhead block-size matmul add mul exp sum softmax \
-          transpose copy transfer overlap
+        _warpglass_offer_list targets
       fi
       ;;
   esac

@@ -7,6 +7,7 @@
 #include "cli/wg-bench-report.h"
 #include "cli/wg-cli-results.h"
 #include "client/wg-history.h"
+#include "machine/wg-backend-info.h"
 
 /* Whoever draws the progress takes a core from the benchmark to do it. */
 #define PROGRESS_SECONDS 0.25
@@ -15,8 +16,15 @@ typedef struct
 {
   WgBenchOptions bench;
   char **outputs;
-  char *name, *forget;
-  gboolean json, progress, list, history, no_history;
+  char *name;
+  char *forget;
+  gboolean json;
+  gboolean progress;
+  gboolean list;
+  gboolean list_targets;
+  gboolean list_backends;
+  gboolean history;
+  gboolean no_history;
 } Options;
 
 static void
@@ -192,6 +200,25 @@ list_variants (const Options *options)
   return WG_EXIT_OK;
 }
 
+/* This and the next are for the shell's completion. They load no module, so they wake no GPU. */
+static WgExit
+list_targets (void)
+{
+  for (const WgPreset *preset = wg_presets; preset->name != NULL; preset++)
+    g_print ("%s\n", preset->name);
+  for (const WgWorkload *workload = wg_workloads; workload->name != NULL; workload++)
+    g_print ("%s\n", workload->name);
+  return WG_EXIT_OK;
+}
+
+static WgExit
+list_backends (void)
+{
+  for (const WgBackendInfo *backend = wg_backend_infos; backend->name != NULL; backend++)
+    g_print ("%s\n", backend->name);
+  return WG_EXIT_OK;
+}
+
 static void
 print_history_json (const GPtrArray *runs)
 {
@@ -250,7 +277,7 @@ run (int argc, char **argv)
     { "device", 0, 0, G_OPTION_ARG_FILENAME, &bench->devices,
       N_ ("cpu, cuda or cuda:N (default: every usable device)"), "D,…" },
     { "variant", 0, 0, G_OPTION_ARG_FILENAME, &bench->variants,
-      N_ ("The kernels to run; --list shows them"), "V,…" },
+      N_ ("The kernels to run, such as naive or cpu:naive; --list shows them"), "V,…" },
     { "sizes", 0, 0, G_OPTION_ARG_FILENAME, &bench->sizes,
       N_ ("Sides of the operands, MxNxK for matmul, or bytes for transfer"), "N,…" },
     { "dtype", 0, 0, G_OPTION_ARG_FILENAME, &bench->dtype,
@@ -281,6 +308,8 @@ run (int argc, char **argv)
     { "forget", 0, 0, G_OPTION_ARG_FILENAME, &options.forget, N_ ("Delete a run from the history"),
       N_ ("NAME") },
     { "progress", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.progress },
+    { "list-targets", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.list_targets },
+    { "list-backends", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.list_backends },
     { NULL },
   };
   g_auto (GStrv) arguments = wg_cli_parse (&wg_command_bench, entries, 0, 1, argv);
@@ -289,21 +318,26 @@ run (int argc, char **argv)
     return WG_EXIT_CANNOT_RUN;
   if (options.list)
     return list_variants (&options);
+  if (options.list_targets)
+    return list_targets ();
+  if (options.list_backends)
+    return list_backends ();
   if (options.history)
     return list_history (&options);
   if (options.forget != NULL)
     return forget (options.forget);
-  bench->target = arguments[0] != NULL ? arguments[0] : "quick";
+  bench->target = arguments[0] != NULL ? arguments[0] : wg_presets[0].name;
   return run_benchmark (&options);
 }
 
 const WgCommand wg_command_bench = {
-  "bench",
-  "[WORKLOAD,…|PRESET]",
-  N_ ("Time verified workloads on the CPU and GPUs"),
-  "warpglass-cli bench quick -o chart.png -o results.jsonl\n"
-  "warpglass-cli bench matmul --device cpu --variant simd,blas --sizes 512,1000,64x4096x256\n"
-  "warpglass-cli bench add,softmax --threads 1,4 --name threads\n"
-  "mpirun warpglass-cli bench quick -o 'results/{host}-{rank}.jsonl'\n",
-  run,
+  .name = "bench",
+  .arguments = "[WORKLOAD,…|PRESET]",
+  .summary = N_ ("Time verified workloads on the CPU and GPUs"),
+  .examples =
+      "warpglass-cli bench quick -o chart.png -o results.jsonl\n"
+      "warpglass-cli bench matmul --device cpu --variant simd,blas --sizes 512,1000,64x4096x256\n"
+      "warpglass-cli bench add,softmax --threads 1,4 --name threads\n"
+      "mpirun warpglass-cli bench quick -o 'results/{host}-{rank}.jsonl'\n",
+  .run = run,
 };

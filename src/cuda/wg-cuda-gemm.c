@@ -45,7 +45,7 @@ const WgVariant wg_cuda_variants[] = {
     .dtypes = HALVES, .tensor_cores = TRUE },
   [CUBLAS] = {
     .name = "cublas", .idea = N_("NVIDIA's own library, at the full precision of the type."),
-    .dtypes = FLOATS | HALVES, .tensor_cores = TRUE },
+    .dtypes = FLOATS | HALVES, .tensor_cores = TRUE, .float64_tensor_cores = TRUE },
   [CUBLAS_TF32] = {
     .name = "cublas-tf32", .idea = N_("cuBLAS on tensor cores, with float32 inputs rounded to 11 bits (TF32)."),
     .dtypes = 1U << WG_DTYPE_FLOAT32, .tensor_cores = TRUE, .tf32 = TRUE },

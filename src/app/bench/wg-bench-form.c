@@ -226,8 +226,9 @@ on_target_changed (WgBenchForm *self)
   else
     gtk_label_set_text (
         self->summary,
-        workload->crosses_bus ? _ ("Between the host’s memory and a GPU’s, so it needs a GPU.")
-        : workload->kind == WG_WORK_PRODUCT
+        workload->kind->crosses_bus
+            ? _ ("Between the host’s memory and a GPU’s, so it needs a GPU.")
+        : workload->kind->is_product
             ? _ ("A ladder of kernels, from the textbook loop to the vendor’s library.")
             : _ ("The console’s own kernel, in bytes per second."));
   dim_unsuited_devices (self);
@@ -392,7 +393,7 @@ wg_bench_form_build_options (WgBenchForm *self, WgHost *host)
   if ((devices->len == 0 && !(is_local && wg_host_get_listing (host) == NULL))
       || !list_variants (self, devices->str, variants))
     return NULL;
-  if (workload != NULL && workload->crosses_bus && strstr (devices->str, "cuda") == NULL
+  if (workload != NULL && workload->kind->crosses_bus && strstr (devices->str, "cuda") == NULL
       && wg_workspace_count_hosts (self->workspace) > 1)
     return NULL;
   g_strv_builder_add (builder, get_target (self));

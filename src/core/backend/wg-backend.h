@@ -5,14 +5,16 @@
 #pragma once
 
 #include "backend/wg-plan.h"
+#include "backend/wg-variant.h"
 #include "base/wg-error.h"
 
-#define WG_BACKEND_ABI 2
+#define WG_BACKEND_ABI 3
 
 /* A module exports one function of this name and type. */
 #define WG_BACKEND_ENTRY "wg_backend_get"
 typedef const struct WgBackend *(*WgBackendEntry) (void);
 
+/* What a back end's driver says when it is first asked. */
 typedef struct
 {
   int n_devices;
@@ -34,17 +36,6 @@ typedef struct
 /* Receives one property: @text, or else @n_values integers. */
 typedef void (*WgPropertyFunc) (const char *key, const int64_t *values, int n_values,
                                 const char *text, void *user_data);
-
-/* A named matrix product, from the simplest to the fastest. */
-typedef struct
-{
-  const char *name;
-  const char *idea;          /* one line, marked with N_() */
-  unsigned dtypes;           /* a bit per WgDtype */
-  gboolean takes_block_size; /* whether WgGemmPlan.block_size applies */
-  gboolean tensor_cores;     /* for halves, or for TF32 */
-  gboolean tf32;             /* rounds float32 inputs to 11 significant bits */
-} WgVariant;
 
 /* What a variant needs on one device. Zero or empty where it does not apply. */
 typedef struct
@@ -91,11 +82,11 @@ typedef struct
 typedef struct WgBackend
 {
   int abi;
-  const char *name;             /* "cpu" or "cuda" */
-  const WgVariant *variants;    /* ends with a NULL name */
-  const WgStreamTable *streams; /* NULL if every call finishes before it returns */
+  const char *name;             /* as in its row of wg_backend_infos */
+  const WgVariant *variants;    /* of the matrix product; ends with a NULL name */
+  const WgStreamTable *streams; /* NULL only for the CPU, whose calls do not queue */
 
-  /* These three only look: they create no context and take no device memory. */
+  /* These three create no context and take no device memory. describe may be NULL. */
   void (*probe) (WgProbe *probe);
   gboolean (*identify) (int device, WgIdentity *identity, GError **error);
   gboolean (*describe) (int device, WgPropertyFunc func, void *user_data, GError **error);
@@ -104,7 +95,8 @@ typedef struct WgBackend
   gboolean (*variant_facts) (int device, const char *variant, WgDtype dtype, WgVariantFacts *facts,
                              GError **error);
 
-  /* Aligned to at least 64 bytes. device/ pools these; free waits for work that uses the block. */
+  /* Blocks are aligned to at least 64 bytes, and device/ pools them. free waits for any work that
+   * uses the block. */
   void *(*allocate) (int device, int64_t bytes, GError **error);
   void (*free) (int device, void *data, int64_t bytes);
   gboolean (*memory_info) (int device, int64_t *free_bytes, int64_t *total_bytes, GError **error);
@@ -123,6 +115,7 @@ typedef struct WgBackend
   gboolean (*scatter) (int device, const WgIndexPlan *plan, WgStream *stream, GError **error);
   gboolean (*generate) (int device, const WgGeneratePlan *plan, WgStream *stream, GError **error);
 
-  /* Makes every line of the last cache one that other data can evict. NULL if all always are. */
+  /* Releases lines that were pinned in the last cache, so that a flush can evict them. It is NULL
+   * where a cache cannot pin lines. */
   gboolean (*unpin_cache) (int device, GError **error);
 } WgBackend;

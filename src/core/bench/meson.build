@@ -5,7 +5,7 @@ core_sources += files(
   'wg-bench-turn.c',
   'wg-bench.c',
   'wg-case.c',
-  'wg-choices.c',
+  'wg-bench-config.c',
   'wg-control.c',
   'wg-fixture-bus.c',
   'wg-fixture.c',

@@ -4,7 +4,7 @@
 #include "bench/wg-bench-private.h"
 #include "bench/wg-launcher.h"
 #include "cpu/wg-parallel.h"
-#include "device/wg-cuda-loader.h"
+#include "device/wg-module-loader.h"
 #include "results/wg-results.h"
 #include "wg-config.h"
 
@@ -20,14 +20,27 @@
 #define OPTIMIZED FALSE
 #endif
 
+/* Adds a field such as "cuda_driver": "13.0", unless the back end gave no version. */
 static void
-add_cuda_version (json_t *header, const char *key, int version)
+add_version (json_t *header, const char *backend, const char *part, int version)
 {
-  json_object_set_new (header, key, json_sprintf ("%d.%d", version / 1000, version % 1000 / 10));
+  g_autofree char *key = g_strconcat (backend, "_", part, NULL);
+
+  if (version > 0)
+    json_object_set_new (header, key, json_sprintf ("%d.%d", version / 1000, version % 1000 / 10));
 }
 
 static void
-add_software (json_t *header, gboolean uses_gpu)
+add_backend_versions (json_t *header, const WgBackendInfo *backend)
+{
+  const WgProbe *probe = &wg_backend_module_get (backend)->probe;
+
+  add_version (header, backend->name, "driver", probe->driver_version);
+  add_version (header, backend->name, "runtime", probe->runtime_version);
+}
+
+static void
+add_software (json_t *header, const GPtrArray *devices)
 {
   struct utsname system;
 
@@ -37,10 +50,12 @@ add_software (json_t *header, gboolean uses_gpu)
   if (uname (&system) == 0)
     json_object_set_new (header, "system",
                          json_sprintf ("%s %s %s", system.sysname, system.release, system.machine));
-  if (uses_gpu)
+  for (guint i = 0; i < devices->len; i++)
     {
-      add_cuda_version (header, "cuda_driver", wg_cuda_get_probe ()->driver_version);
-      add_cuda_version (header, "cuda_runtime", wg_cuda_get_probe ()->runtime_version);
+      const WgDevice *device = devices->pdata[i];
+
+      if (!wg_device_is_cpu (device))
+        add_backend_versions (header, device->backend_info);
     }
 }
 
@@ -71,13 +86,9 @@ wg_bench_create_header (WgBench *self)
   int rank;
   int world_size;
   int threads = 0;
-  gboolean uses_gpu = FALSE;
 
   for (guint i = 0; i < schedule->devices->len; i++)
-    {
-      json_array_append_new (devices, wg_device_info_to_json (self->devices[i].info));
-      uses_gpu |= !wg_device_is_cpu (schedule->devices->pdata[i]);
-    }
+    json_array_append_new (devices, wg_device_info_to_json (self->devices[i].info));
   for (guint i = 0; i < schedule->points->len; i++)
     threads = MAX (threads, g_array_index (schedule->points, WgPoint, i).threads);
   json_object_set_new (header, "host", wg_json_text (g_get_host_name ()));
@@ -94,16 +105,16 @@ wg_bench_create_header (WgBench *self)
       json_object_set_new (header, "world_size",
                            world_size > 0 ? json_integer (world_size) : json_null ());
     }
-  add_software (header, uses_gpu);
+  add_software (header, schedule->devices);
   json_object_set_new (header, "devices", devices);
   json_object_set_new (header, "ideas", list_ideas (schedule->points));
   return header;
 }
 
 static void
-add_variants (json_t *list, const WgWorkload *workload, const WgBackend *backend)
+add_variants (json_t *list, const WgWorkload *workload, const WgDevice *device)
 {
-  for (const WgVariant *variant = wg_variants_list (workload, backend); variant->name != NULL;
+  for (const WgVariant *variant = wg_variants_list (workload, device); variant->name != NULL;
        variant++)
     {
       json_t *dtypes = json_array ();
@@ -111,10 +122,10 @@ add_variants (json_t *list, const WgWorkload *workload, const WgBackend *backend
       for (int i = WG_DTYPE_FLOAT16; i < WG_N_DTYPES; i++)
         if (variant->dtypes & 1U << i)
           json_array_append_new (dtypes, json_string (wg_dtype_name ((WgDtype) i)));
-      json_array_append_new (list, json_pack ("{sssssssssosb}", "workload", workload->name,
-                                              "backend", backend->name, "variant", variant->name,
-                                              "idea", variant->idea, "dtypes", dtypes,
-                                              "takes_block_size", variant->takes_block_size));
+      json_array_append_new (
+          list, json_pack ("{sssssssssosb}", "workload", workload->name, "backend",
+                           device->backend->name, "variant", variant->name, "idea", variant->idea,
+                           "dtypes", dtypes, "takes_block_size", variant->takes_block_size));
     }
 }
 
@@ -125,9 +136,12 @@ wg_bench_list_variants (void)
 
   for (const WgWorkload *workload = wg_workloads; workload->name != NULL; workload++)
     {
-      add_variants (list, workload, wg_device_cpu ()->backend);
-      if (wg_device_count_gpus () > 0)
-        add_variants (list, workload, wg_device_get_gpu (0)->backend);
+      add_variants (list, workload, wg_device_cpu ());
+
+      /* The first GPU of a back end stands for all of them. */
+      for (int i = 0; i < wg_device_count_gpus (); i++)
+        if (wg_device_get_gpu (i)->index == 0)
+          add_variants (list, workload, wg_device_get_gpu (i));
     }
   return json_pack ("{so}", "variants", list);
 }

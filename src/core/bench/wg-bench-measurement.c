@@ -6,6 +6,7 @@
 #include "bench/wg-bench-private.h"
 #include "cpu/wg-cpu.h"
 #include "cpu/wg-parallel.h"
+#include "machine/wg-backend-info.h"
 #include "machine/wg-occupancy.h"
 #include "machine/wg-peaks.h"
 #include "results/wg-estimates.h"
@@ -43,17 +44,20 @@ find_quantile (const WgPointRun *run, glong offset, double fraction)
 WgMeasurement *
 wg_bench_start_measurement (const WgPoint *point)
 {
+  const WgBackendInfo *backend = point->device->backend_info;
   WgMeasurement *measurement = wg_measurement_new ();
 
   wg_measurement_set_text (&measurement->workload, point->spec.workload->name);
   wg_measurement_set_text (&measurement->device, point->device->id);
+  wg_measurement_set_device_type (
+      measurement, (WgDeviceType){ .kind = backend->kind, .backend = backend->name });
   wg_measurement_set_text (&measurement->variant, point->variant->name);
   wg_measurement_set_text (&measurement->dtype, wg_dtype_name (point->spec.dtype));
   measurement->extent = point->spec.extent;
   measurement->size = wg_extent_get_size (point->spec.extent);
   measurement->block_size = point->block_size;
-  measurement->threads =
-      wg_device_is_cpu (point->device) ? point->threads ?: wg_parallel_get_threads () : 0;
+  if (wg_device_is_cpu (point->device))
+    measurement->threads = point->threads > 0 ? point->threads : wg_parallel_get_threads ();
   measurement->calls = point->calls;
   measurement->seed = (int64_t) point->spec.seed;
   measurement->input_low = point->spec.low;
@@ -69,7 +73,7 @@ wg_bench_record_kernel (WgPointRun *run)
   WgVariantFacts facts;
   WgOccupancy occupancy;
 
-  if (point->spec.workload->kind != WG_WORK_PRODUCT
+  if (!point->spec.workload->kind->is_product
       || !point->device->backend->variant_facts (point->device->index, point->variant->name,
                                                  point->spec.dtype, &facts, NULL))
     return;
@@ -133,29 +137,31 @@ find_cpu_peak (WgBench *self, const WgPointRun *run)
   return peak->work >= reached ? peak->work : NAN;
 }
 
+static gboolean
+uses_tensor_cores (const WgVariant *variant, WgDtype dtype, const WgDeviceInfo *device)
+{
+  if (dtype == WG_DTYPE_FLOAT64)
+    return variant->float64_tensor_cores && !isnan (device->peaks[WG_PEAK_TENSOR_FP64]);
+  if (dtype == WG_DTYPE_FLOAT32)
+    return variant->tf32;
+  return variant->tensor_cores;
+}
+
 void
 wg_bench_record_peaks (WgBench *self, WgPointRun *run)
 {
   const WgPoint *point = run->point;
   const WgDeviceInfo *info = run->device->info;
-  gboolean has_wide_units = !isnan (info->peaks[WG_PEAK_TENSOR_FP64]);
+  WgDtype dtype = point->spec.dtype;
+  double peak_flops;
 
-  if (point->spec.workload->crosses_bus)
+  if (point->spec.workload->kind->crosses_bus)
     return;
-
-  /* cuBLAS takes to the tensor cores by itself, for halves and where it can for float64. */
-  gboolean by_itself =
-      g_str_equal (point->variant->name, "cublas")
-      && (point->spec.dtype == WG_DTYPE_FLOAT64 ? has_wide_units
-                                                : point->spec.dtype != WG_DTYPE_FLOAT32);
-  gboolean tensor_cores = by_itself
-                          || (point->variant->tensor_cores
-                              && (point->variant->tf32 || wg_dtype_size (point->spec.dtype) == 2));
-
-  run->facts->peak_gflops = (wg_device_is_cpu (point->device)
-                                 ? find_cpu_peak (self, run)
-                                 : wg_peaks_get_flops (info, point->spec.dtype, tensor_cores))
-                            / 1e9;
+  if (wg_device_is_cpu (point->device))
+    peak_flops = find_cpu_peak (self, run);
+  else
+    peak_flops = wg_peaks_get_flops (info, dtype, uses_tensor_cores (point->variant, dtype, info));
+  run->facts->peak_gflops = peak_flops / 1e9;
   run->facts->peak_gbps = info->peaks[WG_PEAK_BANDWIDTH] / 1e9;
 }
 
@@ -168,7 +174,7 @@ add_times (WgMeasurement *measurement, const WgPointRun *run)
   wg_measurement_take_rounds (measurement, collect (run, offsetof (WgTurn, seconds)));
   measurement->total_seconds = TURNS_MEDIAN (run, total_seconds);
   measurement->unsynchronized_seconds = TURNS_MEDIAN (run, unsynchronized_seconds);
-  measurement->end_to_end_seconds = point->spec.workload->crosses_bus
+  measurement->end_to_end_seconds = point->spec.workload->kind->crosses_bus
                                         ? measurement->seconds
                                         : TURNS_MEDIAN (run, end_to_end_seconds);
   if (run->timeline != NULL)

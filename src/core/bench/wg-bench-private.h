@@ -13,10 +13,11 @@
 typedef struct
 {
   WgDeviceInfo *info;
-  WgGpuSensors *sensors; /* NULL for the CPU */
+  WgGpuSensors *sensors; /* NULL unless NVML watches it */
   WgControl *control;
   int64_t cache_bytes;
   double last_busy; /* when its last samples ended, by wg_system_seconds() */
+  gboolean is_lost; /* its back end cannot be used again in this process */
 } WgBenchDevice;
 
 /* What one turn of a point found. A number is NaN where it does not apply. */
@@ -67,7 +68,6 @@ struct WgBench
   double started;
   double deadline;
   char *fault;
-  gboolean gpus_lost;
 };
 
 /* wg-bench-limits.c */

@@ -167,7 +167,7 @@ choose_cpu_warm_up (const WgPointRun *run, double usual)
 {
   if (run->call_seconds > CPU_LONG_CALL_SECONDS)
     return 0;
-  if (run->point->spec.workload->kind == WG_WORK_PRODUCT)
+  if (run->point->spec.workload->kind->is_product)
     return usual;
 
   double settling = fmin (CPU_SETTLING_CALLS * run->call_seconds, CPU_SETTLING_SECONDS);

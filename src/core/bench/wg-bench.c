@@ -6,6 +6,7 @@
 #include "cpu/wg-cpu.h"
 #include "cpu/wg-parallel.h"
 #include "device/wg-survey.h"
+#include "machine/wg-backend-info.h"
 #include "machine/wg-peaks.h"
 #include "sensors/wg-gpu-facts.h"
 #include "sensors/wg-nvml.h"
@@ -31,7 +32,7 @@ start_device (WgDevice *device)
 
   device->backend->identify (device->index, &identity, NULL);
   started.cache_bytes = identity.cache_bytes;
-  if (wg_device_is_cpu (device))
+  if (!device->backend_info->uses_nvidia_driver)
     return started;
   add_nvml_facts (started.info);
   started.sensors = wg_gpu_sensors_new (
@@ -116,6 +117,19 @@ classify_failure (const GError *error)
   return WG_STATUS_FAILED;
 }
 
+/* A fault in a kernel ends the whole back end for this process, and not only its own GPU. */
+static void
+mark_backend_lost (WgBench *self, const WgBackendInfo *backend)
+{
+  for (guint i = 0; i < self->schedule->devices->len; i++)
+    {
+      const WgDevice *device = self->schedule->devices->pdata[i];
+
+      if (device->backend_info == backend)
+        self->devices[i].is_lost = TRUE;
+    }
+}
+
 static void
 record_failure (WgBench *self, WgPointRun *run, const GError *error)
 {
@@ -134,15 +148,10 @@ record_failure (WgBench *self, WgPointRun *run, const GError *error)
   wg_measurement_unref (run->facts);
   run->facts = facts;
 
-  self->gpus_lost |= error->code == WG_ERROR_DEVICE_LOST;
+  if (error->code == WG_ERROR_DEVICE_LOST)
+    mark_backend_lost (self, run->point->device->backend_info);
   if (status == WG_STATUS_FAILED && self->fault == NULL)
     self->fault = g_strdup (error->message);
-}
-
-static gboolean
-is_lost (const WgBench *self, const WgPointRun *run)
-{
-  return self->gpus_lost && !wg_device_is_cpu (run->point->device);
 }
 
 static gboolean
@@ -150,7 +159,7 @@ wants_turn (const WgBench *self, const WgPointRun *run)
 {
   if (self->round == 0)
     return TRUE;
-  return run->facts->status == WG_STATUS_OK && !is_lost (self, run) && wg_bench_is_due (self, run);
+  return run->facts->status == WG_STATUS_OK && !run->device->is_lost && wg_bench_is_due (self, run);
 }
 
 static void
@@ -179,9 +188,9 @@ wg_bench_take_turn (WgBench *self)
   g_autoptr (GError) error = NULL;
 
   wg_parallel_set_threads (run->point->threads);
-  if (is_lost (self, run))
-    g_set_error_literal (&error, WG_ERROR, WG_ERROR_LIMIT,
-                         _ ("CUDA was lost at an earlier point."));
+  if (run->device->is_lost)
+    wg_fail (&error, WG_ERROR_LIMIT, _ ("%s was lost at an earlier point."),
+             _ (run->point->device->backend_info->title));
   else
     wg_bench_run_turn (self, run, &error);
   if (error != NULL)

@@ -9,14 +9,23 @@ make_input (const WgCaseSpec *spec, int input, WgGenerator *generator, GError **
   g_auto (WgScope) s = WG_SCOPE_INIT;
   const WgExtent *extent = &spec->extent;
   const int64_t shapes[2][2] = { { extent->m, extent->k }, { extent->k, extent->n } };
-  gboolean bytes = spec->workload->kind == WG_WORK_BYTES;
+  gboolean bytes = spec->workload->kind->is_sized_in_bytes;
   WgTensor *x = wg_empty (&s, wg_device_cpu (), spec->dtype, shapes[input], bytes ? 1 : 2);
 
   /* Bytes stop short of 255, which marks those that were never written. */
-  return wg_scope_finish (&s,
-                          bytes ? wg_fill_integers (&s, x, generator, 0, 255)
-                                : wg_fill_uniform (&s, x, generator, spec->low, spec->high),
-                          error);
+  if (bytes)
+    x = wg_fill_integers (&s, x, generator, 0, 255);
+  else
+    x = wg_fill_uniform (&s, x, generator, spec->low, spec->high);
+  return wg_scope_finish (&s, x, error);
+}
+
+static int
+count_result_dims (const WgWorkloadKind *kind)
+{
+  if (kind->reduces)
+    return 0;
+  return kind->is_sized_in_bytes ? 1 : 2;
 }
 
 WgCase *
@@ -26,11 +35,11 @@ wg_case_new (const WgCaseSpec *spec, GError **error)
   WgGenerator generator = { .seed = spec->seed };
 
   self->spec = *spec;
-  self->recipe = wg_recipe_find (spec->workload->name);
-  self->ndim = self->recipe->reduces ? 0 : spec->workload->kind == WG_WORK_BYTES ? 1 : 2;
+  self->recipe = wg_recipe_get (spec->workload);
+  self->ndim = count_result_dims (spec->workload->kind);
   self->shape[0] = spec->extent.m;
   self->shape[1] = spec->extent.n;
-  for (int i = 0; i < self->recipe->n_inputs; i++)
+  for (int i = 0; i < spec->workload->n_inputs; i++)
     {
       self->inputs[i] = make_input (spec, i, &generator, error);
       if (self->inputs[i] == NULL)

@@ -11,8 +11,8 @@ typedef struct
   WgDtype dtype;
   WgExtent extent;
   uint64_t seed;
-  double low;
-  double high; /* the inputs' range */
+  double low; /* the inputs are drawn from low to high */
+  double high;
 } WgCaseSpec;
 
 /* A counted reference. */
@@ -34,22 +34,30 @@ typedef struct
   WgVerdict verdict;
 } WgChecking;
 
-/* What a workload computes. */
+/* The operands of one call, on its device. */
+typedef struct
+{
+  int op; /* the workload's */
+  WgTensor *const *inputs;
+  WgTensor *out;
+  const char *variant; /* for a product */
+  int block_size;      /* for a product; 0 is the default */
+} WgRecipeCall;
+
+/* How the workloads of one kind are run and checked. */
 typedef struct WgRecipe
 {
-  const char *name;
-  int n_inputs;
-  gboolean reduces; /* to one number */
+  const struct WgFixtureClass *fixture_class;
 
-  /* Through the ops that the console uses. @variant and @block_size are for the product. */
-  WgTensor *(*run) (WgScope *s, WgTensor *const *inputs, WgTensor *out, const char *variant,
-                    int block_size);
+  /* Makes one call, through the ops that the console uses. It is NULL where the fixture's class
+   * makes the calls itself. */
+  WgTensor *(*run) (WgScope *s, const WgRecipeCall *call);
 
-  /* Holds the result to a float64 reference. Fails only if it cannot reach a verdict. */
+  /* Compares the result with a float64 reference. Fails only if it cannot reach a verdict. */
   gboolean (*check) (const WgCase *problem, WgChecking *check, GError **error);
 } WgRecipe;
 
-const WgRecipe *wg_recipe_find (const char *name);
+const WgRecipe *wg_recipe_get (const WgWorkload *workload);
 
 WgCase *wg_case_new (const WgCaseSpec *spec, GError **error);
 WgCase *wg_case_ref (WgCase *self);

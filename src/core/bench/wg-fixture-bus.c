@@ -115,9 +115,9 @@ wg_transfer_find_peer (WgDevice *device, GError **error)
 
   for (int i = 1; i < count; i++)
     {
-      WgDevice *peer = wg_device_find (wg_device_get_gpu ((device->index + i) % count)->id, NULL);
+      WgDevice *peer = wg_device_get_gpu ((device->gpu_number + i) % count);
 
-      if (peer != NULL)
+      if (peer->backend_info == device->backend_info && wg_device_find (peer->id, NULL) != NULL)
         return peer;
     }
   return wg_fail_null (error, WG_ERROR_UNSUPPORTED,
@@ -150,15 +150,15 @@ static gboolean
 prepare_transfer (WgFixture *fixture, GError **error)
 {
   BusFixture *self = (BusFixture *) fixture;
-  const char *variant = fixture->point.variant->name;
-  gboolean up = g_str_has_prefix (variant, "to-device");
+  const WgVariant *variant = fixture->point.variant;
+  gboolean up = !variant->to_host;
 
   if (!wg_fixture_prepare_on_device (fixture, error))
     return FALSE;
-  if (g_str_equal (variant, "peer"))
+  if (variant->from_peer)
     return prepare_peer (self, error);
-  if (!fill_host (self, up ? 0 : 2, g_str_has_suffix (variant, "pinned"),
-                  up ? fixture->problem->inputs[0] : NULL, error))
+  if (!fill_host (self, up ? 0 : 2, variant->pinned, up ? fixture->problem->inputs[0] : NULL,
+                  error))
     return FALSE;
   if (up)
     self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_DEVICE,
@@ -210,13 +210,14 @@ prepare_overlap (WgFixture *fixture, GError **error)
 {
   BusFixture *self = (BusFixture *) fixture;
   WgTensor **tensors[] = { &fixture->out, &fixture->inputs[0], &fixture->inputs[1] };
-  int wanted = g_str_equal (fixture->point.variant->name, "streams") ? N_STEPS : 1;
+  int wanted = fixture->point.variant->many_streams ? N_STEPS : 1;
 
   for (int i = 0; i < 3; i++)
     {
       *tensors[i] = wg_fixture_new_output (fixture, error);
       if (*tensors[i] == NULL
-          || !fill_host (self, i, TRUE, i < 2 ? fixture->problem->inputs[i] : NULL, error))
+          || !fill_host (self, i, fixture->point.variant->pinned,
+                         i < 2 ? fixture->problem->inputs[i] : NULL, error))
         return FALSE;
     }
   for (; self->n_streams < wanted; self->n_streams++)

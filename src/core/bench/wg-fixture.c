@@ -8,73 +8,19 @@
 #include "ops/wg-create.h"
 #include "ops/wg-pointwise.h"
 
-#define ANY_DTYPE ((1U << WG_N_DTYPES) - 1)
-
-static const WgVariant no_variants[] = { { NULL } };
-static const WgVariant cpu_kernel[] = {
-  { "simd",
-    N_ ("The console’s own kernel: vector instructions, on every core once the work is large."),
-    ANY_DTYPE },
-  { NULL }
-};
-static const WgVariant gpu_kernel[] = {
-  { "kernel", N_ ("The console’s own kernel, with neighbouring threads on neighbouring addresses."),
-    ANY_DTYPE },
-  { NULL }
-};
-static const WgVariant transfers[] = {
-  { "to-device",
-    N_ ("From ordinary host memory, which the driver first copies to a buffer of its own."),
-    ANY_DTYPE },
-  { "to-device-pinned", N_ ("From pinned host memory, which the GPU reads directly."), ANY_DTYPE },
-  { "to-host", N_ ("To ordinary host memory, by way of the driver’s buffer."), ANY_DTYPE },
-  { "to-host-pinned", N_ ("To pinned host memory, which the GPU writes directly."), ANY_DTYPE },
-  { "peer", N_ ("From the next GPU to this one."), ANY_DTYPE },
-  { NULL },
-};
-static const WgVariant overlaps[] = {
-  { "one-stream", N_ ("Each piece is copied in, added and copied out before the next one starts."),
-    ANY_DTYPE },
-  { "streams",
-    N_ ("Copies and kernels have streams of their own, which wait for one another through events."),
-    ANY_DTYPE },
-  { NULL },
-};
-
 const WgVariant *
-wg_variants_list (const WgWorkload *workload, const WgBackend *backend)
+wg_variants_list (const WgWorkload *workload, const WgDevice *device)
 {
-  if (workload->kind == WG_WORK_PRODUCT)
-    return backend->variants;
-  if (backend->streams == NULL)
-    return workload->crosses_bus ? no_variants : cpu_kernel;
-  if (!workload->crosses_bus)
-    return gpu_kernel;
-  return workload->kind == WG_WORK_BYTES ? transfers : overlaps;
-}
-
-const WgVariant *
-wg_variants_find (const WgWorkload *workload, const WgBackend *backend, const char *name)
-{
-  for (const WgVariant *variant = wg_variants_list (workload, backend); variant->name != NULL;
-       variant++)
-    if (g_str_equal (variant->name, name))
-      return variant;
-  return NULL;
-}
-
-static const WgFixtureClass *
-choose_class (const WgPoint *point)
-{
-  if (!point->spec.workload->crosses_bus)
-    return point->calls > 0 ? &wg_loop_fixture : &wg_kernel_fixture;
-  return point->spec.workload->kind == WG_WORK_BYTES ? &wg_transfer_fixture : &wg_overlap_fixture;
+  if (workload->kind->is_product)
+    return device->backend->variants;
+  return wg_device_is_cpu (device) ? workload->kind->cpu_variants : workload->kind->gpu_variants;
 }
 
 WgFixture *
 wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error)
 {
-  const WgFixtureClass *class = choose_class (point);
+  const WgFixtureClass *class =
+      point->calls > 0 ? &wg_loop_fixture : problem->recipe->fixture_class;
   g_autoptr (WgFixture) self = g_malloc0 (class->size);
 
   *self = (WgFixture){ .class = class, .point = *point, .problem = wg_case_ref (problem) };
@@ -151,7 +97,7 @@ wg_fixture_mark_on_device (WgFixture *self, GError **error)
 gboolean
 wg_fixture_prepare_on_device (WgFixture *self, GError **error)
 {
-  for (int i = 0; i < self->problem->recipe->n_inputs; i++)
+  for (int i = 0; i < self->problem->spec.workload->n_inputs; i++)
     {
       g_auto (WgScope) s = WG_SCOPE_INIT;
 
@@ -176,8 +122,13 @@ wg_fixture_fetch_from_device (WgFixture *self, GError **error)
 static WgTensor *
 run_recipe (WgFixture *self, WgScope *s, WgTensor *const *inputs, WgTensor *out)
 {
-  return self->problem->recipe->run (s, inputs, out, self->point.variant->name,
-                                     self->point.block_size);
+  WgRecipeCall call = { .op = self->point.spec.workload->op,
+                        .inputs = inputs,
+                        .out = out,
+                        .variant = self->point.variant->name,
+                        .block_size = self->point.block_size };
+
+  return self->problem->recipe->run (s, &call);
 }
 
 static gboolean
@@ -197,7 +148,7 @@ call_kernel_end_to_end (WgFixture *self, GError **error)
   WgDtype dtype = problem->spec.dtype;
   WgTensor *inputs[2] = { NULL };
 
-  for (int i = 0; i < problem->recipe->n_inputs; i++)
+  for (int i = 0; i < problem->spec.workload->n_inputs; i++)
     inputs[i] = wg_to (&s, problem->inputs[i], self->point.device, dtype);
   wg_to (&s,
          run_recipe (self, &s, inputs,

@@ -15,17 +15,15 @@ typedef struct
   int64_t calls;  /* above 0 for a loop of that many x + x, timed as a whole */
 } WgPoint;
 
-/* The variants of @workload on @backend, ending with a NULL name. */
-const WgVariant *wg_variants_list (const WgWorkload *workload, const WgBackend *backend);
-const WgVariant *wg_variants_find (const WgWorkload *workload, const WgBackend *backend,
-                                   const char *name);
+/* Gives the variants of @workload on @device, ending with a NULL name. */
+const WgVariant *wg_variants_list (const WgWorkload *workload, const WgDevice *device);
 
-/* The GPU that the "peer" transfer reads from. */
+/* Finds another usable GPU of the same back end, for a transfer to read from. */
 WgDevice *wg_transfer_find_peer (WgDevice *device, GError **error);
 
 typedef struct WgFixture WgFixture;
 
-typedef struct
+typedef struct WgFixtureClass
 {
   size_t size; /* of a structure that starts with a WgFixture */
 

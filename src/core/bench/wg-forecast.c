@@ -15,7 +15,7 @@
 double
 wg_forecast_count_work (const WgCaseSpec *spec)
 {
-  if (spec->workload->kind == WG_WORK_PRODUCT)
+  if (spec->workload->kind->is_product)
     return wg_workload_count_flops (spec->workload, spec->extent);
   return wg_case_spec_count_bytes (spec);
 }
@@ -47,7 +47,7 @@ wg_forecast_check_memory (const WgPoint *point, gboolean has_case, GError **erro
   const WgWorkload *workload = point->spec.workload;
   double operands = wg_case_spec_count_bytes (&point->spec);
   double on_host = (has_case ? operands / workload->arrays : operands)
-                   + (workload->crosses_bus ? 2 * operands : 0);
+                   + (workload->kind->crosses_bus ? 2 * operands : 0);
 
   /* A GPU holds the operands twice while the end-to-end time is taken. */
   return (wg_device_is_cpu (point->device) || check_room (point->device, 2 * operands, error))

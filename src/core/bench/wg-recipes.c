@@ -1,5 +1,5 @@
-/* For each workload: how it is run, and how its result is checked. */
-#include "bench/wg-case.h"
+/* For each kind of workload: how it is run, and how its result is checked. */
+#include "bench/wg-fixture.h"
 #include "ops/wg-copy.h"
 #include "ops/wg-matmul.h"
 #include "ops/wg-pointwise.h"
@@ -22,13 +22,13 @@ describe_rows (const WgTensor *tensor)
   return describe (tensor, tensor->ndim == 2 ? tensor->shape[1] : 1, 1);
 }
 
-static gboolean
-check_map (const WgCase *problem, WgChecking *check, WgMapOp op, gboolean transposed)
+static void
+verify_map (const WgCase *problem, WgChecking *check, gboolean transposed)
 {
-  WgMapPlan plan = { .op = op,
+  WgMapPlan plan = { .op = problem->spec.workload->op,
                      .compute = wg_dtype_compute (problem->spec.dtype),
                      .ndim = problem->ndim,
-                     .n_inputs = problem->recipe->n_inputs,
+                     .n_inputs = problem->spec.workload->n_inputs,
                      .shape = { problem->shape[0], problem->shape[1] },
                      .out = describe_rows (check->result) };
 
@@ -36,25 +36,40 @@ check_map (const WgCase *problem, WgChecking *check, WgMapOp op, gboolean transp
     plan.inputs[i] = transposed ? describe (problem->inputs[i], 1, problem->shape[0])
                                 : describe_rows (problem->inputs[i]);
   wg_verify_map (&plan, &check->verdict, check->errors);
+}
+
+static gboolean
+check_pointwise (const WgCase *problem, WgChecking *check, GError **error)
+{
+  verify_map (problem, check, FALSE);
   return TRUE;
 }
 
-/* Walking a transfer byte by byte takes far longer than making it. */
 static gboolean
-check_bytes (const WgCase *problem, WgChecking *check, GError **error)
+check_transpose (const WgCase *problem, WgChecking *check, GError **error)
 {
-  check->verdict = (WgVerdict){ .passed = check->errors == NULL
-                                          && memcmp (wg_tensor_get_data (check->result),
-                                                     wg_tensor_get_data (problem->inputs[0]),
-                                                     check->result->numel)
-                                                 == 0 };
-  return check->verdict.passed || check_map (problem, check, WG_MAP_COPY, FALSE);
+  verify_map (problem, check, TRUE);
+  return TRUE;
+}
+
+/* Checking a transfer byte by byte takes far longer than making it, so memcmp() is tried first. */
+static gboolean
+check_transfer (const WgCase *problem, WgChecking *check, GError **error)
+{
+  const void *sent = wg_tensor_get_data (problem->inputs[0]);
+  const void *received = wg_tensor_get_data (check->result);
+
+  if (check->errors == NULL && memcmp (sent, received, check->result->numel) == 0)
+    check->verdict = (WgVerdict){ .passed = TRUE };
+  else
+    verify_map (problem, check, FALSE);
+  return TRUE;
 }
 
 static gboolean
-check_total (const WgCase *problem, WgChecking *check)
+check_reduction (const WgCase *problem, WgChecking *check, GError **error)
 {
-  WgReducePlan plan = { .op = WG_REDUCE_SUM,
+  WgReducePlan plan = { .op = problem->spec.workload->op,
                         .compute = wg_dtype_compute (problem->spec.dtype),
                         .ndim = 2,
                         .n_kept = 0,
@@ -68,9 +83,9 @@ check_total (const WgCase *problem, WgChecking *check)
 }
 
 static gboolean
-check_scan (const WgCase *problem, WgChecking *check, WgScanOp op)
+check_scan (const WgCase *problem, WgChecking *check, GError **error)
 {
-  WgScanPlan plan = { .op = op,
+  WgScanPlan plan = { .op = problem->spec.workload->op,
                       .compute = wg_dtype_compute (problem->spec.dtype),
                       .ndim = 2,
                       .shape = { problem->shape[0], problem->shape[1] },
@@ -108,56 +123,60 @@ check_product (const WgCase *problem, WgChecking *check, GError **error)
   return wg_verify_gemm (&plan, check->tf32, &check->verdict, check->errors, error);
 }
 
-/* The name, the number of inputs, whether it reduces, the op and its check. */
-/* clang-format off */
-#define RECIPES(X) \
-  X (matmul, 2, FALSE, wg_matmul (s, in[0], in[1], &(WgMatmulOptions){ variant, block, out }), \
-     check_product (problem, check, error)) \
-  X (add, 2, FALSE, wg_map (s, WG_MAP_ADD, in, NULL, out), \
-     check_map (problem, check, WG_MAP_ADD, FALSE)) \
-  X (mul, 2, FALSE, wg_map (s, WG_MAP_MUL, in, NULL, out), \
-     check_map (problem, check, WG_MAP_MUL, FALSE)) \
-  X (exp, 1, FALSE, wg_map (s, WG_MAP_EXP, in, NULL, out), \
-     check_map (problem, check, WG_MAP_EXP, FALSE)) \
-  X (sum, 1, TRUE, wg_reduce (s, WG_REDUCE_SUM, in[0], WG_ALL_DIMS, FALSE, out), \
-     check_total (problem, check)) \
-  X (softmax, 1, FALSE, wg_scan (s, WG_SCAN_SOFTMAX, in[0], -1, out), \
-     check_scan (problem, check, WG_SCAN_SOFTMAX)) \
-  X (transpose, 1, FALSE, wg_copy (s, out, wg_transpose (s, in[0], 0, 1)), \
-     check_map (problem, check, WG_MAP_COPY, TRUE)) \
-  X (copy, 1, FALSE, wg_copy (s, out, in[0]), \
-     check_map (problem, check, WG_MAP_COPY, FALSE))
+static WgTensor *
+run_product (WgScope *s, const WgRecipeCall *call)
+{
+  WgMatmulOptions options = { .variant = call->variant,
+                              .block_size = call->block_size,
+                              .out = call->out };
 
-#define DEFINE_STEPS(name, n_inputs, reduces, op, judgement) \
-  static WgTensor * \
-  run_##name (WgScope *s, WgTensor *const *in, WgTensor *out, const char *variant, int block) \
-  { \
-    return op; \
-  } \
-  static gboolean \
-  check_##name (const WgCase *problem, WgChecking *check, GError **error) \
-  { \
-    return judgement; \
-  }
+  return wg_matmul (s, call->inputs[0], call->inputs[1], &options);
+}
 
-#define LIST_RECIPE(name, n_inputs, reduces, op, judgement) \
-  { #name, n_inputs, reduces, run_##name, check_##name },
+static WgTensor *
+run_pointwise (WgScope *s, const WgRecipeCall *call)
+{
+  return wg_map (s, call->op, call->inputs, NULL, call->out);
+}
 
-RECIPES (DEFINE_STEPS)
+static WgTensor *
+run_reduction (WgScope *s, const WgRecipeCall *call)
+{
+  return wg_reduce (s, call->op, call->inputs[0], WG_ALL_DIMS, FALSE, call->out);
+}
 
-/* Those that cross the bus are run by fixtures of their own. */
+static WgTensor *
+run_scan (WgScope *s, const WgRecipeCall *call)
+{
+  return wg_scan (s, call->op, call->inputs[0], -1, call->out);
+}
+
+static WgTensor *
+run_transpose (WgScope *s, const WgRecipeCall *call)
+{
+  return wg_copy (s, call->out, wg_transpose (s, call->inputs[0], 0, 1));
+}
+
+static WgTensor *
+run_copy (WgScope *s, const WgRecipeCall *call)
+{
+  return wg_copy (s, call->out, call->inputs[0]);
+}
+
+/* Each row has the class of its fixture, how it is run, and how it is checked. */
 static const WgRecipe recipes[] = {
-  RECIPES (LIST_RECIPE)
-  { "transfer", 1, FALSE, NULL, check_bytes },
-  { "overlap", 2, FALSE, NULL, check_add },
+  [WG_RECIPE_PRODUCT] = { &wg_kernel_fixture, run_product, check_product },
+  [WG_RECIPE_POINTWISE] = { &wg_kernel_fixture, run_pointwise, check_pointwise },
+  [WG_RECIPE_REDUCTION] = { &wg_kernel_fixture, run_reduction, check_reduction },
+  [WG_RECIPE_SCAN] = { &wg_kernel_fixture, run_scan, check_scan },
+  [WG_RECIPE_TRANSPOSE] = { &wg_kernel_fixture, run_transpose, check_transpose },
+  [WG_RECIPE_COPY] = { &wg_kernel_fixture, run_copy, check_pointwise },
+  [WG_RECIPE_TRANSFER] = { &wg_transfer_fixture, NULL, check_transfer },
+  [WG_RECIPE_OVERLAP] = { &wg_overlap_fixture, NULL, check_pointwise },
 };
-/* clang-format on */
 
 const WgRecipe *
-wg_recipe_find (const char *name)
+wg_recipe_get (const WgWorkload *workload)
 {
-  for (size_t i = 0; i < G_N_ELEMENTS (recipes); i++)
-    if (g_str_equal (recipes[i].name, name))
-      return &recipes[i];
-  g_error ("The workload %s has no recipe.", name);
+  return &recipes[workload->kind->recipe];
 }

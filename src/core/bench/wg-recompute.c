@@ -6,28 +6,43 @@
 
 #define MOST_SECONDS 60.0
 
+/* Whether a benchmark could have measured this point. A file can say anything. */
+static gboolean
+is_possible (const WgPoint *point)
+{
+  const WgCaseSpec *spec = &point->spec;
+
+  if (spec->workload == NULL || isnan (spec->low))
+    return FALSE;
+  if (point->calls > 0 && !spec->workload->can_loop)
+    return FALSE;
+  if (!spec->workload->kind->is_product && !wg_extent_is_square (spec->extent))
+    return FALSE;
+  if (spec->workload->kind->is_sized_in_bytes)
+    return spec->dtype == WG_DTYPE_UINT8;
+  return wg_dtype_is_float (spec->dtype);
+}
+
 static gboolean
 restore_point (const WgMeasurement *measurement, WgPoint *point, GError **error)
 {
   WgCaseSpec *spec = &point->spec;
 
-  *point = (WgPoint){ .spec = { wg_workload_find (measurement->workload),
-                                .extent = measurement->extent, .seed = (uint64_t) measurement->seed,
-                                .low = measurement->input_low, .high = measurement->input_high },
+  *point = (WgPoint){ .spec = { .workload = wg_workload_find (measurement->workload),
+                                .extent = measurement->extent,
+                                .seed = (uint64_t) measurement->seed,
+                                .low = measurement->input_low,
+                                .high = measurement->input_high },
                       .block_size = (int) MIN (measurement->block_size, G_MAXINT16),
                       .calls = measurement->calls };
-  if (spec->workload == NULL || isnan (spec->low)
-      || !wg_dtype_from_name (measurement->dtype, &spec->dtype)
-      || (spec->workload->kind == WG_WORK_BYTES ? spec->dtype != WG_DTYPE_UINT8
-                                                : !wg_dtype_is_float (spec->dtype))
-      || (spec->workload->kind != WG_WORK_PRODUCT && !wg_extent_is_square (spec->extent))
-      || (point->calls > 0 && !g_str_equal (spec->workload->name, "add")))
+  if (!wg_dtype_from_name (measurement->dtype, &spec->dtype) || !is_possible (point))
     return wg_fail (error, WG_ERROR_UNSUPPORTED,
                     _ ("This point does not record how to compute it again."));
   point->device = wg_device_find (measurement->device, error);
   if (point->device == NULL)
     return FALSE;
-  point->variant = wg_variants_find (spec->workload, point->device->backend, measurement->variant);
+  point->variant =
+      wg_variant_find (wg_variants_list (spec->workload, point->device), measurement->variant);
   if (point->variant == NULL)
     return wg_fail (error, WG_ERROR_NOT_FOUND,
                     _ ("These workloads and devices have no variant “%s”."), measurement->variant);

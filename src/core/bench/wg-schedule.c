@@ -2,153 +2,206 @@
 #include <math.h>
 
 #include "base/wg-system.h"
-#include "bench/wg-choices.h"
+#include "bench/wg-bench-config.h"
 #include "results/wg-results.h"
 
 #define GIB ((int64_t) 1 << 30)
 
-/* Start-up and the last turn come on top, and the CPU's whole must stay under 20 s. */
-#define QUICK_CPU_BUDGET 16.0
-/* Most of a GPU's share goes on keeping it warm. */
-#define QUICK_GPU_BUDGET 30.0
-#define QUICK_AIM 0.16
-#define USUAL_AIM 0.5
-/* A shorter run sees too few of a machine's moods to tell how a second run would differ. */
-#define SHORTEST_RUN 3.0
+/* The seconds that a brief preset may spend on the CPU. Start-up and the last turn come on top, and
+ * the whole must stay under 20 s. */
+#define BRIEF_CPU_BUDGET 16.0
+/* A GPU gets more, since most of its time goes on keeping its clocks up. */
+#define BRIEF_GPU_BUDGET 30.0
+#define BRIEF_SECONDS_PER_POINT 0.16
+#define USUAL_SECONDS_PER_POINT 0.5
+/* A machine's speed drifts. A shorter run sees too little of that to estimate its own noise. */
+#define SHORTEST_RUN_SECONDS 3.0
 #define ROUNDS 16
 
-static gboolean
-is_preset (const WgChoices *choices, const char *name)
+/* The default sizes of a curve, from @first to @last, each @factor times the one before. */
+typedef struct
 {
-  return g_str_equal (choices->preset, name);
-}
+  int64_t first;
+  int64_t last;
+  int factor;
+} SizeRange;
 
-static gboolean
-is_quick (const WgChoices *choices)
-{
-  return is_preset (choices, "quick") || is_preset (choices, "threads");
-}
-
-static int64_t
-find_largest_side (const WgChoices *choices, const WgWorkload *workload, WgDevice *device,
+static SizeRange
+choose_size_range (const WgPreset *preset, const WgWorkloadKind *kind, const WgDevice *device,
                    const WgIdentity *identity)
 {
-  gboolean quick = is_quick (choices);
+  if (kind->is_sized_in_bytes)
+    return (SizeRange){ .first = 4096, .last = 64 << 20, .factor = 4 };
+  if (kind->crosses_bus)
+    return (SizeRange){ .first = 256, .last = 4096, .factor = 2 };
 
-  if (workload->kind == WG_WORK_BYTES)
-    return 64 << 20;
-  if (workload->kind == WG_WORK_PRODUCT && wg_device_is_cpu (device))
-    return quick || wg_system_usable_cores () < 16 ? 2048 : 4096;
-  return !quick && !workload->crosses_bus && identity->capability >= 80
-                 && identity->memory_bytes >= 15 * GIB
-             ? 8192
-             : 4096;
+  SizeRange range = { .first = preset->is_brief ? 16 : 32, .last = 4096, .factor = 2 };
+  gboolean is_large_gpu = identity->capability >= 80 && identity->memory_bytes >= 15 * GIB;
+
+  if (kind->is_product && wg_device_is_cpu (device))
+    {
+      if (preset->is_brief || wg_system_usable_cores () < 16)
+        range.last = 2048;
+    }
+  else if (is_large_gpu && !preset->is_brief)
+    range.last = 8192;
+  return range;
 }
 
-/* Powers of two, as far as suits the device and takes at most a quarter of its memory. */
+/* Lists the sizes that suit the device and take at most a quarter of its memory. */
 static GArray *
-list_default_sizes (const WgChoices *choices, const WgWorkload *workload, WgDevice *device)
+list_default_sizes (const WgBenchConfig *config, const WgWorkload *workload, WgDevice *device)
 {
   GArray *sizes = g_array_new (FALSE, FALSE, sizeof (WgExtent));
-  gboolean bytes = workload->kind == WG_WORK_BYTES;
   WgIdentity identity = { 0 };
 
   device->backend->identify (device->index, &identity, NULL);
 
-  int64_t largest = find_largest_side (choices, workload, device, &identity);
+  SizeRange range = choose_size_range (config->preset, workload->kind, device, &identity);
 
-  for (int64_t side = bytes                   ? 4096
-                      : workload->crosses_bus ? 256
-                      : is_quick (choices)    ? 16
-                                              : 32;
-       side <= largest; side *= bytes ? 4 : 2)
+  for (int64_t side = range.first; side <= range.last; side *= range.factor)
     {
       WgExtent extent = wg_extent_square (side);
+      double bytes = wg_workload_count_bytes (workload, extent, wg_dtype_size (config->spec.dtype));
 
-      if (sizes->len == 0
-          || wg_workload_count_bytes (workload, extent, wg_dtype_size (choices->spec.dtype))
-                 <= (double) identity.memory_bytes / 4)
+      if (sizes->len == 0 || bytes <= (double) identity.memory_bytes / 4)
         g_array_append_val (sizes, extent);
     }
   return sizes;
 }
 
-/* A preset shows the rungs that make its point; too many would crowd its chart. */
 static gboolean
-is_in_preset (const WgChoices *choices, const WgPoint *point)
+is_among (const WgVariant *variant, const WgDevice *device, char **names)
 {
-  static const char *const quick[] = { "naive",        "shared", "warp-tiles",
-                                       "tensor-cores", "cublas", NULL };
-  const char *name = point->variant->name;
-
-  if (is_preset (choices, "block-size"))
-    return wg_device_is_cpu (point->device) ? !g_str_equal (name, "blas")
-                                            : g_str_equal (name, "coalesced");
-  return !is_preset (choices, "quick") || wg_device_is_cpu (point->device)
-         || point->spec.workload->kind != WG_WORK_PRODUCT || g_strv_contains (quick, name);
-}
-
-/* A variant that was asked for by name is tried whatever it needs, and refused with the reason. */
-static gboolean
-is_chosen (WgSchedule *self, const WgChoices *choices, const WgPoint *point)
-{
-  const WgVariant *variant = point->variant;
-  g_autoptr (GError) cause = NULL;
-  WgVariantFacts facts;
-
-  if (choices->variants != NULL)
-    return g_strv_contains ((const char *const *) choices->variants, variant->name);
-  if (!(variant->dtypes & 1U << point->spec.dtype) || !is_in_preset (choices, point))
-    return FALSE;
-  if (g_str_equal (variant->name, "peer"))
-    return wg_transfer_find_peer (point->device, NULL) != NULL;
-  if (point->spec.workload->kind != WG_WORK_PRODUCT || self->time_first_call
-      || point->device->backend->variant_facts (point->device->index, variant->name,
-                                                point->spec.dtype, &facts, &cause)
-      || cause->code != WG_ERROR_UNSUPPORTED)
-    return TRUE;
-  g_ptr_array_add (self->notices, g_strdup_printf (_ ("%s on %s is left out. %s"), variant->name,
-                                                   point->device->id, cause->message));
+  for (char **name = names; *name != NULL; name++)
+    if (wg_variant_is_named (variant, device->backend->name, *name))
+      return TRUE;
   return FALSE;
 }
 
-static void
-add_variant (WgSchedule *self, const WgChoices *choices, WgPoint point, const GArray *sizes)
+/* Whether the preset's shortlist names other variants of this device, and not the point's. */
+static gboolean
+is_left_off_shortlist (const WgPreset *preset, const WgPoint *point)
 {
-  gboolean on_cpu = wg_device_is_cpu (point.device);
-  gboolean one_thread = on_cpu && g_str_equal (point.variant->name, "naive");
-  const GArray *settings = on_cpu ? choices->threads : choices->block_sizes;
-  gboolean varies = on_cpu ? !one_thread : point.variant->takes_block_size;
+  if (preset->shortlist == NULL)
+    return FALSE;
 
-  for (guint i = 0; i < (varies ? settings->len : 1); i++)
-    for (guint j = 0; j < sizes->len && self->points->len <= WG_RESULTS_MAX_POINTS; j++)
-      {
-        *(on_cpu ? &point.threads : &point.block_size) = varies || (on_cpu && settings->len == 1)
-                                                             ? g_array_index (settings, int, i)
-                                                             : one_thread;
-        point.spec.extent = g_array_index (sizes, WgExtent, j);
-        if (point.spec.workload->kind == WG_WORK_PRODUCT || wg_extent_is_square (point.spec.extent))
-          g_array_append_val (self->points, point);
-      }
+  g_auto (GStrv) names = g_strsplit (preset->shortlist, ",", -1);
+
+  if (is_among (point->variant, point->device, names))
+    return FALSE;
+  for (const WgVariant *other = wg_variants_list (point->spec.workload, point->device);
+       other->name != NULL; other++)
+    if (is_among (other, point->device, names))
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether the back end can run a variant of the product. If not, a notice says why. */
+static gboolean
+check_support (WgSchedule *self, const WgPoint *point)
+{
+  const WgDevice *device = point->device;
+  const char *name = point->variant->name;
+  g_autoptr (GError) cause = NULL;
+  WgVariantFacts facts;
+
+  device->backend->variant_facts (device->index, name, point->spec.dtype, &facts, &cause);
+  if (!g_error_matches (cause, WG_ERROR, WG_ERROR_UNSUPPORTED))
+    return TRUE;
+  g_ptr_array_add (self->notices, g_strdup_printf (_ ("%s on %s is left out. %s"), name, device->id,
+                                                   cause->message));
+  return FALSE;
+}
+
+static gboolean
+is_chosen (WgSchedule *self, const WgBenchConfig *config, const WgPoint *point)
+{
+  const WgVariant *variant = point->variant;
+
+  /* A variant that was asked for by name is always tried, so that a refusal gives its reason. */
+  if (config->variants != NULL)
+    return is_among (variant, point->device, config->variants);
+  if (!(variant->dtypes & 1U << point->spec.dtype) || is_left_off_shortlist (config->preset, point))
+    return FALSE;
+  if (variant->from_peer)
+    return wg_transfer_find_peer (point->device, NULL) != NULL;
+
+  /* Asking about a kernel loads it, and its first call would then no longer be a cold one. */
+  if (!point->spec.workload->kind->is_product || self->time_first_call)
+    return TRUE;
+  return check_support (self, point);
 }
 
 static void
-add_points (WgSchedule *self, const WgChoices *choices, const WgWorkload *workload,
+add_sizes (WgSchedule *self, WgPoint point, const GArray *sizes)
+{
+  for (guint i = 0; i < sizes->len && self->points->len <= WG_RESULTS_MAX_POINTS; i++)
+    {
+      point.spec.extent = g_array_index (sizes, WgExtent, i);
+      if (point.spec.workload->kind->is_product || wg_extent_is_square (point.spec.extent))
+        g_array_append_val (self->points, point);
+    }
+}
+
+static void
+add_thread_counts (WgSchedule *self, WgPoint point, const GArray *threads, const GArray *sizes)
+{
+  for (guint i = 0; i < threads->len; i++)
+    {
+      point.threads = g_array_index (threads, int, i);
+      add_sizes (self, point, sizes);
+    }
+}
+
+static void
+add_block_sizes (WgSchedule *self, WgPoint point, const GArray *block_sizes, const GArray *sizes)
+{
+  for (guint i = 0; i < block_sizes->len; i++)
+    {
+      point.block_size = g_array_index (block_sizes, int, i);
+      add_sizes (self, point, sizes);
+    }
+}
+
+/* A variant that never uses more than one thread is run once. It takes the run's thread count if
+ * there is only one, so that it is held to the same peak as the other variants. */
+static void
+add_single_threaded (WgSchedule *self, WgPoint point, const GArray *threads, const GArray *sizes)
+{
+  point.threads = threads->len == 1 ? g_array_index (threads, int, 0) : 1;
+  add_sizes (self, point, sizes);
+}
+
+static void
+add_variant (WgSchedule *self, const WgBenchConfig *config, WgPoint point, const GArray *sizes)
+{
+  if (point.variant->takes_threads)
+    add_thread_counts (self, point, config->threads, sizes);
+  else if (point.variant->takes_block_size)
+    add_block_sizes (self, point, config->block_sizes, sizes);
+  else if (wg_device_is_cpu (point.device))
+    add_single_threaded (self, point, config->threads, sizes);
+  else
+    add_sizes (self, point, sizes);
+}
+
+static void
+add_points (WgSchedule *self, const WgBenchConfig *config, const WgWorkload *workload,
             WgDevice *device)
 {
-  g_autoptr (GArray) sizes = choices->sizes->len > 0
-                                 ? g_array_ref (choices->sizes)
-                                 : list_default_sizes (choices, workload, device);
-  WgPoint point = { .spec = choices->spec, .device = device, .calls = choices->calls };
+  g_autoptr (GArray) sizes = config->sizes->len > 0 ? g_array_ref (config->sizes)
+                                                    : list_default_sizes (config, workload, device);
+  WgPoint point = { .spec = config->spec, .device = device, .calls = config->calls };
   guint before = self->points->len;
 
   point.spec.workload = workload;
-  if (workload->kind == WG_WORK_BYTES)
+  if (workload->kind->is_sized_in_bytes)
     point.spec.dtype = WG_DTYPE_UINT8;
-  for (point.variant = wg_variants_list (workload, device->backend); point.variant->name != NULL;
+  for (point.variant = wg_variants_list (workload, device); point.variant->name != NULL;
        point.variant++)
-    if (is_chosen (self, choices, &point))
-      add_variant (self, choices, point, sizes);
+    if (is_chosen (self, config, &point))
+      add_variant (self, config, point, sizes);
   if (self->points->len > before && !g_ptr_array_find (self->devices, device, NULL))
     g_ptr_array_add (self->devices, device);
 }
@@ -164,51 +217,53 @@ compare_points (const void *left, const void *right)
 }
 
 static void
-share_out_time (WgSchedule *self, const WgChoices *choices)
+set_time_limits (WgSchedule *self, const WgBenchConfig *config)
 {
-  double aim = fmax (is_quick (choices) ? QUICK_AIM : USUAL_AIM, SHORTEST_RUN / self->points->len);
+  gboolean is_brief = config->preset->is_brief;
+  double usual = is_brief ? BRIEF_SECONDS_PER_POINT : USUAL_SECONDS_PER_POINT;
+  double wanted = fmax (usual, SHORTEST_RUN_SECONDS / self->points->len);
 
   self->rounds = ROUNDS;
-  self->max_time = choices->max_time;
-  self->aim = fmin (aim, choices->max_time / 2);
-  self->budget = is_quick (choices) ? 0 : INFINITY;
+  self->max_time = config->max_time;
+  self->aim = fmin (wanted, config->max_time / 2);
+  self->budget = is_brief ? 0 : INFINITY;
   for (guint i = 0; i < self->devices->len; i++)
     self->budget +=
-        wg_device_is_cpu (self->devices->pdata[i]) ? QUICK_CPU_BUDGET : QUICK_GPU_BUDGET;
+        wg_device_is_cpu (self->devices->pdata[i]) ? BRIEF_CPU_BUDGET : BRIEF_GPU_BUDGET;
 }
 
 WgSchedule *
 wg_schedule_new (const WgBenchOptions *options, GError **error)
 {
   g_autoptr (WgSchedule) self = g_new (WgSchedule, 1);
-  g_auto (WgChoices) choices = { NULL };
+  g_auto (WgBenchConfig) config = { NULL };
 
   *self = (WgSchedule){ .target = g_strdup (options->target),
                         .points = g_array_new (FALSE, FALSE, sizeof (WgPoint)),
                         .devices = g_ptr_array_new (),
                         .notices = g_ptr_array_new_with_free_func (g_free) };
-  if (!wg_choices_parse (&choices, options, self->notices, error))
+  if (!wg_bench_config_parse (&config, options, self->notices, error))
     return NULL;
-  self->flush_caches = choices.flush_caches;
-  self->time_first_call = is_preset (&choices, "block-size") && options->sizes == NULL;
-  for (guint i = 0; i < choices.workloads->len; i++)
-    for (guint j = 0; j < choices.devices->len; j++)
-      add_points (self, &choices, choices.workloads->pdata[i], choices.devices->pdata[j]);
+  self->flush_caches = config.flush_caches;
+  self->time_first_call = config.preset->times_first_call && options->sizes == NULL;
+  for (guint i = 0; i < config.workloads->len; i++)
+    for (guint j = 0; j < config.devices->len; j++)
+      add_points (self, &config, config.workloads->pdata[i], config.devices->pdata[j]);
   if (self->points->len == 0)
     return wg_fail_null (error, WG_ERROR_USAGE, _ ("None of these devices’ variants takes %s."),
-                         wg_dtype_name (choices.spec.dtype));
+                         wg_dtype_name (config.spec.dtype));
   if (!wg_results_check_count (self->points->len, error))
     return NULL;
-  if (is_preset (&choices, "block-size") && self->devices->len == 1
+  if (config.preset->compares_block_sizes && self->devices->len == 1
       && wg_device_is_cpu (self->devices->pdata[0]))
     g_ptr_array_add (
         self->notices,
         g_strdup (_ ("Block sizes apply to GPUs, so only the CPU’s side of this preset runs.")));
-  if (choices.flush_caches && choices.calls > 0)
+  if (config.flush_caches && config.calls > 0)
     g_ptr_array_add (
         self->notices,
         g_strdup (_ ("Nothing can come between the calls of a loop, so its caches stay warm.")));
-  share_out_time (self, &choices);
+  set_time_limits (self, &config);
   g_array_sort (self->points, compare_points);
   return g_steal_pointer (&self);
 }

@@ -2,23 +2,7 @@
 #pragma once
 
 #include "bench/wg-fixture.h"
-
-/* Each list is comma-separated text, as typed. Any member but the target may be NULL or 0. */
-typedef struct
-{
-  const char *target; /* a preset, or a list of workloads */
-  const char *devices;
-  const char *variants;
-  const char *sizes;
-  const char *block_sizes;
-  const char *threads;
-  const char *dtype;
-  const char *seed;
-  const char *range;
-  const char *cache;
-  const char *max_time;
-  const char *calls;
-} WgBenchOptions;
+#include "results/wg-preset.h"
 
 typedef struct
 {

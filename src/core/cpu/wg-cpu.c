@@ -23,11 +23,16 @@ enum
 
 /* clang-format off */
 static const WgVariant variants[N_VARIANTS + 1] = {
-  [NAIVE] = { .name = "naive", .idea = N_("Three nested loops on one thread, as in a textbook."), .dtypes = WIDE_FLOATS },
-  [SIMD] = { .name = "simd",
+  [NAIVE] = {
+    .name = "naive", .idea = N_("Three nested loops on one thread, as in a textbook."),
+    .dtypes = WIDE_FLOATS },
+  [SIMD] = {
+    .name = "simd",
     .idea = N_("Packs blocks to fit the caches and keeps a tile in vector registers, on every core."),
-    .dtypes = NUMBERS },
-  [BLAS] = { .name = "blas", .idea = N_("OpenBLAS, with assembly kernels for each processor."), .dtypes = WIDE_FLOATS },
+    .dtypes = NUMBERS, .takes_threads = TRUE },
+  [BLAS] = {
+    .name = "blas", .idea = N_("OpenBLAS, with assembly kernels for each processor."),
+    .dtypes = WIDE_FLOATS, .takes_threads = TRUE },
 };
 /* clang-format on */
 

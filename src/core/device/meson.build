@@ -1,5 +1,5 @@
 core_sources += files(
-  'wg-cuda-loader.c',
+  'wg-module-loader.c',
   'wg-device.c',
   'wg-pool.c',
   'wg-survey-cache.c',

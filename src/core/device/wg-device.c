@@ -7,7 +7,7 @@
 
 #include "base/wg-system.h"
 #include "cpu/wg-cpu.h"
-#include "device/wg-cuda-loader.h"
+#include "device/wg-module-loader.h"
 #include "device/wg-pool-private.h"
 #include "machine/wg-diagnosis.h"
 
@@ -25,7 +25,7 @@ typedef struct
   int next_stream;
 } Gpu;
 
-static WgDevice cpu = { .id = "cpu" };
+static WgDevice cpu = { .backend_info = WG_CPU_BACKEND_INFO, .gpu_number = -1, .id = "cpu" };
 static Gpu *gpus;
 static atomic_int n_gpus;
 static atomic_int current_gpu;
@@ -71,27 +71,50 @@ read_local_rank (void)
   return 0;
 }
 
+static int
+count_backend_gpus (const WgBackendInfo *backend)
+{
+  int count = 0;
+
+  for (int i = 0; i < n_gpus; i++)
+    if (gpus[i].device.backend_info == backend)
+      count++;
+  return count;
+}
+
+static int
+count_module_gpus (const WgBackendModule *module)
+{
+  if (module->backend == NULL || module->probe.status != 0)
+    return 0;
+  return CLAMP (module->probe.n_devices, 0, MAX_GPUS);
+}
+
 static void
 create_gpus (void)
 {
-  const WgProbe *probe = wg_cuda_get_probe ();
-  int count;
+  int count = 0;
 
-  if (probe == NULL || probe->status != 0 || probe->n_devices <= 0)
-    return;
-  count = MIN (probe->n_devices, MAX_GPUS);
-  gpus = g_new0 (Gpu, count);
-  for (int i = 0; i < count; i++)
-    {
-      WgDevice *device = &gpus[i].device;
+  gpus = g_new0 (Gpu, MAX_GPUS);
+  for (const WgBackendModule *module = wg_backend_modules_get (); module->info != NULL; module++)
+    for (int index = 0; index < count_module_gpus (module) && count < MAX_GPUS; index++)
+      {
+        WgDevice *device = &gpus[count].device;
 
-      device->backend = wg_cuda_get_backend ();
-      device->index = i;
-      device->pool = wg_pool_new (INT64_MAX);
-      g_snprintf (device->id, sizeof device->id, "cuda:%d", i);
-    }
-  current_gpu = read_local_rank () % count;
+        *device = (WgDevice){ .backend = module->backend,
+                              .backend_info = module->info,
+                              .index = index,
+                              .gpu_number = count,
+                              .pool = wg_pool_new (INT64_MAX) };
+        g_snprintf (device->id, sizeof device->id, "%s:%d", module->info->name, index);
+        count++;
+      }
   n_gpus = count;
+
+  /* A rank takes a GPU of the first back end that has any, since another may show the same cards.
+   */
+  if (count > 0)
+    current_gpu = read_local_rank () % count_backend_gpus (gpus[0].device.backend_info);
 }
 
 int
@@ -103,13 +126,21 @@ wg_device_count_gpus (void)
   return n_gpus;
 }
 
+int
+wg_device_count_backend_gpus (const char *backend)
+{
+  if (wg_device_count_gpus () == 0)
+    return 0;
+  return count_backend_gpus (wg_backend_info_find (backend));
+}
+
 WgDevice *
-wg_device_get_gpu (int index)
+wg_device_get_gpu (int gpu_number)
 {
   int count = wg_device_count_gpus ();
 
-  g_return_val_if_fail (index >= 0 && index < count, NULL);
-  return &gpus[index].device;
+  g_return_val_if_fail (gpu_number >= 0 && gpu_number < count, NULL);
+  return &gpus[gpu_number].device;
 }
 
 void
@@ -128,12 +159,12 @@ wg_device_get_current_gpu (void)
 }
 
 void
-wg_device_set_current_gpu (int index)
+wg_device_set_current_gpu (int gpu_number)
 {
   int count = wg_device_count_gpus ();
 
-  g_return_if_fail (index >= 0 && index < count);
-  current_gpu = index;
+  g_return_if_fail (gpu_number >= 0 && gpu_number < count);
+  current_gpu = gpu_number;
 }
 
 static void
@@ -148,6 +179,7 @@ static gboolean
 check_usable (Gpu *gpu, GError **error)
 {
   const WgDevice *device = &gpu->device;
+  const WgProbe *probe = &wg_backend_module_get (device->backend_info)->probe;
   g_auto (WgProblem) problem = { NULL };
   WgIdentity identity;
   int mode = 0;
@@ -159,8 +191,8 @@ check_usable (Gpu *gpu, GError **error)
   if (device->backend->describe != NULL
       && !device->backend->describe (device->index, note_compute_mode, &mode, error))
     return FALSE;
-  if (wg_diagnose_capability (identity.name, identity.capability,
-                              wg_cuda_get_probe ()->lowest_capability, &problem)
+  if (wg_diagnose_capability (identity.name, identity.capability, probe->lowest_capability,
+                              &problem)
       || wg_diagnose_compute_mode (identity.name, mode, &problem))
     return wg_problem_fail (&problem, error);
   gpu->known_usable = TRUE;
@@ -168,47 +200,100 @@ check_usable (Gpu *gpu, GError **error)
 }
 
 static WgDevice *
-find_gpu (int index, GError **error)
+fail_without_gpus (const WgBackendModule *module, GError **error)
 {
   g_auto (WgProblem) problem = { NULL };
-  int count = wg_device_count_gpus ();
 
-  if (wg_cuda_get_load_error () != NULL)
-    return wg_fail_null (error, WG_ERROR_NO_DEVICE, "%s", wg_cuda_get_load_error ());
-  if (count == 0
-      && wg_diagnose_cuda (wg_cuda_get_probe (), g_getenv ("CUDA_VISIBLE_DEVICES"), &problem))
+  if (module->load_error != NULL)
+    return wg_fail_null (error, WG_ERROR_NO_DEVICE, "%s", module->load_error);
+  if (!wg_backend_module_diagnose (module, &problem))
+    return wg_fail_null (error, WG_ERROR_NO_DEVICE, _ ("%s found no GPU."),
+                         _ (module->info->title));
+  wg_problem_fail (&problem, error);
+  return NULL;
+}
+
+static WgDevice *
+find_gpu (const WgBackendInfo *backend, int index, GError **error)
+{
+  int count = wg_device_count_backend_gpus (backend->name);
+
+  if (count == 0)
+    return fail_without_gpus (wg_backend_module_get (backend), error);
+  for (int i = 0; i < n_gpus; i++)
+    if (gpus[i].device.backend_info == backend && gpus[i].device.index == index)
+      return check_usable (&gpus[i], error) ? &gpus[i].device : NULL;
+  return wg_fail_null (error, WG_ERROR_NO_DEVICE,
+                       ngettext ("There is no %s:%d: %d GPU was found.",
+                                 "There is no %s:%d: %d GPUs were found.", count),
+                       backend->name, index, count);
+}
+
+/* Gives the index that a back end's name means when no number follows it. */
+static int
+get_current_index (const WgBackendInfo *backend)
+{
+  int count = wg_device_count_backend_gpus (backend->name);
+
+  if (count == 0)
+    return 0;
+
+  const WgDevice *current = &gpus[current_gpu].device;
+
+  return current->backend_info == backend ? current->index : read_local_rank () % count;
+}
+
+static WgDevice *
+fail_unknown_name (const char *name, GError **error)
+{
+  g_autoptr (GString) backends = g_string_new (NULL);
+  const char *numbered = NULL;
+
+  for (const WgBackendInfo *backend = wg_backend_infos; backend->name != NULL; backend++)
     {
-      wg_problem_fail (&problem, error);
-      return NULL;
+      g_string_append_printf (backends, "%s%s", backends->len > 0 ? ", " : "", backend->name);
+      if (numbered == NULL && backend->kind == WG_DEVICE_KIND_GPU)
+        numbered = backend->name;
     }
-  if (index >= count)
-    return wg_fail_null (error, WG_ERROR_NO_DEVICE,
-                         ngettext ("There is no cuda:%d: %d GPU was found.",
-                                   "There is no cuda:%d: %d GPUs were found.", count),
-                         index, count);
-  return check_usable (&gpus[index], error) ? &gpus[index].device : NULL;
+  return wg_fail_null (error, WG_ERROR_USAGE, _ ("“%s” is not a device. Use %s or %s:N."), name,
+                       backends->str, numbered);
 }
 
 WgDevice *
 wg_device_find (const char *name, GError **error)
 {
+  if (g_str_equal (name, cpu.id))
+    return wg_device_cpu ();
+
+  const char *colon = strchrnul (name, ':');
+  g_autofree char *backend_name = g_strndup (name, colon - name);
+  const WgBackendInfo *backend = wg_backend_info_find (backend_name);
   guint64 index;
 
-  if (g_str_equal (name, "cpu"))
-    return wg_device_cpu ();
-  if (g_str_equal (name, "cuda"))
-    return find_gpu (wg_device_get_current_gpu (), error);
-  if (g_str_has_prefix (name, "cuda:")
-      && g_ascii_string_to_unsigned (name + strlen ("cuda:"), 10, 0, G_MAXINT, &index, NULL))
-    return find_gpu ((int) index, error);
-  return wg_fail_null (error, WG_ERROR_USAGE, _ ("“%s” is not a device. Use cpu, cuda or cuda:N."),
-                       name);
+  if (backend == NULL || backend->kind != WG_DEVICE_KIND_GPU)
+    return fail_unknown_name (name, error);
+  if (*colon == '\0')
+    return find_gpu (backend, get_current_index (backend), error);
+  if (!g_ascii_string_to_unsigned (colon + 1, 10, 0, G_MAXINT, &index, NULL))
+    return fail_unknown_name (name, error);
+  return find_gpu (backend, (int) index, error);
+}
+
+WgDevice *
+wg_device_find_current_gpu (GError **error)
+{
+  if (wg_device_count_gpus () == 0)
+    return fail_without_gpus (&wg_backend_modules_get ()[0], error);
+
+  Gpu *gpu = &gpus[current_gpu];
+
+  return check_usable (gpu, error) ? &gpu->device : NULL;
 }
 
 WgStream *
 wg_device_get_stream (const WgDevice *self)
 {
-  return self == &cpu ? NULL : current_streams[self->index];
+  return self == &cpu ? NULL : current_streams[self->gpu_number];
 }
 
 void
@@ -219,7 +304,7 @@ wg_device_set_stream (WgDevice *self, WgStream *stream)
   if (self == &cpu || stream == previous)
     return;
   wg_pool_count_side_streams (self->pool, (stream != NULL) - (previous != NULL));
-  current_streams[self->index] = stream;
+  current_streams[self->gpu_number] = stream;
 }
 
 WgStream *
@@ -231,7 +316,7 @@ wg_device_take_stream (WgDevice *self, GError **error)
   if (self == &cpu)
     return wg_fail_null (error, WG_ERROR_UNSUPPORTED, _ ("The CPU has no streams."));
 
-  gpu = &gpus[self->index];
+  gpu = &gpus[self->gpu_number];
   pthread_mutex_lock (&streams_lock);
   if (gpu->streams[gpu->next_stream] == NULL)
     gpu->streams[gpu->next_stream] = self->backend->streams->stream_new (self->index, error);
@@ -261,6 +346,24 @@ run_copy (WgDevice *self, const WgCopyPlan *plan, GError **error)
   return self->backend->copy (self->index, plan, wg_device_get_stream (self), error);
 }
 
+/* One back end cannot read another's memory. */
+static gboolean
+copy_through_host (WgDevice *to_device, void *to, WgDevice *from_device, const void *from,
+                   int64_t bytes, GError **error)
+{
+  WgDevice *host = wg_device_cpu ();
+  void *staging = wg_pool_allocate (host, bytes, error);
+
+  if (staging == NULL)
+    return FALSE;
+
+  gboolean copied = wg_device_copy (host, staging, from_device, from, bytes, error)
+                    && wg_device_copy (to_device, to, host, staging, bytes, error);
+
+  wg_pool_free (host, staging, bytes);
+  return copied;
+}
+
 gboolean
 wg_device_copy (WgDevice *to_device, void *to, WgDevice *from_device, const void *from,
                 int64_t bytes, GError **error)
@@ -282,6 +385,8 @@ wg_device_copy (WgDevice *to_device, void *to, WgDevice *from_device, const void
     }
   if (from_device == &cpu)
     plan.kind = WG_COPY_TO_DEVICE;
+  else if (from_device->backend_info != to_device->backend_info)
+    return copy_through_host (to_device, to, from_device, from, bytes, error);
   else if (!finish_stream (from_device, error))
     return FALSE;
   return run_copy (to_device, &plan, error) && finish_stream (to_device, error);

@@ -10,8 +10,10 @@ typedef struct WgPool WgPool;
 typedef struct
 {
   const WgBackend *backend;
-  int index;
-  char id[16]; /* "cpu" or "cuda:0" */
+  const struct WgBackendInfo *backend_info; /* its row in machine/wg-backend-info.h */
+  int index;                                /* among the devices of its back end */
+  int gpu_number;                           /* among the GPUs of all back ends; -1 for the CPU */
+  char id[16];                              /* "cpu" or "cuda:0" */
   WgPool *pool;
 } WgDevice;
 
@@ -20,25 +22,32 @@ WgDevice *wg_device_cpu (void);
 static inline gboolean
 wg_device_is_cpu (const WgDevice *self)
 {
-  return self->backend->streams == NULL;
+  return self->gpu_number < 0;
 }
 
-/* The first of these loads the CUDA module; none creates a context. */
+/* Counts the GPUs of all back ends. The first call loads their modules, but creates no context. */
 int wg_device_count_gpus (void);
 
-/* Any GPU below the count, usable or not, for looking at. */
-WgDevice *wg_device_get_gpu (int index);
+/* Counts the GPUs of one back end, such as "cuda". */
+int wg_device_count_backend_gpus (const char *backend);
 
-/* The CPU, and the GPUs if something has already looked for them: this wakes no driver. */
+/* Gives a GPU to describe, whether or not it is usable. @gpu_number is below the count. */
+WgDevice *wg_device_get_gpu (int gpu_number);
+
+/* Visits the CPU, and the GPUs if something has already looked for them. It wakes no driver. */
 void wg_device_foreach_known (void (*func) (WgDevice *device, void *user_data), void *user_data);
 
-/* A device to compute on: "cpu", "cuda" (the current GPU) or "cuda:N". Fails with the reason:
- * WG_ERROR_USAGE for a bad name, or WG_ERROR_NO_DEVICE. */
+/* Finds a device to compute on, by a name that a user gave: "cpu", "cuda:N", or "cuda" for that
+ * back end's current GPU. Fails with WG_ERROR_USAGE for a bad name, or with WG_ERROR_NO_DEVICE. */
 WgDevice *wg_device_find (const char *name, GError **error);
 
-/* What plain "cuda" means. It starts as the launcher's local rank, wrapped to the count, or 0. */
+/* Finds the current GPU, of whatever back end. Fails with WG_ERROR_NO_DEVICE and the cause. */
+WgDevice *wg_device_find_current_gpu (GError **error);
+
+/* The gpu_number of the current GPU. At first the launcher's local rank chooses it, so that the
+ * ranks on one host take different GPUs. */
 int wg_device_get_current_gpu (void);
-void wg_device_set_current_gpu (int index);
+void wg_device_set_current_gpu (int gpu_number);
 
 /* The calling thread's current stream on this device; NULL is the default stream. */
 WgStream *wg_device_get_stream (const WgDevice *self);

@@ -1,8 +1,8 @@
-/* Lists this machine's devices, from CUDA and NVML, either of which may be missing. */
+/* Lists this machine's devices, from the back ends and from NVML, any of which may be missing. */
 #include "device/wg-survey.h"
 
 #include "cpu/wg-cpu.h"
-#include "device/wg-cuda-loader.h"
+#include "device/wg-module-loader.h"
 #include "device/wg-survey-cache.h"
 #include "machine/wg-diagnosis.h"
 #include "machine/wg-peaks.h"
@@ -36,20 +36,29 @@ mark_lost (WgDeviceInfo *info)
 static void
 describe_gpu (WgDevice *device, WgDeviceInfo *info)
 {
-  if (!device->backend->describe (device->index, add_property, info->properties, NULL))
+  const WgBackend *backend = device->backend;
+  const WgProbe *probe = &wg_backend_module_get (device->backend_info)->probe;
+
+  if (backend->describe != NULL
+      && !backend->describe (device->index, add_property, info->properties, NULL))
     {
       mark_lost (info);
       return;
     }
-  json_object_set_new (info->properties, "pciAddress",
-                       wg_gpu_facts_pci_address (wg_device_info_get (info, "pciDomainID", 0),
-                                                 wg_device_info_get (info, "pciBusID", 0),
-                                                 wg_device_info_get (info, "pciDeviceID", 0)));
+  if (json_object_get (info->properties, "pciBusID") != NULL)
+    json_object_set_new (info->properties, "pciAddress",
+                         wg_gpu_facts_pci_address (wg_device_info_get (info, "pciDomainID", 0),
+                                                   wg_device_info_get (info, "pciBusID", 0),
+                                                   wg_device_info_get (info, "pciDeviceID", 0)));
   wg_peaks_derive (info);
-  info->usable = !wg_diagnose_capability (info->name, wg_device_info_get_capability (info),
-                                          wg_cuda_get_probe ()->lowest_capability, &info->problem)
-                 && !wg_diagnose_compute_mode (
-                     info->name, (int) wg_device_info_get (info, "computeMode", 0), &info->problem);
+
+  int capability = wg_device_info_get_capability (info);
+  int compute_mode = (int) wg_device_info_get (info, "computeMode", 0);
+
+  if (wg_diagnose_capability (info->name, capability, probe->lowest_capability, &info->problem))
+    info->usable = FALSE;
+  else
+    info->usable = !wg_diagnose_compute_mode (info->name, compute_mode, &info->problem);
 }
 
 WgDeviceInfo *
@@ -57,7 +66,8 @@ wg_survey_device (WgDevice *device)
 {
   WgIdentity identity = { 0 };
   gboolean answered = device->backend->identify (device->index, &identity, NULL);
-  WgDeviceInfo *info = wg_device_info_new (device->id, answered ? identity.name : device->id,
+  WgDeviceType type = { .kind = device->backend_info->kind, .backend = device->backend_info->name };
+  WgDeviceInfo *info = wg_device_info_new (type, device->id, answered ? identity.name : device->id,
                                            answered ? identity.uuid : "");
 
   info->memory_bytes = answered ? identity.memory_bytes : 0;
@@ -73,23 +83,33 @@ wg_survey_device (WgDevice *device)
   return info;
 }
 
+/* The listing explains why NVIDIA's GPUs cannot be used, even on a machine that has none. */
 static void
-diagnose_cuda (WgListing *listing, int nvml_status)
+diagnose_nvidia (WgListing *listing, const WgBackendModule *module, int nvml_status)
 {
   WgProblem *problem = &listing->cuda_problem;
 
-  if (wg_cuda_get_load_error () != NULL)
-    wg_diagnose_module (wg_cuda_get_load_error (), problem);
-  else if (!wg_diagnose_cuda (wg_cuda_get_probe (), g_getenv ("CUDA_VISIBLE_DEVICES"), problem))
-    listing->cuda_available = TRUE;
-  else if (nvml_status == WG_NVML_VERSION_MISMATCH && wg_cuda_get_probe () != NULL)
+  listing->cuda_available = !wg_backend_module_diagnose (module, problem);
+  if (!listing->cuda_available && nvml_status == WG_NVML_VERSION_MISMATCH
+      && module->backend != NULL)
     {
       wg_problem_clear (problem);
       wg_diagnose_mismatch (problem);
     }
 }
 
-/* Without CUDA a card can still be watched. */
+static int
+count_nvidia_gpus (const WgListing *listing)
+{
+  int count = 0;
+
+  for (guint i = 0; i < listing->devices->len; i++)
+    if (wg_device_info_is_nvidia (wg_listing_get (listing, i)))
+      count++;
+  return count;
+}
+
+/* Adds a card that CUDA does not list, since its sensors can still be watched. */
 static void
 add_card (WgListing *listing, int index)
 {
@@ -99,9 +119,7 @@ add_card (WgListing *listing, int index)
 
   if (lost)
     {
-      g_autofree char *id = g_strdup_printf ("gpu:%d", index);
-
-      info = wg_device_info_new (id, id, "");
+      info = wg_gpu_facts_new_card (index, NULL, "");
       mark_lost (info);
     }
   else if (info != NULL && !listing->cuda_available)
@@ -123,7 +141,7 @@ ask_nvml (WgListing *listing, gboolean identifying)
 {
   const char *visible = g_getenv ("CUDA_VISIBLE_DEVICES");
   int n_cards = wg_gpu_facts_count_cards ();
-  int n_gpus = wg_listing_count_gpus (listing);
+  int n_gpus = count_nvidia_gpus (listing);
 
   /* Cards that the user hid stay hidden. */
   if (visible != NULL && n_gpus > 0 && n_gpus < n_cards)
@@ -136,6 +154,8 @@ ask_nvml (WgListing *listing, gboolean identifying)
     {
       WgDeviceInfo *info = wg_listing_get (listing, i);
 
+      if (!wg_device_info_is_nvidia (info))
+        continue;
       if (!wg_gpu_facts_add (info, identifying))
         mark_lost (info);
       wg_peaks_derive (info);
@@ -148,7 +168,9 @@ add_gpus (WgListing *listing, gboolean identifying)
   int count = wg_device_count_gpus ();
   int nvml_status = wg_nvml_start ();
 
-  diagnose_cuda (listing, nvml_status);
+  for (const WgBackendModule *module = wg_backend_modules_get (); module->info != NULL; module++)
+    if (module->info->uses_nvidia_driver)
+      diagnose_nvidia (listing, module, nvml_status);
   for (int i = 0; i < count; i++)
     g_ptr_array_add (listing->devices, wg_survey_device (wg_device_get_gpu (i)));
   if (nvml_status != WG_NVML_OK)

@@ -4,8 +4,8 @@
 #include "device/wg-device.h"
 #include "machine/wg-listing.h"
 
-/* The CPU, CUDA's GPUs, then any that only NVML sees. Serial numbers are left out unless
- * @identifying. */
+/* Lists the CPU, the GPUs of each back end, and then any that only NVML sees. Serial numbers are
+ * left out unless @identifying. */
 WgListing *wg_survey_machine (gboolean identifying);
 
 /* One device with its properties and derived peaks, as the listing has it. Never NULL. */

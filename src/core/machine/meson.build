@@ -1,6 +1,8 @@
 records_sources += files(
+  'wg-backend-info.c',
   'wg-device-report-markdown.c',
   'wg-device-report.c',
+  'wg-device-type.c',
   'wg-diagnosis.c',
   'wg-gauge.c',
   'wg-listing-copy.c',

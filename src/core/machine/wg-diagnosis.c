@@ -127,6 +127,22 @@ wg_diagnose_cuda (const WgProbe *probe, const char *visible_devices, WgProblem *
 }
 
 gboolean
+wg_diagnose_backend (const char *title, const WgProbe *probe, WgProblem *problem)
+{
+  const char *check_driver = _ ("Check that its driver is installed.");
+
+  if (probe == NULL)
+    return report (problem, "not-built", _ ("Build or install Warpglass again."),
+                   _ ("Warpglass was built without %s."), title);
+  if (probe->status != 0)
+    return report (problem, "failed", check_driver, _ ("%s could not start (error %d)."), title,
+                   probe->status);
+  if (probe->n_devices <= 0)
+    return report (problem, "no-device", check_driver, _ ("%s found no GPU."), title);
+  return FALSE;
+}
+
+gboolean
 wg_diagnose_capability (const char *name, int capability, int lowest_capability, WgProblem *problem)
 {
   if (capability >= lowest_capability)

@@ -9,6 +9,9 @@
  * the value of CUDA_VISIBLE_DEVICES, or NULL. */
 gboolean wg_diagnose_cuda (const WgProbe *probe, const char *visible_devices, WgProblem *problem);
 
+/* The same for any other back end, whose driver's codes are not known here. */
+gboolean wg_diagnose_backend (const char *title, const WgProbe *probe, WgProblem *problem);
+
 /* Whether a GPU is older than anything that the kernels were built for. */
 gboolean wg_diagnose_capability (const char *name, int capability, int lowest_capability,
                                  WgProblem *problem);
@@ -24,7 +27,7 @@ void wg_diagnose_lost (const char *name, WgProblem *problem);
 void wg_diagnose_hidden (int n_visible, int n_cards, const char *visible_devices,
                          WgProblem *problem);
 
-/* A CUDA module that exists but does not load; @cause says why. */
+/* A module that exists but does not load; @cause says why. */
 void wg_diagnose_module (const char *cause, WgProblem *problem);
 
 /* For when NVML finds the mismatch that made CUDA fail with a vaguer error. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/wg-text.h"
+#include "machine/wg-backend-info.h"
 
 #define MAX_TEXT 1024
 
@@ -56,17 +57,22 @@ read_problem (const json_t *json, WgProblem *problem, gboolean required)
 }
 
 WgDeviceInfo *
-wg_device_info_new (const char *id, const char *name, const char *uuid)
+wg_device_info_new (WgDeviceType type, const char *id, const char *name, const char *uuid)
 {
   WgDeviceInfo *self = g_atomic_rc_box_new0 (WgDeviceInfo);
 
   self->id = clean_text (id);
+  self->kind = type.kind;
+  self->backend = clean_text (type.backend);
   self->name = clean_text (name);
   self->uuid = clean_text (uuid);
   self->usable = TRUE;
   self->properties = json_object ();
   for (int i = 0; i < WG_N_PEAKS; i++)
-    self->peaks[i] = self->measured[i].rate = self->measured[i].peak = NAN;
+    {
+      self->peaks[i] = NAN;
+      self->measured[i] = (WgMeasuredRate){ .rate = NAN, .peak = NAN };
+    }
   return self;
 }
 
@@ -82,6 +88,7 @@ clear_device (void *data)
   WgDeviceInfo *self = data;
 
   g_free (self->id);
+  g_free (self->backend);
   g_free (self->name);
   g_free (self->uuid);
   g_free (self->architecture);
@@ -98,7 +105,7 @@ wg_device_info_unref (WgDeviceInfo *self)
 gboolean
 wg_device_info_is_cpu (const WgDeviceInfo *self)
 {
-  return g_str_equal (self->id, "cpu");
+  return self->kind == WG_DEVICE_KIND_CPU;
 }
 
 int64_t
@@ -148,6 +155,7 @@ wg_device_info_to_json (const WgDeviceInfo *self)
 
   for (int i = 0; i < WG_N_PEAKS; i++)
     json_object_set_new (derived, peak_keys[i], wg_json_number (self->peaks[i]));
+  wg_device_type_write ((WgDeviceType){ .kind = self->kind, .backend = self->backend }, json);
   write_problem (json, &self->problem);
   json_object_set_new (json, "derived", derived);
   write_measured (json, self->measured);
@@ -157,14 +165,12 @@ wg_device_info_to_json (const WgDeviceInfo *self)
 
 /* Ids end up on command lines, so nothing else may pass for one. */
 static gboolean
-is_device_id (const char *id)
+is_device_id (const char *id, WgDeviceKind kind)
 {
-  const char *colon = strchr (id, ':');
-
-  if (g_str_has_prefix (id, "cuda:") || g_str_has_prefix (id, "gpu:"))
-    return strlen (colon + 1) <= 4
-           && g_ascii_string_to_unsigned (colon + 1, 10, 0, 9999, NULL, NULL);
-  return g_str_equal (id, "cpu");
+  if (kind == WG_DEVICE_KIND_CPU)
+    return g_str_equal (id, WG_CPU_BACKEND_INFO->name);
+  return kind == WG_DEVICE_KIND_GPU
+         && g_regex_match_simple ("^[a-z][a-z0-9]{0,9}:[0-9]{1,4}$", id, G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
 /* A clean copy, or NULL for a kind of value that no property has. */
@@ -241,9 +247,10 @@ wg_device_info_from_json (const json_t *json, GError **error)
   const char *id = wg_json_get_text (json, "id", "");
   const char *name = wg_json_get_text (json, "name", NULL);
   json_t *properties = json_object_get (json, "properties");
+  WgDeviceType type = wg_device_type_read (json, id);
   WgDeviceInfo *self;
 
-  if (!is_device_id (id))
+  if (!is_device_id (id, type.kind))
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("A device's id is not cpu or cuda:N."));
   if (name == NULL)
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("Device %s has no name."), id);
@@ -251,10 +258,11 @@ wg_device_info_from_json (const json_t *json, GError **error)
     return wg_fail_null (error, WG_ERROR_LIMIT, _ ("Device %s has more than %d properties."), id,
                          WG_LISTING_MAX_PROPERTIES);
 
-  self = wg_device_info_new (id, name,
-                             wg_json_get_text (json, "uuid", g_str_equal (id, "cpu") ? "cpu" : ""));
+  const char *uuid = wg_json_get_text (json, "uuid", type.kind == WG_DEVICE_KIND_CPU ? id : "");
+
+  self = wg_device_info_new (type, id, name, uuid);
   self->memory_bytes = MAX (wg_json_get_int (json, "memory_bytes", 0), 0);
-  self->usable = wg_json_get_bool (json, "usable", TRUE) && !g_str_has_prefix (id, "gpu:");
+  self->usable = wg_json_get_bool (json, "usable", TRUE) && *self->backend != '\0';
   read_problem (json, &self->problem, !self->usable);
   read_properties (self, properties);
   read_derived (self, json_object_get (json, "derived"));
@@ -325,7 +333,12 @@ wg_listing_find_uuid (const WgListing *self, const char *uuid)
 int
 wg_listing_count_gpus (const WgListing *self)
 {
-  return (int) self->devices->len - (wg_listing_find (self, "cpu") != NULL);
+  int count = 0;
+
+  for (guint i = 0; i < self->devices->len; i++)
+    if (wg_listing_get (self, i)->kind == WG_DEVICE_KIND_GPU)
+      count++;
+  return count;
 }
 
 json_t *
@@ -359,7 +372,7 @@ read_devices (WgListing *self, const json_t *devices, GError **error)
       g_ptr_array_insert (self->devices, wg_device_info_is_cpu (device) ? 0 : -1,
                           wg_device_info_ref (device));
     }
-  if (wg_listing_find (self, "cpu") == NULL)
+  if (self->devices->len == 0 || !wg_device_info_is_cpu (wg_listing_get (self, 0)))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("The list of devices lacks the CPU."));
   return TRUE;
 }

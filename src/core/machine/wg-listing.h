@@ -3,7 +3,7 @@
  * characters, but may hold markup. */
 #pragma once
 
-#include "base/wg-json.h"
+#include "machine/wg-device-type.h"
 
 #define WG_LISTING_VERSION 1
 #define WG_LISTING_MAX_DEVICES 256
@@ -42,6 +42,8 @@ typedef struct
 typedef struct
 {
   char *id; /* "cpu" or "cuda:0"; "gpu:0" for a card that only NVML can see */
+  WgDeviceKind kind;
+  char *backend; /* the name of the back end that computes on it; empty if none can */
   char *name;
   char *uuid;           /* "cpu" for the CPU; empty if unknown */
   int64_t memory_bytes; /* 0 if unknown */
@@ -69,8 +71,9 @@ typedef struct
 
 void wg_problem_clear (WgProblem *self);
 
-/* Usable, with no properties and nothing derived. */
-WgDeviceInfo *wg_device_info_new (const char *id, const char *name, const char *uuid);
+/* A new device is usable, and has no properties yet. */
+WgDeviceInfo *wg_device_info_new (WgDeviceType type, const char *id, const char *name,
+                                  const char *uuid);
 WgDeviceInfo *wg_device_info_ref (WgDeviceInfo *self);
 void wg_device_info_unref (WgDeviceInfo *self);
 gboolean wg_device_info_is_cpu (const WgDeviceInfo *self);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/wg-format.h"
+#include "machine/wg-backend-info.h"
 #include "machine/wg-peaks.h"
 
 typedef enum
@@ -119,7 +120,7 @@ is_expected (const WgDeviceInfo *device, int fact)
 {
   if (fact < WG_N_PEAKS)
     return wg_peaks_has_units (device, fact);
-  return !wg_device_info_is_cpu (device) && fact < FACT_MEASURED;
+  return wg_device_info_is_nvidia (device) && fact < FACT_MEASURED;
 }
 
 static char *

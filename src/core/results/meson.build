@@ -9,6 +9,7 @@ records_sources += files(
   'wg-measurement-text.c',
   'wg-measurement.c',
   'wg-outliers.c',
+  'wg-preset.c',
   'wg-results-file.c',
   'wg-results-writer.c',
   'wg-results.c',

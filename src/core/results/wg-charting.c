@@ -147,49 +147,69 @@ add_curve (Builder *self, WgChartPanel *panel, const WgTrack *track, Reading rea
     }
 }
 
+static WgAxis
+make_log_axis (const char *title, WgQuantity unit)
+{
+  return (WgAxis){ .title = g_strdup (title), .unit = unit, .log = TRUE };
+}
+
+static WgAxis
+make_size_axis (const WgWorkload *workload)
+{
+  if (workload == NULL)
+    return make_log_axis (_ ("Size"), WG_QUANTITY_SIDE);
+  if (workload->kind->is_sized_in_bytes)
+    return make_log_axis (_ ("Bytes copied"), WG_QUANTITY_BYTES);
+  return make_log_axis (_ ("Matrix side (elements)"), WG_QUANTITY_SIDE);
+}
+
+static WgAxis
+make_value_axis (const Builder *self, const WgTrack *track, const WgWorkload *workload)
+{
+  WgChartMode mode = self->options->mode;
+
+  if (mode == WG_MODE_TIME)
+    return make_log_axis (track->first->calls > 0 ? _ ("Total time") : _ ("Time per call"),
+                          WG_QUANTITY_SECONDS);
+  if (mode == WG_MODE_THROUGHPUT)
+    {
+      gboolean counts_flops = workload != NULL && workload->kind->is_product;
+
+      return make_log_axis (_ ("Throughput"),
+                            counts_flops ? WG_QUANTITY_FLOP_RATE : WG_QUANTITY_BYTE_RATE);
+    }
+  if (mode == WG_MODE_SPEEDUP)
+    {
+      const char *baseline = self->baseline != NULL ? self->baseline->label : "?";
+      g_autofree char *title = g_strdup_printf (_ ("Speed-up over %s"), baseline);
+
+      return make_log_axis (title, WG_QUANTITY_RATIO);
+    }
+  return (WgAxis){ .title = g_strdup (_ ("Share of the device’s peak")),
+                   .unit = WG_QUANTITY_SHARE };
+}
+
+/* Gives the text that a panel shows if it has nothing to draw. */
+static const char *
+explain_empty_panel (WgChartMode mode, const WgWorkload *workload)
+{
+  if (workload == NULL && (mode == WG_MODE_SHARE || mode == WG_MODE_THROUGHPUT))
+    return _ ("These timings name no known workload, so only their times can be shown.");
+  if (mode == WG_MODE_SHARE)
+    return _ ("No peak is known for this workload on these devices.");
+  return _ ("Nothing has been timed.");
+}
+
 static void
 set_axes (const Builder *self, WgChartPanel *panel, const WgTrack *track)
 {
   const WgWorkload *workload = wg_workload_find (track->first->workload);
-  WgWorkKind kind = workload != NULL ? workload->kind : WG_WORK_ELEMENTS;
-  const char *across = workload == NULL        ? _ ("Size")
-                       : kind == WG_WORK_BYTES ? _ ("Bytes copied")
-                                               : _ ("Matrix side (elements)");
+  WgChartMode mode = self->options->mode;
 
-  panel->x = (WgAxis){ .title = g_strdup (across),
-                       .unit = kind == WG_WORK_BYTES ? WG_QUANTITY_BYTES : WG_QUANTITY_SIDE,
-                       .log = TRUE };
-  panel->placeholder = g_strdup (_ ("Nothing has been timed."));
-  if (self->options->mode == WG_MODE_TIME)
-    panel->y = (WgAxis){ .title = g_strdup (track->first->calls > 0 ? _ ("Total time")
-                                                                    : _ ("Time per call")),
-                         .unit = WG_QUANTITY_SECONDS,
-                         .log = TRUE };
-  else if (self->options->mode == WG_MODE_THROUGHPUT)
-    panel->y =
-        (WgAxis){ .title = g_strdup (_ ("Throughput")),
-                  .unit = kind == WG_WORK_PRODUCT ? WG_QUANTITY_FLOP_RATE : WG_QUANTITY_BYTE_RATE,
-                  .log = TRUE };
-  else if (self->options->mode == WG_MODE_SPEEDUP)
-    panel->y =
-        (WgAxis){ .title = g_strdup_printf (_ ("Speed-up over %s"),
-                                            self->baseline != NULL ? self->baseline->label : "?"),
-                  .unit = WG_QUANTITY_RATIO,
-                  .log = TRUE };
-  else
-    panel->y = (WgAxis){ .title = g_strdup (_ ("Share of the device’s peak")),
-                         .unit = WG_QUANTITY_SHARE,
-                         .log = FALSE };
-  if (self->options->mode == WG_MODE_SHARE
-      || (self->options->mode == WG_MODE_THROUGHPUT && workload == NULL))
-    {
-      g_free (panel->placeholder);
-      panel->placeholder = g_strdup (
-          workload == NULL
-              ? _ ("These timings name no known workload, so only their times can be shown.")
-              : _ ("No peak is known for this workload on these devices."));
-    }
-  if (self->options->mode == WG_MODE_SPEEDUP || self->options->mode == WG_MODE_SHARE)
+  panel->x = make_size_axis (workload);
+  panel->y = make_value_axis (self, track, workload);
+  panel->placeholder = g_strdup (explain_empty_panel (mode, workload));
+  if (mode == WG_MODE_SPEEDUP || mode == WG_MODE_SHARE)
     panel->guide = 1;
 }
 
@@ -337,12 +357,8 @@ add_to_roofline (Builder *self, GPtrArray *group)
     {
       WgChartPanel *panel = wg_chart_add_panel (self->chart, WG_PANEL_LINES, _ ("Roofline"));
 
-      panel->x = (WgAxis){ .title = g_strdup (_ ("Arithmetic intensity (FLOP per byte)")),
-                           .unit = WG_QUANTITY_NUMBER,
-                           .log = TRUE };
-      panel->y = (WgAxis){ .title = g_strdup (_ ("Throughput")),
-                           .unit = WG_QUANTITY_FLOP_RATE,
-                           .log = TRUE };
+      panel->x = make_log_axis (_ ("Arithmetic intensity (FLOP per byte)"), WG_QUANTITY_NUMBER);
+      panel->y = make_log_axis (_ ("Throughput"), WG_QUANTITY_FLOP_RATE);
       panel->placeholder = g_strdup (_ ("A roofline needs a workload that does arithmetic."));
     }
   for (guint i = 0; i < group->len; i++)
@@ -362,13 +378,13 @@ make_title (const WgChart *chart, GPtrArray *runs)
     return g_strdup (run->name);
   if (chart->panels->len == 1)
     return g_steal_pointer (&((WgChartPanel *) chart->panels->pdata[0])->title);
-  return run != NULL && *run->host != '\0'
-             ? g_strdup_printf (_ ("%s on %s"),
-                                preset != NULL && !g_str_equal (preset->name, "quick")
-                                    ? _ (preset->title)
-                                    : _ ("Benchmarks"),
-                                run->host)
-             : g_strdup (_ ("Benchmarks"));
+  if (run == NULL || *run->host == '\0')
+    return g_strdup (_ ("Benchmarks"));
+
+  const char *subject =
+      preset != NULL && !preset->is_general ? _ (preset->title) : _ ("Benchmarks");
+
+  return g_strdup_printf (_ ("%s on %s"), subject, run->host);
 }
 
 static void

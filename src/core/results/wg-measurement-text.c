@@ -21,27 +21,31 @@ rounded (double value)
   return g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, "%.6g", value), NULL);
 }
 
-/* NULL where the member does not apply. */
+/* Gives NULL where the member does not apply. */
 static json_t *
 member_to_json (const WgMeasurement *self, const WgMember *member)
 {
-  if (member->timed && self->status != WG_STATUS_OK)
+  if ((member->flags & WG_MEMBER_TIMED) && self->status != WG_STATUS_OK)
     return NULL;
   if (member->kind == WG_MEMBER_TEXT)
-    return *WG_MEMBER (const char *, self, member) != '\0'
-               ? wg_json_text (WG_MEMBER (const char *, self, member))
-               : NULL;
+    {
+      const char *text = WG_MEMBER (const char *, self, member);
+
+      return *text != '\0' ? wg_json_text (text) : NULL;
+    }
   if (member->kind == WG_MEMBER_COUNT)
-    return WG_MEMBER (int64_t, self, member) != 0
-                   || (self->verified && g_str_equal (member->key, "seed"))
-               ? json_integer (WG_MEMBER (int64_t, self, member))
-               : NULL;
+    {
+      int64_t count = WG_MEMBER (int64_t, self, member);
+      gboolean keeps_zero = self->verified && (member->flags & WG_MEMBER_MAY_BE_ZERO);
+
+      return count != 0 || keeps_zero ? json_integer (count) : NULL;
+    }
 
   double value = WG_MEMBER (double, self, member);
 
-  return isnan (value)
-             ? NULL
-             : wg_json_number (g_str_has_prefix (member->key, "input_") ? value : rounded (value));
+  if (isnan (value))
+    return NULL;
+  return wg_json_number (member->flags & WG_MEMBER_EXACT ? value : rounded (value));
 }
 
 static void
@@ -98,11 +102,18 @@ wg_measurement_to_json (const WgMeasurement *self)
 
   for (const WgMember *member = wg_measurement_members; member->key != NULL; member++)
     {
+      if (member->flags & WG_MEMBER_OF_DEVICE_TYPE)
+        {
+          wg_device_type_write ((WgDeviceType){ .kind = self->kind, .backend = self->backend },
+                                json);
+          continue;
+        }
+
       json_t *value = member_to_json (self, member);
 
       if (value != NULL)
         json_object_set_new (json, member->key, value);
-      if (!g_str_equal (member->key, "size"))
+      if (!(member->flags & WG_MEMBER_BEFORE_STATUS))
         continue;
       if (!wg_extent_is_square (self->extent))
         json_object_set_new (
@@ -128,7 +139,9 @@ is_plausible (double value)
 static void
 read_member (WgMeasurement *self, const WgMember *member, const json_t *json)
 {
-  if (member->kind == WG_MEMBER_TEXT)
+  if (member->flags & WG_MEMBER_OF_DEVICE_TYPE)
+    wg_measurement_set_device_type (self, wg_device_type_read (json, self->device));
+  else if (member->kind == WG_MEMBER_TEXT)
     wg_measurement_set_text (&WG_MEMBER (const char *, self, member),
                              wg_json_get_text (json, member->key, NULL));
   else if (member->kind == WG_MEMBER_COUNT)
@@ -140,9 +153,9 @@ read_member (WgMeasurement *self, const WgMember *member, const json_t *json)
   else
     {
       double value = wg_json_get_number (json, member->key, NAN);
-      gboolean is_time_or_rate = member->timed || g_str_has_prefix (member->key, "peak_");
+      gboolean must_be_positive = (member->flags & (WG_MEMBER_TIMED | WG_MEMBER_POSITIVE)) != 0;
 
-      WG_MEMBER (double, self, member) = is_time_or_rate && !is_plausible (value) ? NAN : value;
+      WG_MEMBER (double, self, member) = must_be_positive && !is_plausible (value) ? NAN : value;
     }
 }
 
@@ -221,7 +234,7 @@ wg_measurement_from_json (const json_t *json, GError **error)
   if (self->status == WG_STATUS_REFUSED && wg_json_get_bool (json, "failed", FALSE))
     self->status = WG_STATUS_FAILED;
   for (const WgMember *member = wg_measurement_members; member->key != NULL; member++)
-    if (!member->timed || self->status == WG_STATUS_OK)
+    if (!(member->flags & WG_MEMBER_TIMED) || self->status == WG_STATUS_OK)
       read_member (self, member, json);
   if (!read_extent (self, json))
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("A measurement has no valid size."));
@@ -248,8 +261,13 @@ void
 wg_measurement_append_csv_header (GString *text)
 {
   for (const WgMember *member = wg_measurement_members; member->key != NULL; member++)
-    g_string_append_printf (text, g_str_equal (member->key, "size") ? "%s,shape,status," : "%s,",
-                            member->key);
+    {
+      if (member->flags & WG_MEMBER_OF_DEVICE_TYPE)
+        continue;
+      g_string_append_printf (text, "%s,", member->key);
+      if (member->flags & WG_MEMBER_BEFORE_STATUS)
+        g_string_append (text, "shape,status,");
+    }
   g_string_append (text, "host\n");
 }
 
@@ -272,10 +290,13 @@ wg_measurement_append_csv (const WgMeasurement *self, const char *host, GString 
 {
   for (const WgMember *member = wg_measurement_members; member->key != NULL; member++)
     {
+      if (member->flags & WG_MEMBER_OF_DEVICE_TYPE)
+        continue;
+
       g_autoptr (json_t) value = member_to_json (self, member);
 
       append_csv_value (text, value);
-      if (!g_str_equal (member->key, "size"))
+      if (!(member->flags & WG_MEMBER_BEFORE_STATUS))
         continue;
       if (!wg_extent_is_square (self->extent))
         g_string_append_printf (text, "%lldx%lldx%lld", (long long) self->extent.m,

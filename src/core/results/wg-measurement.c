@@ -7,65 +7,70 @@
 #include "base/wg-text.h"
 #include "results/wg-estimates.h"
 
-#define MEMBER(kind, name, timed)                                                                  \
-  {                                                                                                \
-#name, WG_MEMBER_##kind, offsetof(WgMeasurement, name), timed                                  \
-  }
+/* clang-format off */
+#define MEMBER(member_kind, name, flag) \
+  { .key = #name, .kind = WG_MEMBER_##member_kind, .offset = offsetof (WgMeasurement, name), \
+    .flags = WG_MEMBER_##flag }
+/* clang-format on */
 
 const WgMember wg_measurement_members[] = {
-  MEMBER (TEXT, workload, FALSE),
-  MEMBER (TEXT, device, FALSE),
-  MEMBER (TEXT, variant, FALSE),
-  MEMBER (TEXT, dtype, FALSE),
-  MEMBER (COUNT, size, FALSE),
-  MEMBER (COUNT, block_size, FALSE),
-  MEMBER (COUNT, threads, FALSE),
-  MEMBER (REAL, seconds, TRUE),
-  MEMBER (REAL, seconds_low, TRUE),
-  MEMBER (REAL, seconds_high, TRUE),
-  MEMBER (REAL, gflops, TRUE),
-  MEMBER (REAL, gbps, TRUE),
-  MEMBER (REAL, end_to_end_seconds, TRUE),
-  MEMBER (REAL, first_call_seconds, TRUE),
-  MEMBER (REAL, max_error, FALSE),
-  MEMBER (TEXT, reason, FALSE),
-  MEMBER (TEXT, note, FALSE),
-  MEMBER (TEXT, cache, TRUE),
-  MEMBER (COUNT, batch, TRUE),
-  MEMBER (COUNT, throttled_samples, TRUE),
-  MEMBER (COUNT, shared_samples, TRUE),
-  MEMBER (COUNT, calls, FALSE),
-  MEMBER (REAL, total_seconds, TRUE),
-  MEMBER (REAL, unsynchronized_seconds, TRUE),
-  MEMBER (REAL, estimated_seconds, FALSE),
-  MEMBER (REAL, peak_gflops, FALSE),
-  MEMBER (REAL, peak_gbps, FALSE),
-  MEMBER (COUNT, registers, FALSE),
-  MEMBER (COUNT, shared_bytes, FALSE),
-  MEMBER (COUNT, threads_per_block, FALSE),
-  MEMBER (REAL, occupancy, FALSE),
-  MEMBER (TEXT, library, FALSE),
-  MEMBER (COUNT, seed, FALSE),
-  MEMBER (REAL, input_low, FALSE),
-  MEMBER (REAL, input_high, FALSE),
-  MEMBER (COUNT, rounds, TRUE),
-  MEMBER (REAL, uncertainty, TRUE),
-  MEMBER (REAL, control_arithmetic, TRUE),
-  MEMBER (REAL, control_cache, TRUE),
-  MEMBER (REAL, control_memory, TRUE),
-  MEMBER (REAL, control_drift, TRUE),
-  MEMBER (REAL, clock_hertz, TRUE),
-  MEMBER (REAL, memory_clock_hertz, TRUE),
-  MEMBER (REAL, power_watts, TRUE),
-  MEMBER (REAL, temperature_celsius, TRUE),
-  MEMBER (COUNT, power_capped_samples, TRUE),
-  MEMBER (REAL, share_at_clock, TRUE),
-  MEMBER (REAL, flop_per_joule, TRUE),
+  MEMBER (TEXT, workload, PLAIN),
+  MEMBER (TEXT, device, PLAIN),
+  MEMBER (TEXT, backend, OF_DEVICE_TYPE),
+  MEMBER (TEXT, variant, PLAIN),
+  MEMBER (TEXT, dtype, PLAIN),
+  MEMBER (COUNT, size, BEFORE_STATUS),
+  MEMBER (COUNT, block_size, PLAIN),
+  MEMBER (COUNT, threads, PLAIN),
+  MEMBER (REAL, seconds, TIMED),
+  MEMBER (REAL, seconds_low, TIMED),
+  MEMBER (REAL, seconds_high, TIMED),
+  MEMBER (REAL, gflops, TIMED),
+  MEMBER (REAL, gbps, TIMED),
+  MEMBER (REAL, end_to_end_seconds, TIMED),
+  MEMBER (REAL, first_call_seconds, TIMED),
+  MEMBER (REAL, max_error, PLAIN),
+  MEMBER (TEXT, reason, PLAIN),
+  MEMBER (TEXT, note, PLAIN),
+  MEMBER (TEXT, cache, TIMED),
+  MEMBER (COUNT, batch, TIMED),
+  MEMBER (COUNT, throttled_samples, TIMED),
+  MEMBER (COUNT, shared_samples, TIMED),
+  MEMBER (COUNT, calls, PLAIN),
+  MEMBER (REAL, total_seconds, TIMED),
+  MEMBER (REAL, unsynchronized_seconds, TIMED),
+  MEMBER (REAL, estimated_seconds, PLAIN),
+  MEMBER (REAL, peak_gflops, POSITIVE),
+  MEMBER (REAL, peak_gbps, POSITIVE),
+  MEMBER (COUNT, registers, PLAIN),
+  MEMBER (COUNT, shared_bytes, PLAIN),
+  MEMBER (COUNT, threads_per_block, PLAIN),
+  MEMBER (REAL, occupancy, PLAIN),
+  MEMBER (TEXT, library, PLAIN),
+  MEMBER (COUNT, seed, MAY_BE_ZERO),
+  MEMBER (REAL, input_low, EXACT),
+  MEMBER (REAL, input_high, EXACT),
+  MEMBER (COUNT, rounds, TIMED),
+  MEMBER (REAL, uncertainty, TIMED),
+  MEMBER (REAL, control_arithmetic, TIMED),
+  MEMBER (REAL, control_cache, TIMED),
+  MEMBER (REAL, control_memory, TIMED),
+  MEMBER (REAL, control_drift, TIMED),
+  MEMBER (REAL, clock_hertz, TIMED),
+  MEMBER (REAL, memory_clock_hertz, TIMED),
+  MEMBER (REAL, power_watts, TIMED),
+  MEMBER (REAL, temperature_celsius, TIMED),
+  MEMBER (COUNT, power_capped_samples, TIMED),
+  MEMBER (REAL, share_at_clock, TIMED),
+  MEMBER (REAL, flop_per_joule, TIMED),
   { NULL },
 };
 
-static const char *const status_names[WG_N_STATUSES] = { N_ ("ok"), N_ ("wrong"), N_ ("refused"),
-                                                         N_ ("skipped"), N_ ("failed") };
+static const char *const status_names[WG_N_STATUSES] = {
+  [WG_STATUS_OK] = N_ ("ok"),           [WG_STATUS_WRONG] = N_ ("wrong"),
+  [WG_STATUS_REFUSED] = N_ ("refused"), [WG_STATUS_SKIPPED] = N_ ("skipped"),
+  [WG_STATUS_FAILED] = N_ ("failed"),
+};
 
 /* Shared by every empty text, and never freed. */
 static const char no_text[] = "";
@@ -97,6 +102,13 @@ wg_measurement_set_text (const char **field, const char *text)
   *field = text != NULL && *text != '\0' ? wg_text_printable (text) : no_text;
   if (old != no_text)
     g_free ((char *) old);
+}
+
+void
+wg_measurement_set_device_type (WgMeasurement *self, WgDeviceType type)
+{
+  self->kind = type.kind;
+  wg_measurement_set_text (&self->backend, type.backend);
 }
 
 static void
@@ -164,10 +176,13 @@ wg_measurement_take_rounds (WgMeasurement *self, GArray *round_seconds)
 static int
 element_size (const char *dtype)
 {
-  return g_str_has_suffix (dtype, "64")   ? 8
-         : g_str_has_suffix (dtype, "16") ? 2
-         : strstr (dtype, "8") != NULL    ? 1
-                                          : 4;
+  if (g_str_has_suffix (dtype, "64"))
+    return 8;
+  if (g_str_has_suffix (dtype, "16"))
+    return 2;
+  if (strchr (dtype, '8') != NULL)
+    return 1;
+  return 4;
 }
 
 double
@@ -195,7 +210,7 @@ wg_measurement_derive_rates (WgMeasurement *self)
 
   if (workload == NULL || !isnan (self->gflops) || !isnan (self->gbps))
     return;
-  if (workload->kind == WG_WORK_PRODUCT)
+  if (workload->kind->is_product)
     self->gflops = wg_measurement_count_flops (self) / self->seconds / 1e9;
   else
     self->gbps = wg_measurement_count_bytes (self) / self->seconds / 1e9;
@@ -260,7 +275,7 @@ wg_measurement_format_size (const WgMeasurement *self)
 {
   const WgWorkload *workload = wg_workload_find (self->workload);
 
-  if (workload != NULL && workload->kind == WG_WORK_BYTES)
+  if (workload != NULL && workload->kind->is_sized_in_bytes)
     return wg_format_bytes ((double) self->size);
   if (wg_extent_is_square (self->extent))
     return g_strdup_printf ("%lld", (long long) self->size);
@@ -273,8 +288,9 @@ wg_measurement_format_rate (const WgMeasurement *self)
 {
   double rate = wg_measurement_get_rate (self);
 
-  return isnan (rate) ? g_strdup ("")
-                      : wg_format_quantity (rate, isnan (self->gflops) ? "B/s" : "FLOP/s");
+  if (isnan (rate))
+    return g_strdup ("");
+  return wg_format_quantity (rate, isnan (self->gflops) ? "B/s" : "FLOP/s");
 }
 
 char *

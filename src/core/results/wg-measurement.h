@@ -1,7 +1,7 @@
 /* One point of a benchmark: what ran, whether it was right, and how long it took. */
 #pragma once
 
-#include "base/wg-json.h"
+#include "machine/wg-device-type.h"
 #include "results/wg-workload.h"
 
 #define WG_MAX_SAMPLES 100000
@@ -13,7 +13,7 @@ typedef enum
   WG_STATUS_WRONG,
   WG_STATUS_REFUSED,
   WG_STATUS_SKIPPED,
-  WG_STATUS_FAILED, /* the device or its driver did */
+  WG_STATUS_FAILED, /* the device or its driver failed */
 } WgStatus;
 
 #define WG_N_STATUSES (WG_STATUS_FAILED + 1)
@@ -43,6 +43,8 @@ typedef struct
 {
   const char *workload;
   const char *device;
+  WgDeviceKind kind; /* of the device */
+  const char *backend;
   const char *variant;
   const char *dtype;
   int64_t size;
@@ -61,9 +63,9 @@ typedef struct
   double input_high;
 
   /* Only where the status is ok. */
-  double seconds;
-  double seconds_low;
-  double seconds_high;   /* the median and the quartiles */
+  double seconds;        /* the median */
+  double seconds_low;    /* the lower quartile */
+  double seconds_high;   /* the upper quartile */
   GArray *samples;       /* of double */
   GArray *round_seconds; /* of double: the median of each round */
   int64_t rounds;
@@ -112,6 +114,9 @@ WgMeasurement *wg_measurement_copy_fields (const WgMeasurement *self);
 /* Copies @text, made printable, into one of a measurement's text fields. */
 void wg_measurement_set_text (const char **field, const char *text);
 
+/* Sets the kind and the back end of its device. */
+void wg_measurement_set_device_type (WgMeasurement *self, WgDeviceType type);
+
 /* Takes @samples, of which there is at least one, and sets the times and rates from them. */
 void wg_measurement_take_samples (WgMeasurement *self, GArray *samples);
 
@@ -133,7 +138,7 @@ double wg_measurement_get_share (const WgMeasurement *self);
  * the samples' standard deviation. NaN if there is only one sample or round. */
 double wg_measurement_get_noise (const WgMeasurement *self);
 
-/* Whether over a quarter of the samples were taken in that state, or for the last, in either. */
+/* Whether over a quarter of the samples were taken in that state. Disturbed means either. */
 gboolean wg_measurement_is_throttled (const WgMeasurement *self);
 gboolean wg_measurement_is_shared (const WgMeasurement *self);
 gboolean wg_measurement_is_disturbed (const WgMeasurement *self);

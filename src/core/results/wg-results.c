@@ -205,9 +205,9 @@ wg_results_get_model (const WgResults *self, const char *id)
 const char *
 wg_results_get_idea (const WgResults *self, const WgMeasurement *measurement)
 {
-  const char *backend = g_str_equal (measurement->device, "cpu") ? "cpu" : "cuda";
+
   g_autofree char *key =
-      g_strjoin ("/", measurement->workload, backend, measurement->variant, NULL);
+      g_strjoin ("/", measurement->workload, measurement->backend, measurement->variant, NULL);
   const char *idea = wg_json_get_text (json_object_get (self->header, "ideas"), key, "");
 
   return *idea != '\0' ? _ (idea) : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/wg-measurement.h"
+#include "results/wg-preset.h"
 
 #define WG_RESULTS_FORMAT "warpglass-results"
 #define WG_RESULTS_VERSION 1

@@ -3,6 +3,7 @@
 
 #include "base/wg-format.h"
 #include "base/wg-text.h"
+#include "machine/wg-backend-info.h"
 #include "results/wg-chart.h"
 #include "results/wg-estimates.h"
 #include "results/wg-summary.h"
@@ -118,14 +119,17 @@ static void
 add_hardware (GPtrArray *phrases, const WgTrack *track)
 {
   const char *model = wg_results_get_model (track->run, track->first->device);
-  const char *driver = wg_json_get_text (track->run->header, "cuda_driver", NULL);
+  const char *backend = track->first->backend;
+  g_autofree char *driver_key = g_strconcat (backend, "_driver", NULL);
+  const char *driver = wg_json_get_text (track->run->header, driver_key, NULL);
   int64_t threads = track->first->threads;
 
   if (threads > 0)
     add_phrase (phrases, g_strdup_printf (ngettext ("%s, %lld thread", "%s, %lld threads", threads),
                                           model, (long long) threads));
-  else if (driver != NULL && !wg_track_is_cpu (track))
-    add_phrase (phrases, g_strdup_printf (_ ("%s, driver for CUDA %s"), model, driver));
+  else if (driver != NULL)
+    add_phrase (phrases, g_strdup_printf (_ ("%s, driver for %s %s"), model,
+                                          wg_backend_get_title (backend), driver));
   else
     add_phrase (phrases, g_strdup (model));
 }

@@ -286,7 +286,7 @@ describe_loop (GPtrArray *group, const WgTrack *best)
 }
 
 static char *
-describe_overlap (GPtrArray *group, const WgTrack *best)
+describe_overlap (GPtrArray *group, const WgTrack *best, const WgWorkload *workload)
 {
   const WgMeasurement *one = NULL;
   const WgMeasurement *several = NULL;
@@ -295,9 +295,17 @@ describe_overlap (GPtrArray *group, const WgTrack *best)
     {
       const WgTrack *track = group->pdata[i];
 
-      if (wg_track_same_device (track, best))
-        *(g_str_equal (track->first->variant, "one-stream") ? &one : &several) =
-            wg_track_find (track, wg_track_get_largest (best)->extent);
+      if (!wg_track_same_device (track, best))
+        continue;
+
+      const WgMeasurement *point = wg_track_find (track, wg_track_get_largest (best)->extent);
+      const WgVariant *variant =
+          wg_variant_find (workload->kind->gpu_variants, track->first->variant);
+
+      if (variant != NULL && !variant->many_streams)
+        one = point;
+      else
+        several = point;
     }
   if (one == NULL || several == NULL)
     return NULL;
@@ -316,10 +324,12 @@ wg_summary_describe (GPtrArray *group)
 
   if (best == NULL)
     return NULL;
+  const WgWorkload *workload = wg_workload_find (best->first->workload);
+
   if (best->first->calls > 0)
     finding = describe_loop (group, best);
-  else if (g_str_equal (best->first->workload, "overlap"))
-    finding = describe_overlap (group, best);
+  else if (workload != NULL && workload->kind->compares_streams)
+    finding = describe_overlap (group, best, workload);
   else
     finding = describe_gpu (group);
   if (finding == NULL)

@@ -104,11 +104,13 @@ label_runs (GPtrArray *runs)
   return labels;
 }
 
-/* A transfer's bytes are no type worth naming. */
+/* A transfer copies plain bytes, so its labels name no type. */
 static gboolean
 has_dtype (const WgMeasurement *point)
 {
-  return *point->dtype != '\0' && !g_str_equal (point->workload, "transfer");
+  const WgWorkload *workload = wg_workload_find (point->workload);
+
+  return *point->dtype != '\0' && (workload == NULL || !workload->kind->is_sized_in_bytes);
 }
 
 static void
@@ -241,13 +243,13 @@ wg_tracks_group (GPtrArray *tracks)
 gboolean
 wg_track_is_cpu (const WgTrack *self)
 {
-  return g_str_equal (self->first->device, "cpu");
+  return self->first->kind == WG_DEVICE_KIND_CPU;
 }
 
 gboolean
 wg_track_is_gpu (const WgTrack *self)
 {
-  return g_str_has_prefix (self->first->device, "cuda");
+  return self->first->kind == WG_DEVICE_KIND_GPU;
 }
 
 static int64_t

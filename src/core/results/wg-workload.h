@@ -4,7 +4,10 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* m by k times k by n for a product. Otherwise all three are the side, or a transfer's bytes. */
+#include "backend/wg-variant.h"
+
+/* The size of one problem. A product multiplies an m by k matrix with a k by n one. For any other
+ * workload all three are the same: the side of a square matrix, or the bytes of a transfer. */
 typedef struct
 {
   int64_t m;
@@ -14,37 +17,60 @@ typedef struct
 
 #define WG_MAX_SIDE ((int64_t) 1 << 40)
 
+/* How a workload is run and checked. bench/wg-recipes.c has a row for each. */
 typedef enum
 {
-  WG_WORK_PRODUCT,  /* counted in FLOP/s */
-  WG_WORK_ELEMENTS, /* a square of elements, counted in bytes/s */
-  WG_WORK_BYTES,
-} WgWorkKind;
+  WG_RECIPE_PRODUCT,
+  WG_RECIPE_POINTWISE,
+  WG_RECIPE_REDUCTION,
+  WG_RECIPE_SCAN,
+  WG_RECIPE_TRANSPOSE,
+  WG_RECIPE_COPY,
+  WG_RECIPE_TRANSFER,
+  WG_RECIPE_OVERLAP,
+} WgRecipeId;
+
+/* What workloads of one kind have in common. */
+typedef struct
+{
+  WgRecipeId recipe;
+  const char *summary; /* marked with N_() */
+
+  /* Each table ends with a NULL name. A product has none, and takes those of each back end. */
+  const WgVariant *cpu_variants;
+  const WgVariant *gpu_variants;
+
+  gboolean is_product;        /* it takes sizes such as MxNxK, and its rate is in FLOP/s */
+  gboolean is_sized_in_bytes; /* its size counts bytes, and its elements have no type */
+  gboolean reduces;           /* its result is one number */
+  gboolean crosses_bus;       /* it needs a GPU, whose memory's bandwidth does not bound it */
+  gboolean compares_streams;  /* its chart is summed up as several streams against one */
+} WgWorkloadKind;
 
 typedef struct
 {
   const char *name;
   const char *title; /* marked with N_() */
-  WgWorkKind kind;
-  int arrays;           /* read or written once each, by a call that wastes nothing */
-  int operations;       /* per element */
-  gboolean crosses_bus; /* needs a GPU, and is not bounded by its memory's bandwidth */
+  const WgWorkloadKind *kind;
+  int op; /* a WgMapOp, WgReduceOp or WgScanOp, for the kinds that take one */
+  int n_inputs;
+  int arrays;        /* that a call must read or write, once each */
+  int operations;    /* that a call does for each element */
+  gboolean can_loop; /* it can be timed as a loop of x + x, by --calls */
 } WgWorkload;
 
-typedef struct
-{
-  const char *name;
-  const char *title; /* both marked with N_() */
-  const char *summary;
-} WgPreset;
-
-/* Each table ends with a NULL name. */
+/* The table ends with a NULL name. */
 extern const WgWorkload wg_workloads[];
-extern const WgPreset wg_presets[];
 
-/* NULL for an unknown name. */
+/* Gives NULL for an unknown name. */
 const WgWorkload *wg_workload_find (const char *name);
-const WgPreset *wg_preset_find (const char *name);
+
+/* Finds a row in a table that ends with a NULL name. Gives NULL if there is no such row or table.
+ */
+const WgVariant *wg_variant_find (const WgVariant *variants, const char *name);
+
+/* Whether what a user @typed, such as "naive" or "cpu:naive", means this variant of @backend. */
+gboolean wg_variant_is_named (const WgVariant *self, const char *backend, const char *typed);
 
 double wg_workload_count_flops (const WgWorkload *self, WgExtent extent);
 double wg_workload_count_bytes (const WgWorkload *self, WgExtent extent, int element_size);

@@ -29,7 +29,7 @@ wg_gpu_facts_add (WgDeviceInfo *device, gboolean identifying)
   if (identifying)
     set_text (device, "serialNumber",
               WG_NVML (DeviceGetSerial, match.card, text, WG_NVML_TEXT_SIZE), text);
-  if (match.instance != match.card && g_str_has_prefix (device->id, "cuda"))
+  if (match.instance != match.card && *device->backend != '\0')
     json_object_set_new (device->properties, "migInstance", json_integer (1));
   else if (device->cores == 0 && WG_NVML (DeviceGetNumGpuCores, match.card, &cores) == WG_NVML_OK
            && cores > 0)
@@ -54,11 +54,19 @@ wg_gpu_facts_pci_address (int64_t domain, int64_t bus, int64_t device)
 }
 
 WgDeviceInfo *
+wg_gpu_facts_new_card (int index, const char *name, const char *uuid)
+{
+  WgDeviceType type = { .kind = WG_DEVICE_KIND_GPU, .backend = "" };
+  g_autofree char *id = g_strdup_printf ("gpu:%d", index);
+
+  return wg_device_info_new (type, id, name != NULL ? name : id, uuid);
+}
+
+WgDeviceInfo *
 wg_gpu_facts_describe_card (int index, gboolean *lost)
 {
   char name[WG_NVML_TEXT_SIZE + 1] = "";
   char uuid[WG_NVML_TEXT_SIZE + 1] = "";
-  g_autofree char *id = g_strdup_printf ("gpu:%d", index);
   WgNvmlDevice *card = NULL;
   WgNvmlMemory memory;
   WgNvmlPci pci;
@@ -73,8 +81,9 @@ wg_gpu_facts_describe_card (int index, gboolean *lost)
   if (status != WG_NVML_OK)
     return NULL;
 
-  device = wg_device_info_new (
-      id, name, WG_NVML (DeviceGetUUID, card, uuid, WG_NVML_TEXT_SIZE) == WG_NVML_OK ? uuid : "");
+  if (WG_NVML (DeviceGetUUID, card, uuid, WG_NVML_TEXT_SIZE) != WG_NVML_OK)
+    uuid[0] = '\0';
+  device = wg_gpu_facts_new_card (index, name, uuid);
   set_text (device, "uuid", WG_NVML_OK, device->uuid);
   if (WG_NVML (DeviceGetMemoryInfo, card, &memory) == WG_NVML_OK)
     device->memory_bytes = (int64_t) memory.total;

@@ -15,3 +15,6 @@ WgDeviceInfo *wg_gpu_facts_describe_card (int index, gboolean *lost);
 
 /* The address as sysfs spells it, as a new JSON string. */
 json_t *wg_gpu_facts_pci_address (int64_t domain, int64_t bus, int64_t device);
+
+/* Gives an empty record of a card that no back end can use. Without a @name, it goes by its id. */
+WgDeviceInfo *wg_gpu_facts_new_card (int index, const char *name, const char *uuid);

@@ -321,7 +321,7 @@ main (int argc, char **argv)
     {
       g_autofree char *path = g_strconcat ("/bench/planted-faults/", workload->name, NULL);
 
-      if (!workload->crosses_bus)
+      if (!workload->kind->crosses_bus)
         g_test_add_data_func (path, workload, test_planted_faults);
     }
   g_test_add_func ("/bench/late-faults", test_late_faults);

@@ -17,7 +17,8 @@ load_gpu (const char *model)
     if (strstr (wg_json_get_text (json_array_get (catalogue, i), "name", ""), model) != NULL)
       facts = json_array_get (catalogue, i);
   g_assert_nonnull (facts);
-  device = wg_device_info_new ("cuda:0", wg_json_get_text (facts, "name", ""), "");
+  device = wg_device_info_new (wg_device_type_from_id ("cuda:0"), "cuda:0",
+                               wg_json_get_text (facts, "name", ""), "");
   json_object_update (device->properties, facts);
   json_object_set (device->properties, "clockRate", json_object_get (facts, "clockRateKHz"));
   json_object_set (device->properties, "memoryClockRate",
@@ -99,7 +100,7 @@ test_rtx_3090 (void)
 static WgDeviceInfo *
 make_gpu (const char *name, int capability, int multiprocessors, int megahertz)
 {
-  WgDeviceInfo *device = wg_device_info_new ("cuda:0", name, "");
+  WgDeviceInfo *device = wg_device_info_new (wg_device_type_from_id ("cuda:0"), "cuda:0", name, "");
 
   set (device, "major", capability / 10);
   set (device, "minor", capability % 10);

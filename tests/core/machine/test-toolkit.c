@@ -147,7 +147,8 @@ static const Model models[] = {
 static WgDeviceInfo *
 make_device (const cudaOccDeviceProp *limits, int blocks)
 {
-  WgDeviceInfo *device = wg_device_info_new ("cuda:0", "A GPU", "");
+  WgDeviceInfo *device =
+      wg_device_info_new (wg_device_type_from_id ("cuda:0"), "cuda:0", "A GPU", "");
 
   json_object_update_new (
       device->properties,

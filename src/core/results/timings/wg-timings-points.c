@@ -103,7 +103,7 @@ name_workload (const WgTiming *timing)
 
   if (timing->is_amount && *name == '\0')
     return g_strdup (AMOUNT_WORKLOAD);
-  if (timing->is_amount && workload != NULL && workload->kind != WG_WORK_BYTES)
+  if (timing->is_amount && workload != NULL && !workload->kind->is_sized_in_bytes)
     return g_strconcat (name, " (times only)", NULL);
   return g_strdup (name);
 }
@@ -117,6 +117,7 @@ add_point (WgTimingPoints *self, const WgTiming *timing, const char *workload)
   wg_measurement_set_text (&measurement->variant, timing->variant);
   wg_measurement_set_text (&measurement->workload, workload);
   wg_measurement_set_text (&measurement->device, timing->device);
+  wg_measurement_set_device_type (measurement, wg_device_type_from_id (measurement->device));
   wg_measurement_set_text (&measurement->dtype, timing->dtype);
   measurement->extent = timing->extent;
   measurement->size = wg_extent_get_size (timing->extent);

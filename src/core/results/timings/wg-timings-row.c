@@ -331,7 +331,7 @@ count_work (const WgTiming *timing, WgTimingsRole role)
   const WgWorkload *workload = wg_workload_find (timing->workload);
   g_autoptr (WgMeasurement) point = wg_measurement_new ();
 
-  if (workload == NULL || (timing->is_amount && workload->kind != WG_WORK_BYTES))
+  if (workload == NULL || (timing->is_amount && !workload->kind->is_sized_in_bytes))
     return NAN;
   wg_measurement_set_text (&point->workload, timing->workload);
   wg_measurement_set_text (&point->dtype, timing->dtype);

@@ -1,5 +1,5 @@
 /* Reads and checks a benchmark's options. */
-#include "bench/wg-choices.h"
+#include "bench/wg-bench-config.h"
 
 #include <math.h>
 
@@ -12,22 +12,11 @@
 #define MAX_THREADS 1024
 #define MAX_BLOCK_SIDE 32768
 #define MAX_CALLS 1000000000
+#define DEFAULT_MAX_TIME 5
 
-typedef struct
-{
-  const char *name;
-  WgBenchOptions options;
-} PresetDefaults;
+static const WgPreset no_preset = { NULL };
 
-static const PresetDefaults preset_defaults[] = {
-  { "quick", { .target = "matmul,add", .max_time = "1.5" } },
-  { "threads",
-    { .target = "matmul,add", .devices = "cpu", .variants = "simd", .max_time = "1.5" } },
-  { "overhead", { .target = "add", .sizes = "1,1000", .max_time = "300", .calls = "100000" } },
-  { "block-size", { .target = "matmul", .sizes = "256", .block_sizes = "1,16,32,64" } },
-};
-
-/* The distinct items of a list, of which there is at least one. */
+/* Gives the distinct items of a list with commas. Fails if there is none. */
 static char **
 split_list (const char *text, GError **error)
 {
@@ -46,7 +35,7 @@ split_list (const char *text, GError **error)
   return (char **) g_ptr_array_free (g_steal_pointer (&items), FALSE);
 }
 
-/* @what is a sentence about @typed, which is none of @names. */
+/* Fails because @typed is none of @names. @what is a sentence with a %s for @typed. */
 static gboolean
 fail_among (const char *what, const char *typed, GPtrArray *names, GError **error)
 {
@@ -62,7 +51,7 @@ fail_among (const char *what, const char *typed, GPtrArray *names, GError **erro
 }
 
 static gboolean
-add_workload (WgChoices *self, const char *name, GError **error)
+add_workload (WgBenchConfig *self, const char *name, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
 
@@ -81,7 +70,7 @@ add_workload (WgChoices *self, const char *name, GError **error)
 }
 
 static gboolean
-add_device (WgChoices *self, const char *name, GError **error)
+add_device (WgBenchConfig *self, const char *name, GError **error)
 {
   WgDevice *device = wg_device_find (name, error);
 
@@ -90,25 +79,39 @@ add_device (WgChoices *self, const char *name, GError **error)
   return device != NULL;
 }
 
-static gboolean
-check_variant (WgChoices *self, const char *name, GError **error)
+/* Adds the variants that @device has for @workload to @names, with their back end if @qualified. */
+static void
+add_variant_names (GPtrArray *names, const WgWorkload *workload, const WgDevice *device,
+                   gboolean qualified)
 {
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  for (const WgVariant *variant = wg_variants_list (workload, device); variant->name != NULL;
+       variant++)
+    {
+      g_autofree char *name = qualified
+                                  ? g_strconcat (device->backend->name, ":", variant->name, NULL)
+                                  : g_strdup (variant->name);
 
-  for (guint i = 0; i < self->workloads->len; i++)
-    for (guint j = 0; j < self->devices->len; j++)
-      for (const WgVariant *variant = wg_variants_list (
-               self->workloads->pdata[i], ((WgDevice *) self->devices->pdata[j])->backend);
-           variant->name != NULL; variant++)
-        if (!g_ptr_array_find_with_equal_func (names, variant->name, g_str_equal, NULL))
-          g_ptr_array_add (names, (char *) variant->name);
-  return g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL)
-         || fail_among (_ ("These workloads and devices have no variant “%s”."), name, names,
-                        error);
+      if (!g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+        g_ptr_array_add (names, g_steal_pointer (&name));
+    }
 }
 
 static gboolean
-add_size (WgChoices *self, const char *text, GError **error)
+check_variant (WgBenchConfig *self, const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  gboolean qualified = strchr (name, ':') != NULL;
+
+  for (guint i = 0; i < self->workloads->len; i++)
+    for (guint j = 0; j < self->devices->len; j++)
+      add_variant_names (names, self->workloads->pdata[i], self->devices->pdata[j], qualified);
+  if (g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+    return TRUE;
+  return fail_among (_ ("These workloads and devices have no variant “%s”."), name, names, error);
+}
+
+static gboolean
+add_size (WgBenchConfig *self, const char *text, GError **error)
 {
   gboolean has_product = FALSE;
   WgExtent extent;
@@ -116,7 +119,7 @@ add_size (WgChoices *self, const char *text, GError **error)
   if (!wg_extent_parse (text, &extent, error))
     return FALSE;
   for (guint i = 0; i < self->workloads->len; i++)
-    has_product |= ((WgWorkload *) self->workloads->pdata[i])->kind == WG_WORK_PRODUCT;
+    has_product |= ((WgWorkload *) self->workloads->pdata[i])->kind->is_product;
   if (!has_product && !wg_extent_is_square (extent))
     return wg_fail (error, WG_ERROR_USAGE, _ ("Only matmul takes a size such as “%s”."), text);
   g_array_append_val (self->sizes, extent);
@@ -149,39 +152,45 @@ add_count (GArray *counts, const char *text, int most, const char *what, GError 
 }
 
 static gboolean
-add_block_size (WgChoices *self, const char *text, GError **error)
+add_block_size (WgBenchConfig *self, const char *text, GError **error)
 {
   return add_count (self->block_sizes, text, MAX_BLOCK_SIDE, _ ("A block size"), error);
 }
 
 static gboolean
-add_threads (WgChoices *self, const char *text, GError **error)
+add_threads (WgBenchConfig *self, const char *text, GError **error)
 {
   return add_count (self->threads, text, MAX_THREADS, _ ("The number of threads"), error);
 }
 
+/* @list is NULL for an option that was not given. */
 static gboolean
-for_each_item (WgChoices *self, const char *list,
-               gboolean (*func) (WgChoices *, const char *, GError **), GError **error)
+for_each_item (WgBenchConfig *self, const char *list,
+               gboolean (*func) (WgBenchConfig *, const char *, GError **), GError **error)
 {
-  g_auto (GStrv) items = list != NULL ? split_list (list, error) : g_new0 (char *, 1);
+  if (list == NULL)
+    return TRUE;
 
-  for (char **item = items; items != NULL && *item != NULL; item++)
+  g_auto (GStrv) items = split_list (list, error);
+
+  if (items == NULL)
+    return FALSE;
+  for (char **item = items; *item != NULL; item++)
     if (!func (self, *item, error))
       return FALSE;
-  return items != NULL;
+  return TRUE;
 }
 
 /* The ranks of a job share their host's CPU, so each takes only its own GPU if it has one. */
 static gboolean
-add_default_devices (WgChoices *self, GPtrArray *notices, GError **error)
+add_default_devices (WgBenchConfig *self, GPtrArray *notices, GError **error)
 {
   int rank;
   int world_size;
-  int count = wg_device_count_gpus ();
+  int count = self->preset->is_for_cpu ? 0 : wg_device_count_gpus ();
 
   if (wg_launcher_get_rank (&rank, &world_size) && world_size > 1 && count > 0)
-    return add_device (self, "cuda", error);
+    return add_device (self, wg_device_get_gpu (wg_device_get_current_gpu ())->id, error);
   g_ptr_array_add (self->devices, wg_device_cpu ());
   for (int i = 0; i < count; i++)
     {
@@ -194,18 +203,18 @@ add_default_devices (WgChoices *self, GPtrArray *notices, GError **error)
 }
 
 static gboolean
-check_gpu_is_there (WgChoices *self, GError **error)
+check_gpu_is_there (WgBenchConfig *self, GError **error)
 {
   for (guint i = 0; i < self->devices->len; i++)
     if (!wg_device_is_cpu (self->devices->pdata[i]))
       return TRUE;
   for (guint i = 0; i < self->workloads->len; i++)
-    if (!((WgWorkload *) self->workloads->pdata[i])->crosses_bus)
+    if (!((WgWorkload *) self->workloads->pdata[i])->kind->crosses_bus)
       return TRUE;
 
   g_autoptr (GError) cause = NULL;
 
-  wg_device_find ("cuda", &cause);
+  wg_device_find_current_gpu (&cause);
   return wg_fail (error, WG_ERROR_NO_DEVICE, _ ("“%s” needs a GPU. %s"),
                   ((WgWorkload *) self->workloads->pdata[0])->name,
                   cause != NULL ? cause->message : _ ("Only the CPU was chosen."));
@@ -262,9 +271,9 @@ parse_inputs (WgCaseSpec *spec, const WgBenchOptions *options, GError **error)
 }
 
 static gboolean
-parse_method (WgChoices *self, const WgBenchOptions *options, GError **error)
+parse_method (WgBenchConfig *self, const WgBenchOptions *options, GError **error)
 {
-  self->max_time = 5;
+  self->max_time = DEFAULT_MAX_TIME;
   if (options->max_time != NULL
       && !(parse_real (options->max_time, &self->max_time) && self->max_time > 0))
     return wg_fail (error, WG_ERROR_USAGE,
@@ -274,56 +283,50 @@ parse_method (WgChoices *self, const WgBenchOptions *options, GError **error)
   if (options->cache != NULL && !self->flush_caches && !g_str_equal (options->cache, "warm"))
     return wg_fail (error, WG_ERROR_USAGE, _ ("Caches are “warm” or “cold”, not “%s”."),
                     options->cache);
-  if (options->calls != NULL && !g_str_equal (self->preset, "overhead"))
+  if (options->calls != NULL && self->preset->defaults.calls == NULL)
     return wg_fail (error, WG_ERROR_USAGE, _ ("Only the overhead preset takes a number of calls."));
-  return options->calls == NULL
-         || parse_whole (options->calls, 1, MAX_CALLS, _ ("The number of calls"), &self->calls,
-                         error);
-}
-
-static WgBenchOptions
-apply_preset (WgChoices *self, WgBenchOptions options)
-{
-  self->preset = "";
-  for (size_t i = 0; i < G_N_ELEMENTS (preset_defaults); i++)
-    if (g_str_equal (options.target, preset_defaults[i].name))
-      {
-        const WgBenchOptions *defaults = &preset_defaults[i].options;
-
-        self->preset = preset_defaults[i].name;
-        options.target = defaults->target;
-        options.devices = options.devices ?: defaults->devices;
-        options.variants = options.variants ?: defaults->variants;
-        options.sizes = options.sizes ?: defaults->sizes;
-        options.block_sizes = options.block_sizes ?: defaults->block_sizes;
-        options.max_time = options.max_time ?: defaults->max_time;
-        options.calls = options.calls ?: defaults->calls;
-      }
-  return options;
+  if (options->calls == NULL)
+    return TRUE;
+  return parse_whole (options->calls, 1, MAX_CALLS, _ ("The number of calls"), &self->calls, error);
 }
 
 static void
-add_one_and_all_threads (WgChoices *self, GPtrArray *notices)
+add_one_and_all_threads (WgBenchConfig *self, GPtrArray *notices)
 {
-  int counts[] = { 1, wg_parallel_get_threads () };
+  int one = 1;
+  int all = wg_parallel_get_threads ();
 
-  g_array_append_vals (self->threads, counts, counts[1] > 1 ? 2 : 1);
-  if (counts[1] == 1)
+  g_array_append_val (self->threads, one);
+  if (all > one)
+    g_array_append_val (self->threads, all);
+  else
     g_ptr_array_add (
         notices,
         g_strdup (_ ("Only one thread is allowed here, so there is nothing to compare it with.")));
 }
 
-gboolean
-wg_choices_parse (WgChoices *self, const WgBenchOptions *given, GPtrArray *notices, GError **error)
+static gboolean
+parse_devices (WgBenchConfig *self, const char *list, GPtrArray *notices, GError **error)
 {
-  *self = (WgChoices){ .workloads = g_ptr_array_new (),
-                       .devices = g_ptr_array_new (),
-                       .sizes = g_array_new (FALSE, FALSE, sizeof (WgExtent)),
-                       .block_sizes = g_array_new (FALSE, TRUE, sizeof (int)),
-                       .threads = g_array_new (FALSE, TRUE, sizeof (int)) };
+  if (list == NULL)
+    return add_default_devices (self, notices, error);
+  return for_each_item (self, list, add_device, error);
+}
 
-  WgBenchOptions options = apply_preset (self, *given);
+gboolean
+wg_bench_config_parse (WgBenchConfig *self, const WgBenchOptions *given, GPtrArray *notices,
+                       GError **error)
+{
+  *self = (WgBenchConfig){ .workloads = g_ptr_array_new (),
+                           .devices = g_ptr_array_new (),
+                           .sizes = g_array_new (FALSE, FALSE, sizeof (WgExtent)),
+                           .block_sizes = g_array_new (FALSE, TRUE, sizeof (int)),
+                           .threads = g_array_new (FALSE, TRUE, sizeof (int)) };
+
+  const WgPreset *preset = wg_preset_find (given->target);
+  WgBenchOptions options = preset != NULL ? wg_preset_fill_options (preset, *given) : *given;
+
+  self->preset = preset != NULL ? preset : &no_preset;
 
   if (!for_each_item (self, options.target, add_workload, error)
       || !for_each_item (self, options.sizes, add_size, error)
@@ -331,21 +334,20 @@ wg_choices_parse (WgChoices *self, const WgBenchOptions *given, GPtrArray *notic
       || !for_each_item (self, options.threads, add_threads, error)
       || !parse_inputs (&self->spec, &options, error) || !parse_method (self, &options, error))
     return FALSE;
-  if (!(options.devices != NULL ? for_each_item (self, options.devices, add_device, error)
-                                : add_default_devices (self, notices, error))
-      || !check_gpu_is_there (self, error)
+  if (!parse_devices (self, options.devices, notices, error) || !check_gpu_is_there (self, error)
       || !for_each_item (self, options.variants, check_variant, error))
     return FALSE;
   self->variants = options.variants != NULL ? split_list (options.variants, NULL) : NULL;
-  if (g_str_equal (self->preset, "threads") && self->threads->len == 0)
+  if (self->preset->compares_threads && self->threads->len == 0)
     add_one_and_all_threads (self, notices);
+  /* An empty list becomes one 0, which stands for the default. */
   g_array_set_size (self->block_sizes, MAX (self->block_sizes->len, 1));
   g_array_set_size (self->threads, MAX (self->threads->len, 1));
   return TRUE;
 }
 
 void
-wg_choices_clear (WgChoices *self)
+wg_bench_config_clear (WgBenchConfig *self)
 {
   g_ptr_array_unref (self->workloads);
   g_ptr_array_unref (self->devices);
