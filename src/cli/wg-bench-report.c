@@ -130,10 +130,10 @@ print_summary (WgResults *run)
 
   g_ptr_array_add (runs, run);
 
-  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
-  g_autoptr (GPtrArray) groups = wg_tracks_group (tracks);
-  g_autofree char *problems = wg_summary_list_problems (runs, tracks);
-  g_autofree char *caption = wg_summary_caption (runs, tracks);
+  g_autoptr (GPtrArray) sweeps = wg_sweeps_new (runs);
+  g_autoptr (GPtrArray) groups = wg_sweeps_group (sweeps);
+  g_autofree char *problems = wg_summary_list_problems (runs, sweeps);
+  g_autofree char *caption = wg_summary_caption (runs, sweeps);
 
   g_print ("\n");
   for (guint i = 0; i < groups->len; i++)

@@ -4,7 +4,7 @@
 #include "cli/wg-cli.h"
 #include "machine/wg-device-report.h"
 #include "machine/wg-gauge.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 #define LABEL_WIDTH 38
 
@@ -23,12 +23,12 @@ wg_devices_print_summary (const WgListing *listing)
 {
   g_autoptr (GPtrArray) rows =
       wg_cli_table_new ((const char *[]){ _ ("Device"), _ ("Name"), _ ("Summary"), NULL });
-  g_autofree char *count = wg_sheet_count_gpus (wg_listing_count_gpus (listing));
+  g_autofree char *count = wg_format_gpu_count (wg_listing_count_gpus (listing));
 
   for (guint i = 0; i < listing->devices->len; i++)
     {
       const WgDeviceInfo *device = wg_listing_get (listing, i);
-      g_autofree char *summary = wg_sheet_summarize (device);
+      g_autofree char *summary = wg_device_info_summarize (device);
 
       wg_cli_table_add (rows, (const char *[]){ device->id, device->name, summary, NULL });
     }
@@ -99,15 +99,15 @@ wg_devices_print_details (const WgListing *listing, const GArray *samples, gbool
   for (guint i = 0; i < listing->devices->len; i++)
     {
       WgDeviceInfo *device = wg_listing_get (listing, i);
-      g_autoptr (GPtrArray) sheet = wg_sheet_new (&device, 1);
+      g_autoptr (GPtrArray) table = wg_property_table_new (&device, 1);
       WgGroup group = WG_N_GROUPS;
 
       g_print ("%s%s: %s%s\n", wg_cli_style (WG_STYLE_BOLD), device->id, device->name,
                wg_cli_style (WG_STYLE_PLAIN));
       print_readings (device, wg_samples_find (samples, device->id), explain);
-      for (guint j = 0; j < sheet->len; j++)
+      for (guint j = 0; j < table->len; j++)
         {
-          const WgSheetRow *row = sheet->pdata[j];
+          const WgPropertyRow *row = table->pdata[j];
 
           if (row->group != group)
             print_heading (wg_group_get_title (row->group));

@@ -1,4 +1,5 @@
-/* The ladder of matrix products: which rung can run, which one is the default, and its launch. */
+/* The ladder of matrix products: which variant can run, which one is the default, and its launch.
+ */
 #include "cuda/wg-cuda-cublas.h"
 #include "cuda/wg-cuda-launch.h"
 
@@ -7,7 +8,7 @@
 #define DEFAULT_BLOCK_SIZE 32
 
 /* Under a watchdog, a launch gets this many multiply-adds per multiprocessor: well under a second
- * of the slowest rung. Those with register tiles get more. */
+ * of the slowest variant. Those with register tiles get more. */
 #define WATCHDOG_WORK (INT64_C (1) << 26)
 
 typedef enum
@@ -20,8 +21,8 @@ typedef enum
   TENSOR_CORES,
   CUBLAS,
   CUBLAS_TF32,
-  N_RUNGS
-} Rung;
+  N_VARIANTS
+} VariantId;
 
 /* clang-format off */
 const WgVariant wg_cuda_variants[] = {
@@ -49,16 +50,16 @@ const WgVariant wg_cuda_variants[] = {
   [CUBLAS_TF32] = {
     .name = "cublas-tf32", .idea = N_("cuBLAS on tensor cores, with float32 inputs rounded to 11 bits (TF32)."),
     .dtypes = 1U << WG_DTYPE_FLOAT32, .tensor_cores = TRUE, .tf32 = TRUE },
-  [N_RUNGS] = { NULL },
+  [N_VARIANTS] = { NULL },
 };
 /* clang-format on */
 
 static gboolean
-find_rung (const char *name, WgDtype dtype, Rung *rung, GError **error)
+find_variant (const char *name, WgDtype dtype, VariantId *variant, GError **error)
 {
-  for (*rung = NAIVE; *rung < N_RUNGS; (*rung)++)
-    if (g_str_equal (wg_cuda_variants[*rung].name, name))
-      return (wg_cuda_variants[*rung].dtypes & 1U << dtype) != 0
+  for (*variant = NAIVE; *variant < N_VARIANTS; (*variant)++)
+    if (g_str_equal (wg_cuda_variants[*variant].name, name))
+      return (wg_cuda_variants[*variant].dtypes & 1U << dtype) != 0
              || wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("The variant %s does not take %s."), name,
                          wg_dtype_name (dtype));
   return wg_fail (error, WG_ERROR_NOT_FOUND, _ ("CUDA has no matmul variant named “%s”."), name);
@@ -75,7 +76,7 @@ has_vector_rows (const WgMatrix *matrix, int64_t columns, const WgGemmPlan *plan
 }
 
 static const WgMatmulKernel *
-get_kernel (Rung rung, WgDtype dtype, gboolean aligned)
+get_kernel (VariantId variant, WgDtype dtype, gboolean aligned)
 {
   static const WgMatmulKernel *const pairs[] = {
     [NAIVE] = wg_kernels_matmul_naive,           [COALESCED] = wg_kernels_matmul_coalesced,
@@ -84,31 +85,31 @@ get_kernel (Rung rung, WgDtype dtype, gboolean aligned)
   };
   int second = dtype == WG_DTYPE_FLOAT64 || dtype == WG_DTYPE_BFLOAT16;
 
-  if (rung == SHARED && (FLOATS & 1U << dtype) == 0)
+  if (variant == SHARED && (FLOATS & 1U << dtype) == 0)
     return &wg_kernels_matmul_converting[!wg_dtype_is_float (dtype)];
-  if (rung == WARP_TILES && aligned)
+  if (variant == WARP_TILES && aligned)
     return &wg_kernels_matmul_warp_tiles_aligned[second];
-  return &pairs[rung][second];
+  return &pairs[variant][second];
 }
 
 /* A new GPU may be running code that was compiled for an old one, so both must qualify. */
 static gboolean
-check_tensor_cores (const WgCudaLimits *limits, Rung rung, WgDtype dtype, GError **error)
+check_tensor_cores (const WgCudaLimits *limits, VariantId variant, WgDtype dtype, GError **error)
 {
-  const char *kind = rung == CUBLAS_TF32 ? "TF32" : wg_dtype_name (dtype);
+  const char *kind = variant == CUBLAS_TF32 ? "TF32" : wg_dtype_name (dtype);
   int needed = dtype == WG_DTYPE_FLOAT16 ? 70 : 80;
   struct cudaFuncAttributes attributes;
 
-  if (rung != TENSOR_CORES && rung != CUBLAS_TF32)
+  if (variant != TENSOR_CORES && variant != CUBLAS_TF32)
     return TRUE;
   if (limits->capability < needed)
     return wg_fail (error, WG_ERROR_UNSUPPORTED,
                     _ ("Tensor cores for %s need compute capability %d.0; this GPU has %d.%d."),
                     kind, needed / 10, limits->capability / 10, limits->capability % 10);
-  if (rung == CUBLAS_TF32)
+  if (variant == CUBLAS_TF32)
     return TRUE;
   return wg_cuda_call (error, cudaFuncGetAttributes, &attributes,
-                       get_kernel (rung, dtype, FALSE)->kernel.function)
+                       get_kernel (variant, dtype, FALSE)->kernel.function)
          && (attributes.ptxVersion >= needed
              || wg_fail (
                  error, WG_ERROR_UNSUPPORTED,
@@ -117,9 +118,9 @@ check_tensor_cores (const WgCudaLimits *limits, Rung rung, WgDtype dtype, GError
 }
 
 static int64_t
-count_blocks_per_launch (const WgCudaLimits *limits, Rung rung, int64_t tile, int64_t k)
+count_blocks_per_launch (const WgCudaLimits *limits, VariantId variant, int64_t tile, int64_t k)
 {
-  int64_t work = rung <= SHARED ? WATCHDOG_WORK : 16 * WATCHDOG_WORK;
+  int64_t work = variant <= SHARED ? WATCHDOG_WORK : 16 * WATCHDOG_WORK;
 
   if (!limits->has_watchdog)
     return WG_CUDA_MAX_BLOCKS;
@@ -129,12 +130,12 @@ count_blocks_per_launch (const WgCudaLimits *limits, Rung rung, int64_t tile, in
 }
 
 static gboolean
-launch_rung (const WgCudaLimits *limits, Rung rung, const WgGemmPlan *plan, WgStream *stream,
-             GError **error)
+launch_variant (const WgCudaLimits *limits, VariantId variant, const WgGemmPlan *plan,
+                WgStream *stream, GError **error)
 {
   bool aligned =
       has_vector_rows (&plan->a, plan->k, plan) && has_vector_rows (&plan->b, plan->n, plan);
-  const WgMatmulKernel *chosen = get_kernel (rung, plan->dtype, aligned);
+  const WgMatmulKernel *chosen = get_kernel (variant, plan->dtype, aligned);
   int side = plan->block_size > 0 ? plan->block_size : DEFAULT_BLOCK_SIZE;
   int64_t tile = chosen->tile > 0 ? chosen->tile : side;
   WgMatmulArgs args = { .plan = *plan,
@@ -146,7 +147,7 @@ launch_rung (const WgCudaLimits *limits, Rung rung, const WgGemmPlan *plan, WgSt
     .limits = limits, .stream = stream, .kernel = &chosen->kernel, .threads = chosen->threads
   };
   int64_t tiles = plan->batch * args.tile_rows * args.tile_columns;
-  int64_t per_launch = count_blocks_per_launch (limits, rung, tile, plan->k);
+  int64_t per_launch = count_blocks_per_launch (limits, variant, tile, plan->k);
 
   if (chosen->threads == 0)
     launch.threads = launch.thread_rows = side;
@@ -161,8 +162,8 @@ launch_rung (const WgCudaLimits *limits, Rung rung, const WgGemmPlan *plan, WgSt
 }
 
 /* Without cuBLAS. Large tiles leave multiprocessors idle on a small product. */
-static Rung
-choose_own_rung (const WgCudaLimits *limits, const WgGemmPlan *plan)
+static VariantId
+choose_own_variant (const WgCudaLimits *limits, const WgGemmPlan *plan)
 {
   gboolean small = MIN (plan->m, plan->n) <= 32
                    || plan->batch * plan->m * plan->n < limits->multiprocessors * 2048;
@@ -190,44 +191,44 @@ run_default (int device, const WgCudaLimits *limits, const WgGemmPlan *plan, WgS
           return FALSE;
         }
     }
-  return launch_rung (limits, choose_own_rung (limits, plan), plan, stream, error);
+  return launch_variant (limits, choose_own_variant (limits, plan), plan, stream, error);
 }
 
 gboolean
 wg_cuda_gemm (int device, const WgGemmPlan *plan, WgStream *stream, GError **error)
 {
   const WgCudaLimits *limits = wg_cuda_select (device, error);
-  Rung rung;
+  VariantId variant;
 
   if (limits == NULL)
     return FALSE;
   if (plan->variant == NULL)
     return run_default (device, limits, plan, stream, error);
-  if (!find_rung (plan->variant, plan->dtype, &rung, error)
-      || !check_tensor_cores (limits, rung, plan->dtype, error))
+  if (!find_variant (plan->variant, plan->dtype, &variant, error)
+      || !check_tensor_cores (limits, variant, plan->dtype, error))
     return FALSE;
-  if (rung >= CUBLAS)
-    return wg_cublas_gemm (device, plan, rung == CUBLAS_TF32, stream, error);
-  return launch_rung (limits, rung, plan, stream, error);
+  if (variant >= CUBLAS)
+    return wg_cublas_gemm (device, plan, variant == CUBLAS_TF32, stream, error);
+  return launch_variant (limits, variant, plan, stream, error);
 }
 
 gboolean
-wg_cuda_variant_facts (int device, const char *variant, WgDtype dtype, WgVariantFacts *facts,
+wg_cuda_variant_facts (int device, const char *name, WgDtype dtype, WgVariantFacts *facts,
                        GError **error)
 {
   const WgCudaLimits *limits = wg_cuda_select (device, error);
   struct cudaFuncAttributes attributes;
   const WgMatmulKernel *chosen;
-  Rung rung;
+  VariantId variant;
 
   *facts = (WgVariantFacts){ 0 };
-  if (limits == NULL || !find_rung (variant, dtype, &rung, error)
-      || !check_tensor_cores (limits, rung, dtype, error))
+  if (limits == NULL || !find_variant (name, dtype, &variant, error)
+      || !check_tensor_cores (limits, variant, dtype, error))
     return FALSE;
-  if (rung >= CUBLAS)
+  if (variant >= CUBLAS)
     return wg_cublas_describe (device, facts->library, sizeof facts->library, error);
 
-  chosen = get_kernel (rung, dtype, TRUE);
+  chosen = get_kernel (variant, dtype, TRUE);
   if (!wg_cuda_call (error, cudaFuncGetAttributes, &attributes, chosen->kernel.function))
     return FALSE;
   facts->registers = attributes.numRegs;

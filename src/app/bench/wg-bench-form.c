@@ -3,6 +3,7 @@
 
 #include "base/wg-format.h"
 #include "base/wg-text.h"
+#include "machine/wg-backend-info.h"
 #include "protocol/wg-bench-messages.h"
 #include "results/wg-chart.h"
 
@@ -14,9 +15,21 @@ typedef struct
   GtkWidget *row;
   GtkCheckButton *check;
   WgHost *host;
-  char *name, *key;
+  char *key;     /* tells it from the other rows */
+  char *name;    /* a device's id or a variant's name */
+  char *backend; /* of the device or the variant */
+  gboolean is_gpu;
   char *idea;
 } Choice;
+
+/* A variant that some host has. */
+typedef struct
+{
+  char *workload;
+  char *backend;
+  char *name;
+  char *idea;
+} KnownVariant;
 
 struct _WgBenchForm
 {
@@ -34,8 +47,7 @@ struct _WgBenchForm
   GHashTable *flipped;  /* keys of the devices that are off and the variants that are on */
   GHashTable *children; /* each host that was asked for its variants, to the child that answers */
   GHashTable *kernels;  /* variants' keys to a line on what their kernels needed */
-  GPtrArray *known;     /* each variant's key, "workload/backend/variant", in the order listed */
-  GHashTable *ideas;    /* by key; it owns the keys */
+  GPtrArray *known;     /* of KnownVariant, in the order listed */
 };
 
 G_DEFINE_FINAL_TYPE (WgBenchForm, wg_bench_form, ADW_TYPE_BIN)
@@ -52,8 +64,27 @@ free_choice (void *data)
   g_clear_object (&choice->host);
   g_free (choice->name);
   g_free (choice->key);
+  g_free (choice->backend);
   g_free (choice->idea);
   g_free (choice);
+}
+
+static void
+free_known_variant (void *data)
+{
+  KnownVariant *variant = data;
+
+  g_free (variant->workload);
+  g_free (variant->backend);
+  g_free (variant->name);
+  g_free (variant->idea);
+  g_free (variant);
+}
+
+static char *
+make_variant_key (const char *workload, const char *backend, const char *name)
+{
+  return g_strjoin ("/", workload, backend, name, NULL);
 }
 
 static const char *
@@ -70,7 +101,7 @@ get_entry (WgBenchForm *self, const char *option)
       gtk_widget_get_template_child (GTK_WIDGET (self), WG_TYPE_BENCH_FORM, option));
 }
 
-/* Options outlast the preset that they were meant for, so the closed row owns up to them. */
+/* Show how many options are set, since they stay set when the preset changes. */
 static void
 summarise_options (WgBenchForm *self)
 {
@@ -105,10 +136,25 @@ watch_options (WgBenchForm *self)
   g_signal_connect_swapped (self->cold, "notify::active", G_CALLBACK (summarise_options), self);
 }
 
-static gboolean
-suits_target (WgBenchForm *self, const char *device)
+/* Gives the chosen workload, or the main one of the chosen preset. */
+static const WgWorkload *
+get_workload (WgBenchForm *self)
 {
-  return !g_str_equal (get_target (self), "threads") || g_str_equal (device, "cpu");
+  const WgPreset *preset = wg_preset_find (get_target (self));
+
+  if (preset != NULL)
+    return wg_preset_get_main_workload (preset);
+  return wg_workload_find (get_target (self));
+}
+
+static gboolean
+suits_target (WgBenchForm *self, const char *backend)
+{
+  const WgPreset *preset = wg_preset_find (get_target (self));
+
+  if (preset == NULL || !preset->is_for_cpu)
+    return TRUE;
+  return wg_backend_info_find (backend) == WG_CPU_BACKEND_INFO;
 }
 
 static void
@@ -118,7 +164,7 @@ dim_unsuited_devices (WgBenchForm *self)
     {
       const Choice *choice = self->device_choices->pdata[i];
 
-      gtk_widget_set_sensitive (choice->row, suits_target (self, choice->name));
+      gtk_widget_set_sensitive (choice->row, suits_target (self, choice->backend));
     }
 }
 
@@ -186,28 +232,27 @@ show_kernels (WgBenchForm *self)
 static void
 fill_variants (WgBenchForm *self)
 {
-  const char *target = get_target (self);
-  const char *workload = wg_preset_find (target) == NULL    ? target
-                         : g_str_equal (target, "overhead") ? "add"
-                                                            : "matmul";
+  const WgWorkload *workload = get_workload (self);
 
   for (guint i = 0; i < self->variant_choices->len; i++)
     adw_expander_row_remove (self->variants, ((Choice *) self->variant_choices->pdata[i])->row);
   g_ptr_array_set_size (self->variant_choices, 0);
   for (guint i = 0; i < self->known->len; i++)
     {
-      const char *key = g_ptr_array_index (self->known, i);
-      g_auto (GStrv) parts = g_strsplit (key, "/", 3);
+      const KnownVariant *variant = self->known->pdata[i];
 
-      if (!g_str_equal (parts[0], workload) || !suits_target (self, parts[1]))
+      if (wg_workload_find (variant->workload) != workload
+          || !suits_target (self, variant->backend))
         continue;
 
+      char *key = make_variant_key (variant->workload, variant->backend, variant->name);
       g_autofree char *title =
-          g_strjoin (" ", g_str_equal (parts[1], "cpu") ? _ ("CPU") : "CUDA", parts[2], NULL);
-      Choice *choice = add_choice (self, self->variant_choices, g_strdup (key), title, "");
+          g_strjoin (" ", wg_backend_get_title (variant->backend), variant->name, NULL);
+      Choice *choice = add_choice (self, self->variant_choices, key, title, "");
 
-      choice->name = g_strdup (parts[2]);
-      choice->idea = g_strdup (_ (g_hash_table_lookup (self->ideas, key)));
+      choice->name = g_strdup (variant->name);
+      choice->backend = g_strdup (variant->backend);
+      choice->idea = g_strdup (_ (variant->idea));
       adw_expander_row_add_row (self->variants, choice->row);
     }
   gtk_widget_set_visible (GTK_WIDGET (self->variants), self->variant_choices->len > 0);
@@ -219,35 +264,39 @@ static void
 on_target_changed (WgBenchForm *self)
 {
   const WgPreset *preset = wg_preset_find (get_target (self));
-  const WgWorkload *workload = wg_workload_find (get_target (self));
+  const char *summary = preset != NULL ? preset->summary : get_workload (self)->kind->summary;
 
-  if (preset != NULL)
-    gtk_label_set_text (self->summary, _ (preset->summary));
-  else
-    gtk_label_set_text (
-        self->summary,
-        workload->kind->crosses_bus
-            ? _ ("Between the host’s memory and a GPU’s, so it needs a GPU.")
-        : workload->kind->is_product
-            ? _ ("A ladder of kernels, from the textbook loop to the vendor’s library.")
-            : _ ("The console’s own kernel, in bytes per second."));
+  gtk_label_set_text (self->summary, _ (summary));
   dim_unsuited_devices (self);
   fill_variants (self);
 }
 
-static void
-learn_variant (WgBenchForm *self, const WgListedVariant *variant)
+static gboolean
+is_same_variant (const void *left, const void *right)
 {
-  g_autofree char *joined =
-      g_strjoin ("/", variant->workload, variant->backend, variant->variant, NULL);
-  g_autofree char *key = wg_text_printable (joined);
-  g_autofree char *idea = wg_text_printable (variant->idea != NULL ? variant->idea : "");
+  const KnownVariant *a = left;
+  const KnownVariant *b = right;
 
-  if (*idea == '\0' || self->known->len >= 4 * MOST_VARIANTS)
+  return g_str_equal (a->workload, b->workload) && g_str_equal (a->backend, b->backend)
+         && g_str_equal (a->name, b->name);
+}
+
+static void
+learn_variant (WgBenchForm *self, const WgListedVariant *listed)
+{
+  if (listed->idea == NULL || *listed->idea == '\0' || self->known->len >= 4 * MOST_VARIANTS)
     return;
-  if (!g_hash_table_contains (self->ideas, key))
-    g_ptr_array_add (self->known, key);
-  g_hash_table_insert (self->ideas, g_steal_pointer (&key), g_steal_pointer (&idea));
+
+  KnownVariant *variant = g_new (KnownVariant, 1);
+
+  *variant = (KnownVariant){ .workload = wg_text_printable (listed->workload),
+                             .backend = wg_text_printable (listed->backend),
+                             .name = wg_text_printable (listed->variant),
+                             .idea = wg_text_printable (listed->idea) };
+  if (g_ptr_array_find_with_equal_func (self->known, variant, is_same_variant, NULL))
+    free_known_variant (variant);
+  else
+    g_ptr_array_add (self->known, variant);
 }
 
 static void
@@ -258,13 +307,35 @@ on_variants_listed (WgChild *child, const WgVariantList *list, WgBenchForm *self
   fill_variants (self);
 }
 
+static gboolean
+knows_backend (WgBenchForm *self, const char *backend)
+{
+  for (guint i = 0; i < self->known->len; i++)
+    if (g_str_equal (((KnownVariant *) self->known->pdata[i])->backend, backend))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_gpu_of_unknown_backend (WgBenchForm *self, const WgListing *listing)
+{
+  for (guint i = 0; i < listing->devices->len; i++)
+    {
+      const WgDeviceInfo *device = wg_listing_get (listing, i);
+
+      if (device->kind == WG_DEVICE_KIND_GPU && device->usable
+          && !knows_backend (self, device->backend))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* A host is asked only if it has something new to tell: under srun, each child is a job. */
 static void
 ask_for_variants (WgBenchForm *self, WgHost *host)
 {
   gboolean has_news = wg_host_get_name (host) == NULL
-                      || (wg_listing_count_gpus (wg_host_get_listing (host)) > 0
-                          && !g_hash_table_contains (self->ideas, "add/cuda/kernel"));
+                      || has_gpu_of_unknown_backend (self, wg_host_get_listing (host));
 
   if (!has_news || g_hash_table_contains (self->children, host))
     return;
@@ -297,6 +368,8 @@ add_devices (WgBenchForm *self, WgHost *host)
 
       choice->host = g_object_ref (host);
       choice->name = g_strdup (device->id);
+      choice->backend = g_strdup (device->backend);
+      choice->is_gpu = device->kind == WG_DEVICE_KIND_GPU;
       gtk_list_box_append (self->devices, choice->row);
     }
 }
@@ -354,22 +427,24 @@ add_option (GStrvBuilder *builder, const char *name, const char *value)
     g_strv_builder_add (builder, option);
 }
 
-/* Gives FALSE if variants were chosen, but none that these @devices have. */
+/* Lists the ticked variants of these @backends, each with its back end, since two may have variants
+ * of the same name. Gives FALSE if variants were ticked, but none of these back ends. */
 static gboolean
-list_variants (WgBenchForm *self, const char *devices, GString *list)
+list_variants (WgBenchForm *self, GHashTable *backends, GString *list)
 {
-  gboolean any = FALSE;
+  gboolean any_ticked = FALSE;
 
   for (guint i = 0; i < self->variant_choices->len; i++)
     {
       const Choice *choice = self->variant_choices->pdata[i];
 
-      any |= gtk_check_button_get_active (choice->check);
-      if (gtk_check_button_get_active (choice->check)
-          && strstr (devices, strstr (choice->key, "/cpu/") != NULL ? "cpu" : "cuda") != NULL)
-        g_string_append_printf (list, "%s,", choice->name);
+      if (!gtk_check_button_get_active (choice->check))
+        continue;
+      any_ticked = TRUE;
+      if (g_hash_table_contains (backends, choice->backend))
+        g_string_append_printf (list, "%s:%s,", choice->backend, choice->name);
     }
-  return !any || list->len > 0;
+  return !any_ticked || list->len > 0;
 }
 
 char **
@@ -378,7 +453,8 @@ wg_bench_form_build_options (WgBenchForm *self, WgHost *host)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_autoptr (GString) devices = g_string_new (NULL);
   g_autoptr (GString) variants = g_string_new (NULL);
-  const WgWorkload *workload = wg_workload_find (get_target (self));
+  g_autoptr (GHashTable) backends = g_hash_table_new (g_str_hash, g_str_equal);
+  gboolean has_gpu = FALSE;
   gboolean is_local = wg_host_get_name (host) == NULL;
 
   for (guint i = 0; i < self->device_choices->len; i++)
@@ -386,14 +462,19 @@ wg_bench_form_build_options (WgBenchForm *self, WgHost *host)
       const Choice *choice = self->device_choices->pdata[i];
 
       if (choice->host == host && gtk_check_button_get_active (choice->check)
-          && suits_target (self, choice->name))
-        g_string_append_printf (devices, "%s,", choice->name);
+          && suits_target (self, choice->backend))
+        {
+          g_string_append_printf (devices, "%s,", choice->name);
+          g_hash_table_add (backends, choice->backend);
+          has_gpu |= choice->is_gpu;
+        }
     }
   /* Before this machine has been listed, a run takes all of its devices. */
   if ((devices->len == 0 && !(is_local && wg_host_get_listing (host) == NULL))
-      || !list_variants (self, devices->str, variants))
+      || !list_variants (self, backends, variants))
     return NULL;
-  if (workload != NULL && workload->kind->crosses_bus && strstr (devices->str, "cuda") == NULL
+  /* A lone host is asked even without a GPU, so that its refusal says why. */
+  if (get_workload (self)->kind->crosses_bus && !has_gpu
       && wg_workspace_count_hosts (self->workspace) > 1)
     return NULL;
   g_strv_builder_add (builder, get_target (self));
@@ -431,7 +512,7 @@ wg_bench_form_show_kernels (WgBenchForm *self, GPtrArray *runs)
 
         if (point->registers > 0)
           g_hash_table_insert (self->kernels,
-                               g_strconcat (point->workload, "/cuda/", point->variant, NULL),
+                               make_variant_key (point->workload, point->backend, point->variant),
                                describe_kernel (point));
       }
   show_kernels (self);
@@ -468,7 +549,7 @@ wg_bench_form_finalize (GObject *object)
   g_hash_table_unref (self->kernels);
   g_hash_table_unref (self->children);
   g_ptr_array_unref (self->known);
-  g_hash_table_unref (self->ideas);
+
   G_OBJECT_CLASS (wg_bench_form_parent_class)->finalize (object);
 }
 
@@ -503,8 +584,7 @@ wg_bench_form_init (WgBenchForm *self)
   self->flipped = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->children = g_hash_table_new_full (NULL, NULL, g_object_unref, stop_child);
   self->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->known = g_ptr_array_new ();
-  self->ideas = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->known = g_ptr_array_new_with_free_func (free_known_variant);
   gtk_widget_init_template (GTK_WIDGET (self));
   for (const WgPreset *preset = wg_presets; preset->name != NULL; preset++)
     {

@@ -5,7 +5,7 @@
 
 #include "base/wg-format.h"
 #include "results/wg-chart.h"
-#include "results/wg-tracks.h"
+#include "results/wg-sweeps.h"
 
 #define MOST_ROWS 5000
 
@@ -207,15 +207,15 @@ void
 wg_point_table_show_points (WgPointTable *self, GPtrArray *runs, const char *workload)
 {
   g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+  g_autoptr (GPtrArray) sweeps = wg_sweeps_new (runs);
   g_autoptr (GHashTable) labels = g_hash_table_new (NULL, NULL);
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      const WgTrack *track = tracks->pdata[i];
+      const WgSweep *sweep = sweeps->pdata[i];
 
-      for (guint j = 0; j < track->points->len; j++)
-        g_hash_table_insert (labels, track->points->pdata[j], track->label);
+      for (guint j = 0; j < sweep->points->len; j++)
+        g_hash_table_insert (labels, sweep->points->pdata[j], sweep->label);
     }
   for (guint i = 0; i < runs->len; i++)
     for (guint j = 0;

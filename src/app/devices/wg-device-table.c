@@ -1,7 +1,7 @@
 /* Every device side by side. */
 #include "app/devices/wg-device-table.h"
 
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 #define NAME_COLUMN (-1)
 #define NAME_WIDTH 250
@@ -19,7 +19,7 @@ struct _WgDeviceTable
   GtkColumnView *view;
   GtkCheckButton *only_differences;
   GtkLabel *tally;
-  GPtrArray *sheet, *titles;
+  GPtrArray *property_rows, *titles;
   GListStore *items; /* each with either a "row" or a "group" title */
   GtkSliceListModel *slice;
   guint grower;
@@ -29,11 +29,11 @@ struct _WgDeviceTable
 G_DEFINE_FINAL_TYPE (WgDeviceTable, wg_device_table, GTK_TYPE_BOX)
 
 static gboolean
-is_shown (WgDeviceTable *self, const WgSheetRow *row)
+is_shown (WgDeviceTable *self, const WgPropertyRow *row)
 {
   return !g_str_equal (row->key, "id")
          && (row->differs || !gtk_check_button_get_active (self->only_differences))
-         && wg_sheet_row_matches (row, self->query);
+         && wg_property_row_matches (row, self->query);
 }
 
 static void
@@ -68,9 +68,9 @@ refill (WgDeviceTable *self)
   WgGroup group = WG_N_GROUPS;
   int n_shown = 0, n_different = 0;
 
-  for (guint i = 0; i < self->sheet->len; i++)
+  for (guint i = 0; i < self->property_rows->len; i++)
     {
-      const WgSheetRow *row = self->sheet->pdata[i];
+      const WgPropertyRow *row = self->property_rows->pdata[i];
 
       if (!is_shown (self, row))
         continue;
@@ -109,7 +109,7 @@ count_alike (const GPtrArray *values, const char *value)
 
 /* The commonest value, if there is just one, is the norm against which the others stand out. */
 static gboolean
-stands_out (const WgSheetRow *row, const char *value)
+stands_out (const WgPropertyRow *row, const char *value)
 {
   int count = count_alike (row->values, value);
 
@@ -132,7 +132,7 @@ static void
 bind_cell (GtkListItemFactory *factory, GtkListItem *cell, void *user_data)
 {
   int column = GPOINTER_TO_INT (user_data);
-  const WgSheetRow *row = g_object_get_data (gtk_list_item_get_item (cell), "row");
+  const WgPropertyRow *row = g_object_get_data (gtk_list_item_get_item (cell), "row");
   const char *text, *tooltip = NULL, *style = NULL;
   g_autofree char *marked = NULL;
   GtkWidget *label = gtk_list_item_get_child (cell);
@@ -184,7 +184,7 @@ wg_device_table_new (GPtrArray *devices, GPtrArray *titles)
   g_autoptr (GtkNoSelection) model =
       gtk_no_selection_new (G_LIST_MODEL (g_object_ref (self->slice)));
 
-  self->sheet = wg_sheet_new ((WgDeviceInfo **) devices->pdata, devices->len);
+  self->property_rows = wg_property_table_new ((WgDeviceInfo **) devices->pdata, devices->len);
   self->titles = g_ptr_array_ref (titles);
   add_column (self, NAME_COLUMN, _ ("Property"));
   for (guint i = 0; i < titles->len; i++)
@@ -211,13 +211,13 @@ wg_device_table_to_text (WgDeviceTable *self)
 {
   GString *text = g_string_new ("");
 
-  wg_sheet_append_line (text, _ ("Property"), self->titles);
-  for (guint i = 0; i < self->sheet->len; i++)
+  wg_property_table_append_line (text, _ ("Property"), self->titles);
+  for (guint i = 0; i < self->property_rows->len; i++)
     {
-      const WgSheetRow *row = self->sheet->pdata[i];
+      const WgPropertyRow *row = self->property_rows->pdata[i];
 
       if (is_shown (self, row))
-        wg_sheet_append_line (text, row->label, row->values);
+        wg_property_table_append_line (text, row->label, row->values);
     }
   return g_string_free (text, FALSE);
 }
@@ -230,7 +230,7 @@ wg_device_table_finalize (GObject *object)
   g_clear_handle_id (&self->grower, g_source_remove);
   g_clear_object (&self->slice);
   g_clear_object (&self->items);
-  g_clear_pointer (&self->sheet, g_ptr_array_unref);
+  g_clear_pointer (&self->property_rows, g_ptr_array_unref);
   g_clear_pointer (&self->titles, g_ptr_array_unref);
   g_free (self->query);
   G_OBJECT_CLASS (wg_device_table_parent_class)->finalize (object);

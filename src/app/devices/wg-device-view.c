@@ -7,7 +7,7 @@
 #include "app/devices/wg-peaks-view.h"
 #include "app/devices/wg-property-list.h"
 #include "app/wg-widgets.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 struct _WgDeviceView
 {
@@ -98,7 +98,7 @@ static void
 fill_summary (WgDeviceView *self)
 {
   const WgListing *listing = wg_machine_get_listing (self->machine);
-  g_autofree char *facts = wg_sheet_summarize (self->device);
+  g_autofree char *facts = wg_device_info_summarize (self->device);
   g_autoptr (GString) summary = g_string_new (facts);
 
   if (wg_machine_get_host (self->machine) == NULL)

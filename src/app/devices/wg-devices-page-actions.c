@@ -6,7 +6,7 @@
 #include "app/wg-shortcuts.h"
 #include "app/wg-widgets.h"
 #include "machine/wg-device-report.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 const WgShortcut wg_devices_shortcuts[] = {
   { N_ ("Next tab"), "<Control>Page_Down", "devices.step(1)" },
@@ -56,15 +56,15 @@ search (GSimpleAction *action, GVariant *parameter, void *user_data)
 static char *
 list_properties (WgDeviceInfo *device, const char *query)
 {
-  g_autoptr (GPtrArray) sheet = wg_sheet_new (&device, 1);
+  g_autoptr (GPtrArray) property_rows = wg_property_table_new (&device, 1);
   GString *text = g_string_new ("");
 
-  for (guint i = 0; i < sheet->len; i++)
+  for (guint i = 0; i < property_rows->len; i++)
     {
-      const WgSheetRow *row = sheet->pdata[i];
+      const WgPropertyRow *row = property_rows->pdata[i];
 
-      if (wg_sheet_row_matches (row, query))
-        wg_sheet_append_line (text, row->label, row->values);
+      if (wg_property_row_matches (row, query))
+        wg_property_table_append_line (text, row->label, row->values);
     }
   return g_string_free (text, FALSE);
 }

@@ -2,7 +2,7 @@
 #include "app/devices/wg-device-table.h"
 #include "app/devices/wg-device-view.h"
 #include "app/devices/wg-devices-page-private.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 /* A table wider than this is of no use, and slow to build. */
 #define MAX_TABLE_COLUMNS 40
@@ -86,7 +86,7 @@ static void
 update_gpu_count (WgDevicesPage *self)
 {
   const WgListing *listing = wg_machine_get_listing (wg_devices_page_get_machine (self));
-  g_autofree char *count = listing ? wg_sheet_count_gpus (wg_listing_count_gpus (listing)) : NULL;
+  g_autofree char *count = listing ? wg_format_gpu_count (wg_listing_count_gpus (listing)) : NULL;
 
   gtk_label_set_text (self->gpu_count, count ?: "");
 }

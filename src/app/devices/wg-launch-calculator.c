@@ -21,7 +21,7 @@ struct _WgLaunchCalculator
 G_DEFINE_FINAL_TYPE (WgLaunchCalculator, wg_launch_calculator, GTK_TYPE_BOX)
 
 static void
-update_chart (WgLaunchCalculator *self, WgLaunch launch)
+update_chart (WgLaunchCalculator *self, WgKernelResources launch)
 {
   int chosen = (launch.threads_per_block - 1) / WARP, best = 0;
   g_autofree char *advice = NULL;
@@ -64,7 +64,7 @@ show_occupancy (WgLaunchCalculator *self, const WgOccupancy *occupancy)
 static void
 update (WgLaunchCalculator *self)
 {
-  const WgLaunch launch = {
+  const WgKernelResources launch = {
     gtk_spin_button_get_value_as_int (self->threads),
     gtk_spin_button_get_value_as_int (self->registers),
     gtk_spin_button_get_value_as_int (self->shared),

@@ -38,25 +38,25 @@ struct _WgLiveGraph
 G_DEFINE_FINAL_TYPE (WgLiveGraph, wg_live_graph, GTK_TYPE_BOX)
 
 static double
-get_seconds_ago (const WgTrace *trace, guint age)
+get_seconds_ago (const WgSensorHistory *history, guint age)
 {
-  return wg_trace_get (trace, 0)->time - wg_trace_get (trace, age)->time;
+  return wg_sensor_history_get (history, 0)->time - wg_sensor_history_get (history, age)->time;
 }
 
 int
-wg_live_graph_get_span (const WgTrace *trace)
+wg_live_graph_get_span (const WgSensorHistory *history)
 {
   double oldest = 0;
 
-  for (guint age = 0; age < trace->length && get_seconds_ago (trace, age) <= 300; age++)
-    oldest = get_seconds_ago (trace, age);
+  for (guint age = 0; age < history->length && get_seconds_ago (history, age) <= 300; age++)
+    oldest = get_seconds_ago (history, age);
   return oldest <= 60 ? 60 : oldest <= 120 ? 120 : 300;
 }
 
 static double
 get_value (WgLiveGraph *self, guint age)
 {
-  return wg_trace_get (&self->readings->trace, age)->values[kinds[self->gauge].sensor];
+  return wg_sensor_history_get (&self->readings->history, age)->values[kinds[self->gauge].sensor];
 }
 
 static graphene_point_t
@@ -64,7 +64,7 @@ locate (WgLiveGraph *self, guint age, int span)
 {
   double width = gtk_widget_get_width (self->area) - INSET,
          height = gtk_widget_get_height (self->area) - INSET - 1;
-  double x = MAX (1 - get_seconds_ago (&self->readings->trace, age) / span, -1);
+  double x = MAX (1 - get_seconds_ago (&self->readings->history, age) / span, -1);
 
   return GRAPHENE_POINT_INIT (
       (float) (width * x),
@@ -75,7 +75,7 @@ locate (WgLiveGraph *self, guint age, int span)
 static guint
 draw_stretch (WgLiveGraph *self, cairo_t *cr, WgColor color, guint age, int span)
 {
-  const WgTrace *trace = &self->readings->trace;
+  const WgSensorHistory *history = &self->readings->history;
   graphene_point_t start = locate (self, age, span), point;
   int bottom = gtk_widget_get_height (self->area);
 
@@ -84,8 +84,8 @@ draw_stretch (WgLiveGraph *self, cairo_t *cr, WgColor color, guint age, int span
       point = locate (self, age++, span);
       cairo_line_to (cr, point.x, point.y);
     }
-  while (age < trace->length && !isnan (get_value (self, age))
-         && get_seconds_ago (trace, age) - get_seconds_ago (trace, age - 1) < GAP_SECONDS);
+  while (age < history->length && !isnan (get_value (self, age))
+         && get_seconds_ago (history, age) - get_seconds_ago (history, age - 1) < GAP_SECONDS);
   wg_color_set (cr, color);
   cairo_stroke_preserve (cr);
   cairo_line_to (cr, point.x, bottom);
@@ -108,13 +108,13 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
     cairo_rectangle (cr, 0, round (INSET + (height - INSET - 1) * line / 2.0), width, 1);
   wg_color_set_alpha (cr, theme->text, theme->high_contrast ? 0.35 : 0.1);
   cairo_fill (cr);
-  if (self->readings == NULL || self->readings->trace.length == 0)
+  if (self->readings == NULL || self->readings->history.length == 0)
     return;
 
-  span = wg_live_graph_get_span (&self->readings->trace);
+  span = wg_live_graph_get_span (&self->readings->history);
   cairo_set_line_width (cr, 1.75);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
-  for (guint age = 0; age < self->readings->trace.length;)
+  for (guint age = 0; age < self->readings->history.length;)
     age = isnan (get_value (self, age)) ? age + 1 : draw_stretch (self, cr, color, age, span);
   if (!isnan (get_value (self, marked)))
     {
@@ -135,7 +135,7 @@ describe_detail (WgLiveGraph *self)
 
   if (self->cursor >= 0)
     return g_strdup_printf (_ ("%.0f s ago"),
-                            get_seconds_ago (&self->readings->trace, self->cursor));
+                            get_seconds_ago (&self->readings->history, self->cursor));
   if (most == NULL)
     return g_strdup ("");
   return g_strdup_printf (self->gauge == WG_GAUGE_TEMPERATURE ? _ ("limit %s") : _ ("of %s"), most);
@@ -165,12 +165,12 @@ show_reading (WgLiveGraph *self)
 void
 wg_live_graph_update (WgLiveGraph *self, const WgReadings *readings)
 {
-  int limit = kinds[self->gauge].limit, span = wg_live_graph_get_span (&readings->trace);
+  int limit = kinds[self->gauge].limit, span = wg_live_graph_get_span (&readings->history);
 
   self->readings = readings;
   self->lowest = self->highest = readings->sample.values[kinds[self->gauge].sensor];
   for (guint age = 0;
-       age < readings->trace.length && get_seconds_ago (&readings->trace, age) <= span; age++)
+       age < readings->history.length && get_seconds_ago (&readings->history, age) <= span; age++)
     {
       self->lowest = fmin (self->lowest, get_value (self, age));
       self->highest = fmax (self->highest, get_value (self, age));
@@ -179,7 +179,7 @@ wg_live_graph_update (WgLiveGraph *self, const WgReadings *readings)
                                        ? readings->sample.values[limit]
                                        : kinds[self->gauge].fallback);
   gtk_widget_set_visible (GTK_WIDGET (self), !isnan (self->highest));
-  gtk_widget_set_visible (self->area, readings->trace.length > 0);
+  gtk_widget_set_visible (self->area, readings->history.length > 0);
   show_reading (self);
 }
 
@@ -188,21 +188,22 @@ move_cursor (WgLiveGraph *self, int age)
 {
   if (self->readings == NULL)
     return;
-  self->cursor = CLAMP (age, -1, (int) self->readings->trace.length - 1);
+  self->cursor = CLAMP (age, -1, (int) self->readings->history.length - 1);
   show_reading (self);
 }
 
 static void
 on_motion (WgLiveGraph *self, double x, double y)
 {
-  const WgTrace *trace = self->readings ? &self->readings->trace : NULL;
-  double ago =
-      trace ? wg_live_graph_get_span (trace) * (1 - x / (gtk_widget_get_width (self->area) - INSET))
-            : 0;
+  const WgSensorHistory *history = self->readings ? &self->readings->history : NULL;
+  double ago = history ? wg_live_graph_get_span (history)
+                             * (1 - x / (gtk_widget_get_width (self->area) - INSET))
+                       : 0;
   int nearest = -1;
 
   for (guint age = 0;
-       trace != NULL && age < trace->length && get_seconds_ago (trace, age) <= ago + 0.5; age++)
+       history != NULL && age < history->length && get_seconds_ago (history, age) <= ago + 0.5;
+       age++)
     nearest = (int) age;
   move_cursor (self, nearest);
 }

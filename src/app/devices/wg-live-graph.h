@@ -18,5 +18,5 @@ WgLiveGraph *wg_live_graph_new (WgGauge gauge);
 /* @readings must outlive the graph. It hides itself while it has nothing to draw. */
 void wg_live_graph_update (WgLiveGraph *self, const WgReadings *readings);
 
-/* The seconds that graphs of @trace cover. */
-int wg_live_graph_get_span (const WgTrace *trace);
+/* The seconds that graphs of @history cover. */
+int wg_live_graph_get_span (const WgSensorHistory *history);

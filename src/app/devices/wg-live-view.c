@@ -126,7 +126,7 @@ update_status (WgLiveView *self, const WgReadings *readings)
   const char *status = trouble ?: readings ? wg_sample_explain (&readings->sample) : NULL;
   const WgListing *listing = wg_machine_get_listing (self->machine);
   gboolean starting = wg_machine_is_starting (self->machine);
-  int minutes = readings ? wg_live_graph_get_span (&readings->trace) / 60 : 1;
+  int minutes = readings ? wg_live_graph_get_span (&readings->history) / 60 : 1;
   g_autofree char *span =
       minutes == 1 ? g_strdup (_ ("The last minute"))
                    : g_strdup_printf (

@@ -5,7 +5,6 @@
 #include "base/wg-system.h"
 #include "base/wg-text.h"
 #include "machine/wg-device-report.h"
-#include "machine/wg-listing-copy.h"
 #include "protocol/wg-memory-messages.h"
 
 /* Starting CUDA on a large machine takes many seconds; after that, samples come every second. */
@@ -58,7 +57,7 @@ store_sample (WgMachine *self, const WgDeviceInfo *device, const WgSample *sampl
     }
   readings->sample = *sample;
   if (self->host != NULL)
-    wg_trace_add (&readings->trace, wg_system_seconds (), sample);
+    wg_sensor_history_add (&readings->history, wg_system_seconds (), sample);
 }
 
 /* Old readings must not pass for present ones. */

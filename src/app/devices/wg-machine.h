@@ -5,7 +5,7 @@
 #pragma once
 
 #include "client/wg-host.h"
-#include "machine/wg-trace.h"
+#include "machine/wg-sensor-history.h"
 
 #define WG_TYPE_MACHINE (wg_machine_get_type ())
 G_DECLARE_FINAL_TYPE (WgMachine, wg_machine, WG, MACHINE, GObject)
@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE (WgMachine, wg_machine, WG, MACHINE, GObject)
 typedef struct
 {
   WgSample sample;
-  WgTrace trace;
+  WgSensorHistory history;
   int64_t tensor_bytes, cache_bytes; /* held by Warpglass */
 } WgReadings;
 

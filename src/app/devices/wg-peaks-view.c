@@ -5,24 +5,27 @@
 
 #include "app/devices/wg-meters.h"
 #include "app/wg-widgets.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-backend-info.h"
+#include "machine/wg-property-table.h"
 #include "results/wg-measurement.h"
 
 #define SECONDS_PER_POINT "1"
 
-/* cuBLAS puts float64 on tensor cores where it can, so it is no measure of the ordinary ones. */
+/* The benchmark that measures each peak. A back end's row says which of its variants to run. */
 static const struct
 {
   WgPeak peak;
-  const char *title, *workload, *dtype, *gpu_variants;
+  const char *title;
+  const char *workload;
+  const char *dtype;
 } steps[] = {
-  { WG_PEAK_FP32, N_ ("FP32"), "matmul", "float32", "warp-tiles,cublas" },
-  { WG_PEAK_FP64, N_ ("FP64"), "matmul", "float64", "registers,warp-tiles" },
-  { WG_PEAK_BANDWIDTH, N_ ("Bandwidth"), "copy", "float32", NULL },
-  { WG_PEAK_TENSOR_FP16, N_ ("FP16 tensor"), "matmul", "float16", "tensor-cores,cublas" },
-  { WG_PEAK_TENSOR_BF16, N_ ("BF16 tensor"), "matmul", "bfloat16", "tensor-cores,cublas" },
-  { WG_PEAK_TENSOR_TF32, N_ ("TF32 tensor"), "matmul", "float32", "cublas-tf32" },
-  { WG_PEAK_TENSOR_FP64, N_ ("FP64 tensor"), "matmul", "float64", "cublas" },
+  { WG_PEAK_FP32, N_ ("FP32"), "matmul", "float32" },
+  { WG_PEAK_FP64, N_ ("FP64"), "matmul", "float64" },
+  { WG_PEAK_BANDWIDTH, N_ ("Bandwidth"), "copy", "float32" },
+  { WG_PEAK_TENSOR_FP16, N_ ("FP16 tensor"), "matmul", "float16" },
+  { WG_PEAK_TENSOR_BF16, N_ ("BF16 tensor"), "matmul", "bfloat16" },
+  { WG_PEAK_TENSOR_TF32, N_ ("TF32 tensor"), "matmul", "float32" },
+  { WG_PEAK_TENSOR_FP64, N_ ("FP64 tensor"), "matmul", "float64" },
 };
 
 #define N_STEPS ((int) G_N_ELEMENTS (steps))
@@ -180,7 +183,8 @@ static void
 start_child (WgPeaksView *self, int step)
 {
   g_autofree char *side = g_strdup_printf ("%d", choose_side (self->device, steps[step].peak));
-  const char *variants = wg_device_info_is_cpu (self->device) ? "simd" : steps[step].gpu_variants;
+  const WgBackendInfo *backend = wg_backend_info_find (self->device->backend);
+  const char *variants = backend != NULL ? backend->peak_variants[steps[step].peak] : NULL;
   const char *const arguments[] = {
     "bench",
     steps[step].workload,
@@ -193,7 +197,7 @@ start_child (WgPeaksView *self, int step)
     side,
     "--max-time",
     SECONDS_PER_POINT,
-    steps[step].gpu_variants ? "--variant" : NULL,
+    variants != NULL ? "--variant" : NULL,
     variants,
     NULL,
   };

@@ -2,7 +2,7 @@
 #include "app/devices/wg-property-list.h"
 
 #include "app/wg-widgets.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 #define NAME_WIDTH 230
 #define VALUE_WIDTH 200
@@ -11,8 +11,8 @@ struct _WgPropertyList
 {
   GtkBox parent_instance;
   WgWorkspace *workspace;
-  GPtrArray *sheet;
-  GPtrArray *rows; /* a widget for each of the sheet's first rows */
+  GPtrArray *property_rows;
+  GPtrArray *rows; /* a widget for each of the property_rows's first rows */
   GtkWidget *groups[WG_N_GROUPS];
   guint builder;
 };
@@ -22,7 +22,7 @@ G_DEFINE_FINAL_TYPE (WgPropertyList, wg_property_list, GTK_TYPE_BOX)
 static void
 copy_row (WgPropertyList *self, GtkListBoxRow *widget)
 {
-  const WgSheetRow *row = g_object_get_data (G_OBJECT (widget), "row");
+  const WgPropertyRow *row = g_object_get_data (G_OBJECT (widget), "row");
   g_autofree char *text =
       g_strdup_printf ("%s: %s", row->label, (const char *) row->values->pdata[0]);
 
@@ -31,7 +31,7 @@ copy_row (WgPropertyList *self, GtkListBoxRow *widget)
 }
 
 static GtkWidget *
-create_row (const WgSheetRow *row)
+create_row (const WgPropertyRow *row)
 {
   GtkBox *box = wg_widgets_new_box (GTK_ORIENTATION_HORIZONTAL, 18, "property-row");
   g_autofree char *tooltip = g_strdup_printf (_ ("%s. Click to copy"), row->key);
@@ -52,10 +52,11 @@ create_row (const WgSheetRow *row)
   return widget;
 }
 
-static const WgSheetRow *
+static const WgPropertyRow *
 peek_next_row (WgPropertyList *self)
 {
-  return self->rows->len < self->sheet->len ? self->sheet->pdata[self->rows->len] : NULL;
+  return self->rows->len < self->property_rows->len ? self->property_rows->pdata[self->rows->len]
+                                                    : NULL;
 }
 
 static void
@@ -68,7 +69,7 @@ build_group (WgPropertyList *self)
   wg_widgets_add_line (box, wg_group_get_title (group), "heading");
   gtk_widget_add_css_class (list, "boxed-list");
   g_signal_connect_swapped (list, "row-activated", G_CALLBACK (copy_row), self);
-  for (const WgSheetRow *row; (row = peek_next_row (self)) != NULL && row->group == group;)
+  for (const WgPropertyRow *row; (row = peek_next_row (self)) != NULL && row->group == group;)
     {
       GtkWidget *widget = create_row (row);
 
@@ -103,8 +104,8 @@ wg_property_list_search (WgPropertyList *self, const char *query)
     build_group (self);
   for (guint i = 0; i < self->rows->len; i++)
     {
-      const WgSheetRow *row = self->sheet->pdata[i];
-      gboolean matches = wg_sheet_row_matches (row, query);
+      const WgPropertyRow *row = self->property_rows->pdata[i];
+      gboolean matches = wg_property_row_matches (row, query);
 
       gtk_widget_set_visible (self->rows->pdata[i], matches);
       found[row->group] |= matches;
@@ -123,7 +124,7 @@ wg_property_list_new (WgWorkspace *workspace, WgDeviceInfo *device)
                                        GTK_ORIENTATION_VERTICAL, "spacing", 20, NULL);
 
   self->workspace = g_object_ref (workspace);
-  self->sheet = wg_sheet_new (&device, 1);
+  self->property_rows = wg_property_table_new (&device, 1);
   self->builder = g_timeout_add_full (G_PRIORITY_LOW, 20, build_when_idle, self, NULL);
   return self;
 }
@@ -135,7 +136,7 @@ wg_property_list_dispose (GObject *object)
 
   g_clear_handle_id (&self->builder, g_source_remove);
   g_clear_object (&self->workspace);
-  g_clear_pointer (&self->sheet, g_ptr_array_unref);
+  g_clear_pointer (&self->property_rows, g_ptr_array_unref);
   g_clear_pointer (&self->rows, g_ptr_array_unref);
   G_OBJECT_CLASS (wg_property_list_parent_class)->dispose (object);
 }

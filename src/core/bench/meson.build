@@ -1,11 +1,11 @@
 core_sources += files(
+  'wg-bench-config.c',
   'wg-bench-header.c',
   'wg-bench-limits.c',
   'wg-bench-measurement.c',
   'wg-bench-turn.c',
   'wg-bench.c',
   'wg-case.c',
-  'wg-bench-config.c',
   'wg-control.c',
   'wg-fixture-bus.c',
   'wg-fixture.c',

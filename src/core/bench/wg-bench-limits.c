@@ -13,31 +13,31 @@
 /* Past this, a point takes only its fewest rounds, however generous its limit is. */
 #define AMPLE_SECONDS 10.0
 
-WgPace *
-wg_bench_get_pace (WgBench *self, char *key)
+WgTimedWork *
+wg_bench_get_timed_work (WgBench *self, char *key)
 {
-  WgPace *pace = g_hash_table_lookup (self->paces, key);
+  WgTimedWork *last = g_hash_table_lookup (self->timed_work, key);
 
-  if (pace == NULL)
-    g_hash_table_insert (self->paces, key, pace = g_new0 (WgPace, 1));
+  if (last == NULL)
+    g_hash_table_insert (self->timed_work, key, last = g_new0 (WgTimedWork, 1));
   else
     g_free (key);
-  return pace;
+  return last;
 }
 
-static WgPace *
-get_curve_pace (WgBench *self, const WgPoint *point)
+static WgTimedWork *
+get_last_call (WgBench *self, const WgPoint *point)
 {
-  return wg_bench_get_pace (self, g_strdup_printf ("%s %s %s %d %d", point->spec.workload->name,
-                                                   point->device->id, point->variant->name,
-                                                   point->block_size, point->threads));
+  return wg_bench_get_timed_work (
+      self, g_strdup_printf ("%s %s %s %d %d", point->spec.workload->name, point->device->id,
+                             point->variant->name, point->block_size, point->threads));
 }
 
 /* How long a workload's inputs and verification took. */
-static WgPace *
-get_chore_pace (WgBench *self, const WgPoint *point)
+static WgTimedWork *
+get_last_setup (WgBench *self, const WgPoint *point)
 {
-  return wg_bench_get_pace (self, g_strdup (point->spec.workload->name));
+  return wg_bench_get_timed_work (self, g_strdup (point->spec.workload->name));
 }
 
 static double
@@ -50,10 +50,10 @@ static gboolean
 check_budget (WgBench *self, WgPointRun *run, GError **error)
 {
   const WgCaseSpec *spec = &run->point->spec;
-  const WgPace *chores = get_chore_pace (self, run->point);
-  const WgPace *curve = get_curve_pace (self, run->point);
+  const WgTimedWork *setup = get_last_setup (self, run->point);
+  const WgTimedWork *curve = get_last_call (self, run->point);
   double needed =
-      chores->seconds < 0.02 ? 0 : chores->seconds * wg_case_spec_count_bytes (spec) / chores->work;
+      setup->seconds < 0.02 ? 0 : setup->seconds * wg_case_spec_count_bytes (spec) / setup->work;
 
   if (needed < seconds_left (self) / WG_FEWEST_ROUNDS)
     return TRUE;
@@ -76,7 +76,7 @@ check_time (WgBench *self, WgPointRun *run, GError **error)
 
   if (self->schedule->time_first_call)
     return TRUE;
-  if (!wg_forecast_estimate (point, get_curve_pace (self, point), fmin (limit / calls, watchdog),
+  if (!wg_forecast_estimate (point, get_last_call (self, point), fmin (limit / calls, watchdog),
                              &seconds, error))
     return FALSE;
   run->call_seconds = seconds;
@@ -100,25 +100,25 @@ check_time (WgBench *self, WgPointRun *run, GError **error)
 }
 
 gboolean
-wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_case, GError **error)
+wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_inputs, GError **error)
 {
   run->time_limit = fmin (self->schedule->max_time, seconds_left (self) / 2);
-  return check_budget (self, run, error) && wg_forecast_check_memory (run->point, has_case, error)
+  return check_budget (self, run, error) && wg_forecast_check_memory (run->point, has_inputs, error)
          && check_time (self, run, error);
 }
 
 void
-wg_bench_note_pace (WgBench *self, const WgPointRun *run, double chore_seconds)
+wg_bench_remember_turn (WgBench *self, const WgPointRun *run, double setup_seconds)
 {
   const WgCaseSpec *spec = &run->point->spec;
 
   /* The shortest sample, so that one stall does not cost the rest of the curve. */
   double shortest = wg_array_quantile (run->samples, 0);
 
-  *get_curve_pace (self, run->point) =
-      (WgPace){ .work = wg_forecast_count_work (spec), .seconds = shortest };
-  *get_chore_pace (self, run->point) =
-      (WgPace){ .work = wg_case_spec_count_bytes (spec), .seconds = chore_seconds };
+  *get_last_call (self, run->point) =
+      (WgTimedWork){ .work = wg_forecast_count_work (spec), .seconds = shortest };
+  *get_last_setup (self, run->point) =
+      (WgTimedWork){ .work = wg_case_spec_count_bytes (spec), .seconds = setup_seconds };
 }
 
 gboolean

@@ -85,9 +85,9 @@ wg_bench_record_kernel (WgPointRun *run)
   measurement->threads_per_block = facts.threads_per_block;
   if (facts.threads_per_block > 0
       && wg_occupancy_compute (run->device->info,
-                               &(WgLaunch){ .threads_per_block = facts.threads_per_block,
-                                            .registers = facts.registers,
-                                            .shared_bytes = facts.shared_bytes },
+                               &(WgKernelResources){ .threads_per_block = facts.threads_per_block,
+                                                     .registers = facts.registers,
+                                                     .shared_bytes = facts.shared_bytes },
                                &occupancy, NULL))
     measurement->occupancy = occupancy.fraction;
 }
@@ -106,7 +106,7 @@ read_thread_seconds (void)
 static double
 measure_cpu_peak (const WgBench *self, const WgPointRun *run, WgDtype dtype)
 {
-  double all = wg_cpu_measure_peak (dtype, fmin (PEAK_SECONDS, self->schedule->aim));
+  double all = wg_cpu_measure_peak (dtype, fmin (PEAK_SECONDS, self->schedule->seconds_per_point));
   int cores = MAX (
       MIN (MIN (wg_parallel_get_threads (), wg_system_usable_cores ()), run->device->info->cores),
       1);
@@ -127,13 +127,13 @@ static double
 find_cpu_peak (WgBench *self, const WgPointRun *run)
 {
   WgDtype dtype = run->point->spec.dtype == WG_DTYPE_FLOAT64 ? WG_DTYPE_FLOAT64 : WG_DTYPE_FLOAT32;
-  WgPace *peak =
-      wg_bench_get_pace (self, g_strdup_printf ("peak %d %d", dtype, wg_parallel_get_threads ()));
+  WgTimedWork *peak = wg_bench_get_timed_work (
+      self, g_strdup_printf ("peak %d %d", dtype, wg_parallel_get_threads ()));
   double reached = wg_measurement_count_flops (run->facts) / TURNS_MEDIAN (run, seconds);
 
   if (peak->work <= reached)
-    *peak =
-        (WgPace){ .work = fmax (peak->work, measure_cpu_peak (self, run, dtype)), .seconds = 1 };
+    *peak = (WgTimedWork){ .work = fmax (peak->work, measure_cpu_peak (self, run, dtype)),
+                           .seconds = 1 };
   return peak->work >= reached ? peak->work : NAN;
 }
 

@@ -60,9 +60,10 @@ struct WgBench
   WgPointRun *points;     /* likewise */
   int round;              /* of the next turn */
   guint position;
-  GHashTable *paces; /* a WgPace for each curve, each workload's chores and each CPU peak */
-  WgCase *problem;   /* the last turn's */
-  int problem_round;
+  GHashTable
+      *timed_work;    /* a WgTimedWork for each curve, each workload's setup and each CPU peak */
+  WgCase *bench_case; /* the last turn's */
+  int bench_case_round;
   WgTensor *spacers[2]; /* move a case's memory elsewhere in each round */
   GRand *random;
   double started;
@@ -72,14 +73,14 @@ struct WgBench
 
 /* wg-bench-limits.c */
 
-/* Takes @key. A new pace is zeroed. */
-WgPace *wg_bench_get_pace (WgBench *self, char *key);
+/* Takes @key. A new last is zeroed. */
+WgTimedWork *wg_bench_get_timed_work (WgBench *self, char *key);
 
 /* Fails with the reason unless a point's first turn fits in time and in memory. */
-gboolean wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_case, GError **error);
+gboolean wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_inputs, GError **error);
 
-/* Lets a point's first turn, which took @chore_seconds besides its calls, forecast larger ones. */
-void wg_bench_note_pace (WgBench *self, const WgPointRun *run, double chore_seconds);
+/* Lets a point's first turn, which took @setup_seconds besides its calls, forecast larger ones. */
+void wg_bench_remember_turn (WgBench *self, const WgPointRun *run, double setup_seconds);
 
 /* Whether a point that has had a turn can afford one in the current round. */
 gboolean wg_bench_is_due (const WgBench *self, const WgPointRun *run);

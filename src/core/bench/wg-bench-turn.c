@@ -24,10 +24,10 @@
 #define MOST_SPACER_BYTES (256 << 10)
 
 static gboolean
-has_case (const WgBench *self, const WgPoint *point)
+has_inputs (const WgBench *self, const WgPoint *point)
 {
-  return self->problem != NULL && self->problem_round == self->round
-         && wg_case_spec_equal (&self->problem->spec, &point->spec);
+  return self->bench_case != NULL && self->bench_case_round == self->round
+         && wg_case_spec_equal (&self->bench_case->spec, &point->spec);
 }
 
 /* Where an array lies decides which of its lines collide in a cache, and that moves times by a
@@ -60,12 +60,12 @@ static WgFixture *
 make_fixture (WgBench *self, const WgPoint *point, GError **error)
 {
   shuffle_memory (self, point->device);
-  if (self->problem == NULL)
+  if (self->bench_case == NULL)
     {
-      self->problem = wg_case_new (&point->spec, error);
-      self->problem_round = self->round;
+      self->bench_case = wg_case_new (&point->spec, error);
+      self->bench_case_round = self->round;
     }
-  return self->problem != NULL ? wg_fixture_new (point, self->problem, error) : NULL;
+  return self->bench_case != NULL ? wg_fixture_new (point, self->bench_case, error) : NULL;
 }
 
 /* Each step is one to one, so a change in one word always changes the result. */
@@ -124,11 +124,11 @@ verify (WgPointRun *run, WgFixture *fixture, GError **error)
     return FALSE;
 
   uint64_t checksum = compute_checksum (result);
-  WgChecking check = { .result = result, .tf32 = run->point->variant->tf32 };
+  WgResultCheck check = { .result = result, .tf32 = run->point->variant->tf32 };
 
   if (run->has_checksum && checksum == run->checksum)
     return TRUE;
-  if (!fixture->problem->recipe->check (fixture->problem, &check, error))
+  if (!fixture->bench_case->recipe->check (fixture->bench_case, &check, error))
     return FALSE;
 
   run->facts->verified = TRUE;
@@ -195,7 +195,7 @@ take_samples (const WgBench *self, WgPointRun *run, WgFixture *fixture, WgTurn *
               GArray *samples, GError **error)
 {
   const WgSchedule *schedule = self->schedule;
-  double turn_seconds = schedule->aim / schedule->rounds;
+  double turn_seconds = schedule->seconds_per_point / schedule->rounds;
   WgSampling sampling = {
     .warm_up_seconds = choose_warm_up (run, turn_seconds),
     .seconds = turn_seconds * 3 / 4,
@@ -254,9 +254,9 @@ wg_bench_run_turn (WgBench *self, WgPointRun *run, GError **error)
   g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (double));
   WgTurn turn = { .end_to_end_seconds = NAN };
 
-  if (!has_case (self, run->point))
-    g_clear_pointer (&self->problem, wg_case_unref);
-  if (is_first && !wg_bench_admit (self, run, self->problem != NULL, error))
+  if (!has_inputs (self, run->point))
+    g_clear_pointer (&self->bench_case, wg_case_unref);
+  if (is_first && !wg_bench_admit (self, run, self->bench_case != NULL, error))
     return FALSE;
 
   double start = wg_system_seconds ();
@@ -290,7 +290,7 @@ wg_bench_run_turn (WgBench *self, WgPointRun *run, GError **error)
   run->next_whole_seconds = is_first ? setup_seconds + run->next_calling_seconds : whole_seconds;
   run->whole_seconds += run->next_whole_seconds;
   if (is_first)
-    wg_bench_note_pace (self, run, whole_seconds - run->calling_seconds);
+    wg_bench_remember_turn (self, run, whole_seconds - run->calling_seconds);
   wg_bench_record_peaks (self, run);
   return TRUE;
 }

@@ -63,7 +63,7 @@ wg_bench_new (const WgSchedule *schedule)
   self->schedule = schedule;
   self->started = wg_system_seconds ();
   self->deadline = self->started + schedule->budget;
-  self->paces = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->timed_work = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->random = g_rand_new ();
   self->devices = g_new (WgBenchDevice, schedule->devices->len);
   for (guint i = 0; i < schedule->devices->len; i++)
@@ -94,8 +94,8 @@ wg_bench_free (WgBench *self)
     g_clear_pointer (&self->spacers[i], wg_tensor_unref);
   g_free (self->points);
   g_free (self->devices);
-  g_hash_table_unref (self->paces);
-  g_clear_pointer (&self->problem, wg_case_unref);
+  g_hash_table_unref (self->timed_work);
+  g_clear_pointer (&self->bench_case, wg_case_unref);
   g_rand_free (self->random);
   g_free (self->fault);
   g_free (self);
@@ -189,8 +189,8 @@ wg_bench_take_turn (WgBench *self)
 
   wg_parallel_set_threads (run->point->threads);
   if (run->device->is_lost)
-    wg_fail (&error, WG_ERROR_LIMIT, _ ("%s was lost at an earlier point."),
-             _ (run->point->device->backend_info->title));
+    g_set_error (&error, WG_ERROR, WG_ERROR_LIMIT, _ ("%s was lost at an earlier point."),
+                 _ (run->point->device->backend_info->title));
   else
     wg_bench_run_turn (self, run, &error);
   if (error != NULL)

@@ -32,7 +32,7 @@ typedef struct
   gboolean tf32;
   float *errors; /* NULL, or receives each element less its reference */
   WgVerdict verdict;
-} WgChecking;
+} WgResultCheck;
 
 /* The operands of one call, on its device. */
 typedef struct
@@ -54,7 +54,7 @@ typedef struct WgRecipe
   WgTensor *(*run) (WgScope *s, const WgRecipeCall *call);
 
   /* Compares the result with a float64 reference. Fails only if it cannot reach a verdict. */
-  gboolean (*check) (const WgCase *problem, WgChecking *check, GError **error);
+  gboolean (*check) (const WgCase *bench_case, WgResultCheck *check, GError **error);
 } WgRecipe;
 
 const WgRecipe *wg_recipe_get (const WgWorkload *workload);

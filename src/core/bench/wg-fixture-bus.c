@@ -135,7 +135,7 @@ prepare_peer (BusFixture *self, GError **error)
     return FALSE;
   g_clear_pointer (&fixture->inputs[0], wg_tensor_unref);
   fixture->inputs[0] =
-      wg_scope_finish (&s, wg_to (&s, fixture->problem->inputs[0], peer, WG_DTYPE_UINT8), error);
+      wg_scope_finish (&s, wg_to (&s, fixture->bench_case->inputs[0], peer, WG_DTYPE_UINT8), error);
   if (fixture->inputs[0] == NULL)
     return FALSE;
   self->copy = (WgCopyPlan){ .kind = WG_COPY_ON_DEVICE,
@@ -157,7 +157,7 @@ prepare_transfer (WgFixture *fixture, GError **error)
     return FALSE;
   if (variant->from_peer)
     return prepare_peer (self, error);
-  if (!fill_host (self, up ? 0 : 2, variant->pinned, up ? fixture->problem->inputs[0] : NULL,
+  if (!fill_host (self, up ? 0 : 2, variant->pinned, up ? fixture->bench_case->inputs[0] : NULL,
                   error))
     return FALSE;
   if (up)
@@ -217,7 +217,7 @@ prepare_overlap (WgFixture *fixture, GError **error)
       *tensors[i] = wg_fixture_new_output (fixture, error);
       if (*tensors[i] == NULL
           || !fill_host (self, i, fixture->point.variant->pinned,
-                         i < 2 ? fixture->problem->inputs[i] : NULL, error))
+                         i < 2 ? fixture->bench_case->inputs[i] : NULL, error))
         return FALSE;
     }
   for (; self->n_streams < wanted; self->n_streams++)
@@ -239,7 +239,7 @@ prepare_overlap (WgFixture *fixture, GError **error)
 
 /* With no stream of its own, the first one is NULL: the default stream. */
 static int
-find_lane (const BusFixture *self, int step)
+find_stream (const BusFixture *self, int step)
 {
   return step * MAX (self->n_streams, 1) / N_STEPS;
 }
@@ -304,10 +304,10 @@ queue_step (BusFixture *self, int piece, int step, gboolean traced, GError **err
   };
   const WgStreamTable *table = get_table (self);
   int device = self->fixture.point.device->index;
-  WgStream *stream = self->streams[find_lane (self, step)];
+  WgStream *stream = self->streams[find_stream (self, step)];
 
   for (int other = 0; other < step; other++)
-    if (awaited[step] & 1U << other && find_lane (self, other) != find_lane (self, step)
+    if (awaited[step] & 1U << other && find_stream (self, other) != find_stream (self, step)
         && !table->stream_wait (device, stream, self->ends[piece][other], error))
       return FALSE;
   return (!traced || table->event_record (device, self->starts[piece][step], stream, error))
@@ -355,7 +355,7 @@ trace_overlap (WgFixture *fixture, GError **error)
         WgStreamSpan span = { .kind = step < ADD    ? WG_SPAN_UPLOAD
                                       : step == ADD ? WG_SPAN_KERNEL
                                                     : WG_SPAN_DOWNLOAD,
-                              .stream = find_lane (self, step) };
+                              .stream = find_stream (self, step) };
 
         if (!get_table (self)->event_elapsed (device, self->origin, self->starts[piece][step],
                                               &span.start, error)

@@ -17,13 +17,13 @@ wg_variants_list (const WgWorkload *workload, const WgDevice *device)
 }
 
 WgFixture *
-wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error)
+wg_fixture_new (const WgPoint *point, WgCase *bench_case, GError **error)
 {
   const WgFixtureClass *class =
-      point->calls > 0 ? &wg_loop_fixture : problem->recipe->fixture_class;
+      point->calls > 0 ? &wg_loop_fixture : bench_case->recipe->fixture_class;
   g_autoptr (WgFixture) self = g_malloc0 (class->size);
 
-  *self = (WgFixture){ .class = class, .point = *point, .problem = wg_case_ref (problem) };
+  *self = (WgFixture){ .class = class, .point = *point, .bench_case = wg_case_ref (bench_case) };
   if (!class->prepare (self, error) || !wg_fixture_mark (self, error))
     return NULL;
   return g_steal_pointer (&self);
@@ -39,7 +39,7 @@ wg_fixture_free (WgFixture *self)
   g_clear_pointer (&self->inputs[0], wg_tensor_unref);
   g_clear_pointer (&self->inputs[1], wg_tensor_unref);
   g_clear_pointer (&self->out, wg_tensor_unref);
-  wg_case_unref (self->problem);
+  wg_case_unref (self->bench_case);
   g_free (self);
 }
 
@@ -64,10 +64,10 @@ wg_fixture_mark (WgFixture *self, GError **error)
 WgTensor *
 wg_fixture_new_output (WgFixture *self, GError **error)
 {
-  const WgCase *problem = self->problem;
+  const WgCase *bench_case = self->bench_case;
 
-  return wg_tensor_new (self->point.device, problem->spec.dtype, problem->shape, problem->ndim,
-                        error);
+  return wg_tensor_new (self->point.device, bench_case->spec.dtype, bench_case->shape,
+                        bench_case->ndim, error);
 }
 
 gboolean
@@ -97,12 +97,12 @@ wg_fixture_mark_on_device (WgFixture *self, GError **error)
 gboolean
 wg_fixture_prepare_on_device (WgFixture *self, GError **error)
 {
-  for (int i = 0; i < self->problem->spec.workload->n_inputs; i++)
+  for (int i = 0; i < self->bench_case->spec.workload->n_inputs; i++)
     {
       g_auto (WgScope) s = WG_SCOPE_INIT;
 
       self->inputs[i] = wg_scope_finish (
-          &s, wg_to (&s, self->problem->inputs[i], self->point.device, self->point.spec.dtype),
+          &s, wg_to (&s, self->bench_case->inputs[i], self->point.device, self->point.spec.dtype),
           error);
       if (self->inputs[i] == NULL)
         return FALSE;
@@ -128,7 +128,7 @@ run_recipe (WgFixture *self, WgScope *s, WgTensor *const *inputs, WgTensor *out)
                         .variant = self->point.variant->name,
                         .block_size = self->point.block_size };
 
-  return self->problem->recipe->run (s, &call);
+  return self->bench_case->recipe->run (s, &call);
 }
 
 static gboolean
@@ -144,15 +144,15 @@ static gboolean
 call_kernel_end_to_end (WgFixture *self, GError **error)
 {
   g_auto (WgScope) s = WG_SCOPE_INIT;
-  const WgCase *problem = self->problem;
-  WgDtype dtype = problem->spec.dtype;
+  const WgCase *bench_case = self->bench_case;
+  WgDtype dtype = bench_case->spec.dtype;
   WgTensor *inputs[2] = { NULL };
 
-  for (int i = 0; i < problem->spec.workload->n_inputs; i++)
-    inputs[i] = wg_to (&s, problem->inputs[i], self->point.device, dtype);
+  for (int i = 0; i < bench_case->spec.workload->n_inputs; i++)
+    inputs[i] = wg_to (&s, bench_case->inputs[i], self->point.device, dtype);
   wg_to (&s,
          run_recipe (self, &s, inputs,
-                     wg_empty (&s, self->point.device, dtype, problem->shape, problem->ndim)),
+                     wg_empty (&s, self->point.device, dtype, bench_case->shape, bench_case->ndim)),
          wg_device_cpu (), dtype);
   return wg_scope_check (&s, error);
 }
@@ -174,8 +174,8 @@ prepare_loop (WgFixture *self, GError **error)
     return FALSE;
   wg_tensor_unref (doubled->inputs[1]);
   doubled->inputs[1] = wg_tensor_ref (doubled->inputs[0]);
-  wg_case_unref (self->problem);
-  self->problem = doubled;
+  wg_case_unref (self->bench_case);
+  self->bench_case = doubled;
   return wg_fixture_prepare_on_device (self, error);
 }
 

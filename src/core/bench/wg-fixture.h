@@ -52,7 +52,7 @@ struct WgFixture
 {
   const WgFixtureClass *class;
   WgPoint point;
-  WgCase *problem;
+  WgCase *bench_case;
   WgTensor *inputs[2];
   WgTensor *out;         /* on the device */
   void *host_buffers[3]; /* that a transfer crosses to or from, each of the output's size */
@@ -65,7 +65,7 @@ extern const WgFixtureClass wg_transfer_fixture;
 extern const WgFixtureClass wg_overlap_fixture;
 
 /* Its output is marked as never written. */
-WgFixture *wg_fixture_new (const WgPoint *point, WgCase *problem, GError **error);
+WgFixture *wg_fixture_new (const WgPoint *point, WgCase *bench_case, GError **error);
 void wg_fixture_free (WgFixture *self);
 
 /* Marks the output again, so that only later calls can make it right. */

@@ -42,11 +42,11 @@ check_room (WgDevice *device, double needed, GError **error)
 }
 
 gboolean
-wg_forecast_check_memory (const WgPoint *point, gboolean has_case, GError **error)
+wg_forecast_check_memory (const WgPoint *point, gboolean has_inputs, GError **error)
 {
   const WgWorkload *workload = point->spec.workload;
   double operands = wg_case_spec_count_bytes (&point->spec);
-  double on_host = (has_case ? operands / workload->arrays : operands)
+  double on_host = (has_inputs ? operands / workload->arrays : operands)
                    + (workload->kind->crosses_bus ? 2 * operands : 0);
 
   /* A GPU holds the operands twice while the end-to-end time is taken. */
@@ -56,10 +56,11 @@ wg_forecast_check_memory (const WgPoint *point, gboolean has_case, GError **erro
 
 /* The first call may load a library or a kernel, and any one call may be interrupted. */
 static gboolean
-probe (const WgPoint *point, WgPace *pace, GError **error)
+probe (const WgPoint *point, WgTimedWork *last, GError **error)
 {
-  g_autoptr (WgCase) problem = wg_case_new (&point->spec, error);
-  g_autoptr (WgFixture) fixture = problem != NULL ? wg_fixture_new (point, problem, error) : NULL;
+  g_autoptr (WgCase) bench_case = wg_case_new (&point->spec, error);
+  g_autoptr (WgFixture) fixture =
+      bench_case != NULL ? wg_fixture_new (point, bench_case, error) : NULL;
   double seconds;
   double shortest = INFINITY;
 
@@ -69,17 +70,17 @@ probe (const WgPoint *point, WgPace *pace, GError **error)
         return FALSE;
       shortest = fmin (shortest, seconds);
     }
-  *pace = (WgPace){ .work = wg_forecast_count_work (&point->spec), .seconds = shortest };
+  *last = (WgTimedWork){ .work = wg_forecast_count_work (&point->spec), .seconds = shortest };
   return TRUE;
 }
 
-/* The largest halving of @point that is about one step up from @pace. */
+/* The largest halving of @point that is about one step up from @last. */
 static WgPoint
-shrink (WgPoint point, const WgPace *pace)
+shrink (WgPoint point, const WgTimedWork *last)
 {
   WgExtent *extent = &point.spec.extent;
 
-  while (wg_forecast_count_work (&point.spec) > fmax (pace->work * 16, FIRST_PROBE_WORK))
+  while (wg_forecast_count_work (&point.spec) > fmax (last->work * 16, FIRST_PROBE_WORK))
     *extent = (WgExtent){ .m = wg_div_up (extent->m, 2),
                           .n = wg_div_up (extent->n, 2),
                           .k = wg_div_up (extent->k, 2) };
@@ -87,21 +88,21 @@ shrink (WgPoint point, const WgPace *pace)
 }
 
 gboolean
-wg_forecast_estimate (const WgPoint *point, WgPace *pace, double limit, double *seconds,
+wg_forecast_estimate (const WgPoint *point, WgTimedWork *last, double limit, double *seconds,
                       GError **error)
 {
   double work = wg_forecast_count_work (&point->spec);
 
   while (TRUE)
     {
-      WgPoint smaller = shrink (*point, pace);
+      WgPoint smaller = shrink (*point, last);
       double next = wg_forecast_count_work (&smaller.spec);
 
-      *seconds = pace->work > 0 ? pace->seconds * work / pace->work : 0;
-      if (pace->work > 0
-          && (*seconds <= limit || pace->seconds >= TRUSTED_SECONDS || next <= pace->work))
+      *seconds = last->work > 0 ? last->seconds * work / last->work : 0;
+      if (last->work > 0
+          && (*seconds <= limit || last->seconds >= TRUSTED_SECONDS || next <= last->work))
         return TRUE;
-      if (!probe (&smaller, pace, error))
+      if (!probe (&smaller, last, error))
         return FALSE;
     }
 }

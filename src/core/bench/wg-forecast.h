@@ -8,15 +8,16 @@ typedef struct
 {
   double work;
   double seconds;
-} WgPace;
+} WgTimedWork;
 
 /* FLOP for a product, otherwise bytes. */
 double wg_forecast_count_work (const WgCaseSpec *spec);
 
-/* Fails with WG_ERROR_NO_MEMORY and both amounts. @has_case says that the inputs exist already. */
-gboolean wg_forecast_check_memory (const WgPoint *point, gboolean has_case, GError **error);
+/* Fails with WG_ERROR_NO_MEMORY and both amounts. @has_inputs says that the inputs exist already.
+ */
+gboolean wg_forecast_check_memory (const WgPoint *point, gboolean has_inputs, GError **error);
 
-/* Estimates one call's @seconds from @pace, first timing smaller sizes until the estimate is below
+/* Estimates one call's @seconds from @last, first timing smaller sizes until the estimate is below
  * @limit or can be trusted. A failure is one that the point itself would meet. */
-gboolean wg_forecast_estimate (const WgPoint *point, WgPace *pace, double limit, double *seconds,
-                               GError **error);
+gboolean wg_forecast_estimate (const WgPoint *point, WgTimedWork *last, double limit,
+                               double *seconds, GError **error);

@@ -23,74 +23,74 @@ describe_rows (const WgTensor *tensor)
 }
 
 static void
-verify_map (const WgCase *problem, WgChecking *check, gboolean transposed)
+verify_map (const WgCase *bench_case, WgResultCheck *check, gboolean transposed)
 {
-  WgMapPlan plan = { .op = problem->spec.workload->op,
-                     .compute = wg_dtype_compute (problem->spec.dtype),
-                     .ndim = problem->ndim,
-                     .n_inputs = problem->spec.workload->n_inputs,
-                     .shape = { problem->shape[0], problem->shape[1] },
+  WgMapPlan plan = { .op = bench_case->spec.workload->op,
+                     .compute = wg_dtype_compute (bench_case->spec.dtype),
+                     .ndim = bench_case->ndim,
+                     .n_inputs = bench_case->spec.workload->n_inputs,
+                     .shape = { bench_case->shape[0], bench_case->shape[1] },
                      .out = describe_rows (check->result) };
 
   for (int i = 0; i < plan.n_inputs; i++)
-    plan.inputs[i] = transposed ? describe (problem->inputs[i], 1, problem->shape[0])
-                                : describe_rows (problem->inputs[i]);
+    plan.inputs[i] = transposed ? describe (bench_case->inputs[i], 1, bench_case->shape[0])
+                                : describe_rows (bench_case->inputs[i]);
   wg_verify_map (&plan, &check->verdict, check->errors);
 }
 
 static gboolean
-check_pointwise (const WgCase *problem, WgChecking *check, GError **error)
+check_pointwise (const WgCase *bench_case, WgResultCheck *check, GError **error)
 {
-  verify_map (problem, check, FALSE);
+  verify_map (bench_case, check, FALSE);
   return TRUE;
 }
 
 static gboolean
-check_transpose (const WgCase *problem, WgChecking *check, GError **error)
+check_transpose (const WgCase *bench_case, WgResultCheck *check, GError **error)
 {
-  verify_map (problem, check, TRUE);
+  verify_map (bench_case, check, TRUE);
   return TRUE;
 }
 
 /* Checking a transfer byte by byte takes far longer than making it, so memcmp() is tried first. */
 static gboolean
-check_transfer (const WgCase *problem, WgChecking *check, GError **error)
+check_transfer (const WgCase *bench_case, WgResultCheck *check, GError **error)
 {
-  const void *sent = wg_tensor_get_data (problem->inputs[0]);
+  const void *sent = wg_tensor_get_data (bench_case->inputs[0]);
   const void *received = wg_tensor_get_data (check->result);
 
   if (check->errors == NULL && memcmp (sent, received, check->result->numel) == 0)
     check->verdict = (WgVerdict){ .passed = TRUE };
   else
-    verify_map (problem, check, FALSE);
+    verify_map (bench_case, check, FALSE);
   return TRUE;
 }
 
 static gboolean
-check_reduction (const WgCase *problem, WgChecking *check, GError **error)
+check_reduction (const WgCase *bench_case, WgResultCheck *check, GError **error)
 {
-  WgReducePlan plan = { .op = problem->spec.workload->op,
-                        .compute = wg_dtype_compute (problem->spec.dtype),
+  WgReducePlan plan = { .op = bench_case->spec.workload->op,
+                        .compute = wg_dtype_compute (bench_case->spec.dtype),
                         .ndim = 2,
                         .n_kept = 0,
-                        .shape = { problem->shape[0], problem->shape[1] },
+                        .shape = { bench_case->shape[0], bench_case->shape[1] },
                         .divisor = 1,
                         .out = describe (check->result, 0, 0),
-                        .input = describe_rows (problem->inputs[0]) };
+                        .input = describe_rows (bench_case->inputs[0]) };
 
   wg_verify_reduce (&plan, &check->verdict, check->errors);
   return TRUE;
 }
 
 static gboolean
-check_scan (const WgCase *problem, WgChecking *check, GError **error)
+check_scan (const WgCase *bench_case, WgResultCheck *check, GError **error)
 {
-  WgScanPlan plan = { .op = problem->spec.workload->op,
-                      .compute = wg_dtype_compute (problem->spec.dtype),
+  WgScanPlan plan = { .op = bench_case->spec.workload->op,
+                      .compute = wg_dtype_compute (bench_case->spec.dtype),
                       .ndim = 2,
-                      .shape = { problem->shape[0], problem->shape[1] },
+                      .shape = { bench_case->shape[0], bench_case->shape[1] },
                       .out = describe_rows (check->result),
-                      .input = describe_rows (problem->inputs[0]) };
+                      .input = describe_rows (bench_case->inputs[0]) };
 
   wg_verify_scan (&plan, &check->verdict, check->errors);
   return TRUE;
@@ -108,16 +108,16 @@ describe_matrix (const WgTensor *tensor)
 }
 
 static gboolean
-check_product (const WgCase *problem, WgChecking *check, GError **error)
+check_product (const WgCase *bench_case, WgResultCheck *check, GError **error)
 {
-  WgExtent size = problem->spec.extent;
-  WgGemmPlan plan = { .dtype = problem->spec.dtype,
+  WgExtent size = bench_case->spec.extent;
+  WgGemmPlan plan = { .dtype = bench_case->spec.dtype,
                       .batch = 1,
                       .m = size.m,
                       .n = size.n,
                       .k = size.k,
-                      .a = describe_matrix (problem->inputs[0]),
-                      .b = describe_matrix (problem->inputs[1]),
+                      .a = describe_matrix (bench_case->inputs[0]),
+                      .b = describe_matrix (bench_case->inputs[1]),
                       .c = describe_matrix (check->result) };
 
   return wg_verify_gemm (&plan, check->tf32, &check->verdict, check->errors, error);

@@ -59,14 +59,15 @@ wg_bench_recompute (const WgMeasurement *measurement, WgTensor **result, WgTenso
 
   if (!restore_point (measurement, &point, error)
       || !wg_forecast_check_memory (&point, FALSE, error)
-      || !wg_forecast_estimate (&point, &(WgPace){ 0 }, MOST_SECONDS, &seconds, error))
+      || !wg_forecast_estimate (&point, &(WgTimedWork){ 0 }, MOST_SECONDS, &seconds, error))
     return FALSE;
   if (seconds > MOST_SECONDS)
     return wg_fail (error, WG_ERROR_LIMIT,
                     _ ("Computing this point again would take more than a minute."));
 
-  g_autoptr (WgCase) problem = wg_case_new (&point.spec, error);
-  g_autoptr (WgFixture) fixture = problem != NULL ? wg_fixture_new (&point, problem, error) : NULL;
+  g_autoptr (WgCase) bench_case = wg_case_new (&point.spec, error);
+  g_autoptr (WgFixture) fixture =
+      bench_case != NULL ? wg_fixture_new (&point, bench_case, error) : NULL;
   g_autoptr (WgTensor) values = fixture != NULL && wg_fixture_call_once (fixture, NULL, error)
                                     ? fixture->class->fetch (fixture, error)
                                     : NULL;
@@ -79,11 +80,12 @@ wg_bench_recompute (const WgMeasurement *measurement, WgTensor **result, WgTenso
           wg_tensor_new (wg_device_cpu (), WG_DTYPE_FLOAT32, values->shape, values->ndim, error);
 
       if (differences == NULL
-          || !problem->recipe->check (fixture->problem,
-                                      &(WgChecking){ .result = values,
-                                                     .tf32 = point.variant->tf32,
-                                                     .errors = wg_tensor_get_data (differences) },
-                                      error))
+          || !bench_case->recipe->check (
+              fixture->bench_case,
+              &(WgResultCheck){ .result = values,
+                                .tf32 = point.variant->tf32,
+                                .errors = wg_tensor_get_data (differences) },
+              error))
         return FALSE;
       *errors = g_steal_pointer (&differences);
     }

@@ -225,7 +225,7 @@ set_time_limits (WgSchedule *self, const WgBenchConfig *config)
 
   self->rounds = ROUNDS;
   self->max_time = config->max_time;
-  self->aim = fmin (wanted, config->max_time / 2);
+  self->seconds_per_point = fmin (wanted, config->max_time / 2);
   self->budget = is_brief ? 0 : INFINITY;
   for (guint i = 0; i < self->devices->len; i++)
     self->budget +=

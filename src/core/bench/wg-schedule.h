@@ -7,13 +7,13 @@
 typedef struct
 {
   char *target;
-  GArray *points;     /* of WgPoint, by rising size, so that the curves grow together */
-  GPtrArray *devices; /* those of the points */
-  GPtrArray *notices; /* translated sentences on what was left out */
-  double max_time;    /* for each point */
-  int rounds;         /* in which the points take turns */
-  double aim;         /* to time each point for, over all its rounds */
-  double budget;      /* for the whole run; infinite if there is none */
+  GArray *points;           /* of WgPoint, by rising size, so that the curves grow together */
+  GPtrArray *devices;       /* those of the points */
+  GPtrArray *notices;       /* translated sentences on what was left out */
+  double max_time;          /* for each point */
+  int rounds;               /* in which the points take turns */
+  double seconds_per_point; /* to time each point for, over all its rounds */
+  double budget;            /* for the whole run; infinite if there is none */
   gboolean flush_caches;
   gboolean time_first_call; /* nothing may run before a point's first call */
 } WgSchedule;

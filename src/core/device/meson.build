@@ -1,6 +1,6 @@
 core_sources += files(
-  'wg-module-loader.c',
   'wg-device.c',
+  'wg-module-loader.c',
   'wg-pool.c',
   'wg-survey-cache.c',
   'wg-survey.c',

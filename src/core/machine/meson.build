@@ -5,11 +5,10 @@ records_sources += files(
   'wg-device-type.c',
   'wg-diagnosis.c',
   'wg-gauge.c',
-  'wg-listing-copy.c',
   'wg-listing.c',
   'wg-occupancy.c',
   'wg-peaks.c',
+  'wg-property-table.c',
   'wg-property.c',
   'wg-sample.c',
-  'wg-sheet.c',
 )

@@ -2,7 +2,7 @@
 #include "machine/wg-device-report.h"
 
 #include "machine/wg-gauge.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 /* Appends @format with each %s replaced by the next text, escaped so that it stays text. */
 static void
@@ -66,16 +66,16 @@ append_sample (GString *out, const WgDeviceInfo *device, const WgSample *sample,
 static void
 append_device (GString *out, WgDeviceInfo *device, const WgSample *sample, gboolean identifying)
 {
-  g_autoptr (GPtrArray) sheet = wg_sheet_new (&device, 1);
+  g_autoptr (GPtrArray) table = wg_property_table_new (&device, 1);
   WgGroup group = WG_N_GROUPS;
 
   append (out, "\n## %s: %s\n", device->id, device->name);
   append_problem (out, &device->problem);
   if (sample != NULL)
     append_sample (out, device, sample, identifying);
-  for (guint i = 0; i < sheet->len; i++)
+  for (guint i = 0; i < table->len; i++)
     {
-      const WgSheetRow *row = sheet->pdata[i];
+      const WgPropertyRow *row = table->pdata[i];
 
       if (!identifying && g_str_equal (row->key, "serialNumber"))
         continue;
@@ -91,7 +91,7 @@ char *
 wg_device_report_to_markdown (const WgListing *listing, const GArray *samples, gboolean identifying)
 {
   g_autofree char *title = g_strdup_printf (_ ("Devices of %s"), listing->host);
-  g_autofree char *count = wg_sheet_count_gpus (wg_listing_count_gpus (listing));
+  g_autofree char *count = wg_format_gpu_count (wg_listing_count_gpus (listing));
   GString *out = g_string_new ("");
 
   append (out, "# %s\n\n%s (%s).\n", title, count, listing->time);
@@ -103,7 +103,7 @@ wg_device_report_to_markdown (const WgListing *listing, const GArray *samples, g
   for (guint i = 0; i < listing->devices->len; i++)
     {
       const WgDeviceInfo *device = wg_listing_get (listing, i);
-      g_autofree char *summary = wg_sheet_summarize (device);
+      g_autofree char *summary = wg_device_info_summarize (device);
 
       append (out, "| %s | %s | %s |\n", device->id, device->name, summary);
     }

@@ -408,3 +408,11 @@ wg_listing_from_json (const json_t *json, GError **error)
   self->sensors_problem = read_text (json_object_get (json, "nvml"), "reason", NULL);
   return g_steal_pointer (&self);
 }
+
+WgListing *
+wg_listing_copy (const WgListing *self, GError **error)
+{
+  g_autoptr (json_t) json = wg_listing_to_json (self);
+
+  return wg_listing_from_json (json, error);
+}

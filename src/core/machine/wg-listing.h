@@ -91,6 +91,9 @@ WgListing *wg_listing_new (void);
 WgListing *wg_listing_ref (WgListing *self);
 void wg_listing_unref (WgListing *self);
 
+/* Gives a copy that shares nothing with @self. Fails only for a listing past the limits. */
+WgListing *wg_listing_copy (const WgListing *self, GError **error);
+
 /* The results belong to the listing; the searches give NULL if nothing matches. */
 WgDeviceInfo *wg_listing_get (const WgListing *self, guint position);
 WgDeviceInfo *wg_listing_find (const WgListing *self, const char *id);

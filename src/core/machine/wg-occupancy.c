@@ -73,26 +73,27 @@ refuse (GError **error, const char *format, int64_t wanted, int64_t limit)
 }
 
 static gboolean
-check_block (const Limits *limits, const WgLaunch *launch, int64_t block_registers, GError **error)
+check_block (const Limits *limits, const WgKernelResources *kernel, int64_t block_registers,
+             GError **error)
 {
-  if (launch->threads_per_block > limits->block_threads)
+  if (kernel->threads_per_block > limits->block_threads)
     return refuse (error, _ ("A block of %s threads passes this GPU's limit of %s."),
-                   launch->threads_per_block, limits->block_threads);
-  if (launch->registers > MAX_REGISTERS_PER_THREAD)
-    return refuse (error, _ ("%s registers per thread pass the limit of %s."), launch->registers,
+                   kernel->threads_per_block, limits->block_threads);
+  if (kernel->registers > MAX_REGISTERS_PER_THREAD)
+    return refuse (error, _ ("%s registers per thread pass the limit of %s."), kernel->registers,
                    MAX_REGISTERS_PER_THREAD);
   if (block_registers > limits->block_registers)
     return refuse (error, _ ("The block would take %s registers, and this GPU's limit is %s."),
                    block_registers, limits->block_registers);
-  if (launch->shared_bytes > limits->block_shared_opt_in)
+  if (kernel->shared_bytes > limits->block_shared_opt_in)
     return refuse (error, _ ("%s bytes of shared memory per block pass this GPU's limit of %s."),
-                   launch->shared_bytes, limits->block_shared_opt_in);
+                   kernel->shared_bytes, limits->block_shared_opt_in);
   return TRUE;
 }
 
 gboolean
-wg_occupancy_compute (const WgDeviceInfo *device, const WgLaunch *launch, WgOccupancy *occupancy,
-                      GError **error)
+wg_occupancy_compute (const WgDeviceInfo *device, const WgKernelResources *kernel,
+                      WgOccupancy *occupancy, GError **error)
 {
   Limits limits;
   int64_t warps;
@@ -104,16 +105,16 @@ wg_occupancy_compute (const WgDeviceInfo *device, const WgLaunch *launch, WgOccu
   if (!read_limits (device, &limits))
     return wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("The launch limits of %s are not known."),
                     device->name);
-  if (launch->threads_per_block < 1 || launch->registers < 0 || launch->shared_bytes < 0)
+  if (kernel->threads_per_block < 1 || kernel->registers < 0 || kernel->shared_bytes < 0)
     return wg_fail (error, WG_ERROR_REFUSED,
                     _ ("A block needs at least one thread, and no amount may be negative."));
 
-  warps = wg_div_up (launch->threads_per_block, limits.warp_size);
-  warp_registers = round_up ((int64_t) launch->registers * limits.warp_size, REGISTER_UNIT);
-  shared = round_up ((int64_t) launch->shared_bytes + limits.reserved_shared,
+  warps = wg_div_up (kernel->threads_per_block, limits.warp_size);
+  warp_registers = round_up ((int64_t) kernel->registers * limits.warp_size, REGISTER_UNIT);
+  shared = round_up ((int64_t) kernel->shared_bytes + limits.reserved_shared,
                      limits.capability >= 80 ? 128 : 256);
   /* The hardware's check assumes that every scheduler gets as many warps as the busiest. */
-  if (!check_block (&limits, launch,
+  if (!check_block (&limits, kernel,
                     (int64_t) MIN (warp_registers, 1 << 24) * round_up (warps, SCHEDULERS), error))
     return FALSE;
 
@@ -135,7 +136,7 @@ wg_occupancy_compute (const WgDeviceInfo *device, const WgLaunch *launch, WgOccu
                     _ ("Not even one such block fits on a multiprocessor."));
   occupancy->warps = occupancy->blocks * (int) warps;
   occupancy->fraction = (double) occupancy->warps / occupancy->max_warps;
-  occupancy->needs_opt_in = launch->shared_bytes > limits.block_shared;
+  occupancy->needs_opt_in = kernel->shared_bytes > limits.block_shared;
   return TRUE;
 }
 

@@ -8,7 +8,7 @@ typedef struct
   int threads_per_block;
   int registers;    /* per thread */
   int shared_bytes; /* per block, static and dynamic together */
-} WgLaunch;
+} WgKernelResources;
 
 typedef enum
 {
@@ -33,7 +33,7 @@ typedef struct
 
 /* Fails with WG_ERROR_REFUSED and the limit if the kernel cannot launch, or with
  * WG_ERROR_UNSUPPORTED if the device's limits are not known. */
-gboolean wg_occupancy_compute (const WgDeviceInfo *device, const WgLaunch *launch,
+gboolean wg_occupancy_compute (const WgDeviceInfo *device, const WgKernelResources *kernel,
                                WgOccupancy *occupancy, GError **error);
 
 /* A translated sentence on what limits it. Free with g_free(). */

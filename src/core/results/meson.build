@@ -1,7 +1,7 @@
 records_sources += files(
   'wg-change.c',
   'wg-chart.c',
-  'wg-charting-choices.c',
+  'wg-charting-options.c',
   'wg-charting.c',
   'wg-estimates.c',
   'wg-findings-text.c',
@@ -13,9 +13,12 @@ records_sources += files(
   'wg-results-file.c',
   'wg-results-writer.c',
   'wg-results.c',
+  'wg-run-comparer-fleet.c',
+  'wg-run-comparer-pair.c',
+  'wg-run-comparer.c',
   'wg-summary-notes.c',
   'wg-summary.c',
-  'wg-tracks.c',
+  'wg-sweeps.c',
   'wg-workload.c',
 )
 subdir('timings')

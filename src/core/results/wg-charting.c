@@ -1,4 +1,4 @@
-/* Turns tracks into a chart's panels, curves and legend. */
+/* Turns sweeps into a chart's panels, curves and legend. */
 #include "results/wg-charting.h"
 
 #include <math.h>
@@ -28,11 +28,11 @@ typedef struct
   const WgChartOptions *options;
   GHashTable *styles; /* labels to styles */
   GHashTable *series; /* labels to WgSeries */
-  const WgTrack *baseline;
+  const WgSweep *baseline;
   int64_t only_size; /* or 0 */
 } Builder;
 
-/* Every track gets its style whatever the mode or workload shown, so that its colour stays. */
+/* Every sweep gets its style whatever the mode or workload shown, so that its colour stays. */
 static guint
 get_style (Builder *self, const char *label)
 {
@@ -43,11 +43,11 @@ get_style (Builder *self, const char *label)
 }
 
 static const WgSeries *
-get_series (Builder *self, const WgTrack *track, Reading reading)
+get_series (Builder *self, const WgSweep *sweep, Reading reading)
 {
   g_autofree char *own = self->options->mode == WG_MODE_ROOFLINE
-                             ? g_strdup_printf (_ ("%s: %s"), track->first->workload, track->label)
-                             : g_strdup (track->label);
+                             ? g_strdup_printf (_ ("%s: %s"), sweep->first->workload, sweep->label)
+                             : g_strdup (sweep->label);
   g_autofree char *label =
       g_strdup_printf (reading == READING_END_TO_END       ? _ ("%s, with transfers")
                        : reading == READING_UNSYNCHRONIZED ? _ ("%s, not synchronised")
@@ -77,7 +77,7 @@ convert (const Builder *self, const WgMeasurement *point, double seconds)
     case WG_MODE_THROUGHPUT:
       return wg_measurement_get_rate (point) * point->seconds / seconds;
     case WG_MODE_SPEEDUP:
-      base = self->baseline != NULL ? wg_track_find (self->baseline, point->extent) : NULL;
+      base = self->baseline != NULL ? wg_sweep_find (self->baseline, point->extent) : NULL;
       return base != NULL ? base->seconds / seconds : NAN;
     case WG_MODE_SHARE:
       return wg_measurement_get_share (point) * point->seconds / seconds;
@@ -91,7 +91,7 @@ convert (const Builder *self, const WgMeasurement *point, double seconds)
 }
 
 static WgChartPoint
-make_point (const Builder *self, const WgTrack *track, WgMeasurement *point, Reading reading)
+make_point (const Builder *self, const WgSweep *sweep, WgMeasurement *point, Reading reading)
 {
   WgChartPoint made = { .x = (double) point->size,
                         .y = NAN,
@@ -99,7 +99,7 @@ make_point (const Builder *self, const WgTrack *track, WgMeasurement *point, Rea
                         .high = NAN,
                         .cold = NAN,
                         .measurement = point,
-                        .run = track->run };
+                        .run = sweep->run };
 
   if (self->options->mode == WG_MODE_ROOFLINE)
     made.x = wg_measurement_count_flops (point) / wg_measurement_count_bytes (point);
@@ -126,14 +126,14 @@ make_point (const Builder *self, const WgTrack *track, WgMeasurement *point, Rea
 }
 
 static void
-add_curve (Builder *self, WgChartPanel *panel, const WgTrack *track, Reading reading)
+add_curve (Builder *self, WgChartPanel *panel, const WgSweep *sweep, Reading reading)
 {
   WgCurve *curve = NULL;
 
-  for (guint i = 0; i < track->points->len && panel->curves->len < MAX_CURVES; i++)
+  for (guint i = 0; i < sweep->points->len && panel->curves->len < MAX_CURVES; i++)
     {
-      WgMeasurement *point = track->points->pdata[i];
-      WgChartPoint made = make_point (self, track, point, reading);
+      WgMeasurement *point = sweep->points->pdata[i];
+      WgChartPoint made = make_point (self, sweep, point, reading);
       gboolean shows_fault =
           reading == READING_KERNEL && point->status != WG_STATUS_OK
           && (panel->kind == WG_PANEL_ROWS || point->status != WG_STATUS_SKIPPED);
@@ -142,7 +142,7 @@ add_curve (Builder *self, WgChartPanel *panel, const WgTrack *track, Reading rea
           || !(isfinite (made.y) || shows_fault))
         continue;
       if (curve == NULL)
-        curve = wg_panel_add_curve (panel, get_series (self, track, reading));
+        curve = wg_panel_add_curve (panel, get_series (self, sweep, reading));
       g_array_append_val (curve->points, made);
     }
 }
@@ -164,12 +164,12 @@ make_size_axis (const WgWorkload *workload)
 }
 
 static WgAxis
-make_value_axis (const Builder *self, const WgTrack *track, const WgWorkload *workload)
+make_value_axis (const Builder *self, const WgSweep *sweep, const WgWorkload *workload)
 {
   WgChartMode mode = self->options->mode;
 
   if (mode == WG_MODE_TIME)
-    return make_log_axis (track->first->calls > 0 ? _ ("Total time") : _ ("Time per call"),
+    return make_log_axis (sweep->first->calls > 0 ? _ ("Total time") : _ ("Time per call"),
                           WG_QUANTITY_SECONDS);
   if (mode == WG_MODE_THROUGHPUT)
     {
@@ -201,46 +201,46 @@ explain_empty_panel (WgChartMode mode, const WgWorkload *workload)
 }
 
 static void
-set_axes (const Builder *self, WgChartPanel *panel, const WgTrack *track)
+set_axes (const Builder *self, WgChartPanel *panel, const WgSweep *sweep)
 {
-  const WgWorkload *workload = wg_workload_find (track->first->workload);
+  const WgWorkload *workload = wg_workload_find (sweep->first->workload);
   WgChartMode mode = self->options->mode;
 
   panel->x = make_size_axis (workload);
-  panel->y = make_value_axis (self, track, workload);
+  panel->y = make_value_axis (self, sweep, workload);
   panel->placeholder = g_strdup (explain_empty_panel (mode, workload));
   if (mode == WG_MODE_SPEEDUP || mode == WG_MODE_SHARE)
     panel->guide = 1;
 }
 
 static gboolean
-is_named (const WgTrack *track, const char *name)
+is_named (const WgSweep *sweep, const char *name)
 {
-  g_autofree char *both = g_strconcat (track->first->device, "/", track->first->variant, NULL);
+  g_autofree char *both = g_strconcat (sweep->first->device, "/", sweep->first->variant, NULL);
 
   return g_strv_contains (
-      (const char *[]){ track->label, track->first->variant, track->first->device, both, NULL },
+      (const char *[]){ sweep->label, sweep->first->variant, sweep->first->device, both, NULL },
       name);
 }
 
-/* The named track, or else the CPU's that reaches furthest. */
-static const WgTrack *
+/* The named sweep, or else the CPU's that reaches furthest. */
+static const WgSweep *
 choose_baseline (GPtrArray *group, const char *name)
 {
-  const WgTrack *chosen = NULL;
+  const WgSweep *chosen = NULL;
 
   for (guint i = 0; i < group->len; i++)
     {
-      const WgTrack *track = group->pdata[i];
-      const WgMeasurement *largest = wg_track_get_largest (track);
+      const WgSweep *sweep = group->pdata[i];
+      const WgMeasurement *largest = wg_sweep_get_largest (sweep);
 
-      if (largest != NULL && name != NULL && is_named (track, name))
-        return track;
+      if (largest != NULL && name != NULL && is_named (sweep, name))
+        return sweep;
       if (largest != NULL
-          && (chosen == NULL || wg_track_is_cpu (track) > wg_track_is_cpu (chosen)
-              || (wg_track_is_cpu (track) == wg_track_is_cpu (chosen)
-                  && largest->size > wg_track_get_largest (chosen)->size)))
-        chosen = track;
+          && (chosen == NULL || wg_sweep_is_cpu (sweep) > wg_sweep_is_cpu (chosen)
+              || (wg_sweep_is_cpu (sweep) == wg_sweep_is_cpu (chosen)
+                  && largest->size > wg_sweep_get_largest (chosen)->size)))
+        chosen = sweep;
     }
   return chosen;
 }
@@ -254,15 +254,15 @@ add_panel (Builder *self, GPtrArray *group, const char *title)
   set_axes (self, panel, group->pdata[0]);
   for (guint i = 0; i < MIN (group->len, MAX_CURVES); i++)
     {
-      const WgTrack *track = group->pdata[i];
+      const WgSweep *sweep = group->pdata[i];
 
-      add_curve (self, panel, track, READING_KERNEL);
-      if (self->options->mode == WG_MODE_SHARE || !wg_track_is_gpu (track))
+      add_curve (self, panel, sweep, READING_KERNEL);
+      if (self->options->mode == WG_MODE_SHARE || !wg_sweep_is_gpu (sweep))
         continue;
-      if (track->first->calls > 0)
-        add_curve (self, panel, track, READING_UNSYNCHRONIZED);
-      else if (wg_tracks_find_best (group, track) == track)
-        add_curve (self, panel, track, READING_END_TO_END);
+      if (sweep->first->calls > 0)
+        add_curve (self, panel, sweep, READING_UNSYNCHRONIZED);
+      else if (wg_sweeps_find_best (group, sweep) == sweep)
+        add_curve (self, panel, sweep, READING_END_TO_END);
     }
 }
 
@@ -270,19 +270,19 @@ add_panel (Builder *self, GPtrArray *group, const char *title)
 static void
 add_group (Builder *self, GPtrArray *group)
 {
-  const WgTrack *first = group->pdata[0];
+  const WgSweep *first = group->pdata[0];
   gboolean one_size = TRUE;
 
   self->baseline = choose_baseline (group, self->options->baseline);
   for (guint i = 0; i < group->len; i++)
     {
-      const WgTrack *track = group->pdata[i];
+      const WgSweep *sweep = group->pdata[i];
 
-      one_size &= track->points->len == 1 && track->first->size == first->first->size;
+      one_size &= sweep->points->len == 1 && sweep->first->size == first->first->size;
     }
   self->only_size = 0;
   if (!one_size && first->first->calls == 0)
-    add_panel (self, group, wg_track_get_title (first));
+    add_panel (self, group, wg_sweep_get_title (first));
   else
     for (guint i = 0; i < first->points->len && self->chart->panels->len < MAX_PANELS; i++)
       {
@@ -292,7 +292,7 @@ add_group (Builder *self, GPtrArray *group)
         g_autofree char *title =
             point->calls > 0
                 ? g_strdup_printf (_ ("%s times x + x, side %s"), calls, size)
-                : g_strdup_printf (_ ("%s, size %s"), wg_track_get_title (first), size);
+                : g_strdup_printf (_ ("%s, size %s"), wg_sweep_get_title (first), size);
 
         self->only_size = point->size;
         add_panel (self, group, title);
@@ -302,16 +302,16 @@ add_group (Builder *self, GPtrArray *group)
 static void
 add_timelines (Builder *self, GPtrArray *group)
 {
-  const WgTrack *best = wg_tracks_find_best (group, NULL);
+  const WgSweep *best = wg_sweeps_find_best (group, NULL);
   WgChartPanel *panel = NULL;
 
   for (guint i = 0;
        best != NULL && i < group->len && (panel == NULL || panel->curves->len < MAX_TIMELINES); i++)
     {
-      const WgTrack *track = group->pdata[i];
-      const WgMeasurement *point = wg_track_find (track, wg_track_get_largest (best)->extent);
+      const WgSweep *sweep = group->pdata[i];
+      const WgMeasurement *point = wg_sweep_find (sweep, wg_sweep_get_largest (best)->extent);
 
-      if (point == NULL || point->timeline == NULL || !wg_track_same_device (track, best))
+      if (point == NULL || point->timeline == NULL || !wg_sweep_same_device (sweep, best))
         continue;
       if (panel == NULL)
         {
@@ -321,17 +321,17 @@ add_timelines (Builder *self, GPtrArray *group)
           panel = wg_chart_add_panel (self->chart, WG_PANEL_TIMELINE, title);
         }
 
-      WgChartPoint made = make_point (self, track, (WgMeasurement *) point, READING_KERNEL);
+      WgChartPoint made = make_point (self, sweep, (WgMeasurement *) point, READING_KERNEL);
 
       g_array_append_val (
-          wg_panel_add_curve (panel, get_series (self, track, READING_KERNEL))->points, made);
+          wg_panel_add_curve (panel, get_series (self, sweep, READING_KERNEL))->points, made);
     }
 }
 
 static void
-add_roof (WgChartPanel *panel, const WgTrack *track)
+add_roof (WgChartPanel *panel, const WgSweep *sweep)
 {
-  const WgMeasurement *point = wg_track_get_largest (track);
+  const WgMeasurement *point = wg_sweep_get_largest (sweep);
 
   if (point == NULL || isnan (point->peak_gflops) || panel->roofs->len >= MAX_ROOFS)
     return;
@@ -346,7 +346,7 @@ add_roof (WgChartPanel *panel, const WgTrack *track)
 
   g_autofree char *rate = wg_quantity_format (WG_QUANTITY_FLOP_RATE, roof.flop_rate);
 
-  roof.label = g_strdup_printf (_ ("%s: %s"), track->device, rate);
+  roof.label = g_strdup_printf (_ ("%s: %s"), sweep->device, rate);
   g_array_append_val (panel->roofs, roof);
 }
 
@@ -400,8 +400,8 @@ add_sentence (WgChart *chart, GPtrArray *group)
 WgChart *
 wg_charting_build (GPtrArray *runs, const WgChartOptions *options)
 {
-  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
-  g_autoptr (GPtrArray) groups = wg_tracks_group (tracks);
+  g_autoptr (GPtrArray) sweeps = wg_sweeps_new (runs);
+  g_autoptr (GPtrArray) groups = wg_sweeps_group (sweeps);
   g_autoptr (GPtrArray) shown = g_ptr_array_new ();
   g_autoptr (GHashTable) styles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) series = g_hash_table_new (g_str_hash, g_str_equal);
@@ -411,14 +411,14 @@ wg_charting_build (GPtrArray *runs, const WgChartOptions *options)
 
   for (guint i = 0; i < runs->len; i++)
     g_ptr_array_add (self.chart->runs, wg_results_ref (runs->pdata[i]));
-  for (guint i = 0; options->mode != WG_MODE_ROOFLINE && i < tracks->len; i++)
-    get_style (&self, ((WgTrack *) tracks->pdata[i])->label);
+  for (guint i = 0; options->mode != WG_MODE_ROOFLINE && i < sweeps->len; i++)
+    get_style (&self, ((WgSweep *) sweeps->pdata[i])->label);
   for (guint i = 0, described = 0; i < groups->len && self.chart->panels->len < MAX_PANELS; i++)
     {
       GPtrArray *group = groups->pdata[i];
 
       if (options->workload != NULL
-          && !g_str_equal (((WgTrack *) group->pdata[0])->first->workload, options->workload))
+          && !g_str_equal (((WgSweep *) group->pdata[0])->first->workload, options->workload))
         continue;
       g_ptr_array_extend (shown, group, NULL, NULL);
       if (options->mode == WG_MODE_ROOFLINE)
@@ -440,10 +440,10 @@ wg_charting_build (GPtrArray *runs, const WgChartOptions *options)
 gboolean
 wg_charting_has_baseline (GPtrArray *runs, const char *baseline)
 {
-  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+  g_autoptr (GPtrArray) sweeps = wg_sweeps_new (runs);
 
-  for (guint i = 0; i < tracks->len; i++)
-    if (is_named (tracks->pdata[i], baseline))
+  for (guint i = 0; i < sweeps->len; i++)
+    if (is_named (sweeps->pdata[i], baseline))
       return TRUE;
   return FALSE;
 }

@@ -51,15 +51,15 @@ wg_finding_explain (const WgFinding *self)
 static char *
 describe_outliers (const WgFindings *self)
 {
-  guint counts[WG_STANDING_WRONG + 1] = { 0 };
-  guint rows = self->fleet->rows->len;
+  const guint *counts = self->device_counts;
+  guint total = 0;
 
-  for (guint i = 0; i < rows; i++)
-    counts[((WgFleetRow *) self->fleet->rows->pdata[i])->worst.standing]++;
+  for (int i = 0; i < WG_N_STANDINGS; i++)
+    total += counts[i];
   return g_strdup_printf (
       ngettext ("Of %u device: %u wrong, %u slower, %u missing or cut short.",
-                "Of %u devices: %u wrong, %u slower, %u missing or cut short.", rows),
-      rows, counts[WG_STANDING_WRONG], counts[WG_STANDING_SLOWER], counts[WG_STANDING_MISSING]);
+                "Of %u devices: %u wrong, %u slower, %u missing or cut short.", total),
+      total, counts[WG_STANDING_WRONG], counts[WG_STANDING_SLOWER], counts[WG_STANDING_MISSING]);
 }
 
 static char *

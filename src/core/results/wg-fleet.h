@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* In rising order of concern. */
+/* How a point compares with its reference, in rising order of concern. */
 typedef enum
 {
   WG_STANDING_NONE, /* nothing to compare */
@@ -15,6 +15,7 @@ typedef enum
   WG_STANDING_WRONG,
 } WgStanding;
 
+#define WG_N_STANDINGS (WG_STANDING_WRONG + 1)
 #define WG_FLEET_MAX_COLUMNS 48
 
 /* The worst standing among a workload's sizes, and the most extreme ratio that earned it. */

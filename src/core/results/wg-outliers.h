@@ -29,12 +29,13 @@ typedef struct
 {
   GArray *outliers; /* of WgFinding: wrong, then slower by falling ratio, then missing */
   GArray *speedups;
-  GArray *inconclusive; /* by falling ratio */
-  guint compared;
-  guint uncompared;       /* timed points with a reference, and without */
-  gboolean is_pair;       /* a before and an after, rather than a fleet */
-  double smallest_change; /* the median over the compared points, or NaN */
-  double machine_ratio;   /* of a pair: the control's time after over before, or NaN */
+  GArray *inconclusive;                /* by falling ratio */
+  guint compared;                      /* the timed points that have a reference */
+  guint uncompared;                    /* the timed points that have none */
+  guint device_counts[WG_N_STANDINGS]; /* how many devices have each standing as their worst */
+  gboolean is_pair;                    /* a before and an after, rather than a fleet */
+  double smallest_change;              /* the median over the compared points, or NaN */
+  double machine_ratio;                /* of a pair: the control's time after over before, or NaN */
   WgFleet *fleet;
 } WgFindings;
 

@@ -14,7 +14,7 @@
 typedef struct
 {
   guint count;
-  const WgTrack *track;
+  const WgSweep *sweep;
   const WgMeasurement *first;
 } Tally;
 
@@ -43,7 +43,7 @@ add_example (GPtrArray *phrases, const Tally *tally, const char *format)
 
   g_autofree char *size = wg_measurement_format_size (tally->first);
 
-  add_phrase (phrases, g_strdup_printf (format, tally->count, tally->track->label, size));
+  add_phrase (phrases, g_strdup_printf (format, tally->count, tally->sweep->label, size));
 }
 
 static void
@@ -59,23 +59,23 @@ add_drift (GPtrArray *phrases, double drift)
 }
 
 char *
-wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks)
+wg_summary_list_problems (GPtrArray *runs, GPtrArray *sweeps)
 {
   g_autoptr (GPtrArray) phrases = g_ptr_array_new_with_free_func (g_free);
   Tally tallies[WG_N_STATUSES] = { 0 };
   g_autoptr (GArray) drifts = g_array_new (FALSE, FALSE, sizeof (double));
   guint disturbed = 0;
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      const WgTrack *track = tracks->pdata[i];
+      const WgSweep *sweep = sweeps->pdata[i];
 
-      for (guint j = 0; j < track->points->len; j++)
+      for (guint j = 0; j < sweep->points->len; j++)
         {
-          const WgMeasurement *point = track->points->pdata[j];
+          const WgMeasurement *point = sweep->points->pdata[j];
 
           if (tallies[point->status].count++ == 0)
-            tallies[point->status] = (Tally){ .count = 1, .track = track, .first = point };
+            tallies[point->status] = (Tally){ .count = 1, .sweep = sweep, .first = point };
           disturbed += wg_measurement_is_disturbed (point);
           if (!isnan (point->control_drift))
             g_array_append_val (drifts, point->control_drift);
@@ -116,13 +116,13 @@ wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks)
 }
 
 static void
-add_hardware (GPtrArray *phrases, const WgTrack *track)
+add_hardware (GPtrArray *phrases, const WgSweep *sweep)
 {
-  const char *model = wg_results_get_model (track->run, track->first->device);
-  const char *backend = track->first->backend;
+  const char *model = wg_results_get_model (sweep->run, sweep->first->device);
+  const char *backend = sweep->first->backend;
   g_autofree char *driver_key = g_strconcat (backend, "_driver", NULL);
-  const char *driver = wg_json_get_text (track->run->header, driver_key, NULL);
-  int64_t threads = track->first->threads;
+  const char *driver = wg_json_get_text (sweep->run->header, driver_key, NULL);
+  int64_t threads = sweep->first->threads;
 
   if (threads > 0)
     add_phrase (phrases, g_strdup_printf (ngettext ("%s, %lld thread", "%s, %lld threads", threads),
@@ -146,16 +146,16 @@ add_method (GPtrArray *phrases, const WgMeasurement *point)
 }
 
 char *
-wg_summary_caption (GPtrArray *runs, GPtrArray *tracks)
+wg_summary_caption (GPtrArray *runs, GPtrArray *sweeps)
 {
   g_autoptr (GPtrArray) phrases = g_ptr_array_new_with_free_func (g_free);
 
-  for (guint i = 0; i < tracks->len; i++)
-    add_hardware (phrases, tracks->pdata[i]);
-  for (guint i = 0; i < tracks->len; i++)
-    add_phrase (phrases, g_strdup (((WgTrack *) tracks->pdata[i])->first->library));
-  for (guint i = 0; i < tracks->len; i++)
-    add_method (phrases, ((WgTrack *) tracks->pdata[i])->first);
+  for (guint i = 0; i < sweeps->len; i++)
+    add_hardware (phrases, sweeps->pdata[i]);
+  for (guint i = 0; i < sweeps->len; i++)
+    add_phrase (phrases, g_strdup (((WgSweep *) sweeps->pdata[i])->first->library));
+  for (guint i = 0; i < sweeps->len; i++)
+    add_method (phrases, ((WgSweep *) sweeps->pdata[i])->first);
   for (guint i = 0; i < runs->len; i++)
     {
       const char *version =

@@ -18,17 +18,17 @@ get_seconds (const WgMeasurement *point, gboolean end_to_end)
   return end_to_end ? point->end_to_end_seconds : point->seconds;
 }
 
-/* The fastest point of @tracks at @extent, leaving out @except; NULL if there is none. */
+/* The fastest point of @sweeps at @extent, leaving out @except; NULL if there is none. */
 static const WgMeasurement *
-find_fastest (GPtrArray *tracks, WgExtent extent, gboolean end_to_end, const WgTrack *except)
+find_fastest (GPtrArray *sweeps, WgExtent extent, gboolean end_to_end, const WgSweep *except)
 {
   const WgMeasurement *fastest = NULL;
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      const WgMeasurement *point = wg_track_find (tracks->pdata[i], extent);
+      const WgMeasurement *point = wg_sweep_find (sweeps->pdata[i], extent);
 
-      if (tracks->pdata[i] == except || point == NULL || isnan (get_seconds (point, end_to_end)))
+      if (sweeps->pdata[i] == except || point == NULL || isnan (get_seconds (point, end_to_end)))
         continue;
       if (fastest == NULL || get_seconds (point, end_to_end) < get_seconds (fastest, end_to_end))
         fastest = point;
@@ -48,13 +48,13 @@ find_least_lead (const WgMeasurement *a, const WgMeasurement *b)
 
 /* The largest timed point below @size. */
 static const WgMeasurement *
-next_smaller (GPtrArray *tracks, int64_t size)
+next_smaller (GPtrArray *sweeps, int64_t size)
 {
   const WgMeasurement *found = NULL;
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      GPtrArray *points = ((WgTrack *) tracks->pdata[i])->points;
+      GPtrArray *points = ((WgSweep *) sweeps->pdata[i])->points;
 
       for (guint j = 0; j < points->len; j++)
         {
@@ -102,10 +102,10 @@ wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_e
   return found;
 }
 
-typedef gboolean (*TrackTest) (const WgTrack *track, const WgTrack *like);
+typedef gboolean (*SweepTest) (const WgSweep *sweep, const WgSweep *like);
 
 static GPtrArray *
-select_tracks (GPtrArray *group, TrackTest test, const WgTrack *like)
+select_sweeps (GPtrArray *group, SweepTest test, const WgSweep *like)
 {
   GPtrArray *chosen = g_ptr_array_new ();
 
@@ -116,15 +116,15 @@ select_tracks (GPtrArray *group, TrackTest test, const WgTrack *like)
 }
 
 static gboolean
-is_on_cpu (const WgTrack *track, const WgTrack *unused)
+is_on_cpu (const WgSweep *sweep, const WgSweep *unused)
 {
-  return wg_track_is_cpu (track);
+  return wg_sweep_is_cpu (sweep);
 }
 
 static gboolean
-is_on_gpu (const WgTrack *track, const WgTrack *unused)
+is_on_gpu (const WgSweep *sweep, const WgSweep *unused)
 {
-  return wg_track_is_gpu (track);
+  return wg_sweep_is_gpu (sweep);
 }
 
 static char *
@@ -161,14 +161,14 @@ describe_gpu_crossover (const char *gpu, WgCrossover kernel, WgCrossover whole)
 static char *
 describe_gpu (GPtrArray *group)
 {
-  g_autoptr (GPtrArray) cpus = select_tracks (group, is_on_cpu, NULL);
-  g_autoptr (GPtrArray) gpus = select_tracks (group, is_on_gpu, NULL);
-  const WgTrack *best = wg_tracks_find_best (gpus, NULL);
+  g_autoptr (GPtrArray) cpus = select_sweeps (group, is_on_cpu, NULL);
+  g_autoptr (GPtrArray) gpus = select_sweeps (group, is_on_gpu, NULL);
+  const WgSweep *best = wg_sweeps_find_best (gpus, NULL);
 
   if (best == NULL)
     return NULL;
 
-  g_autoptr (GPtrArray) own = select_tracks (gpus, wg_track_same_device, best);
+  g_autoptr (GPtrArray) own = select_sweeps (gpus, wg_sweep_same_device, best);
   WgCrossover kernel = wg_crossover_find (own, cpus, FALSE);
 
   return kernel.compared > 1
@@ -177,30 +177,30 @@ describe_gpu (GPtrArray *group)
 }
 
 static gboolean
-has_same_threads (const WgTrack *track, const WgTrack *like)
+has_same_threads (const WgSweep *sweep, const WgSweep *like)
 {
-  return wg_track_same_device (track, like) && track->first->threads == like->first->threads;
+  return wg_sweep_same_device (sweep, like) && sweep->first->threads == like->first->threads;
 }
 
 static char *
-describe_threads (GPtrArray *group, const WgTrack *best)
+describe_threads (GPtrArray *group, const WgSweep *best)
 {
-  const WgTrack *fewest = best;
-  const WgTrack *most = best;
+  const WgSweep *fewest = best;
+  const WgSweep *most = best;
 
   for (guint i = 0; i < group->len; i++)
     {
-      const WgTrack *track = group->pdata[i];
+      const WgSweep *sweep = group->pdata[i];
 
-      if (!wg_track_same_device (track, best)
-          || !g_str_equal (track->first->variant, best->first->variant))
+      if (!wg_sweep_same_device (sweep, best)
+          || !g_str_equal (sweep->first->variant, best->first->variant))
         continue;
-      fewest = track->first->threads < fewest->first->threads ? track : fewest;
-      most = track->first->threads > most->first->threads ? track : most;
+      fewest = sweep->first->threads < fewest->first->threads ? sweep : fewest;
+      most = sweep->first->threads > most->first->threads ? sweep : most;
     }
 
-  g_autoptr (GPtrArray) few = select_tracks (group, has_same_threads, fewest);
-  g_autoptr (GPtrArray) many = select_tracks (group, has_same_threads, most);
+  g_autoptr (GPtrArray) few = select_sweeps (group, has_same_threads, fewest);
+  g_autoptr (GPtrArray) many = select_sweeps (group, has_same_threads, most);
   WgCrossover found = fewest != most ? wg_crossover_find (many, few, FALSE) : (WgCrossover){ 0 };
   long long high = most->first->threads;
   long long low = fewest->first->threads;
@@ -217,25 +217,25 @@ describe_threads (GPtrArray *group, const WgTrack *best)
                           (long long) found.size);
 }
 
-/* Another track that @best is not clearly ahead of, at its largest size; or NULL. */
-static const WgTrack *
-find_rival (GPtrArray *group, const WgTrack *best)
+/* Another sweep that @best is not clearly ahead of, at its largest size; or NULL. */
+static const WgSweep *
+find_rival (GPtrArray *group, const WgSweep *best)
 {
-  const WgMeasurement *point = wg_track_get_largest (best);
+  const WgMeasurement *point = wg_sweep_get_largest (best);
   const WgMeasurement *second = find_fastest (group, point->extent, FALSE, best);
 
   if (second == NULL || log (second->seconds / point->seconds) > find_least_lead (point, second))
     return NULL;
   for (guint i = 0; i < group->len; i++)
-    if (wg_track_find (group->pdata[i], point->extent) == second)
+    if (wg_sweep_find (group->pdata[i], point->extent) == second)
       return group->pdata[i];
   return NULL;
 }
 
 static char *
-describe_lead (GPtrArray *group, const WgTrack *best, const char *value, const char *size)
+describe_lead (GPtrArray *group, const WgSweep *best, const char *value, const char *size)
 {
-  const WgTrack *rival = find_rival (group, best);
+  const WgSweep *rival = find_rival (group, best);
 
   if (group->len == 1)
     return g_strdup_printf (_ ("%s gives %s at size %s"), best->label, value, size);
@@ -246,9 +246,9 @@ describe_lead (GPtrArray *group, const WgTrack *best, const char *value, const c
 }
 
 static char *
-describe_best (GPtrArray *group, const WgTrack *best)
+describe_best (GPtrArray *group, const WgSweep *best)
 {
-  const WgMeasurement *point = wg_track_get_largest (best);
+  const WgMeasurement *point = wg_sweep_get_largest (best);
   double share = wg_measurement_get_share (point);
   g_autofree char *size = wg_measurement_format_size (point);
   g_autofree char *value = isnan (wg_measurement_get_rate (point))
@@ -262,12 +262,12 @@ describe_best (GPtrArray *group, const WgTrack *best)
 }
 
 static char *
-describe_loop (GPtrArray *group, const WgTrack *best)
+describe_loop (GPtrArray *group, const WgSweep *best)
 {
-  g_autoptr (GPtrArray) gpus = select_tracks (group, is_on_gpu, NULL);
-  const WgTrack *gpu = wg_tracks_find_best (gpus, NULL);
-  const WgTrack *track = gpu != NULL ? gpu : best;
-  const WgMeasurement *point = wg_track_get_largest (track);
+  g_autoptr (GPtrArray) gpus = select_sweeps (group, is_on_gpu, NULL);
+  const WgSweep *gpu = wg_sweeps_find_best (gpus, NULL);
+  const WgSweep *sweep = gpu != NULL ? gpu : best;
+  const WgMeasurement *point = wg_sweep_get_largest (sweep);
 
   if (isnan (point->total_seconds))
     return NULL;
@@ -275,7 +275,7 @@ describe_loop (GPtrArray *group, const WgTrack *best)
   g_autofree char *calls = wg_format_count (point->calls);
   g_autofree char *total = wg_format_seconds (point->total_seconds);
   g_autofree char *start = g_strdup_printf (_ ("%s calls at side %lld take %s on %s"), calls,
-                                            (long long) point->size, total, track->device);
+                                            (long long) point->size, total, sweep->device);
   g_autofree char *seeming = isnan (point->unsynchronized_seconds)
                                  ? NULL
                                  : wg_format_seconds (point->unsynchronized_seconds);
@@ -286,21 +286,21 @@ describe_loop (GPtrArray *group, const WgTrack *best)
 }
 
 static char *
-describe_overlap (GPtrArray *group, const WgTrack *best, const WgWorkload *workload)
+describe_overlap (GPtrArray *group, const WgSweep *best, const WgWorkload *workload)
 {
   const WgMeasurement *one = NULL;
   const WgMeasurement *several = NULL;
 
   for (guint i = 0; i < group->len; i++)
     {
-      const WgTrack *track = group->pdata[i];
+      const WgSweep *sweep = group->pdata[i];
 
-      if (!wg_track_same_device (track, best))
+      if (!wg_sweep_same_device (sweep, best))
         continue;
 
-      const WgMeasurement *point = wg_track_find (track, wg_track_get_largest (best)->extent);
+      const WgMeasurement *point = wg_sweep_find (sweep, wg_sweep_get_largest (best)->extent);
       const WgVariant *variant =
-          wg_variant_find (workload->kind->gpu_variants, track->first->variant);
+          wg_variant_find (workload->kind->gpu_variants, sweep->first->variant);
 
       if (variant != NULL && !variant->many_streams)
         one = point;
@@ -319,7 +319,7 @@ describe_overlap (GPtrArray *group, const WgTrack *best, const WgWorkload *workl
 char *
 wg_summary_describe (GPtrArray *group)
 {
-  const WgTrack *best = wg_tracks_find_best (group, NULL);
+  const WgSweep *best = wg_sweeps_find_best (group, NULL);
   g_autofree char *finding = NULL;
 
   if (best == NULL)
@@ -336,5 +336,5 @@ wg_summary_describe (GPtrArray *group)
     finding = describe_threads (group, best);
   if (finding == NULL)
     finding = describe_best (group, best);
-  return g_strdup_printf (_ ("%s: %s"), wg_track_get_title (best), finding);
+  return g_strdup_printf (_ ("%s: %s"), wg_sweep_get_title (best), finding);
 }

@@ -1,7 +1,7 @@
 /* What a chart's measurements say, in translated words. Free each text with g_free(). */
 #pragma once
 
-#include "results/wg-tracks.h"
+#include "results/wg-sweeps.h"
 
 typedef enum
 {
@@ -20,17 +20,17 @@ typedef struct
 } WgCrossover;
 
 /* Where the best of @challengers overtakes the best of @holders for good, by more than the noise.
- * Both hold WgTrack. */
+ * Both hold WgSweep. */
 WgCrossover wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_end);
 
-/* One sentence on a group of wg_tracks_group(); NULL if it has no time. */
+/* One sentence on a group of wg_sweeps_group(); NULL if it has no time. */
 char *wg_summary_describe (GPtrArray *group);
 
 /* What was wrong, refused, skipped, disturbed or cut short; NULL if nothing was. */
-char *wg_summary_list_problems (GPtrArray *runs, GPtrArray *tracks);
+char *wg_summary_list_problems (GPtrArray *runs, GPtrArray *sweeps);
 
 /* The hardware, the libraries and the method. */
-char *wg_summary_caption (GPtrArray *runs, GPtrArray *tracks);
+char *wg_summary_caption (GPtrArray *runs, GPtrArray *sweeps);
 
 /* A point's numbers, as alternating names and values. Free with g_strfreev(). */
 char **wg_summary_list_facts (const WgMeasurement *point);

@@ -116,6 +116,33 @@ test_cpu_against_gpu (void)
   wg_test_simulate_gpus (NULL);
 }
 
+/* The CPU and CUDA each have a variant named "naive". */
+static void
+test_ticked_variant_keeps_to_its_backend (void)
+{
+  if (!wg_test_simulate_gpus ("A100"))
+    return;
+
+  WgWindow *window = wg_app_test_open_window ();
+  WgBenchPage *page = show_page (window);
+
+  gtk_widget_activate_action (GTK_WIDGET (page), "bench.choose", "s", "matmul");
+  wg_test_wait (wg_app_test_find_named (page, "variants") != NULL);
+  adw_expander_row_set_expanded (wg_app_test_find_named (page, "variants"), TRUE);
+  wg_test_wait (wg_app_test_find_text (page->form, "CUDA naive") != NULL);
+
+  GtkWidget *title = wg_app_test_find_text (page->form, "CPU naive");
+  GtkWidget *row = gtk_widget_get_ancestor (title, ADW_TYPE_ACTION_ROW);
+
+  gtk_check_button_set_active (wg_app_test_find_type (row, GTK_TYPE_CHECK_BUTTON), TRUE);
+  run_briefly (page, "matmul");
+  g_assert_cmpuint (count_points (page), ==, 2);
+  g_assert_nonnull (find_series (page, "CPU naive"));
+  g_assert_null (find_series (page, "GPU"));
+  close_window (window);
+  wg_test_simulate_gpus (NULL);
+}
+
 static void
 test_threads_stay_on_the_cpu (void)
 {
@@ -374,6 +401,8 @@ main (int argc, char **argv)
 {
   wg_app_test_init (&argc, &argv);
   g_test_add_func ("/bench-page/cpu-against-gpu", test_cpu_against_gpu);
+  g_test_add_func ("/bench-page/ticked-variant-keeps-to-its-backend",
+                   test_ticked_variant_keeps_to_its_backend);
   g_test_add_func ("/bench-page/threads-stay-on-the-cpu", test_threads_stay_on_the_cpu);
   g_test_add_func ("/bench-page/sidebar-returns", test_sidebar_returns);
   g_test_add_func ("/bench-page/own-timings-follow-the-chart", test_own_timings_follow_the_chart);

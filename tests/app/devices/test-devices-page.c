@@ -3,7 +3,7 @@
 
 #include "app/devices/wg-launch-calculator.h"
 #include "app/support/wg-app-test.h"
-#include "machine/wg-trace.h"
+#include "machine/wg-sensor-history.h"
 #include "protocol/wg-console-messages.h"
 #include "support/wg-test-sshd.h"
 
@@ -344,18 +344,19 @@ test_scenario (const void *data)
 static void
 test_trace_keeps_the_newest (void)
 {
-  g_autofree WgTrace *trace = g_new0 (WgTrace, 1);
+  g_autofree WgSensorHistory *history = g_new0 (WgSensorHistory, 1);
   WgSample sample;
 
   wg_sample_init (&sample, "cpu");
   for (int i = 1; i <= 100000; i++)
     {
       sample.values[WG_SENSOR_POWER] = i;
-      wg_trace_add (trace, i, &sample);
+      wg_sensor_history_add (history, i, &sample);
     }
-  g_assert_cmpuint (trace->length, ==, WG_TRACE_CAPACITY);
-  for (guint age = 0; age < trace->length; age++)
-    g_assert_cmpfloat (wg_trace_get (trace, age)->values[WG_SENSOR_POWER], ==, 100000 - age);
+  g_assert_cmpuint (history->length, ==, WG_SENSOR_HISTORY_CAPACITY);
+  for (guint age = 0; age < history->length; age++)
+    g_assert_cmpfloat (wg_sensor_history_get (history, age)->values[WG_SENSOR_POWER], ==,
+                       100000 - age);
 }
 
 int
@@ -368,6 +369,6 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &scenarios[i], test_scenario);
     }
-  g_test_add_func ("/devices-page/trace-keeps-the-newest", test_trace_keeps_the_newest);
+  g_test_add_func ("/devices-page/history-keeps-the-newest", test_trace_keeps_the_newest);
   return g_test_run ();
 }

@@ -1,3 +1,4 @@
 core_tests += [
   'core/bench/test-bench.c',
+  'core/bench/test-tables.c',
 ]

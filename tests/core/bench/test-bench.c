@@ -111,7 +111,7 @@ measure (WgBenchOptions options, gboolean cold)
   g_autoptr (WgSchedule) schedule = wg_schedule_new (&options, &error);
 
   g_assert_no_error (error);
-  schedule->aim = 0.001;
+  schedule->seconds_per_point = 0.001;
   schedule->rounds = 3;
   schedule->time_first_call = cold;
 
@@ -175,7 +175,7 @@ test_late_faults (void)
       guint position;
       int round;
 
-      schedule->aim = 0.001;
+      schedule->seconds_per_point = 0.001;
       schedule->rounds = 3;
       while (wg_bench_find_turn (bench, &position, &round))
         {

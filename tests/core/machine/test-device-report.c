@@ -4,7 +4,7 @@
 #include "machine/wg-device-report.h"
 #include "machine/wg-gauge.h"
 #include "machine/wg-occupancy.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 #include "support/wg-test.h"
 
 /* Apostrophes stand for quotation marks. */
@@ -29,12 +29,12 @@ load_sample (GArray **samples)
   return listing;
 }
 
-static const WgSheetRow *
-find_row (GPtrArray *sheet, const char *key)
+static const WgPropertyRow *
+find_row (GPtrArray *table, const char *key)
 {
-  for (guint i = 0; i < sheet->len; i++)
-    if (g_str_equal (((WgSheetRow *) sheet->pdata[i])->key, key))
-      return sheet->pdata[i];
+  for (guint i = 0; i < table->len; i++)
+    if (g_str_equal (((WgPropertyRow *) table->pdata[i])->key, key))
+      return table->pdata[i];
   return NULL;
 }
 
@@ -165,22 +165,23 @@ test_sheet (void)
   };
   g_autoptr (GArray) samples = NULL;
   g_autoptr (WgListing) listing = load_sample (&samples);
-  g_autoptr (GPtrArray) sheet =
-      wg_sheet_new ((WgDeviceInfo **) listing->devices->pdata, listing->devices->len);
+  g_autoptr (GPtrArray) table =
+      wg_property_table_new ((WgDeviceInfo **) listing->devices->pdata, listing->devices->len);
 
   for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
-    g_assert_cmpstr (find_row (sheet, expected[i][0])->values->pdata[1], ==, expected[i][1]);
-  g_assert_true (find_row (sheet, "clockRate")->differs);
-  g_assert_false (find_row (sheet, "warpSize")->differs);
+    g_assert_cmpstr (find_row (table, expected[i][0])->values->pdata[1], ==, expected[i][1]);
+  g_assert_true (find_row (table, "clockRate")->differs);
+  g_assert_false (find_row (table, "warpSize")->differs);
 
   /* The third GPU is integrated. */
-  g_assert_cmpstr (find_row (sheet, "memory_bytes_per_second")->values->pdata[3], ==, "Unknown");
-  g_assert_null (find_row (sheet, "pciBusID")->values->pdata[3]);
+  g_assert_cmpstr (find_row (table, "memory_bytes_per_second")->values->pdata[3], ==, "Unknown");
+  g_assert_null (find_row (table, "pciBusID")->values->pdata[3]);
   g_assert_false (wg_gauge_applies (WG_GAUGE_PCIE, wg_listing_get (listing, 3)));
 
-  g_assert_true (wg_sheet_row_matches (find_row (sheet, "sharedMemPerBlock"), "BLOCK  shared"));
-  g_assert_true (wg_sheet_row_matches (find_row (sheet, "sharedMemPerBlock"), "sharedmemper"));
-  g_assert_false (wg_sheet_row_matches (find_row (sheet, "sharedMemPerBlock"), "shared texture"));
+  g_assert_true (wg_property_row_matches (find_row (table, "sharedMemPerBlock"), "BLOCK  shared"));
+  g_assert_true (wg_property_row_matches (find_row (table, "sharedMemPerBlock"), "sharedmemper"));
+  g_assert_false (
+      wg_property_row_matches (find_row (table, "sharedMemPerBlock"), "shared texture"));
 }
 
 static void
@@ -188,7 +189,7 @@ test_launch_messages (void)
 {
   static const struct
   {
-    WgLaunch launch;
+    WgKernelResources launch;
     const char *words;
   } cases[] = {
     { { 256, 32, 0 }, "every warp slot" },
@@ -249,10 +250,11 @@ test_absurd_values (void)
       listing = wg_device_report_parse (text, strlen (text), &samples, NULL);
       markdown = wg_device_report_to_markdown (listing, samples, TRUE);
       g_assert_true (g_utf8_validate (markdown, -1, NULL));
-      if (wg_occupancy_compute (
-              wg_listing_get (listing, 1),
-              &(WgLaunch){ .threads_per_block = 256, .registers = 32, .shared_bytes = 1024 },
-              &occupancy, NULL))
+      if (wg_occupancy_compute (wg_listing_get (listing, 1),
+                                &(WgKernelResources){ .threads_per_block = 256,
+                                                      .registers = 32,
+                                                      .shared_bytes = 1024 },
+                                &occupancy, NULL))
         g_assert_true (occupancy.fraction > 0 && occupancy.fraction <= 1);
     }
 }
@@ -266,7 +268,7 @@ test_copied_line (void)
   g_ptr_array_add (values, (char *) "=1+1");
   g_ptr_array_add (values, NULL);
   g_ptr_array_add (values, (char *) "a\tb");
-  wg_sheet_append_line (text, "@name", values);
+  wg_property_table_append_line (text, "@name", values);
   g_assert_cmpstr (text->str, ==, "'@name\t'=1+1\t\ta b\n");
 }
 
@@ -281,7 +283,7 @@ main (int argc, char **argv)
   g_test_add_func ("/device-report/saved-watch", test_saved_watch);
   g_test_add_func ("/device-report/whole-numbers-with-a-point", test_whole_numbers_with_a_point);
   g_test_add_func ("/device-report/text-stays-text", test_text_stays_text);
-  g_test_add_func ("/device-report/sheet", test_sheet);
+  g_test_add_func ("/device-report/table", test_sheet);
   g_test_add_func ("/device-report/launch-messages", test_launch_messages);
   g_test_add_func ("/device-report/absurd-values", test_absurd_values);
   g_test_add_func ("/device-report/copied-line", test_copied_line);

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "machine/wg-peaks.h"
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 #include "support/wg-test.h"
 
 static WgDeviceInfo *
@@ -46,7 +46,7 @@ assert_near (double actual, double published)
 static void
 test_published (void)
 {
-  /* Rates in TFLOP/s and GB/s. Where a listing's clock is not the data sheet's, the figure is
+  /* Rates in TFLOP/s and GB/s. Where a listing's clock is not the data table's, the figure is
    * scaled to it. The RTX 3090's listing has no clocks. */
   static const struct
   {
@@ -109,7 +109,7 @@ make_gpu (const char *name, int capability, int multiprocessors, int megahertz)
   return device;
 }
 
-/* Dense TFLOP/s summed in float32, at each data sheet's boost clock. */
+/* Dense TFLOP/s summed in float32, at each data table's boost clock. */
 static void
 test_data_sheets (void)
 {
@@ -146,16 +146,16 @@ test_data_sheets (void)
     }
 }
 
-/* Takes @device. NULL if its sheet has no such row. */
+/* Takes @device. NULL if its table has no such row. */
 static const char *
 read_row (WgDeviceInfo *device, const char *key)
 {
-  g_autoptr (GPtrArray) sheet = wg_sheet_new (&device, 1);
+  g_autoptr (GPtrArray) table = wg_property_table_new (&device, 1);
 
   wg_device_info_unref (device);
-  for (guint i = 0; i < sheet->len; i++)
-    if (g_str_equal (((WgSheetRow *) sheet->pdata[i])->key, key))
-      return g_intern_string (((WgSheetRow *) sheet->pdata[i])->values->pdata[0]);
+  for (guint i = 0; i < table->len; i++)
+    if (g_str_equal (((WgPropertyRow *) table->pdata[i])->key, key))
+      return g_intern_string (((WgPropertyRow *) table->pdata[i])->values->pdata[0]);
   return NULL;
 }
 

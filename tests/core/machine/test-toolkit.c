@@ -166,7 +166,8 @@ make_device (const cudaOccDeviceProp *limits, int blocks)
 
 /* Gives whether the launch fits. */
 static gboolean
-compare_launch (const WgDeviceInfo *device, const cudaOccDeviceProp *limits, const WgLaunch *launch)
+compare_launch (const WgDeviceInfo *device, const cudaOccDeviceProp *limits,
+                const WgKernelResources *launch)
 {
   const cudaOccDeviceState state = { .cacheConfig = CACHE_PREFER_NONE,
                                      .carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT };
@@ -221,7 +222,7 @@ compare_model (const Model *model, GRand *random)
   g_test_message ("Capability %d", model->capability);
   for (guint i = 0; i < 20000; i++)
     {
-      const WgLaunch launch = {
+      const WgKernelResources launch = {
         .threads_per_block = g_rand_int_range (random, 1, 1100),
         .registers = g_rand_int_range (random, 0, 256),
         .shared_bytes =

@@ -196,6 +196,34 @@ test_every_run_is_examined (void)
 }
 
 static void
+assert_summary (GPtrArray *runs, const char *expected)
+{
+  g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
+
+  wg_assert_contains (findings->fleet->sentence, expected);
+}
+
+/* These runs have every point, and were stopped before their last round. */
+static void
+test_cut_run_is_no_extra_device (void)
+{
+  g_autoptr (GPtrArray) fleet = create_runs ();
+
+  for (int rank = 0; rank < 4; rank++)
+    wg_results_get (add_run (fleet, rank, 4, "A", 1, 0), 0)->provisional = rank == 2;
+  assert_summary (fleet, "Of 4 devices: 0 wrong, 0 slower, 1 missing or cut short.");
+
+  for (int cut = 0; cut < 2; cut++)
+    {
+      g_autoptr (GPtrArray) pair = create_runs ();
+
+      for (int i = 0; i < 2; i++)
+        wg_results_get (add_run (pair, -1, 0, "A", 1, 0), 0)->provisional = i == cut;
+      assert_summary (pair, "Of 1 device: 0 wrong, 0 slower, 1 missing or cut short.");
+    }
+}
+
+static void
 test_fleet (void)
 {
   g_autoptr (GPtrArray) runs = create_runs ();
@@ -239,6 +267,7 @@ main (int argc, char **argv)
   g_test_add_func ("/outliers/two-ranks-are-a-fleet", test_two_ranks_are_a_fleet);
   g_test_add_func ("/outliers/nothing-compared", test_nothing_compared);
   g_test_add_func ("/outliers/every-run-is-examined", test_every_run_is_examined);
+  g_test_add_func ("/outliers/cut-run-is-no-extra-device", test_cut_run_is_no_extra_device);
   g_test_add_func ("/outliers/fleet", test_fleet);
   return g_test_run ();
 }

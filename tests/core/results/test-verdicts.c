@@ -297,8 +297,8 @@ test_close_variants_are_level (void)
       wg_measurement_set_text (&rival->variant, "blas");
       wg_results_put (runs->pdata[0], 1, rival);
 
-      g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
-      g_autofree char *sentence = wg_summary_describe (tracks);
+      g_autoptr (GPtrArray) sweeps = wg_sweeps_new (runs);
+      g_autofree char *sentence = wg_summary_describe (sweeps);
 
       wg_assert_contains (sentence, clear ? "is fastest" : "are level");
     }

@@ -13,7 +13,7 @@ static const char *const settings[] = { "min_time",  "min_warmup_time", "iterati
 
 /* "BM_gemm/M:16/32/threads:2/real_time" has a family, parameters, threads and a setting. */
 static void
-read_name (const char *name, WgTiming *timing, GString *variant, json_t *others)
+read_name (const char *name, WgImportedTiming *timing, GString *variant, json_t *others)
 {
   g_auto (GStrv) parts = g_strsplit (name, "/", WG_TIMINGS_MAX_COLUMNS);
   g_autoptr (json_t) parameters = json_array ();
@@ -69,7 +69,7 @@ find_aggregate (const json_t *benchmarks, size_t position, const char *aggregate
 
 /* With --benchmark_report_aggregates_only, the file lacks the repetitions themselves. */
 static void
-read_aggregates (const json_t *benchmarks, size_t position, WgTiming *timing)
+read_aggregates (const json_t *benchmarks, size_t position, WgImportedTiming *timing)
 {
   timing->seconds = find_aggregate (benchmarks, position, "median");
   if (isnan (timing->seconds))
@@ -87,7 +87,7 @@ wg_timings_add_google_run (const json_t *benchmarks, size_t position, GHashTable
   const char *aggregate = wg_json_get_text (run, "aggregate_name", NULL);
   g_autoptr (GString) variant = g_string_new (NULL);
   g_autoptr (json_t) others = json_object ();
-  WgTiming timing = { .others = others, .seconds = get_seconds (run) };
+  WgImportedTiming timing = { .others = others, .seconds = get_seconds (run) };
 
   /* A fit of the complexity has no time. */
   if (aggregate != NULL && (isnan (timing.seconds) || g_hash_table_contains (timed, name)))

@@ -51,7 +51,7 @@ find_sizes (const json_t *parameters, Sizes *sizes)
 
 /* Sets the size, and the positions of the parameters that give it. */
 static void
-choose_size (const json_t *parameters, WgTiming *timing, int used[3])
+choose_size (const json_t *parameters, WgImportedTiming *timing, int used[3])
 {
   static const WgTimingsRole preferred[] = { WG_ROLE_SHAPE,  WG_ROLE_SIDE,    WG_ROLE_N,
                                              WG_ROLE_AMOUNT, WG_ROLE_UNKNOWN, WG_ROLE_BATCH };
@@ -93,7 +93,7 @@ choose_size (const json_t *parameters, WgTiming *timing, int used[3])
 }
 
 void
-wg_timing_take_parameters (WgTiming *timing, const json_t *parameters, GString *variant)
+wg_timing_take_parameters (WgImportedTiming *timing, const json_t *parameters, GString *variant)
 {
   int used[3] = { -1, -1, -1 };
 
@@ -105,7 +105,7 @@ wg_timing_take_parameters (WgTiming *timing, const json_t *parameters, GString *
 }
 
 void
-wg_timing_set_deviation (WgTiming *timing, double deviation)
+wg_timing_set_deviation (WgImportedTiming *timing, double deviation)
 {
   if (!(deviation > 0 && isfinite (deviation)))
     return;

@@ -54,7 +54,7 @@ find_summary (const json_t *state, const char *clock, const char *statistic)
 
 /* Only later versions give a median and quartiles. */
 static gboolean
-read_time (const json_t *state, const char *clock, WgTiming *timing)
+read_time (const json_t *state, const char *clock, WgImportedTiming *timing)
 {
   double median = find_summary (state, clock, "median");
   double low = find_summary (state, clock, "q1");
@@ -97,7 +97,7 @@ add_state (const char *name, const json_t *state, WgTimingPoints *points, GError
   g_autofree char *device = gpu >= 0 ? g_strdup_printf ("cuda:%lld", (long long) gpu) : NULL;
   g_autoptr (GString) variant = g_string_new (name);
   g_autoptr (json_t) parameters = list_parameters (state);
-  WgTiming timing = { .device = device, .status = WG_STATUS_SKIPPED };
+  WgImportedTiming timing = { .device = device, .status = WG_STATUS_SKIPPED };
 
   for (size_t i = 0; i < G_N_ELEMENTS (clocks) && timing.status != WG_STATUS_OK; i++)
     if (!wg_json_get_bool (state, "is_skipped", FALSE) && read_time (state, clocks[i].tag, &timing))

@@ -96,7 +96,7 @@ or_empty (const char *text)
 }
 
 static char *
-name_workload (const WgTiming *timing)
+name_workload (const WgImportedTiming *timing)
 {
   const char *name = or_empty (timing->workload);
   const WgWorkload *workload = wg_workload_find (name);
@@ -109,7 +109,7 @@ name_workload (const WgTiming *timing)
 }
 
 static Point *
-add_point (WgTimingPoints *self, const WgTiming *timing, const char *workload)
+add_point (WgTimingPoints *self, const WgImportedTiming *timing, const char *workload)
 {
   Point *point = g_new0 (Point, 1);
   WgMeasurement *measurement = wg_measurement_new ();
@@ -134,7 +134,7 @@ add_point (WgTimingPoints *self, const WgTiming *timing, const char *workload)
 }
 
 static Point *
-find_point (WgTimingPoints *self, const WgTiming *timing)
+find_point (WgTimingPoints *self, const WgImportedTiming *timing)
 {
   g_autofree char *workload = name_workload (timing);
   g_autofree char *description = g_strdup_printf (
@@ -158,7 +158,7 @@ find_point (WgTimingPoints *self, const WgTiming *timing)
 
 /* One repetition that failed spoils its point, and one that was skipped does not. */
 static void
-update_status (WgMeasurement *measurement, const WgTiming *timing)
+update_status (WgMeasurement *measurement, const WgImportedTiming *timing)
 {
   static const int weights[WG_N_STATUSES] = {
     [WG_STATUS_SKIPPED] = 0, [WG_STATUS_OK] = 1,    [WG_STATUS_REFUSED] = 2,
@@ -172,7 +172,7 @@ update_status (WgMeasurement *measurement, const WgTiming *timing)
 }
 
 gboolean
-wg_timing_points_add (WgTimingPoints *self, const WgTiming *timing, GError **error)
+wg_timing_points_add (WgTimingPoints *self, const WgImportedTiming *timing, GError **error)
 {
   if (timing->status == WG_STATUS_OK && !(timing->seconds >= 1e-15 && timing->seconds <= 1e15))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("%g s is not a time above 0."), timing->seconds);

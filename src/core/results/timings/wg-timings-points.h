@@ -28,12 +28,13 @@ typedef struct
   /* Where @seconds summarises samples that the file does not hold, their quartiles; otherwise 0. */
   double seconds_low;
   double seconds_high;
-} WgTiming;
+} WgImportedTiming;
 
 typedef struct WgTimingPoints WgTimingPoints;
 
 WgTimingPoints *wg_timing_points_new (void);
-gboolean wg_timing_points_add (WgTimingPoints *self, const WgTiming *timing, GError **error);
+gboolean wg_timing_points_add (WgTimingPoints *self, const WgImportedTiming *timing,
+                               GError **error);
 guint wg_timing_points_count (const WgTimingPoints *self);
 
 /* Names the points, and adds them to @results. */

@@ -18,7 +18,8 @@ gboolean wg_timings_add_nvbench (const json_t *benchmark, WgTimingPoints *points
 
 /* Finds @timing's size among @parameters, an array of [name, value], in which a name may be empty.
  * The other parameters are appended to @variant. */
-void wg_timing_take_parameters (WgTiming *timing, const json_t *parameters, GString *variant);
+void wg_timing_take_parameters (WgImportedTiming *timing, const json_t *parameters,
+                                GString *variant);
 
 /* Sets the quartiles that a normal distribution with that relative @deviation would have. */
-void wg_timing_set_deviation (WgTiming *timing, double deviation);
+void wg_timing_set_deviation (WgImportedTiming *timing, double deviation);

@@ -8,7 +8,7 @@
 /* What the cells other than the measures say. */
 typedef struct
 {
-  WgTiming timing;
+  WgImportedTiming timing;
   GString *variant;
   json_t *others;
   gboolean is_used[WG_N_ROLES]; /* whether the role's best column has been read */
@@ -253,7 +253,7 @@ static gboolean
 describe (const WgTimingsRow *self, Description *description, GError **error)
 {
   const WgTimingsHeader *header = self->header;
-  WgTiming *timing = &description->timing;
+  WgImportedTiming *timing = &description->timing;
 
   g_string_assign (description->variant, take_cell (self, WG_ROLE_VARIANT, description));
   timing->workload = take_cell (self, WG_ROLE_WORKLOAD, description);
@@ -326,7 +326,7 @@ read_time (const WgTimingsRow *self, const WgTimingsColumn *column, const char *
 }
 
 static double
-count_work (const WgTiming *timing, WgTimingsRole role)
+count_work (const WgImportedTiming *timing, WgTimingsRole role)
 {
   const WgWorkload *workload = wg_workload_find (timing->workload);
   g_autoptr (WgMeasurement) point = wg_measurement_new ();
@@ -342,7 +342,7 @@ count_work (const WgTiming *timing, WgTimingsRole role)
 
 static gboolean
 read_rate (const WgTimingsRow *self, const WgTimingsColumn *column, const char *cell,
-           WgTiming *timing, GError **error)
+           WgImportedTiming *timing, GError **error)
 {
   double work = count_work (timing, column->role);
   double value;
@@ -369,7 +369,7 @@ add_measure (const WgTimingsRow *self, const Description *description, guint pos
   const WgTimingsColumn *column = wg_timings_header_get (self->header, position);
   const char *cell = wg_timings_row_get (self, (int) position);
   gboolean is_rate = column->role != WG_ROLE_TIME;
-  WgTiming timing = description->timing;
+  WgImportedTiming timing = description->timing;
   g_autoptr (GString) variant = g_string_new (description->variant->str);
   g_autofree char *reason = NULL;
   WgStatus status;

@@ -3,7 +3,7 @@
 
 #include "results/timings/wg-timings.h"
 #include "results/wg-charting.h"
-#include "results/wg-tracks.h"
+#include "results/wg-sweeps.h"
 
 #define MAX_BASELINES 256
 
@@ -59,16 +59,16 @@ wg_charting_suggest_mode (GPtrArray *runs)
 char **
 wg_charting_list_baselines (GPtrArray *runs)
 {
-  g_autoptr (GPtrArray) tracks = wg_tracks_new (runs);
+  g_autoptr (GPtrArray) sweeps = wg_sweeps_new (runs);
   GPtrArray *labels = g_ptr_array_new ();
 
-  for (guint i = 0; i < tracks->len && labels->len < MAX_BASELINES; i++)
+  for (guint i = 0; i < sweeps->len && labels->len < MAX_BASELINES; i++)
     {
-      const WgTrack *track = tracks->pdata[i];
+      const WgSweep *sweep = sweeps->pdata[i];
 
-      if (wg_track_get_largest (track) != NULL
-          && !g_ptr_array_find_with_equal_func (labels, track->label, g_str_equal, NULL))
-        g_ptr_array_add (labels, g_strdup (track->label));
+      if (wg_sweep_get_largest (sweep) != NULL
+          && !g_ptr_array_find_with_equal_func (labels, sweep->label, g_str_equal, NULL))
+        g_ptr_array_add (labels, g_strdup (sweep->label));
     }
   g_ptr_array_add (labels, NULL);
   return (char **) g_ptr_array_free (labels, FALSE);

@@ -13,22 +13,22 @@ typedef struct
   const char *explanation;
   GPtrArray *values; /* a text per device; NULL where it has no such property */
   gboolean differs;  /* among the devices that have it */
-} WgSheetRow;
+} WgPropertyRow;
 
-/* An array of WgSheetRow in the order of the groups. Free with g_ptr_array_unref(). */
-GPtrArray *wg_sheet_new (WgDeviceInfo *const *devices, guint count);
+/* An array of WgPropertyRow in the order of the groups. Free with g_ptr_array_unref(). */
+GPtrArray *wg_property_table_new (WgDeviceInfo *const *devices, guint count);
 
 /* Whether each word of @query is in the row's group, label, key, explanation or values. */
-gboolean wg_sheet_row_matches (const WgSheetRow *row, const char *query);
+gboolean wg_property_row_matches (const WgPropertyRow *row, const char *query);
 
 /* A peak's rate as text, or NULL. Free it with g_free(). */
 char *wg_peak_format (WgPeak peak, double rate);
 
 /* "Ampere · capability 8.0 · 108 multiprocessors · 79.3 GiB". Free with g_free(). */
-char *wg_sheet_summarize (const WgDeviceInfo *device);
+char *wg_device_info_summarize (const WgDeviceInfo *device);
 
 /* "2 GPUs found", translated. Free with g_free(). */
-char *wg_sheet_count_gpus (int count);
+char *wg_format_gpu_count (int count);
 
 /* Appends @label and @values as a tab-separated line that no spreadsheet takes for formulas. */
-void wg_sheet_append_line (GString *text, const char *label, const GPtrArray *values);
+void wg_property_table_append_line (GString *text, const char *label, const GPtrArray *values);

@@ -1,5 +1,5 @@
 /* The properties of devices as rows of readable text. */
-#include "machine/wg-sheet.h"
+#include "machine/wg-property-table.h"
 
 #include <math.h>
 
@@ -137,7 +137,7 @@ format_property (const WgDeviceInfo *device, const char *key, WgUnit unit)
 static void
 free_row (void *data)
 {
-  WgSheetRow *row = data;
+  WgPropertyRow *row = data;
 
   g_free (row->key);
   g_ptr_array_unref (row->values);
@@ -146,9 +146,9 @@ free_row (void *data)
 
 /* Takes @values, and adds no row if all are NULL. */
 static void
-add_row (GPtrArray *sheet, const WgProperty *property, GPtrArray *values)
+add_row (GPtrArray *table, const WgProperty *property, GPtrArray *values)
 {
-  WgSheetRow *row = g_new0 (WgSheetRow, 1);
+  WgPropertyRow *row = g_new0 (WgPropertyRow, 1);
   const char *first = NULL;
 
   row->group = property->group;
@@ -162,13 +162,13 @@ add_row (GPtrArray *sheet, const WgProperty *property, GPtrArray *values)
       row->differs |= values->pdata[i] != NULL && !g_str_equal (first, values->pdata[i]);
     }
   if (first != NULL)
-    g_ptr_array_add (sheet, row);
+    g_ptr_array_add (table, row);
   else
     free_row (row);
 }
 
 static void
-add_overview (GPtrArray *sheet, WgDeviceInfo *const *devices, guint count)
+add_overview (GPtrArray *table, WgDeviceInfo *const *devices, guint count)
 {
   for (guint i = 0; i < G_N_ELEMENTS (overview); i++)
     {
@@ -184,23 +184,23 @@ add_overview (GPtrArray *sheet, WgDeviceInfo *const *devices, guint count)
             values,
             format_fact (devices[j], overview[i].fact)
                 ?: g_strdup (is_expected (devices[j], overview[i].fact) ? _ ("Unknown") : NULL));
-      add_row (sheet, &property, values);
+      add_row (table, &property, values);
     }
 }
 
 static void
-add_property (GPtrArray *sheet, const WgProperty *property, WgDeviceInfo *const *devices,
+add_property (GPtrArray *table, const WgProperty *property, WgDeviceInfo *const *devices,
               guint count)
 {
   GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; i < count; i++)
     g_ptr_array_add (values, format_property (devices[i], property->key, property->unit));
-  add_row (sheet, property, values);
+  add_row (table, property, values);
 }
 
 static void
-add_unknown_properties (GPtrArray *sheet, WgDeviceInfo *const *devices, guint count)
+add_unknown_properties (GPtrArray *table, WgDeviceInfo *const *devices, guint count)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
 
@@ -219,26 +219,26 @@ add_unknown_properties (GPtrArray *sheet, WgDeviceInfo *const *devices, guint co
         if (g_hash_table_size (seen) < WG_LISTING_MAX_PROPERTIES
             && g_hash_table_add (seen, (void *) property.key)
             && wg_property_find (property.key) == NULL)
-          add_property (sheet, &property, devices, count);
+          add_property (table, &property, devices, count);
       }
 }
 
 GPtrArray *
-wg_sheet_new (WgDeviceInfo *const *devices, guint count)
+wg_property_table_new (WgDeviceInfo *const *devices, guint count)
 {
-  GPtrArray *sheet = g_ptr_array_new_with_free_func (free_row);
+  GPtrArray *table = g_ptr_array_new_with_free_func (free_row);
 
-  add_overview (sheet, devices, count);
+  add_overview (table, devices, count);
   for (WgGroup group = 0; group < WG_N_GROUPS; group++)
     for (const WgProperty *property = wg_properties; property->key != NULL; property++)
       if (property->group == group)
-        add_property (sheet, property, devices, count);
-  add_unknown_properties (sheet, devices, count);
-  return sheet;
+        add_property (table, property, devices, count);
+  add_unknown_properties (table, devices, count);
+  return table;
 }
 
 gboolean
-wg_sheet_row_matches (const WgSheetRow *row, const char *query)
+wg_property_row_matches (const WgPropertyRow *row, const char *query)
 {
   g_autoptr (GString) text = g_string_new ("");
   g_autofree char *folded_query = g_utf8_casefold (query, -1), *folded = NULL;
@@ -267,7 +267,7 @@ append_part (GString *text, const char *format, char *part)
 }
 
 char *
-wg_sheet_summarize (const WgDeviceInfo *device)
+wg_device_info_summarize (const WgDeviceInfo *device)
 {
   GString *text = g_string_new ("");
   int64_t threads = wg_device_info_get (device, "logicalProcessors", 0);
@@ -288,7 +288,7 @@ wg_sheet_summarize (const WgDeviceInfo *device)
 }
 
 char *
-wg_sheet_count_gpus (int count)
+wg_format_gpu_count (int count)
 {
   if (count == 0)
     return g_strdup (_ ("No GPU found"));
@@ -306,7 +306,7 @@ append_cell (GString *text, const char *cell)
 }
 
 void
-wg_sheet_append_line (GString *text, const char *label, const GPtrArray *values)
+wg_property_table_append_line (GString *text, const char *label, const GPtrArray *values)
 {
   append_cell (text, label);
   for (guint i = 0; i < values->len; i++)

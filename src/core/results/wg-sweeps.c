@@ -1,5 +1,5 @@
-/* Sorts measurements into tracks, and names each by what sets it apart. */
-#include "results/wg-tracks.h"
+/* Sorts measurements into sweeps, and names each by what sets it apart. */
+#include "results/wg-sweeps.h"
 
 #include "base/wg-text.h"
 
@@ -13,18 +13,18 @@ typedef struct
 } Differences;
 
 static void
-free_track (void *data)
+free_sweep (void *data)
 {
-  WgTrack *track = data;
+  WgSweep *sweep = data;
 
-  g_ptr_array_unref (track->points);
-  g_free (track->device);
-  g_free (track->label);
-  g_free (track);
+  g_ptr_array_unref (sweep->points);
+  g_free (sweep->device);
+  g_free (sweep->label);
+  g_free (sweep);
 }
 
 static void
-add_run (GPtrArray *tracks, WgResults *run)
+add_run (GPtrArray *sweeps, WgResults *run)
 {
   g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
@@ -35,16 +35,16 @@ add_run (GPtrArray *tracks, WgResults *run)
           g_strdup_printf ("%s\n%s\n%s\n%s\n%lld %lld %d", point->workload, point->device,
                            point->variant, point->dtype, (long long) point->block_size,
                            (long long) point->threads, point->calls > 0);
-      WgTrack *track = g_hash_table_lookup (known, key);
+      WgSweep *sweep = g_hash_table_lookup (known, key);
 
-      if (track == NULL)
+      if (sweep == NULL)
         {
-          track = g_new (WgTrack, 1);
-          *track = (WgTrack){ .run = run, .first = point, .points = g_ptr_array_new () };
-          g_ptr_array_add (tracks, track);
-          g_hash_table_insert (known, g_steal_pointer (&key), track);
+          sweep = g_new (WgSweep, 1);
+          *sweep = (WgSweep){ .run = run, .first = point, .points = g_ptr_array_new () };
+          g_ptr_array_add (sweeps, sweep);
+          g_hash_table_insert (known, g_steal_pointer (&key), sweep);
         }
-      g_ptr_array_add (track->points, point);
+      g_ptr_array_add (sweep->points, point);
     }
 }
 
@@ -114,30 +114,30 @@ has_dtype (const WgMeasurement *point)
 }
 
 static void
-find_differences (GPtrArray *tracks, Differences *differences)
+find_differences (GPtrArray *sweeps, Differences *differences)
 {
   const char *dtype = "";
   int64_t threads = 0;
-  const WgTrack *gpu = NULL;
+  const WgSweep *gpu = NULL;
   const WgResults *last_runs[2] = { NULL };
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      const WgTrack *track = tracks->pdata[i];
-      const WgMeasurement *point = track->first;
+      const WgSweep *sweep = sweeps->pdata[i];
+      const WgMeasurement *point = sweep->first;
 
-      int side = !wg_track_is_cpu (track);
+      int side = !wg_sweep_is_cpu (sweep);
 
-      differences->runs[side] |= last_runs[side] != NULL && last_runs[side] != track->run;
-      last_runs[side] = track->run;
-      if (wg_track_is_gpu (track))
+      differences->runs[side] |= last_runs[side] != NULL && last_runs[side] != sweep->run;
+      last_runs[side] = sweep->run;
+      if (wg_sweep_is_gpu (sweep))
         {
           differences->gpus |=
               gpu != NULL
               && (!g_str_equal (wg_results_get_model (gpu->run, gpu->first->device),
-                                wg_results_get_model (track->run, point->device))
-                  || (gpu->run == track->run && !wg_track_same_device (gpu, track)));
-          gpu = track;
+                                wg_results_get_model (sweep->run, point->device))
+                  || (gpu->run == sweep->run && !wg_sweep_same_device (gpu, sweep)));
+          gpu = sweep;
         }
 
       differences->dtypes |=
@@ -149,14 +149,14 @@ find_differences (GPtrArray *tracks, Differences *differences)
 }
 
 static char *
-name_device (const WgTrack *track)
+name_device (const WgSweep *sweep)
 {
-  const json_t *devices = json_object_get (track->run->header, "devices");
-  const char *id = track->first->device;
-  const char *model = wg_results_get_model (track->run, id);
+  const json_t *devices = json_object_get (sweep->run->header, "devices");
+  const char *id = sweep->first->device;
+  const char *model = wg_results_get_model (sweep->run, id);
   int alike = 0;
 
-  if (wg_track_is_cpu (track))
+  if (wg_sweep_is_cpu (sweep))
     return g_strdup (_ ("CPU"));
   for (size_t i = 0; i < json_array_size (devices); i++)
     alike += g_str_equal (wg_json_get_text (json_array_get (devices, i), "name", ""), model);
@@ -168,15 +168,15 @@ name_device (const WgTrack *track)
 }
 
 static void
-name_track (WgTrack *track, const Differences *differences)
+name_sweep (WgSweep *sweep, const Differences *differences)
 {
-  const WgMeasurement *point = track->first;
-  const char *run = differences->runs[!wg_track_is_cpu (track)]
-                        ? g_hash_table_lookup (differences->run_labels, track->run)
+  const WgMeasurement *point = sweep->first;
+  const char *run = differences->runs[!wg_sweep_is_cpu (sweep)]
+                        ? g_hash_table_lookup (differences->run_labels, sweep->run)
                         : NULL;
-  g_autofree char *device = name_device (track);
+  g_autofree char *device = name_device (sweep);
   GString *label =
-      g_string_new (wg_track_is_gpu (track) && !differences->gpus ? _ ("GPU") : device);
+      g_string_new (wg_sweep_is_gpu (sweep) && !differences->gpus ? _ ("GPU") : device);
 
   g_string_append_printf (label, *device != '\0' && *point->variant != '\0' ? " %s" : "%s",
                           point->variant);
@@ -189,44 +189,44 @@ name_track (WgTrack *track, const Differences *differences)
                             (long long) point->threads);
   if (run != NULL)
     g_string_append_printf (label, " · %s", run);
-  if (is_users_own (track->run) || (point->status == WG_STATUS_OK && !point->verified))
+  if (is_users_own (sweep->run) || (point->status == WG_STATUS_OK && !point->verified))
     g_string_append (label, _ (" (not verified)"));
-  track->label = g_string_free (label, FALSE);
-  track->device =
+  sweep->label = g_string_free (label, FALSE);
+  sweep->device =
       run != NULL ? g_strdup_printf (_ ("%s in “%s”"), device, run) : g_steal_pointer (&device);
 }
 
 GPtrArray *
-wg_tracks_new (GPtrArray *runs)
+wg_sweeps_new (GPtrArray *runs)
 {
-  GPtrArray *tracks = g_ptr_array_new_with_free_func (free_track);
+  GPtrArray *sweeps = g_ptr_array_new_with_free_func (free_sweep);
   g_autoptr (GHashTable) run_labels = label_runs (runs);
   Differences differences = { .run_labels = run_labels };
 
   for (guint i = 0; i < runs->len; i++)
-    add_run (tracks, runs->pdata[i]);
-  find_differences (tracks, &differences);
-  for (guint i = 0; i < tracks->len; i++)
+    add_run (sweeps, runs->pdata[i]);
+  find_differences (sweeps, &differences);
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      WgTrack *track = tracks->pdata[i];
+      WgSweep *sweep = sweeps->pdata[i];
 
-      g_ptr_array_sort (track->points, compare_sizes);
-      name_track (track, &differences);
+      g_ptr_array_sort (sweep->points, compare_sizes);
+      name_sweep (sweep, &differences);
     }
-  return tracks;
+  return sweeps;
 }
 
 GPtrArray *
-wg_tracks_group (GPtrArray *tracks)
+wg_sweeps_group (GPtrArray *sweeps)
 {
   GPtrArray *groups = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      WgTrack *track = tracks->pdata[i];
+      WgSweep *sweep = sweeps->pdata[i];
       g_autofree char *key =
-          g_strdup_printf ("%d%s", track->first->calls > 0, track->first->workload);
+          g_strdup_printf ("%d%s", sweep->first->calls > 0, sweep->first->workload);
       GPtrArray *group = g_hash_table_lookup (known, key);
 
       if (group == NULL)
@@ -235,31 +235,31 @@ wg_tracks_group (GPtrArray *tracks)
           g_ptr_array_add (groups, group);
           g_hash_table_insert (known, g_steal_pointer (&key), group);
         }
-      g_ptr_array_add (group, track);
+      g_ptr_array_add (group, sweep);
     }
   return groups;
 }
 
 gboolean
-wg_track_is_cpu (const WgTrack *self)
+wg_sweep_is_cpu (const WgSweep *self)
 {
   return self->first->kind == WG_DEVICE_KIND_CPU;
 }
 
 gboolean
-wg_track_is_gpu (const WgTrack *self)
+wg_sweep_is_gpu (const WgSweep *self)
 {
   return self->first->kind == WG_DEVICE_KIND_GPU;
 }
 
 static int64_t
-get_size (const WgTrack *self, guint position)
+get_size (const WgSweep *self, guint position)
 {
   return ((const WgMeasurement *) self->points->pdata[position])->size;
 }
 
 const WgMeasurement *
-wg_track_find (const WgTrack *self, WgExtent extent)
+wg_sweep_find (const WgSweep *self, WgExtent extent)
 {
 
   int64_t size = wg_extent_get_size (extent);
@@ -282,7 +282,7 @@ wg_track_find (const WgTrack *self, WgExtent extent)
 }
 
 const WgMeasurement *
-wg_track_get_largest (const WgTrack *self)
+wg_sweep_get_largest (const WgSweep *self)
 {
   for (guint i = self->points->len; i-- > 0;)
     if (((WgMeasurement *) self->points->pdata[i])->status == WG_STATUS_OK)
@@ -291,19 +291,19 @@ wg_track_get_largest (const WgTrack *self)
 }
 
 gboolean
-wg_track_same_device (const WgTrack *a, const WgTrack *b)
+wg_sweep_same_device (const WgSweep *a, const WgSweep *b)
 {
   return a->run == b->run && g_str_equal (a->first->device, b->first->device);
 }
 
-/* Two tracks meet at the largest size of the one that stops first. */
+/* Two sweeps meet at the largest size of the one that stops first. */
 static gboolean
-is_better (const WgTrack *track, const WgTrack *other)
+is_better (const WgSweep *sweep, const WgSweep *other)
 {
-  const WgMeasurement *a = wg_track_get_largest (track);
-  const WgMeasurement *b = wg_track_get_largest (other);
-  const WgMeasurement *a_there = wg_track_find (track, b->extent);
-  const WgMeasurement *b_there = wg_track_find (other, a->extent);
+  const WgMeasurement *a = wg_sweep_get_largest (sweep);
+  const WgMeasurement *b = wg_sweep_get_largest (other);
+  const WgMeasurement *a_there = wg_sweep_find (sweep, b->extent);
+  const WgMeasurement *b_there = wg_sweep_find (other, a->extent);
 
   if (a_there != NULL)
     return a_there->seconds < b->seconds;
@@ -312,24 +312,24 @@ is_better (const WgTrack *track, const WgTrack *other)
   return wg_measurement_get_rate (a) > wg_measurement_get_rate (b);
 }
 
-const WgTrack *
-wg_tracks_find_best (GPtrArray *tracks, const WgTrack *like)
+const WgSweep *
+wg_sweeps_find_best (GPtrArray *sweeps, const WgSweep *like)
 {
-  const WgTrack *best = NULL;
+  const WgSweep *best = NULL;
 
-  for (guint i = 0; i < tracks->len; i++)
+  for (guint i = 0; i < sweeps->len; i++)
     {
-      const WgTrack *track = tracks->pdata[i];
+      const WgSweep *sweep = sweeps->pdata[i];
 
-      if ((like == NULL || wg_track_same_device (track, like))
-          && wg_track_get_largest (track) != NULL && (best == NULL || is_better (track, best)))
-        best = track;
+      if ((like == NULL || wg_sweep_same_device (sweep, like))
+          && wg_sweep_get_largest (sweep) != NULL && (best == NULL || is_better (sweep, best)))
+        best = sweep;
     }
   return best;
 }
 
 const char *
-wg_track_get_title (const WgTrack *self)
+wg_sweep_get_title (const WgSweep *self)
 {
   const WgWorkload *workload = wg_workload_find (self->first->workload);
 

@@ -1,0 +1,38 @@
+/* Sorts the measurements of some runs into sweeps: those that differ only in size. */
+#pragma once
+
+#include "results/wg-results.h"
+
+typedef struct
+{
+  WgResults *run;
+  const WgMeasurement *first;
+  GPtrArray *points; /* of WgMeasurement, by rising size */
+  char *device;      /* "CPU" or a GPU's model, with whatever tells it from the others */
+  char *label;       /* the same for one device and variant in every workload */
+} WgSweep;
+
+/* An array of WgSweep, in order of appearance, which borrows from @runs. */
+GPtrArray *wg_sweeps_new (GPtrArray *runs);
+
+/* Splits @sweeps by workload, and apart from those, loops of calls. Gives arrays of sweeps, which
+ * borrow from @sweeps. */
+GPtrArray *wg_sweeps_group (GPtrArray *sweeps);
+
+/* A user's own timings may be on neither. */
+gboolean wg_sweep_is_cpu (const WgSweep *self);
+gboolean wg_sweep_is_gpu (const WgSweep *self);
+
+/* The timed point of this extent, or of the largest; NULL if there is none. */
+const WgMeasurement *wg_sweep_find (const WgSweep *self, WgExtent extent);
+const WgMeasurement *wg_sweep_get_largest (const WgSweep *self);
+
+/* The sweep that is fastest at the largest sizes; among those of @like's device unless @like
+ * is NULL. NULL if none has a time. */
+const WgSweep *wg_sweeps_find_best (GPtrArray *sweeps, const WgSweep *like);
+
+/* Whether both ran on one device in one run. */
+gboolean wg_sweep_same_device (const WgSweep *a, const WgSweep *b);
+
+/* The translated title of a sweep's workload. */
+const char *wg_sweep_get_title (const WgSweep *self);
