@@ -1,5 +1,4 @@
-/* The ladder of matrix products: which variant can run, which one is the default, and its launch.
- */
+/* The variants of the matrix product: which can run, which is the default, and their launches. */
 #include "cuda/wg-cuda-cublas.h"
 #include "cuda/wg-cuda-launch.h"
 
@@ -7,62 +6,81 @@
 #define HALVES (1U << WG_DTYPE_FLOAT16 | 1U << WG_DTYPE_BFLOAT16)
 #define DEFAULT_BLOCK_SIZE 32
 
-/* Under a watchdog, a launch gets this many multiply-adds per multiprocessor: well under a second
- * of the slowest variant. Those with register tiles get more. */
+/* Under a watchdog, one launch gets this many multiply-adds for each multiprocessor. That is well
+ * under a second for the slowest variant. Those with register tiles are faster, and get more. */
 #define WATCHDOG_WORK (INT64_C (1) << 26)
+#define REGISTER_TILES_SPEEDUP 16
 
-typedef enum
+/* The kernels behind a variant. A pair is for float32 and float64, or for float16 and bfloat16. */
+typedef struct
 {
-  NAIVE,
-  COALESCED,
-  SHARED,
-  REGISTERS,
-  WARP_TILES,
-  TENSOR_CORES,
-  CUBLAS,
-  CUBLAS_TF32,
-  N_VARIANTS
-} VariantId;
+  const WgMatmulKernel *pair;         /* NULL if cuBLAS does the work */
+  const WgMatmulKernel *aligned_pair; /* for rows that allow 128-bit loads; may be NULL */
+  const WgMatmulKernel *converting;   /* for halves and for integers; may be NULL */
+  gboolean has_register_tiles;
+  gboolean needs_tensor_cores;
+} Kernels;
+
+/* These have names because the default product chooses among them. */
+static const Kernels shared_tiles = {
+  .pair = wg_kernels_matmul_shared,
+  .converting = wg_kernels_matmul_converting,
+};
+static const Kernels warp_tiles = {
+  .pair = wg_kernels_matmul_warp_tiles,
+  .aligned_pair = wg_kernels_matmul_warp_tiles_aligned,
+  .has_register_tiles = TRUE,
+};
+static const Kernels tensor_cores = {
+  .pair = wg_kernels_matmul_tensor_cores,
+  .has_register_tiles = TRUE,
+  .needs_tensor_cores = TRUE,
+};
 
 /* clang-format off */
 const WgVariant wg_cuda_variants[] = {
-  [NAIVE] = {
-    .name = "naive", .idea = N_("One thread per element; a warp's reads lie a whole row apart."),
+  { .name = "naive", .idea = N_("One thread per element; a warp's reads lie a whole row apart."),
+    .implementation = &(const Kernels){ .pair = wg_kernels_matmul_naive },
     .dtypes = FLOATS, .takes_block_size = TRUE },
-  [COALESCED] = {
-    .name = "coalesced", .idea = N_("Neighbouring threads read neighbouring addresses, so their reads merge."),
+  { .name = "coalesced", .idea = N_("Neighbouring threads read neighbouring addresses, so their reads merge."),
+    .implementation = &(const Kernels){ .pair = wg_kernels_matmul_coalesced },
     .dtypes = FLOATS, .takes_block_size = TRUE },
-  [SHARED] = {
-    .name = "shared", .idea = N_("A block loads each tile once into shared memory and reuses it."),
+  { .name = "shared", .idea = N_("A block loads each tile once into shared memory and reuses it."),
+    .implementation = &shared_tiles,
     .dtypes = FLOATS },
-  [REGISTERS] = {
-    .name = "registers", .idea = N_("Each thread keeps a tile of sums in registers and reads far less."),
+  { .name = "registers", .idea = N_("Each thread keeps a tile of sums in registers and reads far less."),
+    .implementation = &(const Kernels){ .pair = wg_kernels_matmul_registers, .has_register_tiles = TRUE },
     .dtypes = FLOATS },
-  [WARP_TILES] = {
-    .name = "warp-tiles", .idea = N_("A tile per warp, 128-bit loads, and double buffering to hide their latency."),
+  { .name = "warp-tiles", .idea = N_("A tile per warp, 128-bit loads, and double buffering to hide their latency."),
+    .implementation = &warp_tiles,
     .dtypes = FLOATS },
-  [TENSOR_CORES] = {
-    .name = "tensor-cores", .idea = N_("Warps hand 16×16 tiles of halves to the tensor cores; sums are float32."),
+  { .name = "tensor-cores", .idea = N_("Warps hand 16×16 tiles of halves to the tensor cores; sums are float32."),
+    .implementation = &tensor_cores,
     .dtypes = HALVES, .tensor_cores = TRUE },
-  [CUBLAS] = {
-    .name = "cublas", .idea = N_("NVIDIA's own library, at the full precision of the type."),
+  { .name = "cublas", .idea = N_("NVIDIA's own library, at the full precision of the type."),
+    .implementation = &(const Kernels){ .pair = NULL },
     .dtypes = FLOATS | HALVES, .tensor_cores = TRUE, .float64_tensor_cores = TRUE },
-  [CUBLAS_TF32] = {
-    .name = "cublas-tf32", .idea = N_("cuBLAS on tensor cores, with float32 inputs rounded to 11 bits (TF32)."),
+  { .name = "cublas-tf32", .idea = N_("cuBLAS on tensor cores, with float32 inputs rounded to 11 bits (TF32)."),
+    .implementation = &(const Kernels){ .pair = NULL, .needs_tensor_cores = TRUE },
     .dtypes = 1U << WG_DTYPE_FLOAT32, .tensor_cores = TRUE, .tf32 = TRUE },
-  [N_VARIANTS] = { NULL },
+  { NULL },
 };
 /* clang-format on */
 
-static gboolean
-find_variant (const char *name, WgDtype dtype, VariantId *variant, GError **error)
+static const WgVariant *
+find_variant (const char *name, WgDtype dtype, GError **error)
 {
-  for (*variant = NAIVE; *variant < N_VARIANTS; (*variant)++)
-    if (g_str_equal (wg_cuda_variants[*variant].name, name))
-      return (wg_cuda_variants[*variant].dtypes & 1U << dtype) != 0
-             || wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("The variant %s does not take %s."), name,
+  const WgVariant *variant = wg_cuda_variants;
+
+  while (variant->name != NULL && !g_str_equal (variant->name, name))
+    variant++;
+  if (variant->name == NULL)
+    return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("CUDA has no matmul variant named “%s”."),
+                         name);
+  if ((variant->dtypes & 1U << dtype) == 0)
+    return wg_fail_null (error, WG_ERROR_UNSUPPORTED, _ ("The variant %s does not take %s."), name,
                          wg_dtype_name (dtype));
-  return wg_fail (error, WG_ERROR_NOT_FOUND, _ ("CUDA has no matmul variant named “%s”."), name);
+  return variant;
 }
 
 static gboolean
@@ -76,51 +94,51 @@ has_vector_rows (const WgMatrix *matrix, int64_t columns, const WgGemmPlan *plan
 }
 
 static const WgMatmulKernel *
-get_kernel (VariantId variant, WgDtype dtype, gboolean aligned)
+get_kernel (const Kernels *kernels, WgDtype dtype, gboolean aligned)
 {
-  static const WgMatmulKernel *const pairs[] = {
-    [NAIVE] = wg_kernels_matmul_naive,           [COALESCED] = wg_kernels_matmul_coalesced,
-    [SHARED] = wg_kernels_matmul_shared,         [REGISTERS] = wg_kernels_matmul_registers,
-    [WARP_TILES] = wg_kernels_matmul_warp_tiles, [TENSOR_CORES] = wg_kernels_matmul_tensor_cores,
-  };
-  int second = dtype == WG_DTYPE_FLOAT64 || dtype == WG_DTYPE_BFLOAT16;
+  int place_in_pair = dtype == WG_DTYPE_FLOAT64 || dtype == WG_DTYPE_BFLOAT16 ? 1 : 0;
 
-  if (variant == SHARED && (FLOATS & 1U << dtype) == 0)
-    return &wg_kernels_matmul_converting[!wg_dtype_is_float (dtype)];
-  if (variant == WARP_TILES && aligned)
-    return &wg_kernels_matmul_warp_tiles_aligned[second];
-  return &pairs[variant][second];
+  if (kernels->converting != NULL && (FLOATS & 1U << dtype) == 0)
+    return &kernels->converting[wg_dtype_is_float (dtype) ? 0 : 1];
+  if (kernels->aligned_pair != NULL && aligned)
+    return &kernels->aligned_pair[place_in_pair];
+  return &kernels->pair[place_in_pair];
 }
 
 /* A new GPU may be running code that was compiled for an old one, so both must qualify. */
 static gboolean
-check_tensor_cores (const WgCudaLimits *limits, VariantId variant, WgDtype dtype, GError **error)
+check_tensor_cores (const WgCudaLimits *limits, const Kernels *kernels, WgDtype dtype,
+                    GError **error)
 {
-  const char *kind = variant == CUBLAS_TF32 ? "TF32" : wg_dtype_name (dtype);
+  const char *kind = dtype == WG_DTYPE_FLOAT32 ? "TF32" : wg_dtype_name (dtype);
   int needed = dtype == WG_DTYPE_FLOAT16 ? 70 : 80;
   struct cudaFuncAttributes attributes;
 
-  if (variant != TENSOR_CORES && variant != CUBLAS_TF32)
+  if (!kernels->needs_tensor_cores)
     return TRUE;
   if (limits->capability < needed)
     return wg_fail (error, WG_ERROR_UNSUPPORTED,
                     _ ("Tensor cores for %s need compute capability %d.0; this GPU has %d.%d."),
                     kind, needed / 10, limits->capability / 10, limits->capability % 10);
-  if (variant == CUBLAS_TF32)
+  if (kernels->pair == NULL)
     return TRUE;
-  return wg_cuda_call (error, cudaFuncGetAttributes, &attributes,
-                       get_kernel (variant, dtype, FALSE)->kernel.function)
-         && (attributes.ptxVersion >= needed
-             || wg_fail (
-                 error, WG_ERROR_UNSUPPORTED,
-                 _ ("Tensor cores for %s need a build for compute capability %d.0 or later."), kind,
-                 needed / 10));
+
+  const WgMatmulKernel *chosen = get_kernel (kernels, dtype, FALSE);
+
+  if (!wg_cuda_call (error, cudaFuncGetAttributes, &attributes, chosen->kernel.function))
+    return FALSE;
+  if (attributes.ptxVersion < needed)
+    return wg_fail (error, WG_ERROR_UNSUPPORTED,
+                    _ ("Tensor cores for %s need a build for compute capability %d.0 or later."),
+                    kind, needed / 10);
+  return TRUE;
 }
 
 static int64_t
-count_blocks_per_launch (const WgCudaLimits *limits, VariantId variant, int64_t tile, int64_t k)
+count_blocks_per_launch (const WgCudaLimits *limits, const Kernels *kernels, int64_t tile,
+                         int64_t k)
 {
-  int64_t work = variant <= SHARED ? WATCHDOG_WORK : 16 * WATCHDOG_WORK;
+  int64_t work = WATCHDOG_WORK * (kernels->has_register_tiles ? REGISTER_TILES_SPEEDUP : 1);
 
   if (!limits->has_watchdog)
     return WG_CUDA_MAX_BLOCKS;
@@ -130,12 +148,12 @@ count_blocks_per_launch (const WgCudaLimits *limits, VariantId variant, int64_t 
 }
 
 static gboolean
-launch_variant (const WgCudaLimits *limits, VariantId variant, const WgGemmPlan *plan,
+launch_product (const WgCudaLimits *limits, const Kernels *kernels, const WgGemmPlan *plan,
                 WgStream *stream, GError **error)
 {
   bool aligned =
       has_vector_rows (&plan->a, plan->k, plan) && has_vector_rows (&plan->b, plan->n, plan);
-  const WgMatmulKernel *chosen = get_kernel (variant, plan->dtype, aligned);
+  const WgMatmulKernel *chosen = get_kernel (kernels, plan->dtype, aligned);
   int side = plan->block_size > 0 ? plan->block_size : DEFAULT_BLOCK_SIZE;
   int64_t tile = chosen->tile > 0 ? chosen->tile : side;
   WgMatmulArgs args = { .plan = *plan,
@@ -147,10 +165,13 @@ launch_variant (const WgCudaLimits *limits, VariantId variant, const WgGemmPlan 
     .limits = limits, .stream = stream, .kernel = &chosen->kernel, .threads = chosen->threads
   };
   int64_t tiles = plan->batch * args.tile_rows * args.tile_columns;
-  int64_t per_launch = count_blocks_per_launch (limits, variant, tile, plan->k);
+  int64_t per_launch = count_blocks_per_launch (limits, kernels, tile, plan->k);
 
   if (chosen->threads == 0)
-    launch.threads = launch.thread_rows = side;
+    {
+      launch.threads = side;
+      launch.thread_rows = side;
+    }
 
   for (; args.first_tile < tiles; args.first_tile += per_launch)
     {
@@ -161,18 +182,21 @@ launch_variant (const WgCudaLimits *limits, VariantId variant, const WgGemmPlan 
   return TRUE;
 }
 
-/* Without cuBLAS. Large tiles leave multiprocessors idle on a small product. */
-static VariantId
-choose_own_variant (const WgCudaLimits *limits, const WgGemmPlan *plan)
+/* Chooses the kernels for a default product that cuBLAS cannot do. */
+static const Kernels *
+choose_own_kernels (const WgCudaLimits *limits, const WgGemmPlan *plan)
 {
+  /* Large tiles would leave multiprocessors idle on a small product. */
   gboolean small = MIN (plan->m, plan->n) <= 32
                    || plan->batch * plan->m * plan->n < limits->multiprocessors * 2048;
 
   if (!wg_dtype_is_float (plan->dtype) || small)
-    return SHARED;
+    return &shared_tiles;
   if (FLOATS & 1U << plan->dtype)
-    return WARP_TILES;
-  return check_tensor_cores (limits, TENSOR_CORES, plan->dtype, NULL) ? TENSOR_CORES : SHARED;
+    return &warp_tiles;
+  if (check_tensor_cores (limits, &tensor_cores, plan->dtype, NULL))
+    return &tensor_cores;
+  return &shared_tiles;
 }
 
 static gboolean
@@ -191,25 +215,31 @@ run_default (int device, const WgCudaLimits *limits, const WgGemmPlan *plan, WgS
           return FALSE;
         }
     }
-  return launch_variant (limits, choose_own_variant (limits, plan), plan, stream, error);
+  return launch_product (limits, choose_own_kernels (limits, plan), plan, stream, error);
 }
 
 gboolean
 wg_cuda_gemm (int device, const WgGemmPlan *plan, WgStream *stream, GError **error)
 {
   const WgCudaLimits *limits = wg_cuda_select (device, error);
-  VariantId variant;
 
   if (limits == NULL)
     return FALSE;
   if (plan->variant == NULL)
     return run_default (device, limits, plan, stream, error);
-  if (!find_variant (plan->variant, plan->dtype, &variant, error)
-      || !check_tensor_cores (limits, variant, plan->dtype, error))
+
+  const WgVariant *variant = find_variant (plan->variant, plan->dtype, error);
+
+  if (variant == NULL)
     return FALSE;
-  if (variant >= CUBLAS)
-    return wg_cublas_gemm (device, plan, variant == CUBLAS_TF32, stream, error);
-  return launch_variant (limits, variant, plan, stream, error);
+
+  const Kernels *kernels = variant->implementation;
+
+  if (!check_tensor_cores (limits, kernels, plan->dtype, error))
+    return FALSE;
+  if (kernels->pair == NULL)
+    return wg_cublas_gemm (device, plan, variant->tf32, stream, error);
+  return launch_product (limits, kernels, plan, stream, error);
 }
 
 gboolean
@@ -219,16 +249,24 @@ wg_cuda_variant_facts (int device, const char *name, WgDtype dtype, WgVariantFac
   const WgCudaLimits *limits = wg_cuda_select (device, error);
   struct cudaFuncAttributes attributes;
   const WgMatmulKernel *chosen;
-  VariantId variant;
 
   *facts = (WgVariantFacts){ 0 };
-  if (limits == NULL || !find_variant (name, dtype, &variant, error)
-      || !check_tensor_cores (limits, variant, dtype, error))
+  if (limits == NULL)
     return FALSE;
-  if (variant >= CUBLAS)
+
+  const WgVariant *variant = find_variant (name, dtype, error);
+
+  if (variant == NULL)
+    return FALSE;
+
+  const Kernels *kernels = variant->implementation;
+
+  if (!check_tensor_cores (limits, kernels, dtype, error))
+    return FALSE;
+  if (kernels->pair == NULL)
     return wg_cublas_describe (device, facts->library, sizeof facts->library, error);
 
-  chosen = get_kernel (variant, dtype, TRUE);
+  chosen = get_kernel (kernels, dtype, TRUE);
   if (!wg_cuda_call (error, cudaFuncGetAttributes, &attributes, chosen->kernel.function))
     return FALSE;
   facts->registers = attributes.numRegs;

@@ -12,7 +12,7 @@ struct _WgPropertyList
   GtkBox parent_instance;
   WgWorkspace *workspace;
   GPtrArray *property_rows;
-  GPtrArray *rows; /* a widget for each of the property_rows's first rows */
+  GPtrArray *rows; /* a widget for each of the first property rows */
   GtkWidget *groups[WG_N_GROUPS];
   guint builder;
 };

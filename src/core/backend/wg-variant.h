@@ -8,8 +8,9 @@
 typedef struct
 {
   const char *name;
-  const char *idea; /* one line on what it adds, marked with N_() */
-  unsigned dtypes;  /* a bit for each WgDtype that it takes */
+  const char *idea;           /* one line on what it adds, marked with N_() */
+  unsigned dtypes;            /* a bit for each WgDtype that it takes */
+  const void *implementation; /* its kernels, in a form that only its back end knows */
 
   gboolean takes_threads;    /* it runs on as many CPU threads as it is allowed */
   gboolean takes_block_size; /* WgGemmPlan.block_size applies to it */

@@ -10,29 +10,39 @@
 #include "cpu/wg-parallel.h"
 #include "cpu/wg-team.h"
 
+#define DEFAULT_VARIANT "simd"
 #define WIDE_FLOATS (1U << WG_DTYPE_FLOAT32 | 1U << WG_DTYPE_FLOAT64)
 #define NUMBERS (((1U << WG_N_DTYPES) - 1) & ~(1U << WG_DTYPE_BOOL))
 
-enum
+/* The code behind a variant of the matrix product. */
+typedef struct
 {
-  NAIVE,
-  SIMD,
-  BLAS,
-  N_VARIANTS
-};
+  gboolean (*multiply) (const WgGemmPlan *plan, GError **error);
+
+  /* Writes the name of its library, or fails if that is missing. It may be NULL. */
+  gboolean (*describe) (char *text, size_t size, GError **error);
+} Product;
+
+static gboolean
+describe_simd (char *text, size_t size, GError **error)
+{
+  g_snprintf (text, size, "Warpglass %s", wg_cpu_simd_name ());
+  return TRUE;
+}
 
 /* clang-format off */
-static const WgVariant variants[N_VARIANTS + 1] = {
-  [NAIVE] = {
-    .name = "naive", .idea = N_("Three nested loops on one thread, as in a textbook."),
+static const WgVariant variants[] = {
+  { .name = "naive", .idea = N_("Three nested loops on one thread, as in a textbook."),
+    .implementation = &(const Product){ .multiply = wg_cpu_gemm_naive },
     .dtypes = WIDE_FLOATS },
-  [SIMD] = {
-    .name = "simd",
+  { .name = "simd",
     .idea = N_("Packs blocks to fit the caches and keeps a tile in vector registers, on every core."),
+    .implementation = &(const Product){ .multiply = wg_cpu_gemm_simd, .describe = describe_simd },
     .dtypes = NUMBERS, .takes_threads = TRUE },
-  [BLAS] = {
-    .name = "blas", .idea = N_("OpenBLAS, with assembly kernels for each processor."),
+  { .name = "blas", .idea = N_("OpenBLAS, with assembly kernels for each processor."),
+    .implementation = &(const Product){ .multiply = wg_cpu_gemm_blas, .describe = wg_cpu_blas_describe },
     .dtypes = WIDE_FLOATS, .takes_threads = TRUE },
+  { NULL },
 };
 /* clang-format on */
 
@@ -70,49 +80,46 @@ identify (int device, WgIdentity *identity, GError **error)
   return TRUE;
 }
 
-static gboolean
-find_variant (const char *name, WgDtype dtype, int *index, GError **error)
+/* Gives the code of the variant @name, or of the default one if that is NULL. */
+static const Product *
+find_product (const char *name, WgDtype dtype, GError **error)
 {
-  *index = name == NULL ? SIMD : 0;
-  while (name != NULL && *index < N_VARIANTS && strcmp (name, variants[*index].name) != 0)
-    ++*index;
+  const WgVariant *variant = variants;
 
-  if (*index == N_VARIANTS)
-    return wg_fail (error, WG_ERROR_NOT_FOUND, _ ("The CPU has no matrix product named “%s”."),
-                    name);
-  if (!(variants[*index].dtypes & 1U << dtype))
-    return wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("The CPU’s “%s” product does not take %s."),
-                    variants[*index].name, wg_dtype_name (dtype));
-  return TRUE;
+  if (name == NULL)
+    name = DEFAULT_VARIANT;
+  while (variant->name != NULL && !g_str_equal (variant->name, name))
+    variant++;
+  if (variant->name == NULL)
+    return wg_fail_null (error, WG_ERROR_NOT_FOUND, _ ("The CPU has no matrix product named “%s”."),
+                         name);
+  if (!(variant->dtypes & 1U << dtype))
+    return wg_fail_null (error, WG_ERROR_UNSUPPORTED,
+                         _ ("The CPU’s “%s” product does not take %s."), name,
+                         wg_dtype_name (dtype));
+  return variant->implementation;
 }
 
 static gboolean
 variant_facts (int device, const char *variant, WgDtype dtype, WgVariantFacts *facts,
                GError **error)
 {
-  int index;
+  const Product *product = find_product (variant, dtype, error);
 
   *facts = (WgVariantFacts){ 0 };
-  if (!find_variant (variant, dtype, &index, error))
+  if (product == NULL)
     return FALSE;
-  if (index == SIMD)
-    g_snprintf (facts->library, sizeof facts->library, "Warpglass %s", wg_cpu_simd_name ());
-  return index != BLAS || wg_cpu_blas_describe (facts->library, sizeof facts->library, error);
+  if (product->describe == NULL)
+    return TRUE;
+  return product->describe (facts->library, sizeof facts->library, error);
 }
 
 static gboolean
 gemm (int device, const WgGemmPlan *plan, WgStream *stream, GError **error)
 {
-  static gboolean (*const products[N_VARIANTS]) (const WgGemmPlan *, GError **) = {
-    [NAIVE] = wg_cpu_gemm_naive,
-    [SIMD] = wg_cpu_gemm_simd,
-    [BLAS] = wg_cpu_gemm_blas,
-  };
-  int index;
+  const Product *product = find_product (plan->variant, plan->dtype, error);
 
-  if (!find_variant (plan->variant, plan->dtype, &index, error))
-    return FALSE;
-  return products[index](plan, error);
+  return product != NULL && product->multiply (plan, error);
 }
 
 static gboolean

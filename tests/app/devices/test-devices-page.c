@@ -342,7 +342,7 @@ test_scenario (const void *data)
 }
 
 static void
-test_trace_keeps_the_newest (void)
+test_history_keeps_the_newest (void)
 {
   g_autofree WgSensorHistory *history = g_new0 (WgSensorHistory, 1);
   WgSample sample;
@@ -369,6 +369,6 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &scenarios[i], test_scenario);
     }
-  g_test_add_func ("/devices-page/history-keeps-the-newest", test_trace_keeps_the_newest);
+  g_test_add_func ("/devices-page/history-keeps-the-newest", test_history_keeps_the_newest);
   return g_test_run ();
 }
