@@ -48,6 +48,17 @@ test_round_trip (void)
   g_autoptr (json_t) again = wg_device_report_to_json (listing, samples, TRUE);
 
   g_assert_cmpint (wg_listing_count_gpus (listing), ==, 3);
+
+  /* The sample is from before devices had these two fields. Nothing else may differ. */
+  for (guint i = 0; i < listing->devices->len; i++)
+    {
+      json_t *device = json_array_get (json_object_get (again, "devices"), i);
+
+      g_assert_cmpstr (wg_json_get_text (device, "kind", ""), ==, i == 0 ? "cpu" : "gpu");
+      g_assert_cmpstr (wg_json_get_text (device, "backend", ""), ==, i == 0 ? "cpu" : "cuda");
+      json_object_del (device, "kind");
+      json_object_del (device, "backend");
+    }
   g_assert_true (json_equal (saved, again));
 }
 
@@ -155,7 +166,7 @@ test_text_stays_text (void)
 }
 
 static void
-test_sheet (void)
+test_property_table (void)
 {
   static const char *const expected[][2] = {
     { "fp32_flops", "19.5 TFLOP/s" },  { "clockRate", "1410 MHz" },
@@ -234,7 +245,8 @@ test_absurd_values (void)
 
   for (int round = 0; round < 40; round++)
     {
-      g_autofree char *text = NULL, *markdown = NULL;
+      g_autofree char *text = NULL;
+      g_autofree char *markdown = NULL;
       g_autoptr (WgListing) listing = NULL;
       g_autoptr (GArray) samples = NULL;
       WgOccupancy occupancy;
@@ -283,7 +295,7 @@ main (int argc, char **argv)
   g_test_add_func ("/device-report/saved-watch", test_saved_watch);
   g_test_add_func ("/device-report/whole-numbers-with-a-point", test_whole_numbers_with_a_point);
   g_test_add_func ("/device-report/text-stays-text", test_text_stays_text);
-  g_test_add_func ("/device-report/table", test_sheet);
+  g_test_add_func ("/device-report/table", test_property_table);
   g_test_add_func ("/device-report/launch-messages", test_launch_messages);
   g_test_add_func ("/device-report/absurd-values", test_absurd_values);
   g_test_add_func ("/device-report/copied-line", test_copied_line);

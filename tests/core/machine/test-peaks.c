@@ -46,7 +46,7 @@ assert_near (double actual, double published)
 static void
 test_published (void)
 {
-  /* Rates in TFLOP/s and GB/s. Where a listing's clock is not the data table's, the figure is
+  /* Rates in TFLOP/s and GB/s. Where a listing's clock is not the data sheet's, the figure is
    * scaled to it. The RTX 3090's listing has no clocks. */
   static const struct
   {
@@ -109,7 +109,7 @@ make_gpu (const char *name, int capability, int multiprocessors, int megahertz)
   return device;
 }
 
-/* Dense TFLOP/s summed in float32, at each data table's boost clock. */
+/* Dense TFLOP/s summed in float32, at each data sheet's boost clock. */
 static void
 test_data_sheets (void)
 {

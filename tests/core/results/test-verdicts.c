@@ -46,6 +46,7 @@ make_point (const Recipe *recipe, int size)
     }
   wg_measurement_set_text (&point->workload, "add");
   wg_measurement_set_text (&point->device, "cpu");
+  wg_measurement_set_device_type (point, wg_device_type_from_id ("cpu"));
   wg_measurement_set_text (&point->variant, "simd");
   point->size = size;
   point->extent = wg_extent_square (size);
