@@ -3,6 +3,9 @@
 
 #include <gio/gio.h>
 
+/* The most bytes that one character takes, in any of the encodings. */
+#define LONGEST_CHARACTER 4
+
 typedef struct
 {
   const char *mark;
@@ -13,9 +16,12 @@ typedef struct
 
 /* The first match counts, and the last row matches anything. */
 static const Encoding encodings[] = {
-  { "\xff\xfe\0\0", 4, "UTF-32LE", 4 }, { "\0\0\xfe\xff", 4, "UTF-32BE", 4 },
-  { "\xff\xfe", 2, "UTF-16LE", 2 },     { "\xfe\xff", 2, "UTF-16BE", 2 },
-  { "\xef\xbb\xbf", 3, "UTF-8", 1 },    { "", 0, "UTF-8", 1 },
+  { .name = "UTF-32LE", .unit = 4, .mark = "\xff\xfe\0\0", .mark_length = 4 },
+  { .name = "UTF-32BE", .unit = 4, .mark = "\0\0\xfe\xff", .mark_length = 4 },
+  { .name = "UTF-16LE", .unit = 2, .mark = "\xff\xfe", .mark_length = 2 },
+  { .name = "UTF-16BE", .unit = 2, .mark = "\xfe\xff", .mark_length = 2 },
+  { .name = "UTF-8", .unit = 1, .mark = "\xef\xbb\xbf", .mark_length = 3 },
+  { .name = "UTF-8", .unit = 1, .mark = "", .mark_length = 0 },
 };
 
 struct WgDecoder
@@ -59,6 +65,13 @@ read_mark (WgDecoder *self, GError **error)
                      encoding->name);
 }
 
+static void
+append_byte_codes (GString *text, const char *bytes, size_t count)
+{
+  for (size_t i = 0; i < count; i++)
+    g_string_append_printf (text, "<%02X>", (guchar) bytes[i]);
+}
+
 gboolean
 wg_decoder_append (WgDecoder *self, const char *data, size_t length, gboolean is_last,
                    GString *text, GError **error)
@@ -77,15 +90,18 @@ wg_decoder_append (WgDecoder *self, const char *data, size_t length, gboolean is
       gsize n_read = 0;
       gsize n_written = 0;
 
-      if (g_converter_convert (G_CONVERTER (self->converter), bytes, left, converted,
-                               sizeof converted, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL)
-          != G_CONVERTER_ERROR)
+      GConverterResult result =
+          g_converter_convert (G_CONVERTER (self->converter), bytes, left, converted,
+                               sizeof converted, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL);
+      if (result != G_CONVERTER_ERROR)
         g_string_append_len (text, converted, (gssize) n_written);
-      else if (!is_last && left < 4)
+      else if (!is_last && left < LONGEST_CHARACTER)
         break; /* The next piece may complete this character. */
       else
-        for (n_read = 0; n_read < MIN (left, self->encoding->unit); n_read++)
-          g_string_append_printf (text, "<%02X>", (guchar) bytes[n_read]);
+        {
+          n_read = MIN (left, self->encoding->unit);
+          append_byte_codes (text, bytes, n_read);
+        }
       done += n_read;
     }
   g_string_erase (self->pending, 0, (gssize) done);

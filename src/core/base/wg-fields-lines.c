@@ -62,6 +62,17 @@ wg_lines_get_number (const WgLines *self)
   return self->number;
 }
 
+/* No text has the control characters that come before the tab. */
+static gboolean
+is_binary (const char *text, size_t length)
+{
+  gboolean found = FALSE;
+
+  for (size_t i = 0; i < length; i++)
+    found |= (guint8) text[i] < '\t';
+  return found;
+}
+
 static gboolean
 decode_piece (WgLines *self, GError **error)
 {
@@ -81,27 +92,39 @@ decode_piece (WgLines *self, GError **error)
       && self->text->str[self->text->len - 1] == '\x1a')
     g_string_truncate (self->text, self->text->len - 1);
 
-  gboolean binary = FALSE;
-  for (size_t i = before; i < self->text->len; i++)
-    binary |= (guint8) self->text->str[i] < '\t';
-  return !binary
-         || wg_fail (error, WG_ERROR_UNSUPPORTED,
-                     _ ("The file is not text, or it is UTF-16 without a byte order mark."));
+  if (is_binary (self->text->str + before, self->text->len - before))
+    return wg_fail (error, WG_ERROR_UNSUPPORTED,
+                    _ ("The file is not text, or it is UTF-16 without a byte order mark."));
+  return TRUE;
 }
 
-/* The length from the quote at @at of the field that it opens, or 1 if it opens none. */
+/* @line has a quote at @at. If that opens a quoted field, gives the field's length with its quotes.
+ * Otherwise it is an ordinary character, and the length is 1. */
 static size_t
-skip_quoted (const char *line, size_t at)
+measure_quoted (const char *line, size_t at)
 {
-  if (at > 0 && strchr (",;\t| ", line[at - 1]) == NULL)
+  gboolean starts_field = at == 0 || strchr (",;\t| ", line[at - 1]) != NULL;
+
+  if (!starts_field)
     return 1;
   for (size_t i = at + 1; line[i] != '\0' && i - at < LONGEST_QUOTED; i++)
-    if (line[i] == '"' && line[++i] != '"')
-      return line[i] == '\0' || strchr (",;\t| \r\n", line[i]) != NULL ? i - at : 1;
+    {
+      if (line[i] != '"')
+        continue;
+
+      /* Two quotes in a row stand for one, inside the field. */
+      i++;
+      if (line[i] == '"')
+        continue;
+
+      gboolean ends_field = line[i] == '\0' || strchr (",;\t| \r\n", line[i]) != NULL;
+      return ends_field ? i - at : 1;
+    }
   return 1;
 }
 
-/* Sets @length to that of the next line, once it and enough of what follows have been decoded. */
+/* Sets @length to that of the next line. A line break inside quotes does not end a line, so this
+ * decodes far enough ahead to see where any quote closes. */
 static gboolean
 find_line_end (WgLines *self, size_t *length, GError **error)
 {
@@ -123,10 +146,21 @@ find_line_end (WgLines *self, size_t *length, GError **error)
             return FALSE;
         }
       else if (line[*length] == '"')
-        *length += skip_quoted (line, *length);
+        *length += measure_quoted (line, *length);
       else
         return TRUE;
     }
+}
+
+static size_t
+measure_line_break (const char *text)
+{
+  /* Python's csv module on Windows ends lines with two returns and a feed. */
+  if (strncmp (text, "\r\r\n", 3) == 0)
+    return 3;
+  if (strncmp (text, "\r\n", 2) == 0)
+    return 2;
+  return *text != '\0' ? 1 : 0;
 }
 
 gboolean
@@ -140,15 +174,12 @@ wg_lines_next (WgLines *self, char **line, GError **error)
   if (*line == NULL)
     return TRUE;
 
-  /* Python's csv module on Windows ends lines with two returns and a feed. */
-  const char *end = *line + length;
-  self->start += length
-                 + (strncmp (end, "\r\r\n", 3) == 0 ? 3
-                    : strncmp (end, "\r\n", 2) == 0 ? 2
-                                                    : *end != '\0');
+  self->start += length + measure_line_break (*line + length);
   (*line)[length] = '\0';
   self->number = self->next_number++;
-  for (const char *feed = *line; (feed = strchr (feed, '\n')) != NULL; feed++)
+
+  /* A quoted field may span several of the file's lines. */
+  for (const char *feed = strchr (*line, '\n'); feed != NULL; feed = strchr (feed + 1, '\n'))
     self->next_number++;
   return TRUE;
 }

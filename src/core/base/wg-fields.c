@@ -5,6 +5,11 @@
 
 #define LONGEST_NUMBER 400
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define NARROW_NO_BREAK_SPACE "\xe2\x80\xaf"
+#define THIN_SPACE "\xe2\x80\x89"
+#define TYPOGRAPHIC_MINUS "−"
+
 static gboolean
 is_blank (char c, char separator)
 {
@@ -17,32 +22,55 @@ ends_field (char c, char separator)
   return c == '\0' || c == separator || (separator == ' ' && c == '\t');
 }
 
-/* Copies a field's text over itself without its quotes, and gives the end of both. */
+/* Removes the quotes from the field at @from, in place. Sets @end to where its text now ends, and
+ * returns where the field ended in the line. */
 static char *
 unquote (char *from, char separator, char **end)
 {
   char *to = from;
 
   if (*from == '"')
-    for (from++; *from != '\0' && (*from != '"' || *++from == '"'); from++)
-      *to++ = *from;
+    for (from++; *from != '\0'; from++)
+      {
+        /* A quote closes the field, unless a second one follows it. */
+        if (*from == '"')
+          {
+            from++;
+            if (*from != '"')
+              break;
+          }
+        *to++ = *from;
+      }
   while (!ends_field (*from, separator))
     *to++ = *from++;
   *end = to;
   return from;
 }
 
-/* Also of no-break spaces, which come with text pasted from the web. */
+/* Strips white space, and also no-break spaces, which come with text pasted from the web. */
 static char *
 trim (char *start, char *end)
 {
-  while (start < end
-         && (g_ascii_isspace (*start) || (end - start >= 2 && memcmp (start, "\xc2\xa0", 2) == 0)))
-    start += *start == '\xc2' ? 2 : 1;
-  while (
-      start < end
-      && (g_ascii_isspace (end[-1]) || (end - start >= 2 && memcmp (end - 2, "\xc2\xa0", 2) == 0)))
-    end -= end[-1] == '\xa0' ? 2 : 1;
+  const int wide = sizeof NO_BREAK_SPACE - 1;
+
+  while (start < end)
+    {
+      if (g_ascii_isspace (*start))
+        start++;
+      else if (end - start >= wide && memcmp (start, NO_BREAK_SPACE, wide) == 0)
+        start += wide;
+      else
+        break;
+    }
+  while (start < end)
+    {
+      if (g_ascii_isspace (end[-1]))
+        end--;
+      else if (end - start >= wide && memcmp (end - wide, NO_BREAK_SPACE, wide) == 0)
+        end -= wide;
+      else
+        break;
+    }
   *end = '\0';
   return start;
 }
@@ -76,7 +104,7 @@ is_one_of (const char *field, const char *const *words)
   return FALSE;
 }
 
-/* Spreadsheets translate these, but keep the form: #REF!, #NAME?, #WERT!, #DIV/0!. */
+/* Spreadsheets translate their errors, but keep the form: #REF!, #NAME?, #WERT!, #DIV/0!. */
 static gboolean
 is_spreadsheet_error (const char *text, size_t length)
 {
@@ -122,7 +150,8 @@ has_prefix (const char *text, const char *prefix)
   return g_ascii_strncasecmp (text, prefix, strlen (prefix)) == 0;
 }
 
-/* The forms with a # come from old Microsoft C libraries. */
+/* Reads infinity, NaN, true, false or a hexadecimal number. Microsoft's C libraries before 2015
+ * print forms such as 1.#INF and 1.#QNAN. */
 static gboolean
 parse_word (const char *text, double *value)
 {
@@ -161,10 +190,12 @@ count_digits (const char *text)
 static size_t
 match_group (const char *text, char mark)
 {
-  const char *const separators[] = { mark == '.' ? "," : ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf",
-                                     "\xe2\x80\x89",          "’" };
+  const char *const separators[] = { mark == '.' ? "," : ".", " ",        "'", NO_BREAK_SPACE,
+                                     NARROW_NO_BREAK_SPACE,   THIN_SPACE, "’" };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (separators) && *text != mark && *text != '\0'; i++)
+  if (*text == mark || *text == '\0')
+    return 0;
+  for (size_t i = 0; i < G_N_ELEMENTS (separators); i++)
     if (has_prefix (text, separators[i]) && count_digits (text + strlen (separators[i])) == 3)
       return strlen (separators[i]);
   return 0;
@@ -182,7 +213,9 @@ take_digits (const char **text, char *digits, size_t *count)
   return taken;
 }
 
-/* Up to 15 digits and a power of ten up to 22 are both exact, so one operation rounds correctly. */
+/* The value of @digits times ten to the @exponent. Up to 15 digits and a power of ten up to 22 are
+ * both exact as doubles, so one multiplication or division rounds correctly. That is much faster
+ * than strtod(), which gets the other cases. */
 static double
 scale_digits (char *digits, size_t count, int64_t exponent)
 {
@@ -215,9 +248,13 @@ parse_decimal (const char *text, char mark, double *value)
   size_t leading = take_digits (&text, digits, &count);
   int64_t exponent = 0;
 
+  /* One to three digits may be followed by groups of three, as in 12,345,678. */
   if (leading >= 1 && leading <= 3 && digits[0] != '0')
-    for (size_t gap; (gap = match_group (text, mark)) > 0; take_digits (&text, digits, &count))
-      text += gap;
+    for (size_t gap = match_group (text, mark); gap > 0; gap = match_group (text, mark))
+      {
+        text += gap;
+        take_digits (&text, digits, &count);
+      }
   if (*text == mark)
     {
       text++;
@@ -227,10 +264,13 @@ parse_decimal (const char *text, char mark, double *value)
   /* Fortran writes D for the exponent of a double. */
   if (g_ascii_tolower (*text) == 'e' || g_ascii_tolower (*text) == 'd')
     {
-      int sign = *++text == '-' ? -1 : 1;
+      text++;
+
+      int sign = *text == '-' ? -1 : 1;
       int64_t power = 0;
 
-      text += *text == '-' || *text == '+';
+      if (*text == '-' || *text == '+')
+        text++;
       if (!g_ascii_isdigit (*text))
         return FALSE;
       for (; g_ascii_isdigit (*text); text++)
@@ -246,14 +286,21 @@ parse_decimal (const char *text, char mark, double *value)
 static gboolean
 parse_signed (const char *field, char mark, double *value)
 {
-  gboolean typographic = strncmp (field, "−", strlen ("−")) == 0;
-  gboolean negative = typographic || *field == '-';
-  const char *text = field + (typographic ? strlen ("−") : *field == '-' || *field == '+');
+  gboolean is_typographic = strncmp (field, TYPOGRAPHIC_MINUS, strlen (TYPOGRAPHIC_MINUS)) == 0;
+  gboolean is_negative = is_typographic || *field == '-';
+  const char *text = field;
 
-  if (strlen (text) > LONGEST_NUMBER
-      || (!parse_decimal (text, mark, value) && !parse_word (text, value)))
+  if (is_typographic)
+    text += strlen (TYPOGRAPHIC_MINUS);
+  else if (*text == '-' || *text == '+')
+    text++;
+
+  if (strlen (text) > LONGEST_NUMBER)
     return FALSE;
-  *value = negative ? -*value : *value;
+  if (!parse_decimal (text, mark, value) && !parse_word (text, value))
+    return FALSE;
+  if (is_negative)
+    *value = -*value;
   return TRUE;
 }
 

@@ -10,7 +10,9 @@
 static char *
 format_non_finite (double value)
 {
-  return g_strdup (isnan (value) ? "nan" : value > 0 ? "inf" : "-inf");
+  if (isnan (value))
+    return g_strdup ("nan");
+  return g_strdup (value > 0 ? "inf" : "-inf");
 }
 
 static const char *
@@ -22,8 +24,8 @@ print_scientific (char buffer[BUFFER_SIZE], double value, int digits)
   return g_ascii_formatd (buffer, BUFFER_SIZE, format, value);
 }
 
-/* Rewrites "-1.2500e+02" without trailing zeros, and without the exponent if that is below
- * @positional_below. */
+/* Rewrites a number such as "-1.2500e+02" without its trailing zeros. An exponent from -4 up to
+ * @positional_below is written out, and a whole number then gets @whole_suffix. */
 static char *
 lay_out (const char *scientific, int positional_below, const char *whole_suffix)
 {
@@ -55,7 +57,8 @@ char *
 wg_format_double (double value)
 {
   char buffer[BUFFER_SIZE];
-  /* Any shorter spelling of a normal number is DBL_DIG digits less their trailing zeros. */
+  /* Start at DBL_DIG digits: if fewer would do, the others are zeros, which lay_out() drops. That
+   * does not hold for subnormal numbers. */
   int digits = fabs (value) < DBL_MIN ? 1 : DBL_DIG;
 
   if (!isfinite (value))
@@ -89,7 +92,8 @@ wg_format_significant (double value, int digits)
   return lay_out (print_scientific (buffer, value, digits), MAX (digits, 6), "");
 }
 
-/* Climbs @prefixes while the value would round to @step or more. */
+/* Divides @value by @step, and moves on to the next of @prefixes, until it rounds to less than
+ * @step. */
 static char *
 format_with_prefix (double value, double step, const char *const *prefixes, const char *unit)
 {
@@ -133,7 +137,9 @@ wg_format_count (int64_t count)
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "%" G_GINT64_FORMAT, count);
-  for (gssize at = (gssize) text->len - 3; at > (count < 0); at -= 3)
+
+  gssize first_digit = count < 0 ? 1 : 0;
+  for (gssize at = (gssize) text->len - 3; at > first_digit; at -= 3)
     g_string_insert_c (text, at, ',');
   return g_string_free (text, FALSE);
 }

@@ -21,6 +21,8 @@ wg_json_parse (const char *text, size_t length, GError **error)
   return value;
 }
 
+/* Estimates how many values the JSON holds, from the commas and opening brackets outside
+ * strings. */
 static size_t
 count_parts (const char *text, size_t length)
 {
@@ -37,7 +39,7 @@ count_parts (const char *text, size_t length)
   return parts;
 }
 
-/* Gives a new reference. */
+/* Turns each whole real, such as 2.0, into an integer. Returns a new reference. */
 static json_t *
 restore_integers (json_t *json)
 {
@@ -140,12 +142,10 @@ append_array (GString *out, const json_t *array, int depth)
   g_string_append_c (out, ']');
 }
 
-/* Jansson's own writer spells 0.1 as 0.10000000000000001. */
+/* This does not use Jansson's own writer, which spells 0.1 as 0.10000000000000001. */
 static void
 append_value (GString *out, const json_t *value, int depth)
 {
-  g_autofree char *number = NULL;
-
   if (json_is_object (value))
     append_object (out, value, depth);
   else if (json_is_array (value))
@@ -155,7 +155,11 @@ append_value (GString *out, const json_t *value, int depth)
   else if (json_is_integer (value))
     g_string_append_printf (out, "%lld", json_integer_value (value));
   else if (json_is_real (value))
-    g_string_append (out, number = wg_format_double (json_real_value (value)));
+    {
+      g_autofree char *number = wg_format_double (json_real_value (value));
+
+      g_string_append (out, number);
+    }
   else if (json_is_boolean (value))
     g_string_append (out, json_is_true (value) ? "true" : "false");
   else

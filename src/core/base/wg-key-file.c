@@ -11,7 +11,7 @@ typedef struct
   GString *mended;
 } Mender;
 
-/* GLib's own parser judges the line, alone in its group. */
+/* Appends @line to the mended text if GLib's parser and the caller's check both accept it. */
 static gboolean
 accept_line (Mender *self, const char *line)
 {
@@ -44,11 +44,16 @@ accept_line (Mender *self, const char *line)
 static gboolean
 accept_before_comment (Mender *self, const char *line)
 {
-  const int most_tries = 16;
+  const int max_tries = 16;
   const char *mark = line;
 
-  for (int i = 0; i < most_tries && (mark = strpbrk (mark, ";#")) != NULL; i++, mark++)
+  /* A value may hold these characters too, so each is tried as the comment's start in turn. */
+  for (int i = 0; i < max_tries; i++)
     {
+      mark = strpbrk (mark, ";#");
+      if (mark == NULL)
+        break;
+
       g_autofree char *before = g_strndup (line, mark - line);
       gboolean has_setting = *g_strchomp (before) != '\0';
 
@@ -57,6 +62,7 @@ accept_before_comment (Mender *self, const char *line)
           g_string_append_printf (self->mended, has_setting ? "\n#%s" : "#%s", mark + 1);
           return TRUE;
         }
+      mark++;
     }
   return FALSE;
 }

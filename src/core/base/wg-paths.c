@@ -6,7 +6,8 @@
 
 #include "wg-config.h"
 
-/* The folder of the running program. A bundle's program is its loader, one level down too. */
+/* The folder of the running program. In a bundle, the running program is the dynamic loader, which
+ * also lies one folder below the prefix. */
 static char *
 find_program_folder (void)
 {
@@ -15,8 +16,10 @@ find_program_folder (void)
   return g_path_get_dirname (program != NULL ? program : ".");
 }
 
+/* The path @folder/@up/@relative, or @relative itself if that is absolute. NULL if nothing is
+ * there. */
 static char *
-existing (const char *folder, const char *up, const char *relative)
+find_existing (const char *folder, const char *up, const char *relative)
 {
   g_autofree char *joined = g_path_is_absolute (relative)
                                 ? g_strdup (relative)
@@ -33,12 +36,12 @@ wg_paths_find (const char *installed, const char *built)
 
   for (size_t i = 0; i < G_N_ELEMENTS (build_roots); i++)
     {
-      g_autofree char *marker = existing (folder, build_roots[i], "meson-private");
+      g_autofree char *marker = find_existing (folder, build_roots[i], "meson-private");
 
       if (marker != NULL)
-        return existing (folder, build_roots[i], built);
+        return find_existing (folder, build_roots[i], built);
     }
-  return existing (folder, "..", installed);
+  return find_existing (folder, "..", installed);
 }
 
 char *

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MOST_LINKS 40
+#define MAX_LINKS 40
 
 struct WgSaver
 {
@@ -30,7 +30,8 @@ fail_with_errno (const char *path, GError **error)
 static char *
 make_temporary_name (const WgSaver *self)
 {
-  g_autofree char *folder = g_path_get_dirname (self->path), *unique = g_uuid_string_random ();
+  g_autofree char *folder = g_path_get_dirname (self->path);
+  g_autofree char *unique = g_uuid_string_random ();
 
   return g_strconcat (folder, "/.warpglass-", unique, NULL);
 }
@@ -40,10 +41,12 @@ static int
 open_unnamed (WgSaver *self)
 {
   g_autofree char *folder = g_path_get_dirname (self->path);
-  int fd = g_file_test ("/proc/self/fd", G_FILE_TEST_IS_DIR)
-               ? open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
-               : -1;
 
+  /* Without /proc, the file could not be given a name later. */
+  if (!g_file_test ("/proc/self/fd", G_FILE_TEST_IS_DIR))
+    return -1;
+
+  int fd = open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   if (fd >= 0)
     self->unnamed = g_strdup_printf ("/proc/self/fd/%d", fd);
   return fd;
@@ -76,11 +79,11 @@ name_temporary (WgSaver *self)
   return TRUE;
 }
 
-/* What a link points to is replaced, or made, and the link stays. */
+/* Saving through a symbolic link keeps the link, and replaces or creates its target. */
 static void
 follow_links (WgSaver *self)
 {
-  for (int i = 0; i < MOST_LINKS; i++)
+  for (int i = 0; i < MAX_LINKS; i++)
     {
       g_autofree char *target = g_file_read_link (self->path, NULL);
       g_autofree char *folder = g_path_get_dirname (self->path);
@@ -102,7 +105,11 @@ open_destination (WgSaver *self)
 
   if (exists && !S_ISREG (old.st_mode))
     return open (self->path, O_WRONLY | O_CLOEXEC);
-  if (exists ? access (self->path, W_OK) != 0 : errno != ENOENT)
+  if (!exists && errno != ENOENT)
+    return -1;
+
+  /* A rename would replace even a read-only file, so check for that. */
+  if (exists && access (self->path, W_OK) != 0)
     return -1;
   follow_links (self);
   fd = open_temporary (self);
@@ -119,7 +126,9 @@ wg_saver_new (const char *path, GError **error)
 
   self->path = g_strdup (path);
   fd = open_destination (self);
-  if (fd < 0 || (self->stream = fdopen (fd, "wb")) == NULL)
+  if (fd >= 0)
+    self->stream = fdopen (fd, "wb");
+  if (self->stream == NULL)
     {
       fail_with_errno (path, error);
       if (fd >= 0)

@@ -14,7 +14,7 @@
 /* Reads one group's folder; INFINITY if it sets no limit. */
 typedef double (*GroupReader) (const char *folder);
 
-/* Tests lay out a /proc and a /sys of their own. */
+/* Tests point WARPGLASS_SYSTEM_ROOT at a folder with a /proc and a /sys of their own. */
 static char *
 system_path (const char *path)
 {
@@ -33,20 +33,26 @@ read_number (const char *folder, const char *file, const char *label, double fal
   char *end;
   double value;
 
-  if (!g_file_get_contents (path, &text, NULL, NULL) || (start = strstr (text, label)) == NULL)
+  if (!g_file_get_contents (path, &text, NULL, NULL))
+    return fallback;
+  start = strstr (text, label);
+  if (start == NULL)
     return fallback;
   start += strlen (label);
   value = g_ascii_strtod (start, &end);
   return end > start && value >= 0 ? value : fallback;
 }
 
+/* Version 2 of control groups has "QUOTA PERIOD" in one file, and version 1 has a file for each. */
 static double
 read_quota (const char *folder)
 {
-  return fmin (read_number (folder, "cpu.max", "", INFINITY)
-                   / read_number (folder, "cpu.max", " ", 1),
-               read_number (folder, "cpu.cfs_quota_us", "", INFINITY)
-                   / read_number (folder, "cpu.cfs_period_us", "", 1));
+  double v2_quota = read_number (folder, "cpu.max", "", INFINITY);
+  double v2_period = read_number (folder, "cpu.max", " ", 1);
+  double v1_quota = read_number (folder, "cpu.cfs_quota_us", "", INFINITY);
+  double v1_period = read_number (folder, "cpu.cfs_period_us", "", 1);
+
+  return fmin (v2_quota / v2_period, v1_quota / v1_period);
 }
 
 static double
@@ -58,12 +64,13 @@ read_memory_limit (const char *folder)
   return limit < UNLIMITED_BYTES ? limit : INFINITY;
 }
 
-/* In version 1, only a "total_" counts the groups below, as the usage does. */
+/* The usage includes the groups below this one, so the statistic must too. In version 1, that is
+ * the line that starts with "total_". */
 static double
 read_statistic (const char *folder, const char *name)
 {
-  g_autofree char *own = g_strdup_printf ("\n%s ", name),
-                  *total = g_strdup_printf ("\ntotal_%s ", name);
+  g_autofree char *own = g_strdup_printf ("\n%s ", name);
+  g_autofree char *total = g_strdup_printf ("\ntotal_%s ", name);
 
   return read_number (folder, "memory.stat", total, read_number (folder, "memory.stat", own, 0));
 }
@@ -79,7 +86,7 @@ read_memory_room (const char *folder)
     return limit;
   used = read_number (folder, "memory.current", "",
                       read_number (folder, "memory.usage_in_bytes", "", 0));
-  /* The page cache counts as used, but gives way. */
+  /* The usage includes the page cache, which the kernel frees when memory is needed. */
   cached = read_statistic (folder, "inactive_file") + read_statistic (folder, "active_file");
   return CLAMP (limit - used + cached, 0, limit);
 }
@@ -150,11 +157,17 @@ wg_system_usable_cores (void)
 {
   double quota = wg_system_cpu_quota ();
   cpu_set_t allowed;
-  int cores = sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? CPU_COUNT (&allowed)
-                                                                   : (int) g_get_num_processors ();
+  int cores;
+
+  if (sched_getaffinity (0, sizeof allowed, &allowed) == 0)
+    cores = CPU_COUNT (&allowed);
+  else
+    cores = (int) g_get_num_processors ();
 
   /* Rounded down: a thread that the quota stops holds up the others at every barrier. */
-  return MAX (1, quota > 0 && quota < cores ? (int) quota : cores);
+  if (quota > 0 && quota < cores)
+    cores = (int) quota;
+  return MAX (1, cores);
 }
 
 void

@@ -56,7 +56,8 @@ wg_text_append_csv (GString *line, const char *text)
   g_string_append_c (line, '"');
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours, ignoring case. */
+/* The number of insertions, deletions, replacements and swaps of neighbours that turn @a into @b,
+ * ignoring case. Only the last three rows of the usual table are kept. */
 static int
 count_edits (const char *a, int a_length, const char *b, int b_length)
 {
@@ -108,8 +109,11 @@ wg_text_suggest (const char *typed, const char *const *choices)
       if (containing == NULL && length >= 3 && strstr (*choices, typed) != NULL)
         containing = *choices;
     }
-  /* A name that lacks only its prefix is a likelier slip than several edits. */
-  return containing != NULL && fewest > 1 ? containing : closest ? closest : containing;
+
+  /* Leaving out a name's prefix is a likelier mistake than making several typing errors. */
+  if (closest == NULL || (containing != NULL && fewest > 1))
+    return containing;
+  return closest;
 }
 
 gboolean

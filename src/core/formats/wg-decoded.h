@@ -12,7 +12,8 @@ typedef struct
   WgDecodeFunc decode;
   GDestroyNotify destroy;
 
-  /* For a quantised type: the two answers of the functions below. */
+  /* Only for a quantised type: what wg_source_new_error_bound() reads, and what
+   * wg_source_get_explained_l2() returns. */
   WgDecodeFunc bound;
   double explained_l2;
 } WgElementDecoder;
@@ -24,10 +25,11 @@ WgSource *wg_decoded_new (const WgElementDecoder *decoder, void *data, WgStore *
 /* The elements of @source in row-major order, as a store that is read in whole elements. */
 WgStore *wg_source_new_dense_store (WgSource *source);
 
-/* For a quantised source or a view of one: the largest error that its type explains at each
- * element, as float32 of the same shape. NULL for any other source. */
+/* For a quantised source or a view of one: the largest error that quantising can have caused at
+ * each element, as float32 of the same shape. NULL for any other source. */
 WgSource *wg_source_new_error_bound (WgSource *source);
 
-/* The largest relative L2 error that a quantised source's type explains, or 0 for any other. With
- * one or two bits an element, only this tells a tensor from a shuffled copy. */
+/* The largest relative L2 error that quantising to the source's type can cause, or 0 if it is not
+ * quantised. With one or two bits an element, the bounds on single elements are so wide that a
+ * shuffled copy would pass them. This bound still catches it. */
 double wg_source_get_explained_l2 (const WgSource *source);

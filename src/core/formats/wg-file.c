@@ -4,13 +4,16 @@
 #include "formats/store/wg-store-cursor.h"
 #include "formats/wg-reader.h"
 
+/* Longer text is cut, since it is only shown. */
 #define LONGEST_METADATA 65536
+#define LONGEST_DTYPE 64
 
 static void
 free_entry (void *data)
 {
   WgEntry *entry = data;
 
+  /* An entry with a source borrows that source's type and shape. */
   if (entry->source != NULL)
     wg_source_unref (entry->source);
   else
@@ -116,14 +119,15 @@ wg_check_name_bytes (int64_t bytes, GError **error)
                      (int) (WG_MAX_NAME_BYTES / WG_MIB));
 }
 
+/* Counts @text towards the limit on names and metadata. */
 static gboolean
-charge_text (WgFile *self, const char *text, GError **error)
+count_text (WgFile *self, const char *text, GError **error)
 {
   self->spent.name_bytes += (int64_t) strlen (text);
   return wg_check_name_bytes (self->spent.name_bytes, error);
 }
 
-/* Takes over @entry. */
+/* Takes over @entry. If @name is taken, it gets a suffix such as "#3". */
 static void
 list_entry (GPtrArray *entries, GHashTable *by_name, const char *name, WgEntry *entry)
 {
@@ -142,7 +146,7 @@ static gboolean
 add_entry (WgFile *self, const char *name, WgEntry *entry, GError **error)
 {
   list_entry (self->entries, self->by_name, name, entry);
-  return wg_check_entry_count (self->entries->len, error) && charge_text (self, entry->name, error);
+  return wg_check_entry_count (self->entries->len, error) && count_text (self, entry->name, error);
 }
 
 static WgEntry *
@@ -175,7 +179,7 @@ wg_file_add_number (WgFile *self, const char *name, WgSource *source, gboolean i
     return wg_fail (error, WG_ERROR_LIMIT,
                     _ ("The file holds more than the limit of %d plain numbers outside lists."),
                     WG_MAX_NUMBERS);
-  return charge_text (self, name, error);
+  return count_text (self, name, error);
 }
 
 gboolean
@@ -184,12 +188,13 @@ wg_file_add_unsupported (WgFile *self, const char *name, const char *dtype, int 
 {
   WgEntry *entry = g_new0 (WgEntry, 1);
 
-  entry->dtype =
-      dtype != NULL ? g_utf8_make_valid (dtype, MIN (strlen (dtype), 64)) : g_strdup ("unknown");
+  if (dtype == NULL)
+    dtype = "unknown";
+  entry->dtype = g_utf8_make_valid (dtype, MIN (strlen (dtype), LONGEST_DTYPE));
   entry->ndim = ndim >= 0 && ndim <= WG_MAX_RANK ? ndim : 0;
   entry->shape = g_memdup2 (shape, entry->ndim * sizeof *shape);
   entry->unsupported = g_utf8_make_valid (reason, -1);
-  return add_entry (self, name, entry, error) && charge_text (self, reason, error);
+  return add_entry (self, name, entry, error) && count_text (self, reason, error);
 }
 
 gboolean
@@ -253,7 +258,7 @@ wg_file_add_metadata (WgFile *self, const char *key, const char *value, GError *
   g_autofree char *shown = g_strconcat (start, length > LONGEST_METADATA ? "…" : "", NULL);
 
   json_object_set_new (self->metadata, valid_key, json_string (shown));
-  return charge_text (self, key, error) && charge_text (self, shown, error);
+  return count_text (self, key, error) && count_text (self, shown, error);
 }
 
 void

@@ -46,6 +46,10 @@ typedef struct
 } WgItem;
 
 WgItem *wg_item_new (WgItemKind kind);
+WgItem *wg_item_new_integer (WgItemKind kind, int64_t value);
 void wg_item_free (WgItem *self);
+
+/* A plain value as Python's str() gives it, or NULL for any other item. Free it with g_free(). */
+char *wg_item_format (const WgItem *item);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgItem, wg_item_free)

@@ -23,10 +23,12 @@
 #define WG_MAX_ZIP_DIRECTORY (32 * WG_MIB)
 #define WG_MAX_ZIP_ARCHIVES 100000 /* one after another */
 #define WG_MAX_EXPANSION 2000      /* deflate reaches 1032 */
-#define WG_FREE_UNPACKED                                                                           \
-  (128 * WG_MIB) /* a compressed file may unpack to this much in any case                          \
-                  */
-#define WG_MAX_CODEC_MEMORY (128 * WG_MIB) /* of the dictionary that xz or Zstandard asks for */
+
+/* A compressed file may always unpack to this much, even past WG_MAX_EXPANSION. */
+#define WG_FREE_UNPACKED (128 * WG_MIB)
+
+/* The largest dictionary that xz or Zstandard may ask for. */
+#define WG_MAX_CODEC_MEMORY (128 * WG_MIB)
 
 #define WG_MAX_PICKLE_MEMORY (128 * WG_MIB)
 #define WG_MAX_PICKLE_STEPS 30000000
@@ -39,5 +41,6 @@
 #define WG_MAX_SPARSE_ELEMENTS ((int64_t) 1 << 32)
 #define WG_MAX_SPARSE_VALUES ((int64_t) 1 << 27)
 
-/* Of a view that repeats its elements, which would otherwise make a tiny file take years. */
+/* The elements of a view with zero strides. Without a limit, a tiny file could take years to
+ * scan. */
 #define WG_MAX_REPEATED ((int64_t) 1 << 32)

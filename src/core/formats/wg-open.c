@@ -16,11 +16,13 @@ typedef struct
 {
   const char *path;
   WgFileOptions options;
+  gboolean is_unpacked; /* the store is what a compressed file unpacked to */
+  WgFile *outer;        /* the archive or pickle that holds the file, or NULL */
+
+  /* These are passed on to the WgFile's fields of the same names. */
   gboolean is_part;
   gboolean is_in_folder;
-  gboolean is_unpacked;
   const json_t *model_metadata;
-  WgFile *outer;
 } Request;
 
 static WgFile *read_store (WgStore *store, const Request *request, GError **error);
@@ -76,8 +78,9 @@ read_compressed (WgStore *store, const Request *request, GError **error)
   return unpacked != NULL ? read_store (unpacked, &inner, error) : NULL;
 }
 
-/* For a file that failed with @failure as something that it may only resemble. One that looked
- * damaged keeps that error, unless the raw layout fits it exactly. */
+/* Tries a file as a raw dump, after the format that it resembled has failed with @failure. If it
+ * looked like a damaged file of that format, it keeps that error, unless the raw layout fits its
+ * size exactly. */
 static WgFile *
 fall_back_to_raw (WgStore *store, const Request *request, GError **failure)
 {
@@ -100,11 +103,14 @@ read_unpacked (WgStore *store, const WgHead *head, const Request *request, GErro
   const WgFileFormat *format = wg_file_format_find (head, NULL);
   gboolean has_layout = request->options.raw != NULL;
 
+  /* Given a raw layout, a file is a dump unless a signature or its extension says otherwise. */
   if (has_layout && format->signature >= WG_SIGNATURE_GUESS
       && !wg_has_table_extension (request->path))
     return read_as (&raw_format, store, request, error);
 
   WgFile *file = read_as (format, store, request, error);
+
+  /* If the format was only a guess, the next one that matches gets a turn. */
   if (g_error_matches (*error, WG_ERROR, WG_ERROR_FORMAT)
       && format->signature == WG_SIGNATURE_GUESS)
     {
@@ -149,6 +155,7 @@ open_store (WgStore *store, const Request *request, GError **error)
   g_autoptr (GError) failure = NULL;
   g_autoptr (WgFile) file = read_store (store, request, &failure);
 
+  /* A file that was rewritten meanwhile may look damaged, so report the rewrite first. */
   if (!wg_store_verify (store, error))
     return NULL;
   if (file == NULL)
@@ -160,8 +167,11 @@ static WgFile *
 open_path (const Request *request, GError **error)
 {
   g_autoptr (WgStore) store = wg_store_open (request->path, error);
-  g_autoptr (WgFile) file = store != NULL ? open_store (store, request, error) : NULL;
 
+  if (store == NULL)
+    return NULL;
+
+  g_autoptr (WgFile) file = open_store (store, request, error);
   if (file == NULL)
     return NULL;
   g_hash_table_insert (file->stores, g_strdup (request->path), g_steal_pointer (&store));
@@ -223,10 +233,12 @@ WgFile *
 wg_file_open (const char *path, const WgFileOptions *options, GError **error)
 {
   Request request = make_request (path, options);
-  WgFile *file = g_file_test (path, G_FILE_TEST_IS_DIR)
-                     ? wg_open_folder (path, &request.options, error)
-                     : open_path (&request, error);
+  WgFile *file;
 
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    file = wg_open_folder (path, &request.options, error);
+  else
+    file = open_path (&request, error);
   if (file == NULL)
     {
       g_autofree char *name = wg_text_printable (path);

@@ -19,7 +19,8 @@ wg_progress_report (const WgProgress *self, double fraction, GError **error)
   return wg_fail (error, WG_ERROR_CANCELLED, _ ("Cancelled."));
 }
 
-/* One part of longer work, from @start of it over @share. Pass on &part.progress. */
+/* Reports one step of longer work. The step begins at the fraction @start of the whole, and takes
+ * @share of it. */
 typedef struct
 {
   WgProgress progress;
@@ -36,11 +37,12 @@ wg_progress_part_report (double fraction, void *user_data)
   return wg_progress_report (part->whole, part->start + fraction * part->share, NULL);
 }
 
-/* Makes @part the next @share of @whole. It must start zeroed. */
+/* Moves @part on to the next step, which takes @share of @whole, and returns the progress to pass
+ * to that step. Zero @part before the first step. */
 static inline const WgProgress *
 wg_progress_part_next (WgProgressPart *part, const WgProgress *whole, double share)
 {
-  *part = (WgProgressPart){ .progress = { wg_progress_part_report, part },
+  *part = (WgProgressPart){ .progress = { .report = wg_progress_part_report, .user_data = part },
                             .whole = whole,
                             .start = part->start + part->share,
                             .share = share };

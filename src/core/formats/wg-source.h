@@ -6,6 +6,13 @@
 #include "formats/wg-element.h"
 #include "view/wg-shape.h"
 
+/* The parts of each element that are negated as they are read. */
+enum
+{
+  WG_FLIP_REAL = 1 << 0,
+  WG_FLIP_IMAGINARY = 1 << 1,
+};
+
 /* Read-only outside formats/. */
 typedef struct
 {
@@ -22,7 +29,7 @@ typedef struct
   int64_t offset;
   int64_t *strides;  /* in bytes; may be zero or negative */
   gboolean swapped;  /* the store has the other byte order */
-  guint8 flip_signs; /* PyTorch's lazy negation: bit 0 for the real part, bit 1 the imaginary */
+  guint8 flip_signs; /* WG_FLIP_ flags, for a view that PyTorch negated or conjugated */
 } WgSource;
 
 /* An array in @store; NULL @strides means row-major. Fails unless it lies inside the store. */

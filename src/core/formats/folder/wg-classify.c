@@ -6,10 +6,11 @@
 #include "formats/store/wg-compressed.h"
 #include "formats/wg-head.h"
 
-/* Perhaps a label, and then what PyTorch or NumPy prints. */
+/* Matches an optional label, and then the start of what PyTorch or NumPy prints. */
 #define PRINTED_ARRAY "^(?:[\\w .]*:\\s*)?(?:tensor|array)\\("
 
-/* A folder often holds more than its model. The first of these that it has is the model. */
+/* A folder often holds more than its model. The model is the files that match the first of these
+ * patterns that any file there matches. */
 static const char *const ranked[] = {
   "*.safetensors.index.json",
   "*.safetensors",
@@ -27,15 +28,17 @@ static const char *const ranked[] = {
 
 static const char *const indexes[] = { "*.index.json", "*.index.*.json", "*.metadata", NULL };
 
-/* Even if they are empty or stand-ins, these were meant to hold tensors. */
+/* A file with such a name was meant to hold tensors, so it is reported even if it is empty or holds
+ * text. */
 static const char *const meant_for_tensors[] = {
   "*.safetensors", "*.gguf", "*.pt",     "*.pth",     "*.ckpt",   "*.npz",
   "*.npy",         "*.pkl",  "*.joblib", "*.mtx",     "*.distcp", "*.bin",
   "*.raw",         "*.onnx", "*.h5",     "*.msgpack", NULL,
 };
 
-/* What comes with models and runs. A format's signature overrules these, so a pattern must not
- * match what else a user may call a dump, such as latest.bin or vocab_logits.csv. */
+/* Files that come with models and runs, and hold no tensors. A format's signature overrules these
+ * patterns. A raw dump or a table has none, so no pattern may match a name that a user might give
+ * to one, such as latest.bin or vocab_logits.csv. */
 static const char *const companions[] = {
   /* Tokenizers */
   "tokenizer.model*",
@@ -209,8 +212,11 @@ wg_classify_file (const char *path, WgStore *store)
   const WgFileFormat *format = wg_file_format_find (&head, NULL);
   gboolean is_json = (format->flags & WG_FORMAT_JSON) != 0;
   gboolean is_compressed = (format->flags & WG_FORMAT_COMPRESSED) != 0;
+
   if (matches (indexes, path) && (is_json || !is_companion))
     return WG_FILE_INDEX;
+
+  /* Compression says nothing about the content, so a compressed log is still a log. */
   if (head.length > 0 && wg_file_format_shows_tensors (format) && !(is_compressed && is_companion))
     return WG_FILE_TENSORS;
   if (is_companion || (is_json && head.is_text))

@@ -58,6 +58,8 @@ pass_over (Folder *self, const char *name)
   g_ptr_array_add (self->file->passed_over, g_utf8_make_valid (name, -1));
 }
 
+/* Lists a file that could not be read. The first real failure is kept, and is the folder's error if
+ * no file can be read at all. */
 static gboolean
 add_unread (Folder *self, const char *name, const GError *failure, GError **error)
 {
@@ -81,9 +83,10 @@ new_member (const char *path, const char *folder, const char *name)
   member->name = g_strconcat (folder, name, NULL);
   member->folder = g_utf8_make_valid (folder, -1);
   member->class = wg_classify_file (path, store);
-  member->rank = member->class == WG_FILE_HARMLESS || member->class == WG_FILE_TEXT
-                     ? G_MAXINT
-                     : wg_rank_file (path);
+  if (member->class == WG_FILE_HARMLESS || member->class == WG_FILE_TEXT)
+    member->rank = G_MAXINT;
+  else
+    member->rank = wg_rank_file (path);
   return member;
 }
 
@@ -115,7 +118,7 @@ list_names (Folder *self, const char *path, GError **error)
 
   if (folder == NULL)
     return wg_fail_null (error, WG_ERROR_IO, _ ("The folder could not be listed."));
-  for (const char *name; (name = g_dir_read_name (folder)) != NULL;)
+  for (const char *name = g_dir_read_name (folder); name != NULL; name = g_dir_read_name (folder))
     {
       if (++self->n_names > WG_MAX_FOLDER_NAMES)
         return wg_fail_null (error, WG_ERROR_LIMIT,
@@ -181,15 +184,16 @@ list_folder (Folder *self, const char *path, const char *name, int depth, GError
   return TRUE;
 }
 
-/* Links may lead to a folder twice, or in a circle. */
+/* Returns FALSE if the folder was visited before. Links may lead to one twice, or in a circle. */
 static gboolean
-visit (Folder *self, const char *path)
+mark_visited (Folder *self, const char *path)
 {
   struct stat status;
 
-  return stat (path, &status) != 0
-         || g_hash_table_add (self->visited, g_strdup_printf ("%ju:%ju", (uintmax_t) status.st_dev,
-                                                              (uintmax_t) status.st_ino));
+  if (stat (path, &status) != 0)
+    return TRUE;
+  return g_hash_table_add (self->visited, g_strdup_printf ("%ju:%ju", (uintmax_t) status.st_dev,
+                                                           (uintmax_t) status.st_ino));
 }
 
 static gboolean
@@ -200,7 +204,7 @@ list_subfolder (Folder *self, const char *path, const char *name, int depth, GEr
   g_autofree char *base = g_path_get_basename (path);
   g_autoptr (GError) failure = NULL;
 
-  if (g_strv_contains (records, base) || !visit (self, path))
+  if (g_strv_contains (records, base) || !mark_visited (self, path))
     {
       pass_over (self, name);
       return TRUE;
@@ -217,7 +221,8 @@ list_subfolder (Folder *self, const char *path, const char *name, int depth, GEr
   return FALSE;
 }
 
-/* Downloading a model in one format often brings along the index of another. */
+/* Whether @index has none of its shards, while the folder has all of its tensors anyway.
+ * Downloading a model in one format often brings along the index of another. */
 static gboolean
 is_spare_index (const Folder *self, const Member *member, const WgFile *index)
 {
@@ -239,8 +244,8 @@ is_spare_index (const Folder *self, const Member *member, const WgFile *index)
 static gboolean
 handle_failure (Folder *self, const Member *member, const GError *failure, GError **error)
 {
-  gboolean is_the_model =
-      member->is_model && *member->folder == '\0' && member->rank < wg_rank_file ("");
+  gboolean has_model_name = member->rank < wg_rank_file ("");
+  gboolean is_the_model = member->is_model && *member->folder == '\0' && has_model_name;
 
   if (!is_the_model && failure->code != WG_ERROR_CANCELLED && failure->code != WG_ERROR_USAGE)
     return add_unread (self, member->name, failure, error);
@@ -257,9 +262,10 @@ merge_member (Folder *self, const Member *member, const WgFile *part, GError **e
   if (!wg_file_merge (self->file, part, member->folder, stem, error))
     return FALSE;
 
-  /* The parts of a split GGUF have been looked for already. */
-  return (part->flags & WG_FORMAT_JOINS_PARTS)
-         || wg_add_missing_parts (self->file, member->folder, member->path, self->series, error);
+  /* Opening such a file has listed its missing parts already. */
+  if (part->flags & WG_FORMAT_JOINS_PARTS)
+    return TRUE;
+  return wg_add_missing_parts (self->file, member->folder, member->path, self->series, error);
 }
 
 /* Sets @part, unless the member is not worth opening or has been listed as unread. */
@@ -270,6 +276,7 @@ open_member (Folder *self, const Member *member, const WgProgress *progress, WgF
   WgFileOptions options = *self->options;
   g_autoptr (GError) failure = NULL;
 
+  /* A shard has been read already, through its index. */
   if (g_hash_table_contains (self->file->stores, member->path))
     return TRUE;
   if (member->class == WG_FILE_HARMLESS)
@@ -278,6 +285,8 @@ open_member (Folder *self, const Member *member, const WgProgress *progress, WgF
       return TRUE;
     }
   options.progress = progress;
+
+  /* A raw layout does not apply to text, which would then always be read. */
   if (member->class == WG_FILE_TEXT)
     options = (WgFileOptions){ .progress = progress };
   *part = wg_file_open_in_folder (member->path, &options, &failure);
@@ -309,7 +318,8 @@ add_lone_indexes (Folder *self, GPtrArray *members, GPtrArray *indexes, GError *
 static gboolean
 read_members (Folder *self, GError **error)
 {
-  /* An index without any of its shards is judged once all else has been read. */
+  /* An index that has none of its shards waits until the rest has been read, since it may then turn
+   * out to be spare. */
   g_autoptr (GPtrArray) lone_members = g_ptr_array_new ();
   g_autoptr (GPtrArray) lone_indexes =
       g_ptr_array_new_with_free_func ((GDestroyNotify) wg_file_unref);
@@ -368,7 +378,7 @@ wg_open_folder (const char *path, const WgFileOptions *options, GError **error)
   };
 
   wg_file_set_format (self.file, &folder_format);
-  visit (&self, path);
+  mark_visited (&self, path);
   if (!list_folder (&self, path, "", 0, error) || !read_members (&self, error))
     return NULL;
 

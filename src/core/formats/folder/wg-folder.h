@@ -9,12 +9,14 @@
 WgFile *wg_file_open_part (const WgFile *whole, const char *path, GError **error);
 WgFile *wg_file_open_part_store (WgStore *store, GError **error);
 
-/* Opens a file that lies inside @outer, and draws on that one's limits. */
+/* Opens a file that lies inside @outer. It counts towards the limits of @outer. */
 WgFile *wg_file_open_inner (WgFile *outer, WgStore *store, const char *path, GError **error);
 
-/* The path of a file that has none. No key of a dict is taken for this name of its lone tensor. */
+/* The path to give a file that has none. A lone tensor is named after its file, and this name is
+ * one that no dict would have as a key. */
 #define WG_NAMELESS "\1"
 
+/* Opens a file that was found in a folder. */
 WgFile *wg_file_open_in_folder (const char *path, const WgFileOptions *options, GError **error);
 
 /* wg-folder.c */
@@ -35,7 +37,7 @@ typedef enum
 /* @store is NULL if the file cannot be opened. */
 WgFileClass wg_classify_file (const char *path, WgStore *store);
 
-/* Where a model's own files rank among a folder's, by their extension: 0 is the first. */
+/* How likely a file of this name is to be its folder's model: the lower, the likelier. */
 int wg_rank_file (const char *path);
 
 /* wg-merge.c */
@@ -53,10 +55,11 @@ gboolean wg_file_add_path (WgFile *self, const char *path, WgStore *store, GErro
 /* Whether a file's name in an index is a relative path that does not lead upwards. */
 gboolean wg_stays_in_folder (const char *name);
 
-/* A new reference: to the whole model if @part is one file of a split one, and else to @part. */
+/* If @part is one file of a split model, returns the whole model. Otherwise returns a new reference
+ * to @part. */
 WgFile *wg_join_gguf_parts (WgFile *part, GError **error);
 
-/* If @path is numbered as model-00002-of-00005.bin is, lists the others that are missing, under
- * names that start with @folder. @checked is a set of strings that keeps this to once a series. */
+/* If @path is numbered as model-00002-of-00005.bin is, lists the parts that are missing, under
+ * names that start with @folder. @checked is the set of the series that were checked already. */
 gboolean wg_add_missing_parts (WgFile *file, const char *folder, const char *path,
                                GHashTable *checked, GError **error);

@@ -2,18 +2,20 @@
 #include "base/wg-text.h"
 #include "formats/folder/wg-folder.h"
 
-/* Past this, a thousand shards with the same notice would only bury the result. */
+/* Once the notices are this long, no more are added. A thousand shards may each have the same
+ * one. */
 #define LONGEST_NOTICE 1000
 
 typedef struct
 {
   const char *folder;
   const char *prefix;
-  char *stem;
-  char *base; /* of the part's file */
+  char *stem; /* the name of the part's file, without its extension */
+  char *base; /* the same, with it */
 } Naming;
 
-/* A lone tensor is named after its file, and so needs no prefix besides. */
+/* A lone tensor is named after its file already, as are several in a row ("run.0"). There, @prefix
+ * replaces the file's name, so that the name does not appear twice. */
 static char *
 build_name (const Naming *naming, const char *prefix, const char *name)
 {
@@ -29,6 +31,7 @@ build_name (const Naming *naming, const char *prefix, const char *name)
   return g_strconcat (naming->folder, joined, NULL);
 }
 
+/* Tries the wanted prefix, then the file's name without its extension, and then its whole name. */
 static char *
 choose_name (const Naming *naming, GHashTable *taken, const char *name)
 {

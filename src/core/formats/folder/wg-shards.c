@@ -78,7 +78,9 @@ visit_section (const char *key, WgJsonSpan value, void *user_data, GError **erro
 
   if (g_str_equal (key, "weight_map"))
     self->weight_map = value;
-  return !g_str_equal (key, "metadata") || wg_json_add_metadata (self->file, value, error);
+  else if (g_str_equal (key, "metadata"))
+    return wg_json_add_metadata (self->file, value, error);
+  return TRUE;
 }
 
 static GString *
@@ -125,11 +127,11 @@ read_shard_index (WgFile *file, WgStore *store, GError **error)
   return TRUE;
 }
 
-/* Splits a path such as model-00002-of-00005.gguf round its first number. */
+/* A path such as model-00002-of-00005.gguf, split at the part's own number. */
 typedef struct
 {
-  char *start;
-  char *end;
+  char *start; /* "model-" */
+  char *end;   /* "-of-00005.gguf" */
   int digits;
   int count;
 } Numbered;
@@ -200,7 +202,8 @@ wg_add_missing_parts (WgFile *file, const char *folder, const char *path, GHashT
   if (parse_numbered (path, &parts) < 0 || !g_hash_table_add (checked, build_part_path (&parts, 0)))
     return TRUE;
 
-  /* Some writers count from 0, and of those some end at the count and some before it. */
+  /* Some writers count from 0. Their last part may be numbered as the count or as one less, so only
+   * the lower is required. */
   int last = part_exists (&parts, 0) ? parts.count - 1 : parts.count;
   for (int number = 1; number <= last; number++)
     {
@@ -226,9 +229,13 @@ add_gguf_parts (WgFile *whole, const Numbered *parts, GError **error)
       g_autofree char *path = build_part_path (parts, number);
       g_autofree char *folder = g_path_get_dirname (path);
       g_autofree char *name = g_path_get_basename (path);
+      gboolean is_added;
 
-      if (part_exists (parts, number) ? !add_shard (whole, folder, name, error)
-                                      : !add_missing_part (whole, "", path, error))
+      if (part_exists (parts, number))
+        is_added = add_shard (whole, folder, name, error);
+      else
+        is_added = add_missing_part (whole, "", path, error);
+      if (!is_added)
         return FALSE;
     }
   return TRUE;
@@ -248,10 +255,13 @@ wg_join_gguf_parts (WgFile *part, GError **error)
 
       whole->format = part->format;
       whole->flags = part->flags;
-      return add_gguf_parts (whole, &parts, error) ? g_steal_pointer (&whole) : NULL;
+      if (!add_gguf_parts (whole, &parts, error))
+        return NULL;
+      return g_steal_pointer (&whole);
     }
 
-  /* A file that was merged again may keep the keys of its first part. */
+  /* A model that was joined into one file may keep its first part's metadata. It is whole if it has
+   * as many tensors as those state. */
   if (n_tensors != part->entries->len
       && !wg_file_add_unknown (
           part, "split",

@@ -11,6 +11,7 @@ typedef struct
 
 static WgItem *parse_value (Parser *self, int depth);
 
+/* Moves past white space, and then past @word if that comes next. */
 static gboolean
 accept (Parser *self, const char *word)
 {
@@ -22,26 +23,53 @@ accept (Parser *self, const char *word)
   return TRUE;
 }
 
+/* Reads the @n_digits hexadecimal digits of a character's code. */
+static gboolean
+parse_code (Parser *self, int n_digits, GString *text)
+{
+  const gunichar replacement = 0xfffd;
+  gunichar code = 0;
+
+  for (int i = 0; i < n_digits; i++)
+    {
+      if (!g_ascii_isxdigit (*self->at))
+        return FALSE;
+      code = code << 4 | g_ascii_xdigit_value (*self->at++);
+    }
+  g_string_append_unichar (text, code != 0 && g_unichar_validate (code) ? code : replacement);
+  return TRUE;
+}
+
 /* Reads what follows a backslash. */
 static gboolean
 parse_escape (Parser *self, GString *text)
 {
   char letter = *self->at++;
-  int digits = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
-  gunichar code = 0;
 
-  if (digits == 0)
+  switch (letter)
     {
-      g_string_append_c (text, letter == 'n'   ? '\n'
-                               : letter == 't' ? '\t'
-                               : letter == 'r' ? '\r'
-                                               : letter);
-      return letter != '\0';
+    case '\0':
+      return FALSE;
+    case 'x':
+      return parse_code (self, 2, text);
+    case 'u':
+      return parse_code (self, 4, text);
+    case 'U':
+      return parse_code (self, 8, text);
+    case 'n':
+      letter = '\n';
+      break;
+    case 't':
+      letter = '\t';
+      break;
+    case 'r':
+      letter = '\r';
+      break;
+    default:
+      break;
     }
-  for (; digits > 0 && g_ascii_isxdigit (*self->at); digits--)
-    code = code << 4 | g_ascii_xdigit_value (*self->at++);
-  g_string_append_unichar (text, code != 0 && g_unichar_validate (code) ? code : 0xfffd);
-  return digits == 0;
+  g_string_append_c (text, letter);
+  return TRUE;
 }
 
 static WgItem *
@@ -51,11 +79,19 @@ parse_string (Parser *self, char quote)
   g_autoptr (GString) text = g_string_new_len (self->at, (gssize) plain);
 
   self->at += plain;
-  for (char letter; (letter = *self->at++) != quote;)
-    if (letter == '\0' || (letter == '\\' && !parse_escape (self, text)))
-      return NULL;
-    else if (letter != '\\')
-      g_string_append_c (text, letter);
+  while (TRUE)
+    {
+      char letter = *self->at++;
+
+      if (letter == quote)
+        break;
+      if (letter == '\0')
+        return NULL;
+      if (letter != '\\')
+        g_string_append_c (text, letter);
+      else if (!parse_escape (self, text))
+        return NULL;
+    }
 
   WgItem *item = wg_item_new (WG_ITEM_TEXT);
   item->text = g_utf8_make_valid (text->str, -1);
@@ -82,19 +118,15 @@ parse_container (Parser *self, WgItemKind kind, const char *close, int depth)
       else if (!accept (self, ",") && *self->at != *close)
         return NULL;
     }
-  return kind != WG_ITEM_DICT || item->children->len % 2 == 0 ? g_steal_pointer (&item) : NULL;
+
+  /* A dict's last key may have had no value. */
+  if (kind == WG_ITEM_DICT && item->children->len % 2 != 0)
+    return NULL;
+  return g_steal_pointer (&item);
 }
 
-static WgItem *
-new_integer (WgItemKind kind, int64_t value)
-{
-  WgItem *item = wg_item_new (kind);
-
-  item->integer = value;
-  return item;
-}
-
-/* One that overflows saturates, which no shape survives. Python 2 ends long ones with an L. */
+/* An integer that overflows becomes the largest one, which is then refused as an extent. Python 2
+ * writes an L after a long integer. */
 static WgItem *
 parse_integer (Parser *self)
 {
@@ -104,7 +136,7 @@ parse_integer (Parser *self)
   if (end == self->at)
     return NULL;
   self->at = end + (*end == 'L');
-  return new_integer (WG_ITEM_INT, value);
+  return wg_item_new_integer (WG_ITEM_INT, value);
 }
 
 static WgItem *
@@ -122,9 +154,9 @@ parse_value (Parser *self, int depth)
   if (accept (self, "("))
     return parse_container (self, WG_ITEM_TUPLE, ")", depth);
   if (accept (self, "True"))
-    return new_integer (WG_ITEM_BOOL, 1);
+    return wg_item_new_integer (WG_ITEM_BOOL, 1);
   if (accept (self, "False"))
-    return new_integer (WG_ITEM_BOOL, 0);
+    return wg_item_new_integer (WG_ITEM_BOOL, 0);
   if (accept (self, "None"))
     return wg_item_new (WG_ITEM_NONE);
   return parse_integer (self);

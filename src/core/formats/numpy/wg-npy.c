@@ -9,6 +9,10 @@
 #define MAGIC "\x93NUMPY"
 #define MAGIC_LENGTH 6
 
+/* The magic is followed by two bytes of version, and then by the header's length. */
+#define VERSION_OFFSET MAGIC_LENGTH
+#define LENGTH_OFFSET (VERSION_OFFSET + 2)
+
 typedef struct
 {
   WgFile *file;
@@ -89,9 +93,10 @@ get_field_name (const WgItem *field)
   return name != NULL && name->kind == WG_ITEM_TEXT ? name->text : NULL;
 }
 
-/* Sets @size to that of one element, or to -1 if it holds objects. */
+/* Sets @size to that of one element, or to -1 if it holds objects. Returns FALSE if @descr is no
+ * valid type. */
 static gboolean
-measure (const WgItem *descr, int64_t *size)
+measure_descr (const WgItem *descr, int64_t *size)
 {
   WgNumpyType type;
 
@@ -109,7 +114,7 @@ measure (const WgItem *descr, int64_t *size)
       WgNumpyLayout layout = { 0 };
       int64_t bytes;
 
-      if (get_field_name (field) == NULL || !measure (get_child (field, 1), &bytes))
+      if (get_field_name (field) == NULL || !measure_descr (get_child (field, 1), &bytes))
         return FALSE;
       if (bytes < 0)
         *size = -1;
@@ -151,7 +156,7 @@ add_numbers (const Array *array, const char *descr, const WgNumpyLayout *layout,
   return wg_file_add (array->file, name, source, error);
 }
 
-/* @descr has been measured. Fields are named by adding to @name. */
+/* Lists each field of @descr, which measure_descr() has accepted, under @name and its own name. */
 static gboolean
 add_fields (const Array *array, const WgItem *descr, const WgNumpyLayout *layout, GString *name,
             GError **error)
@@ -171,7 +176,7 @@ add_fields (const Array *array, const WgItem *descr, const WgNumpyLayout *layout
       WgNumpyLayout inner = *layout;
       int64_t bytes;
 
-      measure (get_child (field, 1), &bytes);
+      measure_descr (get_child (field, 1), &bytes);
       inner.offset = offset;
       if ((shape != NULL && !append_axes (&inner, shape, FALSE, &bytes))
           || !wg_checked_add (offset, bytes, &offset))
@@ -187,16 +192,16 @@ add_fields (const Array *array, const WgItem *descr, const WgNumpyLayout *layout
 static char *
 read_header (WgStoreCursor *cursor, GError **error)
 {
-  guint8 prefix[12];
+  guint8 prefix[LENGTH_OFFSET + 4];
 
   if (!wg_store_cursor_read (cursor, sizeof prefix, prefix, error))
     return NULL;
   if (memcmp (prefix, MAGIC, MAGIC_LENGTH) != 0)
     return wg_fail_null (error, WG_ERROR_FORMAT, _ ("It is not a NumPy array."));
 
-  int version = prefix[6];
+  int version = prefix[VERSION_OFFSET];
   int length_size = version == 1 ? 2 : 4;
-  int64_t length = (int64_t) wg_decode_uint (prefix + 8, length_size, FALSE);
+  int64_t length = (int64_t) wg_decode_uint (prefix + LENGTH_OFFSET, length_size, FALSE);
   if (version < 1 || version > 3)
     return wg_fail_null (error, WG_ERROR_FORMAT,
                          _ ("Version %d of the .npy format is not supported; 1 to 3 are."),
@@ -207,13 +212,15 @@ read_header (WgStoreCursor *cursor, GError **error)
                          (int) (WG_MAX_NPY_HEADER / WG_MIB));
 
   g_autofree char *bytes = g_malloc0 (length + 1);
+
+  /* In format 1, the prefix that was read reaches two bytes into the header. */
   cursor->position -= 4 - length_size;
   if (!wg_store_cursor_read (cursor, length, bytes, error))
     return NULL;
   if (version == 3 || g_str_is_ascii (bytes))
     return g_steal_pointer (&bytes);
 
-  /* Headers before format 3 are Latin-1. */
+  /* Before format 3, a header is Latin-1, in which each byte is its character's code. */
   GString *text = g_string_sized_new (length);
   for (const char *byte = bytes; *byte != '\0'; byte++)
     g_string_append_unichar (text, (guint8) *byte);
@@ -236,7 +243,7 @@ parse_header (Array *array, GError **error)
   if (array->descr == NULL || shape == NULL || fortran == NULL || fortran->kind != WG_ITEM_BOOL)
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("The header lacks its descr, fortran_order or shape."));
-  if (!measure (array->descr, &size))
+  if (!measure_descr (array->descr, &size))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("The header's descr is not a NumPy type."));
 
   int64_t bytes = MAX (size, 0);
@@ -249,17 +256,19 @@ parse_header (Array *array, GError **error)
   return TRUE;
 }
 
-/* Arrays that a loop saved one after another have the same header, which is parsed once. Moves
- * @cursor past the data. */
+/* Reads an array's header, and moves @cursor past its data. Arrays that a loop saved one after
+ * another usually have the same header, which is then parsed only once. */
 static gboolean
 read_array (Array *array, WgStoreCursor *cursor, GError **error)
 {
   g_autofree char *previous = array->text;
 
   array->text = read_header (cursor, error);
-  if (array->text == NULL
-      || (g_strcmp0 (array->text, previous) != 0 && !parse_header (array, error))
-      || !wg_store_require (array->store, cursor->position, MAX (array->bytes, 0), error))
+  if (array->text == NULL)
+    return FALSE;
+  if (g_strcmp0 (array->text, previous) != 0 && !parse_header (array, error))
+    return FALSE;
+  if (!wg_store_require (array->store, cursor->position, MAX (array->bytes, 0), error))
     return FALSE;
   array->layout.offset = cursor->position;
   if (array->bytes >= 0)
@@ -330,8 +339,8 @@ wg_is_npy (WgStore *store)
   return starts_array (&(WgStoreCursor){ .store = store });
 }
 
-/* A lone array of typeless bytes is a raw dump with a header. The header's shape stands unless the
- * layout has an offset, or a shape and elements of the same width. */
+/* Whether to ignore the header, and read a lone array of typeless bytes as a raw dump. That is done
+ * if the user gave an offset, or gave a shape along with a type of the right width. */
 static gboolean
 is_raw_dump (const Array *array)
 {

@@ -23,6 +23,7 @@ gboolean wg_numpy_layout_append (WgNumpyLayout *self, int ndim, const int64_t *s
 /* One of the ml_dtypes package's types of at most a byte that no WgElement matches. */
 typedef struct WgSmallType WgSmallType;
 
+/* The type of that name, or NULL. Sets @static_name to a copy of @name that is never freed. */
 const WgSmallType *wg_small_type_find (const char *name, const char **static_name);
 
 typedef enum

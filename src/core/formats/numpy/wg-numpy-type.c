@@ -2,6 +2,7 @@
 #include "base/wg-checked.h"
 #include "formats/numpy/wg-npy.h"
 
+/* @name is that of a WgElement or of a WgSmallType. Returns FALSE if it is neither. */
 static gboolean
 set_element (WgNumpyType *type, const char *name)
 {
@@ -74,15 +75,22 @@ wg_numpy_type_parse (const char *text, WgNumpyType *type)
   };
   char *end;
 
-  *type =
-      (WgNumpyType){ .swapped = (*text == '<' || *text == '>') && wg_needs_swap (*text == '>') };
-  text += *text != '\0' && strchr ("<>|=", *text) != NULL;
+  /* The byte order comes first, and may be left out. */
+  *type = (WgNumpyType){ 0 };
+  if (*text == '<' || *text == '>')
+    type->swapped = wg_needs_swap (*text == '>');
+  if (*text != '\0' && strchr ("<>|=", *text) != NULL)
+    text++;
+  if (*text == '\0')
+    return FALSE;
+
   for (size_t i = 0; i < G_N_ELEMENTS (codes); i++)
     if (g_str_equal (text, codes[i][0]))
       return set_element (type, codes[i][1]);
-  if (*text == '\0' || set_element (type, text))
-    return *text != '\0';
+  if (set_element (type, text))
+    return TRUE;
 
+  /* What remains is a letter and a count, and for times a unit in brackets. */
   int64_t count = g_ascii_strtoll (text + 1, &end, 10);
   return count >= 0 && count <= G_MAXINT32 && (*end == '\0' || *end == '[')
          && parse_other_kind (*text, count, type);

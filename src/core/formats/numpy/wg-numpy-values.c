@@ -28,17 +28,21 @@ const WgSmallType *
 wg_small_type_find (const char *name, const char **static_name)
 {
   static const WgSmallType types[] = {
-    { "uint2", SMALL_UNSIGNED, 2 },
-    { "uint4", SMALL_UNSIGNED, 4 },
-    { "int2", SMALL_SIGNED, 2 },
-    { "int4", SMALL_SIGNED, 4 },
-    { "float4_e2m1fn", SMALL_FINITE, 4, 1, 1 },
-    { "float6_e2m3fn", SMALL_FINITE, 6, 3, 1 },
-    { "float6_e3m2fn", SMALL_FINITE, 6, 2, 3 },
-    { "float8_e3m4", SMALL_IEEE, 8, 4, 3 },
-    { "float8_e4m3", SMALL_IEEE, 8, 3, 7 },
-    { "float8_e5m3fnu", SMALL_POSITIVE, 9, 3, 15 },
-    { "float8_e4m3b11fnuz", SMALL_UNSIGNED_ZERO, 8, 3, 11 },
+    { .name = "uint2", .kind = SMALL_UNSIGNED, .bits = 2 },
+    { .name = "uint4", .kind = SMALL_UNSIGNED, .bits = 4 },
+    { .name = "int2", .kind = SMALL_SIGNED, .bits = 2 },
+    { .name = "int4", .kind = SMALL_SIGNED, .bits = 4 },
+    { .name = "float4_e2m1fn", .kind = SMALL_FINITE, .bits = 4, .fraction_bits = 1, .bias = 1 },
+    { .name = "float6_e2m3fn", .kind = SMALL_FINITE, .bits = 6, .fraction_bits = 3, .bias = 1 },
+    { .name = "float6_e3m2fn", .kind = SMALL_FINITE, .bits = 6, .fraction_bits = 2, .bias = 3 },
+    { .name = "float8_e3m4", .kind = SMALL_IEEE, .bits = 8, .fraction_bits = 4, .bias = 3 },
+    { .name = "float8_e4m3", .kind = SMALL_IEEE, .bits = 8, .fraction_bits = 3, .bias = 7 },
+    { .name = "float8_e5m3fnu", .kind = SMALL_POSITIVE, .bits = 9, .fraction_bits = 3, .bias = 15 },
+    { .name = "float8_e4m3b11fnuz",
+      .kind = SMALL_UNSIGNED_ZERO,
+      .bits = 8,
+      .fraction_bits = 3,
+      .bias = 11 },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (types); i++)
@@ -134,7 +138,8 @@ split_binary128 (const guint8 *bytes, gboolean big_endian)
   LongDouble value = { .sign_and_exponent = (int) (high >> 48),
                        .significand = high << 16 >> 1 | low >> 49 };
 
-  /* The last bit stands for all that are cut off, so that rounding to a double stays right. */
+  /* Set the last bit if any bit that was cut off is set, so that rounding to a double stays
+   * right. */
   value.significand |= low << 15 != 0;
   if ((value.sign_and_exponent & LARGEST_EXPONENT) != 0)
     value.significand |= LEADING_ONE;
@@ -183,17 +188,20 @@ read_long_doubles (void *data, int64_t first, int64_t count, void *values, GErro
   return TRUE;
 }
 
-/* x86 and ARM write the same type string. x86 stores the leading one, which is set exactly if the
- * exponent is, and then six bytes of anything. ARM's short numbers look like x86's zeros. */
+/* Tells x86's long doubles from ARM's, for which NumPy writes the same type string. x86 uses ten of
+ * the sixteen bytes, and its leading one is set exactly if its exponent is not zero. One value that
+ * breaks this rule shows ARM. But an ARM value with few digits looks like an x86 zero, so if all
+ * look like zeros, a plausible ARM exponent decides. */
 static gboolean
 choose_long_double (Encoded *self, GError **error)
 {
-  const int enough = 64;
+  const int enough = 64;               /* values that fit x86's rule */
+  const int plausible_exponent = 1100; /* a little more than a double has */
   int64_t part_size = self->type.size / count_parts (&self->type);
   g_autoptr (WgStore) store = wg_source_new_dense_store (self->bytes);
   WgStoreCursor cursor = { .store = store };
   int n_x87 = 0;
-  int n_binary128 = 0;
+  gboolean has_binary128 = FALSE;
   guint8 bytes[16];
 
   self->is_x87 = !wg_needs_swap (self->type.swapped);
@@ -208,10 +216,11 @@ choose_long_double (Encoded *self, GError **error)
 
       self->is_x87 = is_normal ? x87.significand >= LEADING_ONE : x87.significand == 0;
       n_x87 += is_normal;
-      if (!is_normal && (ABS (exponent - EXPONENT_BIAS) < 1100 || exponent == LARGEST_EXPONENT))
-        n_binary128 = 1;
+      if (!is_normal
+          && (ABS (exponent - EXPONENT_BIAS) < plausible_exponent || exponent == LARGEST_EXPONENT))
+        has_binary128 = TRUE;
     }
-  if (n_x87 == 0 && n_binary128 > 0)
+  if (n_x87 == 0 && has_binary128)
     self->is_x87 = FALSE;
   return self->is_x87 || part_size == 16
          || wg_fail (error, WG_ERROR_UNSUPPORTED,
@@ -291,14 +300,16 @@ read_masked (void *data, int64_t first, int64_t count, void *values, GError **er
 {
   const Masked *self = data;
   g_autofree guint8 *mask = g_malloc (count);
-  gboolean done = self->element == self->values->element
-                      ? wg_source_read_raw (self->values, first, count, values, error)
-                      : wg_source_read_doubles (self->values, first, count, values, error);
+  gboolean done;
 
+  if (self->element == self->values->element)
+    done = wg_source_read_raw (self->values, first, count, values, error);
+  else
+    done = wg_source_read_doubles (self->values, first, count, values, error);
   if (!done || !wg_source_read_raw (self->mask, first, count, mask, error))
     return FALSE;
 
-  /* In each of the types that are kept, a value with all its bits set is a NaN. */
+  /* The element is a float or a complex number, in which all bits set mean NaN. */
   int size = wg_element_size (self->element);
   for (int64_t i = 0; i < count; i++)
     if (mask[i] != 0)
@@ -319,6 +330,8 @@ wg_numpy_new_masked (WgSource *values, WgSource *mask, GError **error)
   Masked *self = g_new (Masked, 1);
   self->values = wg_source_ref (values);
   self->mask = wg_source_ref (mask);
+
+  /* Integers and FP8 are widened, so that masked elements can be NaN. */
   self->element = has_nan ? values->element : WG_ELEMENT_FLOAT64;
 
   WgSource *source = wg_decoded_new (&decoder, self, values->store, self->element, values->ndim,

@@ -52,7 +52,7 @@ rebuild_first_argument (WgCheckpoint *self, const WgPickled *call, WgPickledArra
   wg_checkpoint_find_array (self, wg_pickled_get_argument (call, 0), array);
 }
 
-/* (tensor, requires_grad, hooks, attributes) */
+/* Its arguments are (tensor, requires_grad, hooks, attributes). */
 static void
 rebuild_parameter (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
@@ -63,7 +63,8 @@ rebuild_parameter (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
     array->attributes = wg_pickled_get_argument (call, 3);
 }
 
-/* (function, class, the function's arguments, attributes) */
+/* A subclass of Tensor. Its arguments are (function, class, the function's arguments,
+ * attributes). */
 static void
 rebuild_from_type (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
@@ -75,12 +76,13 @@ rebuild_from_type (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
 
   array->attributes = wg_pickled_get_argument (call, 3);
 
-  /* The call lives on the stack, where a storage must not be remembered by its address. */
+  /* A storage is cached by the address of its call, and this call is on the stack. So only tensors
+   * are looked for here. */
   if (g_str_has_prefix (wg_pickled_get_callee (&inner), "_rebuild"))
     wg_checkpoint_find_array (self, &inner, array);
 }
 
-/* (dtype, shape, ...) */
+/* Its arguments are (dtype, shape, ...). */
 static void
 rebuild_meta (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
@@ -90,14 +92,14 @@ rebuild_meta (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
                          _ ("It is on the meta device, so it has no data."));
 }
 
-/* joblib did this before version 0.10. */
+/* Before version 0.10, joblib saved each array to a file of its own beside the pickle. */
 static void
 rebuild_side_file (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
   wg_pickled_array_fail (array, WG_ERROR_UNSUPPORTED, _ ("Its data are not in the pickle."));
 }
 
-/* ((type, length, ...)). pandas keeps its text in Arrow's arrays if it can. */
+/* pandas keeps its text in Arrow's arrays if it can. The one argument is (type, length, ...). */
 static void
 rebuild_arrow (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {

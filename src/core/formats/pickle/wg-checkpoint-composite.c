@@ -23,23 +23,23 @@ static const SparseKind *
 find_sparse_kind (const WgPickled *layout)
 {
   static const SparseKind kinds[] = {
-    { "torch.sparse_coo", WG_SPARSE_COORDINATES, FALSE, { "indices", "values" } },
-    { "torch.sparse_csr",
-      WG_SPARSE_COMPRESSED_ROWS,
-      FALSE,
-      { "crow_indices", "col_indices", "values" } },
-    { "torch.sparse_bsr",
-      WG_SPARSE_COMPRESSED_ROWS,
-      TRUE,
-      { "crow_indices", "col_indices", "values" } },
-    { "torch.sparse_csc",
-      WG_SPARSE_COMPRESSED_COLUMNS,
-      FALSE,
-      { "ccol_indices", "row_indices", "values" } },
-    { "torch.sparse_bsc",
-      WG_SPARSE_COMPRESSED_COLUMNS,
-      TRUE,
-      { "ccol_indices", "row_indices", "values" } },
+    { .name = "torch.sparse_coo",
+      .layout = WG_SPARSE_COORDINATES,
+      .parts = { "indices", "values" } },
+    { .name = "torch.sparse_csr",
+      .layout = WG_SPARSE_COMPRESSED_ROWS,
+      .parts = { "crow_indices", "col_indices", "values" } },
+    { .name = "torch.sparse_bsr",
+      .layout = WG_SPARSE_COMPRESSED_ROWS,
+      .has_blocks = TRUE,
+      .parts = { "crow_indices", "col_indices", "values" } },
+    { .name = "torch.sparse_csc",
+      .layout = WG_SPARSE_COMPRESSED_COLUMNS,
+      .parts = { "ccol_indices", "row_indices", "values" } },
+    { .name = "torch.sparse_bsc",
+      .layout = WG_SPARSE_COMPRESSED_COLUMNS,
+      .has_blocks = TRUE,
+      .parts = { "ccol_indices", "row_indices", "values" } },
   };
   const char *name = wg_pickled_get_text (wg_pickled_get_argument (layout, 0));
 
@@ -49,7 +49,7 @@ find_sparse_kind (const WgPickled *layout)
   return NULL;
 }
 
-/* (layout, (tensors..., shape, ...)) */
+/* Its arguments are (layout, (tensors..., shape, ...)). */
 void
 wg_rebuild_sparse (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
@@ -80,6 +80,8 @@ wg_rebuild_sparse (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
       wg_sparse_new_source (&parts, array->ndim, array->shape, self->spool, &array->failure);
   if (!g_error_matches (array->failure, WG_ERROR, WG_ERROR_LIMIT))
     return;
+
+  /* It is too large to be read as a dense tensor, so its indices and values are listed instead. */
   array->parts = wg_pickle_heap_new_value (self->heap, WG_PICKLED_DICT);
   for (guint i = 0; i < n_parts; i++)
     wg_checkpoint_append (self, array->parts, kind->parts[i], data->children[i]);
@@ -145,10 +147,13 @@ view_component (const Nested *nested, int64_t index)
 
   g_autoptr (WgSource) view = wg_source_new (nested->elements, nested->buffer->element, (int) ndim,
                                              shape, strides, offset * size, NULL);
-  return view != NULL && view->count <= nested->buffer->count ? g_steal_pointer (&view) : NULL;
+  if (view == NULL || view->count > nested->buffer->count)
+    return NULL;
+  return g_steal_pointer (&view);
 }
 
-/* (buffer, shapes, strides, offsets), where the last three have a row for each component */
+/* Its arguments are (buffer, shapes, strides, offsets). The last three have a row for each
+ * component. */
 void
 wg_rebuild_nested (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {
@@ -195,10 +200,10 @@ wg_rebuild_jagged (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
   int64_t ragged = wg_pickled_get_integer (wg_pickled_lookup (fields, "_ragged_idx"), 1);
   g_autoptr (WgSource) values = get_part (self, wg_pickled_lookup (fields, "values"), array);
   g_autoptr (WgSource) offsets = get_part (self, wg_pickled_lookup (fields, "offsets"), array);
-  g_autoptr (WgSource) lengths = wg_pickled_is (stated_lengths, WG_PICKLED_OBJECT)
-                                     ? get_part (self, stated_lengths, array)
-                                     : NULL;
+  g_autoptr (WgSource) lengths = NULL;
 
+  if (wg_pickled_is (stated_lengths, WG_PICKLED_OBJECT))
+    lengths = get_part (self, stated_lengths, array);
   if (array->failure != NULL || ragged < 1 || ragged > values->ndim)
     return;
   array->attributes = NULL;
@@ -216,7 +221,8 @@ has_shape (const WgSource *source, const WgPickledArray *array)
          && memcmp (source->shape, array->shape, source->ndim * sizeof *source->shape) == 0;
 }
 
-/* (class, dtype, shape, ...). Its data are the tensors among its attributes. */
+/* A subclass of Tensor that wraps other tensors, which are among its attributes. Its arguments are
+ * (class, dtype, shape, ...). */
 void
 wg_rebuild_subclass (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array)
 {

@@ -14,8 +14,12 @@ typedef enum
   NUMBER_COMPLEX,
 } NumberKind;
 
-static const WgElement elements[] = { WG_ELEMENT_BOOL, WG_ELEMENT_INT64, WG_ELEMENT_FLOAT64,
-                                      WG_ELEMENT_COMPLEX128 };
+static const WgElement elements[] = {
+  [NUMBER_BOOL] = WG_ELEMENT_BOOL,
+  [NUMBER_INTEGER] = WG_ELEMENT_INT64,
+  [NUMBER_REAL] = WG_ELEMENT_FLOAT64,
+  [NUMBER_COMPLEX] = WG_ELEMENT_COMPLEX128,
+};
 
 typedef struct
 {
@@ -31,7 +35,9 @@ find_scalar (WgCheckpoint *self, const WgPickled *value)
 
   if (g_str_equal (wg_pickled_get_callee (value), "scalar"))
     wg_rebuild_scalar (self, value, &array);
-  return array.source != NULL && array.source->count == 1 ? g_steal_pointer (&array.source) : NULL;
+  if (array.source == NULL || array.source->count != 1)
+    return NULL;
+  return g_steal_pointer (&array.source);
 }
 
 static gboolean
@@ -103,8 +109,11 @@ static gboolean
 read_element (WgCheckpoint *self, const WgPickled *value, gboolean allows_none, Number *number)
 {
   *number = (Number){ .kind = NUMBER_REAL, .parts = { NAN } };
-  return wg_pickle_heap_step (self->heap, NULL)
-         && ((allows_none && value->kind == WG_PICKLED_NONE) || read_number (self, value, number));
+  if (!wg_pickle_heap_step (self->heap, NULL))
+    return FALSE;
+  if (allows_none && value->kind == WG_PICKLED_NONE)
+    return TRUE;
+  return read_number (self, value, number);
 }
 
 static void
@@ -118,7 +127,7 @@ store_number (const Number *number, NumberKind kind, guint8 *raw)
     memcpy (raw, number->parts, wg_element_size (elements[kind]));
 }
 
-/* Where the spool fails, the numbers stay in memory: leaving them out would hide a NaN. */
+/* If the spool cannot be written, the numbers stay in memory. Leaving them out could hide a NaN. */
 static WgSource *
 keep_numbers (WgCheckpoint *self, WgElement element, int ndim, const int64_t *shape, GBytes *raw)
 {
@@ -133,6 +142,7 @@ keep_numbers (WgCheckpoint *self, WgElement element, int ndim, const int64_t *sh
   return wg_source_new (store, element, ndim, shape, NULL, 0, NULL);
 }
 
+/* An array of @values, in the narrowest type that holds them all. NULL if any is no number. */
 static WgSource *
 pack_numbers (WgCheckpoint *self, WgPickled *const *values, int64_t count, gboolean allows_none,
               int ndim, const int64_t *shape)
@@ -159,7 +169,7 @@ pack_numbers (WgCheckpoint *self, WgPickled *const *values, int64_t count, gbool
   return keep_numbers (self, elements[kind], ndim, shape, bytes);
 }
 
-/* No type holds a seed of 128 bits, so it is compared by its bytes. */
+/* No type holds an integer such as a seed of 128 bits, so it is compared by its bytes. */
 static WgSource *
 view_huge_integer (WgCheckpoint *self, const WgPickled *value)
 {
@@ -178,7 +188,9 @@ wg_checkpoint_find_number (WgCheckpoint *self, const WgPickled *value)
     return view_huge_integer (self, value);
 
   WgSource *scalar = find_scalar (self, value);
-  return scalar != NULL ? scalar : pack_numbers (self, (WgPickled **) &value, 1, FALSE, 0, NULL);
+  if (scalar != NULL)
+    return scalar;
+  return pack_numbers (self, (WgPickled **) &value, 1, FALSE, 0, NULL);
 }
 
 WgSource *
@@ -196,10 +208,10 @@ typedef struct
   int64_t n_text;
   int64_t n_containers;
   int64_t n_objects; /* results of calls, NumPy's scalars included */
-} Census;
+} KindCounts;
 
 static gboolean
-take_census (WgCheckpoint *self, const WgPickled *list, Census *census, GError **error)
+count_kinds (WgCheckpoint *self, const WgPickled *list, KindCounts *counts, GError **error)
 {
   for (guint32 i = 0; i < list->count; i++)
     {
@@ -207,16 +219,17 @@ take_census (WgCheckpoint *self, const WgPickled *list, Census *census, GError *
 
       if (!wg_pickle_heap_step (self->heap, error))
         return FALSE;
-      census->n_missing += value->kind == WG_PICKLED_NONE;
-      census->n_nan += value->kind == WG_PICKLED_FLOAT && isnan (value->real);
-      census->n_text += value->kind == WG_PICKLED_TEXT || value->kind == WG_PICKLED_BYTES;
-      census->n_containers += value->kind >= WG_PICKLED_TUPLE && value->kind <= WG_PICKLED_DICT;
-      census->n_objects += value->kind >= WG_PICKLED_OBJECT;
+      counts->n_missing += value->kind == WG_PICKLED_NONE;
+      counts->n_nan += value->kind == WG_PICKLED_FLOAT && isnan (value->real);
+      counts->n_text += value->kind == WG_PICKLED_TEXT || value->kind == WG_PICKLED_BYTES;
+      counts->n_containers += value->kind >= WG_PICKLED_TUPLE && value->kind <= WG_PICKLED_DICT;
+      counts->n_objects += value->kind >= WG_PICKLED_OBJECT;
     }
   return TRUE;
 }
 
-/* A table's values, with text in some columns. */
+/* A matrix of plain objects is a table with text in some columns, so each column becomes an
+ * array. */
 static WgPickled *
 split_columns (WgCheckpoint *self, const WgPickled *list, const int64_t *shape)
 {
@@ -266,29 +279,30 @@ nest (WgCheckpoint *self, WgPickled *const *values, int64_t count, int ndim, con
 void
 wg_checkpoint_rebuild_objects (WgCheckpoint *self, const WgPickled *list, WgPickledArray *array)
 {
-  Census census = { 0 };
+  KindCounts counts = { 0 };
   int64_t count;
 
   if (array->ndim < 0 || !wg_checked_count (array->shape, array->ndim, &count)
-      || count != list->count || !take_census (self, list, &census, &array->failure))
+      || count != list->count || !count_kinds (self, list, &counts, &array->failure))
     return;
 
   /* pandas marks a missing word with NaN. */
-  int64_t n_blank = census.n_missing + (census.n_text > 0 ? census.n_nan : 0);
-  array->is_text = count > 0 && census.n_text + n_blank == count;
+  int64_t n_blank = counts.n_missing + (counts.n_text > 0 ? counts.n_nan : 0);
+  array->is_text = count > 0 && counts.n_text + n_blank == count;
   if (!array->is_text)
     array->source = pack_numbers (self, list->children, count, TRUE, array->ndim, array->shape);
   if (array->is_text || array->source != NULL || count == 0)
     return;
 
-  if (array->ndim == 2 && census.n_containers + census.n_objects == 0)
+  if (array->ndim == 2 && counts.n_containers + counts.n_objects == 0)
     array->parts = split_columns (self, list, array->shape);
   else
     array->parts = nest (self, list->children, count, array->ndim, array->shape);
 
-  /* Where no number turns up, a saved dict or object holds only text. But an array of objects of
-   * an unknown class, such as Fraction, may be one of numbers. */
-  array->is_text = array->parts != NULL && (array->ndim == 0 || census.n_objects == 0);
+  /* This matters only if the parts list no number. Then a saved dict or object holds only text. But
+   * an array of objects of an unknown class, such as Fraction, may be numbers that were not
+   * read. */
+  array->is_text = array->parts != NULL && (array->ndim == 0 || counts.n_objects == 0);
   wg_pickled_array_fail (array, WG_ERROR_UNSUPPORTED,
                          _ ("It holds pickled Python objects, not numbers."));
 }

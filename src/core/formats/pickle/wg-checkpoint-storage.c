@@ -42,8 +42,8 @@ wg_storage_id_get_type (const WgPickled *id)
     { "QInt8Storage", "qint8", WG_ELEMENT_INT8 },
     { "QUInt8Storage", "quint8", WG_ELEMENT_UINT8 },
     { "QInt32Storage", "qint32", WG_ELEMENT_INT32 },
-    { "QUInt4x2Storage", "quint4x2", WG_ELEMENT_UINT8, 4 },
-    { "QUInt2x4Storage", "quint2x4", WG_ELEMENT_UINT8, 2 },
+    { "QUInt4x2Storage", "quint4x2", WG_ELEMENT_UINT8, .bits = 4 },
+    { "QUInt2x4Storage", "quint2x4", WG_ELEMENT_UINT8, .bits = 2 },
   };
   const char *class = wg_pickled_get_global (wg_pickled_get (id, WG_STORAGE_CLASS));
 
@@ -53,8 +53,8 @@ wg_storage_id_get_type (const WgPickled *id)
   return NULL;
 }
 
-/* Each storage is its number of elements, and then those. One of an unknown class hides where the
- * later ones start. */
+/* In the legacy format, each storage is its number of elements and then the elements. The size of
+ * an unknown class's elements is not known, so no storage after such a one can be found. */
 static gboolean
 find_legacy_storages (WgStore *store, int64_t *offset, const WgPickled *keys, const GPtrArray *ids,
                       GHashTable *storages, GError **error)
@@ -90,14 +90,23 @@ find_legacy_storages (WgStore *store, int64_t *offset, const WgPickled *keys, co
   return TRUE;
 }
 
-/* The five pickles are the magic number, a version, facts about the machine, the object, and the
- * keys of its storages. */
+/* The pickles that start a legacy file. Its storages follow them. */
+enum
+{
+  LEGACY_MAGIC,
+  LEGACY_VERSION,
+  LEGACY_SYSTEM,
+  LEGACY_OBJECT,
+  LEGACY_STORAGE_KEYS,
+  N_LEGACY_PICKLES,
+};
+
 WgPickled *
 wg_checkpoint_load_legacy (WgPickleHeap *heap, WgStore *store, int64_t *offset,
                            GHashTable *storages, GPtrArray *ids, GError **error)
 {
   WgPickleContext context = { .ids = ids };
-  WgPickled *pickles[5];
+  WgPickled *pickles[N_LEGACY_PICKLES];
 
   for (size_t i = 0; i < G_N_ELEMENTS (pickles); i++)
     {
@@ -105,11 +114,13 @@ wg_checkpoint_load_legacy (WgPickleHeap *heap, WgStore *store, int64_t *offset,
       if (pickles[i] == NULL)
         return NULL;
     }
-  return find_legacy_storages (store, offset, pickles[4], ids, storages, error) ? pickles[3] : NULL;
+  if (!find_legacy_storages (store, offset, pickles[LEGACY_STORAGE_KEYS], ids, storages, error))
+    return NULL;
+  return pickles[LEGACY_OBJECT];
 }
 
-/* A plain pickle holds each storage as the bytes of a whole legacy file. Its id takes the place of
- * the call's state, so that it is loaded once. */
+/* A plain pickle holds each storage as the bytes of a whole legacy file. This returns the storage's
+ * id, and keeps it in the call's unused state so that the file is loaded only once. */
 static const WgPickled *
 load_embedded (WgCheckpoint *self, const WgPickled *call, WgStore **store, GError **error)
 {
@@ -159,7 +170,7 @@ wg_checkpoint_find_storage (WgCheckpoint *self, const WgPickled *value, WgPickle
   if (storage->store == NULL)
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("Its storage is missing from the file, or damaged."));
-  return storage->type != NULL
-         || wg_fail (error, WG_ERROR_UNSUPPORTED,
-                     _ ("Its type is not one that Warpglass decodes."));
+  if (storage->type == NULL)
+    return wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("Its type is not one that Warpglass decodes."));
+  return TRUE;
 }

@@ -5,7 +5,8 @@
 #include "formats/quant/wg-quant.h"
 #include "formats/wg-decoded.h"
 
-/* The arguments of _rebuild_tensor and its relatives. */
+/* The positions of the arguments of _rebuild_tensor and its relatives. They differ after the
+ * strides. */
 enum
 {
   ARGUMENT_STORAGE,
@@ -78,7 +79,7 @@ make_view (const WgCheckpoint *self, const WgPickled *call, const WgPickledStora
   return g_steal_pointer (&source);
 }
 
-/* PyTorch negates and conjugates lazily, by a flag. */
+/* PyTorch negates and conjugates a view by setting a flag, and saves the data as they were. */
 static void
 apply_flags (const WgPickled *flags, WgPickledArray *array)
 {
@@ -89,7 +90,10 @@ apply_flags (const WgPickled *flags, WgPickledArray *array)
     return;
   if (wg_element_kind (array->source->element) >= WG_KIND_FLOAT)
     {
-      array->source->flip_signs = (negated ? 3 : 0) ^ (conjugated ? 2 : 0);
+      gboolean flips_imaginary = negated != conjugated;
+
+      array->source->flip_signs =
+          (negated ? WG_FLIP_REAL : 0) | (flips_imaginary ? WG_FLIP_IMAGINARY : 0);
       return;
     }
   g_clear_pointer (&array->source, wg_source_unref);
@@ -107,7 +111,7 @@ wg_rebuild_tensor (WgCheckpoint *self, const WgPickled *call, WgPickledArray *ar
   apply_flags (wg_pickled_get_argument (call, ARGUMENT_FLAGS_V2), array);
 }
 
-/* PyTorch counts the bytes of an FP4 tensor. Each is two elements of the last axis. */
+/* PyTorch's shape of an FP4 tensor counts bytes. Each byte is two elements of the last axis. */
 static void
 unpack_float4 (WgSource *bytes, WgPickledArray *array)
 {
@@ -172,7 +176,10 @@ wg_rebuild_quantised (WgCheckpoint *self, const WgPickled *call, WgPickledArray 
   if (!start_view (self, call, &storage, array))
     return;
   if (storage.type->bits > 0)
-    storage.store = unpacked = wg_affine_unpack_codes (storage.store, storage.type->bits);
+    {
+      unpacked = wg_affine_unpack_codes (storage.store, storage.type->bits);
+      storage.store = unpacked;
+    }
 
   g_autoptr (WgSource) codes = make_view (self, call, &storage, storage.type->element, array);
   if (codes != NULL)

@@ -39,8 +39,8 @@ wg_checkpoint_free (WgCheckpoint *self)
   g_free (self);
 }
 
-/* A tensor can hide where the walk does not look, such as in a dict's key. A NaN there must still
- * show, so its storage is listed. */
+/* A tensor can be where the walk does not look, such as in a dict's key. A NaN in it must still be
+ * found, so a storage of floats that no listed tensor uses is listed itself. */
 static gboolean
 add_unused_storage (WgCheckpoint *self, WgPickled *id, const char *prefix, GError **error)
 {
@@ -142,14 +142,18 @@ wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, const char *pre
   if (!read_member (file, zip, index, big_endian, prefix, error))
     return FALSE;
 
-  /* TorchScript keeps the tensors that its code mentions apart: after freezing, all of them. */
+  /* TorchScript keeps the tensors that its code mentions in a second pickle. A frozen model has all
+   * of its tensors there. */
   g_autofree char *constants_name = g_strconcat (folder, "constants.pkl", NULL);
   g_autofree char *constants_prefix = wg_join_names (prefix, "constants");
   int64_t constants = wg_zip_find (zip, constants_name);
-  return constants < 0 || read_member (file, zip, constants, big_endian, constants_prefix, error);
+  if (constants < 0)
+    return TRUE;
+  return read_member (file, zip, constants, big_endian, constants_prefix, error);
 }
 
-/* The magic number follows the protocol's opcode and, from protocol 4 on, a frame's. */
+/* Whether the pickle at @offset is PyTorch's magic number. In binary, the number follows the
+ * protocol's opcode and, from protocol 4 on, a frame's. */
 static gboolean
 is_legacy (WgStore *store, int64_t offset)
 {
@@ -157,9 +161,11 @@ is_legacy (WgStore *store, int64_t offset)
 
   wg_store_read (store, offset, MIN (store->size - offset, (int64_t) sizeof head), head, NULL);
 
+  const int protocol_bytes = 2;
+  const int frame_bytes = 9;
   const char *first = head;
-  if (first[0] == '\x80')
-    first += first[1] >= 4 ? 11 : 2;
+  if (head[0] == '\x80')
+    first += protocol_bytes + (head[1] >= 4 ? frame_bytes : 0);
   return g_str_has_prefix (first, "\x8a\x0a" LEGACY_MAGIC)
          || strncmp (head, "L" LEGACY_MAGIC_TEXT, strlen ("L" LEGACY_MAGIC_TEXT)) == 0;
 }
@@ -174,8 +180,8 @@ typedef struct
   gboolean shares_memo;
 } Dumps;
 
-/* Calls of pickle.dump() are independent. The dumps of one Pickler share its memo, which shows
- * only when one of them cannot be loaded alone. */
+/* Separate calls of pickle.dump() each have their own memo, but the dumps of one Pickler share one.
+ * Nothing in the file says which it is, so a memo is shared once a dump fails to load alone. */
 static WgPickled *
 load_plain (Dumps *self, GError **error)
 {
@@ -214,7 +220,8 @@ load_next (Dumps *self, GError **error)
                                     checkpoint->storages, self->ids, error);
 }
 
-/* @root is the first of them. A last one that a crash cut short blocks no other. */
+/* Lists each of several dumps. @root is the first, which is loaded already. If a crash cut the last
+ * one short, that is listed as unreadable and the others are still read. */
 static gboolean
 add_several (Dumps *self, WgPickled *root, GError **error)
 {

@@ -1,4 +1,6 @@
-/* What the parts of the reader of pickles share. */
+/* What the parts of the reader of pickles share. wg-pickle.c loads a pickle as plain values, and
+ * wg-walk.c then walks them. Where a value is a call that would make an array, a "rebuild" function
+ * works out that array without running any code. */
 #pragma once
 
 #include "formats/numpy/wg-npy.h"
@@ -16,11 +18,11 @@ typedef struct
   GHashTable *embedded;      /* the WgStore of each WgPickled that had to be decoded */
   GPtrArray *wrapped;        /* of WgPickledArray, from wg_checkpoint_wrap() */
   WgStore *spool;
-  int wrappers; /* around the array that is being made out */
-  gboolean has_local_shard;
+  int wrappers;             /* how many arrays wrap the one being rebuilt */
+  gboolean has_local_shard; /* the notice about a rank's shards was given */
 } WgCheckpoint;
 
-/* A tensor or an array, as far as it could be made out. */
+/* A tensor or an array, with as much as could be worked out about it. */
 typedef struct
 {
   const char *dtype; /* or NULL */
@@ -28,11 +30,13 @@ typedef struct
   int64_t shape[WG_MAX_RANK];
   WgSource *source;
 
-  /* Without a source, these are listed in its place: its fields, say. */
+  /* A dict or a list of what is listed in place of a source, such as a structured array's
+   * fields. */
   WgPickled *parts;
-  gboolean parts_are_attributes;
+  gboolean parts_are_attributes; /* so the plain numbers among them are no data */
 
-  /* If neither gives anything to list, it is text or this says what is wrong. */
+  /* If there is no source and the parts list nothing, the array holds text, or @failure says
+   * why. */
   gboolean is_text;
   GError *failure;
 
@@ -57,7 +61,7 @@ void wg_checkpoint_free (WgCheckpoint *self);
 gboolean wg_checkpoint_read_zip (WgFile *file, WgZip *zip, int64_t index, const char *prefix,
                                  GError **error);
 
-/* wg-checkpoint-walk.c */
+/* wg-walk.c */
 
 /* Lists the tensors, numbers and metadata in @root. @item, unless NULL, gets its nesting. */
 gboolean wg_checkpoint_walk (WgCheckpoint *self, WgPickled *root, const char *prefix, WgItem **item,
@@ -83,7 +87,8 @@ WgPickled *wg_checkpoint_wrap (WgCheckpoint *self, const WgPickledArray *array);
 void wg_checkpoint_append (WgCheckpoint *self, WgPickled *container, const char *key,
                            WgPickled *value);
 
-/* Each of these works out what the @call of one function would have made. */
+/* Fills @array with what @call would have made. There is one for each function that makes
+ * arrays. */
 typedef void WgRebuildFunc (WgCheckpoint *self, const WgPickled *call, WgPickledArray *array);
 
 /* wg-checkpoint-tensor.c */

@@ -4,6 +4,13 @@
 #include "formats/pickle/wg-checkpoint.h"
 #include "formats/source/wg-chunks.h"
 
+/* A chunk's place is a key and a value of the pickle's storage_data. */
+enum
+{
+  PLACE_INDEX,        /* the tensor's name, and the chunk's offset in the tensor */
+  PLACE_STORAGE_INFO, /* the rank's file, and the chunk's bytes in it */
+};
+
 static const WgFileFormat distributed_format = { .name = "distributed" };
 
 typedef struct
@@ -11,7 +18,7 @@ typedef struct
   WgFile *file;
   const char *folder;
 
-  /* For each name, a GPtrArray of pairs in the index: a MetadataIndex and its _StorageInfo. */
+  /* For each tensor's name, a GPtrArray of the places of its chunks. */
   GHashTable *places;
   int64_t unclaimed; /* the bytes of the files so far that no chunk has taken */
 } Reader;
@@ -30,7 +37,7 @@ gather_places (Reader *self, const WgPickled *storage_data)
   for (guint32 i = 0; i < storage_data->count; i += 2)
     {
       WgPickled **pair = storage_data->children + i;
-      const char *name = wg_pickled_get_text (wg_pickled_get_attribute (pair[0], "fqn"));
+      const char *name = wg_pickled_get_text (wg_pickled_get_attribute (pair[PLACE_INDEX], "fqn"));
 
       if (name == NULL)
         continue;
@@ -40,7 +47,7 @@ gather_places (Reader *self, const WgPickled *storage_data)
     }
 }
 
-/* The file keeps the store. */
+/* The store of one rank's file. The WgFile owns it. */
 static WgStore *
 open_rank (Reader *self, const char *name, GError **error)
 {
@@ -84,16 +91,19 @@ open_chunk (Reader *self, const WgPickled *info, GError **error)
 static gboolean
 add_chunk (Reader *self, WgPickled *const *place, int ndim, GArray *chunks, GError **error)
 {
-  g_autoptr (WgFile) file = open_chunk (self, place[1], error);
-  const WgEntry *entry = file != NULL ? wg_file_find (file, NULL, error) : NULL;
+  g_autoptr (WgFile) file = open_chunk (self, place[PLACE_STORAGE_INFO], error);
   WgChunk chunk = { NULL };
 
+  if (file == NULL)
+    return FALSE;
+
+  const WgEntry *entry = wg_file_find (file, NULL, error);
   if (entry == NULL)
     return FALSE;
   if (entry->source == NULL)
     return wg_fail (error, WG_ERROR_UNSUPPORTED, "%s", entry->unsupported);
-  if (wg_pickled_get_integers (wg_pickled_get_attribute (place[0], "offset"), chunk.corner,
-                               WG_MAX_RANK)
+  if (wg_pickled_get_integers (wg_pickled_get_attribute (place[PLACE_INDEX], "offset"),
+                               chunk.corner, WG_MAX_RANK)
       != ndim)
     return wg_fail (error, WG_ERROR_FORMAT, _ ("Its chunks do not fill its shape exactly."));
   chunk.source = wg_source_ref (entry->source);
@@ -118,7 +128,8 @@ assemble (Reader *self, const GPtrArray *places, const WgPickledArray *array, GE
   return wg_chunks_new_source (chunks, array->ndim, array->shape, error);
 }
 
-/* What is no tensor, such as the step, is saved whole as one chunk. */
+/* Lists one value of the state dict. One that is no tensor, such as the step, is saved as one
+ * chunk. */
 static gboolean
 add_value (Reader *self, const char *name, const WgPickled *description, GError **error)
 {
@@ -136,7 +147,7 @@ add_value (Reader *self, const char *name, const WgPickled *description, GError 
   else
     {
       WgPickled **place = places->pdata[0];
-      g_autoptr (WgFile) part = open_chunk (self, place[1], &array.failure);
+      g_autoptr (WgFile) part = open_chunk (self, place[PLACE_STORAGE_INFO], &array.failure);
 
       if (part != NULL)
         return wg_file_merge (self->file, part, NULL, name, error);

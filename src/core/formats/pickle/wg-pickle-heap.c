@@ -2,7 +2,11 @@
 #include "formats/pickle/wg-pickle.h"
 #include "formats/wg-limits.h"
 
+/* Values are cut from blocks of this size, and are freed all at once. */
 #define BLOCK ((int64_t) 32 << 10)
+
+/* Attribute dicts are short. A long dict that many objects share would be scanned for each. */
+#define MAX_SEARCHED_KEYS 64
 
 struct WgPickleHeap
 {
@@ -33,7 +37,9 @@ wg_pickle_heap_free (WgPickleHeap *self)
 void *
 wg_pickle_heap_alloc (WgPickleHeap *self, int64_t size)
 {
-  size = (size + 7) / 8 * 8;
+  const int64_t alignment = 8;
+
+  size = (size + alignment - 1) / alignment * alignment;
   if (size > self->room)
     {
       self->room = size > BLOCK / 4 ? size : BLOCK;
@@ -55,7 +61,6 @@ wg_pickle_heap_new_value (WgPickleHeap *self, WgPickledKind kind)
   return value;
 }
 
-/* A container's length is the room that its children have. */
 void
 wg_pickle_heap_append (WgPickleHeap *self, WgPickled *container, WgPickled *const *values,
                        guint32 count)
@@ -83,17 +88,19 @@ wg_pickle_heap_step (WgPickleHeap *self, GError **error)
     return wg_fail (error, WG_ERROR_LIMIT,
                     _ ("The pickle's structure needs more than the limit of %d MiB."),
                     (int) (WG_MAX_PICKLE_MEMORY / WG_MIB));
-  return ++*self->steps <= WG_MAX_PICKLE_STEPS
-         || wg_fail (error, WG_ERROR_LIMIT, _ ("The pickle takes more than the limit of %d steps."),
-                     WG_MAX_PICKLE_STEPS);
+  ++*self->steps;
+  if (*self->steps > WG_MAX_PICKLE_STEPS)
+    return wg_fail (error, WG_ERROR_LIMIT, _ ("The pickle takes more than the limit of %d steps."),
+                    WG_MAX_PICKLE_STEPS);
+  return TRUE;
 }
 
-/* Attribute dicts are short; the bound keeps a shared long one from costing a scan each time. */
 WgPickled *
 wg_pickled_lookup (const WgPickled *self, const char *key)
 {
-  for (guint32 i = 0; wg_pickled_is (self, WG_PICKLED_DICT) && i + 1 < MIN (self->count, 128);
-       i += 2)
+  if (!wg_pickled_is (self, WG_PICKLED_DICT))
+    return NULL;
+  for (guint32 i = 0; i + 1 < MIN (self->count, 2 * MAX_SEARCHED_KEYS); i += 2)
     if (g_strcmp0 (wg_pickled_get_text (self->children[i]), key) == 0)
       return self->children[i + 1];
   return NULL;

@@ -1,4 +1,4 @@
-/* The instructions of a pickle, for wg-pickle.c alone. */
+/* The instructions of a pickle, for its reader and its writer. */
 #pragma once
 
 #include <glib.h>

@@ -15,7 +15,8 @@ read_hexadecimal (WgStoreCursor *cursor, int digits, gunichar *code, GError **er
   return TRUE;
 }
 
-/* Text has only \uXXXX and \UXXXXXXXX. Bytes have the escapes of Python 2's repr(). */
+/* In text, the only escapes are \uXXXX and \UXXXXXXXX. Bytes have the escapes of Python 2's
+ * repr(). */
 gboolean
 wg_pickle_read_character (WgStoreCursor *cursor, const WgPickled *string, gunichar *code,
                           GError **error)
@@ -63,16 +64,22 @@ spool_escaped (WgCheckpoint *self, const WgPickled *string, GError **error)
     {
       int length = 0;
 
-      for (gunichar code; length < PIECE && cursor.position < end; piece[length++] = code)
-        if (!wg_pickle_read_character (&cursor, string, &code, error))
-          return FALSE;
+      while (length < PIECE && cursor.position < end)
+        {
+          gunichar code;
+
+          if (!wg_pickle_read_character (&cursor, string, &code, error))
+            return FALSE;
+          piece[length++] = code;
+        }
       if (!wg_spool_append (self->spool, length, piece, error))
         return FALSE;
     }
   return TRUE;
 }
 
-/* Before protocol 3, bytes are pickled as the UTF-8 of their Latin-1 reading. */
+/* Before protocol 3, bytes are pickled as text with a character for each byte. In UTF-8, a byte
+ * from 0x80 up is a lead byte with its two high bits, and then a byte with its six low bits. */
 static gboolean
 spool_latin1 (WgCheckpoint *self, const WgPickled *text, GError **error)
 {
@@ -104,7 +111,13 @@ open_string (WgCheckpoint *self, const WgPickled *string, GError **error)
 
   if (string->kind == WG_PICKLED_BYTES && !string->escaped)
     return wg_store_new_range (self->pickle, string->offset, string->length);
-  if (string->escaped ? !spool_escaped (self, string, error) : !spool_latin1 (self, string, error))
+
+  gboolean is_spooled;
+  if (string->escaped)
+    is_spooled = spool_escaped (self, string, error);
+  else
+    is_spooled = spool_latin1 (self, string, error);
+  if (!is_spooled)
     return NULL;
   return wg_store_new_range (self->spool, start, self->spool->size - start);
 }
@@ -116,8 +129,11 @@ wg_checkpoint_get_bytes (WgCheckpoint *self, const WgPickled *value, GError **er
 
   if (g_str_equal (wg_pickled_get_callee (value), "bytearray")
       || g_str_equal (wg_pickled_get_callee (value), "bytes"))
-    value =
-        wg_pickled_get_argument (value, 0) != NULL ? wg_pickled_get_argument (value, 0) : &empty;
+    {
+      value = wg_pickled_get_argument (value, 0);
+      if (value == NULL)
+        value = &empty;
+    }
   if (g_str_equal (wg_pickled_get_callee (value), "encode"))
     value = wg_pickled_get_argument (value, 0);
   if (!wg_pickled_is (value, WG_PICKLED_BYTES) && !wg_pickled_is (value, WG_PICKLED_TEXT))

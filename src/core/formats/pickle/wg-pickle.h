@@ -18,7 +18,7 @@ typedef enum
   WG_PICKLED_DICT,       /* keys and values in turn */
   WG_PICKLED_OBJECT,     /* the result of a call, with the parts below */
   WG_PICKLED_PERSISTENT, /* a reference to something outside the pickle, by one id */
-  WG_PICKLED_ARRAY,      /* never in a pickle: a field or another part that a reader made out */
+  WG_PICKLED_ARRAY,      /* never in a pickle: a WgPickledArray, such as a record's field */
 } WgPickledKind;
 
 /* The children of an object; the last three may be NULL. */
@@ -39,9 +39,12 @@ struct WgPickled
 {
   guint8 kind;
   guint8 escaped; /* a string of protocol 0 */
-  guint8 entered; /* these three are for whoever walks the values */
-  guint8 finished : 1;
-  guint8 examined : 1;
+
+  /* These three belong to the walk in wg-walk.h. */
+  guint8 entered;      /* the walk is inside this value */
+  guint8 finished : 1; /* an object that is not to be entered again */
+  guint8 examined : 1; /* bytes that have been looked at */
+
   guint32 count; /* of children */
   union
   {
@@ -52,7 +55,7 @@ struct WgPickled
     const char *text; /* ends in a zero; NULL for a long string, which is left in the store */
   };
   int64_t offset; /* where a string or a huge integer lies in the store */
-  int64_t length;
+  int64_t length; /* its bytes there; for a container, how many children it has room for */
 };
 
 /* Owns the values of any number of pickles, within one budget. */
@@ -68,10 +71,11 @@ WgPickled *wg_pickle_heap_new_value (WgPickleHeap *self, WgPickledKind kind);
 void wg_pickle_heap_append (WgPickleHeap *self, WgPickled *container, WgPickled *const *values,
                             guint32 count);
 
-/* Counts one step, and fails once the steps or the memory are past their limit. */
+/* Counts one step, and fails once the steps or the memory are past their limit. Shared values can
+ * make a small pickle unfold to any size, so every loop over values calls this. */
 gboolean wg_pickle_heap_step (WgPickleHeap *self, GError **error);
 
-/* Either may be NULL. */
+/* What a caller keeps of a pickle besides its value. Either field may be NULL. */
 typedef struct
 {
   GPtrArray *ids;  /* gets the id of each persistent reference */
@@ -101,6 +105,13 @@ static inline gboolean
 wg_pickled_is (const WgPickled *self, WgPickledKind kind)
 {
   return self != NULL && self->kind == kind;
+}
+
+/* Whether @self has no children: it is None, a number, a string or a name. */
+static inline gboolean
+wg_pickled_is_plain (const WgPickled *self)
+{
+  return self != NULL && self->kind < WG_PICKLED_TUPLE;
 }
 
 static inline const char *
@@ -144,8 +155,9 @@ WgPickled *wg_pickled_lookup (const WgPickled *self, const char *key);
 /* The same in the state of an object. */
 WgPickled *wg_pickled_get_attribute (const WgPickled *self, const char *name);
 
-/* The name of what an object called, without its module; "" for any other value. For an
- * object of protocol 0 or 1 that copyreg makes from nothing, it is the name of the class. */
+/* The name of the class or function that was called to make an object, without its module, or ""
+ * for any other value. Protocols 0 and 1 make most objects through copyreg's _reconstructor, and
+ * for those this gives the class. */
 const char *wg_pickled_get_callee (const WgPickled *self);
 WgPickled *wg_pickled_get_argument (const WgPickled *self, guint32 index);
 

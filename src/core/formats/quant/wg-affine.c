@@ -13,7 +13,7 @@ typedef struct
   WgSource *scales;
   WgSource *zero_points;
   gboolean is_per_channel;
-  int64_t channel_length; /* the elements in a row that share a channel */
+  int64_t channel_length; /* how many consecutive elements share a channel */
 } Affine;
 
 static void
@@ -27,7 +27,7 @@ free_affine (void *data)
   g_free (self);
 }
 
-/* Reads @count channels from @first on, going round to the start. */
+/* Reads @count channels from @first on. After the last channel comes the first again. */
 static double *
 read_channels (WgSource *source, int64_t first, int64_t count, GError **error)
 {
@@ -49,12 +49,16 @@ read_scaled (const Affine *self, int64_t first, int64_t count, gboolean as_bound
   int64_t channel = first / length % self->scales->count;
   int64_t n_channels = MIN (wg_div_up (skip + count, length), self->scales->count);
   g_autofree double *scales = read_channels (self->scales, channel, n_channels, error);
-  g_autofree double *zero_points =
-      scales != NULL ? read_channels (self->zero_points, channel, n_channels, error) : NULL;
 
+  if (scales == NULL)
+    return FALSE;
+
+  g_autofree double *zero_points = read_channels (self->zero_points, channel, n_channels, error);
   if (zero_points == NULL || !wg_source_read_floats (self->codes, first, count, values, error))
     return FALSE;
-  for (int64_t done = 0, row = 0; done < count; row++, skip = 0)
+
+  int64_t done = 0;
+  for (int64_t row = 0; done < count; row++)
     {
       /* PyTorch rounds a whole tensor's scale to float32, but not a channel's. */
       double scale = self->is_per_channel ? scales[row % n_channels] : (float) scales[0];
@@ -64,10 +68,12 @@ read_scaled (const Affine *self, int64_t first, int64_t count, gboolean as_bound
       for (int64_t i = done; i < end; i++)
         values[i] = (float) ((values[i] - zero_point) * scale);
 
-      /* Half a step, and the rounding of float32 on the way there and back. */
+      /* The bound is half a step, plus the rounding of float32 in quantising and in reading
+       * back. */
       for (int64_t i = done; i < end && as_bounds; i++)
         values[i] = 0.501F * fabsf ((float) scale) + 4 * FLT_EPSILON * fabsf (values[i]);
       done = end;
+      skip = 0;
     }
   return TRUE;
 }
@@ -88,7 +94,8 @@ WgSource *
 wg_affine_new_source (WgSource *codes, WgSource *scales, WgSource *zero_points, int axis,
                       GError **error)
 {
-  /* The scale is the user's choice, so all that is sure is that something of the values is left. */
+  /* The user chose the scale, which may be very coarse. So the L2 bound only asks that the values
+   * are not lost altogether. */
   static const WgElementDecoder decoder = {
     .decode = read_values, .destroy = free_affine, .bound = read_bounds, .explained_l2 = 0.95
   };
@@ -126,8 +133,12 @@ unpacked_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GEr
 
   if (!wg_store_read (store->parent, offset * bits / 8, n_bytes, bytes, error))
     return FALSE;
-  for (int64_t i = 0, bit = first_bit; i < length; i++, bit += bits)
-    codes[i] = bytes[bit / 8] >> (bit % 8) & ((1 << bits) - 1);
+  for (int64_t i = 0; i < length; i++)
+    {
+      int64_t bit = first_bit + i * bits;
+
+      codes[i] = bytes[bit / 8] >> (bit % 8) & ((1 << bits) - 1);
+    }
   return TRUE;
 }
 

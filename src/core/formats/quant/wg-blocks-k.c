@@ -48,7 +48,8 @@ decode_q3_k (const guint8 *restrict block, gboolean big_endian, float *restrict 
     }
 }
 
-/* Starts with d, m, six-bit scales and minima[12]. */
+/* Decodes Q4_K, or Q5_K if there are @fifth bits. Both blocks start with d, m, and six-bit scales
+ * and minima[12]. */
 WG_INLINE void
 unpack_k (const guint8 *restrict block, const guint8 *restrict fifth,
           const guint8 *restrict nibbles, gboolean big_endian, float *restrict values)
@@ -59,6 +60,8 @@ unpack_k (const guint8 *restrict block, const guint8 *restrict fifth,
 
   for (int group = 0; group < 8; group++)
     {
+      /* The first four groups have a byte for each number. The others have a nibble, and their two
+       * high bits are the spare ones of those bytes. */
       int scale =
           group < 4 ? packed[group] & 63 : (packed[group + 4] & 15) | packed[group - 4] >> 6 << 4;
       int minimum =
@@ -75,14 +78,14 @@ unpack_k (const guint8 *restrict block, const guint8 *restrict fifth,
     }
 }
 
-/* ..., nibbles[128] */
+/* d, m, scales and minima[12], nibbles[128] */
 WG_SIMD_CLONES static void
 decode_q4_k (const guint8 *block, gboolean big_endian, float *values)
 {
   unpack_k (block, NULL, block + 16, big_endian, values);
 }
 
-/* ..., fifth bits[32], nibbles[128] */
+/* d, m, scales and minima[12], fifth bits[32], nibbles[128] */
 WG_SIMD_CLONES static void
 decode_q5_k (const guint8 *block, gboolean big_endian, float *values)
 {

@@ -1,5 +1,6 @@
-/* What the decoders of GGML's blocks share. The comment on each decoder gives a block's fields in
- * order, with their bytes; d and m are float16 factors. */
+/* What the decoders of GGML's blocks share. The comment on each decoder lists the fields of a block
+ * in order, with their size in bytes in brackets. The names d and m are GGML's: d is the block's
+ * scale, and m its offset. Each is a float16. */
 #pragma once
 
 #include "backend/wg-half.h"

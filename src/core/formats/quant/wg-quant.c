@@ -1,4 +1,4 @@
-/* Reads quantised blocks as float32, and works out the error that each block explains. */
+/* Reads quantised blocks as float32, and works out the error that quantising can have caused. */
 #include <math.h>
 
 #include "base/wg-checked.h"
@@ -89,7 +89,7 @@ read_blocks (const Blocks *self, int64_t first, int64_t count, gboolean as_bound
   if (!wg_store_read (self->store, self->offset + first / quant->elements * quant->bytes,
                       n_blocks * quant->bytes, blocks, error))
     return FALSE;
-  for (const guint8 *block = blocks; count > 0; block += quant->bytes, skip = 0)
+  for (const guint8 *block = blocks; count > 0; block += quant->bytes)
     {
       int64_t taken = MIN (count, quant->elements - skip);
       float *decoded = taken == quant->elements ? values : edge;
@@ -101,6 +101,7 @@ read_blocks (const Blocks *self, int64_t first, int64_t count, gboolean as_bound
         memcpy (values, edge + skip, taken * sizeof *values);
       values += taken;
       count -= taken;
+      skip = 0;
     }
   return TRUE;
 }

@@ -3,8 +3,9 @@
 
 #include "formats/wg-source.h"
 
-/* The error that quantising explains. That of an element is at most the sum of these shares of
- * decoded magnitudes. scripts/measure-quantisers.py checks them against GGML's quantisers. */
+/* The largest error that quantising can cause. For one element, it is the sum of the terms below.
+ * Each "of_" term is a factor on a decoded magnitude. scripts/measure-quantisers.py checks the
+ * figures against GGML's quantisers. */
 typedef struct
 {
   int group;       /* the elements that share a scale */

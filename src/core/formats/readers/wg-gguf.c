@@ -4,10 +4,17 @@
 #include "formats/store/wg-store-cursor.h"
 #include "formats/wg-reader.h"
 
+#define MAGIC "GGUF"
 #define DEFAULT_ALIGNMENT 32
-#define LONGEST_STRING 65537 /* what is kept of one; the format's keys are shorter */
-#define SHOWN_OF_ARRAY 8
 
+/* A longer string is cut. GGUF allows a key at most 65535 bytes, so no key is. */
+#define LONGEST_STRING 65537
+
+/* An array is shown until it reaches either of these. */
+#define SHOWN_OF_ARRAY 8
+#define SHOWN_ARRAY_BYTES 1024
+
+/* The types of metadata values. The others are numbers. */
 enum
 {
   TYPE_STRING = 8,
@@ -15,11 +22,11 @@ enum
   N_TYPES = 13,
 };
 
-/* Strings and arrays have no element type, and their places are not used. */
 static const WgElement value_elements[N_TYPES] = {
-  WG_ELEMENT_UINT8,         WG_ELEMENT_INT8,  WG_ELEMENT_UINT16,  WG_ELEMENT_INT16,
-  WG_ELEMENT_UINT32,        WG_ELEMENT_INT32, WG_ELEMENT_FLOAT32, WG_ELEMENT_BOOL,
-  [10] = WG_ELEMENT_UINT64, WG_ELEMENT_INT64, WG_ELEMENT_FLOAT64,
+  [0] = WG_ELEMENT_UINT8,   [1] = WG_ELEMENT_INT8,     [2] = WG_ELEMENT_UINT16,
+  [3] = WG_ELEMENT_INT16,   [4] = WG_ELEMENT_UINT32,   [5] = WG_ELEMENT_INT32,
+  [6] = WG_ELEMENT_FLOAT32, [7] = WG_ELEMENT_BOOL,     [10] = WG_ELEMENT_UINT64,
+  [11] = WG_ELEMENT_INT64,  [12] = WG_ELEMENT_FLOAT64,
 };
 
 typedef struct
@@ -27,10 +34,10 @@ typedef struct
   WgFile *file;
   WgStoreCursor cursor;
   int64_t alignment;
-  int64_t n_values;
+  int64_t n_values;     /* the strings and arrays skipped so far */
   int64_t skipped_text; /* the bytes that skipped strings would have kept */
   int64_t data_start;
-  int64_t data_end;     /* of the tensors so far; the file's end after one of an unknown type */
+  int64_t data_end;     /* of the tensors so far */
   gboolean is_weighted; /* an importance matrix was used, or may have been */
 } Reader;
 
@@ -81,11 +88,12 @@ read_number (Reader *self, WgElement element, GString *text, GError **error)
 static gboolean
 read_type (Reader *self, uint64_t *type, GError **error)
 {
-  return wg_store_cursor_read_uint (&self->cursor, 4, type, error)
-         && (*type < N_TYPES
-             || wg_fail (error, WG_ERROR_FORMAT,
-                         _ ("The metadata are damaged: there is no value type %u."),
-                         (unsigned) *type));
+  if (!wg_store_cursor_read_uint (&self->cursor, 4, type, error))
+    return FALSE;
+  if (*type >= N_TYPES)
+    return wg_fail (error, WG_ERROR_FORMAT,
+                    _ ("The metadata are damaged: there is no value type %u."), (unsigned) *type);
+  return TRUE;
 }
 
 static gboolean read_value (Reader *self, uint64_t type, int depth, GString *text, GError **error);
@@ -127,9 +135,13 @@ read_array (Reader *self, int depth, GString *text, GError **error)
   if (text != NULL)
     {
       g_string_append_c (text, '[');
-      for (; shown < MIN (count, SHOWN_OF_ARRAY) && text->len < 1024; shown++)
-        if (!read_value (self, type, depth, g_string_append (text, shown > 0 ? ", " : ""), error))
-          return FALSE;
+      for (; shown < MIN (count, SHOWN_OF_ARRAY) && text->len < SHOWN_ARRAY_BYTES; shown++)
+        {
+          if (shown > 0)
+            g_string_append (text, ", ");
+          if (!read_value (self, type, depth, text, error))
+            return FALSE;
+        }
       if (shown < count)
         g_string_append_printf (text, ", … +%" G_GUINT64_FORMAT, count - shown);
       g_string_append_c (text, ']');
@@ -166,7 +178,8 @@ read_metadata (Reader *self, GError **error)
   return wg_file_add_metadata (self->file, key->str, value->str, error);
 }
 
-/* Only the first part of a split model says how it was quantised, and it may be missing. */
+/* Whether the model may have been quantised with an importance matrix. Only the first part of a
+ * split model says so, and if that part is missing, assume that it was. */
 static gboolean
 may_be_weighted (const WgFile *file)
 {
@@ -207,6 +220,7 @@ read_tensor (Reader *self, GString *name, Tensor *tensor, GError **error)
          && wg_store_cursor_read_uint (&self->cursor, 8, &tensor->offset, error);
 }
 
+/* The element of a tensor type that is not quantised. */
 static gboolean
 find_element (uint64_t type, WgElement *element)
 {
@@ -219,54 +233,86 @@ find_element (uint64_t type, WgElement *element)
          && wg_element_from_name (names[type], element);
 }
 
+/* Sets @offset to that of the tensor's data, and checks that the file holds all of them. A type
+ * that is not quantised counts as blocks of one element. */
+static gboolean
+locate_data (Reader *self, const Tensor *tensor, int block_elements, int block_bytes,
+             int64_t *offset, GError **error)
+{
+  WgStore *store = self->cursor.store;
+  int64_t count;
+  int64_t bytes;
+
+  /* A negative length is reported as an impossible amount of data. */
+  if (tensor->offset > G_MAXINT64
+      || !wg_checked_add (self->data_start, (int64_t) tensor->offset, offset)
+      || !wg_checked_count (tensor->shape, tensor->ndim, &count)
+      || !wg_checked_mul (count / block_elements, block_bytes, &bytes))
+    return wg_store_require (store, 0, -1, error);
+  if (bytes == 0)
+    return TRUE;
+  if (!wg_store_require (store, *offset, bytes, error))
+    return FALSE;
+  self->data_end = MAX (self->data_end, *offset + bytes);
+  return TRUE;
+}
+
+static gboolean
+add_quantised (Reader *self, const char *name, const Tensor *tensor, const WgQuant *quant,
+               GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  int64_t offset = 0;
+
+  if (!locate_data (self, tensor, quant->elements, quant->bytes, &offset, error))
+    return FALSE;
+
+  WgQuant used = self->is_weighted ? wg_quant_with_importance_matrix (quant) : *quant;
+  WgSource *source =
+      wg_quant_new_source (&used, self->cursor.store, offset, self->cursor.big_endian, tensor->ndim,
+                           tensor->shape, &failure);
+  if (source == NULL)
+    return wg_file_add_unsupported (self->file, name, quant->name, tensor->ndim, tensor->shape,
+                                    failure->message, error);
+  return wg_file_add (self->file, name, source, error);
+}
+
+static gboolean
+add_plain (Reader *self, const char *name, const Tensor *tensor, WgElement element, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  int64_t offset = 0;
+
+  if (!locate_data (self, tensor, 1, wg_element_size (element), &offset, error))
+    return FALSE;
+
+  WgSource *source = wg_source_new (self->cursor.store, element, tensor->ndim, tensor->shape, NULL,
+                                    offset, &failure);
+  if (source == NULL)
+    return wg_file_add_unsupported (self->file, name, wg_element_name (element), tensor->ndim,
+                                    tensor->shape, failure->message, error);
+  source->swapped = wg_needs_swap (self->cursor.big_endian);
+  return wg_file_add (self->file, name, source, error);
+}
+
 static gboolean
 add_tensor (Reader *self, const char *name, const Tensor *tensor, GError **error)
 {
   const WgQuant *quant = wg_quant_find_ggml (tensor->type);
-  WgStore *store = self->cursor.store;
-  g_autoptr (GError) failure = NULL;
-  int64_t count;
-  int64_t bytes;
-  int64_t offset;
-  WgElement element = WG_ELEMENT_UINT8;
-  WgSource *source;
-
-  if (quant == NULL && !find_element (tensor->type, &element))
-    {
-      g_autofree char *reason = g_strdup_printf (
-          _ ("Its type, number %u, is not one that Warpglass knows."), (unsigned) tensor->type);
-
-      self->data_end = store->size;
-      return wg_file_add_unsupported (self->file, name, NULL, tensor->ndim, tensor->shape, reason,
-                                      error);
-    }
-
-  if (tensor->offset > G_MAXINT64
-      || !wg_checked_add (self->data_start, (int64_t) tensor->offset, &offset)
-      || !wg_checked_count (tensor->shape, tensor->ndim, &count)
-      || !wg_checked_mul (quant != NULL ? count / quant->elements : count,
-                          quant != NULL ? quant->bytes : wg_element_size (element), &bytes))
-    return wg_store_require (store, 0, -1, error);
-  if (bytes > 0 && !wg_store_require (store, offset, bytes, error))
-    return FALSE;
-  if (bytes > 0)
-    self->data_end = MAX (self->data_end, offset + bytes);
+  WgElement element;
 
   if (quant != NULL)
-    {
-      WgQuant used = self->is_weighted ? wg_quant_with_importance_matrix (quant) : *quant;
+    return add_quantised (self, name, tensor, quant, error);
+  if (find_element (tensor->type, &element))
+    return add_plain (self, name, tensor, element, error);
 
-      source = wg_quant_new_source (&used, store, offset, self->cursor.big_endian, tensor->ndim,
-                                    tensor->shape, &failure);
-    }
-  else
-    source = wg_source_new (store, element, tensor->ndim, tensor->shape, NULL, offset, &failure);
-  if (source == NULL)
-    return wg_file_add_unsupported (self->file, name,
-                                    quant != NULL ? quant->name : wg_element_name (element),
-                                    tensor->ndim, tensor->shape, failure->message, error);
-  source->swapped = quant == NULL && wg_needs_swap (self->cursor.big_endian);
-  return wg_file_add (self->file, name, source, error);
+  /* Its size is not known, so no byte of the file can be reported as left over. */
+  self->data_end = self->cursor.store->size;
+
+  g_autofree char *reason = g_strdup_printf (
+      _ ("Its type, number %u, is not one that Warpglass knows."), (unsigned) tensor->type);
+  return wg_file_add_unsupported (self->file, name, NULL, tensor->ndim, tensor->shape, reason,
+                                  error);
 }
 
 /* The data start after the table, so it is read twice: first only to find its end. */
@@ -296,7 +342,7 @@ static gboolean
 read_gguf (WgFile *file, WgStore *store, GError **error)
 {
   Reader self = { .file = file,
-                  .cursor = { .store = store, .position = 4 },
+                  .cursor = { .store = store, .position = sizeof MAGIC - 1 },
                   .alignment = DEFAULT_ALIGNMENT };
   uint64_t version;
   uint64_t n_tensors;
@@ -331,7 +377,7 @@ read_gguf (WgFile *file, WgStore *store, GError **error)
 static gboolean
 is_gguf (const WgHead *head)
 {
-  return wg_head_starts_with (head, "GGUF");
+  return wg_head_starts_with (head, MAGIC);
 }
 
 const WgFileFormat wg_file_format_gguf = {

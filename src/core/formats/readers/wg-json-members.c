@@ -16,7 +16,8 @@ static const char *
 skip_string (const char *at, const char *end)
 {
   for (at++; at < end && *at != '"'; at++)
-    at += *at == '\\' && at + 1 < end;
+    if (*at == '\\' && at + 1 < end)
+      at++;
   return at;
 }
 
@@ -25,11 +26,15 @@ skip_string (const char *at, const char *end)
 static const char *
 skip_value (const char *at, const char *end, int64_t *parts)
 {
-  for (int depth = 0; at < end; at += at < end)
+  int depth = 0;
+
+  for (; at < end; at++)
     switch (*at)
       {
       case '"':
         at = skip_string (at, end);
+        if (at == end)
+          return end;
         break;
       case '{':
       case '[':
@@ -81,6 +86,7 @@ wg_json_parse_span (WgJsonSpan value, GError **error)
   return json;
 }
 
+/* @at is what skip_value() or skip_space() returned. */
 static gboolean
 fail_syntax (const char *at, const char *end, GError **error)
 {
@@ -111,9 +117,10 @@ typedef struct
 {
   int64_t members;
   int64_t name_bytes;
-  gboolean has_metadata; /* which are no tensor */
+  gboolean has_metadata; /* that member does not count as a tensor */
 } Tally;
 
+/* Counts a member towards the limits on tensors and on their names. */
 static gboolean
 tally_key (Tally *self, const char *key, const char *colon, GError **error)
 {
@@ -129,6 +136,8 @@ tally_key (Tally *self, const char *key, const char *colon, GError **error)
          && wg_check_name_bytes (self->name_bytes, error);
 }
 
+/* Calls @func for each member of @object. If @func is NULL, this only checks the syntax and the
+ * limits. */
 static gboolean
 walk (WgJsonSpan object, WgMemberFunc func, void *user_data, GError **error)
 {
@@ -140,7 +149,8 @@ walk (WgJsonSpan object, WgMemberFunc func, void *user_data, GError **error)
     return fail_syntax (at, end, error);
   at = skip_space (at + 1, end);
 
-  for (Tally tally = { 0 }; at < end && *at == '"';)
+  Tally tally = { 0 };
+  while (at < end && *at == '"')
     {
       const char *key = at;
       const char *colon = skip_value (key, end, &parts);
@@ -150,16 +160,19 @@ walk (WgJsonSpan object, WgMemberFunc func, void *user_data, GError **error)
       at = skip_value (colon + 1, end, &parts);
       if (at == NULL || at == end)
         return fail_syntax (at, end, error);
-      if (!tally_key (&tally, key, colon, error)
-          || (func != NULL
-              && !visit ((WgJsonSpan){ .text = key, .length = colon - key },
-                         (WgJsonSpan){ .text = colon + 1, .length = at - colon - 1 }, func,
-                         user_data, error)))
+      if (!tally_key (&tally, key, colon, error))
+        return FALSE;
+
+      WgJsonSpan quoted_key = { .text = key, .length = colon - key };
+      WgJsonSpan value = { .text = colon + 1, .length = at - colon - 1 };
+      if (func != NULL && !visit (quoted_key, value, func, user_data, error))
         return FALSE;
       if (*at == ',')
         at = skip_space (at + 1, end);
     }
-  return (at < end && *at == '}') || fail_syntax (at, end, error);
+  if (at == end || *at != '}')
+    return fail_syntax (at, end, error);
+  return TRUE;
 }
 
 gboolean
@@ -179,7 +192,9 @@ wg_json_read_text (WgStore *store, int64_t offset, int64_t length, GError **erro
 
   g_autofree char *text = g_malloc (length + 1);
   text[length] = '\0';
-  return wg_store_read (store, offset, length, text, error) ? g_steal_pointer (&text) : NULL;
+  if (!wg_store_read (store, offset, length, text, error))
+    return NULL;
+  return g_steal_pointer (&text);
 }
 
 gboolean

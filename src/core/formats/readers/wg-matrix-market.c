@@ -14,7 +14,8 @@ typedef struct
   int n_numbers;
 } Field;
 
-/* What is stored of a symmetric matrix is mirrored, with these factors on its two parts. */
+/* A symmetric matrix stores one triangle. The other is its mirror image, with the real and the
+ * imaginary parts multiplied by @factors. */
 typedef struct
 {
   const char *name;
@@ -29,7 +30,7 @@ typedef struct
   union
   {
     int64_t integer;
-    uint64_t natural;
+    uint64_t unsigned_integer;
     double parts[2];
   };
 } Entry;
@@ -110,12 +111,13 @@ read_banner (Reader *self, GError **error)
     { "complex", WG_ELEMENT_COMPLEX128, 2 }, { "pattern", WG_ELEMENT_FLOAT64, 0 },
   };
   static const Symmetry symmetries[] = {
-    { "general", FALSE, TRUE },
-    { "symmetric", TRUE, TRUE, { 1, 1 } },
-    { "skew-symmetric", TRUE, FALSE, { -1, -1 } },
-    { "hermitian", TRUE, TRUE, { 1, -1 } },
+    { .name = "general", .has_diagonal = TRUE },
+    { .name = "symmetric", .is_mirrored = TRUE, .has_diagonal = TRUE, .factors = { 1, 1 } },
+    { .name = "skew-symmetric", .is_mirrored = TRUE, .factors = { -1, -1 } },
+    { .name = "hermitian", .is_mirrored = TRUE, .has_diagonal = TRUE, .factors = { 1, -1 } },
   };
 
+  /* The words are "%%MatrixMarket", "matrix", the layout, the field and the symmetry. */
   if (!next_words (self, FALSE, error))
     return FALSE;
   self->has_coordinates = is_word (self, 2, "coordinate");
@@ -141,6 +143,23 @@ parse_integer (const Reader *self, guint index, int64_t least, int64_t most, int
          && g_ascii_string_to_signed (self->words->pdata[index], 10, least, most, value, NULL);
 }
 
+/* The line has the rows and the columns. With coordinates, it also has the number of entries. */
+static gboolean
+parse_sizes (Reader *self)
+{
+  int64_t *shape = self->shape;
+  guint n_words = self->has_coordinates ? 3 : 2;
+
+  if (self->words->len != n_words || !parse_integer (self, 0, 0, G_MAXINT64, &shape[0])
+      || !parse_integer (self, 1, 0, G_MAXINT64, &shape[1]))
+    return FALSE;
+  if (self->symmetry->is_mirrored && shape[0] != shape[1])
+    return FALSE;
+  if (self->has_coordinates)
+    return parse_integer (self, 2, 0, G_MAXINT64, &self->n_lines);
+  return wg_checked_count (shape, 2, &self->n_lines);
+}
+
 static gboolean
 read_sizes (Reader *self, GError **error)
 {
@@ -153,14 +172,7 @@ read_sizes (Reader *self, GError **error)
     return wg_fail (error, WG_ERROR_FORMAT,
                     _ ("The file is truncated: it ends before its header."));
 
-  gboolean valid =
-      self->words->len == (self->has_coordinates ? 3 : 2)
-      && parse_integer (self, 0, 0, G_MAXINT64, &shape[0])
-      && parse_integer (self, 1, 0, G_MAXINT64, &shape[1])
-      && (!symmetry->is_mirrored || shape[0] == shape[1])
-      && (self->has_coordinates ? parse_integer (self, 2, 0, G_MAXINT64, &self->n_lines)
-                                : wg_checked_count (shape, 2, &self->n_lines));
-  if (!valid)
+  if (!parse_sizes (self))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("The matrix has no valid sizes on line %lld."),
                     (long long) wg_lines_get_number (self->lines));
   if (!self->has_coordinates && symmetry->is_mirrored)
@@ -196,7 +208,10 @@ parse_entry (const Reader *self, Entry *entry)
   if (self->field->element == WG_ELEMENT_INT64)
     return parse_integer (self, first, -G_MAXINT64, G_MAXINT64, &entry->integer);
   if (self->field->element == WG_ELEMENT_UINT64)
-    return g_ascii_string_to_unsigned (words[first], 10, 0, G_MAXUINT64, &entry->natural, NULL);
+    return g_ascii_string_to_unsigned (words[first], 10, 0, G_MAXUINT64, &entry->unsigned_integer,
+                                       NULL);
+
+  /* A pattern has no numbers, and each of its entries is 1. */
   entry->parts[0] = 1;
   for (int i = 0; i < self->field->n_numbers; i++)
     if (!parse_real (words[first + i], &entry->parts[i]))
@@ -222,7 +237,7 @@ add_entry (Reader *self, const Entry *entry, GError **error)
 
   g_array_append_val (self->entries, *entry);
   if (wg_element_kind (self->field->element) < WG_KIND_FLOAT)
-    mirror.natural = entry->natural * factors[0];
+    mirror.unsigned_integer = entry->unsigned_integer * factors[0];
   else
     for (int i = 0; i < 2; i++)
       mirror.parts[i] = entry->parts[i] * factors[i];
@@ -231,7 +246,8 @@ add_entry (Reader *self, const Entry *entry, GError **error)
   return self->entries->len < BUFFERED || flush (self, error);
 }
 
-/* Where a column begins in a list of every entry. */
+/* Without coordinates, entries are listed column by column. This gives the first row that is listed
+ * of @column. */
 static int64_t
 find_first_row (const Reader *self, int64_t column)
 {
@@ -309,6 +325,8 @@ add_matrix (Reader *self, GError **error)
   WgSource *dense = wg_sparse_new_source (&parts, 2, self->shape, self->spool, NULL);
   if (dense != NULL)
     return wg_file_add (self->file, name, dense, error);
+
+  /* The matrix is too large to be read as a dense one. */
   return add_part (self, name, "indices", indices, error)
          && add_part (self, name, "values", values, error);
 }

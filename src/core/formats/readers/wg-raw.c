@@ -32,31 +32,32 @@ wg_raw_parse_type (const char *layout, WgElement *element, GError **error)
                   _ ("“%s” is not a type. A raw layout looks like float32:1024x768."), typed);
 }
 
-/* Resolves an extent of -1 from the @available elements. */
+/* One extent may be -1, and is then worked out from the number of @available elements. */
 static gboolean
 parse_shape (const char *text, int64_t available, int *ndim, int64_t *shape, GError **error)
 {
   g_auto (GStrv) words = g_strsplit_set (text, "x,", WG_MAX_RANK);
-  int open = -1;
+  int open_axis = -1;
   int64_t count;
 
   for (*ndim = 0; words[*ndim] != NULL; ++*ndim)
     {
       int64_t *extent = &shape[*ndim];
+      int64_t least = open_axis < 0 ? -1 : 0;
 
-      if (!g_ascii_string_to_signed (g_strstrip (words[*ndim]), 10, open < 0 ? -1 : 0, G_MAXINT64,
-                                     extent, NULL))
+      if (!g_ascii_string_to_signed (g_strstrip (words[*ndim]), 10, least, G_MAXINT64, extent,
+                                     NULL))
         return wg_fail (
             error, WG_ERROR_USAGE,
             _ ("A raw shape is sizes joined by “x”, such as 1024x768. One of them may be -1."));
       if (*extent < 0)
         {
-          open = *ndim;
+          open_axis = *ndim;
           *extent = 1;
         }
     }
-  if (open >= 0 && wg_checked_count (shape, *ndim, &count) && count > 0)
-    shape[open] = available / count;
+  if (open_axis >= 0 && wg_checked_count (shape, *ndim, &count) && count > 0)
+    shape[open_axis] = available / count;
   return TRUE;
 }
 

@@ -44,11 +44,12 @@ find_element (const char *dtype, WgElement *element)
   return FALSE;
 }
 
+/* @range holds the start and the end of the tensor's bytes, counted from the start of the data. */
 static WgSource *
 make_source (const Reader *self, const char *dtype, int ndim, const int64_t *shape,
              const int64_t *range, GError **error)
 {
-  gboolean packed = g_str_equal (dtype, "F4");
+  gboolean packed = g_str_equal (dtype, "F4"); /* two elements share a byte */
   int64_t count;
   int64_t bytes;
   int64_t offset = self->data_start + range[0];

@@ -1,5 +1,5 @@
-/* Assembles runs of an array from its chunks. What a chunk has of a row-major run of the whole is
- * a row-major run of the chunk, so each takes one read. */
+/* Reads an array that is stored as chunks. Take any row-major run of the whole array: the part of
+ * it that lies in one chunk is also a row-major run of that chunk. So each chunk takes one read. */
 #include "formats/source/wg-chunks.h"
 
 #include "base/wg-checked.h"
@@ -10,7 +10,7 @@ typedef struct
   GArray *chunks;
   int ndim;
   int64_t strides[WG_MAX_RANK]; /* in elements */
-} Whole;
+} ChunkedArray;
 
 static void
 clear_chunk (void *chunk)
@@ -28,15 +28,15 @@ wg_chunks_new (void)
 }
 
 static void
-free_whole (void *data)
+free_chunked_array (void *data)
 {
-  g_array_unref (((Whole *) data)->chunks);
+  g_array_unref (((ChunkedArray *) data)->chunks);
   g_free (data);
 }
 
 /* How many of the chunk's elements come before @position of the whole. */
 static int64_t
-count_before (const Whole *self, const WgChunk *chunk, int64_t position)
+count_before (const ChunkedArray *self, const WgChunk *chunk, int64_t position)
 {
   const WgSource *source = chunk->source;
   int64_t before = 0;
@@ -55,8 +55,9 @@ count_before (const Whole *self, const WgChunk *chunk, int64_t position)
   return before;
 }
 
+/* The position in the whole array of the chunk's @element. */
 static int64_t
-find_position (const Whole *self, const WgChunk *chunk, int64_t element)
+find_position (const ChunkedArray *self, const WgChunk *chunk, int64_t element)
 {
   int64_t position = 0;
 
@@ -71,8 +72,8 @@ find_position (const Whole *self, const WgChunk *chunk, int64_t element)
 
 /* Adds the number of elements that it copies to @filled. */
 static gboolean
-copy_chunk (const Whole *self, const WgChunk *chunk, int64_t first, int64_t count, char *values,
-            int64_t *filled, GError **error)
+copy_chunk (const ChunkedArray *self, const WgChunk *chunk, int64_t first, int64_t count,
+            char *values, int64_t *filled, GError **error)
 {
   int64_t start = count_before (self, chunk, first);
   int64_t end = count_before (self, chunk, first + count);
@@ -83,6 +84,7 @@ copy_chunk (const Whole *self, const WgChunk *chunk, int64_t first, int64_t coun
     return TRUE;
   *filled += end - start;
 
+  /* Elements that are consecutive in the whole array too can be read straight into place. */
   int64_t position = find_position (self, chunk, start);
   if (find_position (self, chunk, end - 1) - position == end - 1 - start)
     return wg_source_read_raw (chunk->source, start, end - start,
@@ -91,11 +93,13 @@ copy_chunk (const Whole *self, const WgChunk *chunk, int64_t first, int64_t coun
   g_autofree char *piece = g_malloc ((end - start) * size);
   if (!wg_source_read_raw (chunk->source, start, end - start, piece, error))
     return FALSE;
-  for (int64_t element = start, length; element < end; element += length)
+  for (int64_t element = start; element < end;)
     {
-      length = MIN (end - element, row - element % row);
+      int64_t length = MIN (end - element, row - element % row);
+
       memcpy (values + (find_position (self, chunk, element) - first) * size,
               piece + (element - start) * size, length * size);
+      element += length;
     }
   return TRUE;
 }
@@ -107,13 +111,14 @@ fail_incomplete (GError **error)
 }
 
 static gboolean
-read_whole (void *data, int64_t first, int64_t count, void *values, GError **error)
+read_chunked_array (void *data, int64_t first, int64_t count, void *values, GError **error)
 {
-  const Whole *self = data;
+  const ChunkedArray *self = data;
   const WgChunk *chunks = (WgChunk *) self->chunks->data;
   int64_t filled = 0;
 
-  /* Chunks that overlap could leave a gap that the count does not show. */
+  /* Overlapping chunks can leave a gap while the count still adds up. Clear the values, so that no
+   * gap shows uninitialised memory. */
   memset (values, 0, count * wg_element_size (chunks->source->element));
   for (guint i = 0; i < self->chunks->len; i++)
     if (chunks[i].source->count > 0
@@ -155,7 +160,8 @@ check_chunks (const GArray *chunks, int ndim, const int64_t *shape, GError **err
 WgSource *
 wg_chunks_new_source (GArray *chunks, int ndim, const int64_t *shape, GError **error)
 {
-  static const WgElementDecoder decoder = { .decode = read_whole, .destroy = free_whole };
+  static const WgElementDecoder decoder = { .decode = read_chunked_array,
+                                            .destroy = free_chunked_array };
   WgSource *first = g_array_index (chunks, WgChunk, 0).source;
 
   if (!check_chunks (chunks, ndim, shape, error))
@@ -163,11 +169,12 @@ wg_chunks_new_source (GArray *chunks, int ndim, const int64_t *shape, GError **e
   if (chunks->len == 1 || ndim == 0)
     return wg_source_ref (first);
 
-  Whole *self = g_new (Whole, 1);
+  ChunkedArray *self = g_new (ChunkedArray, 1);
   self->chunks = g_array_ref (chunks);
   self->ndim = ndim;
-  for (int64_t axis = ndim - 1, stride = 1; axis >= 0; stride *= shape[axis--])
-    self->strides[axis] = stride;
+  self->strides[ndim - 1] = 1;
+  for (int axis = ndim - 2; axis >= 0; axis--)
+    self->strides[axis] = self->strides[axis + 1] * shape[axis + 1];
 
   WgSource *source = wg_decoded_new (&decoder, self, NULL, first->element, ndim, shape, error);
   if (source != NULL)

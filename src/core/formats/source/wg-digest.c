@@ -1,10 +1,11 @@
-/* A fast fingerprint. It guards against accidents, not against an adversary. */
+/* A fingerprint that keeps up with reading from the page cache, which GLib's checksums do not. It
+ * guards against accidents, not against an adversary. */
 #include "formats/source/wg-digest.h"
 
 /* 2^64 divided by the golden ratio: odd, with well mixed bits. */
 #define MULTIPLIER UINT64_C (0x9e3779b97f4a7c15)
 
-/* Each step can be undone, so a change of one word always shows. */
+/* Each step is reversible, so changing one word always changes the digest. */
 static inline void
 add_words (WgDigest *self, const void *data)
 {

@@ -12,7 +12,7 @@ typedef struct
 
 void wg_digest_add (WgDigest *self, const void *data, size_t length);
 
-/* @self is of all of @source's raw elements, added @run at a time. Reads them again, and fails
- * with WG_ERROR_CHANGED if they are no longer the same. */
+/* Reads all of @source again, and fails with WG_ERROR_CHANGED unless it still has the digest @self.
+ * That must have been made from the raw elements, @run at a time. */
 gboolean wg_digest_confirm (const WgDigest *self, WgSource *source, int64_t run,
                             const WgProgress *progress, GError **error);

@@ -119,7 +119,8 @@ wg_element_part (WgElement element)
     }
 }
 
-/* "fn" types have no infinity, and "uz" types spend negative zero on their only NaN. */
+/* The types named "fn" have no infinity. Those named "uz" have no negative zero either, and use its
+ * code for their only NaN. */
 static float
 decode_float8 (WgElement element, int byte)
 {
@@ -129,11 +130,12 @@ decode_float8 (WgElement element, int byte)
     return wg_float16_to_float (byte << 8);
 
   gboolean unsigned_zero = element != WG_ELEMENT_FLOAT8_E4M3FN;
-  if (unsigned_zero ? byte == 0x80 : (byte & 0x7f) == 0x7f)
+  gboolean is_nan = unsigned_zero ? byte == 0x80 : (byte & 0x7f) == 0x7f;
+  if (is_nan)
     return NAN;
 
   int fraction_bits = 7 - elements[element].exponent_bits;
-  int bias = (1 << (elements[element].exponent_bits - 1)) - !unsigned_zero;
+  int bias = (1 << (elements[element].exponent_bits - 1)) - (unsigned_zero ? 0 : 1);
   int exponent = (byte & 0x7f) >> fraction_bits;
   int significand = (byte & ((1 << fraction_bits) - 1)) | (exponent > 0) << fraction_bits;
   float magnitude = ldexpf (significand, MAX (exponent, 1) - bias - fraction_bits);
@@ -167,6 +169,7 @@ magnitude_of (double real, double imaginary)
   return isnan (real) || isnan (imaginary) ? NAN : hypot (real, imaginary);
 }
 
+/* These macros give the same loops for float and for double @values. */
 #define CONVERT(Type, expression)                                                                  \
   {                                                                                                \
     const Type *restrict in = raw;                                                                 \
@@ -296,6 +299,16 @@ wg_element_format (WgElement element, const void *raw)
   return element == WG_ELEMENT_FLOAT32 ? wg_format_float (value) : wg_format_double (value);
 }
 
+/* A float's bits are grouped as sign, exponent and fraction. Any other type's are grouped by byte.
+ */
+static gboolean
+starts_group (int bit, int exponent_bits)
+{
+  if (exponent_bits > 0)
+    return bit == 1 || bit == 1 + exponent_bits;
+  return bit > 0 && bit % 8 == 0;
+}
+
 static void
 append_bits (GString *text, WgElement element, const void *raw)
 {
@@ -305,7 +318,7 @@ append_bits (GString *text, WgElement element, const void *raw)
 
   for (int i = 0; i < width; i++)
     {
-      if (exponent_bits > 0 ? i == 1 || i == 1 + exponent_bits : i > 0 && i % 8 == 0)
+      if (starts_group (i, exponent_bits))
         g_string_append_c (text, ' ');
       g_string_append_c (text, '0' + (bits >> (width - 1 - i) & 1));
     }

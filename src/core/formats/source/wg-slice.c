@@ -1,7 +1,8 @@
 /* Parses slices and resolves them by Python's rules. */
 #include "formats/wg-slice.h"
 
-/* Larger than any extent, and small enough to add to one. */
+/* Bounds are clamped to this. It is larger than any extent, and adding an extent to it cannot
+ * overflow. */
 #define FAR ((int64_t) 1 << 61)
 
 /* Leaves @value alone if @text is blank. */
@@ -84,8 +85,12 @@ split_terms (const char *text)
   if (length >= 2
       && ((copy[0] == '[' && copy[length - 1] == ']')
           || (copy[0] == '(' && copy[length - 1] == ')')))
-    copy[0] = copy[length - 1] = ' ';
+    {
+      copy[0] = ' ';
+      copy[length - 1] = ' ';
+    }
 
+  /* Leave room for an ellipsis, a trailing comma and one term too many, which is then refused. */
   GStrv terms = g_strsplit (copy, ",", WG_MAX_RANK + 3);
   guint n_terms = g_strv_length (terms);
 
@@ -116,13 +121,19 @@ wg_slice_parse (const char *text, int ndim, const int64_t *shape, WgSlice *slice
   slice->ndim = ndim;
   for (int axis = 0; axis < ndim; axis++)
     slice->axes[axis] = (WgSliceAxis){ .start = 0, .count = shape[axis], .step = 1 };
-  for (int i = 0, axis = 0; i < n_terms; i++)
-    if (is_ellipsis (terms[i]))
-      axis += ndim - n_indices;
-    else if (parse_axis (terms[i], axis, shape[axis], &slice->axes[axis], error))
+
+  int axis = 0;
+  for (int i = 0; i < n_terms; i++)
+    {
+      if (is_ellipsis (terms[i]))
+        {
+          axis += ndim - n_indices;
+          continue;
+        }
+      if (!parse_axis (terms[i], axis, shape[axis], &slice->axes[axis], error))
+        return FALSE;
       axis++;
-    else
-      return FALSE;
+    }
   return TRUE;
 }
 
@@ -136,8 +147,10 @@ wg_slice_apply (const WgSlice *slice, WgSource *source)
       const WgSliceAxis *axis = &slice->axes[i];
       g_autoptr (WgSource) whole = view;
 
-      view = axis->dropped ? wg_source_select (whole, i, axis->start)
-                           : wg_source_narrow (whole, i, axis->start, axis->count, axis->step);
+      if (axis->dropped)
+        view = wg_source_select (whole, i, axis->start);
+      else
+        view = wg_source_narrow (whole, i, axis->start, axis->count, axis->step);
     }
   return view;
 }
@@ -147,7 +160,7 @@ wg_source_slice (WgSource *source, const char *text, GError **error)
 {
   WgSlice slice;
 
-  return wg_slice_parse (text, source->ndim, source->shape, &slice, error)
-             ? wg_slice_apply (&slice, source)
-             : NULL;
+  if (!wg_slice_parse (text, source->ndim, source->shape, &slice, error))
+    return NULL;
+  return wg_slice_apply (&slice, source);
 }

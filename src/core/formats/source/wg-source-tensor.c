@@ -83,6 +83,40 @@ nearest_dtype (WgElement element)
   return element == WG_ELEMENT_UINT16 ? WG_DTYPE_INT32 : WG_DTYPE_INT64;
 }
 
+/* These two work in place. They go backwards, so that no element is overwritten before it is read.
+ */
+static void
+widen_uint16 (void *data, int64_t count)
+{
+  for (int64_t i = count - 1; i >= 0; i--)
+    {
+      int32_t value = ((uint16_t *) data)[i];
+
+      memcpy ((int32_t *) data + i, &value, sizeof value);
+    }
+}
+
+static void
+widen_uint32 (void *data, int64_t count)
+{
+  for (int64_t i = count - 1; i >= 0; i--)
+    {
+      int64_t value = ((uint32_t *) data)[i];
+
+      memcpy ((int64_t *) data + i, &value, sizeof value);
+    }
+}
+
+static gboolean
+check_fits_int64 (const uint64_t *values, int64_t count, GError **error)
+{
+  for (int64_t i = 0; i < count; i++)
+    if (values[i] > G_MAXINT64)
+      return wg_fail (error, WG_ERROR_UNSUPPORTED,
+                      _ ("The uint64 data hold a value that is too large for an int64 tensor."));
+  return TRUE;
+}
+
 static gboolean
 read_run (WgSource *source, int64_t first, int64_t count, void *data, GError **error)
 {
@@ -91,15 +125,12 @@ read_run (WgSource *source, int64_t first, int64_t count, void *data, GError **e
   if (!wg_source_read_raw (source, first, count, data, error))
     return FALSE;
 
-  /* From the back, unsigned elements can be widened in place. */
-  for (int64_t i = count - 1; i >= 0 && source->element == WG_ELEMENT_UINT16; i--)
-    memcpy ((int32_t *) data + i, &(int32_t){ ((uint16_t *) data)[i] }, sizeof (int32_t));
-  for (int64_t i = count - 1; i >= 0 && source->element == WG_ELEMENT_UINT32; i--)
-    memcpy ((int64_t *) data + i, &(int64_t){ ((uint32_t *) data)[i] }, sizeof (int64_t));
-  for (int64_t i = 0; i < count && source->element == WG_ELEMENT_UINT64; i++)
-    if (((int64_t *) data)[i] < 0)
-      return wg_fail (error, WG_ERROR_UNSUPPORTED,
-                      _ ("The uint64 data hold a value that is too large for an int64 tensor."));
+  if (source->element == WG_ELEMENT_UINT16)
+    widen_uint16 (data, count);
+  else if (source->element == WG_ELEMENT_UINT32)
+    widen_uint32 (data, count);
+  else if (source->element == WG_ELEMENT_UINT64)
+    return check_fits_int64 (data, count, error);
   return TRUE;
 }
 

@@ -4,6 +4,7 @@
 #include "base/wg-checked.h"
 #include "formats/source/wg-strided.h"
 
+/* The two answers of wg_source_get_run(), in elements. */
 #define CACHED_RUN ((int64_t) 1 << 16)
 #define SCATTERED_RUN ((int64_t) 1 << 20)
 
@@ -31,11 +32,16 @@ check_bounds (const WgSource *self, GError **error)
   for (int i = 0; i < self->ndim && fits; i++)
     {
       int64_t reach;
-      int64_t *end = self->strides[i] < 0 ? &low : &high;
 
-      fits = wg_checked_mul (self->shape[i] - 1, self->strides[i], &reach)
-             && wg_checked_add (*end, reach, end);
+      if (!wg_checked_mul (self->shape[i] - 1, self->strides[i], &reach))
+        fits = FALSE;
+      else if (reach < 0)
+        fits = wg_checked_add (low, reach, &low);
+      else
+        fits = wg_checked_add (high, reach, &high);
     }
+
+  /* A negative length is reported as an impossible amount of data. */
   return wg_store_require (self->store, low, fits && low >= 0 ? high - low : -1, error);
 }
 
@@ -59,14 +65,20 @@ wg_source_new (WgStore *store, WgElement element, int ndim, const int64_t *shape
   g_autoptr (WgSource) self = allocate (&model, ndim);
   for (int i = ndim - 1; i >= 0; i--)
     {
-      /* A stride that is never used may be anything, so it must not reach later arithmetic. */
-      gboolean used = model.count > 0 && shape[i] > 1;
-
       self->shape[i] = shape[i];
-      self->strides[i] = !used ? 0 : strides != NULL ? strides[i] : dense;
-      dense *= used ? shape[i] : 1;
+
+      /* A file may give any value for a stride that is never used. It could overflow later. */
+      if (model.count == 0 || shape[i] == 1)
+        {
+          self->strides[i] = 0;
+          continue;
+        }
+      self->strides[i] = strides != NULL ? strides[i] : dense;
+      dense *= shape[i];
     }
-  return self->count == 0 || check_bounds (self, error) ? g_steal_pointer (&self) : NULL;
+  if (self->count > 0 && !check_bounds (self, error))
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 typedef struct
@@ -81,8 +93,9 @@ static gboolean
 computed_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GError **error)
 {
   const ComputedStore *self = (ComputedStore *) store;
+  const int64_t size = sizeof (double);
 
-  return self->func (offset / 8, length / 8, buffer, self->user_data, error);
+  return self->func (offset / size, length / size, buffer, self->user_data, error);
 }
 
 static void
@@ -98,9 +111,7 @@ WgSource *
 wg_source_new_computed (int ndim, const int64_t *shape, WgSourceFunc func, void *user_data,
                         GDestroyNotify destroy)
 {
-  static const WgStoreClass class = { .read = computed_read,
-                                      .verify = NULL,
-                                      .clear = computed_clear };
+  static const WgStoreClass class = { .read = computed_read, .clear = computed_clear };
   ComputedStore *computed = wg_store_alloc (sizeof *computed, &class, G_MAXINT64, NULL);
   g_autoptr (WgStore) store = &computed->store;
 
@@ -146,8 +157,10 @@ swap_bytes (void *raw, int64_t count, int size)
 static void
 flip_signs (guint8 *raw, int64_t count, int size, int part_size)
 {
+  int sign_byte = G_BYTE_ORDER == G_LITTLE_ENDIAN ? part_size - 1 : 0;
+
   for (int64_t i = 0; i < count; i++)
-    raw[i * size + (G_BYTE_ORDER == G_LITTLE_ENDIAN ? part_size - 1 : 0)] ^= 0x80;
+    raw[i * size + sign_byte] ^= 0x80;
 }
 
 gboolean
@@ -160,10 +173,10 @@ wg_source_read_raw (WgSource *self, int64_t first, int64_t count, void *raw, GEr
   g_return_val_if_fail (first >= 0 && count >= 0 && count <= self->count - first, FALSE);
 
   /* A rewrite explains any other failure, so it is the one to report. */
-  gboolean collected = wg_strided_read (self, first, count, raw, &failure);
+  gboolean is_read = wg_strided_read (self, first, count, raw, &failure);
   if (!wg_store_verify (self->store, error))
     return FALSE;
-  if (!collected)
+  if (!is_read)
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
@@ -171,9 +184,10 @@ wg_source_read_raw (WgSource *self, int64_t first, int64_t count, void *raw, GEr
 
   if (self->swapped)
     swap_bytes (raw, count * (size / part_size), part_size);
-  for (int part = 0; part < size / part_size; part++)
-    if (self->flip_signs >> part & 1)
-      flip_signs ((guint8 *) raw + part * part_size, count, size, part_size);
+  if (self->flip_signs & WG_FLIP_REAL)
+    flip_signs (raw, count, size, part_size);
+  if ((self->flip_signs & WG_FLIP_IMAGINARY) && part_size < size)
+    flip_signs ((guint8 *) raw + part_size, count, size, part_size);
   return TRUE;
 }
 
@@ -236,7 +250,7 @@ wg_source_get_run (const WgSource *self)
   return wg_source_get_storage_order (self, axes) ? SCATTERED_RUN : CACHED_RUN;
 }
 
-/* Axis i of the view is axis @axes[i], or a new one where that is negative. */
+/* Axis i of the view is axis @axes[i] of @self. */
 static WgSource *
 rearrange (WgSource *self, const int *axes, int ndim)
 {
@@ -244,8 +258,8 @@ rearrange (WgSource *self, const int *axes, int ndim)
 
   for (int i = 0; i < ndim; i++)
     {
-      view->shape[i] = axes[i] < 0 ? 1 : self->shape[axes[i]];
-      view->strides[i] = axes[i] < 0 ? 0 : self->strides[axes[i]];
+      view->shape[i] = self->shape[axes[i]];
+      view->strides[i] = self->strides[axes[i]];
     }
   return view;
 }
@@ -262,7 +276,7 @@ wg_source_select (WgSource *self, int axis, int64_t index)
   int axes[WG_MAX_RANK];
 
   for (int i = 0; i < self->ndim - 1; i++)
-    axes[i] = i + (i >= axis);
+    axes[i] = i < axis ? i : i + 1;
 
   WgSource *view = rearrange (self, axes, self->ndim - 1);
   view->offset += index * self->strides[axis];
@@ -275,7 +289,8 @@ wg_source_narrow (WgSource *self, int axis, int64_t start, int64_t count, int64_
 {
   WgSource *view = allocate (self, self->ndim);
 
-  memcpy (view->shape, self->shape, sizeof (int64_t) * 2 * self->ndim);
+  memcpy (view->shape, self->shape, self->ndim * sizeof *self->shape);
+  memcpy (view->strides, self->strides, self->ndim * sizeof *self->strides);
   view->offset += count > 0 ? start * self->strides[axis] : 0;
   view->strides[axis] *= count > 1 ? step : 0;
   view->shape[axis] = count;
@@ -288,7 +303,8 @@ wg_source_get_storage_order (const WgSource *self, int *axes)
 {
   gboolean moved = FALSE;
 
-  /* Axes without a stride stay where they are, while the others sort around them. */
+  /* This is an insertion sort, largest stride first. An axis with a stride of zero keeps its
+   * place. */
   for (int i = 0; i < self->ndim; i++)
     {
       int place = i;

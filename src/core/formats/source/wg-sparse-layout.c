@@ -76,14 +76,19 @@ holds_integers (const WgSource *source)
 gboolean
 wg_sparse_check (const WgSparseParts *parts, int ndim, const int64_t *shape, GError **error)
 {
-  gboolean fits = parts->layout == WG_SPARSE_COORDINATES
-                      ? check_coordinates (parts, ndim, shape)
-                      : holds_integers (parts->starts) && check_compressed (parts, ndim, shape);
+  gboolean fits;
 
-  return (fits && holds_integers (parts->indices)) || fail_damaged (error);
+  if (parts->layout == WG_SPARSE_COORDINATES)
+    fits = check_coordinates (parts, ndim, shape);
+  else
+    fits = holds_integers (parts->starts) && check_compressed (parts, ndim, shape);
+  if (!fits || !holds_integers (parts->indices))
+    return fail_damaged (error);
+  return TRUE;
 }
 
-/* Reads indices from front to back. Doubles hold any that can be valid. */
+/* Reads indices from front to back. They are read as doubles, which hold any valid index
+ * exactly. */
 typedef struct
 {
   WgSource *source;
@@ -184,6 +189,7 @@ visit_matrix (Compressed *self, int64_t corner, const Visitor *visitor, GError *
   int64_t end;
   int64_t index;
 
+  /* The first line must start at 0. */
   if (!read_index (&self->starts, 1, &done, error))
     return FALSE;
   for (int64_t line = 0; line < self->n_lines; line++)

@@ -1,5 +1,6 @@
-/* Reads a sparse array as a dense one. The values are spooled with their positions, in pages that
- * are each sorted, so memory stays flat. A read adds up what each page holds of its range. */
+/* Reads a sparse array as a dense one. The first read writes each value and its position to a
+ * spool. It does so in pages, each sorted by position, so that only one page is in memory. A read
+ * then adds up the values that each page has in the wanted range. */
 #include "formats/source/wg-sparse.h"
 
 #include <pthread.h>
@@ -10,8 +11,11 @@
 #include "formats/wg-decoded.h"
 #include "formats/wg-limits.h"
 
+/* The records in a page. */
 #define PAGE ((int64_t) 1 << 18)
-#define SECTION 256 /* the records between two positions that stay in memory */
+
+/* The records in a section of a page. Each section's last position stays in memory, as an index. */
+#define SECTION 256
 
 typedef struct
 {
@@ -65,6 +69,7 @@ compare_records (const void *a, const void *b)
   return (first->position > second->position) - (first->position < second->position);
 }
 
+/* Most files are sorted already, which is quick to check. */
 static void
 sort_page (Page *page)
 {
@@ -234,7 +239,8 @@ check_size (const WgSparseParts *parts, int ndim, const int64_t *shape, GError *
   if (!wg_checked_count (shape, ndim, &count))
     return wg_fail (error, WG_ERROR_FORMAT, _ ("Its shape is negative or impossibly large."));
 
-  /* Values that repeat their storage could fill the spool from a tiny file. FP8 has no sum. */
+  /* A view that repeats its values could fill the spool from a tiny file. FP8 is refused because
+   * its values cannot be summed. */
   gboolean repeats = values->count > MAX (values->store->size, parts->indices->store->size);
   gboolean is_float8 =
       wg_element_kind (values->element) == WG_KIND_FLOAT && wg_element_size (values->element) == 1;

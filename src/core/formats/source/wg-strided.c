@@ -1,7 +1,10 @@
-/* Cuts a run into boxes, and reads each box in the store's order through a cache-sized window. */
+/* Reads a run of a strided array. The run is cut into boxes, which have a range of indices on each
+ * axis. Each box is read in the store's own order into a window that fits the cache, and is copied
+ * from there to its places in the result. */
 #include "formats/source/wg-strided.h"
 
 #define WINDOW_BYTES ((int64_t) 256 << 10)
+#define CACHE_LINE 64
 
 /* Reading through a gap this long costs about as much as another system call. */
 #define LONGEST_GAP 4096
@@ -13,22 +16,23 @@ typedef struct
   int64_t to;   /* the stride in the result */
 } Axis;
 
-/* The axes after @split are read whole, as @span bytes. The window takes @batch indices of @split
- * at a time: in one read, or in a read each if they are far apart. */
+/* How a box is read. Its axes are sorted by their stride in the store, the largest first. Those
+ * before @split are looped over, and those after it are read whole. */
 typedef struct
 {
   WgStore *store;
-  int size;
+  int size; /* of an element */
   int ndim;
   Axis axes[WG_MAX_RANK];
   int split;
-  int64_t span;
-  int64_t batch;
-  int64_t pitch; /* the stride of @split in the window */
-  gboolean apart;
+  int64_t span;   /* the bytes that one index of @split covers in the store */
+  int64_t batch;  /* the indices of @split that the window holds at a time */
+  int64_t pitch;  /* the stride of @split in the window */
+  gboolean apart; /* those indices are so far apart that each gets a read of its own */
   char *window;
 } Box;
 
+/* With a constant size, the compiler turns each memcpy() into one move. */
 #define COPY_LINE(size)                                                                            \
   for (int64_t i = 0; i < axis.extent; i++)                                                        \
   memcpy (to + i * axis.to, from + i * axis.from, (size))
@@ -62,6 +66,7 @@ inner_loop_cost (const Axis *axis)
   return axis->extent < 8 ? G_MAXINT64 - axis->extent : ABS (axis->to);
 }
 
+/* Copies the window's @count indices of the split axis to their places in the result. */
 static void
 empty_window (const Box *box, int64_t count, char *to)
 {
@@ -96,25 +101,39 @@ fill_window (const Box *box, int64_t count, int64_t offset, GError **error)
   return TRUE;
 }
 
+/* Reads the indices of the split axis, a window at a time. */
+static gboolean
+read_batches (const Box *box, int64_t offset, char *to, GError **error)
+{
+  const Axis *axis = &box->axes[box->split];
+
+  for (int64_t i = 0; i < axis->extent; i += box->batch)
+    {
+      int64_t count = MIN (box->batch, axis->extent - i);
+
+      if (!fill_window (box, count, offset + i * axis->from, error))
+        return FALSE;
+      empty_window (box, count, to + i * axis->to);
+    }
+  return TRUE;
+}
+
+/* Loops over the axes from @depth up to the split axis. */
 static gboolean
 walk_box (const Box *box, int depth, int64_t offset, char *to, GError **error)
 {
   const Axis *axis = &box->axes[depth];
 
-  for (int64_t i = 0, count; i < axis->extent; i += count)
-    {
-      int64_t from = offset + i * axis->from;
-
-      count = depth < box->split ? 1 : MIN (box->batch, axis->extent - i);
-      if (depth < box->split ? !walk_box (box, depth + 1, from, to + i * axis->to, error)
-                             : !fill_window (box, count, from, error))
-        return FALSE;
-      if (depth == box->split)
-        empty_window (box, count, to + i * axis->to);
-    }
+  if (depth == box->split)
+    return read_batches (box, offset, to, error);
+  for (int64_t i = 0; i < axis->extent; i++)
+    if (!walk_box (box, depth + 1, offset + i * axis->from, to + i * axis->to, error))
+      return FALSE;
   return TRUE;
 }
 
+/* Chooses the split axis. From the innermost on, axes are read whole for as long as they fit the
+ * window and leave no long gaps. */
 static void
 plan_window (Box *box)
 {
@@ -132,10 +151,15 @@ plan_window (Box *box)
     }
   box->split = (int) (axis - box->axes);
 
-  /* The padding keeps a transposing copy from using just a few of the cache's sets. */
-  box->pitch = !box->apart ? axis->from : box->span + (box->span % 256 == 0 ? 64 : 0);
-  box->batch = box->pitch == 0 ? axis->extent
-                               : MIN (axis->extent, (WINDOW_BYTES - box->span) / box->pitch + 1);
+  box->pitch = box->apart ? box->span : axis->from;
+
+  /* A transposing copy with such a stride would use only a few of the cache's sets. */
+  if (box->apart && box->span % (4 * CACHE_LINE) == 0)
+    box->pitch += CACHE_LINE;
+
+  box->batch = axis->extent;
+  if (box->pitch != 0)
+    box->batch = MIN (box->batch, (WINDOW_BYTES - box->span) / box->pitch + 1);
 }
 
 /* Reads the first @extent indices of axes[0], and all of the other axes. */
@@ -155,6 +179,7 @@ read_box (const WgSource *source, const Axis *axes, int ndim, int64_t extent, in
                     .to = axes[i].to };
       int place = box.ndim++;
 
+      /* The store is always read forwards, so a reversed axis is reversed in the result instead. */
       if (axes[i].from < 0)
         {
           offset -= (axis.extent - 1) * axis.from;
@@ -163,6 +188,8 @@ read_box (const WgSource *source, const Axis *axes, int ndim, int64_t extent, in
         }
       if (axis.extent == 1)
         axis.from = 0;
+
+      /* Keep the axes sorted by their stride in the store. */
       for (; place > 0 && box.axes[place - 1].from < axis.from; place--)
         box.axes[place] = box.axes[place - 1];
       box.axes[place] = axis;
@@ -174,7 +201,8 @@ read_box (const WgSource *source, const Axis *axes, int ndim, int64_t extent, in
   return walk_box (&box, 0, offset, to, error);
 }
 
-/* A run is the end of one index of the first axis, some whole indices, and the start of one. */
+/* A run has up to three parts: the end of one index of the first axis, some whole indices, and the
+ * start of another. The whole ones are a box, and the other two are runs of one axis less. */
 static gboolean
 read_run (const WgSource *source, const Axis *axes, int ndim, int64_t offset, int64_t first,
           int64_t count, char *to, GError **error)
@@ -186,12 +214,20 @@ read_run (const WgSource *source, const Axis *axes, int ndim, int64_t offset, in
     {
       int64_t from = offset + first / inner * axes[0].from;
       int64_t within = first % inner;
-      gboolean whole = within == 0 && count >= inner;
-      int64_t taken = whole ? count - count % inner : MIN (count, inner - within);
+      int64_t taken;
 
-      if (whole ? !read_box (source, axes, ndim, taken / inner, from, to, error)
-                : !read_run (source, axes + 1, ndim - 1, from, within, taken, to, error))
-        return FALSE;
+      if (within == 0 && count >= inner)
+        {
+          taken = count - count % inner;
+          if (!read_box (source, axes, ndim, taken / inner, from, to, error))
+            return FALSE;
+        }
+      else
+        {
+          taken = MIN (count, inner - within);
+          if (!read_run (source, axes + 1, ndim - 1, from, within, taken, to, error))
+            return FALSE;
+        }
       first += taken;
       count -= taken;
       to += taken * size;

@@ -1,4 +1,5 @@
-/* Collects a row-major run of a strided array with few reads, whatever its order in the store. */
+/* Reads a row-major run of a strided array with few system calls, whatever its order in the
+ * store. */
 #pragma once
 
 #include "formats/wg-source.h"

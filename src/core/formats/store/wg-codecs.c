@@ -30,11 +30,12 @@ get_status (gboolean has_ended, gboolean is_going)
 static void *
 start_zlib (void)
 {
-  const int either_header = 32;
+  const int either_header = 32; /* zlib's own, or gzip's */
   g_autofree z_stream *stream = g_new0 (z_stream, 1);
 
-  return inflateInit2 (stream, MAX_WBITS + either_header) == Z_OK ? g_steal_pointer (&stream)
-                                                                  : NULL;
+  if (inflateInit2 (stream, MAX_WBITS + either_header) != Z_OK)
+    return NULL;
+  return g_steal_pointer (&stream);
 }
 
 static WgCodecStatus
@@ -64,7 +65,9 @@ start_bzip2 (void)
 {
   g_autofree bz_stream *stream = g_new0 (bz_stream, 1);
 
-  return BZ2_bzDecompressInit (stream, 0, 0) == BZ_OK ? g_steal_pointer (&stream) : NULL;
+  if (BZ2_bzDecompressInit (stream, 0, 0) != BZ_OK)
+    return NULL;
+  return g_steal_pointer (&stream);
 }
 
 static WgCodecStatus
@@ -94,8 +97,9 @@ start_lzma (void)
 {
   g_autofree lzma_stream *stream = g_new0 (lzma_stream, 1);
 
-  return lzma_auto_decoder (stream, WG_MAX_CODEC_MEMORY, 0) == LZMA_OK ? g_steal_pointer (&stream)
-                                                                       : NULL;
+  if (lzma_auto_decoder (stream, WG_MAX_CODEC_MEMORY, 0) != LZMA_OK)
+    return NULL;
+  return g_steal_pointer (&stream);
 }
 
 static WgCodecStatus
@@ -125,7 +129,9 @@ start_lz4 (void)
 {
   LZ4F_dctx *context = NULL;
 
-  return LZ4F_isError (LZ4F_createDecompressionContext (&context, LZ4F_VERSION)) ? NULL : context;
+  if (LZ4F_isError (LZ4F_createDecompressionContext (&context, LZ4F_VERSION)))
+    return NULL;
+  return context;
 }
 
 static WgCodecStatus
@@ -145,7 +151,7 @@ finish_lz4 (void *state)
   LZ4F_freeDecompressionContext (state);
 }
 
-/* The library's own limit on a window is WG_MAX_CODEC_MEMORY. */
+/* The library's default limit on its window equals WG_MAX_CODEC_MEMORY, so none is set. */
 static void *
 start_zstd (void)
 {

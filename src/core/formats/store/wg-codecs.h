@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* A step takes what it has used off the front of both buffers. */
+/* Each step moves both buffers past the bytes that it has read and written. */
 typedef struct
 {
   const guint8 *input;
@@ -26,9 +26,8 @@ typedef struct
   void (*finish) (void *state);
 } WgCodec;
 
-/* The first also unpacks gzip, and the third both xz and the older LZMA. */
-extern const WgCodec wg_codec_zlib;
+extern const WgCodec wg_codec_zlib; /* also gzip */
 extern const WgCodec wg_codec_bzip2;
-extern const WgCodec wg_codec_lzma;
+extern const WgCodec wg_codec_lzma; /* also xz */
 extern const WgCodec wg_codec_lz4;
 extern const WgCodec wg_codec_zstd;

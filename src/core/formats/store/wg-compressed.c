@@ -20,8 +20,8 @@ typedef struct
   gboolean (*confirm) (const guint8 *bytes, int64_t length); /* for a magic that is too short */
 } Compression;
 
-/* Text can start as zlib does, so the first byte must also unpack to that of a pickle or a .npy.
- * joblib is what writes such files. */
+/* zlib's magic is one letter, with which text can start too. Only joblib writes such files, so
+ * check that the data unpack to the start of a pickle (0x80) or of a .npy (0x93). */
 static gboolean
 confirm_zlib (const guint8 *bytes, int64_t length)
 {
@@ -39,11 +39,13 @@ confirm_zlib (const guint8 *bytes, int64_t length)
   if (start[0] == 0x80 || start[0] == 0x93)
     return TRUE;
 
-  /* These start the old protocols, and are likelier to come by chance. */
+  /* Pickles of protocols 0 and 1 start with one of these. They are likelier to come by chance, so
+   * also ask for an undamaged stream and a line break. */
   return start[0] != 0 && strchr ("(}]c", start[0]) != NULL && status != WG_CODEC_DAMAGED
          && memchr (start, '\n', sizeof start) != NULL;
 }
 
+/* The magic of the first block follows the file's own. */
 static gboolean
 confirm_bzip2 (const guint8 *bytes, int64_t length)
 {
@@ -58,13 +60,44 @@ confirm_lzma (const guint8 *bytes, int64_t length)
 }
 
 static const Compression compressions[] = {
-  { "gzip", ".gz", "\x1f\x8b\x08", 3, &wg_codec_zlib },
-  { "zlib", ".z", "\x78", 1, &wg_codec_zlib, confirm_zlib },
-  { "bzip2", ".bz2", "BZh", 3, &wg_codec_bzip2, confirm_bzip2 },
-  { "xz", ".xz", "\xfd\x37zXZ", 5, &wg_codec_lzma },
-  { "LZMA", ".lzma", "\x5d\0\0", 3, &wg_codec_lzma, confirm_lzma },
-  { "LZ4", ".lz4", "\x04\x22\x4d\x18", 4, &wg_codec_lz4 },
-  { "Zstandard", ".zst", "\x28\xb5\x2f\xfd", 4, &wg_codec_zstd },
+  { .name = "gzip",
+    .extension = ".gz",
+    .magic = "\x1f\x8b\x08",
+    .magic_length = 3,
+    .codec = &wg_codec_zlib },
+  { .name = "zlib",
+    .extension = ".z",
+    .magic = "\x78",
+    .magic_length = 1,
+    .codec = &wg_codec_zlib,
+    .confirm = confirm_zlib },
+  { .name = "bzip2",
+    .extension = ".bz2",
+    .magic = "BZh",
+    .magic_length = 3,
+    .codec = &wg_codec_bzip2,
+    .confirm = confirm_bzip2 },
+  { .name = "xz",
+    .extension = ".xz",
+    .magic = "\xfd\x37zXZ",
+    .magic_length = 5,
+    .codec = &wg_codec_lzma },
+  { .name = "LZMA",
+    .extension = ".lzma",
+    .magic = "\x5d\0\0",
+    .magic_length = 3,
+    .codec = &wg_codec_lzma,
+    .confirm = confirm_lzma },
+  { .name = "LZ4",
+    .extension = ".lz4",
+    .magic = "\x04\x22\x4d\x18",
+    .magic_length = 4,
+    .codec = &wg_codec_lz4 },
+  { .name = "Zstandard",
+    .extension = ".zst",
+    .magic = "\x28\xb5\x2f\xfd",
+    .magic_length = 4,
+    .codec = &wg_codec_zstd },
 };
 
 static const Compression *

@@ -1,4 +1,4 @@
-/* Keeps decoded data out of memory. */
+/* A store for decoded data, which keeps most of them in a temporary file. */
 #include "formats/store/wg-spool.h"
 
 #include <errno.h>
@@ -6,10 +6,12 @@
 #include <pthread.h>
 #include <unistd.h>
 
-/* Small files then open even where nothing is writable. */
+/* The first bytes of each spool stay in memory, so that small files open even where no folder is
+ * writable. */
 #define IN_MEMORY ((int64_t) 4 << 20)
 
-/* A folder of many small files must not add up to much. Past this, new spools start in a file. */
+/* Once all spools together hold this much memory, new ones use only their file. Otherwise a folder
+ * of many small files could use any amount. */
 #define ALL_IN_MEMORY (64 << 20)
 
 static int bytes_in_memory;
@@ -18,10 +20,16 @@ typedef struct
 {
   WgStore store;
   pthread_mutex_t lock;
-  GByteArray *head;
+  GByteArray *head;  /* the first bytes, which stay in memory */
   int64_t head_size; /* the most that it may grow to */
-  int fd;
+  int fd;            /* -1 until the head overflows */
 } Spool;
+
+typedef enum
+{
+  DIRECTION_READ,
+  DIRECTION_WRITE,
+} Direction;
 
 /* /tmp comes last because it is often held in memory. */
 static gboolean
@@ -44,13 +52,16 @@ create_file (Spool *self, GError **error)
 }
 
 static gboolean
-transfer (int fd, gboolean writing, int64_t offset, int64_t length, char *data, GError **error)
+transfer (int fd, Direction direction, int64_t offset, int64_t length, char *data, GError **error)
 {
   for (int64_t done = 0; done < length;)
     {
-      ssize_t moved = writing ? pwrite (fd, data + done, length - done, offset + done)
-                              : pread (fd, data + done, length - done, offset + done);
+      ssize_t moved;
 
+      if (direction == DIRECTION_WRITE)
+        moved = pwrite (fd, data + done, length - done, offset + done);
+      else
+        moved = pread (fd, data + done, length - done, offset + done);
       if (moved == 0 || (moved < 0 && errno != EINTR))
         return wg_fail (error, WG_ERROR_IO,
                         _ ("A temporary file failed: %s. Set TMPDIR to a folder with room."),
@@ -64,35 +75,38 @@ static gboolean
 spool_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GError **error)
 {
   Spool *self = (Spool *) store;
-  int64_t near = CLAMP (self->head_size - offset, 0, length);
+  int64_t in_head = CLAMP (self->head_size - offset, 0, length);
 
   pthread_mutex_lock (&self->lock);
   int fd = self->fd;
-  if (near > 0)
-    memcpy (buffer, self->head->data + offset, near);
+  if (in_head > 0)
+    memcpy (buffer, self->head->data + offset, in_head);
   pthread_mutex_unlock (&self->lock);
-  return transfer (fd, FALSE, offset + near, length - near, (char *) buffer + near, error);
+  return transfer (fd, DIRECTION_READ, offset + in_head, length - in_head,
+                   (char *) buffer + in_head, error);
 }
 
 gboolean
 wg_spool_write (WgStore *spool, int64_t offset, int64_t length, const void *data, GError **error)
 {
   Spool *self = (Spool *) spool;
-  int64_t near = CLAMP (self->head_size - offset, 0, length);
+  int64_t in_head = CLAMP (self->head_size - offset, 0, length);
 
   pthread_mutex_lock (&self->lock);
-  if (near > 0)
+  if (in_head > 0)
     {
-      int growth = (int) MAX (offset + near - self->head->len, 0);
+      int growth = (int) MAX (offset + in_head - self->head->len, 0);
 
       g_atomic_int_add (&bytes_in_memory, growth);
       g_byte_array_set_size (self->head, self->head->len + growth);
-      memcpy (self->head->data + offset, data, near);
+      memcpy (self->head->data + offset, data, in_head);
     }
-  gboolean ready = near == length || create_file (self, error);
+  gboolean ready = in_head == length || create_file (self, error);
   int fd = self->fd;
   pthread_mutex_unlock (&self->lock);
-  return ready && transfer (fd, TRUE, offset + near, length - near, (char *) data + near, error);
+  return ready
+         && transfer (fd, DIRECTION_WRITE, offset + in_head, length - in_head,
+                      (char *) data + in_head, error);
 }
 
 int64_t
@@ -124,7 +138,7 @@ spool_clear (WgStore *store)
 WgStore *
 wg_spool_new (void)
 {
-  static const WgStoreClass class = { .read = spool_read, .verify = NULL, .clear = spool_clear };
+  static const WgStoreClass class = { .read = spool_read, .clear = spool_clear };
   Spool *self = wg_store_alloc (sizeof *self, &class, 0, NULL);
 
   pthread_mutex_init (&self->lock, NULL);

@@ -28,7 +28,8 @@ wg_store_cursor_read (WgStoreCursor *self, int64_t length, void *data, GError **
     {
       int64_t wanted = CLAMP (self->store->size - self->position, length, capacity);
 
-      self->buffered_from = self->buffered_to = self->position;
+      self->buffered_from = self->position;
+      self->buffered_to = self->position;
       if (!wg_store_read (self->store, self->position, wanted, self->buffer, error))
         return FALSE;
       self->buffered_to += wanted;

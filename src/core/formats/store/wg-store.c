@@ -111,7 +111,8 @@ is_same_version (const struct stat *a, const struct stat *b)
          && a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-/* The kernel stamps a file before it writes, so a look after the read is enough. */
+/* The kernel updates a file's time before it writes the data, so checking after a read is
+ * enough. */
 static gboolean
 file_verify (WgStore *store, GError **error)
 {
@@ -128,6 +129,7 @@ file_clear (WgStore *store)
   close (((FileStore *) store)->fd);
 }
 
+/* Waits until any further write would give the file a new time. */
 static void
 wait_for_next_tick (const struct stat *status)
 {
@@ -137,7 +139,8 @@ wait_for_next_tick (const struct stat *status)
     g_usleep (TIME_TICK_US - age);
 }
 
-/* Each shard stays open, and the usual soft limit of 1024 files is there only for select(). */
+/* Every shard of a checkpoint stays open, which can pass the usual soft limit of 1024 open files.
+ * That limit only protects programs that use select(), so it is safe to raise. */
 static int
 open_for_reading (const char *path)
 {
@@ -208,7 +211,7 @@ bytes_clear (WgStore *store)
 WgStore *
 wg_store_new_bytes (GBytes *bytes)
 {
-  static const WgStoreClass class = { .read = bytes_read, .verify = NULL, .clear = bytes_clear };
+  static const WgStoreClass class = { .read = bytes_read, .clear = bytes_clear };
   BytesStore *self = wg_store_alloc (sizeof *self, &class, g_bytes_get_size (bytes), NULL);
 
   self->bytes = g_bytes_ref (bytes);

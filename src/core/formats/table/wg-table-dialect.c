@@ -1,5 +1,6 @@
-/* Tells a table's data from its titles, header, index and labels. In doubt, a line is data: if it
- * then does not read, it is refused, where a header would be dropped in silence. */
+/* Tells a table's data from its titles, header, index and labels. In doubt, a line counts as data.
+ * A wrong guess then ends in an error, whereas data taken for a header would be dropped
+ * silently. */
 #include "formats/table/wg-table-dialect.h"
 
 #include <math.h>
@@ -52,7 +53,8 @@ get_role (const Sample *self, guint column)
   return column < self->dialect->n_fields ? self->dialect->roles->data[column] : WG_COLUMN_NUMBERS;
 }
 
-/* Also with one wrong character before a fraction, as in $1.5 or O.5. */
+/* Whether @word starts with a digit, or with one other character and then a fraction, as $1.5 and
+ * O.5 do. */
 static gboolean
 starts_like_number (const char *word)
 {
@@ -60,7 +62,8 @@ starts_like_number (const char *word)
     return FALSE;
 
   const char *point = word + 1 + strspn (word + 1, "0123456789");
-  return g_ascii_isdigit (word[*word == '.']) || (*point == '.' && g_ascii_isdigit (point[1]));
+  const char *first_digit = *word == '.' ? word + 1 : word;
+  return g_ascii_isdigit (*first_digit) || (*point == '.' && g_ascii_isdigit (point[1]));
 }
 
 static Cell
@@ -92,7 +95,7 @@ count_cell (Counts *counts, Cell cell)
   counts->total++;
 }
 
-/* Of the columns that hold numbers. */
+/* Counts only the cells in columns that hold numbers. */
 static Counts
 count_in_row (const Sample *self, guint row)
 {
@@ -115,8 +118,9 @@ count_in_column (const Sample *self, guint column, guint from)
   return counts;
 }
 
-/* A column with no value is NaN if it has a name. Without a header, only a separator at the end of
- * each line, or a bar or a tab at its start, makes a column that is none. */
+/* Whether a column without any value is no column at all. If it has a name, it is a column of NaN.
+ * Without a header, it is padding only if a separator ends each line, or a bar or a tab starts
+ * each. */
 static gboolean
 is_padding (const Sample *self, guint column, guint from)
 {
@@ -142,18 +146,19 @@ assign_roles (const Sample *self, guint from)
     }
 }
 
-/* The first full line with any number: the roles are first judged from there on. */
+/* The first full line that has a number. The columns' roles are first judged from there on. */
 static guint
 find_first_number (const Sample *self)
 {
   for (guint row = 0; row < self->lines->len; row++)
-    for (guint column = 0; column < self->dialect->n_fields && self->full[row]; column++)
+    for (guint column = 0; self->full[row] && column < self->dialect->n_fields; column++)
       if (classify (self, row, column) >= CELL_CONSTANT)
         return row;
   return 0;
 }
 
-/* Signs alone make no title: MATLAB and libtorch print a common factor as "1.0e+03 *". */
+/* A title needs a word of more than one character. MATLAB and libtorch print a common factor as
+ * "1.0e+03 *", which must not be dropped as a title. */
 static gboolean
 has_proper_word (const Sample *self, guint row)
 {
@@ -175,7 +180,8 @@ looks_like_data (const Sample *self, guint row)
   return counts.numbers + counts.of[CELL_NUMERIC_WORD] > 0;
 }
 
-/* Dashes alone are a rule, or a row of units. */
+/* A line of only dashes does not count: it is a horizontal rule, or says that the columns have no
+ * units. */
 static gboolean
 has_only_missing_values (const Sample *self, guint row)
 {
@@ -248,11 +254,12 @@ is_printed_header (const Sample *self, guint row)
          && strlen (text) == strlen (get_line (self, row + 1)->text);
 }
 
+/* How the numbers below a line are written. */
 typedef enum
 {
-  BELOW_MIXED, /* some column has both, which pandas never writes */
-  BELOW_FRACTIONS,
-  BELOW_WHOLES, /* in at least one column */
+  BELOW_MIXED,     /* some column has whole numbers and fractions, which pandas never writes */
+  BELOW_FRACTIONS, /* no column has whole numbers */
+  BELOW_WHOLES,    /* at least one column has only whole numbers */
 } Below;
 
 static Below
@@ -304,7 +311,8 @@ settle_counting_line (const Sample *self, WgFile *file, GError **error)
       (long long) get_line (self, 0)->number);
 }
 
-/* pandas leaves its index without a name, and R leaves the name's field out. */
+/* Whether the first column is the index of pandas or R. pandas gives its index an empty name, and R
+ * writes a header that is one field short. */
 static gboolean
 has_index (const Sample *self)
 {
@@ -324,7 +332,8 @@ has_index (const Sample *self)
   if (is_printed_header (self, header))
     return TRUE;
 
-  /* A title may have as many words. But R quotes the rows' names, and pandas indents its header. */
+  /* A title may happen to be one word short of a row too. But R quotes the rows' names, and pandas
+   * indents its header. */
   gboolean is_marked = *get_line (self, header + 1)->text == '"';
   gboolean is_aligned = dialect->separator != ' ' || *get_line (self, header)->text == ' ';
   guint last = dialect->n_fields - 1;
@@ -365,10 +374,12 @@ find_first_row (const Sample *self, WgFile *file, GError **error)
   while (row > 0 && has_only_missing_values (self, row - 1))
     row--;
   self->dialect->first_row = row;
-  return row > 0 || settle_counting_line (self, file, error);
+  if (row == 0)
+    return settle_counting_line (self, file, error);
+  return TRUE;
 }
 
-/* Prose has numbers too, among as many words or more. */
+/* Prose has numbers too, but it has at least as many words. */
 static gboolean
 is_prose (const Sample *self, guint n_labels, guint n_numbers)
 {
@@ -422,8 +433,8 @@ wg_dialect_guess (WgDialect *self, const GPtrArray *lines, WgFile *file, GError 
     }
   self->roles = g_byte_array_set_size (g_byte_array_new (), self->n_fields);
 
-  gboolean found = find_data (
-      &(Sample){ .dialect = self, .lines = lines, .rows = rows, .full = full }, file, error);
+  Sample sample = { .dialect = self, .lines = lines, .rows = rows, .full = full };
+  gboolean found = find_data (&sample, file, error);
   for (guint i = 0; i < lines->len; i++)
     wg_table_row_clear (&rows[i]);
   return found;

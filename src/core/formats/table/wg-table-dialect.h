@@ -6,7 +6,7 @@
 typedef struct
 {
   char separator; /* given, or 0 to have it guessed; ' ' for any blanks */
-  char mark;
+  char mark;      /* the decimal mark: '.' or ',' */
   guint n_fields;
   GByteArray *roles; /* a WgColumnRole for each field */
   guint first_row;   /* the lines before it are titles and headers */

@@ -2,14 +2,17 @@
 #include "base/wg-text.h"
 #include "formats/table/wg-table-dialect.h"
 
-/* 2024-01-31, 2024-01, 12:30, 1.2.3, and the "7:" before a row. */
+/* Dates, times and versions, which are labels: 2024-01-31, 2024-01, 12:30, 1.2.3, and "7:" before a
+ * row. */
 #define DATE "^(?:\\d+([-/.])\\d+\\1\\d|\\d{4}-\\d\\d\\b|\\d+:(?:\\d\\d|$))"
 
-/* Numbers among signs alone: 50%, (2), [1 2]. */
+/* The next five patterns match text that is probably data. */
+
+/* A number with only punctuation around it: 50%, (2), [1 2]. */
 #define NO_LETTER "^\\PL*$"
 /* A number and a unit: 1.5f, 12 ms, 3GB/s. */
 #define WITH_UNIT "^\\W*\\d(?:[\\d.,]|e[-+]?\\d)*+\\s*\\pL{1,3}(?:/s)?\\W*$"
-/* A fraction and anything: 1.5 GFLOPS, 1.0_dp. */
+/* A fraction that anything follows: 1.5 GFLOPS, 1.0_dp. */
 #define FRACTION_FIRST "^[-+]?\\d*\\.\\d"
 /* A value with a name: loss=0.5, tensor([1]), x = 1. */
 #define NAMED "[=:(\\[]\\s*[-+]?\\d*\\.\\d| = -?\\d|\\(\\[+\\s*-?\\d"
@@ -47,8 +50,8 @@ wg_table_count_open_brackets (const char *text)
 {
   int count = 0;
 
-  for (; *(text += strcspn (text, "([{)]}")) != '\0'; text++)
-    count += strchr ("([{", *text) != NULL ? 1 : -1;
+  for (const char *at = strpbrk (text, "([{)]}"); at != NULL; at = strpbrk (at + 1, "([{)]}"))
+    count += strchr ("([{", *at) != NULL ? 1 : -1;
   return count;
 }
 

@@ -1,11 +1,13 @@
 /* Reads numbers in nested brackets: JSON, or an array as Python, NumPy or PyTorch prints it. */
 #include "formats/table/wg-table-text.h"
 
-#define MOST_TITLES 3
+#define MAX_TITLES 3
 #define LONGEST_TOKEN 512
 #define BLANKS " \t\f\r\n"
 
-/* The start of the array's first line: perhaps a label, then an opening bracket before a value. */
+/* START matches the beginning of the array's first line: an optional LABEL such as "x =", an
+ * optional CALL such as "tensor(", and opening brackets before a VALUE. NO_VALUE keeps text that
+ * has a number in it from being dropped as a label. */
 #define NO_VALUE "(?![^:=]* (?:\\d*\\.\\d|" WG_NONFINITE_WORD "))"
 #define LABEL "(?:" NO_VALUE "[a-z][\\w .]{0,100}[:=]\\s*)?"
 #define CALL "[\\w.]{0,30}(?:tensor|array|matrix)\\("
@@ -24,7 +26,8 @@ typedef struct
   WgTableValues *values;
   int64_t line;
 
-  /* The first stands for the file, which may hold one array after another. */
+  /* The brackets that are open. The first stands for the file itself, which may hold one array
+   * after another. */
   Bracket open[2 * WG_MAX_RANK];
   int n_open;
   int depth;                    /* the open brackets that are not calls */
@@ -43,7 +46,7 @@ find_start (const WgTableText *text, int *offset)
 {
   g_autoptr (GRegex) start = g_regex_new (START, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
 
-  for (guint i = 0; i <= MOST_TITLES && i < text->sample->len; i++)
+  for (guint i = 0; i <= MAX_TITLES && i < text->sample->len; i++)
     {
       const char *line = ((WgTableLine *) text->sample->pdata[i])->text;
       g_autofree char *head = g_strndup (line, LONGEST_TOKEN);
@@ -105,7 +108,8 @@ open_bracket (Parser *self, char closer, gboolean is_call, GError **error)
     return fail_uneven (self, error);
   count_member (self);
   self->open[self->n_open++] = (Bracket){ .closer = closer, .is_call = is_call };
-  self->depth += !is_call;
+  if (!is_call)
+    self->depth++;
   return TRUE;
 }
 
@@ -144,11 +148,14 @@ take_comma (Parser *self, GError **error)
   if (self->after_comma || get_innermost (self)->count == 0)
     return fail_unexpected (self, ',', error);
   self->after_comma = TRUE;
-  self->n_skipped_parentheses = get_innermost (self)->is_call;
+
+  /* Only a call's first argument holds values, so skip the others. */
+  self->n_skipped_parentheses = get_innermost (self)->is_call ? 1 : 0;
   return TRUE;
 }
 
-/* In "[1,5 2,5]" the commas are not separators. */
+/* A list must have commas between all of its values or between none. In "[1,5 2,5]", they are
+ * decimal marks. */
 static gboolean
 check_separator (Parser *self, GError **error)
 {
@@ -207,7 +214,8 @@ measure_value (const char *text)
   return next[next_length - 1] == 'j' ? (size_t) (next - text) + next_length : length;
 }
 
-/* Python puts a complex number in parentheses. Gives 0 for a tuple. */
+/* The length of a complex number in parentheses, as Python prints it. Gives 0 if the parenthesis
+ * opens a tuple. */
 static size_t
 measure_complex (const char *text)
 {
@@ -243,8 +251,13 @@ skip_argument (Parser *self, char character, GError **error)
 {
   if (character == '[')
     return fail_unexpected (self, character, error);
-  self->n_skipped_parentheses += (character == '(') - (character == ')');
-  return self->n_skipped_parentheses > 0 || close_bracket (self, ')', error);
+  if (character == '(')
+    self->n_skipped_parentheses++;
+  else if (character == ')')
+    self->n_skipped_parentheses--;
+  if (self->n_skipped_parentheses == 0)
+    return close_bracket (self, ')', error);
+  return TRUE;
 }
 
 /* Takes one token at *@text, and moves past it. */
@@ -271,7 +284,7 @@ take_token (Parser *self, const char **text, GError **error)
 static gboolean
 take_line (Parser *self, const char *text, GError **error)
 {
-  while (*(text += strspn (text, BLANKS)) != '\0')
+  for (text += strspn (text, BLANKS); *text != '\0'; text += strspn (text, BLANKS))
     if (!take_token (self, &text, error))
       return FALSE;
   return TRUE;

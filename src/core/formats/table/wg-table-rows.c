@@ -72,7 +72,7 @@ add_field (Rows *self, guint column, int64_t number, GError **error)
     }
 }
 
-/* Words alone, such as a note on the source. */
+/* Whether the line has only words, such as a note on the source. */
 static gboolean
 could_be_footer (const Rows *self)
 {
@@ -94,9 +94,12 @@ add_line (Rows *self, char *text, int64_t number, GError **error)
   g_autoptr (GError) failure = NULL;
   gboolean is_blank = text[strspn (text, " \t")] == '\0';
 
+  /* With tabs as the separator, a blank line may be a row of empty fields. */
   if (g_strcmp0 (text, self->header) == 0 || (is_blank && self->dialect.separator != '\t'))
     return TRUE;
   wg_fields_split (text, self->dialect.separator, self->fields);
+
+  /* A line of words is a footer only if no row follows it, so its error waits until one does. */
   if (!check_count (self, number, &failure) && (is_blank || could_be_footer (self)))
     {
       self->n_footer_lines += !is_blank;
@@ -147,7 +150,8 @@ could_be_row (const Rows *self, const WgTableLine *comment)
   return has_number;
 }
 
-/* Where rows have names, "#2" or "% done" may be one. */
+/* Refuses a comment that could be a row. If the rows have names, "#2" or "% done" may be one of
+ * them. */
 static gboolean
 check_comments (const Rows *self, GPtrArray *comments, GError **error)
 {
@@ -165,7 +169,8 @@ check_comments (const Rows *self, GPtrArray *comments, GError **error)
   return TRUE;
 }
 
-/* The first row may be a header that has a number among its names. */
+/* An error in the first row gets a hint, since that row may be a header with a number among its
+ * names. */
 static gboolean
 fail_row (const Rows *self, const GError *failure, GError **error)
 {
@@ -211,7 +216,7 @@ add_notices (const Rows *self, WgFile *file)
                         (long long) self->n_empty_rows);
 }
 
-/* A program or a document may have a few lines of numbers among many others. */
+/* A program or a document may have a few lines of numbers among many others, and is no table. */
 static gboolean
 is_mostly_text (const Rows *self)
 {

@@ -1,6 +1,9 @@
 /* Guesses a table's separator and decimal mark: those under which most of it reads as numbers. */
 #include "formats/table/wg-table-dialect.h"
 
+/* The start of a very long line tells as much as all of it. */
+#define MAX_TRIED_FIELDS 10000
+
 /* What the lines with the commonest number of fields look like under one separator. */
 typedef struct
 {
@@ -10,7 +13,7 @@ typedef struct
   int64_t digits;        /* in fields that are numbers */
   int64_t words;         /* fields that are not */
   int64_t only_point;    /* numbers that need a decimal point */
-  int64_t only_comma;    /* ...or a decimal comma */
+  int64_t only_comma;    /* numbers that need a decimal comma */
   int64_t doubtful_line; /* the first with a number such as 1,234, which reads both ways */
 } Trial;
 
@@ -48,6 +51,13 @@ wg_table_fail_no_numbers (GError **error)
       _ ("The format is not recognised: the file is text, but has no rows of numbers."));
 }
 
+/* Letters count too, for "nan" and "1e5". So does the first byte of each character beyond ASCII. */
+static gboolean
+counts_as_digit (char byte)
+{
+  return g_ascii_isalnum (byte) || (guchar) byte >= 0xc0;
+}
+
 static void
 add_field (Trial *self, const char *field, int64_t line_number)
 {
@@ -60,7 +70,7 @@ add_field (Trial *self, const char *field, int64_t line_number)
   /* Blanks inside a field may group digits, but more often they separate numbers. */
   if (strchr (field, ' ') == NULL || self->n_fields > 1)
     for (const char *c = field; *c != '\0' && (point || comma); c++)
-      self->digits += g_ascii_isalnum (*c) || (guchar) *c >= 0xc0;
+      self->digits += counts_as_digit (*c);
   self->words += !point && !comma && !wg_fields_is_missing (field);
   self->only_point += point && !comma;
   self->only_comma += comma && !point;
@@ -74,12 +84,26 @@ try_line (const WgTableLine *line, char separator)
   g_auto (WgTableRow) row = wg_table_row_split (line, separator);
   Trial trial = { .separator = separator, .n_fields = row.fields->len, .n_lines = 1 };
 
-  /* The start of a very long line tells as much as all of it. */
-  for (guint i = 0; i < MIN (row.fields->len, 10000); i++)
+  for (guint i = 0; i < MIN (row.fields->len, MAX_TRIED_FIELDS); i++)
     add_field (&trial, row.fields->pdata[i], line->number);
   return trial;
 }
 
+static void
+add_to_group (Trial *group, const Trial *line)
+{
+  group->separator = line->separator;
+  group->n_fields = line->n_fields;
+  group->n_lines++;
+  group->digits += line->digits;
+  group->words += line->words;
+  group->only_point += line->only_point;
+  group->only_comma += line->only_comma;
+  if (group->doubtful_line == 0)
+    group->doubtful_line = line->doubtful_line;
+}
+
+/* Groups the lines that have numbers by their number of fields, and gives the largest group. */
 static Trial
 try_separator (const GPtrArray *lines, char separator)
 {
@@ -95,15 +119,7 @@ try_separator (const GPtrArray *lines, char separator)
         continue;
       while (group->n_lines > 0 && group->n_fields != line.n_fields)
         group++;
-      *group = (Trial){ .separator = separator,
-                        .n_fields = line.n_fields,
-                        .n_lines = group->n_lines + 1,
-                        .digits = group->digits + line.digits,
-                        .words = group->words + line.words,
-                        .only_point = group->only_point + line.only_point,
-                        .only_comma = group->only_comma + line.only_comma,
-                        .doubtful_line =
-                            group->doubtful_line != 0 ? group->doubtful_line : line.doubtful_line };
+      add_to_group (group, &line);
 
       /* A title with a number in it must not outvote a single row of data. */
       if (group->n_lines > best.n_lines
@@ -113,8 +129,8 @@ try_separator (const GPtrArray *lines, char separator)
   return best;
 }
 
-/* In one column with decimal commas, the halves of "-0,5" and "1,05" are no way to write numbers.
- */
+/* Whether a line such as "-0,5" or "1,05" shows a decimal comma. Nobody would write "-0" or "05" as
+ * a column of its own. */
 static gboolean
 has_split_fractions (const GPtrArray *lines)
 {
@@ -185,11 +201,14 @@ choose_separator (const GPtrArray *lines, Trial *chosen, GError **error)
         best = trial;
     }
 
-  /* Blanks also occur in labels, so they must read more, and read it cleanly. */
+  /* Labels have blanks in them too. So blanks win only if they give more digits, and leave no
+   * words. */
   by_blanks =
       best.digits == 0 || (blanks.words == 0 && blanks.n_fields > 1 && blanks.digits > best.digits);
-  if (best.separator == ',' && best.n_fields == 2 && blanks.n_fields == 1 && blanks.words == 0
-      && blanks.n_lines >= best.n_lines && !settle_lone_commas (lines, &by_blanks, error))
+
+  gboolean has_lone_commas = best.separator == ',' && best.n_fields == 2 && blanks.n_fields == 1
+                             && blanks.words == 0 && blanks.n_lines >= best.n_lines;
+  if (has_lone_commas && !settle_lone_commas (lines, &by_blanks, error))
     return FALSE;
   *chosen = by_blanks ? blanks : best;
   return TRUE;
@@ -212,7 +231,8 @@ wg_dialect_guess_syntax (WgDialect *self, const GPtrArray *lines, GError **error
   if (trial.only_comma + trial.only_point > 0 || trial.doubtful_line == 0)
     return TRUE;
 
-  /* Semicolons are used because the comma is taken, and the other way round. */
+  /* Every number reads both ways. Those who separate by semicolons write decimal commas, and those
+   * who separate by commas write decimal points. */
   self->mark = trial.separator == ';' ? ',' : '.';
   return trial.separator == ';' || trial.separator == ','
          || wg_fail (

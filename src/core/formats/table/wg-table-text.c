@@ -8,7 +8,7 @@
 #define SCALAR_CALL                                                                                \
   "\\b(?:tensor|[aA]rray|np\\.\\w{1,12})\\(([^,()\\[\\]]{1,100})(?:, \\w+=[^()]{0,200})?\\)"
 
-/* A file that shows itself to be no table in its first piece reports nothing. */
+/* The first piece reports no progress, so that a file that is no table at all reports none. */
 static gboolean
 read_store (void *text, int64_t offset, int64_t length, void *buffer, GError **error)
 {
@@ -34,7 +34,8 @@ ends_in_value (const char *line, const char *end)
   return g_str_has_suffix (last, "]") || wg_table_value_parse (last, '.', &value);
 }
 
-/* Only a comment after a value counts, since a label such as "Run # 2" may have data after it. */
+/* Cuts off a comment at the end of a line, but only after a value. A label such as "Run # 2" may
+ * have data after it. */
 static void
 cut_comment (char *line)
 {
@@ -48,6 +49,7 @@ cut_comment (char *line)
     }
 }
 
+/* Replaces each call such as tensor(1.5) with its value. */
 static char *
 unwrap_scalars (WgTableText *self, char *line)
 {
@@ -87,23 +89,27 @@ take_comment (WgTableText *self, const char *line)
   return TRUE;
 }
 
-/* A line of tabs is kept, since it may be a row of empty fields. */
+/* Passes over comments and blank lines. A line of tabs is kept: it may be a row of empty fields. */
 static gboolean
 read_line (WgTableText *self, char **line, GError **error)
 {
-  do
-    if (!wg_lines_next (self->lines, line, error))
-      return FALSE;
-  while (*line != NULL && ((*line)[strspn (*line, " \f")] == '\0' || take_comment (self, *line)));
-
-  if (*line != NULL)
+  while (wg_lines_next (self->lines, line, error))
     {
+      if (*line == NULL)
+        return TRUE;
+
+      gboolean is_blank = (*line)[strspn (*line, " \f")] == '\0';
+      if (is_blank || take_comment (self, *line))
+        continue;
       cut_comment (*line);
       *line = unwrap_scalars (self, *line);
+      return TRUE;
     }
-  return TRUE;
+  return FALSE;
 }
 
+/* A header is told from the data by the two rows after it, so very long lines get a larger
+ * sample. */
 static gboolean
 needs_more_sample (const WgTableText *self, int64_t bytes)
 {
@@ -123,9 +129,10 @@ take_sample (WgTableText *self, GError **error)
         return FALSE;
       if (text == NULL)
         break;
-      if (self->sample->len == 0 && g_str_has_prefix (text, "sep=") && strlen (text) == 5)
+      if (self->sample->len == 0 && g_str_has_prefix (text, "sep=")
+          && strlen (text) == strlen ("sep=;"))
         {
-          self->separator = text[4];
+          self->separator = text[strlen ("sep=")];
           continue;
         }
       g_ptr_array_add (self->sample, copy_line (self, text));

@@ -15,9 +15,10 @@ typedef struct
 {
   WgFile *file;
   GPtrArray *sample; /* of WgTableLine; never empty */
-  GPtrArray
-      *comments;  /* of WgTableLine: those passed so far, up to a limit. The caller may empty it */
-  char separator; /* from a first line such as "sep=;", or 0 */
+  char separator;    /* from a first line such as "sep=;", or 0 */
+
+  /* Of WgTableLine: the comments passed so far, up to a limit. The caller may empty it. */
+  GPtrArray *comments;
 
   WgStore *store;
   WgLines *lines;

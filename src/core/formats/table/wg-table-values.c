@@ -56,23 +56,32 @@ parse_complex (const char *field, char mark, WgTableValue *value)
   g_strlcpy (text, field, length);
 
   size_t split = find_imaginary_part (text);
-  /* np.savetxt once wrote a negative part as "+-2". */
-  const char *imaginary = text + split + g_str_has_prefix (text + split, "+-");
+  const char *imaginary = text + split;
+
+  /* Older versions of np.savetxt write a negative part as "+-2". */
+  if (g_str_has_prefix (imaginary, "+-"))
+    imaginary++;
 
   value->real = 0;
   if (!wg_fields_parse_number (imaginary, mark, &value->imaginary))
     return FALSE;
+
+  /* "2j" alone is a number, but "2i" is more likely a label. */
+  if (split == 0)
+    return field[length - 1] == 'j';
   text[split] = '\0';
-  return split == 0 ? field[length - 1] == 'j'
-                    : wg_fields_parse_number (g_strchomp (text), mark, &value->real);
+  return wg_fields_parse_number (g_strchomp (text), mark, &value->real);
 }
 
 gboolean
 wg_table_value_parse (const char *field, char mark, WgTableValue *value)
 {
   value->imaginary = 0;
-  value->is_complex = !wg_fields_parse_number (field, mark, &value->real);
-  return !value->is_complex || parse_complex (field, mark, value);
+  value->is_complex = FALSE;
+  if (wg_fields_parse_number (field, mark, &value->real))
+    return TRUE;
+  value->is_complex = TRUE;
+  return parse_complex (field, mark, value);
 }
 
 gboolean
@@ -150,7 +159,7 @@ static char *
 dup_digits (const char *field, char mark)
 {
   const char *hexadecimal = strcasestr (field, "0x");
-  GString *digits;
+  g_autoptr (GString) digits = NULL;
 
   if (!is_written_as_integer (field, mark))
     return NULL;
@@ -160,10 +169,13 @@ dup_digits (const char *field, char mark)
   for (; *field != '\0'; field++)
     if (g_ascii_isdigit (*field) && (*field != '0' || digits->len > 0))
       g_string_append_c (digits, *field);
-  return g_string_free (digits, digits->len == 0);
+  if (digits->len == 0)
+    return NULL;
+  return g_strdup (digits->str);
 }
 
-/* Gives the magnitude of a large @value exactly, if it is written as an integer of 64 bits. */
+/* If @field is written as an integer that fits 64 bits, sets @magnitude to it exactly. Also notes
+ * the first integer that its float64 @value does not equal. */
 static gboolean
 read_large_integer (WgTableValues *self, const char *field, char mark, double value, int64_t line,
                     uint64_t *magnitude)
@@ -202,7 +214,8 @@ read_integer (WgTableValues *self, const char *field, char mark, double value, i
   else if (isfinite (value))
     is_integer = read_large_integer (self, field, mark, value, line, &magnitude);
 
-  self->fits_int64 &= is_integer && magnitude <= (uint64_t) INT64_MAX + (value < 0);
+  uint64_t int64_limit = value < 0 ? (uint64_t) INT64_MAX + 1 : INT64_MAX;
+  self->fits_int64 &= is_integer && magnitude <= int64_limit;
   self->fits_uint64 &= is_integer && value >= 0;
   return value < 0 ? -magnitude : magnitude;
 }

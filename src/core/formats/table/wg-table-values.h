@@ -19,7 +19,7 @@ gboolean wg_table_value_parse (const char *field, char mark, WgTableValue *value
 /* Whether @text has a digit, a NaN or an infinity. */
 gboolean wg_table_mentions_number (const char *text);
 
-/* What stands for the values that a print left out. */
+/* Whether @field is the "..." that stands for the values that a print left out. */
 gboolean wg_table_is_ellipsis (const char *field);
 
 /* Fails with a message that shows @field. A @position of 0 is left out of it. */
@@ -41,7 +41,7 @@ gboolean wg_table_values_add (WgTableValues *self, const char *field, char mark,
 gboolean wg_table_values_choose_element (const WgTableValues *self, WgElement *element,
                                          GError **error);
 
-/* Only if the values were kept as the type that they need. */
+/* The values as a source. Call this only if they were kept as the type that they need. */
 WgSource *wg_table_values_finish (WgTableValues *self, const GArray *shape, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgTableValues, wg_table_values_free)

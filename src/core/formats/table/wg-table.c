@@ -13,7 +13,8 @@ read_text (WgFile *file, WgStore *store, WgTableValues *values, GArray *shape, G
   return wg_table_read_rows (text, values, shape, error);
 }
 
-/* Adds the tensor if its values need the type @element, and sets @needed to the one they need. */
+/* Reads the values as @element, and sets @needed to the type that holds them all exactly. The
+ * tensor is listed only if the two are the same. */
 static gboolean
 read_as (WgFile *file, WgStore *store, WgElement element, WgElement *needed, GError **error)
 {

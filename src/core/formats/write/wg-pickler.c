@@ -3,17 +3,7 @@
 
 #include <string.h>
 
-enum
-{
-  PROTOCOL = 0x80,
-  FOUR_BYTE_INT = 'J',
-  LONG_INT = 0x8a,
-  FLOAT = 'G',
-  TEXT = 'X',
-  GLOBAL = 'c',
-  MEMO_PUT = 'r',
-  MEMO_GET = 'j',
-};
+#include "formats/pickle/wg-pickle-opcodes.h"
 
 static void
 add_byte (WgPickler *self, guint8 byte)
@@ -33,7 +23,7 @@ wg_pickler_init (WgPickler *self)
 {
   self->bytes = g_string_new (NULL);
   self->memo = g_hash_table_new (NULL, NULL);
-  add_byte (self, PROTOCOL);
+  add_byte (self, PROTO);
   add_byte (self, 2);
 }
 
@@ -61,11 +51,11 @@ wg_pickler_add_int (WgPickler *self, int64_t value)
 {
   if (value >= G_MININT32 && value <= G_MAXINT32)
     {
-      add_byte (self, FOUR_BYTE_INT);
+      add_byte (self, BININT);
       add_little_endian (self, value, 4);
       return;
     }
-  add_byte (self, LONG_INT);
+  add_byte (self, LONG1);
   add_byte (self, sizeof value);
   add_little_endian (self, value, sizeof value);
 }
@@ -77,14 +67,14 @@ wg_pickler_add_float (WgPickler *self, double value)
 
   /* Floats alone are big-endian. */
   memcpy (&bits, &value, sizeof bits);
-  add_byte (self, FLOAT);
+  add_byte (self, BINFLOAT);
   add_little_endian (self, GUINT64_SWAP_LE_BE (bits), sizeof bits);
 }
 
 void
 wg_pickler_add_text (WgPickler *self, const char *text)
 {
-  add_byte (self, TEXT);
+  add_byte (self, BINUNICODE);
   add_little_endian (self, strlen (text), 4);
   g_string_append (self->bytes, text);
 }
@@ -126,7 +116,7 @@ wg_pickler_remember (WgPickler *self, const void *object)
   if (g_hash_table_contains (self->memo, object))
     return;
   g_hash_table_insert (self->memo, (void *) object, GUINT_TO_POINTER (place));
-  add_byte (self, MEMO_PUT);
+  add_byte (self, LONG_BINPUT);
   add_little_endian (self, place, 4);
 }
 
@@ -137,7 +127,7 @@ wg_pickler_recall (WgPickler *self, const void *object)
 
   if (!g_hash_table_lookup_extended (self->memo, object, NULL, &place))
     return FALSE;
-  add_byte (self, MEMO_GET);
+  add_byte (self, LONG_BINGET);
   add_little_endian (self, GPOINTER_TO_UINT (place), 4);
   return TRUE;
 }

@@ -7,12 +7,17 @@
 
 #define NPY_ALIGNMENT 64
 
+/* The magic, the version, and two bytes for the length of the rest of the header. */
+#define NPY_PREFIX "\x93NUMPY\1\0\0\0"
+#define NPY_PREFIX_LENGTH 10
+
 typedef struct
 {
   WgWriteFunc write;
   void *user_data;
 } Sink;
 
+/* The type in which NumPy can hold @element. */
 static WgElement
 numpy_element (WgElement element)
 {
@@ -34,8 +39,9 @@ wg_write_npy_header (const WgSource *source)
                                 [WG_KIND_COMPLEX] = 'c' };
   WgElement element = numpy_element (source->element);
   int size = wg_element_size (element);
-  const char *order = size == 1 ? "|" : G_BYTE_ORDER == G_LITTLE_ENDIAN ? "<" : ">";
-  GString *header = g_string_new_len ("\x93NUMPY\1\0\0\0", 10);
+  const char *host_order = G_BYTE_ORDER == G_LITTLE_ENDIAN ? "<" : ">";
+  const char *order = size == 1 ? "|" : host_order;
+  GString *header = g_string_new_len (NPY_PREFIX, NPY_PREFIX_LENGTH);
 
   g_string_append_printf (header, "{'descr': '%s%c%d', 'fortran_order': False, 'shape': (", order,
                           kinds[wg_element_kind (element)], size);
@@ -45,14 +51,14 @@ wg_write_npy_header (const WgSource *source)
   while ((header->len + 1) % NPY_ALIGNMENT != 0)
     g_string_append_c (header, ' ');
   g_string_append_c (header, '\n');
-  header->str[8] = (char) ((header->len - 10) & 0xff);
-  header->str[9] = (char) ((header->len - 10) >> 8);
+
+  uint16_t length = GUINT16_TO_LE (header->len - NPY_PREFIX_LENGTH);
+  memcpy (header->str + NPY_PREFIX_LENGTH - sizeof length, &length, sizeof length);
   return header;
 }
 
 static gboolean
-write_npy_run (const Sink *sink, WgSource *source, int64_t first, int64_t count, void *raw,
-               GError **error)
+write_npy_run (const Sink *sink, WgSource *source, int64_t count, void *raw, GError **error)
 {
   WgElement element = numpy_element (source->element);
   int64_t bytes = count * wg_element_size (element);
@@ -61,7 +67,8 @@ write_npy_run (const Sink *sink, WgSource *source, int64_t first, int64_t count,
     return sink->write (sink->user_data, raw, bytes, error);
 
   g_autofree float *widened = g_malloc (bytes);
-  wg_element_to_floats (wg_element_part (source->element), raw, bytes / 4, widened);
+  wg_element_to_floats (wg_element_part (source->element), raw, bytes / (int64_t) sizeof *widened,
+                        widened);
   return sink->write (sink->user_data, widened, bytes, error);
 }
 
@@ -109,8 +116,15 @@ wg_write_pieces (WgSource *source, gboolean as_csv, WgWriteFunc func, void *user
       int64_t count = MIN (run, source->count - first);
 
       if (!wg_progress_report (progress, (double) first / source->count, error)
-          || !wg_source_read_raw (source, first, count, raw, error)
-          || !(as_csv ? write_csv_run : write_npy_run) (&sink, source, first, count, raw, error))
+          || !wg_source_read_raw (source, first, count, raw, error))
+        return FALSE;
+
+      gboolean is_written;
+      if (as_csv)
+        is_written = write_csv_run (&sink, source, first, count, raw, error);
+      else
+        is_written = write_npy_run (&sink, source, count, raw, error);
+      if (!is_written)
         return FALSE;
       wg_digest_add (&digest, raw, count * wg_element_size (source->element));
     }

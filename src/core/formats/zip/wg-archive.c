@@ -5,7 +5,14 @@
 #include "formats/folder/wg-folder.h"
 #include "formats/pickle/wg-checkpoint.h"
 
-/* Folders, and what macOS adds when it packs one. */
+/* What to do with a member that holds no numbers, such as a config. */
+typedef enum
+{
+  TEXT_MEMBERS_LISTED,
+  TEXT_MEMBERS_IGNORED,
+} TextMembers;
+
+/* Whether a member is a folder, or one of the files that macOS adds when it packs one. */
 static gboolean
 is_clutter (const char *name)
 {
@@ -13,7 +20,8 @@ is_clutter (const char *name)
          || g_str_has_suffix (name, ".DS_Store");
 }
 
-/* Its tensors are named as those of a file in a folder are. */
+/* Adds the tensors of a file inside the archive. They are named as those of a file in a folder
+ * are. */
 static gboolean
 merge_inner (WgFile *file, const WgFile *inner, const char *prefix, GError **error)
 {
@@ -26,7 +34,7 @@ merge_inner (WgFile *file, const WgFile *inner, const char *prefix, GError **err
 }
 
 static gboolean
-add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, gboolean lists_text,
+add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, TextMembers text_members,
             GError **error)
 {
   const char *path = wg_zip_get_name (zip, index);
@@ -45,17 +53,22 @@ add_member (WgFile *file, WgZip *zip, int64_t index, const char *prefix, gboolea
   if (class == WG_FILE_UNKNOWN)
     return wg_file_add_unknown (file, name, _ ("It is not a NumPy array."), error);
 
-  g_autoptr (WgFile) inner =
-      class != WG_FILE_HARMLESS ? wg_file_open_inner (file, member, path, &failure) : NULL;
-  if (inner != NULL)
-    return merge_inner (file, inner, prefix, error);
+  if (class != WG_FILE_HARMLESS)
+    {
+      g_autoptr (WgFile) inner = wg_file_open_inner (file, member, path, &failure);
+
+      if (inner != NULL)
+        return merge_inner (file, inner, prefix, error);
+    }
 
   if (class == WG_FILE_TENSORS)
     return wg_file_add_unknown (file, name, failure->message, error);
   if (class == WG_FILE_INDEX)
     return wg_file_add_unknown (
         file, name, _ ("An index is not read inside an archive. Unpack it first."), error);
-  return !lists_text || wg_file_add_text (file, name, NULL, -1, NULL, error);
+  if (text_members == TEXT_MEMBERS_IGNORED)
+    return TRUE;
+  return wg_file_add_text (file, name, NULL, -1, NULL, error);
 }
 
 static gboolean
@@ -83,7 +96,7 @@ read_npz (WgFile *file, WgZip *zip, const char *prefix, GError **error)
 
       if (is_clutter (name))
         continue;
-      if (!add_member (file, zip, i, prefix, TRUE, error))
+      if (!add_member (file, zip, i, prefix, TEXT_MEMBERS_LISTED, error))
         return FALSE;
       has_array |= wg_text_has_extension (name, ".npy");
     }
@@ -92,7 +105,8 @@ read_npz (WgFile *file, WgZip *zip, const char *prefix, GError **error)
   return has_array || fail_without_arrays (zip, error);
 }
 
-/* Whether PyTorch itself writes a member of this name, which is without the archive's folder. */
+/* Whether PyTorch itself writes a member of this name. @name does not include the archive's
+ * folder. */
 static gboolean
 belongs_to_pytorch (const char *name)
 {
@@ -110,7 +124,8 @@ belongs_to_pytorch (const char *name)
   return FALSE;
 }
 
-/* A packed folder may have a data.pkl too, so the other members are looked at as well. */
+/* The archive may be an ordinary folder that happens to have a data.pkl, so every member that
+ * PyTorch would not have written is read too. */
 static gboolean
 read_checkpoint (WgFile *file, WgZip *zip, int64_t index, const char *prefix, GError **error)
 {
@@ -125,7 +140,8 @@ read_checkpoint (WgFile *file, WgZip *zip, int64_t index, const char *prefix, GE
       gboolean is_read =
           strncmp (name, pickle, folder_length) == 0 && belongs_to_pytorch (name + folder_length);
 
-      if (!is_read && !is_clutter (name) && !add_member (file, zip, i, prefix, FALSE, error))
+      if (!is_read && !is_clutter (name)
+          && !add_member (file, zip, i, prefix, TEXT_MEMBERS_IGNORED, error))
         return FALSE;
     }
   return TRUE;
@@ -154,17 +170,19 @@ read_one (WgFile *file, WgStore *store, const char *prefix, GError **error)
   return read_npz (file, zip, prefix, error);
 }
 
-/* Other data between archives hide where the earlier ones end. */
+/* Archives are found from the end of the file, so the search stops at any other data between two of
+ * them. This lists the @length bytes that were not reached. */
 static gboolean
 add_hidden_start (WgFile *file, int64_t length, GError **error)
 {
   g_autofree char *stem = wg_file_dup_stem (file);
   g_autofree char *name = g_strconcat (stem, ".start", NULL);
 
-  return length == 0
-         || wg_file_add_unsupported (
-             file, name, "uint8", 1, &length,
-             _ ("These bytes come before a zip archive, and are no part of it."), error);
+  if (length == 0)
+    return TRUE;
+  return wg_file_add_unsupported (
+      file, name, "uint8", 1, &length,
+      _ ("These bytes come before a zip archive, and are no part of it."), error);
 }
 
 static gboolean

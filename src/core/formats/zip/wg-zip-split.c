@@ -2,17 +2,14 @@
  * of them, so the file is taken apart from its end. */
 #include "formats/store/wg-store-cursor.h"
 #include "formats/wg-reader.h"
+#include "formats/zip/wg-zip-records.h"
 #include "formats/zip/wg-zip.h"
-
-/* The bytes of the records that end an archive, and of a member's entry in the directory. */
-#define END_SIZE 22
-#define END64_SIZE (56 + 20)
-#define ENTRY_SIZE 46
 
 static gboolean
 read_record (WgStore *store, int64_t offset, const char *signature, int64_t size, guint8 *record)
 {
-  return wg_store_read (store, offset, size, record, NULL) && memcmp (record, signature, 4) == 0;
+  return wg_store_read (store, offset, size, record, NULL)
+         && memcmp (record, signature, ZIP_MAGIC_LENGTH) == 0;
 }
 
 /* Where the last archive's final record ends, or 0 without one. A comment may follow that record,
@@ -20,43 +17,60 @@ read_record (WgStore *store, int64_t offset, const char *signature, int64_t size
 static int64_t
 find_last_record (WgStore *store, int64_t *end)
 {
-  int64_t length = MIN (store->size, END_SIZE + G_MAXUINT16);
+  int64_t length = MIN (store->size, ZIP_END_SIZE + G_MAXUINT16);
   int64_t base = store->size - length;
   g_autofree guint8 *tail = g_malloc (length);
 
   *end = store->size;
   if (!wg_store_read (store, base, length, tail, NULL))
     return 0;
-  for (int64_t at = length - END_SIZE; at >= 0; at--)
-    if (memcmp (tail + at, "PK\5\6", 4) == 0)
+  for (int64_t at = length - ZIP_END_SIZE; at >= 0; at--)
+    if (memcmp (tail + at, ZIP_END_MAGIC, ZIP_MAGIC_LENGTH) == 0)
       {
-        int64_t comment = (int64_t) wg_decode_uint (tail + at + 20, 2, FALSE);
+        int64_t comment = (int64_t) wg_decode_uint (tail + at + ZIP_END_COMMENT_LENGTH, 2, FALSE);
 
-        *end = MIN (store->size, base + at + END_SIZE + comment);
-        return base + at + END_SIZE;
+        *end = MIN (store->size, base + at + ZIP_END_SIZE + comment);
+        return base + at + ZIP_END_SIZE;
       }
   return 0;
 }
 
-/* For the archive whose final record ends at @end: where its offsets count from, and where its
- * first member is. PyTorch counts from the archive's start, and Python's zipfile from the file's.
- */
+/* An offset of 4 GiB or more is the last eight bytes of the entry's first extra field. */
+static gboolean
+read_large_offset (WgStore *store, int64_t field, uint64_t *offset)
+{
+  guint8 header[4]; /* the field's type and its length, in two bytes each */
+  guint8 bytes[8];
+
+  if (!wg_store_read (store, field, sizeof header, header, NULL))
+    return FALSE;
+
+  int64_t end = field + (int64_t) (sizeof header + wg_decode_uint (header + 2, 2, FALSE));
+  if (!wg_store_read (store, end - (int64_t) sizeof bytes, sizeof bytes, bytes, NULL))
+    return FALSE;
+  *offset = wg_decode_uint (bytes, sizeof bytes, FALSE);
+  return TRUE;
+}
+
+/* Looks at the archive whose final record ends at @end. Sets @start to where its first member is,
+ * and @origin to where its offsets count from. PyTorch counts from the archive's start, and
+ * Python's zipfile from the file's. */
 static gboolean
 locate (WgStore *store, int64_t end, int64_t *origin, int64_t *start)
 {
-  guint8 record[END64_SIZE];
-  int64_t directory_end = end - END_SIZE;
+  guint8 record[ZIP_END64_SIZE];
+  int64_t directory_end = end - ZIP_END_SIZE;
 
-  if (!read_record (store, directory_end, "PK\5\6", END_SIZE, record))
+  if (!read_record (store, directory_end, ZIP_END_MAGIC, ZIP_END_SIZE, record))
     return FALSE;
 
-  uint64_t size = wg_decode_uint (record + 12, 4, FALSE);
-  uint64_t offset = wg_decode_uint (record + 16, 4, FALSE);
-  if (read_record (store, directory_end - END64_SIZE, "PK\6\6", END64_SIZE, record))
+  uint64_t size = wg_decode_uint (record + ZIP_END_DIRECTORY_SIZE, 4, FALSE);
+  uint64_t offset = wg_decode_uint (record + ZIP_END_DIRECTORY_OFFSET, 4, FALSE);
+  if (read_record (store, directory_end - ZIP_END64_SIZE, ZIP_END64_MAGIC, ZIP_END64_SIZE, record))
     {
-      directory_end -= END64_SIZE;
-      size = wg_decode_uint (record + 40, 8, FALSE);
-      offset = wg_decode_uint (record + 48, 8, FALSE);
+      directory_end -= ZIP_END64_SIZE;
+      size = wg_decode_uint (record + ZIP_END64_DIRECTORY_SIZE, 8, FALSE);
+      offset = wg_decode_uint (record + ZIP_END64_DIRECTORY_OFFSET, 8, FALSE);
     }
   if (size > (uint64_t) directory_end || offset > directory_end - size)
     return FALSE;
@@ -64,27 +78,24 @@ locate (WgStore *store, int64_t end, int64_t *origin, int64_t *start)
   int64_t directory = directory_end - (int64_t) size;
   *origin = directory - (int64_t) offset;
   *start = directory;
-  if (!read_record (store, directory, "PK\1\2", ENTRY_SIZE, record))
+  if (!read_record (store, directory, ZIP_ENTRY_MAGIC, ZIP_ENTRY_SIZE, record))
     return size == 0;
 
-  /* An offset of 4 GiB or more is in the entry's first extra field. */
-  uint64_t first = wg_decode_uint (record + 42, 4, FALSE);
+  uint64_t first = wg_decode_uint (record + ZIP_ENTRY_MEMBER_OFFSET, 4, FALSE);
   if (first == G_MAXUINT32)
     {
-      int64_t extra = directory + ENTRY_SIZE + (int64_t) wg_decode_uint (record + 28, 2, FALSE);
+      int64_t name_length = (int64_t) wg_decode_uint (record + ZIP_ENTRY_NAME_LENGTH, 2, FALSE);
 
-      if (!wg_store_read (store, extra, 4, record, NULL)
-          || !wg_store_read (store, extra + 4 + (int64_t) wg_decode_uint (record + 2, 2, FALSE) - 8,
-                             8, record, NULL))
+      if (!read_large_offset (store, directory + ZIP_ENTRY_SIZE + name_length, &first))
         return FALSE;
-      first = wg_decode_uint (record, 8, FALSE);
     }
   *start = *origin + (int64_t) MIN (first, offset);
   return TRUE;
 }
 
-/* Its offsets may count from before an archive. libzip must see zeros there, or it might choose the
- * earlier archive's directory. */
+/* A store for an archive that is not the file's first. Its offsets may count from before its start.
+ * The bytes there read as zeros, since libzip might otherwise find the earlier archive's
+ * directory. */
 typedef struct
 {
   WgStore store;
@@ -122,7 +133,7 @@ wg_zip_split (WgStore *store, int64_t *first, int64_t *end, GError **error)
   int64_t archive_end = *end;
   int64_t origin;
   int64_t start;
-  guint8 record[END_SIZE];
+  guint8 record[ZIP_END_SIZE];
 
   *first = 0;
   while (locate (store, record_end, &origin, &start) && start > 0)
@@ -132,22 +143,25 @@ wg_zip_split (WgStore *store, int64_t *first, int64_t *end, GError **error)
                              _ ("The file holds more than the limit of %d zip archives."),
                              WG_MAX_ZIP_ARCHIVES);
       g_ptr_array_add (archives, open_later (store, origin, start, archive_end));
-      if (!read_record (store, start - END_SIZE, "PK\5\6", END_SIZE, record))
+      if (!read_record (store, start - ZIP_END_SIZE, ZIP_END_MAGIC, ZIP_END_SIZE, record))
         {
           *first = start;
           break;
         }
-      record_end = archive_end = start;
+      record_end = start;
+      archive_end = start;
     }
   if (*first == 0)
     g_ptr_array_add (archives, wg_store_new_range (store, 0, archive_end));
 
-  for (guint i = 0, j = archives->len - 1; i < j; i++, j--)
+  /* They were found last to first. */
+  for (guint i = 0; i < archives->len / 2; i++)
     {
+      guint opposite = archives->len - 1 - i;
       void *later = archives->pdata[i];
 
-      archives->pdata[i] = archives->pdata[j];
-      archives->pdata[j] = later;
+      archives->pdata[i] = archives->pdata[opposite];
+      archives->pdata[opposite] = later;
     }
   return g_steal_pointer (&archives);
 }

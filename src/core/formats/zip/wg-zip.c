@@ -8,6 +8,7 @@
 #include "formats/store/wg-spool.h"
 #include "formats/store/wg-store-cursor.h"
 #include "formats/wg-reader.h"
+#include "formats/zip/wg-zip-records.h"
 
 #define PIECE ((int64_t) 64 << 10)
 
@@ -21,7 +22,7 @@ struct WgZip
   zip_t *archive;
   zip_error_t failure;
   int64_t position;
-  int64_t last_read; /* its length */
+  int64_t last_read; /* the length of libzip's last read */
   int64_t allowance; /* the bytes that libzip may still read */
 };
 
@@ -41,6 +42,7 @@ serve_read (WgZip *self, void *data, zip_uint64_t wanted)
   return length;
 }
 
+/* Answers libzip's requests for the archive's bytes. */
 static zip_int64_t
 serve (void *user_data, void *data, zip_uint64_t length, zip_source_cmd_t command)
 {
@@ -110,24 +112,27 @@ fail_long_directory (GError **error)
 static gboolean
 check_stated_size (WgStore *store, GError **error)
 {
-  guint8 end[56 + 20 + 22]; /* that record, its locator, and the classic record */
+  guint8 end[ZIP_END64_SIZE + ZIP_END_SIZE];
 
   if (!wg_store_read (store, store->size - (int64_t) sizeof end, sizeof end, end, NULL)
-      || memcmp (end, "PK\6\6", 4) != 0)
+      || memcmp (end, ZIP_END64_MAGIC, ZIP_MAGIC_LENGTH) != 0)
     return TRUE;
-  return wg_check_entry_count (wg_decode_uint (end + 32, 8, FALSE), error)
-         && (wg_decode_uint (end + 40, 8, FALSE) <= WG_MAX_ZIP_DIRECTORY
-             || fail_long_directory (error));
+  if (!wg_check_entry_count (wg_decode_uint (end + ZIP_END64_N_MEMBERS, 8, FALSE), error))
+    return FALSE;
+  if (wg_decode_uint (end + ZIP_END64_DIRECTORY_SIZE, 8, FALSE) > WG_MAX_ZIP_DIRECTORY)
+    return fail_long_directory (error);
+  return TRUE;
 }
 
-/* Newer versions of libzip call such an archive inconsistent. */
+/* Whether the file was cut off inside its final record. Newer versions of libzip report that as an
+ * inconsistent archive, but the user should hear that it is truncated. */
 static gboolean
 ends_within_last_record (WgStore *store)
 {
-  guint8 end[22 - 1];
+  guint8 end[ZIP_END_SIZE - 1];
 
   return wg_store_read (store, store->size - (int64_t) sizeof end, sizeof end, end, NULL)
-         && memmem (end, sizeof end, "PK\5\6", 4) != NULL;
+         && memmem (end, sizeof end, ZIP_END_MAGIC, ZIP_MAGIC_LENGTH) != NULL;
 }
 
 WgZip *
@@ -147,7 +152,8 @@ wg_zip_open (WgStore *store, GError **error)
   zip_error_init (&problem);
 
   zip_source_t *source = zip_source_function_create (serve, self, &problem);
-  self->archive = source != NULL ? zip_open_from_source (source, ZIP_RDONLY, &problem) : NULL;
+  if (source != NULL)
+    self->archive = zip_open_from_source (source, ZIP_RDONLY, &problem);
   if (self->archive != NULL)
     {
       self->allowance = G_MAXINT64;
@@ -224,7 +230,8 @@ read_stream (zip_file_t *stream, void *data, int64_t length, gboolean is_last, G
   return fail_damaged (zip_file_get_error (stream), error);
 }
 
-/* Headers and small members are unpacked afresh, so that listing keeps no stream open. */
+/* Reads near the start of a member by unpacking it from the beginning each time. Listing an archive
+ * reads only such headers, so it leaves no stream open. */
 static gboolean
 read_start (PackedMember *self, int64_t offset, int64_t length, void *buffer, GError **error)
 {
@@ -273,13 +280,19 @@ packed_read (WgStore *store, int64_t offset, int64_t length, void *buffer, GErro
   PackedMember *self = (PackedMember *) store;
 
   pthread_mutex_lock (&self->zip->lock);
-  gboolean afresh = self->spooled == 0 && offset + length <= PIECE;
-  gboolean done = afresh ? read_start (self, offset, length, buffer, error)
-                         : spool_until (self, offset + length, error);
+  if (self->spooled == 0 && offset + length <= PIECE)
+    {
+      gboolean is_read = read_start (self, offset, length, buffer, error);
+
+      pthread_mutex_unlock (&self->zip->lock);
+      return is_read;
+    }
+
+  gboolean is_spooled = spool_until (self, offset + length, error);
   pthread_mutex_unlock (&self->zip->lock);
-  return done
-         && (afresh
-             || wg_store_read (self->zip->spool, self->spooled_at + offset, length, buffer, error));
+  if (!is_spooled)
+    return FALSE;
+  return wg_store_read (self->zip->spool, self->spooled_at + offset, length, buffer, error);
 }
 
 static void
@@ -294,7 +307,8 @@ packed_clear (WgStore *store)
   wg_zip_unref (self->zip);
 }
 
-/* libzip does not say where a member's data start, but shows it by asking for their first byte. */
+/* The offset of an uncompressed member's data, or -1. libzip has no function for this, so ask it
+ * for the member's first byte, and see where it reads. */
 static int64_t
 find_stored_data (WgZip *self, int64_t index)
 {
@@ -305,16 +319,15 @@ find_stored_data (WgZip *self, int64_t index)
     return -1;
   self->last_read = 0;
 
-  int64_t offset =
-      zip_fread (stream, &byte, 1) == 1 && self->last_read == 1 ? self->position - 1 : -1;
+  gboolean is_found = zip_fread (stream, &byte, 1) == 1 && self->last_read == 1;
   zip_fclose (stream);
-  return offset;
+  return is_found ? self->position - 1 : -1;
 }
 
 WgStore *
 wg_zip_open_member (WgZip *self, int64_t index, GError **error)
 {
-  static const WgStoreClass class = { .read = packed_read, .verify = NULL, .clear = packed_clear };
+  static const WgStoreClass class = { .read = packed_read, .clear = packed_clear };
   zip_stat_t status;
 
   if (zip_stat_index (self->archive, index, 0, &status) != 0)
@@ -332,13 +345,14 @@ wg_zip_open_member (WgZip *self, int64_t index, GError **error)
   self->claimed += (int64_t) status.comp_size;
 
   int64_t size = (int64_t) status.size;
-  int64_t offset = status.comp_method == ZIP_CM_STORE && status.size == status.comp_size
-                       ? find_stored_data (self, index)
-                       : -1;
+  gboolean is_stored = status.comp_method == ZIP_CM_STORE && status.size == status.comp_size;
+  int64_t offset = is_stored ? find_stored_data (self, index) : -1;
   if (offset >= 0)
-    return wg_store_require (self->store, offset, size, error)
-               ? wg_store_new_range (self->store, offset, size)
-               : NULL;
+    {
+      if (!wg_store_require (self->store, offset, size, error))
+        return NULL;
+      return wg_store_new_range (self->store, offset, size);
+    }
 
   PackedMember *member = wg_store_alloc (sizeof *member, &class, size, self->store);
   member->zip = g_atomic_rc_box_acquire (self);

@@ -1,9 +1,10 @@
-/* What a walk over a pickle ends in: plain values, arrays and numbers. */
-#include "base/wg-format.h"
+/* Converts and lists the values at which a walk over a pickle ends: plain values and arrays. */
 #include "formats/pickle/wg-walk.h"
 
 #define LONGEST_TEXT ((int64_t) 1 << 20)
-#define MOST_METADATA 200
+
+/* How many plain values are shown as metadata, and how many keys deep they may lie. */
+#define MAX_METADATA 200
 #define DEEPEST_METADATA 2
 
 WgItem *
@@ -30,7 +31,7 @@ convert_string (WgWalk *self, const WgPickled *value)
 {
   gboolean is_text = value->kind == WG_PICKLED_TEXT;
 
-  /* Python 2 has no other kind of string than bytes. */
+  /* Python 2 saves its strings as bytes, so bytes that are valid UTF-8 count as text. */
   if (value->text != NULL
       && (is_text || g_utf8_validate (value->text, value->escaped ? -1 : value->length, NULL)))
     return new_string (self, value, value->text);
@@ -39,13 +40,13 @@ convert_string (WgWalk *self, const WgPickled *value)
 
   g_autofree char *text = g_malloc0 (value->length + 1);
   self->file->spent.pickle_text += value->length;
-  return wg_store_read (self->checkpoint->pickle, value->offset, value->length, text, self->error)
-             ? new_string (self, value, text)
-             : NULL;
+  if (!wg_store_read (self->checkpoint->pickle, value->offset, value->length, text, self->error))
+    return NULL;
+  return new_string (self, value, text);
 }
 
 static WgItem *
-convert_real (WgSource *source)
+convert_number (WgSource *source)
 {
   WgElementKind kind = wg_element_kind (source->element);
   g_autofree char *text = NULL;
@@ -66,7 +67,7 @@ convert_real (WgSource *source)
 }
 
 WgItem *
-wg_walk_convert_scalar (WgWalk *self, const WgPickled *value)
+wg_walk_convert_scalar (WgWalk *self, WgPickled *value)
 {
   g_auto (WgPickledArray) array = WG_PICKLED_ARRAY_INIT;
 
@@ -75,7 +76,7 @@ wg_walk_convert_scalar (WgWalk *self, const WgPickled *value)
     return wg_walk_add_array (self, &array);
 
   WgItem *item =
-      array.source != NULL && array.source->count == 1 ? convert_real (array.source) : NULL;
+      array.source != NULL && array.source->count == 1 ? convert_number (array.source) : NULL;
   return item != NULL ? item : wg_walk_new_text (self, WG_ITEM_OPAQUE, array.dtype);
 }
 
@@ -100,51 +101,18 @@ wg_walk_convert_plain (WgWalk *self, const WgPickled *value)
   return item;
 }
 
-/* Its text is such as "torch.device cuda:1". */
-WgItem *
-wg_walk_convert_device (WgWalk *self, const WgPickled *value)
-{
-  g_autoptr (GString) text = g_string_new (value->children[WG_OBJECT_CALLABLE]->text);
-  const char *type = wg_pickled_get_text (wg_pickled_get_argument (value, 0));
-  int64_t index = wg_pickled_get_integer (wg_pickled_get_argument (value, 1), -1);
-
-  if (type != NULL)
-    g_string_append_printf (text, " %s", type);
-  if (type != NULL && index >= 0)
-    g_string_append_printf (text, ":%" G_GINT64_FORMAT, index);
-  return wg_walk_new_text (self, WG_ITEM_OPAQUE, text->str);
-}
-
-char *
-wg_item_format (const WgItem *item)
-{
-  switch (item->kind)
-    {
-    case WG_ITEM_BOOL:
-      return g_strdup (item->integer ? "True" : "False");
-    case WG_ITEM_INT:
-      return g_strdup_printf ("%" G_GINT64_FORMAT, item->integer);
-    case WG_ITEM_FLOAT:
-      return wg_format_double (item->real);
-    case WG_ITEM_TEXT:
-      return g_strdup (item->text);
-    case WG_ITEM_NONE:
-      return g_strdup ("None");
-    default:
-      return NULL;
-    }
-}
-
 /* Values such as the epoch are worth showing beside the tensors. */
 gboolean
 wg_walk_add_metadata (WgWalk *self, const WgItem *item)
 {
   if (self->n_keys > DEEPEST_METADATA || self->skips_numbers || item->kind == WG_ITEM_NONE
-      || json_object_size (self->file->metadata) >= MOST_METADATA)
+      || json_object_size (self->file->metadata) >= MAX_METADATA)
     return TRUE;
 
   g_autofree char *text = wg_item_format (item);
-  return text == NULL || wg_file_add_metadata (self->file, self->path->str, text, self->error);
+  if (text == NULL)
+    return TRUE;
+  return wg_file_add_metadata (self->file, self->path->str, text, self->error);
 }
 
 /* What was saved alone is named after its file. */
@@ -167,8 +135,9 @@ wg_walk_add_numbers (WgWalk *self, WgSource *source)
 gboolean
 wg_walk_add_number (WgWalk *self, const WgPickled *value)
 {
-  return self->skips_numbers
-         || wg_walk_add_numbers (self, wg_checkpoint_find_number (self->checkpoint, value));
+  if (self->skips_numbers)
+    return TRUE;
+  return wg_walk_add_numbers (self, wg_checkpoint_find_number (self->checkpoint, value));
 }
 
 static gboolean
@@ -200,7 +169,8 @@ wg_walk_convert_without_numbers (WgWalk *self, WgPickled *value)
   return item;
 }
 
-/* The file lists a sparse tensor's dense form, from which the console could not rebuild it. */
+/* The file lists a sparse tensor in its dense form. The console needs its indices and values, so
+ * they are kept in its @item. */
 static WgItem *
 keep_sparse_parts (WgWalk *self, const WgPickledArray *array, WgItem *item)
 {
@@ -212,9 +182,11 @@ keep_sparse_parts (WgWalk *self, const WgPickledArray *array, WgItem *item)
   g_autoptr (GError) failure = NULL;
   g_autoptr (WgSource) indices =
       wg_checkpoint_get_source (self->checkpoint, wg_pickled_get (parts, 0), &failure);
+  if (indices == NULL)
+    return item;
+
   WgSource *values =
-      indices ? wg_checkpoint_get_source (self->checkpoint, wg_pickled_get (parts, 1), &failure)
-              : NULL;
+      wg_checkpoint_get_source (self->checkpoint, wg_pickled_get (parts, 1), &failure);
   if (values == NULL)
     return item;
 
@@ -239,6 +211,7 @@ wg_walk_add_attributes (WgWalk *self, WgPickled *attributes)
   return item != NULL;
 }
 
+/* Lists the array's parts if it has any. If they list nothing, lists the array itself. */
 static WgItem *
 add_data (WgWalk *self, const WgPickledArray *array)
 {
@@ -249,10 +222,12 @@ add_data (WgWalk *self, const WgPickledArray *array)
 
   if (parts != NULL)
     {
-      g_autoptr (WgItem) item = array->parts_are_attributes
-                                    ? wg_walk_convert_without_numbers (self, parts)
-                                    : wg_walk_convert (self, parts);
+      g_autoptr (WgItem) item = NULL;
 
+      if (array->parts_are_attributes)
+        item = wg_walk_convert_without_numbers (self, parts);
+      else
+        item = wg_walk_convert (self, parts);
       if (item == NULL || file->entries->len > n_entries || file->numbers->len > n_numbers)
         return keep_sparse_parts (self, array, g_steal_pointer (&item));
     }
@@ -264,9 +239,7 @@ add_data (WgWalk *self, const WgPickledArray *array)
   entry->saved_as = array->saved_as;
   entry->is_parameter = array->is_parameter;
 
-  WgItem *item = wg_item_new (WG_ITEM_ENTRY);
-  item->integer = n_entries;
-  return keep_sparse_parts (self, array, item);
+  return keep_sparse_parts (self, array, wg_item_new_integer (WG_ITEM_ENTRY, n_entries));
 }
 
 WgItem *

@@ -1,9 +1,10 @@
-/* Bytes in a pickle may be a whole saved file, or an array that has lost its type. */
+/* Lists the bytes in a pickle. They may be a whole saved file, or an array that has lost its
+ * type. */
 #include "formats/folder/wg-folder.h"
 #include "formats/pickle/wg-walk.h"
 #include "formats/wg-head.h"
 
-/* Up to this length, they are taken for a hash, a date or the like. */
+/* Bytes up to this length are taken for a hash, a date or the like, and are left out. */
 #define LONGEST_TOKEN 64
 
 /* Before protocol 3, bytes are a call. */
@@ -17,7 +18,8 @@ is_bytes (const WgPickled *value)
   return g_strv_contains (calls, wg_pickled_get_callee (value));
 }
 
-/* Keeps @value from being looked at again, and the call inside it too. */
+/* Bytes may be a call around a call around a string. Marking each keeps them from being listed
+ * twice. */
 static void
 mark_examined (WgPickled *value)
 {
@@ -72,5 +74,7 @@ wg_walk_add_bytes (WgWalk *self, WgPickled *value)
 
   if (wg_file_format_shows_tensors (wg_file_format_find (&head, NULL)))
     return add_saved_file (self, store);
-  return head.is_text || add_unread (self, store, _ ("It holds bytes of no stated type."));
+  if (head.is_text)
+    return TRUE;
+  return add_unread (self, store, _ ("It holds bytes of no stated type."));
 }
