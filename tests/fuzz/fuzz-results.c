@@ -34,9 +34,10 @@ draw (const WgChart *chart, const WgFleet *fleet)
 {
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_A1, 1, 1);
   cairo_t *cr = cairo_create (surface);
+  const WgTheme *theme = wg_theme_get (FALSE, FALSE);
 
-  wg_chart_plot_draw (cr, 640, 400, &(WgChartPlot){ chart, wg_theme_get (FALSE, FALSE) });
-  wg_fleet_plot_draw (cr, 640, 400, &(WgFleetPlot){ fleet, wg_theme_get (FALSE, FALSE) });
+  wg_chart_plot_draw (cr, 640, 400, &(WgChartPlot){ .chart = chart, .theme = theme });
+  wg_fleet_plot_draw (cr, 640, 400, &(WgFleetPlot){ .fleet = fleet, .theme = theme });
   g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
   cairo_destroy (cr);
   cairo_surface_destroy (surface);
@@ -58,7 +59,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   wg_charting_adopt_timings (runs, size % 2 == 0 ? "matmul" : NULL);
 
   g_autoptr (WgChart) chart =
-      wg_charting_build (runs, &(WgChartOptions){ (WgChartMode) (size % WG_N_MODES) });
+      wg_charting_build (runs, &(WgChartOptions){ .mode = (WgChartMode) (size % WG_N_MODES) });
   g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
 
   if (size % DRAW_ONE_IN == 0)

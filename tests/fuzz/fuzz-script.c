@@ -21,16 +21,20 @@ on_timer (int number)
   wg_interpreter_cancel (interpreter);
 }
 
-/* Files are off limits, and sleeping or filling the memory would only look like findings. */
+/* A script must not touch files. One that sleeps or fills the memory would be reported as a hang or
+ * a crash without being a fault, so large numbers are kept out, and nearly all where it has
+ * tensors. */
 static gboolean
 is_harmless (const char *text)
 {
-  return !g_regex_match_simple ("save|load|getattr|sleep|\\d[\\d_]{6}|\\*\\*\\s*\\d", text,
-                                G_REGEX_RAW, 0)
-         && (!g_regex_match_simple ("torch|numpy", text, G_REGEX_RAW, 0)
-             || (g_str_is_ascii (text)
-                 && !g_regex_match_simple ("\\d[\\d_]{2}|\\d[ex]|<<", text,
-                                           G_REGEX_RAW | G_REGEX_CASELESS, 0)));
+  if (g_regex_match_simple ("save|load|getattr|sleep|\\d[\\d_]{6}|\\*\\*\\s*\\d", text, G_REGEX_RAW,
+                            0))
+    return FALSE;
+  if (!g_regex_match_simple ("torch|numpy", text, G_REGEX_RAW, 0))
+    return TRUE;
+  return g_str_is_ascii (text)
+         && !g_regex_match_simple ("\\d[\\d_]{2}|\\d[ex]|<<", text, G_REGEX_RAW | G_REGEX_CASELESS,
+                                   0);
 }
 
 static void
@@ -40,15 +44,19 @@ run_briefly (const char *text, WgRunFlags flags)
 
   sigaction (SIGVTALRM, &(struct sigaction){ .sa_handler = on_timer, .sa_flags = SA_RESTART },
              NULL);
-  setitimer (ITIMER_VIRTUAL, &(struct itimerval){ moment, moment }, NULL);
+  setitimer (ITIMER_VIRTUAL, &(struct itimerval){ .it_interval = moment, .it_value = moment },
+             NULL);
 
   g_autoptr (WgScriptError) failure = wg_interpreter_run (interpreter, text, -1, flags);
   setitimer (ITIMER_VIRTUAL, &(struct itimerval){ 0 }, NULL);
 
-  g_autofree char *description = failure ? wg_script_error_describe (failure, "fuzz") : NULL;
-  g_assert_true (
-      failure == NULL
-      || (failure->line > 0 && failure->column > 0 && g_utf8_validate (description, -1, NULL)));
+  if (failure == NULL)
+    return;
+
+  g_autofree char *description = wg_script_error_describe (failure, "fuzz");
+  g_assert_cmpint (failure->line, >, 0);
+  g_assert_cmpint (failure->column, >, 0);
+  g_assert_true (g_utf8_validate (description, -1, NULL));
 }
 
 int

@@ -20,8 +20,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_assert_true (view == NULL || wg_source_read_floats (view, 0, view->count, values, NULL));
   g_clear_error (&error);
 
-  g_autoptr (WgFile) file =
-      wg_file_open_store (store, "dump", &(WgFileOptions){ text, (int64_t) size % 5 }, &error);
+  g_autoptr (WgFile) file = wg_file_open_store (
+      store, "dump", &(WgFileOptions){ .raw = text, .offset = (int64_t) size % 5 }, &error);
   wg_fuzz_check_outcome (file, error);
   return 0;
 }

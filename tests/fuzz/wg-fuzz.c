@@ -5,8 +5,8 @@
 #include "inspect/wg-difference.h"
 #include "inspect/wg-statistics.h"
 
-#define MOST_ENTRIES 16
-#define MOST_ELEMENTS 4096
+#define MAX_ENTRIES 16
+#define MAX_ELEMENTS 4096
 
 void
 wg_fuzz_check_outcome (const void *result, const GError *error)
@@ -19,13 +19,14 @@ wg_fuzz_check_outcome (const void *result, const GError *error)
 static void
 use_source (WgSource *source)
 {
-  g_autofree char *text = NULL, *bits = NULL;
+  g_autofree char *text = NULL;
+  g_autofree char *bits = NULL;
   WgHistogram histogram;
   WgStats stats;
 
   if (source->count > 0)
     wg_source_read_text (source, source->count - 1, &text, &bits, NULL);
-  if (source->count > MOST_ELEMENTS || !wg_stats_compute (source, NULL, &stats, NULL))
+  if (source->count > MAX_ELEMENTS || !wg_stats_compute (source, NULL, &stats, NULL))
     return;
   g_assert_cmpint (stats.first_nonfinite, <, source->count);
   if (wg_histogram_compute (source, stats.min, stats.max, NULL, &histogram, NULL))
@@ -55,7 +56,7 @@ wg_fuzz_file_at (const char *path, GBytes *bytes)
   g_autoptr (WgFile) file = wg_file_open_store (store, path, NULL, &error);
 
   wg_fuzz_check_outcome (file, error);
-  for (guint i = 0; file != NULL && i < MIN (file->entries->len, MOST_ENTRIES); i++)
+  for (guint i = 0; file != NULL && i < MIN (file->entries->len, MAX_ENTRIES); i++)
     {
       const WgEntry *entry = wg_file_get_entry (file, i);
       g_autoptr (json_t) json = wg_entry_to_json (entry);
@@ -69,7 +70,7 @@ wg_fuzz_file_at (const char *path, GBytes *bytes)
       use_source (entry->source);
       use_error_bound (entry->source);
     }
-  for (guint i = 0; file != NULL && i < MIN (file->numbers->len, MOST_ENTRIES); i++)
+  for (guint i = 0; file != NULL && i < MIN (file->numbers->len, MAX_ENTRIES); i++)
     use_source (((WgEntry *) file->numbers->pdata[i])->source);
 }
 

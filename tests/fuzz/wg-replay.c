@@ -24,9 +24,10 @@ test_corpus (void)
   int n_files = 0;
 
   g_assert_nonnull (listing);
-  for (const char *name; (name = g_dir_read_name (listing)) != NULL; n_files++)
+  for (const char *name = g_dir_read_name (listing); name != NULL; name = g_dir_read_name (listing))
     {
-      g_autofree char *path = g_build_filename (folder, name, NULL), *data = NULL;
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      g_autofree char *data = NULL;
       g_autoptr (GRand) random = g_rand_new_with_seed (g_str_hash (name));
       gsize size;
 
@@ -38,6 +39,7 @@ test_corpus (void)
           run_copy (data, size * i / DAMAGED_COPIES, 0, random);
           run_copy (data, size, 1 + i % 4, random);
         }
+      n_files++;
     }
   g_assert_cmpint (n_files, >, 0);
 }

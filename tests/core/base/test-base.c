@@ -1,4 +1,5 @@
 /* Number formats, JSON, users' text, saving and system limits. */
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
@@ -16,6 +17,7 @@
 #include "base/wg-text.h"
 #include "support/wg-test.h"
 
+/* Frees @got. */
 static void
 assert_text (char *got, const char *expected)
 {
@@ -138,6 +140,7 @@ test_save_keeps_old_file (void)
   setrlimit (RLIMIT_FSIZE, &before);
 
   g_assert_error (error, WG_ERROR, WG_ERROR_IO);
+  wg_assert_contains (error->message, g_strerror (EFBIG));
   assert_file (path, "old");
   folder = g_dir_open (wg_test_scratch_path ("save"), 0, NULL);
   g_assert_cmpstr (g_dir_read_name (folder), ==, "kept");
@@ -158,6 +161,7 @@ test_save_survives_kill (void)
   waitpid (child, NULL, 0);
   assert_file (path, "old");
 
+  /* Where the file system has unnamed files, no temporary file may be left behind either. */
   int unnamed = open (wg_test_scratch_path ("killed"), O_TMPFILE | O_WRONLY, 0600);
   if (unnamed < 0)
     return;
@@ -226,6 +230,7 @@ test_control_groups (void)
   g_unsetenv ("WARPGLASS_SYSTEM_ROOT");
 }
 
+/* Decodes @bytes whole, and then in two pieces that are cut at each place after the mark. */
 static void
 assert_decoded (const char *bytes, size_t length, const char *expected)
 {

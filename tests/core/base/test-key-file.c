@@ -22,7 +22,8 @@ assert_contents (const char *path, const char *expected, size_t expected_length)
   g_assert_cmpmem (contents, length, expected, expected_length);
 }
 
-/* Every case shares one folder, which shows that no copy replaces an earlier one. */
+/* All cases use one folder, so that test_edited() can check that no copy replaces an earlier
+ * one. */
 static void
 assert_repaired (const char *bytes, size_t length, int first_lost)
 {
@@ -81,7 +82,10 @@ test_untouched (void)
   g_assert_true (wg_key_file_repair (clean, is_variant, &repair, NULL));
   g_assert_null (repair.copy);
   g_assert_true (wg_key_file_repair (wg_test_scratch_path ("absent"), is_variant, &repair, NULL));
-  g_assert_false (wg_key_file_repair (wg_test_scratch_path ("clean"), is_variant, &repair, NULL));
+
+  g_autoptr (GError) error = NULL;
+  g_assert_false (wg_key_file_repair (wg_test_scratch_path ("clean"), is_variant, &repair, &error));
+  g_assert_error (error, G_FILE_ERROR, G_FILE_ERROR_ISDIR);
 }
 
 int

@@ -11,6 +11,7 @@ repeat (GString *text, const char *piece, size_t length, int64_t times)
   return text;
 }
 
+/* These take string literals, which may hold NULs. */
 #define REPEAT(text, piece, times) repeat ((text), (piece), sizeof (piece) - 1, (times))
 #define START(piece) REPEAT (g_string_new (NULL), (piece), 1)
 
@@ -59,11 +60,13 @@ test_headers (void)
   assert_past_limit (REPEAT (START ("1"), "0,0,0,0,0,0,0,0,", WG_MAX_LINE / 16 + 1), "line 1");
 }
 
-/* Their values are damaged, which shows that the names alone are refused. */
+/* The members' values are damaged. So an error about the limit shows that the names were refused
+ * before any value was parsed. */
 static void
 test_names (void)
 {
-  g_autofree char *name = g_strnfill (WG_MIB, 'n'), *member = g_strdup_printf ("\"%s\":?,", name);
+  g_autofree char *name = g_strnfill (WG_MIB, 'n');
+  g_autofree char *member = g_strdup_printf ("\"%s\":?,", name);
 
   assert_past_limit (as_safetensors (repeat (START ("{"), member, strlen (member), 65)), "names");
 }

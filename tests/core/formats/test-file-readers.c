@@ -15,10 +15,26 @@ load_sample (const char *name)
   return g_bytes_new_take (data, size);
 }
 
+/* @raw is a raw layout, or NULL. */
+static void
+assert_refused (const char *path, const char *raw, WgErrorCode code, const char *words)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (wg_file_open (path, &(WgFileOptions){ .raw = raw }, &error));
+  g_assert_error (error, WG_ERROR, (int) code);
+  wg_assert_contains (error->message, words);
+}
+
 static void
 test_ramps (void)
 {
-  static const char *const cases[][3] = {
+  static const struct
+  {
+    const char *file;
+    const char *tensor;
+    const char *dtype;
+  } cases[] = {
     { "npy/plain.npy", "plain", "float32" },
     { "npy/fortran-big.npy", "fortran-big", "float64" },
     { "npy/complex.npy", "complex", "complex64" },
@@ -37,9 +53,9 @@ test_ramps (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (WgFile) file = wg_test_file_open_sample (cases[i][0]);
+      g_autoptr (WgFile) file = wg_test_file_open_sample (cases[i].file);
 
-      wg_test_file_assert_ramp (file, cases[i][1], cases[i][2]);
+      wg_test_file_assert_ramp (file, cases[i].tensor, cases[i].dtype);
     }
   g_assert_cmpuint (typed->entries->len, ==, 12);
   for (guint i = 0; i < typed->entries->len; i++)
@@ -67,6 +83,7 @@ test_checkpoint (const void *name)
   wg_assert_contains (wg_file_lookup (file, "meta")->unsupported, "no data");
   g_assert_cmpstr (wg_json_get_text (file->metadata, "options.rate", NULL), ==, "0.25");
 
+  /* The root's children are keys and values in turn. The second value would run code. */
   g_assert_cmpstr (top[0]->text, ==, "epoch");
   g_assert_cmpint (top[1]->integer, ==, 7);
   g_assert_cmpint (top[3]->kind, ==, WG_ITEM_OPAQUE);
@@ -74,7 +91,7 @@ test_checkpoint (const void *name)
   g_assert_false (g_file_test ("trap-was-sprung", G_FILE_TEST_EXISTS));
 }
 
-/* Each entry is followed by the reference library's reading of it. */
+/* Each entry NAME has a twin NAME.expected, with the values that the format's own library reads. */
 static void
 test_decoding (const void *name)
 {
@@ -89,8 +106,8 @@ test_decoding (const void *name)
       if (wg_file_lookup (file, twin) == NULL)
         continue;
 
-      g_autofree double *got = wg_test_source_read (entry->source),
-                        *expected = wg_test_source_read (wg_test_file_get_source (file, twin));
+      g_autofree double *got = wg_test_source_read (entry->source);
+      g_autofree double *expected = wg_test_source_read (wg_test_file_get_source (file, twin));
       float middle[30];
       g_assert_cmpstr (entry->dtype, ==, entry->name);
       g_assert_true (
@@ -142,6 +159,7 @@ test_packed (void)
   g_assert_false (wg_source_read_doubles (wg_test_file_get_source (damaged, "large"), 0, 48000,
                                           values, &error));
   g_assert_error (error, WG_ERROR, WG_ERROR_FORMAT);
+  wg_assert_contains (error->message, "CRC");
   wg_test_file_assert_ramp (damaged, "a", "float32");
 }
 
@@ -177,15 +195,14 @@ test_stand_ins (void)
 static void
 test_objects (void)
 {
+  static const char *const ramps[] = { "slots.a", "subclass", "negated", "parameter", "pairs.1" };
   g_autoptr (WgFile) file =
       wg_file_open (wg_test_source_path ("data/formats/objects.pt"), NULL, NULL);
   const WgEntry *parameter = wg_file_lookup (file, "parameter");
   const WgEntry *leaf = wg_file_lookup (file, "leaf");
 
-  for (const char *const *name =
-           (const char *[]){ "slots.a", "subclass", "negated", "parameter", "pairs.1", NULL };
-       *name != NULL; name++)
-    wg_test_file_assert_ramp (file, *name, "float32");
+  for (size_t i = 0; i < G_N_ELEMENTS (ramps); i++)
+    wg_test_file_assert_ramp (file, ramps[i], "float32");
   g_assert_cmpint (wg_test_file_get_source (file, "listed.0")->count, ==, 6);
   g_assert_cmpint (wg_test_file_get_source (file, "storage")->count, ==, 3);
   g_assert_true (parameter->is_parameter && parameter->requires_grad);
@@ -247,15 +264,12 @@ static void
 test_shards (void)
 {
   g_autoptr (GBytes) shard = load_sample ("safetensors/ramps.safetensors");
-  g_autoptr (GError) error = NULL;
 
   g_mkdir (wg_test_scratch_path ("model"), 0700);
   const char *index =
       wg_test_write ("model/model.safetensors.index.json",
                      "{\"weight_map\": {\"int8\": \"one\", \"lost\": \"two\"}}", -1);
-  g_assert_null (wg_file_open (index, NULL, &error));
-  wg_assert_contains (error->message, "one, is missing");
-  g_clear_error (&error);
+  assert_refused (index, NULL, WG_ERROR_IO, "one, is missing");
 
   wg_test_write ("model/one", g_bytes_get_data (shard, NULL), g_bytes_get_size (shard));
   g_autoptr (WgFile) file = wg_file_open (wg_test_scratch_path ("model"), NULL, NULL);
@@ -265,8 +279,7 @@ test_shards (void)
 
   wg_test_write ("model/one", g_bytes_get_data (shard, NULL), g_bytes_get_size (shard) - 1);
   g_assert_true (wg_file_has_changed (file));
-  g_assert_null (wg_file_open (index, NULL, &error));
-  wg_assert_contains (error->message, "one: The file is truncated");
+  assert_refused (index, NULL, WG_ERROR_FORMAT, "one: The file is truncated");
   wg_test_file_refused ("{\"weight_map\": {\"a\": \"../one\"}}", -1, WG_ERROR_FORMAT,
                         "in its folder");
 }
@@ -276,7 +289,6 @@ test_raw (void)
 {
   /* The first two bytes are those of a pickle. */
   guint8 data[26] = { 0x80, 2 };
-  g_autoptr (GError) error = NULL;
 
   for (int i = 0; i < 24; i++)
     data[2 + i] = i;
@@ -289,11 +301,8 @@ test_raw (void)
   path = wg_test_write ("dump.bin", data + 2, 24);
   g_autoptr (WgFile) part = wg_file_open (path, &(WgFileOptions){ .raw = "f32:2x2" }, NULL);
   wg_assert_contains (part->notice->str, "8 bytes follow");
-  g_assert_null (wg_file_open (path, &(WgFileOptions){ "float32:7" }, &error));
-  wg_assert_contains (error->message, "truncated");
-  g_clear_error (&error);
-  g_assert_null (wg_file_open (path, &(WgFileOptions){ "flaot32:6" }, &error));
-  wg_assert_contains (error->message, "“float32”?");
+  assert_refused (path, "float32:7", WG_ERROR_FORMAT, "truncated");
+  assert_refused (path, "flaot32:6", WG_ERROR_USAGE, "“float32”?");
 }
 
 static void

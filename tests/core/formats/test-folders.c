@@ -1,4 +1,6 @@
-/* Nothing in a folder, a split model or the end of a file goes unread without being listed. */
+/* Whatever is not read in a folder, in a split model or at the end of a file must be listed as
+ * unread. */
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <math.h>
 #include <unistd.h>
@@ -55,11 +57,12 @@ open_scratch (const char *name)
 }
 
 static void
-assert_refused (const char *name, const char *words)
+assert_refused (const char *name, WgErrorCode code, const char *words)
 {
   g_autoptr (GError) error = NULL;
 
   g_assert_null (wg_file_open (wg_test_scratch_path (name), NULL, &error));
+  g_assert_error (error, WG_ERROR, (int) code);
   wg_assert_contains (error->message, words);
 }
 
@@ -82,6 +85,8 @@ assert_unread (const WgFile *file, const char *expected)
 static void
 test_every_file (void)
 {
+  static const char *const readable[] = { "optimizer.marked", "log", "x", "x.txt" };
+
   copy (MODEL, "run/model.safetensors");
   copy (CHECKPOINT, "run/optimizer.pt");
   copy (RAMP, "run/rank1/y.npy");
@@ -96,9 +101,8 @@ test_every_file (void)
   wg_test_file_assert_ramp (file, "int8", "int8");
   wg_test_file_assert_ramp (file, "rank1/y", "float32");
   wg_test_file_assert_ramp (file, "rank1/deep/.hidden", "float32");
-  for (const char *const *name = (const char *[]){ "optimizer.marked", "log", "x", "x.txt", NULL };
-       *name != NULL; name++)
-    wg_test_file_get_source (file, *name);
+  for (size_t i = 0; i < G_N_ELEMENTS (readable); i++)
+    g_assert_nonnull (wg_test_file_get_source (file, readable[i]));
   g_assert_nonnull (wg_file_lookup_number (file, "optimizer.loss"));
   g_assert_cmpuint (g_strv_length ((char **) paths), ==, 7);
   assert_unread (file, "");
@@ -192,7 +196,7 @@ static void
 test_unread_files (void)
 {
   write_file ("odd/config.json", "{\"layers\": 12}", -1);
-  assert_refused ("odd", "no checkpoint");
+  assert_refused ("odd", WG_ERROR_NOT_FOUND, "no checkpoint");
 
   copy (MODEL, "odd/model.safetensors");
   write_file ("odd/optimizer.pt", "PK\3\4", -1);
@@ -206,10 +210,15 @@ test_unread_files (void)
   g_autoptr (WgFile) with_layout = open_with ("odd", "uint8", 0);
   assert_unread (file, "optimizer.pt link.npz empty.npy dump.dat ragged.txt weights.tflite ");
   wg_assert_contains (wg_file_lookup (file, "optimizer.pt")->unsupported, "truncated");
+  wg_assert_contains (wg_file_lookup (file, "link.npz")->unsupported, g_strerror (ENOENT));
+  wg_assert_contains (wg_file_lookup (file, "empty.npy")->unsupported, "empty");
+  wg_assert_contains (wg_file_lookup (file, "dump.dat")->unsupported, "not recognised");
+  wg_assert_contains (wg_file_lookup (file, "ragged.txt")->unsupported, "uneven");
+  wg_assert_contains (wg_file_lookup (file, "weights.tflite")->unsupported, "LFS");
   g_assert_cmpint (wg_test_file_get_source (with_layout, "dump")->count, ==, 4);
 
   write_file ("odd/model.safetensors", "", 0);
-  assert_refused ("odd", "model.safetensors: The file is empty");
+  assert_refused ("odd", WG_ERROR_FORMAT, "model.safetensors: The file is empty");
 }
 
 static void
@@ -299,7 +308,7 @@ test_between_archives (void)
   wg_test_file_get_source (file, "marked");
 }
 
-/* Makes @data a pickle of the bytes that it was. */
+/* Replaces @data with a pickle of one bytes object that holds them. */
 static void
 pickle_bytes (GString *data)
 {
@@ -422,7 +431,7 @@ test_depth_limit (void)
   for (int i = 0; i <= WG_MAX_NESTING; i++)
     g_string_append (name, "a/");
   copy (RAMP, g_string_append (name, "x.npy")->str);
-  assert_refused ("deep", "limit");
+  assert_refused ("deep", WG_ERROR_LIMIT, "nested deeper");
 }
 
 int

@@ -3,26 +3,28 @@
 
 #include "support/wg-test-files.h"
 
+/* Each sample has a twin with this suffix, which holds what its library reads from it. */
 #define TWIN ".expected.npz"
 
-/* The real and imaginary parts in turn, read in pieces that start anywhere. */
+/* The real and imaginary parts in turn. They are read in growing pieces, which start at odd
+ * places. */
 static double *
 read_parts (WgSource *source)
 {
   int n_parts = wg_element_kind (source->element) == WG_KIND_COMPLEX ? 2 : 1;
   double *parts = g_new (double, n_parts * source->count + 1);
 
-  for (int64_t first = 0, count = 1; first < source->count; first += count, count = count * 3 + 2)
+  for (int64_t first = 0; first < source->count;)
     {
-      g_autofree void *raw = NULL;
+      int64_t count = MIN (2 * first + 1, source->count - first);
+      g_autofree void *raw = g_malloc (count * wg_element_size (source->element));
       g_autoptr (GError) error = NULL;
 
-      count = MIN (count, source->count - first);
-      raw = g_malloc (count * wg_element_size (source->element));
       wg_source_read_raw (source, first, count, raw, &error);
       g_assert_no_error (error);
       wg_element_to_doubles (wg_element_part (source->element), raw, n_parts * count,
                              parts + n_parts * first);
+      first += count;
     }
   return parts;
 }
@@ -38,7 +40,8 @@ assert_same (const char *name, const WgEntry *entry, WgSource *expected)
   g_assert_cmpmem (entry->shape, entry->ndim * sizeof (int64_t), expected->shape,
                    expected->ndim * sizeof (int64_t));
 
-  g_autofree double *got = read_parts (entry->source), *wanted = read_parts (expected);
+  g_autofree double *got = read_parts (entry->source);
+  g_autofree double *wanted = read_parts (expected);
   for (int64_t i = 0; i < expected->count * (is_complex ? 2 : 1); i++)
     if (got[i] != wanted[i] && !(isnan (got[i]) && isnan (wanted[i])))
       g_error ("%s: element %d is %.17g, not %.17g", name, (int) i, got[i], wanted[i]);
@@ -58,9 +61,11 @@ test_sample (const void *twin_path)
       const WgEntry *expected = wg_file_get_entry (twin, i);
       const char *name = expected->name;
 
-      assert_same (
-          name, *name == '=' ? wg_file_lookup_number (file, name + 1) : wg_file_lookup (file, name),
-          expected->source);
+      /* A name that starts with "=" is that of a plain number. */
+      if (*name == '=')
+        assert_same (name, wg_file_lookup_number (file, name + 1), expected->source);
+      else
+        assert_same (name, wg_file_lookup (file, name), expected->source);
     }
   for (guint i = 0; i < file->entries->len; i++)
     {
@@ -85,7 +90,7 @@ add_samples (const char *folder)
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
 
   g_assert_nonnull (listing);
-  for (const char *name; (name = g_dir_read_name (listing)) != NULL;)
+  for (const char *name = g_dir_read_name (listing); name != NULL; name = g_dir_read_name (listing))
     if (g_str_has_suffix (name, TWIN))
       {
         g_autofree char *test = g_strconcat ("/library-files/", name, NULL);

@@ -8,14 +8,14 @@
 #include "formats/wg-write.h"
 #include "support/wg-test-files.h"
 
-#define POOL 600000
+#define RAMP_LENGTH 600000
 
 static WgSource *
 new_ramp (int ndim, const int64_t *shape)
 {
-  g_autofree int32_t *values = g_new (int32_t, POOL);
+  g_autofree int32_t *values = g_new (int32_t, RAMP_LENGTH);
 
-  for (int i = 0; i < POOL; i++)
+  for (int i = 0; i < RAMP_LENGTH; i++)
     values[i] = i;
   return wg_test_source_new (WG_ELEMENT_INT32, ndim, shape, values);
 }
@@ -29,7 +29,7 @@ check_random_layout (WgStore *store)
   int64_t strides[4];
   int64_t index[4];
   int64_t offset = 0;
-  int64_t room = POOL - 1;
+  int64_t room = RAMP_LENGTH - 1;
 
   for (int i = 0; i < ndim; i++)
     {
@@ -61,16 +61,25 @@ check_random_layout (WgStore *store)
 }
 
 static void
+assert_stride_refused (WgStore *store, int64_t stride)
+{
+  const int64_t extent = 3;
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (wg_source_new (store, WG_ELEMENT_INT32, 1, &extent, &stride, 0, &error));
+  g_assert_error (error, WG_ERROR, WG_ERROR_FORMAT);
+  wg_assert_contains (error->message, "impossible amount");
+}
+
+static void
 test_strides (void)
 {
-  g_autoptr (WgSource) pool = new_ramp (1, (int64_t[]){ POOL });
+  g_autoptr (WgSource) ramp = new_ramp (1, (int64_t[]){ RAMP_LENGTH });
 
   for (int i = 0; i < 1500; i++)
-    check_random_layout (pool->store);
-  g_assert_null (wg_source_new (pool->store, WG_ELEMENT_INT32, 1, (int64_t[]){ 2 },
-                                (int64_t[]){ -4 }, 0, NULL));
-  g_assert_null (wg_source_new (pool->store, WG_ELEMENT_INT32, 1, (int64_t[]){ 3 },
-                                (int64_t[]){ G_MAXINT64 }, 0, NULL));
+    check_random_layout (ramp->store);
+  assert_stride_refused (ramp->store, -4);
+  assert_stride_refused (ramp->store, G_MAXINT64);
 }
 
 static void
@@ -88,7 +97,7 @@ test_storage_order (void)
 static void
 test_slices (void)
 {
-  /* The shape and the values that NumPy gives, or words of the error. */
+  /* A slice, and the shape and the values that NumPy gives for it. */
   static const char *const cases[][2] = {
     { "1, 2, 3", "[] 23" },
     { "[-1, :, 1]", "[3] 13 17 21" },
@@ -97,13 +106,7 @@ test_slices (void)
     { "1, 5:", "[0, 4]" },
     { "0, 0, 99:-99:-3", "[2] 3 0" },
     { "0,0,::99999999999999999999", "[1] 0" },
-    { "2", "out of range" },
-    { "0,0,0,0", "too many" },
-    { "::0", "zero" },
-    { "a", "neither" },
-    { "0,,1", "neither" },
-    { "1:2:3:4", "neither" },
-    { "...,...", "only one" },
+
   };
   g_autoptr (WgSource) source = new_ramp (3, (int64_t[]){ 2, 3, 4 });
 
@@ -112,11 +115,7 @@ test_slices (void)
       g_autoptr (GError) error = NULL;
       g_autoptr (WgSource) view = wg_source_slice (source, cases[i][0], &error);
 
-      if (view == NULL)
-        {
-          wg_assert_contains (error->message, cases[i][1]);
-          continue;
-        }
+      g_assert_no_error (error);
 
       g_autofree char *shape = wg_format_integers (view->shape, view->ndim);
       g_autoptr (GString) got = g_string_new (shape);
@@ -128,10 +127,37 @@ test_slices (void)
 }
 
 static void
+test_bad_slices (void)
+{
+  static const struct
+  {
+    const char *slice;
+    WgErrorCode code;
+    const char *words;
+  } cases[] = {
+    { "2", WG_ERROR_INDEX, "out of range" },   { "0,0,0,0", WG_ERROR_INDEX, "too many" },
+    { "::0", WG_ERROR_USAGE, "zero" },         { "a", WG_ERROR_USAGE, "neither" },
+    { "0,,1", WG_ERROR_USAGE, "neither" },     { "1:2:3:4", WG_ERROR_USAGE, "neither" },
+    { "...,...", WG_ERROR_USAGE, "only one" },
+  };
+  g_autoptr (WgSource) source = new_ramp (3, (int64_t[]){ 2, 3, 4 });
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (wg_source_slice (source, cases[i].slice, &error));
+      g_assert_error (error, WG_ERROR, (int) cases[i].code);
+      wg_assert_contains (error->message, cases[i].words);
+    }
+}
+
+static void
 assert_text (WgElement element, const void *raw, const char *expected, const char *expected_bits)
 {
   g_autoptr (WgSource) source = wg_test_source_new (element, 0, NULL, raw);
-  g_autofree char *text = NULL, *bits = NULL;
+  g_autofree char *text = NULL;
+  g_autofree char *bits = NULL;
 
   g_assert_true (wg_source_read_text (source, 0, &text, &bits, NULL));
   g_assert_cmpstr (text, ==, expected);
@@ -163,11 +189,15 @@ test_rewritten (void)
 
       g_autoptr (WgFile) file = wg_file_open (path, NULL, NULL);
       int fd = open (path, O_WRONLY);
-      g_assert_true (truncating ? ftruncate (fd, 200) == 0 : pwrite (fd, "x", 1, 200) == 1);
+      if (truncating)
+        g_assert_no_errno (ftruncate (fd, 200));
+      else
+        g_assert_cmpint (pwrite (fd, "x", 1, 200), ==, 1);
       close (fd);
       g_assert_false (
           wg_source_read_floats (wg_test_file_get_source (file, NULL), 99, 1, &value, &error));
       g_assert_error (error, WG_ERROR, WG_ERROR_CHANGED);
+      wg_assert_contains (error->message, "file changed");
       g_assert_true (wg_file_has_changed (file));
     }
 }
@@ -194,8 +224,13 @@ test_tensors (void)
       wg_tensor_mark_changed (tensor);
       g_assert_false (wg_source_read_doubles (source, 0, 1, values, &error));
       g_assert_error (error, WG_ERROR, WG_ERROR_CHANGED);
+      wg_assert_contains (error->message, "tensor changed");
     }
-  g_assert_null (wg_source_load (huge, wg_device_cpu (), NULL, NULL));
+
+  g_autoptr (GError) too_large = NULL;
+  g_assert_null (wg_source_load (huge, wg_device_cpu (), NULL, &too_large));
+  g_assert_error (too_large, WG_ERROR, WG_ERROR_UNSUPPORTED);
+  wg_assert_contains (too_large->message, "too large for an int64");
 }
 
 static gboolean
@@ -216,7 +251,11 @@ test_writers (void)
   g_autofree char *text = NULL;
 
   g_assert_true (wg_write_source (wg_test_file_get_source (sample, "bfloat16"), npy, NULL, NULL));
-  g_assert_false (wg_write_source (cells, npy, &(WgProgress){ cancel }, NULL));
+
+  /* A cancelled write leaves the first file as it was. */
+  g_autoptr (GError) error = NULL;
+  g_assert_false (wg_write_source (cells, npy, &(WgProgress){ .report = cancel }, &error));
+  g_assert_error (error, WG_ERROR, WG_ERROR_CANCELLED);
   g_autoptr (WgFile) written = wg_file_open (npy, NULL, NULL);
   wg_test_file_assert_ramp (written, "out", "float32");
 
@@ -232,6 +271,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sources/strides", test_strides);
   g_test_add_func ("/sources/storage-order", test_storage_order);
   g_test_add_func ("/sources/slices", test_slices);
+  g_test_add_func ("/sources/bad-slices", test_bad_slices);
   g_test_add_func ("/sources/text", test_text);
   g_test_add_func ("/sources/rewritten", test_rewritten);
   g_test_add_func ("/sources/tensors", test_tensors);

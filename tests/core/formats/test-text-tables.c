@@ -5,7 +5,8 @@
 #include "base/wg-format.h"
 #include "support/wg-test-files.h"
 
-/* @expected spells rows as "1 2 / 3 4". */
+/* @expected spells rows as "1 2 / 3 4". @notice is part of the file's notice, or NULL if it has
+ * none. */
 static void
 assert_table (const char *text, gssize length, const char *expected, const char *notice)
 {
@@ -22,11 +23,9 @@ assert_table (const char *text, gssize length, const char *expected, const char 
     {
       g_autofree char *number = wg_format_significant (values[i], 12);
 
-      g_string_append_printf (got, "%s%s",
-                              i == 0                      ? ""
-                              : i % source->shape[1] == 0 ? " / "
-                                                          : " ",
-                              number);
+      if (i > 0)
+        g_string_append (got, i % source->shape[1] == 0 ? " / " : " ");
+      g_string_append (got, number);
     }
   g_assert_cmpstr (got->str, ==, expected);
   if (notice != NULL)
@@ -35,6 +34,7 @@ assert_table (const char *text, gssize length, const char *expected, const char 
     g_assert_cmpstr (file->notice->str, ==, "");
 }
 
+/* Each text holds the same table. The second column is part of the notice, if there is one. */
 static void
 test_spellings (void)
 {
@@ -161,6 +161,7 @@ test_missing_values_stay (void)
   assert_table (",1.5\n,2.5\n", -1, "nan 1.5 / nan 2.5", NULL);
 }
 
+/* Each text could be misread, and so is refused. The second column is part of the message. */
 static void
 test_doubts (void)
 {
@@ -296,7 +297,7 @@ test_faulty_arrays (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     wg_test_file_refused (cases[i][0], -1, WG_ERROR_FORMAT, cases[i][1]);
-  wg_test_file_refused (deep, -1, WG_ERROR_LIMIT, "31");
+  wg_test_file_refused (deep, -1, WG_ERROR_LIMIT, "limit of 31 levels");
 }
 
 static void
@@ -314,7 +315,8 @@ test_refusals (void)
                         "no rows of numbers");
 }
 
-/* Past the sample, the pieces of decoding, and the part of the values that stays in memory. */
+/* The table is longer than the sample of lines, than a piece of decoded text, and than the part of
+ * a spool that stays in memory. */
 static void
 test_large (void)
 {
@@ -339,7 +341,8 @@ stop_halfway (double fraction, void *user_data)
 static void
 test_cancelled (void)
 {
-  g_autofree char *blanks = g_strnfill (1 << 18, '\n'), *text = g_strconcat ("1,2\n", blanks, NULL);
+  g_autofree char *blanks = g_strnfill (1 << 18, '\n');
+  g_autofree char *text = g_strconcat ("1,2\n", blanks, NULL);
   WgFileOptions options = { .raw = "uint8",
                             .offset = 0,
                             .progress = &(WgProgress){ .report = stop_halfway } };
