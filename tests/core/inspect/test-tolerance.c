@@ -204,7 +204,7 @@ static WgDiff *
 compare_quantised (const float *original, const float *values, double explained_l2,
                    WgTolerance tolerance)
 {
-  const WgDecoder decoder = {
+  const WgElementDecoder decoder = {
     .decode = decode, .destroy = g_free, .bound = bound, .explained_l2 = explained_l2
   };
   g_autoptr (WgSource) reference =
