@@ -17,6 +17,7 @@ typedef struct
   WgDiff diff;
   WgIntegers shape;
   WgIntegers bounds; /* empty if the diff has none */
+  WgIntegers errors; /* without the empty bins at the end, which would slow long comparisons */
 } SentDiff;
 
 static gboolean
@@ -44,8 +45,8 @@ diff_is_valid (const void *value)
   int64_t n_elements;
   int64_t n_errors = 0;
 
-  for (int bin = 0; bin < WG_DIFF_BINS; bin++)
-    if (!wg_checked_add (n_errors, sent->diff.errors[bin], &n_errors))
+  for (size_t bin = 0; bin < sent->errors.count; bin++)
+    if (!wg_checked_add (n_errors, sent->errors.items[bin], &n_errors))
       return FALSE;
   if (sent->diff.is_text && sent->diff.status != WG_DIFF_UNSUPPORTED)
     return FALSE;
@@ -59,7 +60,7 @@ diff_is_valid (const void *value)
 static const WgCodec status_codec = { WG_ENUM (wg_diff_status_names) };
 static const WgCodec position_codec = { WG_INTEGER (int64_t, -1, G_MAXINT64) };
 static const WgCodec bounds_codec = { WG_SHORT_LIST (wg_int64_codec, 2 * (int64_t) WG_MAX_RANK) };
-static const WgCodec errors_codec = { WG_ARRAY (int64_t, wg_count_codec, WG_DIFF_BINS) };
+static const WgCodec errors_codec = { WG_SHORT_LIST (wg_count_codec, WG_DIFF_BINS) };
 static const WgField diff_fields[] = {
   { DIFF_MEMBER (name), .codec = &wg_text_codec },
   { DIFF_MEMBER (reference_name), .codec = &wg_text_codec },
@@ -81,7 +82,7 @@ static const WgField diff_fields[] = {
   { DIFF_MEMBER (relative_l2), .codec = &wg_any_real_codec },
   { DIFF_MEMBER (passing_atol), .codec = &wg_any_real_codec },
   { DIFF_MEMBER (passing_rtol), .codec = &wg_any_real_codec },
-  { DIFF_MEMBER (errors), .codec = &errors_codec },
+  WG_FIELD (SentDiff, errors, errors_codec),
   WG_FIELD (SentDiff, shape, wg_per_axis_codec),
   WG_FIELD (SentDiff, bounds, bounds_codec),
 };
@@ -94,8 +95,11 @@ static json_t *
 encode_diff (const void *value, GByteArray *payload)
 {
   const WgDiff *diff = *(WgDiff *const *) value;
-  SentDiff sent = { .diff = *diff };
+  SentDiff sent = { .diff = *diff, .errors = { .items = diff->errors, .count = WG_DIFF_BINS } };
   int64_t n_elements;
+
+  while (sent.errors.count > 0 && diff->errors[sent.errors.count - 1] == 0)
+    sent.errors.count--;
 
   /* A tensor that cannot be read may have an impossible shape, which is then left out. */
   if (diff->ndim <= WG_MAX_RANK && wg_checked_count (diff->shape, diff->ndim, &n_elements))
@@ -116,7 +120,11 @@ decode_diff (void *value, const json_t *json, WgDecoding *decoding)
       return FALSE;
     }
 
-  /* The new diff takes over everything that was decoded. */
+  for (size_t bin = 0; bin < sent.errors.count; bin++)
+    sent.diff.errors[bin] = sent.errors.items[bin];
+  wg_codec_clear (&errors_codec, &sent.errors);
+
+  /* The new diff takes over everything else that was decoded. */
   sent.diff.ndim = (int) sent.shape.count;
   sent.diff.shape = (int64_t *) sent.shape.items;
   sent.diff.bounds = (int64_t *) sent.bounds.items;
