@@ -63,8 +63,8 @@ list_entries (WgFile *file)
   for (guint i = 0; i < file->entries->len; i++)
     g_array_append_val (order, i);
 
-  /* The order of a safetensors file means nothing, so sort it with layer 2 before layer 10. */
-  if (g_str_equal (file->format, "safetensors") || g_str_equal (file->format, "sharded"))
+  /* Where the order in the file means nothing, sort it with layer 2 before layer 10. */
+  if (file->flags & WG_FORMAT_UNORDERED)
     g_array_sort_with_data (order, order_by_name, file);
 
   /* A checkpoint's Python numbers are listed only if they are not finite, as a NaN loss is. */
