@@ -173,7 +173,7 @@ WgPickled *wg_checkpoint_load_legacy (WgPickleHeap *heap, WgStore *store, int64_
 
 /* Whether @root is the index of a torch.distributed.checkpoint folder. */
 gboolean wg_is_distributed_index (const WgPickled *root);
-gboolean wg_read_distributed (WgCheckpoint *self, const WgPickled *root, GError **error);
+gboolean wg_read_distributed (WgCheckpoint *checkpoint, const WgPickled *root, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgCheckpoint, wg_checkpoint_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgPickledArray, wg_pickled_array_clear)
