@@ -77,8 +77,9 @@ save_chart (WgResults *run, const char *path, GError **error)
 static gboolean
 finish_complete (WgResults *run, const Output *output, GError **error)
 {
-  if (output->writer != NULL ? !wg_results_save (&run, 1, output->path, error)
-                             : !save_chart (run, output->path, error))
+  if (output->writer != NULL && !wg_results_save (&run, 1, output->path, error))
+    return FALSE;
+  if (output->writer == NULL && !save_chart (run, output->path, error))
     return FALSE;
   if (output->partial != NULL)
     wg_bench_remove_partials (output->path);
@@ -92,8 +93,9 @@ finish_cut_short (WgResults *run, const Output *output, GError **error)
 
   if (run->measurements->len == 0)
     return TRUE;
-  if (output->writer != NULL ? !wg_results_writer_finish (output->writer, error)
-                             : !save_chart (run, path, error))
+  if (output->writer != NULL && !wg_results_writer_finish (output->writer, error))
+    return FALSE;
+  if (output->writer == NULL && !save_chart (run, path, error))
     return FALSE;
   if (output->partial != NULL)
     {
@@ -106,7 +108,7 @@ finish_cut_short (WgResults *run, const Output *output, GError **error)
   return TRUE;
 }
 
-/* One file's failure does not cost the others. @error is the first. */
+/* Finishes every file, even after one has failed. @error is the first failure. */
 static gboolean
 finish_all (WgBenchOutputs *self, gboolean complete, GError **error)
 {
@@ -126,8 +128,10 @@ finish_all (WgBenchOutputs *self, gboolean complete, GError **error)
       const Output *output = &g_array_index (self->outputs, Output, i);
       GError **first_error = finished ? error : NULL;
 
-      finished &= complete ? finish_complete (self->run, output, first_error)
-                           : finish_cut_short (self->run, output, first_error);
+      if (complete)
+        finished &= finish_complete (self->run, output, first_error);
+      else
+        finished &= finish_cut_short (self->run, output, first_error);
     }
   self->report (self->run, self->user_data);
   return finished;
@@ -159,13 +163,13 @@ watch (void *data)
 static gboolean
 start_watching (WgBenchOutputs *self, GError **error)
 {
-  struct sigaction action = { .sa_handler = catch_signal, .sa_flags = SA_RESETHAND | SA_RESTART },
-                   old;
+  struct sigaction action = { .sa_handler = catch_signal, .sa_flags = SA_RESETHAND | SA_RESTART };
+  struct sigaction old;
 
   sem_init (&woken, 0, 0);
   if (pthread_create (&self->watcher, NULL, watch, self) != 0)
     return wg_fail (error, WG_ERROR_FAILED, _ ("A thread could not be started."));
-  /* What nohup ignores stays ignored. */
+  /* SIGHUP stays ignored if it was, as it is under nohup. */
   for (size_t i = 0; i < G_N_ELEMENTS (ending_signals); i++)
     if (sigaction (ending_signals[i], NULL, &old) == 0
         && (old.sa_handler != SIG_IGN || ending_signals[i] != SIGHUP))
@@ -197,7 +201,7 @@ name_files (WgBenchOutputs *self, char **patterns, GError **error)
       if (has_output (self, wanted))
         continue;
 
-      Output output = { g_steal_pointer (&wanted) };
+      Output output = { .wanted = g_steal_pointer (&wanted) };
 
       output.path = wg_bench_name_claim (path, &output.claim);
       if (g_file_test (output.path, G_FILE_TEST_EXISTS))
@@ -232,25 +236,39 @@ free_outputs (WgBenchOutputs *self)
   g_free (self);
 }
 
+static gboolean
+start (WgBenchOutputs *self, char **patterns, gboolean keep_in_history, GError **error)
+{
+  if (!name_files (self, patterns, error) || !open_files (self, error))
+    return FALSE;
+  if (keep_in_history)
+    {
+      g_autoptr (GError) cause = NULL;
+
+      self->history = wg_history_start (self->run, &cause);
+      if (self->history == NULL)
+        warn_of_history (cause);
+    }
+  return start_watching (self, error);
+}
+
 WgBenchOutputs *
 wg_bench_outputs_new (WgResults *run, char **patterns, gboolean keep_in_history,
                       WgBenchReportFunc report, const void *user_data, GError **error)
 {
   WgBenchOutputs *self = g_new (WgBenchOutputs, 1);
-  g_autoptr (GError) cause = NULL;
 
-  *self =
-      (WgBenchOutputs){ run, g_array_new (FALSE, FALSE, sizeof (Output)), NULL, report, user_data };
+  *self = (WgBenchOutputs){ .run = run,
+                            .outputs = g_array_new (FALSE, FALSE, sizeof (Output)),
+                            .report = report,
+                            .user_data = user_data };
   g_array_set_clear_func (self->outputs, clear_output);
-  if (name_files (self, patterns, error) && open_files (self, error))
+  if (!start (self, patterns, keep_in_history, error))
     {
-      if (keep_in_history && (self->history = wg_history_start (run, &cause)) == NULL)
-        warn_of_history (cause);
-      if (start_watching (self, error))
-        return self;
+      free_outputs (self);
+      return NULL;
     }
-  free_outputs (self);
-  return NULL;
+  return self;
 }
 
 gboolean

@@ -10,6 +10,29 @@
 #include "results/wg-chart.h"
 #include "results/wg-summary.h"
 
+enum
+{
+  COLUMN_WORKLOAD,
+  COLUMN_DEVICE,
+  COLUMN_VARIANT,
+  COLUMN_SIZE,
+  COLUMN_TIME,
+  COLUMN_NOISE,
+  COLUMN_RATE,
+  COLUMN_SHARE,
+};
+
+static const struct
+{
+  const char *heading;
+  int width;
+} columns[] = {
+  [COLUMN_WORKLOAD] = { N_ ("Workload"), -9 }, [COLUMN_DEVICE] = { N_ ("Device"), -7 },
+  [COLUMN_VARIANT] = { N_ ("Variant"), -21 },  [COLUMN_SIZE] = { N_ ("Size"), 9 },
+  [COLUMN_TIME] = { N_ ("Time"), 9 },          [COLUMN_NOISE] = { N_ ("Noise"), 6 },
+  [COLUMN_RATE] = { N_ ("Throughput"), 13 },   [COLUMN_SHARE] = { N_ ("Of peak"), 7 },
+};
+
 /* printf pads by bytes, which µ and translations would upset. A negative @width aligns left. */
 static void
 print_cell (const char *text, int width)
@@ -35,13 +58,10 @@ wg_bench_report_devices (const WgResults *run, const WgSchedule *schedule)
 static void
 print_heading (void)
 {
-  const char *names[] = { _ ("Workload"), _ ("Device"), _ ("Variant"),    _ ("Size"),
-                          _ ("Time"),     _ ("Noise"),  _ ("Throughput"), _ ("Of peak") };
-  static const int widths[] = { -9, -7, -21, 9, 9, 6, 13, 7 };
 
   g_print ("\n%s", wg_cli_style (WG_STYLE_BOLD));
-  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
-    print_cell (names[i], widths[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS (columns); i++)
+    print_cell (_ (columns[i].heading), columns[i].width);
   g_print ("%s\n", wg_cli_style (WG_STYLE_PLAIN));
 }
 
@@ -82,10 +102,10 @@ print_timing (const WgMeasurement *point)
   g_autofree char *percent =
       isnan (share) ? g_strdup ("") : wg_quantity_format (WG_QUANTITY_SHARE, share);
 
-  print_cell (time, 9);
-  print_cell (noise, 6);
-  print_cell (rate, 13);
-  print_cell (percent, 7);
+  print_cell (time, columns[COLUMN_TIME].width);
+  print_cell (noise, columns[COLUMN_NOISE].width);
+  print_cell (rate, columns[COLUMN_RATE].width);
+  print_cell (percent, columns[COLUMN_SHARE].width);
   print_aside (_ (" %s with transfers."),
                point->end_to_end_seconds != point->seconds ? point->end_to_end_seconds : NAN);
   print_conditions (point);
@@ -110,10 +130,10 @@ print_point (const WgMeasurement *point, gboolean with_threads)
   if (with_threads && point->threads > 0)
     g_string_append_printf (variant, ngettext (", %lld thread", ", %lld threads", point->threads),
                             (long long) point->threads);
-  print_cell (point->workload, -9);
-  print_cell (point->device, -7);
-  print_cell (variant->str, -21);
-  print_cell (size, 9);
+  print_cell (point->workload, columns[COLUMN_WORKLOAD].width);
+  print_cell (point->device, columns[COLUMN_DEVICE].width);
+  print_cell (variant->str, columns[COLUMN_VARIANT].width);
+  print_cell (size, columns[COLUMN_SIZE].width);
   if (point->status == WG_STATUS_OK)
     print_timing (point);
   else

@@ -54,8 +54,9 @@ gboolean
 wg_cli_save_picture (WgPicture picture, const char *size, const char *path, GError **error)
 {
   picture.scale = size == NULL ? 2 : 1;
-  return (size == NULL || wg_export_parse_size (size, &picture.width, &picture.height, error))
-         && wg_export_picture (&picture, path, error);
+  if (size != NULL && !wg_export_parse_size (size, &picture.width, &picture.height, error))
+    return FALSE;
+  return wg_export_picture (&picture, path, error);
 }
 
 static gboolean
@@ -71,17 +72,18 @@ choose_mode (GPtrArray *runs, const WgCliChart *options, WgChartMode *mode, GErr
                       _ ("There is no series “%s” to be the baseline. There are: %s."),
                       options->baseline, list);
     }
-  for (int i = 0; options->mode != NULL && i < WG_N_MODES; i++)
+  if (options->mode == NULL)
+    return TRUE;
+  for (int i = 0; i < WG_N_MODES; i++)
     if (g_str_equal (options->mode, wg_chart_mode_names[i]))
       {
         *mode = (WgChartMode) i;
         return TRUE;
       }
-  return options->mode == NULL
-         || wg_fail (
-             error, WG_ERROR_USAGE,
-             _ ("There is no mode “%s”. Choose from: time, throughput, speedup, share, roofline."),
-             options->mode);
+  return wg_fail (
+      error, WG_ERROR_USAGE,
+      _ ("There is no mode “%s”. Choose from: time, throughput, speedup, share, roofline."),
+      options->mode);
 }
 
 gboolean

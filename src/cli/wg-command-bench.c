@@ -9,7 +9,7 @@
 #include "client/wg-history.h"
 #include "machine/wg-backend-info.h"
 
-/* Whoever draws the progress takes a core from the benchmark to do it. */
+/* Progress is reported seldom, since drawing it takes a core from the benchmark. */
 #define PROGRESS_SECONDS 0.25
 
 typedef struct
@@ -60,7 +60,8 @@ announce (const Options *options, const WgSchedule *schedule, guint position, in
   wg_cli_progress (fraction, label);
 }
 
-/* After 1, 2, 4 and 8 rounds, so that a stream stays short and yet has half of what is known. */
+/* Updates come after 1, 2, 4, 8 and 16 rounds. So the stream stays short, and its reader always has
+ * at least half of the rounds so far. */
 static gboolean
 is_worth_an_update (const WgMeasurement *point)
 {
@@ -263,9 +264,11 @@ static WgExit
 forget (const char *name)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *path = wg_history_find (name + (name[0] == '@'), &error);
+  g_autofree char *path = wg_history_find (name[0] == '@' ? name + 1 : name, &error);
 
-  return path != NULL && wg_history_delete (path, &error) ? WG_EXIT_OK : wg_cli_fail (error);
+  if (path == NULL || !wg_history_delete (path, &error))
+    return wg_cli_fail (error);
+  return WG_EXIT_OK;
 }
 
 static WgExit

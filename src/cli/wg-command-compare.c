@@ -13,17 +13,20 @@ finding_to_json (const WgFinding *finding)
 {
   const WgResults *run = finding->run;
   const WgMeasurement *point = finding->point;
-  json_t *json =
-      json_pack ("{sssososososososososo}", "kind", wg_standing_get_name (finding->standing), "file",
-                 wg_json_text (run != NULL ? run->path : NULL), "host",
-                 wg_json_text (run != NULL && *run->host != '\0' ? run->host : NULL), "rank",
-                 finding->rank >= 0 ? json_integer (finding->rank) : json_null (), "device",
-                 wg_json_text (finding->device), "workload",
-                 wg_json_text (point != NULL ? point->workload : NULL), "variant",
-                 wg_json_text (point != NULL ? point->variant : NULL), "size",
-                 point != NULL ? json_integer (point->size) : json_null (), "ratio",
-                 wg_json_number (finding->ratio), "reason", wg_json_text (finding->reason));
+  gboolean has_host = run != NULL && *run->host != '\0';
+  json_t *json = json_object ();
 
+  json_object_set_new (json, "kind", json_string (wg_standing_get_name (finding->standing)));
+  json_object_set_new (json, "file", wg_json_text (run != NULL ? run->path : NULL));
+  json_object_set_new (json, "host", wg_json_text (has_host ? run->host : NULL));
+  json_object_set_new (json, "rank",
+                       finding->rank >= 0 ? json_integer (finding->rank) : json_null ());
+  json_object_set_new (json, "device", wg_json_text (finding->device));
+  json_object_set_new (json, "workload", wg_json_text (point != NULL ? point->workload : NULL));
+  json_object_set_new (json, "variant", wg_json_text (point != NULL ? point->variant : NULL));
+  json_object_set_new (json, "size", point != NULL ? json_integer (point->size) : json_null ());
+  json_object_set_new (json, "ratio", wg_json_number (finding->ratio));
+  json_object_set_new (json, "reason", wg_json_text (finding->reason));
   json_object_set_new (json, "smallest_change", wg_json_number (finding->smallest_change));
   if (point != NULL)
     json_object_set_new (json, "dtype", wg_json_text (point->dtype));
@@ -90,29 +93,40 @@ make_row (const WgFinding *finding, guint alike)
   return row;
 }
 
-/* Unless @in_full, a device's findings of one kind take one row between them: the worst one's. */
+/* Findings with the same key share a row. */
+static char *
+make_row_key (const GArray *findings, guint position, gboolean in_full)
+{
+  const WgFinding *finding = &g_array_index (findings, WgFinding, position);
+
+  if (finding->device == NULL || (in_full && finding->standing != WG_STANDING_MISSING))
+    return g_strdup_printf ("%u", position);
+  return g_strdup_printf ("%d %p %s", finding->standing, (const void *) finding->run,
+                          finding->device);
+}
+
+/* Unless @in_full, a device's findings of one kind share the row of the worst, which comes first.
+ */
 static void
 add_rows (GPtrArray *rows, const GArray *findings, gboolean in_full)
 {
   g_autoptr (GHashTable) counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-  for (int pass = 0; pass < 2; pass++)
-    for (guint i = 0; i < findings->len; i++)
-      {
-        const WgFinding *finding = &g_array_index (findings, WgFinding, i);
-        gboolean alone =
-            finding->device == NULL || (in_full && finding->standing != WG_STANDING_MISSING);
-        g_autofree char *key = alone
-                                   ? g_strdup_printf ("%u", i)
-                                   : g_strdup_printf ("%d %p %s", finding->standing,
-                                                      (const void *) finding->run, finding->device);
-        guint alike = GPOINTER_TO_UINT (g_hash_table_lookup (counts, key));
+  for (guint i = 0; i < findings->len; i++)
+    {
+      char *key = make_row_key (findings, i, in_full);
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, key));
 
-        if (pass == 0)
-          g_hash_table_insert (counts, g_steal_pointer (&key), GUINT_TO_POINTER (alike + 1));
-        else if (g_hash_table_remove (counts, key))
-          g_ptr_array_add (rows, make_row (finding, alike));
-      }
+      g_hash_table_insert (counts, key, GUINT_TO_POINTER (count + 1));
+    }
+  for (guint i = 0; i < findings->len; i++)
+    {
+      g_autofree char *key = make_row_key (findings, i, in_full);
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, key));
+
+      if (g_hash_table_remove (counts, key))
+        g_ptr_array_add (rows, make_row (&g_array_index (findings, WgFinding, i), count));
+    }
 }
 
 static WgStyle
@@ -150,6 +164,16 @@ print_text (const WgFindings *comparison, gboolean in_full)
            comparison->fleet->sentence, wg_cli_style (WG_STYLE_PLAIN));
 }
 
+/* Reads "5" or "5%" as 0.05. */
+static gboolean
+parse_percentage (const char *text, double *share)
+{
+  char *end;
+
+  *share = g_ascii_strtod (text, &end) / 100;
+  return end != text && (*end == '\0' || g_str_equal (end, "%")) && *share >= 0;
+}
+
 static WgExit
 run (int argc, char **argv)
 {
@@ -169,12 +193,11 @@ run (int argc, char **argv)
   };
   g_auto (GStrv) arguments = wg_cli_parse (&wg_command_compare, entries, 1, -1, argv);
   g_autoptr (GError) error = NULL;
-  char *end = NULL;
-  double share = threshold != NULL ? g_ascii_strtod (threshold, &end) / 100 : WG_DEFAULT_THRESHOLD;
+  double share = WG_DEFAULT_THRESHOLD;
 
   if (arguments == NULL)
     return WG_EXIT_CANNOT_RUN;
-  if (end != NULL && (end == threshold || end[*end == '%'] != '\0' || !(share >= 0)))
+  if (threshold != NULL && !parse_percentage (threshold, &share))
     return wg_cli_refuse (_ ("The threshold must be a percentage of 0 or more, not “%s”."),
                           threshold);
 
@@ -184,7 +207,7 @@ run (int argc, char **argv)
     return wg_cli_fail (error);
 
   g_autoptr (WgFindings) comparison = wg_findings_new (runs, share);
-  WgFleetPlot plot = { comparison->fleet, wg_theme_get (chart.dark, FALSE) };
+  WgFleetPlot plot = { .fleet = comparison->fleet, .theme = wg_theme_get (chart.dark, FALSE) };
   WgPicture picture = { .draw = wg_fleet_plot_draw, .user_data = &plot };
 
   if (json)
@@ -198,11 +221,11 @@ run (int argc, char **argv)
 }
 
 const WgCommand wg_command_compare = {
-  "compare",
-  "RESULTS…",
-  N_ ("Find what is slower, wrong or missing, between two runs or across a fleet"),
-  "warpglass-cli compare before.jsonl after.jsonl\n"
-  "warpglass-cli compare @2 @1 --threshold 10\n"
-  "warpglass-cli compare results/*.jsonl -o fleet.png\n",
-  run,
+  .name = "compare",
+  .arguments = "RESULTS…",
+  .summary = N_ ("Find what is slower, wrong or missing, between two runs or across a fleet"),
+  .examples = "warpglass-cli compare before.jsonl after.jsonl\n"
+              "warpglass-cli compare @2 @1 --threshold 10\n"
+              "warpglass-cli compare results/*.jsonl -o fleet.png\n",
+  .run = run,
 };

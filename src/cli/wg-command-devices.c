@@ -18,7 +18,11 @@
 
 typedef struct
 {
-  gboolean json, watch, brief, explain, identifying;
+  gboolean json;
+  gboolean watch;
+  gboolean brief;
+  gboolean explain;
+  gboolean identifying;
   double interval;
   int count;
   char **outputs;
@@ -47,7 +51,8 @@ survey_in_child (gboolean identifying, GError **error)
   g_autoptr (GString) text = g_string_new ("");
   g_autoptr (json_t) json = NULL;
   char block[4096];
-  int ends[2], status = 0;
+  int ends[2];
+  int status = 0;
   pid_t child = pipe (ends) == 0 ? fork () : -1;
 
   if (child < 0)
@@ -149,7 +154,7 @@ describe (const Options *options)
     }
   if (detailed)
     wg_devices_print_details (listing, samples, options->explain);
-  /* Last, so that it is what stays on the screen. */
+  /* The summary comes last, so that it is what stays on the screen. */
   wg_devices_print_summary (listing);
   return WG_EXIT_OK;
 }
@@ -169,7 +174,9 @@ check_and_run (const Options *options)
   for (char **path = options->outputs; path != NULL && *path != NULL; path++)
     if (!wg_device_report_check_path (*path, &error))
       return wg_cli_fail (error);
-  return options->watch ? watch (options) : describe (options);
+  if (options->watch)
+    return watch (options);
+  return describe (options);
 }
 
 static WgExit

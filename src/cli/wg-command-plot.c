@@ -1,6 +1,14 @@
 /* warpglass-cli plot: draws files of results as one chart. */
 #include "cli/wg-cli-results.h"
 
+static gboolean
+save (GPtrArray *runs, const WgCliChart *chart, const char *path, GError **error)
+{
+  if (wg_results_can_save_as (path))
+    return wg_results_save ((WgResults **) runs->pdata, runs->len, path, error);
+  return wg_cli_save_chart (runs, chart, path, error);
+}
+
 static WgExit
 run (int argc, char **argv)
 {
@@ -41,19 +49,18 @@ run (int argc, char **argv)
                      ((WgResults *) runs->pdata[i])->path);
   wg_charting_adopt_timings (runs, chart.workload);
   for (char **path = outputs; *path != NULL; path++)
-    if (!(wg_results_can_save_as (*path)
-              ? wg_results_save ((WgResults **) runs->pdata, runs->len, *path, &error)
-              : wg_cli_save_chart (runs, &chart, *path, &error)))
+    if (!save (runs, &chart, *path, &error))
       return wg_cli_fail (error);
   return WG_EXIT_OK;
 }
 
 const WgCommand wg_command_plot = {
-  "plot",
-  "RESULTS… -o CHART",
-  N_ ("Draw benchmark results, and your own timings, as one chart"),
-  "warpglass-cli plot results.jsonl -o chart.pdf\n"
-  "warpglass-cli plot laptop.jsonl server.jsonl --baseline cpu/simd -o speedup.svg\n"
-  "warpglass-cli plot @1 my-kernel.csv --workload matmul --mode time --dark -o chart.png\n",
-  run,
+  .name = "plot",
+  .arguments = "RESULTS… -o CHART",
+  .summary = N_ ("Draw benchmark results, and your own timings, as one chart"),
+  .examples =
+      "warpglass-cli plot results.jsonl -o chart.pdf\n"
+      "warpglass-cli plot laptop.jsonl server.jsonl --baseline cpu/simd -o speedup.svg\n"
+      "warpglass-cli plot @1 my-kernel.csv --workload matmul --mode time --dark -o chart.png\n",
+  .run = run,
 };

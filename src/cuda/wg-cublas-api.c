@@ -9,7 +9,18 @@
 static WgCublasApi api;
 static char *failure; /* why there is no cuBLAS */
 
-/* The loader's path, then the toolkit's folders. */
+static void *
+open_in_toolkit (const char *home, const char *folder, const char *name)
+{
+  if (home == NULL || !g_path_is_absolute (home))
+    return NULL;
+
+  g_autofree char *path = g_build_filename (home, folder, name, NULL);
+
+  return dlopen (path, RTLD_NOW | RTLD_LOCAL);
+}
+
+/* Looks on the loader's path first, and then in the toolkit's folders. */
 static void *
 open_version (int major)
 {
@@ -17,14 +28,12 @@ open_version (int major)
   g_autofree char *name = g_strdup_printf ("libcublas.so.%d", major);
   void *library = dlopen (name, RTLD_NOW | RTLD_LOCAL);
 
-  for (size_t i = 0; library == NULL && i < 2 * G_N_ELEMENTS (homes); i++)
-    if (homes[i / 2] != NULL && g_path_is_absolute (homes[i / 2]))
-      {
-        g_autofree char *path =
-            g_build_filename (homes[i / 2], i % 2 ? "lib" : "lib64", name, NULL);
-
-        library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
-      }
+  for (size_t i = 0; library == NULL && i < G_N_ELEMENTS (homes); i++)
+    {
+      library = open_in_toolkit (homes[i], "lib64", name);
+      if (library == NULL)
+        library = open_in_toolkit (homes[i], "lib", name);
+    }
   return library;
 }
 
@@ -56,10 +65,14 @@ open_library (void)
 #endif
   if (path == NULL)
     return search ();
-  library = *path != '\0' ? dlopen (path, RTLD_NOW | RTLD_LOCAL) : NULL;
+  if (*path == '\0')
+    {
+      failure = g_strdup (_ ("cuBLAS is turned off by WARPGLASS_CUBLAS_LIBRARY."));
+      return NULL;
+    }
+  library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
   if (library == NULL)
-    failure = *path != '\0' ? g_strdup_printf (_ ("cuBLAS could not be loaded: %s"), dlerror ())
-                            : g_strdup (_ ("cuBLAS is turned off by WARPGLASS_CUBLAS_LIBRARY."));
+    failure = g_strdup_printf (_ ("cuBLAS could not be loaded: %s"), dlerror ());
   return library;
 }
 

@@ -99,7 +99,7 @@ describe_operand (const WgMatrix *matrix, int64_t rows, int64_t columns, int siz
 static gboolean
 fits_int (const WgGemmPlan *plan)
 {
-  return (plan->batch | plan->m | plan->n | plan->k) <= G_MAXINT;
+  return MAX (MAX (plan->batch, plan->m), MAX (plan->n, plan->k)) <= G_MAXINT;
 }
 
 gboolean
@@ -139,11 +139,20 @@ prepare_operand (int device, const WgGemmPlan *plan, const WgMatrix *matrix, int
     .out = { .data = *copy,
              .dtype = plan->dtype,
              .strides = { matrix_bytes, columns * size, size } },
-    .inputs = { { matrix->data, plan->dtype,
+    .inputs = { { .data = matrix->data,
+                  .dtype = plan->dtype,
                   .strides = { matrix->batch_stride, matrix->row_stride,
                                matrix->column_stride } } },
   };
   return wg_cuda_map (device, &packing, stream, error);
+}
+
+static int
+choose_compute_type (WgDtype dtype, gboolean tf32)
+{
+  if (dtype == WG_DTYPE_FLOAT64)
+    return WG_CUBLAS_COMPUTE_64F;
+  return tf32 ? WG_CUBLAS_COMPUTE_32F_FAST_TF32 : WG_CUBLAS_COMPUTE_32F;
 }
 
 static gboolean
@@ -161,9 +170,7 @@ multiply (const WgCublasApi *api, WgCublasHandle *handle, const WgGemmPlan *plan
   static const double zero = 0; /* zero has the same bytes as a float */
   gboolean wide = plan->dtype == WG_DTYPE_FLOAT64;
   const void *one = wide ? (const void *) &one_f64 : &one_f32;
-  int compute = wide   ? WG_CUBLAS_COMPUTE_64F
-                : tf32 ? WG_CUBLAS_COMPUTE_32F_FAST_TF32
-                       : WG_CUBLAS_COMPUTE_32F;
+  int compute = choose_compute_type (plan->dtype, tf32);
   cudaDataType type = types[plan->dtype];
   int m = (int) plan->m;
   int n = (int) plan->n;

@@ -80,16 +80,13 @@ emit_field (const Sink *sink, const Properties *properties, const Field *field)
   sink->func (field->key, values, (int) count, NULL, sink->user_data);
 }
 
-/* In hexadecimal; a UUID has dashes after its 4th, 6th, 8th and 10th bytes. */
 static void
-emit_bytes (const Sink *sink, const char *key, const char *bytes, size_t length)
+emit_hexadecimal (const Sink *sink, const char *key, const char *bytes, size_t length)
 {
-  gboolean is_uuid = length == sizeof (cudaUUID_t);
-  g_autoptr (GString) text = g_string_new (is_uuid ? "GPU-" : "");
+  g_autoptr (GString) text = g_string_new (NULL);
 
   for (size_t i = 0; i < length; i++)
-    g_string_append_printf (text, "%s%02x", is_uuid && i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
-                            (unsigned char) bytes[i]);
+    g_string_append_printf (text, "%02x", (unsigned char) bytes[i]);
   sink->func (key, NULL, 0, text->str, sink->user_data);
 }
 
@@ -128,6 +125,7 @@ wg_cuda_describe (int device, WgPropertyFunc func, void *user_data, GError **err
 {
   const Sink sink = { .func = func, .user_data = user_data };
   Properties properties = { 0 };
+  WgIdentity identity;
   int value = 0;
 
   if (!wg_cuda_call (error, cudaGetDeviceProperties, &properties, device))
@@ -135,8 +133,9 @@ wg_cuda_describe (int device, WgPropertyFunc func, void *user_data, GError **err
 
   properties.name[sizeof properties.name - 1] = '\0';
   func ("name", NULL, 0, properties.name, user_data);
-  emit_bytes (&sink, "uuid", properties.uuid.bytes, sizeof properties.uuid.bytes);
-  emit_bytes (&sink, "luid", properties.luid, sizeof properties.luid);
+  wg_cuda_format_uuid (&properties.uuid, identity.uuid, sizeof identity.uuid);
+  func ("uuid", NULL, 0, identity.uuid, user_data);
+  emit_hexadecimal (&sink, "luid", properties.luid, sizeof properties.luid);
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     emit_field (&sink, &properties, &fields[i]);
   for (guint i = 0; i < G_N_ELEMENTS (attributes); i++)

@@ -24,8 +24,8 @@ wg_cuda_probe (WgProbe *probe)
   probe->n_devices = probe->status == cudaSuccess ? MIN (probe->n_devices, WG_CUDA_MAX_DEVICES) : 0;
 }
 
-static void
-format_uuid (const cudaUUID_t *uuid, char *text, size_t size)
+void
+wg_cuda_format_uuid (const cudaUUID_t *uuid, char *text, size_t size)
 {
   size_t length = g_strlcpy (text, "GPU-", size);
 
@@ -48,7 +48,7 @@ wg_cuda_identify (int device, WgIdentity *identity, GError **error)
     .cache_bytes = properties.l2CacheSize,
   };
   g_strlcpy (identity->name, properties.name, sizeof identity->name);
-  format_uuid (&properties.uuid, identity->uuid, sizeof identity->uuid);
+  wg_cuda_format_uuid (&properties.uuid, identity->uuid, sizeof identity->uuid);
   return TRUE;
 }
 

@@ -58,7 +58,9 @@ wg_cuda_launch_sized (const WgLaunch *launch, const void *args, size_t args_byte
     return FALSE;
   status = cudaLaunchKernel (launch->kernel->function, grid, block, pointers, 0,
                              wg_cuda_stream_handle (launch->stream));
-  return G_LIKELY (status == cudaSuccess) || explain_failure (launch->kernel, block, status, error);
+  if (G_UNLIKELY (status != cudaSuccess))
+    return explain_failure (launch->kernel, block, status, error);
+  return TRUE;
 }
 
 gboolean

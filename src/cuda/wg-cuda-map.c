@@ -29,12 +29,15 @@ is_dense (const WgMapPlan *plan, const WgOperand *operand)
 static const WgKernel *
 find_dense_kernel (const WgMapPlan *plan)
 {
+  static const WgDtype float_of_size[] = {
+    [2] = WG_DTYPE_FLOAT16, [4] = WG_DTYPE_FLOAT32, [8] = WG_DTYPE_FLOAT64
+  };
   WgDtype dtype = plan->out.dtype;
   int size = wg_dtype_size (dtype);
 
   /* Integers are copied as the floating type of their size. */
   if (moves_bits (plan) && size > 1)
-    dtype = size == 2 ? WG_DTYPE_FLOAT16 : size == 4 ? WG_DTYPE_FLOAT32 : WG_DTYPE_FLOAT64;
+    dtype = float_of_size[size];
   if (plan->ndim != 1 || !wg_dtype_is_float (dtype) || !is_dense (plan, &plan->out))
     return NULL;
   for (int i = 0; i < plan->n_inputs; i++)
@@ -105,6 +108,7 @@ plan_transpose (const WgMapPlan *plan, WgTransposeArgs *args, int64_t *batches)
   *batches = 1;
   if (plan->ndim == 3)
     {
+      /* The batch is whichever of the three dimensions is left. */
       int batch = 0 + 1 + 2 - row - column;
 
       *batches = plan->shape[batch];

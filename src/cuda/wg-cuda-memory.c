@@ -27,7 +27,8 @@ wg_cuda_allocate (int device, int64_t bytes, GError **error)
   if (!wg_cuda_select (device, error))
     return NULL;
 
-  /* Whole words, which narrow atomic additions count on. */
+  /* Round up to whole words, since an atomic addition of a narrower type rewrites its whole word.
+   */
   status = cudaMalloc (&data, ((size_t) MAX (bytes, 1) + 3) / 4 * 4);
   return status == cudaSuccess ? data : fail_to_allocate (status, FALSE, bytes, error);
 }
@@ -102,11 +103,14 @@ copy_with_host (const WgCopyPlan *plan, cudaStream_t stream, GError **error)
   gboolean upload = plan->kind == WG_COPY_TO_DEVICE;
   struct cudaPointerAttributes host;
 
-  return wg_cuda_call (error, cudaPointerGetAttributes, &host, upload ? plan->from : plan->to)
-         && wg_cuda_call (error, cudaMemcpyAsync, plan->to, plan->from, plan->bytes,
-                          upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, stream)
-         && (host.type == cudaMemoryTypeHost
-             || wg_cuda_call (error, cudaStreamSynchronize, stream));
+  if (!wg_cuda_call (error, cudaPointerGetAttributes, &host, upload ? plan->from : plan->to))
+    return FALSE;
+  if (!wg_cuda_call (error, cudaMemcpyAsync, plan->to, plan->from, plan->bytes,
+                     upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, stream))
+    return FALSE;
+  if (host.type == cudaMemoryTypeHost)
+    return TRUE;
+  return wg_cuda_call (error, cudaStreamSynchronize, stream);
 }
 
 /* Lets copies take the direct link, where there is one. Otherwise they pass through the host, so a

@@ -20,10 +20,16 @@ wg_cuda_stream_handle (const WgStream *stream)
   return stream != NULL ? stream->handle : NULL;
 }
 
+static WgStream *
+get_or_default (int device, WgStream *stream)
+{
+  return stream != NULL ? stream : &default_streams[device];
+}
+
 void *
 wg_cuda_stream_lock_scratch (int device, WgStream *stream, GError **error)
 {
-  WgStream *self = stream != NULL ? stream : &default_streams[device];
+  WgStream *self = get_or_default (device, stream);
   void *scratch;
 
   pthread_mutex_lock (&self->scratch_lock);
@@ -38,7 +44,7 @@ wg_cuda_stream_lock_scratch (int device, WgStream *stream, GError **error)
 void
 wg_cuda_stream_unlock_scratch (int device, WgStream *stream)
 {
-  pthread_mutex_unlock (&(stream != NULL ? stream : &default_streams[device])->scratch_lock);
+  pthread_mutex_unlock (&get_or_default (device, stream)->scratch_lock);
 }
 
 static WgStream *

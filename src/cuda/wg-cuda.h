@@ -34,6 +34,9 @@ typedef struct
  * long as the process. */
 const WgCudaLimits *wg_cuda_select (int device, GError **error);
 
+/* Writes "GPU-" and 8-4-4-4-12 hexadecimal digits, as nvidia-smi does. */
+void wg_cuda_format_uuid (const cudaUUID_t *uuid, char *text, size_t size);
+
 void wg_cuda_probe (WgProbe *probe);
 gboolean wg_cuda_identify (int device, WgIdentity *identity, GError **error);
 gboolean wg_cuda_describe (int device, WgPropertyFunc func, void *user_data, GError **error);

@@ -4,7 +4,7 @@
 
 #include "backend/wg-collectives.h"
 
-/* MPI counts in ints. */
+/* MPI takes counts as ints, so large arrays go in pieces of this many elements. */
 #define MAX_COUNT (1 << 28)
 
 static gboolean
@@ -63,7 +63,7 @@ all_reduce (void *data, int64_t count, WgCompute type, WgCombine how, GError **e
                          [WG_COMBINE_PRODUCT] = MPI_PROD,
                          [WG_COMBINE_MIN] = MPI_MIN,
                          [WG_COMBINE_MAX] = MPI_MAX };
-  int size = type == WG_COMPUTE_F32 ? 4 : 8;
+  int64_t size = type == WG_COMPUTE_F32 ? sizeof (float) : sizeof (int64_t);
 
   for (int64_t done = 0; done < count; done += MAX_COUNT)
     if (!check (MPI_Allreduce (MPI_IN_PLACE, (char *) data + done * size,

@@ -1,5 +1,6 @@
 core_tests += [
   'cli/test-bench-command.c',
+  'cli/test-bench-gpus.c',
   'cli/test-checking.c',
   'cli/test-devices.c',
   'cli/test-file-commands.c',

@@ -45,9 +45,21 @@ follow (json_t *json, const char *path)
   g_auto (GStrv) steps = g_strsplit (path, ".", -1);
 
   for (char **step = steps; *step != NULL; step++)
-    json = json_is_array (json) ? json_array_get (json, g_ascii_strtoull (*step, NULL, 10))
-                                : json_object_get (json, *step);
+    if (json_is_array (json))
+      json = json_array_get (json, g_ascii_strtoull (*step, NULL, 10));
+    else
+      json = json_object_get (json, *step);
   return json;
+}
+
+static char *
+format_value (const json_t *value)
+{
+  if (value == NULL)
+    return g_strdup ("-");
+  if (json_is_string (value))
+    return g_strdup (json_string_value (value));
+  return wg_json_to_line (value);
 }
 
 /* Checks space-separated PATH=VALUE pairs, where a text has no quotation marks and "-" is absent.
@@ -61,7 +73,7 @@ assert_values (json_t *json, const char *pairs)
     {
       g_auto (GStrv) sides = g_strsplit (*pair, "=", 2);
       json_t *value = follow (json, sides[0]);
-      g_autofree char *text = value == NULL ? g_strdup ("-") : g_strdup (json_string_value (value)) ?: wg_json_to_line (value);
+      g_autofree char *text = format_value (value);
 
       if (!g_str_equal (text, sides[1]))
         g_error ("%s is %s, not %s", sides[0], text, sides[1]);
@@ -81,13 +93,16 @@ take_log (void)
 
 typedef struct
 {
-  const char *name, *gpus, *settings, *expected;
+  const char *name;
+  const char *gpus;
+  const char *settings;
+  const char *expected;
 } Scenario;
 
 /* Line 0 is the listing, line 1 the CPU's sample, and line 2 the first GPU's. */
 static const Scenario scenarios[] = {
   { "cpu", NULL, "",
-    "0.devices.0.id=cpu 0.devices.0.usable=true 0.devices.1=- 1.type=sample 1.device=cpu 1.power_watts=null 2=-" },
+    "0.devices.0.id=cpu 0.devices.0.kind=cpu 0.devices.0.backend=cpu 0.devices.0.usable=true 0.devices.1=- 1.type=sample 1.device=cpu 1.power_watts=null 2=-" },
   { "properties", "A100,T4", "",
     "0.cuda.available=true 0.cuda.reason=null 0.devices.2.id=cuda:1 0.devices.1.memory_bytes=85198045184 "
     "0.devices.1.properties.totalGlobalMem=85198045184 0.devices.1.properties.clockRate=1410000 "
@@ -127,7 +142,7 @@ static const Scenario scenarios[] = {
   { "cuda-without-nvml", "A100", "WARPGLASS_NVML_LIBRARY=",
     "0.devices.1.usable=true 0.nvml.available=false 2.state=no-sensors 2.memory_used_bytes=null" },
   { "nvml-without-cuda", "A100", "WARPGLASS_CUDA_MODULE=",
-    "0.devices.1.id=gpu:0 0.devices.1.usable=false 0.devices.1.problem=not-built 2.temperature_celsius=40" },
+    "0.devices.1.id=gpu:0 0.devices.1.kind=gpu 0.devices.1.backend=- 0.devices.1.usable=false 0.devices.1.problem=not-built 2.temperature_celsius=40" },
   { "sensors", "A100",
     "WG_SIM_NVML_LOAD=42 WG_SIM_NVML_THROTTLE=36 WG_SIM_NVML_ECC=20 WG_SIM_NVML_PROCESSES=2",
     "2.utilization=0.42 2.power_watts=146.6 2.power_limit_watts=300 2.clock_hertz=1410000000 2.memory_used_bytes=3221225472 "
@@ -190,7 +205,9 @@ test_every_key_is_explained (void)
 static void
 test_text (void)
 {
-  g_autoptr (WgTestRun) run = NULL, brief = NULL, watched = NULL;
+  g_autoptr (WgTestRun) run = NULL;
+  g_autoptr (WgTestRun) brief = NULL;
+  g_autoptr (WgTestRun) watched = NULL;
 
   if (!wg_test_simulate_gpus ("A100,V100"))
     return;
@@ -290,8 +307,10 @@ test_laptop (void)
   g_autofree char *settings = g_strconcat (
       "WG_SIM_NVML_LOAD=0 WG_SIM_NVML_PROCESSES=0 WARPGLASS_SYSFS=", wg_test_scratch_path ("sys"),
       " WG_SIM_LOG=", wg_test_scratch_path ("calls.log"), NULL);
-  g_autoptr (json_t) awake = NULL, asleep = NULL;
-  g_autofree char *awake_log = NULL, *asleep_log = NULL;
+  g_autoptr (json_t) awake = NULL;
+  g_autoptr (json_t) asleep = NULL;
+  g_autofree char *awake_log = NULL;
+  g_autofree char *asleep_log = NULL;
 
   if (!wg_test_simulate_gpus ("3090"))
     return;

@@ -12,19 +12,25 @@
 #define WATCHDOG_SECONDS 0.5
 /* Past this, a point takes only its fewest rounds, however generous its limit is. */
 #define AMPLE_SECONDS 10.0
+/* A shorter setup is mostly overhead, and says nothing about a larger size. */
+#define SHORTEST_TELLING_SETUP 0.02
 
 WgTimedWork *
 wg_bench_get_timed_work (WgBench *self, char *key)
 {
   WgTimedWork *last = g_hash_table_lookup (self->timed_work, key);
 
-  if (last == NULL)
-    g_hash_table_insert (self->timed_work, key, last = g_new0 (WgTimedWork, 1));
-  else
-    g_free (key);
+  if (last != NULL)
+    {
+      g_free (key);
+      return last;
+    }
+  last = g_new0 (WgTimedWork, 1);
+  g_hash_table_insert (self->timed_work, key, last);
   return last;
 }
 
+/* Gives the last call that was timed on the point's curve. */
 static WgTimedWork *
 get_last_call (WgBench *self, const WgPoint *point)
 {
@@ -33,7 +39,7 @@ get_last_call (WgBench *self, const WgPoint *point)
                              point->variant->name, point->block_size, point->threads));
 }
 
-/* How long a workload's inputs and verification took. */
+/* Gives how long it last took to make and verify this workload's inputs. */
 static WgTimedWork *
 get_last_setup (WgBench *self, const WgPoint *point)
 {
@@ -52,9 +58,10 @@ check_budget (WgBench *self, WgPointRun *run, GError **error)
   const WgCaseSpec *spec = &run->point->spec;
   const WgTimedWork *setup = get_last_setup (self, run->point);
   const WgTimedWork *curve = get_last_call (self, run->point);
-  double needed =
-      setup->seconds < 0.02 ? 0 : setup->seconds * wg_case_spec_count_bytes (spec) / setup->work;
+  double needed = 0;
 
+  if (setup->seconds >= SHORTEST_TELLING_SETUP)
+    needed = setup->seconds * wg_case_spec_count_bytes (spec) / setup->work;
   if (needed < seconds_left (self) / WG_FEWEST_ROUNDS)
     return TRUE;
   if (curve->work > 0)
@@ -112,7 +119,7 @@ wg_bench_remember_turn (WgBench *self, const WgPointRun *run, double setup_secon
 {
   const WgCaseSpec *spec = &run->point->spec;
 
-  /* The shortest sample, so that one stall does not cost the rest of the curve. */
+  /* Take the shortest sample, so that one stall does not get all larger sizes skipped. */
   double shortest = wg_array_quantile (run->samples, 0);
 
   *get_last_call (self, run->point) =
@@ -131,8 +138,8 @@ wg_bench_is_due (const WgBench *self, const WgPointRun *run)
   if (run->calling_seconds + run->next_calling_seconds > run->time_limit)
     return FALSE;
 
-  /* A slow point spends its time evenly over the run, so that it meets what the others meet. That
-   * goes by the rounds, or by the clock where the preset's time will end them early. */
+  /* A slow point spreads its turns over the whole run, so that it meets the same conditions as the
+   * others. Progress goes by the rounds, or by the clock if the budget will end them early. */
   double elapsed = (wg_system_seconds () - self->started) / self->schedule->budget;
   double progress = fmax ((self->round + 1.0) / rounds, elapsed);
 

@@ -12,10 +12,12 @@
 #include "results/wg-estimates.h"
 
 #define PEAK_SECONDS 0.1
-/* The host's speed has no say in a GPU's call that is longer than this. */
+/* Threads that reach less than this share of their cores' sum were kept waiting. */
+#define LEAST_SCALING 0.6
+/* The host's speed does not affect a GPU's call that is longer than this. */
 #define LAUNCH_BOUND_SECONDS 100e-6
 
-/* One number of WgTurn from each turn that has it. */
+/* Gives the double at @offset of each WgTurn, leaving out those that are NaN. */
 static GArray *
 collect (const WgPointRun *run, glong offset)
 {
@@ -101,8 +103,9 @@ read_thread_seconds (void)
   return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
 }
 
-/* Threads that other programs keep waiting would give a low peak, and make every share too high.
- * One thread's rate over the time that it really ran is then the better bound for each core. */
+/* Measures the peak on all threads. If other programs keep them waiting, that is too low and would
+ * make every share too high. The peak is then one thread's rate, over the time that it really ran,
+ * times the number of cores. */
 static double
 measure_cpu_peak (const WgBench *self, const WgPointRun *run, WgDtype dtype)
 {
@@ -119,10 +122,11 @@ measure_cpu_peak (const WgBench *self, const WgPointRun *run, WgDtype dtype)
 
   each *= (wg_system_seconds () - start) / (read_thread_seconds () - ran);
   wg_parallel_set_threads (run->point->threads);
-  return all < 0.6 * cores * each ? cores * each : all;
+  return all < LEAST_SCALING * cores * each ? cores * each : all;
 }
 
-/* Kept for each type and thread count; NaN if this point keeps beating it. */
+/* The peak is kept for each type and thread count, and measured again if this point beats it. Gives
+ * NaN if the point still does. */
 static double
 find_cpu_peak (WgBench *self, const WgPointRun *run)
 {

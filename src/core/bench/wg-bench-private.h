@@ -20,7 +20,8 @@ typedef struct
   gboolean is_lost; /* its back end cannot be used again in this process */
 } WgBenchDevice;
 
-/* What one turn of a point found. A number is NaN where it does not apply. */
+/* A turn is the timing of one point in one round. This is what it found. A number is NaN where it
+ * does not apply. */
 typedef struct
 {
   double seconds; /* the median of its samples */
@@ -47,10 +48,10 @@ typedef struct
   double call_seconds; /* the best estimate so far; 0 if there is none */
 
   double time_limit;
-  double calling_seconds; /* spent on its calls so far */
-  double whole_seconds;   /* the same with allocating, and with checking again */
-  double next_calling_seconds;
-  double next_whole_seconds; /* what another turn would add to each */
+  double calling_seconds;      /* spent on its calls so far */
+  double whole_seconds;        /* the same with allocating, and with checking again */
+  double next_calling_seconds; /* what another turn would add to calling_seconds */
+  double next_whole_seconds;   /* and to whole_seconds */
 } WgPointRun;
 
 struct WgBench
@@ -60,9 +61,8 @@ struct WgBench
   WgPointRun *points;     /* likewise */
   int round;              /* of the next turn */
   guint position;
-  GHashTable
-      *timed_work;    /* a WgTimedWork for each curve, each workload's setup and each CPU peak */
-  WgCase *bench_case; /* the last turn's */
+  GHashTable *timed_work; /* see wg_bench_get_timed_work() */
+  WgCase *bench_case;     /* the last turn's inputs, which the next may use again */
   int bench_case_round;
   WgTensor *spacers[2]; /* move a case's memory elsewhere in each round */
   GRand *random;
@@ -73,13 +73,15 @@ struct WgBench
 
 /* wg-bench-limits.c */
 
-/* Takes @key. A new last is zeroed. */
+/* Gives what was last timed under @key, which it takes. There is a key for each curve, for each
+ * workload's setup and for each CPU peak. A new entry is zeroed. */
 WgTimedWork *wg_bench_get_timed_work (WgBench *self, char *key);
 
 /* Fails with the reason unless a point's first turn fits in time and in memory. */
 gboolean wg_bench_admit (WgBench *self, WgPointRun *run, gboolean has_inputs, GError **error);
 
-/* Lets a point's first turn, which took @setup_seconds besides its calls, forecast larger ones. */
+/* Keeps the times of a point's first turn, to forecast larger sizes. @setup_seconds is what the
+ * turn took besides its calls. */
 void wg_bench_remember_turn (WgBench *self, const WgPointRun *run, double setup_seconds);
 
 /* Whether a point that has had a turn can afford one in the current round. */
@@ -87,7 +89,7 @@ gboolean wg_bench_is_due (const WgBench *self, const WgPointRun *run);
 
 /* wg-bench-turn.c */
 
-/* A wrong result is no failure: it becomes the point's status. */
+/* A wrong result does not make this fail. It becomes the point's status. */
 gboolean wg_bench_run_turn (WgBench *self, WgPointRun *run, GError **error);
 
 /* wg-bench-measurement.c */

@@ -30,10 +30,10 @@ has_inputs (const WgBench *self, const WgPoint *point)
          && wg_case_spec_equal (&self->bench_case->spec, &point->spec);
 }
 
-/* Where an array lies decides which of its lines collide in a cache, and that moves times by a
- * tenth or more. Each round must draw that lot again, as a second run would. So the memory goes
- * back to the system, and spacers of a random size keep the same pages from coming back in the
- * same order. */
+/* An array's address decides which of its lines collide in a cache, which can move a time by a
+ * tenth or more. So each round must get new addresses, as a second run would. The memory goes back
+ * to the system, and spacers of random size keep the same pages from returning in the same order.
+ */
 static void
 shuffle_memory (WgBench *self, WgDevice *device)
 {
@@ -68,7 +68,7 @@ make_fixture (WgBench *self, const WgPoint *point, GError **error)
   return self->bench_case != NULL ? wg_fixture_new (point, self->bench_case, error) : NULL;
 }
 
-/* Each step is one to one, so a change in one word always changes the result. */
+/* Each step can be undone, so a change in one word always changes the checksum. */
 static uint64_t
 mix (uint64_t state, uint64_t word)
 {
@@ -114,7 +114,7 @@ record_wrong_result (WgPointRun *run, const WgVerdict *verdict)
   wg_measurement_set_text (&run->facts->reason, run->has_checksum ? late : fault);
 }
 
-/* A result with the very bits of one that passed needs no second look. */
+/* Checks the result against float64, unless it has the same bits as one that has passed. */
 static gboolean
 verify (WgPointRun *run, WgFixture *fixture, GError **error)
 {
@@ -154,11 +154,12 @@ make_first_call (const WgBench *self, WgPointRun *run, WgFixture *fixture, GErro
   if (self->schedule->time_first_call && run->facts->status == WG_STATUS_OK)
     run->facts->first_call_seconds = seconds;
 
-  /* A first call may load a library, and a forecast from small sizes is mostly overhead. */
+  /* Both estimates can be too high: a first call may load a library, and a forecast from small
+   * sizes is mostly overhead. So take the lower one. */
   run->call_seconds = run->call_seconds > 0 ? fmin (run->call_seconds, seconds) : seconds;
   run->calling_seconds = run->call_seconds;
 
-  /* So that a kernel that works only on its first call cannot pass again. */
+  /* Spoil the output again, so that a kernel that works only on its first call is caught. */
   return wg_fixture_mark (fixture, error);
 }
 

@@ -139,7 +139,7 @@ record_failure (WgBench *self, WgPointRun *run, const GError *error)
   if (status == WG_STATUS_SKIPPED && run->turns->len > 0)
     return;
 
-  /* A new measurement, so that nothing of a half-finished one stays. */
+  /* Start a new measurement, so that nothing of the half-finished one stays. */
   WgMeasurement *facts = wg_bench_start_measurement (run->point);
 
   facts->status = status;

@@ -12,6 +12,8 @@
 #define CACHED_BYTES (1 << 20)
 #define COPY_BYTES ((int64_t) 32 << 20)
 #define RECENT_SECONDS 0.1
+#define UNTIMED_COPIES 2
+#define TIMED_COPIES 4
 
 struct WgControl
 {
@@ -71,9 +73,9 @@ time_cache (WgControl *self)
   void *(*volatile copy) (void *, const void *, size_t) = memcpy;
   double start = 0;
 
-  for (int i = 0; i < 6; i++)
+  for (int i = 0; i < UNTIMED_COPIES + TIMED_COPIES; i++)
     {
-      if (i == 2)
+      if (i == UNTIMED_COPIES)
         start = wg_system_seconds ();
       copy (self->cached + CACHED_BYTES, self->cached, CACHED_BYTES);
     }

@@ -4,6 +4,10 @@
 
 #define PIECES 8
 
+/* The buffers on the host are the two inputs, and then the result. */
+#define RESULT 2
+#define N_BUFFERS 3
+
 /* Each piece takes these steps, on a stream apiece where there are enough. */
 enum
 {
@@ -14,10 +18,17 @@ enum
   N_STEPS
 };
 
+static const WgSpanKind span_kinds[N_STEPS] = {
+  [UPLOAD_FIRST] = WG_SPAN_UPLOAD,
+  [UPLOAD_SECOND] = WG_SPAN_UPLOAD,
+  [ADD] = WG_SPAN_KERNEL,
+  [DOWNLOAD] = WG_SPAN_DOWNLOAD,
+};
+
 typedef struct
 {
   WgFixture fixture;
-  gboolean pinned[3]; /* for each host buffer: the inputs, then the result */
+  gboolean pinned[N_BUFFERS];
   WgCopyPlan copy;
   int n_streams;
   WgStream *streams[N_STEPS];
@@ -63,15 +74,15 @@ fill_host (BusFixture *self, int slot, gboolean pin, const WgTensor *contents, G
 static gboolean
 mark (WgFixture *fixture, GError **error)
 {
-  if (fixture->host_buffers[2] != NULL)
-    memset (fixture->host_buffers[2], 0xff, count_bytes ((BusFixture *) fixture));
+  if (fixture->host_buffers[RESULT] != NULL)
+    memset (fixture->host_buffers[RESULT], 0xff, count_bytes ((BusFixture *) fixture));
   return wg_fixture_mark_on_device (fixture, error);
 }
 
 static WgTensor *
 fetch (WgFixture *fixture, GError **error)
 {
-  const void *on_host = fixture->host_buffers[2];
+  const void *on_host = fixture->host_buffers[RESULT];
 
   if (on_host == NULL)
     return wg_fixture_fetch_from_device (fixture, error);
@@ -147,32 +158,46 @@ prepare_peer (BusFixture *self, GError **error)
 }
 
 static gboolean
+prepare_upload (BusFixture *self, GError **error)
+{
+  const WgFixture *fixture = &self->fixture;
+
+  if (!fill_host (self, 0, fixture->point.variant->pinned, fixture->bench_case->inputs[0], error))
+    return FALSE;
+  self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_DEVICE,
+                             .to = wg_tensor_get_data (fixture->out),
+                             .from = fixture->host_buffers[0],
+                             .bytes = count_bytes (self) };
+  return TRUE;
+}
+
+static gboolean
+prepare_download (BusFixture *self, GError **error)
+{
+  const WgFixture *fixture = &self->fixture;
+
+  if (!fill_host (self, RESULT, fixture->point.variant->pinned, NULL, error))
+    return FALSE;
+  self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_HOST,
+                             .to = fixture->host_buffers[RESULT],
+                             .from = wg_tensor_get_data (fixture->inputs[0]),
+                             .bytes = count_bytes (self) };
+  return TRUE;
+}
+
+static gboolean
 prepare_transfer (WgFixture *fixture, GError **error)
 {
   BusFixture *self = (BusFixture *) fixture;
   const WgVariant *variant = fixture->point.variant;
-  gboolean up = !variant->to_host;
 
   if (!wg_fixture_prepare_on_device (fixture, error))
     return FALSE;
   if (variant->from_peer)
     return prepare_peer (self, error);
-  if (!fill_host (self, up ? 0 : 2, variant->pinned, up ? fixture->bench_case->inputs[0] : NULL,
-                  error))
-    return FALSE;
-  if (up)
-    self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_DEVICE,
-                               .to = wg_tensor_get_data (fixture->out),
-                               .from = fixture->host_buffers[0],
-                               .from_device = 0,
-                               .bytes = count_bytes (self) };
-  else
-    self->copy = (WgCopyPlan){ .kind = WG_COPY_TO_HOST,
-                               .to = fixture->host_buffers[2],
-                               .from = wg_tensor_get_data (fixture->inputs[0]),
-                               .from_device = 0,
-                               .bytes = count_bytes (self) };
-  return TRUE;
+  if (variant->to_host)
+    return prepare_download (self, error);
+  return prepare_upload (self, error);
 }
 
 static gboolean
@@ -212,12 +237,12 @@ prepare_overlap (WgFixture *fixture, GError **error)
   WgTensor **tensors[] = { &fixture->out, &fixture->inputs[0], &fixture->inputs[1] };
   int wanted = fixture->point.variant->many_streams ? N_STEPS : 1;
 
-  for (int i = 0; i < 3; i++)
+  for (int i = 0; i < N_BUFFERS; i++)
     {
       *tensors[i] = wg_fixture_new_output (fixture, error);
       if (*tensors[i] == NULL
           || !fill_host (self, i, fixture->point.variant->pinned,
-                         i < 2 ? fixture->bench_case->inputs[i] : NULL, error))
+                         i < RESULT ? fixture->bench_case->inputs[i] : NULL, error))
         return FALSE;
     }
   for (; self->n_streams < wanted; self->n_streams++)
@@ -237,7 +262,8 @@ prepare_overlap (WgFixture *fixture, GError **error)
   return create_event (self, &self->origin, error);
 }
 
-/* With no stream of its own, the first one is NULL: the default stream. */
+/* Gives the position of a step's stream. If none could be made, the one at 0 is NULL, which is the
+ * default stream. */
 static int
 find_stream (const BusFixture *self, int step)
 {
@@ -260,11 +286,11 @@ queue_work (BusFixture *self, int piece, int step, WgStream *stream, GError **er
   int64_t size = wg_dtype_size (dtype);
   int64_t first = side * piece / count_pieces (self) * side;
   int64_t count = side * (piece + 1) / count_pieces (self) * side - first;
-  char *on_device[3];
+  char *on_device[N_BUFFERS];
 
-  for (int i = 0; i < 3; i++)
+  for (int i = 0; i < N_BUFFERS; i++)
     on_device[i] =
-        (char *) wg_tensor_get_data (i < 2 ? fixture->inputs[i] : fixture->out) + first * size;
+        (char *) wg_tensor_get_data (i < RESULT ? fixture->inputs[i] : fixture->out) + first * size;
   if (step == ADD)
     {
       WgMapPlan plan = {
@@ -273,25 +299,22 @@ queue_work (BusFixture *self, int piece, int step, WgStream *stream, GError **er
         .ndim = 1,
         .n_inputs = 2,
         .shape = { count },
-        .out = { .data = on_device[2], .dtype = dtype, .strides = { size } },
-        .inputs = { { on_device[0], dtype, .strides = { size } },
-                    { on_device[1], dtype, .strides = { size } } },
+        .out = { .data = on_device[RESULT], .dtype = dtype, .strides = { size } },
+        .inputs = { { .data = on_device[0], .dtype = dtype, .strides = { size } },
+                    { .data = on_device[1], .dtype = dtype, .strides = { size } } },
       };
 
       return device->backend->map (device->index, &plan, stream, error);
     }
 
-  char *on_host = (char *) fixture->host_buffers[MIN (step, 2)] + first * size;
+  char *on_host = (char *) fixture->host_buffers[MIN (step, RESULT)] + first * size;
   WgCopyPlan up = { .kind = WG_COPY_TO_DEVICE,
-                    .to = on_device[MIN (step, 2)],
+                    .to = on_device[MIN (step, RESULT)],
                     .from = on_host,
-                    .from_device = 0,
                     .bytes = count * size };
-  WgCopyPlan down = { .kind = WG_COPY_TO_HOST,
-                      .to = on_host,
-                      .from = on_device[2],
-                      .from_device = 0,
-                      .bytes = count * size };
+  WgCopyPlan down = {
+    .kind = WG_COPY_TO_HOST, .to = on_host, .from = on_device[RESULT], .bytes = count * size
+  };
 
   return device->backend->copy (device->index, step == DOWNLOAD ? &down : &up, stream, error);
 }
@@ -310,9 +333,11 @@ queue_step (BusFixture *self, int piece, int step, gboolean traced, GError **err
     if (awaited[step] & 1U << other && find_stream (self, other) != find_stream (self, step)
         && !table->stream_wait (device, stream, self->ends[piece][other], error))
       return FALSE;
-  return (!traced || table->event_record (device, self->starts[piece][step], stream, error))
-         && queue_work (self, piece, step, stream, error)
-         && table->event_record (device, self->ends[piece][step], stream, error);
+  if (traced && !table->event_record (device, self->starts[piece][step], stream, error))
+    return FALSE;
+  if (!queue_work (self, piece, step, stream, error))
+    return FALSE;
+  return table->event_record (device, self->ends[piece][step], stream, error);
 }
 
 /* The streams fork from the default stream and join it again, so its events time the whole. */
@@ -352,10 +377,7 @@ trace_overlap (WgFixture *fixture, GError **error)
   for (int piece = 0; piece < count_pieces (self); piece++)
     for (int step = 0; step < N_STEPS; step++)
       {
-        WgStreamSpan span = { .kind = step < ADD    ? WG_SPAN_UPLOAD
-                                      : step == ADD ? WG_SPAN_KERNEL
-                                                    : WG_SPAN_DOWNLOAD,
-                              .stream = find_stream (self, step) };
+        WgStreamSpan span = { .kind = span_kinds[step], .stream = find_stream (self, step) };
 
         if (!get_table (self)->event_elapsed (device, self->origin, self->starts[piece][step],
                                               &span.start, error)

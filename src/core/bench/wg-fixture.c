@@ -80,7 +80,7 @@ wg_fixture_mark_tensor (WgTensor *tensor, GError **error)
     wg_fill (&s, tensor, mark);
   else
     {
-      /* Copied rather than filled there, so that no kernel under test has a hand in it. */
+      /* The marks are copied from the host, so that they do not depend on a kernel under test. */
       WgTensor *marks = wg_empty (&s, wg_device_cpu (), tensor->dtype, tensor->shape, tensor->ndim);
 
       wg_copy (&s, tensor, wg_fill (&s, marks, mark));
@@ -179,7 +179,8 @@ prepare_loop (WgFixture *self, GError **error)
   return wg_fixture_prepare_on_device (self, error);
 }
 
-/* Each call allocates its result, as in a script. The first gets the marked block back. */
+/* Each call allocates its result, as a script's would. The first gets the marked block from the
+ * pool. */
 static gboolean
 call_loop (WgFixture *self, GError **error)
 {

@@ -55,8 +55,8 @@ struct WgFixture
   WgCase *bench_case;
   WgTensor *inputs[2];
   WgTensor *out;         /* on the device */
-  void *host_buffers[3]; /* that a transfer crosses to or from, each of the output's size */
-  const char *note;      /* translated: what could not be had */
+  void *host_buffers[3]; /* the host's side of a transfer: two inputs, then the result */
+  const char *note;      /* says, translated, what was not available; or NULL */
 };
 
 extern const WgFixtureClass wg_kernel_fixture;

@@ -7,10 +7,15 @@
 #include "base/wg-format.h"
 #include "device/wg-pool.h"
 
-/* So little work that any device does it at once: a product of side 32. */
+/* The first trial is a product of side 32, which any device does at once. */
 #define FIRST_PROBE_WORK 65536.0
 /* A call this long is mostly work, not overhead, so larger ones can be scaled from it. */
 #define TRUSTED_SECONDS 2e-3
+/* Each trial does at most this many times the work of the one before. */
+#define MOST_GROWTH 16
+#define CALLS_PER_PROBE 3
+/* A point may take this share of the free memory. */
+#define USABLE_SHARE 0.9
 
 double
 wg_forecast_count_work (const WgCaseSpec *spec)
@@ -30,7 +35,7 @@ check_room (WgDevice *device, double needed, GError **error)
   if (!device->backend->memory_info (device->index, &available, &total, error))
     return FALSE;
   wg_pool_get_stats (device, &pool);
-  if (needed <= 0.9 * (double) (available + pool.cached_bytes))
+  if (needed <= USABLE_SHARE * (double) (available + pool.cached_bytes))
     return TRUE;
 
   g_autofree char *wanted = wg_format_bytes (needed);
@@ -50,23 +55,31 @@ wg_forecast_check_memory (const WgPoint *point, gboolean has_inputs, GError **er
                    + (workload->kind->crosses_bus ? 2 * operands : 0);
 
   /* A GPU holds the operands twice while the end-to-end time is taken. */
-  return (wg_device_is_cpu (point->device) || check_room (point->device, 2 * operands, error))
-         && check_room (wg_device_cpu (), on_host, error);
+  if (!wg_device_is_cpu (point->device) && !check_room (point->device, 2 * operands, error))
+    return FALSE;
+  return check_room (wg_device_cpu (), on_host, error);
 }
 
-/* The first call may load a library or a kernel, and any one call may be interrupted. */
+/* Times a trial of @point. It keeps the shortest of several calls, since the first may load a
+ * library or a kernel, and any one may be interrupted. */
 static gboolean
 probe (const WgPoint *point, WgTimedWork *last, GError **error)
 {
   g_autoptr (WgCase) bench_case = wg_case_new (&point->spec, error);
-  g_autoptr (WgFixture) fixture =
-      bench_case != NULL ? wg_fixture_new (point, bench_case, error) : NULL;
-  double seconds;
+
+  if (bench_case == NULL)
+    return FALSE;
+
+  g_autoptr (WgFixture) fixture = wg_fixture_new (point, bench_case, error);
   double shortest = INFINITY;
 
-  for (int i = 0; i < 3; i++)
+  if (fixture == NULL)
+    return FALSE;
+  for (int i = 0; i < CALLS_PER_PROBE; i++)
     {
-      if (fixture == NULL || !wg_fixture_call_once (fixture, &seconds, error))
+      double seconds;
+
+      if (!wg_fixture_call_once (fixture, &seconds, error))
         return FALSE;
       shortest = fmin (shortest, seconds);
     }
@@ -74,13 +87,13 @@ probe (const WgPoint *point, WgTimedWork *last, GError **error)
   return TRUE;
 }
 
-/* The largest halving of @point that is about one step up from @last. */
+/* Halves the sides of @point until it is a safe step up from the @last trial. */
 static WgPoint
 shrink (WgPoint point, const WgTimedWork *last)
 {
   WgExtent *extent = &point.spec.extent;
 
-  while (wg_forecast_count_work (&point.spec) > fmax (last->work * 16, FIRST_PROBE_WORK))
+  while (wg_forecast_count_work (&point.spec) > fmax (last->work * MOST_GROWTH, FIRST_PROBE_WORK))
     *extent = (WgExtent){ .m = wg_div_up (extent->m, 2),
                           .n = wg_div_up (extent->n, 2),
                           .k = wg_div_up (extent->k, 2) };

@@ -3,14 +3,15 @@
 
 #include "bench/wg-fixture.h"
 
-/* The last timing of one device and variant. It starts zeroed. */
+/* An amount of work and the time that it took, from which a larger amount's time is forecast. Both
+ * are 0 until something has been timed. */
 typedef struct
 {
   double work;
   double seconds;
 } WgTimedWork;
 
-/* FLOP for a product, otherwise bytes. */
+/* Counts the work of one call: FLOP for a product, and otherwise bytes. */
 double wg_forecast_count_work (const WgCaseSpec *spec);
 
 /* Fails with WG_ERROR_NO_MEMORY and both amounts. @has_inputs says that the inputs exist already.

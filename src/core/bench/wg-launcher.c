@@ -18,26 +18,34 @@ read_count (const char *variable, int *count)
 gboolean
 wg_launcher_get_rank (int *rank, int *world_size)
 {
-  /* Slurm's come last: under mpirun inside a job they are the daemon's, not the rank's. */
-  static const char *const variables[][3] = {
-    { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE" },
-    { "PMI_RANK", "PMI_SIZE", "PMI_SIZE" },
-    { "RANK", "WORLD_SIZE", "WORLD_SIZE" },
-    { "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS" },
+  /* Slurm comes last. Under mpirun inside a job, its variables describe the daemon and not the
+   * rank. */
+  static const struct
+  {
+    const char *rank;
+    const char *size;
+    const char *job_size; /* tried if there is no size; may be NULL */
+  } launchers[] = {
+    { .rank = "OMPI_COMM_WORLD_RANK", .size = "OMPI_COMM_WORLD_SIZE" },
+    { .rank = "PMI_RANK", .size = "PMI_SIZE" },
+    { .rank = "RANK", .size = "WORLD_SIZE" },
+    { .rank = "SLURM_PROCID", .size = "SLURM_STEP_NUM_TASKS", .job_size = "SLURM_NTASKS" },
   };
 
-  *rank = *world_size = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS (variables); i++)
-    if (read_count (variables[i][0], rank))
-      {
-        /* A batch script has the job's count of tasks, though it is no task of a step. */
-        gboolean in_script =
-            g_getenv ("SLURM_JOB_ID") != NULL && g_getenv ("SLURM_STEP_ID") == NULL;
+  /* A batch script sees the job's count of tasks, although it is not one of them. */
+  gboolean in_script = g_getenv ("SLURM_JOB_ID") != NULL && g_getenv ("SLURM_STEP_ID") == NULL;
 
-        if (!read_count (variables[i][1], world_size) && !in_script)
-          read_count (variables[i][2], world_size);
-        return TRUE;
-      }
+  *rank = 0;
+  *world_size = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS (launchers); i++)
+    {
+      if (!read_count (launchers[i].rank, rank))
+        continue;
+      if (!read_count (launchers[i].size, world_size) && launchers[i].job_size != NULL
+          && !in_script)
+        read_count (launchers[i].job_size, world_size);
+      return TRUE;
+    }
   return FALSE;
 }
 

@@ -46,8 +46,9 @@ restore_point (const WgMeasurement *measurement, WgPoint *point, GError **error)
   if (point->variant == NULL)
     return wg_fail (error, WG_ERROR_NOT_FOUND,
                     _ ("These workloads and devices have no variant “%s”."), measurement->variant);
-  return spec->dtype == WG_DTYPE_UINT8
-         || wg_schedule_check_range (spec->dtype, spec->low, spec->high, error);
+  if (spec->workload->kind->is_sized_in_bytes)
+    return TRUE;
+  return wg_schedule_check_range (spec->dtype, spec->low, spec->high, error);
 }
 
 gboolean
@@ -66,11 +67,16 @@ wg_bench_recompute (const WgMeasurement *measurement, WgTensor **result, WgTenso
                     _ ("Computing this point again would take more than a minute."));
 
   g_autoptr (WgCase) bench_case = wg_case_new (&point.spec, error);
-  g_autoptr (WgFixture) fixture =
-      bench_case != NULL ? wg_fixture_new (&point, bench_case, error) : NULL;
-  g_autoptr (WgTensor) values = fixture != NULL && wg_fixture_call_once (fixture, NULL, error)
-                                    ? fixture->class->fetch (fixture, error)
-                                    : NULL;
+
+  if (bench_case == NULL)
+    return FALSE;
+
+  g_autoptr (WgFixture) fixture = wg_fixture_new (&point, bench_case, error);
+
+  if (fixture == NULL || !wg_fixture_call_once (fixture, NULL, error))
+    return FALSE;
+
+  g_autoptr (WgTensor) values = fixture->class->fetch (fixture, error);
 
   if (values == NULL)
     return FALSE;

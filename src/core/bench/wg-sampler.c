@@ -15,6 +15,8 @@
 #define LOOP_BLOCKS (WG_STOPWATCH_MARKS - 1)
 /* Threads that wait this much of their time for a core have shared the CPU. */
 #define SHARED_WAIT 0.1
+/* A batch grows by at most this factor at a time, in case one was timed too short. */
+#define MOST_BATCH_GROWTH 8.0
 
 static gboolean
 call_many (WgFixture *fixture, int64_t calls, GError **error)
@@ -32,7 +34,8 @@ time_batch (WgFixture *fixture, WgStopwatch *watch, int64_t batch, double *secon
          && wg_stopwatch_stop (watch, batch, seconds, error);
 }
 
-/* Also finds a @batch that lasts long enough to be a sample. */
+/* Calls the fixture until it is warm, and finds a @batch of calls that is long enough for a sample.
+ */
 static gboolean
 warm_up (WgFixture *fixture, WgStopwatch *watch, const WgSampling *sampling, int64_t *batch,
          GError **error)
@@ -47,7 +50,7 @@ warm_up (WgFixture *fixture, WgStopwatch *watch, const WgSampling *sampling, int
 
       if (!time_batch (fixture, watch, *batch, &each, error))
         return FALSE;
-      *batch = (int64_t) fmax (fmin (wanted / each, 8.0 * (double) *batch), 1);
+      *batch = (int64_t) fmax (fmin (wanted / each, MOST_BATCH_GROWTH * (double) *batch), 1);
     }
   return TRUE;
 }
@@ -147,8 +150,9 @@ wg_sampler_run (WgFixture *fixture, const WgSampling *sampling, GArray *samples,
   if (!wg_stopwatch_prepare (&watch, is_loop ? LOOP_BLOCKS + 1 : 2, error)
       || !warm_up (fixture, &watch, sampling, &sampled->batch, error))
     return FALSE;
-  if (is_loop ? !sample_loop (fixture, &watch, samples, sampled, error)
-              : !sample_calls (fixture, &watch, sampling, samples, sampled, error))
+  if (is_loop && !sample_loop (fixture, &watch, samples, sampled, error))
+    return FALSE;
+  if (!is_loop && !sample_calls (fixture, &watch, sampling, samples, sampled, error))
     return FALSE;
 
   double thread_seconds = (wg_system_seconds () - start) * wg_parallel_get_threads ();
@@ -161,7 +165,7 @@ wg_sampler_run (WgFixture *fixture, const WgSampling *sampling, GArray *samples,
 gboolean
 wg_sampler_time_end_to_end (WgFixture *fixture, double *seconds, GError **error)
 {
-  /* So that the job really allocates. */
+  /* Empty the pool, so that the time includes real allocations. */
   wg_pool_empty_cache (fixture->point.device);
 
   double start = wg_system_seconds ();

@@ -6,7 +6,7 @@
 typedef struct
 {
   double warm_up_seconds;
-  double seconds;      /* to take samples for; there is always one */
+  double seconds;      /* how long to take samples for; at least one is taken */
   double call_seconds; /* what a call is expected to take */
   gboolean cold;       /* flush the caches before each sample */
   int64_t cache_bytes; /* of the device's last cache */
@@ -14,10 +14,10 @@ typedef struct
 
 typedef struct
 {
-  int64_t batch;   /* the calls in each sample */
-  gboolean waited; /* for a core, long enough to matter */
-  double total_seconds;
-  double unsynchronized_seconds; /* of a loop of calls; otherwise NaN */
+  int64_t batch;                 /* the calls in each sample */
+  gboolean waited;               /* its threads waited for a core, long enough to matter */
+  double total_seconds;          /* of a loop of calls; otherwise NaN */
+  double unsynchronized_seconds; /* the same before the GPU was waited for */
 } WgSampled;
 
 /* Appends seconds per call to @samples. */

@@ -10,10 +10,10 @@ typedef struct
   GArray *points;           /* of WgPoint, by rising size, so that the curves grow together */
   GPtrArray *devices;       /* those of the points */
   GPtrArray *notices;       /* translated sentences on what was left out */
-  double max_time;          /* for each point */
-  int rounds;               /* in which the points take turns */
-  double seconds_per_point; /* to time each point for, over all its rounds */
-  double budget;            /* for the whole run; infinite if there is none */
+  double max_time;          /* the limit for each point, in seconds */
+  int rounds;               /* each point is timed once in each round */
+  double seconds_per_point; /* how long to time each point for, over all its rounds */
+  double budget;            /* the limit for the whole run, in seconds; may be infinite */
   gboolean flush_caches;
   gboolean time_first_call; /* nothing may run before a point's first call */
 } WgSchedule;

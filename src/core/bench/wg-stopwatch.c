@@ -29,9 +29,10 @@ gboolean
 wg_stopwatch_mark (WgStopwatch *self, int mark, GError **error)
 {
   self->times[mark] = wg_system_seconds ();
-  return self->events[mark] == NULL
-         || self->device->backend->streams->event_record (self->device->index, self->events[mark],
-                                                          NULL, error);
+  if (self->events[mark] == NULL)
+    return TRUE;
+  return self->device->backend->streams->event_record (self->device->index, self->events[mark],
+                                                       NULL, error);
 }
 
 gboolean

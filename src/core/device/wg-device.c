@@ -54,7 +54,8 @@ wg_device_cpu (void)
 static int
 read_local_rank (void)
 {
-  /* Slurm's comes last: under mpirun inside a job it is the daemon's, not the rank's. */
+  /* Slurm comes last. Under mpirun inside a job, its variable describes the daemon and not the
+   * rank. */
   static const char *const variables[] = {
     "OMPI_COMM_WORLD_LOCAL_RANK",
     "MPI_LOCALRANKID",

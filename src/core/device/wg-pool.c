@@ -18,7 +18,8 @@
 #define N_BINS (64 << BINS_PER_DOUBLING_LOG2)
 #define LARGEST_BLOCK (INT64_C (1) << 60)
 
-/* With this many blocks of a size waiting on other streams, waiting beats allocating. */
+/* Once this many freed blocks of one size may still be in use on other streams, the pool waits for
+ * the device instead of allocating more. */
 #define MOST_BUSY_BLOCKS 16
 
 typedef struct
@@ -75,7 +76,8 @@ find_bin (WgPool *self, int64_t *bytes)
                      + (last >> step_log2)];
 }
 
-/* Work on the default stream runs in order, so that stream may follow itself at once. */
+/* Whether @stream may use a freed block now. Work on the default stream runs in order, so it may
+ * reuse its own blocks at once. Any other block must wait for a synchronisation. */
 static inline gboolean
 is_safe (const WgPool *self, const Block *block, const WgStream *stream)
 {

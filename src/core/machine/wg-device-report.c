@@ -115,13 +115,17 @@ wg_device_report_parse (const char *data, size_t length, GArray **samples, GErro
     return wg_fail_null (error, WG_ERROR_FORMAT, "%s",
                          *text ? _ ("This is not a Warpglass device report.")
                                : _ ("The file is empty."));
+  /* The output of --watch has the listing on its first line. A report spreads it over all of them.
+   */
   json = wg_json_parse_saved (text, first_line, NULL);
   if (json == NULL)
     {
       first_line = strlen (text);
       json = wg_json_parse_saved (text, first_line, error);
     }
-  listing = json ? wg_listing_from_json (json, error) : NULL;
+  if (json == NULL)
+    return NULL;
+  listing = wg_listing_from_json (json, error);
   if (listing == NULL)
     return NULL;
 
@@ -158,7 +162,8 @@ load (const char *path, GArray **samples, GError **error)
 WgListing *
 wg_device_report_load (const char *path, GArray **samples, GError **error)
 {
-  g_autofree char *base = g_path_get_basename (path), *name = wg_text_printable (base);
+  g_autofree char *base = g_path_get_basename (path);
+  g_autofree char *name = wg_text_printable (base);
   WgListing *listing = load (path, samples, error);
 
   if (listing == NULL)

@@ -9,29 +9,60 @@
 
 static const struct
 {
-  int sensor;
-  int limit;
+  int sensor; /* a WgSensor, or NONE if the gauge has a format of its own */
+  int limit;  /* the WgSensor that gives its upper limit, or NONE */
   const char *label;
   const char *explanation;
 } gauges[WG_N_GAUGES] = {
-  { WG_SENSOR_UTILIZATION, NONE, N_ ("Utilisation"),
-    N_ ("The share of time in which it ran any work, however little of the device that work used.") },
-  { WG_SENSOR_MEMORY_USED, WG_SENSOR_MEMORY_TOTAL, N_ ("Memory in use"),
-    N_ ("By all programs together.") },
-  { WG_SENSOR_TEMPERATURE, NONE, N_ ("Temperature"), N_ ("Of the chip itself.") },
-  { WG_SENSOR_POWER, WG_SENSOR_POWER_LIMIT, N_ ("Power"),
-    N_ ("Of the whole card. At its limit, the clocks drop.") },
-  { WG_SENSOR_CLOCK, WG_SENSOR_CLOCK_MAX, N_ ("Clock"), N_ ("How fast the cores run now.") },
-  { NONE, NONE, N_ ("Throttling"), N_ ("What holds the clocks below their highest.") },
-  { WG_SENSOR_MEMORY_UTILIZATION, NONE, N_ ("Memory activity"),
-    N_ ("The share of time in which memory was being read or written.") },
-  { WG_SENSOR_MEMORY_CLOCK, NONE, N_ ("Memory clock"), N_ ("How fast the memory runs now.") },
-  { WG_SENSOR_FAN, NONE, N_ ("Fan"),
-    N_ ("The speed that the card asks of its fan. Server cards and most laptops report none.") },
-  { NONE, NONE, N_ ("PCIe link"),
-    N_ ("The link to the host. An idle card slows it to save power.") },
-  { NONE, NONE, N_ ("ECC errors"),
-    N_ ("Memory faults since the driver was loaded. An uncorrected one has spoiled data.") },
+  [WG_GAUGE_UTILIZATION] = { .sensor = WG_SENSOR_UTILIZATION,
+                             .limit = NONE,
+                             .label = N_ ("Utilisation"),
+                             .explanation = N_ (
+                                 "The share of time in which it ran any work, however little of the device that work used.") },
+  [WG_GAUGE_MEMORY] = { .sensor = WG_SENSOR_MEMORY_USED,
+                        .limit = WG_SENSOR_MEMORY_TOTAL,
+                        .label = N_ ("Memory in use"),
+                        .explanation = N_ ("By all programs together.") },
+  [WG_GAUGE_TEMPERATURE] = { .sensor = WG_SENSOR_TEMPERATURE,
+                             .limit = NONE,
+                             .label = N_ ("Temperature"),
+                             .explanation = N_ ("Of the chip itself.") },
+  [WG_GAUGE_POWER] = { .sensor = WG_SENSOR_POWER,
+                       .limit = WG_SENSOR_POWER_LIMIT,
+                       .label = N_ ("Power"),
+                       .explanation = N_ ("Of the whole card. At its limit, the clocks drop.") },
+  [WG_GAUGE_CLOCK] = { .sensor = WG_SENSOR_CLOCK,
+                       .limit = WG_SENSOR_CLOCK_MAX,
+                       .label = N_ ("Clock"),
+                       .explanation = N_ ("How fast the cores run now.") },
+  [WG_GAUGE_THROTTLE] = { .sensor = NONE,
+                          .limit = NONE,
+                          .label = N_ ("Throttling"),
+                          .explanation = N_ ("What holds the clocks below their highest.") },
+  [WG_GAUGE_MEMORY_UTILIZATION] = { .sensor = WG_SENSOR_MEMORY_UTILIZATION,
+                                    .limit = NONE,
+                                    .label = N_ ("Memory activity"),
+                                    .explanation = N_ (
+                                        "The share of time in which memory was being read or written.") },
+  [WG_GAUGE_MEMORY_CLOCK] = { .sensor = WG_SENSOR_MEMORY_CLOCK,
+                              .limit = NONE,
+                              .label = N_ ("Memory clock"),
+                              .explanation = N_ ("How fast the memory runs now.") },
+  [WG_GAUGE_FAN] = { .sensor = WG_SENSOR_FAN,
+                     .limit = NONE,
+                     .label = N_ ("Fan"),
+                     .explanation = N_ (
+                         "The speed that the card asks of its fan. Server cards and most laptops report none.") },
+  [WG_GAUGE_PCIE] = { .sensor = NONE,
+                      .limit = NONE,
+                      .label = N_ ("PCIe link"),
+                      .explanation =
+                          N_ ("The link to the host. An idle card slows it to save power.") },
+  [WG_GAUGE_ECC] = { .sensor = NONE,
+                     .limit = NONE,
+                     .label = N_ ("ECC errors"),
+                     .explanation = N_ (
+                         "Memory faults since the driver was loaded. An uncorrected one has spoiled data.") },
 };
 
 const char *
@@ -131,9 +162,12 @@ format_throttle (int throttle)
 {
   if (throttle < 0)
     return NULL;
-  return wg_throttle_describe (throttle)
-             ?: g_strdup (throttle ? _ ("For a reason that this release does not know")
-                                   : _ ("None"));
+  if (throttle == 0)
+    return g_strdup (_ ("None"));
+
+  char *reasons = wg_throttle_describe (throttle);
+
+  return reasons != NULL ? reasons : g_strdup (_ ("For a reason that this release does not know"));
 }
 
 char *
@@ -149,7 +183,7 @@ wg_gauge_format (WgGauge gauge, const WgSample *sample)
     text = format_ecc (sample->values);
   else
     text = format_level (gauge, sample->values);
-  return text ?: g_strdup (_ ("Unavailable"));
+  return text != NULL ? text : g_strdup (_ ("Unavailable"));
 }
 
 const char *

@@ -9,11 +9,16 @@
 #define MAX_TEXT 1024
 
 static const char *const peak_keys[WG_N_PEAKS] = {
-  "fp32_flops",        "fp64_flops",        "tensor_fp16_flops",       "tensor_bf16_flops",
-  "tensor_tf32_flops", "tensor_fp64_flops", "memory_bytes_per_second",
+  [WG_PEAK_FP32] = "fp32_flops",
+  [WG_PEAK_FP64] = "fp64_flops",
+  [WG_PEAK_TENSOR_FP16] = "tensor_fp16_flops",
+  [WG_PEAK_TENSOR_BF16] = "tensor_bf16_flops",
+  [WG_PEAK_TENSOR_TF32] = "tensor_tf32_flops",
+  [WG_PEAK_TENSOR_FP64] = "tensor_fp64_flops",
+  [WG_PEAK_BANDWIDTH] = "memory_bytes_per_second",
 };
 
-/* Bounded and printable; NULL stays NULL. */
+/* Gives a printable copy of bounded length, or NULL for NULL. */
 static char *
 clean_text (const char *text)
 {

@@ -17,18 +17,32 @@ typedef struct
   int tensor_fp64;
 } Units;
 
+/* clang-format off */
 static const Units units[] = {
-  { 50, "Maxwell", 128, 4 },      { 52, "Maxwell", 128, 4 },
-  { 53, "Maxwell", 128, 4 },      { 60, "Pascal", 64, 32 },
-  { 61, "Pascal", 128, 4 },       { 62, "Pascal", 128, 4 },
-  { 70, "Volta", 64, 32, 512 },   { 72, "Volta", 64, 0 },
-  { 75, "Turing", 64, 2 },        { 80, "Ampere", 64, 32, 1024, 1024, 512, 64 },
-  { 86, "Ampere", 128, 2 },       { 87, "Ampere", 128, 2 },
-  { 89, "Ada Lovelace", 128, 2 }, { 90, "Hopper", 128, 64, 2048, 2048, 1024, 128 },
-  { 100, "Blackwell", 128, 64 },  { 101, "Blackwell", 128, 0 },
-  { 103, "Blackwell", 128, 0 },   { 110, "Blackwell", 128, 0 },
-  { 120, "Blackwell", 128, 2 },   { 121, "Blackwell", 128, 0 },
+  /*                    lanes      tensor cores
+   * capability         fp32 fp64  fp16  bf16  tf32  fp64 */
+  {  50, "Maxwell",      128,  4 },
+  {  52, "Maxwell",      128,  4 },
+  {  53, "Maxwell",      128,  4 },
+  {  60, "Pascal",        64, 32 },
+  {  61, "Pascal",       128,  4 },
+  {  62, "Pascal",       128,  4 },
+  {  70, "Volta",         64, 32,   512 },
+  {  72, "Volta",         64,  0 },
+  {  75, "Turing",        64,  2 },
+  {  80, "Ampere",        64, 32,  1024, 1024,  512,  64 },
+  {  86, "Ampere",       128,  2 },
+  {  87, "Ampere",       128,  2 },
+  {  89, "Ada Lovelace", 128,  2 },
+  {  90, "Hopper",       128, 64,  2048, 2048, 1024, 128 },
+  { 100, "Blackwell",    128, 64 },
+  { 101, "Blackwell",    128,  0 },
+  { 103, "Blackwell",    128,  0 },
+  { 110, "Blackwell",    128,  0 },
+  { 120, "Blackwell",    128,  2 },
+  { 121, "Blackwell",    128,  0 },
 };
+/* clang-format on */
 
 /* Models whose units the capability alone does not settle, by their data sheets. The first match
  * counts. Each has 0 for the tensor cores' float64. */
@@ -41,19 +55,24 @@ static const struct
   int tf32;
   gboolean fp64_is_cut; /* to an undocumented number of lanes */
 } models[] = {
-  { "Tesla T4", 75, 512 },
-  { "Quadro RTX", 75, 512 },
-  { "GeForce RTX", 75, 256 },
-  { "GeForce RTX", 86, 256, 256, 128 },
-  { "RTX A", 86, 512, 512, 256 },
-  { "NVIDIA A10", 86, 512, 512, 256 },
-  { "NVIDIA A40", 86, 512, 512, 256 },
-  { "GeForce RTX", 89, 256, 256, 128 },
-  { "NVIDIA L4", 89, 512, 512, 256 },
-  { "NVIDIA L40S", 89, 512, 512, 256 },
-  { "NVIDIA H20", 90, 0, 0, 0, TRUE },
-  { "NVIDIA H800", 90, 2048, 2048, 1024, TRUE },
-  { "GeForce RTX", 120, 256, 256, 128 },
+  { .name = "Tesla T4", .capability = 75, .fp16 = 512 },
+  { .name = "Quadro RTX", .capability = 75, .fp16 = 512 },
+  { .name = "GeForce RTX", .capability = 75, .fp16 = 256 },
+  { .name = "GeForce RTX", .capability = 86, .fp16 = 256, .bf16 = 256, .tf32 = 128 },
+  { .name = "RTX A", .capability = 86, .fp16 = 512, .bf16 = 512, .tf32 = 256 },
+  { .name = "NVIDIA A10", .capability = 86, .fp16 = 512, .bf16 = 512, .tf32 = 256 },
+  { .name = "NVIDIA A40", .capability = 86, .fp16 = 512, .bf16 = 512, .tf32 = 256 },
+  { .name = "GeForce RTX", .capability = 89, .fp16 = 256, .bf16 = 256, .tf32 = 128 },
+  { .name = "NVIDIA L4", .capability = 89, .fp16 = 512, .bf16 = 512, .tf32 = 256 },
+  { .name = "NVIDIA L40S", .capability = 89, .fp16 = 512, .bf16 = 512, .tf32 = 256 },
+  { .name = "NVIDIA H20", .capability = 90, .fp64_is_cut = TRUE },
+  { .name = "NVIDIA H800",
+    .capability = 90,
+    .fp16 = 2048,
+    .bf16 = 2048,
+    .tf32 = 1024,
+    .fp64_is_cut = TRUE },
+  { .name = "GeForce RTX", .capability = 120, .fp16 = 256, .bf16 = 256, .tf32 = 128 },
 };
 
 static gboolean
@@ -98,7 +117,7 @@ get_positive (const WgDeviceInfo *device, const char *key)
 }
 
 static double
-known (double value)
+nan_if_zero (double value)
 {
   return value > 0 ? value : NAN;
 }
@@ -121,20 +140,22 @@ wg_peaks_derive (WgDeviceInfo *device)
   device->architecture = g_strdup (unit.architecture);
   device->cores = cores <= G_MAXINT ? (int) cores : 0;
   device->peaks[WG_PEAK_FP32] = 2 * cores * hertz;
-  /* The driver's ratio tells of models with fewer float64 units than their capability has. */
-  device->peaks[WG_PEAK_FP64] =
-      fp64_is_cut && !(ratio > 2)
-          ? NAN
-          : fmin (known (unit.fp64_lanes * per_lane), 2 * cores * hertz / ratio);
-  device->peaks[WG_PEAK_TENSOR_FP16] = known (unit.tensor_fp16 * per_lane);
-  device->peaks[WG_PEAK_TENSOR_BF16] = known (unit.tensor_bf16 * per_lane);
-  device->peaks[WG_PEAK_TENSOR_TF32] = known (unit.tensor_tf32 * per_lane);
-  device->peaks[WG_PEAK_TENSOR_FP64] = ratio > 2 ? NAN : known (unit.tensor_fp64 * per_lane);
+  /* The driver's ratio reveals models that have fewer float64 units than their capability has. */
+  if (fp64_is_cut && !(ratio > 2))
+    device->peaks[WG_PEAK_FP64] = NAN;
+  else
+    device->peaks[WG_PEAK_FP64] =
+        fmin (nan_if_zero (unit.fp64_lanes * per_lane), 2 * cores * hertz / ratio);
+  device->peaks[WG_PEAK_TENSOR_FP16] = nan_if_zero (unit.tensor_fp16 * per_lane);
+  device->peaks[WG_PEAK_TENSOR_BF16] = nan_if_zero (unit.tensor_bf16 * per_lane);
+  device->peaks[WG_PEAK_TENSOR_TF32] = nan_if_zero (unit.tensor_tf32 * per_lane);
+  device->peaks[WG_PEAK_TENSOR_FP64] = ratio > 2 ? NAN : nan_if_zero (unit.tensor_fp64 * per_lane);
   /* An integrated GPU's memory clock and bus width do not describe the memory that it shares. */
-  device->peaks[WG_PEAK_BANDWIDTH] = wg_device_info_get (device, "integrated", 0) != 0
-                                         ? NAN
-                                         : 2e3 * get_positive (device, "memoryClockRate")
-                                               * get_positive (device, "memoryBusWidth") / 8;
+  if (wg_device_info_get (device, "integrated", 0) != 0)
+    device->peaks[WG_PEAK_BANDWIDTH] = NAN;
+  else
+    device->peaks[WG_PEAK_BANDWIDTH] = 2e3 * get_positive (device, "memoryClockRate")
+                                       * get_positive (device, "memoryBusWidth") / 8;
 }
 
 /* Among capability 7.5, the GTX 16 series has no tensor cores. */

@@ -7,14 +7,15 @@
 #include "machine/wg-backend-info.h"
 #include "machine/wg-peaks.h"
 
+/* What a row of the overview shows. A number below FACT_ID is a WgPeak. */
 typedef enum
 {
-  FACT_ID = WG_N_PEAKS, /* the peaks come first */
+  FACT_ID = WG_N_PEAKS,
   FACT_ARCHITECTURE,
   FACT_CAPABILITY,
   FACT_CORES,
   FACT_MEMORY,
-  FACT_MEASURED, /* plus a peak */
+  FACT_MEASURED, /* plus a WgPeak: what a benchmark reached of it */
 } Fact;
 
 #define MEASURED(peak, key, label)                                                                 \
@@ -64,8 +65,9 @@ static const struct
 char *
 wg_peak_format (WgPeak peak, double rate)
 {
-  return isnan (rate) ? NULL
-                      : wg_format_quantity (rate, peak == WG_PEAK_BANDWIDTH ? "B/s" : "FLOP/s");
+  if (isnan (rate))
+    return NULL;
+  return wg_format_quantity (rate, peak == WG_PEAK_BANDWIDTH ? "B/s" : "FLOP/s");
 }
 
 static char *
@@ -114,7 +116,7 @@ format_fact (const WgDeviceInfo *device, int fact)
     }
 }
 
-/* Whether the device has such a thing, so that a gap means unknown. */
+/* Whether the device has such a thing, so that a missing value is shown as unknown. */
 static gboolean
 is_expected (const WgDeviceInfo *device, int fact)
 {
@@ -158,7 +160,8 @@ add_row (GPtrArray *table, const WgProperty *property, GPtrArray *values)
   row->values = values;
   for (guint i = 0; i < values->len; i++)
     {
-      first = first ?: values->pdata[i];
+      if (first == NULL)
+        first = values->pdata[i];
       row->differs |= values->pdata[i] != NULL && !g_str_equal (first, values->pdata[i]);
     }
   if (first != NULL)
@@ -180,10 +183,13 @@ add_overview (GPtrArray *table, WgDeviceInfo *const *devices, guint count)
       GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
 
       for (guint j = 0; j < count; j++)
-        g_ptr_array_add (
-            values,
-            format_fact (devices[j], overview[i].fact)
-                ?: g_strdup (is_expected (devices[j], overview[i].fact) ? _ ("Unknown") : NULL));
+        {
+          char *value = format_fact (devices[j], overview[i].fact);
+
+          if (value == NULL && is_expected (devices[j], overview[i].fact))
+            value = g_strdup (_ ("Unknown"));
+          g_ptr_array_add (values, value);
+        }
       add_row (table, &property, values);
     }
 }
@@ -241,13 +247,15 @@ gboolean
 wg_property_row_matches (const WgPropertyRow *row, const char *query)
 {
   g_autoptr (GString) text = g_string_new ("");
-  g_autofree char *folded_query = g_utf8_casefold (query, -1), *folded = NULL;
+  g_autofree char *folded_query = g_utf8_casefold (query, -1);
+  g_autofree char *folded = NULL;
   g_auto (GStrv) words = g_strsplit (folded_query, " ", -1);
 
   g_string_printf (text, "%s %s %s %s", wg_group_get_title (row->group), row->label, row->key,
                    row->explanation);
   for (guint i = 0; i < row->values->len; i++)
-    g_string_append_printf (text, " %s", (const char *) row->values->pdata[i] ?: "");
+    if (row->values->pdata[i] != NULL)
+      g_string_append_printf (text, " %s", (const char *) row->values->pdata[i]);
   folded = g_utf8_casefold (text->str, -1);
   for (char **word = words; *word != NULL; word++)
     if (strstr (folded, *word) == NULL)
@@ -298,7 +306,7 @@ wg_format_gpu_count (int count)
 static void
 append_cell (GString *text, const char *cell)
 {
-  g_autofree char *line = g_strdelimit (g_strdup (cell ?: ""), "\t\n", ' ');
+  g_autofree char *line = g_strdelimit (g_strdup (cell != NULL ? cell : ""), "\t\n", ' ');
 
   if (*line != '\0' && strchr ("=+-@\"", *line) != NULL)
     g_string_append_c (text, '\'');

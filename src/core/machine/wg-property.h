@@ -25,7 +25,7 @@ typedef enum
 typedef enum
 {
   WG_UNIT_TEXT,
-  WG_UNIT_NUMBER, /* one that names something, so it takes no separators */
+  WG_UNIT_NUMBER, /* an identifier, so its digits are not grouped */
   WG_UNIT_COUNT,
   WG_UNIT_EXTENTS,
   WG_UNIT_FLAG,

@@ -30,7 +30,11 @@ static const char *const sensor_keys[WG_N_SENSORS] = {
   [WG_SENSOR_ECC_UNCORRECTED] = "ecc_uncorrected",
 };
 
-static const char *const state_names[] = { "ok", "no-sensors", "asleep", "resting", "lost" };
+static const char *const state_names[] = {
+  [WG_SAMPLE_OK] = "ok",         [WG_SAMPLE_NO_SENSORS] = "no-sensors",
+  [WG_SAMPLE_ASLEEP] = "asleep", [WG_SAMPLE_RESTING] = "resting",
+  [WG_SAMPLE_LOST] = "lost",
+};
 
 static const struct
 {

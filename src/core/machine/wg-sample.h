@@ -35,7 +35,7 @@ typedef enum
 {
   WG_SAMPLE_OK,
   WG_SAMPLE_NO_SENSORS,
-  WG_SAMPLE_ASLEEP,  /* and left so */
+  WG_SAMPLE_ASLEEP,  /* powered down, and not woken to be read */
   WG_SAMPLE_RESTING, /* idle, and left alone for a while so that it can fall asleep */
   WG_SAMPLE_LOST,
 } WgSampleState;
@@ -54,7 +54,8 @@ typedef enum
   WG_THROTTLE_DISPLAY_CLOCKS = 0x100,
   /* Those that slow a busy card and that nobody chose. The power cap is not among them, since it
    * is a card's normal state under load. */
-  WG_THROTTLE_SLOWING = 0x8 | 0x10 | 0x20 | 0x40 | 0x80,
+  WG_THROTTLE_SLOWING = WG_THROTTLE_HARDWARE | WG_THROTTLE_SYNC_BOOST | WG_THROTTLE_THERMAL
+                        | WG_THROTTLE_HARDWARE_THERMAL | WG_THROTTLE_POWER_BRAKE,
 } WgThrottle;
 
 typedef struct

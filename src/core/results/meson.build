@@ -1,6 +1,7 @@
 records_sources += files(
   'wg-change.c',
   'wg-chart.c',
+  'wg-charting-axes.c',
   'wg-charting-options.c',
   'wg-charting.c',
   'wg-estimates.c',

@@ -1,4 +1,4 @@
-/* Weighs a change of time against its noise. Sums of shares here are sums of logarithms.
+/* Weighs a change of time against its noise. Shares are kept as logarithms, so that they add up.
  * scripts/measure-verdicts.py gives the error rates that follow from these constants. */
 #include "results/wg-change.h"
 
@@ -65,7 +65,8 @@ wg_timing_from_point (const WgMeasurement *point)
     .shared = wg_measurement_is_shared (point),
   };
 
-  /* The time is the authority, and the samples only give the shape around it. */
+  /* A file's time may differ from the median of its samples. The time counts, so the quartile is
+   * scaled to it. */
   if (point->samples != NULL)
     timing.fast_seconds *= point->seconds / wg_array_quantile (point->samples, 0.5);
   if (rounds != NULL)
@@ -84,7 +85,7 @@ wg_timing_from_point (const WgMeasurement *point)
     }
   else if (point->rounds > 1 && point->uncertainty >= 0)
     {
-      /* A CSV has only the uncertainty, which is whole already. */
+      /* A CSV has no rounds, only the uncertainty that was worked out from them. */
       timing.degrees = MOST_DEGREES;
       timing.has_rounds = TRUE;
       timing.unseen = point->uncertainty;
@@ -98,7 +99,7 @@ wg_timing_from_point (const WgMeasurement *point)
   return timing;
 }
 
-/* Of the double at @offset in each WgTiming that knows it. */
+/* Gives the median of the double at @offset in each WgTiming, leaving out those that are NaN. */
 static double
 find_median (const GArray *timings, glong offset)
 {
@@ -114,7 +115,8 @@ find_median (const GArray *timings, glong offset)
   return wg_array_quantile (values, 0.5);
 }
 
-/* The deviation of positive @values, as a share of their median, whatever a few of them do. */
+/* Gives the deviation of positive @values as a share of their median. A few wild ones do not move
+ * it. */
 static double
 find_deviation (const GArray *values)
 {
@@ -193,7 +195,7 @@ wg_timing_find_burst_scatter (const GArray *ratios)
   return fmin (BURST_TAILS * find_deviation (ratios), MOST_BURST_SCATTER);
 }
 
-/* By the control that slowed most; NaN if they have none in common. */
+/* Gives the slowdown of the control that slowed most, or NaN if the two have none in common. */
 static double
 find_machine_slowdown (const WgTiming *self, const WgTiming *reference)
 {
@@ -250,10 +252,13 @@ static double
 find_noise (WgChangeTest *self, const WgTiming *slower, const WgTiming *faster)
 {
   double error = hypot (slower->error, faster->error);
-  double degrees = error > 0 ? 1
-                                   / (pow (slower->error / error, 4) / slower->degrees
-                                      + pow (faster->error / error, 4) / faster->degrees)
-                             : MOST_DEGREES;
+  double degrees = MOST_DEGREES;
+
+  if (error > 0)
+    degrees = 1
+              / (pow (slower->error / error, 4) / slower->degrees
+                 + pow (faster->error / error, 4) / faster->degrees);
+
   double by_test = get_width (self, degrees) * error;
   double by_range = slower->below + log (BEYOND_ALL_ROUNDS) + faster->above;
   double within_runs = fmin (by_test, by_range) + slower->unseen + faster->unseen;
@@ -264,8 +269,9 @@ find_noise (WgChangeTest *self, const WgTiming *slower, const WgTiming *faster)
   return has_fewer_threads (slower, faster) ? fmin (noise, log1p (SHARP_ENOUGH)) : noise;
 }
 
-/* Code follows the machine more or less closely. As far as the control moved within a run, the
- * rounds show how far this point moved with it. Beyond that, the point is taken to follow fully. */
+/* Estimates how much of a slowdown the machine's own slowdown explains. Code follows the machine
+ * more or less closely. As far as the control moved within a run, the rounds show how closely this
+ * point does. Beyond that, the point is taken to follow it fully. */
 static double
 find_machine_effect (const WgTiming *self, const WgTiming *other)
 {
@@ -281,19 +287,19 @@ find_machine_effect (const WgTiming *self, const WgTiming *other)
   return sensitivity * seen + (slowdown - seen);
 }
 
-/* How much of @self's being slower than @other says nothing about what is judged. */
+/* Gives how much slower than @other @self may be for reasons other than what is being judged. */
 static double
-find_excuse (const WgTiming *self, const WgTiming *other, gboolean judges_machine)
+find_allowance (const WgTiming *self, const WgTiming *other, gboolean judges_machine)
 {
-  /* Lost threads are a change that is known, and no slow spell accounts for them. */
+  /* Lost threads are a known cause, so the slowdown is not put down to a slow spell. */
   if (has_fewer_threads (self, other))
     return 0;
 
-  double excuse = judges_machine ? 0 : find_machine_effect (self, other);
+  double allowance = judges_machine ? 0 : find_machine_effect (self, other);
 
   if (self->shared || (self->throttled && !judges_machine))
-    excuse = fmax (excuse, log (DISTURBED_FACTOR));
-  return excuse;
+    allowance = fmax (allowance, log (DISTURBED_FACTOR));
+  return allowance;
 }
 
 static const char *
@@ -331,18 +337,18 @@ wg_change_test_run (WgChangeTest *self, const WgTiming *timing, const WgTiming *
     fast_change = change;
 
   double noise = find_noise (self, timing, reference);
-  double slower_excuse = find_excuse (timing, reference, judges_machine);
-  double faster_excuse = find_excuse (reference, timing, judges_machine);
+  double slower_allowance = find_allowance (timing, reference, judges_machine);
+  double faster_allowance = find_allowance (reference, timing, judges_machine);
 
   /* What slowed the reference can hide a slowdown of that size. */
-  double smallest = fmax (noise + slower_excuse + faster_excuse, self->threshold);
+  double smallest = fmax (noise + slower_allowance + faster_allowance, self->threshold);
   gboolean is_sharp = smallest <= fmax (log1p (SHARP_ENOUGH), self->threshold);
   WgStanding standing = WG_STANDING_INCONCLUSIVE;
 
-  if (change > self->threshold && fast_change > noise + slower_excuse)
+  if (change > self->threshold && fast_change > noise + slower_allowance)
     standing = WG_STANDING_SLOWER;
   else if (-change > self->threshold
-           && -fast_change > find_noise (self, reference, timing) + faster_excuse)
+           && -fast_change > find_noise (self, reference, timing) + faster_allowance)
     standing = WG_STANDING_FASTER;
   else if (fabs (change) <= self->threshold && is_sharp)
     standing = WG_STANDING_SAME;

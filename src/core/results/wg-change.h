@@ -11,16 +11,18 @@
 typedef struct
 {
   double seconds;
-  double fast_seconds; /* the lower quartile, which other work on the machine moves far less */
-  double error;        /* of that, as a share of it */
-  double degrees;      /* of freedom, of the error */
-  double unseen; /* the share by which a second run could differ without the rounds showing it */
-  double spread;
-  double drift; /* between the quartiles of its rounds, and of its control */
-  double above;
-  double below; /* from the lower quartile of its rounds to the slowest and the fastest */
-  double controls[WG_N_CONTROLS]; /* larger is slower */
-  double scatter;                 /* of a reference: the deviation seen elsewhere, or 0 */
+
+  /* The lower quartile, which other work on the machine moves far less than the median. */
+  double fast_seconds;
+  double error;   /* the standard error of fast_seconds, as a share of it */
+  double degrees; /* the degrees of freedom of that error */
+  double unseen;  /* the share by which a second run could differ without the rounds showing it */
+  double spread;  /* the distance between the quartiles of its rounds, as a share */
+  double drift;   /* the same for its control */
+  double above;   /* the distance from the lower quartile of its rounds up to the slowest */
+  double below;   /* and down to the fastest */
+  double controls[WG_N_CONTROLS]; /* a larger one means a slower machine */
+  double scatter; /* of a reference, the deviation among other devices or points; or 0 */
   int64_t threads;
   gboolean has_rounds;
   gboolean throttled;

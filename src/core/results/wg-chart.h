@@ -34,9 +34,9 @@ typedef struct
 typedef struct
 {
   double x;
-  double y; /* y is NaN for a point that has no time */
-  double low;
-  double high; /* its spread, or NaN */
+  double y;   /* NaN for a point that has no time */
+  double low; /* the bar from low to high shows its spread; both may be NaN */
+  double high;
   double cold; /* its first call, or NaN */
   WgMeasurement *measurement;
   WgResults *run;
@@ -52,7 +52,7 @@ typedef struct
 {
   char *label;
   double flop_rate;
-  double byte_rate; /* byte_rate may be NaN */
+  double byte_rate; /* may be NaN */
 } WgRoof;
 
 typedef enum
@@ -77,10 +77,12 @@ typedef struct
 /* It owns everything here, and references to the runs that its points come from. */
 typedef struct
 {
+  /* Each of these texts may be NULL. */
   char *title;
   char *sentence;
   char *problems;
-  char *caption; /* each may be NULL */
+  char *caption;
+
   GPtrArray *series;
   GPtrArray *panels;
   GPtrArray *runs;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/wg-format.h"
+#include "results/wg-charting-axes.h"
 #include "results/wg-summary.h"
 
 #define MAX_PANELS 16
@@ -15,6 +16,7 @@
 const char *const wg_chart_mode_names[] = { "time",  "throughput", "speedup",
                                             "share", "roofline",   NULL };
 
+/* Which of a point's times a curve shows. */
 typedef enum
 {
   READING_KERNEL,
@@ -42,17 +44,23 @@ get_style (Builder *self, const char *label)
   return GPOINTER_TO_UINT (g_hash_table_lookup (self->styles, label));
 }
 
+static char *
+label_reading (const char *label, Reading reading)
+{
+  if (reading == READING_END_TO_END)
+    return g_strdup_printf (_ ("%s, with transfers"), label);
+  if (reading == READING_UNSYNCHRONIZED)
+    return g_strdup_printf (_ ("%s, not synchronised"), label);
+  return g_strdup (label);
+}
+
 static const WgSeries *
 get_series (Builder *self, const WgSweep *sweep, Reading reading)
 {
   g_autofree char *own = self->options->mode == WG_MODE_ROOFLINE
                              ? g_strdup_printf (_ ("%s: %s"), sweep->first->workload, sweep->label)
                              : g_strdup (sweep->label);
-  g_autofree char *label =
-      g_strdup_printf (reading == READING_END_TO_END       ? _ ("%s, with transfers")
-                       : reading == READING_UNSYNCHRONIZED ? _ ("%s, not synchronised")
-                                                           : "%s",
-                       own);
+  g_autofree char *label = label_reading (own, reading);
   WgSeries *series = g_hash_table_lookup (self->series, label);
 
   if (series == NULL)
@@ -66,7 +74,7 @@ get_series (Builder *self, const WgSweep *sweep, Reading reading)
   return series;
 }
 
-/* What the chart's mode makes of @seconds per call. */
+/* Turns a time of @seconds per call into the value that the chart's mode shows. */
 static double
 convert (const Builder *self, const WgMeasurement *point, double seconds)
 {
@@ -108,10 +116,12 @@ make_point (const Builder *self, const WgSweep *sweep, WgMeasurement *point, Rea
                  ? convert (self, point, point->end_to_end_seconds)
                  : NAN;
   else if (point->calls > 0)
-    made.y =
-        convert (self, point,
-                 (reading == READING_KERNEL ? point->total_seconds : point->unsynchronized_seconds)
-                     / (double) point->calls);
+    {
+      double total =
+          reading == READING_KERNEL ? point->total_seconds : point->unsynchronized_seconds;
+
+      made.y = convert (self, point, total / (double) point->calls);
+    }
   else
     {
       double fast = convert (self, point, point->seconds_low);
@@ -147,72 +157,6 @@ add_curve (Builder *self, WgChartPanel *panel, const WgSweep *sweep, Reading rea
     }
 }
 
-static WgAxis
-make_log_axis (const char *title, WgQuantity unit)
-{
-  return (WgAxis){ .title = g_strdup (title), .unit = unit, .log = TRUE };
-}
-
-static WgAxis
-make_size_axis (const WgWorkload *workload)
-{
-  if (workload == NULL)
-    return make_log_axis (_ ("Size"), WG_QUANTITY_SIDE);
-  if (workload->kind->is_sized_in_bytes)
-    return make_log_axis (_ ("Bytes copied"), WG_QUANTITY_BYTES);
-  return make_log_axis (_ ("Matrix side (elements)"), WG_QUANTITY_SIDE);
-}
-
-static WgAxis
-make_value_axis (const Builder *self, const WgSweep *sweep, const WgWorkload *workload)
-{
-  WgChartMode mode = self->options->mode;
-
-  if (mode == WG_MODE_TIME)
-    return make_log_axis (sweep->first->calls > 0 ? _ ("Total time") : _ ("Time per call"),
-                          WG_QUANTITY_SECONDS);
-  if (mode == WG_MODE_THROUGHPUT)
-    {
-      gboolean counts_flops = workload != NULL && workload->kind->is_product;
-
-      return make_log_axis (_ ("Throughput"),
-                            counts_flops ? WG_QUANTITY_FLOP_RATE : WG_QUANTITY_BYTE_RATE);
-    }
-  if (mode == WG_MODE_SPEEDUP)
-    {
-      const char *baseline = self->baseline != NULL ? self->baseline->label : "?";
-      g_autofree char *title = g_strdup_printf (_ ("Speed-up over %s"), baseline);
-
-      return make_log_axis (title, WG_QUANTITY_RATIO);
-    }
-  return (WgAxis){ .title = g_strdup (_ ("Share of the device’s peak")),
-                   .unit = WG_QUANTITY_SHARE };
-}
-
-/* Gives the text that a panel shows if it has nothing to draw. */
-static const char *
-explain_empty_panel (WgChartMode mode, const WgWorkload *workload)
-{
-  if (workload == NULL && (mode == WG_MODE_SHARE || mode == WG_MODE_THROUGHPUT))
-    return _ ("These timings name no known workload, so only their times can be shown.");
-  if (mode == WG_MODE_SHARE)
-    return _ ("No peak is known for this workload on these devices.");
-  return _ ("Nothing has been timed.");
-}
-
-static void
-set_axes (const Builder *self, WgChartPanel *panel, const WgSweep *sweep)
-{
-  const WgWorkload *workload = wg_workload_find (sweep->first->workload);
-  WgChartMode mode = self->options->mode;
-
-  panel->x = make_size_axis (workload);
-  panel->y = make_value_axis (self, sweep, workload);
-  panel->placeholder = g_strdup (explain_empty_panel (mode, workload));
-  if (mode == WG_MODE_SPEEDUP || mode == WG_MODE_SHARE)
-    panel->guide = 1;
-}
-
 static gboolean
 is_named (const WgSweep *sweep, const char *name)
 {
@@ -223,7 +167,15 @@ is_named (const WgSweep *sweep, const char *name)
       name);
 }
 
-/* The named sweep, or else the CPU's that reaches furthest. */
+static gboolean
+is_better_baseline (const WgSweep *sweep, const WgSweep *other)
+{
+  if (wg_sweep_is_cpu (sweep) != wg_sweep_is_cpu (other))
+    return wg_sweep_is_cpu (sweep);
+  return wg_sweep_get_largest (sweep)->size > wg_sweep_get_largest (other)->size;
+}
+
+/* Chooses the sweep with that @name, or else the one on the CPU that reaches the largest size. */
 static const WgSweep *
 choose_baseline (GPtrArray *group, const char *name)
 {
@@ -234,12 +186,11 @@ choose_baseline (GPtrArray *group, const char *name)
       const WgSweep *sweep = group->pdata[i];
       const WgMeasurement *largest = wg_sweep_get_largest (sweep);
 
-      if (largest != NULL && name != NULL && is_named (sweep, name))
+      if (largest == NULL)
+        continue;
+      if (name != NULL && is_named (sweep, name))
         return sweep;
-      if (largest != NULL
-          && (chosen == NULL || wg_sweep_is_cpu (sweep) > wg_sweep_is_cpu (chosen)
-              || (wg_sweep_is_cpu (sweep) == wg_sweep_is_cpu (chosen)
-                  && largest->size > wg_sweep_get_largest (chosen)->size)))
+      if (chosen == NULL || is_better_baseline (sweep, chosen))
         chosen = sweep;
     }
   return chosen;
@@ -251,7 +202,7 @@ add_panel (Builder *self, GPtrArray *group, const char *title)
   WgChartPanel *panel =
       wg_chart_add_panel (self->chart, self->only_size > 0 ? WG_PANEL_ROWS : WG_PANEL_LINES, title);
 
-  set_axes (self, panel, group->pdata[0]);
+  wg_panel_set_axes (panel, self->options->mode, group->pdata[0], self->baseline);
   for (guint i = 0; i < MIN (group->len, MAX_CURVES); i++)
     {
       const WgSweep *sweep = group->pdata[i];
@@ -266,7 +217,8 @@ add_panel (Builder *self, GPtrArray *group, const char *title)
     }
 }
 
-/* A panel of rows for each size of a loop, or for a workload's only size; otherwise lines. */
+/* Adds a panel of lines for a workload. A loop of calls, or a workload with only one size, gets a
+ * panel of rows for each size instead. */
 static void
 add_group (Builder *self, GPtrArray *group)
 {
@@ -357,8 +309,8 @@ add_to_roofline (Builder *self, GPtrArray *group)
     {
       WgChartPanel *panel = wg_chart_add_panel (self->chart, WG_PANEL_LINES, _ ("Roofline"));
 
-      panel->x = make_log_axis (_ ("Arithmetic intensity (FLOP per byte)"), WG_QUANTITY_NUMBER);
-      panel->y = make_log_axis (_ ("Throughput"), WG_QUANTITY_FLOP_RATE);
+      panel->x = wg_axis_new_log (_ ("Arithmetic intensity (FLOP per byte)"), WG_QUANTITY_NUMBER);
+      panel->y = wg_axis_new_log (_ ("Throughput"), WG_QUANTITY_FLOP_RATE);
       panel->placeholder = g_strdup (_ ("A roofline needs a workload that does arithmetic."));
     }
   for (guint i = 0; i < group->len; i++)
@@ -413,7 +365,10 @@ wg_charting_build (GPtrArray *runs, const WgChartOptions *options)
     g_ptr_array_add (self.chart->runs, wg_results_ref (runs->pdata[i]));
   for (guint i = 0; options->mode != WG_MODE_ROOFLINE && i < sweeps->len; i++)
     get_style (&self, ((WgSweep *) sweeps->pdata[i])->label);
-  for (guint i = 0, described = 0; i < groups->len && self.chart->panels->len < MAX_PANELS; i++)
+
+  guint described = 0;
+
+  for (guint i = 0; i < groups->len && self.chart->panels->len < MAX_PANELS; i++)
     {
       GPtrArray *group = groups->pdata[i];
 

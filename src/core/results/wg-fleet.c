@@ -5,10 +5,15 @@
 
 #include "results/wg-chart.h"
 
-static const char *const standing_names[] = { N_ ("not compared"), N_ ("same"),
-                                              N_ ("inconclusive"), N_ ("faster"),
-                                              N_ ("missing"),      N_ ("slower"),
-                                              N_ ("wrong") };
+static const char *const standing_names[WG_N_STANDINGS] = {
+  [WG_STANDING_NONE] = N_ ("not compared"),
+  [WG_STANDING_SAME] = N_ ("same"),
+  [WG_STANDING_INCONCLUSIVE] = N_ ("inconclusive"),
+  [WG_STANDING_FASTER] = N_ ("faster"),
+  [WG_STANDING_MISSING] = N_ ("missing"),
+  [WG_STANDING_SLOWER] = N_ ("slower"),
+  [WG_STANDING_WRONG] = N_ ("wrong"),
+};
 
 static void
 free_row (void *data)
@@ -90,8 +95,10 @@ wg_fleet_cell_add (WgFleetCell *self, WgStanding standing, double ratio)
   self->count++;
   if (standing == WG_STANDING_SAME || standing == WG_STANDING_INCONCLUSIVE)
     self->ratio *= (float) pow (ratio / self->ratio, 1.0 / self->count);
+  else if (standing == WG_STANDING_FASTER)
+    self->ratio = fminf (self->ratio, (float) ratio);
   else
-    self->ratio = (standing == WG_STANDING_FASTER ? fminf : fmaxf) (self->ratio, (float) ratio);
+    self->ratio = fmaxf (self->ratio, (float) ratio);
 }
 
 char *

@@ -83,7 +83,8 @@ add_arrays (const WgMeasurement *self, json_t *json)
     }
 }
 
-/* Readers of version 1 refuse a status that they do not know, but ignore a new field. */
+/* A failed point is written as refused, with a flag. Version 1 of the format has no other status
+ * for it, and a reader refuses a status that it does not know. */
 static void
 add_status (WgStatus status, json_t *json)
 {

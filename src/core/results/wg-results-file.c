@@ -11,7 +11,9 @@
 #include "base/wg-text.h"
 #include "results/timings/wg-timings.h"
 
+/* Many files are read by several threads, if there are enough to repay starting them. */
 #define MAX_READERS 15
+#define FILES_PER_READER 8
 
 static gboolean
 is_blank (const char *text, const char *end)
@@ -39,14 +41,18 @@ read_line (WgResults **self, const char *line, size_t length, gboolean unfinishe
   if (json == NULL && *self == NULL)
     return wg_fail (error, WG_ERROR_FORMAT, _ ("The header is truncated."));
   if (json == NULL)
-    return (*self)->cut_line = TRUE;
+    {
+      (*self)->cut_line = TRUE;
+      return TRUE;
+    }
   if (*self != NULL)
     return wg_results_add_json (*self, json, error);
   *self = wg_results_new (json, error);
   return *self != NULL;
 }
 
-/* Those that are spelled as we spell them, so that too many are refused before any is parsed. */
+/* Counts the measurement lines that are spelled as Warpglass writes them. That is quick, so a file
+ * with too many is refused before any is parsed. */
 static guint
 count_measurements (const char *data, const char *end)
 {
@@ -137,8 +143,9 @@ read_file (const char *path, gboolean first_line, GString *text, GError **error)
   return TRUE;
 }
 
+/* Gives an empty run that was cut short if @text ends inside its header, and otherwise NULL. */
 static WgResults *
-parse_stump (const GString *text)
+parse_cut_header (const GString *text)
 {
   g_autoptr (json_t) header = wg_results_create_header ();
   g_autoptr (json_t) whole = wg_json_parse (text->str, text->len, NULL);
@@ -157,7 +164,7 @@ typedef enum
 {
   LOAD_WHOLE,
   LOAD_HEADER,
-  LOAD_EVEN_A_STUMP
+  LOAD_ALLOWING_CUT_HEADER
 } LoadMode;
 
 static WgResults *
@@ -169,7 +176,9 @@ load (const char *path, LoadMode mode, const char *workload, GError **error)
   if (read_file (path, mode == LOAD_HEADER, text, error))
     {
       self = parse (text->str, text->len, workload, error);
-      if (self == NULL && mode == LOAD_EVEN_A_STUMP && (self = parse_stump (text)) != NULL)
+      if (self == NULL && mode == LOAD_ALLOWING_CUT_HEADER)
+        self = parse_cut_header (text);
+      if (self != NULL)
         g_clear_error (error);
     }
   if (self == NULL)
@@ -253,12 +262,14 @@ work_through (void *data)
 {
   Queue *queue = data;
 
+  /* In a fleet, one rank that died early must not keep the rest from being compared. */
+  LoadMode mode = queue->loadings->len > 2 ? LOAD_ALLOWING_CUT_HEADER : LOAD_WHOLE;
+
   for (guint i; (i = queue->next++) < queue->loadings->len;)
     {
       Loading *loading = &g_array_index (queue->loadings, Loading, i);
 
-      loading->run = load (loading->path, queue->loadings->len > 2 ? LOAD_EVEN_A_STUMP : LOAD_WHOLE,
-                           queue->workload, &loading->error);
+      loading->run = load (loading->path, mode, queue->workload, &loading->error);
     }
   return NULL;
 }
@@ -283,7 +294,8 @@ wg_results_load_many_of (const char *const *paths, const char *workload, GError 
     if (!add_path (loadings, *paths, error))
       return NULL;
 
-  int wanted = MIN (MIN (wg_system_usable_cores () - 1, MAX_READERS), (int) (loadings->len / 8));
+  int wanted = MIN (MIN (wg_system_usable_cores () - 1, MAX_READERS),
+                    (int) (loadings->len / FILES_PER_READER));
 
   while (n_threads < wanted
          && pthread_create (&threads[n_threads], NULL, work_through, &queue) == 0)

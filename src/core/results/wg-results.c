@@ -91,9 +91,10 @@ wg_results_unref (WgResults *self)
 gboolean
 wg_results_check_count (guint count, GError **error)
 {
-  return count <= WG_RESULTS_MAX_POINTS
-         || wg_fail (error, WG_ERROR_LIMIT, _ ("A run may have at most %d measurements."),
-                     WG_RESULTS_MAX_POINTS);
+  if (count > WG_RESULTS_MAX_POINTS)
+    return wg_fail (error, WG_ERROR_LIMIT, _ ("A run may have at most %d measurements."),
+                    WG_RESULTS_MAX_POINTS);
+  return TRUE;
 }
 
 void
@@ -134,7 +135,8 @@ wg_results_add_json (WgResults *self, const json_t *line, GError **error)
   if (!is_update && !g_str_equal (type, "measurement"))
     return TRUE;
 
-  /* Somebody has sorted or filtered the lines. A final measurement says more than an update. */
+  /* An update is out of place if the lines were sorted or filtered. It is then ignored, and it
+   * never replaces a final measurement. */
   if (position < self->final_lines || position > self->measurements->len)
     return TRUE;
   if (!wg_results_check_count (position + 1, error))
@@ -145,7 +147,8 @@ wg_results_add_json (WgResults *self, const json_t *line, GError **error)
   if (measurement == NULL)
     return FALSE;
   wg_results_put (self, position, measurement);
-  self->final_lines += !is_update;
+  if (!is_update)
+    self->final_lines++;
   return TRUE;
 }
 

@@ -9,7 +9,7 @@
 /* More sizes than anybody measures; it bounds the search in an odd file. */
 #define MAX_COMPARED 256
 
-/* For points that do not know their noise. */
+/* A smaller lead never counts, even between points whose noise is not known. */
 #define LEAST_LEAD 0.03
 
 static double
@@ -68,6 +68,15 @@ next_smaller (GPtrArray *sweeps, int64_t size)
   return found;
 }
 
+static WgCrossoverKind
+classify_lead (double lead, double least_lead)
+{
+  if (lead > least_lead)
+    return WG_CROSSOVER_ALWAYS;
+  return lead < -least_lead ? WG_CROSSOVER_NEVER : WG_CROSSOVER_LEVEL;
+}
+
+/* Walks down from the largest size, until the challengers are no longer ahead. */
 WgCrossover
 wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_end)
 {
@@ -90,9 +99,7 @@ wg_crossover_find (GPtrArray *challengers, GPtrArray *holders, gboolean end_to_e
       if (found.compared++ == 0)
         {
           found.size = point->size;
-          found.kind = ahead                ? WG_CROSSOVER_ALWAYS
-                       : lead < -least_lead ? WG_CROSSOVER_NEVER
-                                            : WG_CROSSOVER_LEVEL;
+          found.kind = classify_lead (lead, least_lead);
         }
       else if (found.kind == WG_CROSSOVER_ALWAYS && ahead)
         found.size = point->size;
@@ -171,9 +178,9 @@ describe_gpu (GPtrArray *group)
   g_autoptr (GPtrArray) own = select_sweeps (gpus, wg_sweep_same_device, best);
   WgCrossover kernel = wg_crossover_find (own, cpus, FALSE);
 
-  return kernel.compared > 1
-             ? describe_gpu_crossover (best->device, kernel, wg_crossover_find (own, cpus, TRUE))
-             : NULL;
+  if (kernel.compared < 2)
+    return NULL;
+  return describe_gpu_crossover (best->device, kernel, wg_crossover_find (own, cpus, TRUE));
 }
 
 static gboolean
@@ -195,13 +202,18 @@ describe_threads (GPtrArray *group, const WgSweep *best)
       if (!wg_sweep_same_device (sweep, best)
           || !g_str_equal (sweep->first->variant, best->first->variant))
         continue;
-      fewest = sweep->first->threads < fewest->first->threads ? sweep : fewest;
-      most = sweep->first->threads > most->first->threads ? sweep : most;
+      if (sweep->first->threads < fewest->first->threads)
+        fewest = sweep;
+      if (sweep->first->threads > most->first->threads)
+        most = sweep;
     }
+
+  if (fewest == most)
+    return NULL;
 
   g_autoptr (GPtrArray) few = select_sweeps (group, has_same_threads, fewest);
   g_autoptr (GPtrArray) many = select_sweeps (group, has_same_threads, most);
-  WgCrossover found = fewest != most ? wg_crossover_find (many, few, FALSE) : (WgCrossover){ 0 };
+  WgCrossover found = wg_crossover_find (many, few, FALSE);
   long long high = most->first->threads;
   long long low = fewest->first->threads;
 
@@ -255,10 +267,13 @@ describe_best (GPtrArray *group, const WgSweep *best)
                                ? wg_format_seconds (point->seconds)
                                : wg_measurement_format_rate (point);
   g_autofree char *start = describe_lead (group, best, value, size);
-  g_autofree char *percent = isnan (share) ? NULL : wg_quantity_format (WG_QUANTITY_SHARE, share);
 
-  return percent != NULL ? g_strdup_printf (_ ("%s, %s of the device’s peak."), start, percent)
-                         : g_strdup_printf (_ ("%s."), start);
+  if (isnan (share))
+    return g_strdup_printf (_ ("%s."), start);
+
+  g_autofree char *percent = wg_quantity_format (WG_QUANTITY_SHARE, share);
+
+  return g_strdup_printf (_ ("%s, %s of the device’s peak."), start, percent);
 }
 
 static char *
@@ -276,13 +291,14 @@ describe_loop (GPtrArray *group, const WgSweep *best)
   g_autofree char *total = wg_format_seconds (point->total_seconds);
   g_autofree char *start = g_strdup_printf (_ ("%s calls at side %lld take %s on %s"), calls,
                                             (long long) point->size, total, sweep->device);
-  g_autofree char *seeming = isnan (point->unsynchronized_seconds)
-                                 ? NULL
-                                 : wg_format_seconds (point->unsynchronized_seconds);
 
-  return seeming != NULL ? g_strdup_printf (
-             _ ("%s; without the final synchronisation they seem to take %s."), start, seeming)
-                         : g_strdup_printf (_ ("%s."), start);
+  if (isnan (point->unsynchronized_seconds))
+    return g_strdup_printf (_ ("%s."), start);
+
+  g_autofree char *seeming = wg_format_seconds (point->unsynchronized_seconds);
+
+  return g_strdup_printf (_ ("%s; without the final synchronisation they seem to take %s."), start,
+                          seeming);
 }
 
 static char *

@@ -3,13 +3,15 @@
 
 #include "base/wg-text.h"
 
+/* What the sweeps differ in, and what their labels must therefore name. */
 typedef struct
 {
   gboolean dtypes;
   gboolean threads;
   gboolean gpus;
-  gboolean runs[2];       /* whether several have measured a CPU, and anything else */
-  GHashTable *run_labels; /* WgResults to the text that tells it from the others, if it needs one */
+  gboolean cpu_runs;      /* several runs have measured a CPU */
+  gboolean other_runs;    /* several runs have measured something else */
+  GHashTable *run_labels; /* from a WgResults to what tells it from the others, if it needs that */
 } Differences;
 
 static void
@@ -79,8 +81,8 @@ label_briefly (GPtrArray *runs, const WgResults *run)
   return label;
 }
 
-/* A user's own timings are told from Warpglass's by "not verified", so each kind is named only
- * where there are several of it. */
+/* A user's own timings are already marked "not verified". So a run gets a label only if there are
+ * several of its sort: the user's own, or Warpglass's. */
 static GHashTable *
 label_runs (GPtrArray *runs)
 {
@@ -113,38 +115,55 @@ has_dtype (const WgMeasurement *point)
   return *point->dtype != '\0' && (workload == NULL || !workload->kind->is_sized_in_bytes);
 }
 
+static gboolean
+are_different_gpus (const WgSweep *a, const WgSweep *b)
+{
+  const char *a_model = wg_results_get_model (a->run, a->first->device);
+  const char *b_model = wg_results_get_model (b->run, b->first->device);
+
+  return !g_str_equal (a_model, b_model) || (a->run == b->run && !wg_sweep_same_device (a, b));
+}
+
+/* Compares each sweep with the last one before it that has the same property. */
 static void
 find_differences (GPtrArray *sweeps, Differences *differences)
 {
-  const char *dtype = "";
-  int64_t threads = 0;
-  const WgSweep *gpu = NULL;
-  const WgResults *last_runs[2] = { NULL };
+  const char *last_dtype = NULL;
+  int64_t last_threads = 0;
+  const WgSweep *last_gpu = NULL;
+  const WgResults *last_cpu_run = NULL;
+  const WgResults *last_other_run = NULL;
 
   for (guint i = 0; i < sweeps->len; i++)
     {
       const WgSweep *sweep = sweeps->pdata[i];
       const WgMeasurement *point = sweep->first;
 
-      int side = !wg_sweep_is_cpu (sweep);
-
-      differences->runs[side] |= last_runs[side] != NULL && last_runs[side] != sweep->run;
-      last_runs[side] = sweep->run;
+      if (wg_sweep_is_cpu (sweep))
+        {
+          differences->cpu_runs |= last_cpu_run != NULL && last_cpu_run != sweep->run;
+          last_cpu_run = sweep->run;
+        }
+      else
+        {
+          differences->other_runs |= last_other_run != NULL && last_other_run != sweep->run;
+          last_other_run = sweep->run;
+        }
       if (wg_sweep_is_gpu (sweep))
         {
-          differences->gpus |=
-              gpu != NULL
-              && (!g_str_equal (wg_results_get_model (gpu->run, gpu->first->device),
-                                wg_results_get_model (sweep->run, point->device))
-                  || (gpu->run == sweep->run && !wg_sweep_same_device (gpu, sweep)));
-          gpu = sweep;
+          differences->gpus |= last_gpu != NULL && are_different_gpus (last_gpu, sweep);
+          last_gpu = sweep;
         }
-
-      differences->dtypes |=
-          *dtype != '\0' && has_dtype (point) && !g_str_equal (dtype, point->dtype);
-      differences->threads |= threads > 0 && point->threads > 0 && threads != point->threads;
-      dtype = has_dtype (point) ? point->dtype : dtype;
-      threads = point->threads > 0 ? point->threads : threads;
+      if (has_dtype (point))
+        {
+          differences->dtypes |= last_dtype != NULL && !g_str_equal (last_dtype, point->dtype);
+          last_dtype = point->dtype;
+        }
+      if (point->threads > 0)
+        {
+          differences->threads |= last_threads > 0 && last_threads != point->threads;
+          last_threads = point->threads;
+        }
     }
 }
 
@@ -171,9 +190,8 @@ static void
 name_sweep (WgSweep *sweep, const Differences *differences)
 {
   const WgMeasurement *point = sweep->first;
-  const char *run = differences->runs[!wg_sweep_is_cpu (sweep)]
-                        ? g_hash_table_lookup (differences->run_labels, sweep->run)
-                        : NULL;
+  gboolean names_run = wg_sweep_is_cpu (sweep) ? differences->cpu_runs : differences->other_runs;
+  const char *run = names_run ? g_hash_table_lookup (differences->run_labels, sweep->run) : NULL;
   g_autofree char *device = name_device (sweep);
   GString *label =
       g_string_new (wg_sweep_is_gpu (sweep) && !differences->gpus ? _ ("GPU") : device);
@@ -261,15 +279,20 @@ get_size (const WgSweep *self, guint position)
 const WgMeasurement *
 wg_sweep_find (const WgSweep *self, WgExtent extent)
 {
-
   int64_t size = wg_extent_get_size (extent);
   guint first = 0;
+  guint end = self->points->len;
 
-  for (guint end = self->points->len; first < end;)
-    if (get_size (self, (first + end) / 2) < size)
-      first = (first + end) / 2 + 1;
-    else
-      end = (first + end) / 2;
+  /* A binary search finds the first point of that size. Several shapes may share it. */
+  while (first < end)
+    {
+      guint middle = (first + end) / 2;
+
+      if (get_size (self, middle) < size)
+        first = middle + 1;
+      else
+        end = middle;
+    }
   for (guint i = first; i < self->points->len && get_size (self, i) == size; i++)
     {
       const WgMeasurement *point = self->points->pdata[i];
@@ -296,7 +319,7 @@ wg_sweep_same_device (const WgSweep *a, const WgSweep *b)
   return a->run == b->run && g_str_equal (a->first->device, b->first->device);
 }
 
-/* Two sweeps meet at the largest size of the one that stops first. */
+/* Compares two sweeps at the largest size of the one that stops first. */
 static gboolean
 is_better (const WgSweep *sweep, const WgSweep *other)
 {

@@ -1,4 +1,4 @@
-/* Sorts the measurements of some runs into sweeps: those that differ only in size. */
+/* A sweep is the measurements of one run that differ only in size. A chart draws it as a curve. */
 #pragma once
 
 #include "results/wg-results.h"

@@ -18,7 +18,8 @@ set_positive (json_t *properties, const char *key, int64_t value)
     json_object_set_new (properties, key, json_integer (value));
 }
 
-/* A count and a size for each run of equal caches; a hybrid processor has several. */
+/* Adds a list with a count and a size for each size of cache. A hybrid processor has several sizes.
+ */
 static void
 add_cache (json_t *properties, const char *key, hwloc_topology_t topology, hwloc_obj_type_t type)
 {
@@ -98,7 +99,7 @@ read_features (void)
   free (line);
   if (file != NULL)
     (void) fclose (file);
-  return features ?: g_new0 (char *, 1);
+  return features != NULL ? features : g_new0 (char *, 1);
 }
 
 static void

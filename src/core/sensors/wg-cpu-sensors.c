@@ -10,6 +10,11 @@
 /* Reading a core's clock is slow, so on large machines only this many are averaged. */
 #define MAX_CLOCKS 16
 
+/* The columns of /proc/stat are user, nice, system, idle, iowait, irq, softirq and steal. */
+#define N_COLUMNS 8
+#define IDLE_COLUMN 3
+#define IOWAIT_COLUMN 4
+
 typedef struct
 {
   uint64_t busy;
@@ -39,20 +44,20 @@ find_thermometer (void)
   return NULL;
 }
 
-/* The busy share since @last, which is brought up to date; NaN if no tick has passed. The columns
- * are user, nice, system, idle, iowait, irq, softirq and steal. */
+/* Gives the busy share since @last, and brings that up to date. It is NaN if no tick has passed. */
 static double
-advance (Ticks *last, char *columns)
+read_load (Ticks *last, char *columns)
 {
   Ticks now = { .busy = 0, .total = 0 };
   double load = NAN;
 
-  for (int i = 0; i < 8; i++)
+  for (int i = 0; i < N_COLUMNS; i++)
     {
       uint64_t ticks = g_ascii_strtoull (columns, &columns, 10);
 
       now.total += ticks;
-      now.busy += i == 3 || i == 4 ? 0 : ticks;
+      if (i != IDLE_COLUMN && i != IOWAIT_COLUMN)
+        now.busy += ticks;
     }
   if (last->total > 0 && now.total > last->total && now.busy >= last->busy)
     load = MIN ((double) (now.busy - last->busy) / (double) (now.total - last->total), 1);
@@ -70,13 +75,13 @@ read_loads (WgCpuSensors *self, WgSample *sample)
     return;
   while (fgets (line, sizeof line, file) != NULL && g_str_has_prefix (line, "cpu"))
     {
-      char *columns = line + 3;
+      char *columns = line + strlen ("cpu");
       uint64_t core;
 
       if (*columns == ' ')
         {
           sample->values[WG_SENSOR_UTILIZATION] =
-              round (advance (&self->all, columns) * 1000) / 1000;
+              round (read_load (&self->all, columns) * 1000) / 1000;
           continue;
         }
       core = g_ascii_strtoull (columns, &columns, 10);
@@ -85,7 +90,7 @@ read_loads (WgCpuSensors *self, WgSample *sample)
       /* A core that is offline has no line. */
       while (sample->n_cores <= (int) core)
         sample->core_loads[sample->n_cores++] = NAN;
-      sample->core_loads[core] = (float) advance (&self->cores[core], columns);
+      sample->core_loads[core] = (float) read_load (&self->cores[core], columns);
     }
   (void) fclose (file);
 }

@@ -41,7 +41,7 @@ wg_gpu_sensors_new (const char *uuid, const char *pci_address)
 }
 
 static void
-let_go (WgGpuSensors *self)
+detach (WgGpuSensors *self)
 {
   if (self->started)
     wg_nvml_stop ();
@@ -52,7 +52,7 @@ let_go (WgGpuSensors *self)
 void
 wg_gpu_sensors_free (WgGpuSensors *self)
 {
-  let_go (self);
+  detach (self);
   g_free (self->uuid);
   g_free (self->pci_address);
   g_free (self);
@@ -69,7 +69,8 @@ attach (WgGpuSensors *self)
   return status;
 }
 
-/* The arguments are evaluated before *@value is looked at. */
+/* Gives a reading in our unit, or NaN if @status is a failure. It takes a pointer so that the call
+ * which fills in *@value can be its first argument. */
 static double
 scaled (int status, const unsigned *value, double numerator, double denominator)
 {
@@ -162,13 +163,28 @@ is_listed (const GArray *processes, int64_t pid)
   return FALSE;
 }
 
-/* Appends those that are not yet in @processes; FALSE if NVML will not tell. */
+typedef int (*ListProcessesFunc) (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes);
+
+/* Gives the newest version of the function that the driver has, or NULL. */
+static ListProcessesFunc
+find_process_lister (gboolean compute)
+{
+  const WgNvml *nvml = wg_nvml_get ();
+
+  if (compute && nvml->DeviceGetComputeRunningProcesses_v3 != NULL)
+    return nvml->DeviceGetComputeRunningProcesses_v3;
+  if (compute)
+    return nvml->DeviceGetComputeRunningProcesses_v2;
+  if (nvml->DeviceGetGraphicsRunningProcesses_v3 != NULL)
+    return nvml->DeviceGetGraphicsRunningProcesses_v3;
+  return nvml->DeviceGetGraphicsRunningProcesses_v2;
+}
+
+/* Appends the processes that compute, or else those that only draw. Gives FALSE if NVML refuses. */
 static gboolean
 list_processes (WgNvmlDevice *instance, gboolean compute, GArray *processes)
 {
-  const WgNvml *nvml = wg_nvml_get ();
-  __auto_type list = compute ? nvml->DeviceGetComputeRunningProcesses_v3 ?: nvml->DeviceGetComputeRunningProcesses_v2
-                             : nvml->DeviceGetGraphicsRunningProcesses_v3 ?: nvml->DeviceGetGraphicsRunningProcesses_v2;
+  ListProcessesFunc list = find_process_lister (compute);
   g_autofree WgNvmlProcess *found = NULL;
   int status = list ? WG_NVML_INSUFFICIENT_SIZE : WG_NVML_FUNCTION_NOT_FOUND;
   unsigned count = 0;
@@ -278,7 +294,7 @@ rest_if_idle (WgGpuSensors *self, const WgSample *sample)
   self->idle_readings = idle ? MIN (self->idle_readings + 1, IDLE_READINGS) : 0;
   if (self->idle_readings == IDLE_READINGS && wg_sysfs_has_slept (self->pci_address))
     {
-      let_go (self);
+      detach (self);
       self->rest_until = wg_system_seconds () + REST_SECONDS;
     }
 }
@@ -288,7 +304,7 @@ wg_gpu_sensors_read (WgGpuSensors *self, WgSample *sample, gboolean with_names)
 {
   if (self->pci_address != NULL && wg_sysfs_is_asleep (self->pci_address))
     {
-      let_go (self);
+      detach (self);
       self->rest_until = 0;
       self->idle_readings = 0;
       sample->state = WG_SAMPLE_ASLEEP;
@@ -330,7 +346,8 @@ read_clock (WgNvmlDevice *card, int clock)
   return scaled (WG_NVML (DeviceGetClockInfo, card, clock, &megahertz), &megahertz, 1e6, 1);
 }
 
-/* Holding a context is not enough, as an idle console or window does. */
+/* Whether another process has run work lately. An idle console or window that only holds a context
+ * does not count. */
 static gboolean
 is_another_process_active (WgGpuSensors *self)
 {
@@ -356,7 +373,8 @@ is_another_process_active (WgGpuSensors *self)
           && is_listed (processes, getpid ()))
         return TRUE;
 
-      /* In a container NVML's numbers are not ours, so only a second one proves another process. */
+      /* In a container, NVML's process ids differ from ours. So only a second active id proves that
+       * there is another process. */
       if (first_active != 0 && pid != first_active)
         return TRUE;
       first_active = pid;

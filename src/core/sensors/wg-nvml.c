@@ -11,9 +11,15 @@ static WgNvml nvml;
 static void
 load (void)
 {
+  const char *path = g_getenv ("WARPGLASS_NVML_LIBRARY");
+
   /* The unversioned name may be a stub that prints on standard output. */
-  const char *path = g_getenv ("WARPGLASS_NVML_LIBRARY") ?: "libnvidia-ml.so.1";
-  GModule *module = *path ? g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) : NULL;
+  if (path == NULL)
+    path = "libnvidia-ml.so.1";
+  if (*path == '\0')
+    return;
+
+  GModule *module = g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
 
   if (module == NULL)
     return;

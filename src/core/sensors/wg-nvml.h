@@ -41,8 +41,8 @@ enum
 
 typedef struct
 {
-  unsigned gpu;
-  unsigned memory; /* percent */
+  unsigned gpu;    /* in percent */
+  unsigned memory; /* likewise */
 } WgNvmlUtilization;
 
 typedef struct
@@ -80,10 +80,10 @@ typedef struct
 {
   unsigned pid;
   unsigned long long microseconds; /* since 1970 */
-  unsigned multiprocessors;
+  unsigned multiprocessors;        /* this and the rest are loads, in percent */
   unsigned memory;
   unsigned encoder;
-  unsigned decoder; /* percent */
+  unsigned decoder;
 } WgNvmlProcessLoad;
 
 typedef struct

@@ -7,7 +7,9 @@
 static char *
 build_path (const char *relative)
 {
-  return g_build_filename (g_getenv ("WARPGLASS_SYSFS") ?: "/sys", relative, NULL);
+  const char *root = g_getenv ("WARPGLASS_SYSFS");
+
+  return g_build_filename (root != NULL ? root : "/sys", relative, NULL);
 }
 
 G_GNUC_PRINTF (1, 0)

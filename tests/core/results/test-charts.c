@@ -56,7 +56,10 @@ test_ticks (void)
       double high = low * (1 + pow (10, g_rand_double_range (random, -3, 12)));
       int most = g_rand_int_range (random, 4, 20);
 
-      (round % 2 == 0 ? wg_ticks_log : wg_ticks_linear) (&ticks, low, high, most);
+      if (round % 2 == 0)
+        wg_ticks_log (&ticks, low, high, most);
+      else
+        wg_ticks_linear (&ticks, low, high, most);
       g_assert_true (ticks.count >= 1 && ticks.count <= most);
       g_assert_true (ticks.values[0] >= low - (high - low) * 1e-6
                      && ticks.values[ticks.count - 1] <= high * (1 + 1e-6));
@@ -103,12 +106,12 @@ test_modes (void)
     const char *label;
     double y;
   } cases[] = {
-    { { WG_MODE_TIME }, "GPU shared, with transfers", 5e-4 },
-    { { WG_MODE_THROUGHPUT }, "GPU shared", 2e12 },
-    { { WG_MODE_SPEEDUP }, "GPU shared", 20 },
-    { { WG_MODE_SPEEDUP, "cuda:0/shared" }, "CPU simd", 0.05 },
-    { { WG_MODE_SHARE }, "GPU shared", 0.25 },
-    { { WG_MODE_ROOFLINE }, "matmul: CPU simd", 1e11 },
+    { { .mode = WG_MODE_TIME }, "GPU shared, with transfers", 5e-4 },
+    { { .mode = WG_MODE_THROUGHPUT }, "GPU shared", 2e12 },
+    { { .mode = WG_MODE_SPEEDUP }, "GPU shared", 20 },
+    { { .mode = WG_MODE_SPEEDUP, .baseline = "cuda:0/shared" }, "CPU simd", 0.05 },
+    { { .mode = WG_MODE_SHARE }, "GPU shared", 0.25 },
+    { { .mode = WG_MODE_ROOFLINE }, "matmul: CPU simd", 1e11 },
   };
   g_autoptr (GPtrArray) runs = load (SAMPLE, NULL);
   g_autoptr (WgChart) shares = wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_SHARE });
@@ -144,7 +147,8 @@ collect_text (GMarkupParseContext *context, const char *text, gsize length, void
   g_string_append_len (all, text, (gssize) length);
 }
 
-static char *export(const WgChart *chart, const char *name)
+static char *
+export_chart (const WgChart *chart, const char *name)
 {
   WgChartPlot plot = { .chart = chart, .theme = wg_theme_get (FALSE, FALSE) };
   g_autoptr (GError) error = NULL;
@@ -168,9 +172,9 @@ test_exports (void)
 
   g_autoptr (WgChart) chart =
       wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_THROUGHPUT });
-  g_autofree char *png = export(chart, "chart.PNG");
-  g_autofree char *pdf = export(chart, "chart.pdf");
-  g_autofree char *svg = export(chart, "chart.svg");
+  g_autofree char *png = export_chart (chart, "chart.PNG");
+  g_autofree char *pdf = export_chart (chart, "chart.pdf");
+  g_autofree char *svg = export_chart (chart, "chart.svg");
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GMarkupParseContext) parser =
       g_markup_parse_context_new (&(GMarkupParser){ .text = collect_text }, 0, text, NULL);
@@ -199,9 +203,12 @@ test_any_size (void)
           .chart = chart, .theme = wg_theme_get (TRUE, TRUE), .bare = FALSE, .regions = regions
         };
 
-        g_assert_true (wg_export_picture (
-            &(WgPicture){ sizes[i][0], sizes[i][1], 1, wg_chart_plot_draw, &plot },
-            wg_test_scratch_path ("small.png"), NULL));
+        g_assert_true (wg_export_picture (&(WgPicture){ .width = sizes[i][0],
+                                                        .height = sizes[i][1],
+                                                        .scale = 1,
+                                                        .draw = wg_chart_plot_draw,
+                                                        .user_data = &plot },
+                                          wg_test_scratch_path ("small.png"), NULL));
         g_assert_cmpuint (regions->len, >, 0);
       }
 }

@@ -232,10 +232,13 @@ test_fleet (void)
   for (int rank = 0; rank < 512; rank++)
     {
       gboolean older = rank >= 400;
-      double seconds =
-          (older ? 3 : 1) * (rank == 77 ? 1.5 : g_rand_double_range (random, 0.96, 1.04));
+      double slowness = rank == 77 ? 1.5 : g_rand_double_range (random, 0.96, 1.04);
+
+      if (rank == 300)
+        continue;
+
       WgResults *run =
-          rank != 300 ? add_run (runs, rank, 512, older ? "B" : "A", seconds, 0.005) : NULL;
+          add_run (runs, rank, 512, older ? "B" : "A", (older ? 3 : 1) * slowness, 0.005);
 
       if (rank == 411)
         fail_point (run, 1, WG_STATUS_WRONG, NAN);

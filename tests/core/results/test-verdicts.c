@@ -18,7 +18,7 @@ typedef struct
   double drift;
   gboolean shared;
   gboolean throttled;
-} Recipe;
+} RunSpec;
 
 static GRand *noise_source;
 
@@ -32,17 +32,17 @@ draw_normal (void)
 
 /* No rounds give one burst of alike samples, which lies wherever that burst happened to fall. */
 static WgMeasurement *
-make_point (const Recipe *recipe, int size)
+make_point (const RunSpec *spec, int size)
 {
   WgMeasurement *point = wg_measurement_new ();
   GArray *times = g_array_new (FALSE, FALSE, sizeof (double));
-  double seconds = recipe->seconds * exp (recipe->noise * draw_normal ());
+  double seconds = spec->seconds * exp (spec->noise * draw_normal ());
 
-  for (int i = 0; i < (recipe->rounds > 0 ? recipe->rounds : 10); i++)
+  for (int i = 0; i < (spec->rounds > 0 ? spec->rounds : 10); i++)
     {
       g_array_append_val (times, seconds);
-      if (recipe->rounds > 0)
-        seconds = recipe->seconds * exp (recipe->noise * draw_normal ());
+      if (spec->rounds > 0)
+        seconds = spec->seconds * exp (spec->noise * draw_normal ());
     }
   wg_measurement_set_text (&point->workload, "add");
   wg_measurement_set_text (&point->device, "cpu");
@@ -51,18 +51,18 @@ make_point (const Recipe *recipe, int size)
   point->size = size;
   point->extent = wg_extent_square (size);
   point->verified = TRUE;
-  point->control_memory = recipe->control > 0 ? recipe->control : 1;
-  point->control_drift = recipe->drift;
-  point->shared_samples = recipe->shared ? times->len : 0;
-  point->throttled_samples = recipe->throttled ? times->len : 0;
+  point->control_memory = spec->control > 0 ? spec->control : 1;
+  point->control_drift = spec->drift;
+  point->shared_samples = spec->shared ? times->len : 0;
+  point->throttled_samples = spec->throttled ? times->len : 0;
   wg_measurement_take_samples (point, times);
-  if (recipe->rounds > 0)
+  if (spec->rounds > 0)
     wg_measurement_take_rounds (point, g_array_copy (times));
   return point;
 }
 
 static GPtrArray *
-make_runs (const Recipe *recipes, int count)
+make_runs (const RunSpec *specs, int count)
 {
   GPtrArray *runs = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref);
 
@@ -71,19 +71,19 @@ make_runs (const Recipe *recipes, int count)
       g_autoptr (json_t) header = wg_results_create_header ();
       WgResults *run = wg_results_new (header, NULL);
 
-      run->rank = recipes[i].rank - 1;
-      run->world_size = recipes[i].rank > 0 ? 3 : 0;
-      for (int size = 1; size <= recipes[i].points; size++)
-        g_ptr_array_add (run->measurements, make_point (&recipes[i], size));
+      run->rank = specs[i].rank - 1;
+      run->world_size = specs[i].rank > 0 ? 3 : 0;
+      for (int size = 1; size <= specs[i].points; size++)
+        g_ptr_array_add (run->measurements, make_point (&specs[i], size));
       g_ptr_array_add (runs, run);
     }
   return runs;
 }
 
 static guint
-count_outliers (Recipe before, Recipe after)
+count_outliers (RunSpec before, RunSpec after)
 {
-  g_autoptr (GPtrArray) runs = make_runs ((Recipe[]){ before, after }, 2);
+  g_autoptr (GPtrArray) runs = make_runs ((RunSpec[]){ before, after }, 2);
   g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
 
   return findings->outliers->len;
@@ -108,7 +108,7 @@ test_interval_covers (void)
   for (int i = 0; i < 1000; i++)
     {
       g_autoptr (WgMeasurement) point = make_point (
-          &(Recipe){ .seconds = 1, .noise = 0.1, .points = 1, .rounds = 3 + i % 14 }, 1);
+          &(RunSpec){ .seconds = 1, .noise = 0.1, .points = 1, .rounds = 3 + i % 14 }, 1);
 
       covered += fabs (log (point->seconds)) <= wg_measurement_get_noise (point);
     }
@@ -118,17 +118,23 @@ test_interval_covers (void)
 static void
 test_false_alarms (void)
 {
-  static const Recipe recipes[] = {
-    { 1, 0.3, 1, 16 },  { 1, 0.3, 1, 3 },  { 1, 0.1, 30, 16 },  { 1, 0.1, 30, 2 },
-    { 1, 0.15, 30, 3 }, { 1, 0.3, 30, 5 }, { 1, 0.2, 300, 16 }, { 1, 0.1, 30, 0 },
+  static const RunSpec specs[] = {
+    { .seconds = 1, .noise = 0.3, .points = 1, .rounds = 16 },
+    { .seconds = 1, .noise = 0.3, .points = 1, .rounds = 3 },
+    { .seconds = 1, .noise = 0.1, .points = 30, .rounds = 16 },
+    { .seconds = 1, .noise = 0.1, .points = 30, .rounds = 2 },
+    { .seconds = 1, .noise = 0.15, .points = 30, .rounds = 3 },
+    { .seconds = 1, .noise = 0.3, .points = 30, .rounds = 5 },
+    { .seconds = 1, .noise = 0.2, .points = 300, .rounds = 16 },
+    { .seconds = 1, .noise = 0.1, .points = 30, .rounds = 0 },
   };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (recipes); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS (specs); i++)
     {
       int failed = 0;
 
       for (int pair = 0; pair < 200; pair++)
-        failed += count_outliers (recipes[i], recipes[i]) > 0;
+        failed += count_outliers (specs[i], specs[i]) > 0;
       g_assert_cmpint (failed, <, 10);
     }
 }
@@ -139,13 +145,19 @@ test_slowdowns_are_found (void)
   for (int pair = 0; pair < 50; pair++)
     {
       g_assert_cmpuint (
-          count_outliers ((Recipe){ 1, 0.02, 30, 16 }, (Recipe){ 1.25, 0.02, 30, 16 }), ==, 30);
-      g_assert_cmpuint (count_outliers ((Recipe){ 1, 0.05, 30, 16 }, (Recipe){ 1.9, 0.05, 30, 16 }),
-                        ==, 30);
+          count_outliers ((RunSpec){ .seconds = 1, .noise = 0.02, .points = 30, .rounds = 16 },
+                          (RunSpec){ .seconds = 1.25, .noise = 0.02, .points = 30, .rounds = 16 }),
+          ==, 30);
+      g_assert_cmpuint (
+          count_outliers ((RunSpec){ .seconds = 1, .noise = 0.05, .points = 30, .rounds = 16 },
+                          (RunSpec){ .seconds = 1.9, .noise = 0.05, .points = 30, .rounds = 16 }),
+          ==, 30);
 
       /* Two rounds must not say less than one. */
-      g_assert_cmpuint (count_outliers ((Recipe){ 1, 0.02, 30, 2 }, (Recipe){ 2, 0.02, 30, 2 }), ==,
-                        30);
+      g_assert_cmpuint (
+          count_outliers ((RunSpec){ .seconds = 1, .noise = 0.02, .points = 30, .rounds = 2 },
+                          (RunSpec){ .seconds = 2, .noise = 0.02, .points = 30, .rounds = 2 }),
+          ==, 30);
     }
 }
 
@@ -154,7 +166,10 @@ static void
 test_exported_runs (void)
 {
   g_autoptr (GPtrArray) runs =
-      make_runs ((Recipe[]){ { 1, 0.1, 30, 16 }, { 1, 0.1, 30, 16 }, { 2, 0.1, 30, 16 } }, 3);
+      make_runs ((RunSpec[]){ { .seconds = 1, .noise = 0.1, .points = 30, .rounds = 16 },
+                              { .seconds = 1, .noise = 0.1, .points = 30, .rounds = 16 },
+                              { .seconds = 2, .noise = 0.1, .points = 30, .rounds = 16 } },
+                 3);
   const char *paths[] = { wg_test_scratch_path ("before.csv"), wg_test_scratch_path ("after.csv"),
                           NULL };
 
@@ -178,37 +193,67 @@ test_standings (void)
 {
   static const struct
   {
-    Recipe before;
-    Recipe after;
+    RunSpec before;
+    RunSpec after;
     WgStanding standing;
     const char *reason;
   } cases[] = {
-    { { 1, 0.005, 1, 16 }, { 1.02, 0.005, 1, 16 }, WG_STANDING_SAME },
-    { { 1, 0.005, 1, 16 }, { 1.1, 0.005, 1, 16 }, WG_STANDING_SLOWER },
-    { { 1, 0.5, 1, 4 }, { 1, 0.5, 1, 4 }, WG_STANDING_INCONCLUSIVE, "second run" },
-    { { 1, 0, 1, 0 }, { 1.1, 0, 1, 0 }, WG_STANDING_INCONCLUSIVE, "rounds" },
+    { { .seconds = 1, .noise = 0.005, .points = 1, .rounds = 16 },
+      { .seconds = 1.02, .noise = 0.005, .points = 1, .rounds = 16 },
+      WG_STANDING_SAME },
+    { { .seconds = 1, .noise = 0.005, .points = 1, .rounds = 16 },
+      { .seconds = 1.1, .noise = 0.005, .points = 1, .rounds = 16 },
+      WG_STANDING_SLOWER },
+    { { .seconds = 1, .noise = 0.5, .points = 1, .rounds = 4 },
+      { .seconds = 1, .noise = 0.5, .points = 1, .rounds = 4 },
+      WG_STANDING_INCONCLUSIVE,
+      "second run" },
+    { { .seconds = 1, .points = 1, .rounds = 0 },
+      { .seconds = 1.1, .points = 1, .rounds = 0 },
+      WG_STANDING_INCONCLUSIVE,
+      "rounds" },
     /* The point stayed steady while the control drifted, so the machine explains less of it. */
-    { { 1, 0, 1, 16, .drift = 0.4 }, { 1.4, 0, 1, 16, .control = 1.4 }, WG_STANDING_SLOWER },
-    { { 1, 0, 1, 16 },
-      { 1.4, 0, 1, 16, .control = 1.4 },
+    { { .seconds = 1, .points = 1, .rounds = 16, .drift = 0.4 },
+      { .seconds = 1.4, .points = 1, .rounds = 16, .control = 1.4 },
+      WG_STANDING_SLOWER },
+    { { .seconds = 1, .points = 1, .rounds = 16 },
+      { .seconds = 1.4, .points = 1, .rounds = 16, .control = 1.4 },
       WG_STANDING_INCONCLUSIVE,
       "itself was slower" },
-    { { 1, 0, 1, 16 }, { 2, 0, 1, 16, .control = 1.4 }, WG_STANDING_SLOWER },
-    { { 1, 0, 1, 16 },
-      { 1, 0, 1, 16, .control = 0.7 },
+    { { .seconds = 1, .points = 1, .rounds = 16 },
+      { .seconds = 2, .points = 1, .rounds = 16, .control = 1.4 },
+      WG_STANDING_SLOWER },
+    { { .seconds = 1, .points = 1, .rounds = 16 },
+      { .seconds = 1, .points = 1, .rounds = 16, .control = 0.7 },
       WG_STANDING_INCONCLUSIVE,
       "itself was faster" },
-    { { 1, 0, 1, 16 }, { 2, 0, 1, 16, .shared = TRUE }, WG_STANDING_INCONCLUSIVE, "shared" },
-    { { 1, 0, 1, 16 }, { 2, 0, 1, 16, .throttled = TRUE }, WG_STANDING_INCONCLUSIVE, "throttled" },
-    { { 1, 0, 1, 16 }, { 10, 0, 1, 16, .shared = TRUE }, WG_STANDING_SLOWER },
-    { { 1, 0, 1, 16, .shared = TRUE }, { 1, 0, 1, 16 }, WG_STANDING_INCONCLUSIVE, "reference" },
-    { { 1, 0, 1, 16, .shared = TRUE }, { 0.5, 0, 1, 16 }, WG_STANDING_INCONCLUSIVE, "reference" },
-    { { 1, 0, 1, 16, .shared = TRUE }, { 1.3, 0, 1, 16 }, WG_STANDING_SLOWER },
+    { { .seconds = 1, .points = 1, .rounds = 16 },
+      { .seconds = 2, .points = 1, .rounds = 16, .shared = TRUE },
+      WG_STANDING_INCONCLUSIVE,
+      "shared" },
+    { { .seconds = 1, .points = 1, .rounds = 16 },
+      { .seconds = 2, .points = 1, .rounds = 16, .throttled = TRUE },
+      WG_STANDING_INCONCLUSIVE,
+      "throttled" },
+    { { .seconds = 1, .points = 1, .rounds = 16 },
+      { .seconds = 10, .points = 1, .rounds = 16, .shared = TRUE },
+      WG_STANDING_SLOWER },
+    { { .seconds = 1, .points = 1, .rounds = 16, .shared = TRUE },
+      { .seconds = 1, .points = 1, .rounds = 16 },
+      WG_STANDING_INCONCLUSIVE,
+      "reference" },
+    { { .seconds = 1, .points = 1, .rounds = 16, .shared = TRUE },
+      { .seconds = 0.5, .points = 1, .rounds = 16 },
+      WG_STANDING_INCONCLUSIVE,
+      "reference" },
+    { { .seconds = 1, .points = 1, .rounds = 16, .shared = TRUE },
+      { .seconds = 1.3, .points = 1, .rounds = 16 },
+      WG_STANDING_SLOWER },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (GPtrArray) runs = make_runs ((Recipe[]){ cases[i].before, cases[i].after }, 2);
+      g_autoptr (GPtrArray) runs = make_runs ((RunSpec[]){ cases[i].before, cases[i].after }, 2);
       g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
       const WgFleetRow *row = findings->fleet->rows->pdata[0];
 
@@ -226,7 +271,7 @@ test_fewer_threads (void)
 {
   g_autoptr (WgChangeTest) test = wg_change_test_new (1, WG_DEFAULT_THRESHOLD);
   g_autoptr (WgMeasurement) point =
-      make_point (&(Recipe){ .seconds = 1, .noise = 0, .points = 1, .rounds = 16 }, 1);
+      make_point (&(RunSpec){ .seconds = 1, .noise = 0, .points = 1, .rounds = 16 }, 1);
   WgTiming before = wg_timing_from_point (point);
 
   before.unseen = 0.3;
@@ -234,7 +279,8 @@ test_fewer_threads (void)
 
   WgTiming after = before;
 
-  after.seconds = after.fast_seconds = 1.4;
+  after.seconds = 1.4;
+  after.fast_seconds = 1.4;
   g_assert_cmpint (wg_change_test_run (test, &after, &before, FALSE).standing, ==,
                    WG_STANDING_INCONCLUSIVE);
   after.threads = 1;
@@ -247,17 +293,23 @@ static void
 test_smallest_change (void)
 {
   g_autoptr (GPtrArray) runs =
-      make_runs ((Recipe[]){ { 1, 0, 1, 16 }, { 1, 0, 1, 16, .control = 1.5 } }, 2);
+      make_runs ((RunSpec[]){ { .seconds = 1, .points = 1, .rounds = 16 },
+                              { .seconds = 1, .points = 1, .rounds = 16, .control = 1.5 } },
+                 2);
   g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
   double least = 1 + g_array_index (findings->inconclusive, WgFinding, 0).smallest_change;
 
   g_assert_cmpfloat_with_epsilon (findings->machine_ratio, 1.5, 1e-9);
   wg_assert_contains (findings->fleet->sentence, "The machine changed");
   g_assert_cmpuint (
-      count_outliers ((Recipe){ 1, 0, 1, 16 }, (Recipe){ least * 0.99, 0, 1, 16, .control = 1.5 }),
+      count_outliers (
+          (RunSpec){ .seconds = 1, .points = 1, .rounds = 16 },
+          (RunSpec){ .seconds = least * 0.99, .points = 1, .rounds = 16, .control = 1.5 }),
       ==, 0);
   g_assert_cmpuint (
-      count_outliers ((Recipe){ 1, 0, 1, 16 }, (Recipe){ least * 1.01, 0, 1, 16, .control = 1.5 }),
+      count_outliers (
+          (RunSpec){ .seconds = 1, .points = 1, .rounds = 16 },
+          (RunSpec){ .seconds = least * 1.01, .points = 1, .rounds = 16, .control = 1.5 }),
       ==, 1);
 }
 
@@ -267,18 +319,21 @@ test_fleet_conditions (void)
 {
   static const struct
   {
-    Recipe third;
+    RunSpec third;
     guint outliers;
   } cases[] = {
-    { { 1.5, 0, 1, 16, 3, .control = 1.5 }, 1 },
-    { { 1.5, 0, 1, 16, 3, .throttled = TRUE }, 1 },
-    { { 1.5, 0, 1, 16, 3, .shared = TRUE }, 0 },
+    { { .seconds = 1.5, .points = 1, .rounds = 16, .rank = 3, .control = 1.5 }, 1 },
+    { { .seconds = 1.5, .points = 1, .rounds = 16, .rank = 3, .throttled = TRUE }, 1 },
+    { { .seconds = 1.5, .points = 1, .rounds = 16, .rank = 3, .shared = TRUE }, 0 },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (GPtrArray) runs =
-          make_runs ((Recipe[]){ { 1, 0, 1, 16, 1 }, { 1, 0, 1, 16, 2 }, cases[i].third }, 3);
+          make_runs ((RunSpec[]){ { .seconds = 1, .points = 1, .rounds = 16, .rank = 1 },
+                                  { .seconds = 1, .points = 1, .rounds = 16, .rank = 2 },
+                                  cases[i].third },
+                     3);
       g_autoptr (WgFindings) findings = wg_findings_new (runs, WG_DEFAULT_THRESHOLD);
 
       g_assert_cmpuint (findings->outliers->len, ==, cases[i].outliers);
@@ -291,9 +346,9 @@ test_close_variants_are_level (void)
   for (int clear = 0; clear < 2; clear++)
     {
       g_autoptr (GPtrArray) runs =
-          make_runs (&(Recipe){ .seconds = 1, .noise = 0.05, .points = 1, .rounds = 16 }, 1);
+          make_runs (&(RunSpec){ .seconds = 1, .noise = 0.05, .points = 1, .rounds = 16 }, 1);
       WgMeasurement *rival = make_point (
-          &(Recipe){ .seconds = clear ? 1.5 : 1, .noise = 0.05, .points = 1, .rounds = 16 }, 1);
+          &(RunSpec){ .seconds = clear ? 1.5 : 1, .noise = 0.05, .points = 1, .rounds = 16 }, 1);
 
       wg_measurement_set_text (&rival->variant, "blas");
       wg_results_put (runs->pdata[0], 1, rival);

@@ -54,11 +54,22 @@ test_sharing (void)
     const char *own_pid;
     gboolean shared;
   } cases[] = {
-    { "2", "1", "90,0,1", "1", FALSE }, /* an idle console and a window */
-    { "2", "0", "50,50", "1", TRUE },     { "1", "1", "60,40", "1", TRUE }, /* a game */
-    { "2", "0", "0,99", "1", TRUE }, /* our own kernels are too small to show */
-    { "2", "0", "90,37100", "1", FALSE }, { "2", "0", "50,50", "0", TRUE }, /* in a container */
-    { "2", "1", "90,0,1", "0", FALSE },   { "1", "0", "0", "0", FALSE },
+    /* An idle console and a window. */
+    { .computing = "2", .drawing = "1", .loads = "90,0,1", .own_pid = "1", .shared = FALSE },
+    /* Two programs compute. */
+    { .computing = "2", .drawing = "0", .loads = "50,50", .own_pid = "1", .shared = TRUE },
+    /* A game draws. */
+    { .computing = "1", .drawing = "1", .loads = "60,40", .own_pid = "1", .shared = TRUE },
+    /* Our own kernels are too small to show. */
+    { .computing = "2", .drawing = "0", .loads = "0,99", .own_pid = "1", .shared = TRUE },
+    /* The driver gives an absurd load. */
+    { .computing = "2", .drawing = "0", .loads = "90,37100", .own_pid = "1", .shared = FALSE },
+    /* In a container, two programs compute. */
+    { .computing = "2", .drawing = "0", .loads = "50,50", .own_pid = "0", .shared = TRUE },
+    /* In a container, the others are idle. */
+    { .computing = "2", .drawing = "1", .loads = "90,0,1", .own_pid = "0", .shared = FALSE },
+    /* In a container, nothing runs. */
+    { .computing = "1", .drawing = "0", .loads = "0", .own_pid = "0", .shared = FALSE },
   };
   g_autoptr (WgGpuSensors) sensors = open_sensors ();
 

@@ -10,7 +10,8 @@ wg_timings_row_get (const WgTimingsRow *self, int position)
   return position >= 0 && position < (int) self->fields->len ? self->fields->pdata[position] : "";
 }
 
-/* Semicolons are used because the comma is taken, and the other way round. */
+/* Decides a number that reads either way. Until the table has shown its decimal mark, semicolons
+ * between the fields suggest that it is a comma. */
 static gboolean
 prefers_comma (const WgTimingsRow *self, const char *text)
 {

@@ -123,6 +123,21 @@ add_column (WgTimingsHeader *self, const char *name)
   g_array_append_val (self->columns, column);
 }
 
+/* Times are preferred to rates. A time with no unit in its name may have one in each row. */
+static void
+choose_best_measures (WgTimingsHeader *self)
+{
+  if (choose_measures (self, WG_ROLE_TIME, TRUE))
+    return;
+  if (has_role (self, WG_ROLE_UNIT) && choose_measures (self, WG_ROLE_TIME, FALSE))
+    return;
+  if (choose_measures (self, WG_ROLE_FLOP_RATE, TRUE))
+    return;
+  if (choose_measures (self, WG_ROLE_BYTE_RATE, TRUE))
+    return;
+  choose_measures (self, WG_ROLE_TIME, FALSE);
+}
+
 WgTimingsHeader *
 wg_timings_header_new_for_names (char separator, char **names, guint count)
 {
@@ -137,13 +152,7 @@ wg_timings_header_new_for_names (char separator, char **names, guint count)
   for (guint i = 0; i < MIN (count, WG_TIMINGS_MAX_COLUMNS + 1); i++)
     add_column (self, names[i]);
 
-  /* A time without a unit in its name may have one in each row. */
-  if (!choose_measures (self, WG_ROLE_TIME, TRUE)
-      && !(has_role (self, WG_ROLE_UNIT) && choose_measures (self, WG_ROLE_TIME, FALSE))
-      && !choose_measures (self, WG_ROLE_FLOP_RATE, TRUE)
-      && !choose_measures (self, WG_ROLE_BYTE_RATE, TRUE))
-    choose_measures (self, WG_ROLE_TIME, FALSE);
-
+  choose_best_measures (self);
   self->is_our_export = has_name (self, "seconds_low") && has_name (self, "seconds_high")
                         && has_name (self, "shape") && has_name (self, "host");
   return self;

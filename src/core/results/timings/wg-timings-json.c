@@ -153,18 +153,21 @@ add_benchmarks (const json_t *benchmarks, WgTimingPoints *points, GError **error
   for (size_t i = 0; i < json_array_size (benchmarks); i++)
     {
       const json_t *benchmark = json_array_get (benchmarks, i);
-      gboolean is_added = json_object_get (benchmark, "states") != NULL
-                              ? wg_timings_add_nvbench (benchmark, points, error)
-                              : wg_timings_add_google_run (benchmarks, i, timed, points, error);
+      gboolean is_added;
 
+      if (json_object_get (benchmark, "states") != NULL)
+        is_added = wg_timings_add_nvbench (benchmark, points, error);
+      else
+        is_added = wg_timings_add_google_run (benchmarks, i, timed, points, error);
       if (!is_added)
         {
           g_prefix_error (error, "%s: ", wg_json_get_text (benchmark, "name", "?"));
           return FALSE;
         }
     }
-  return wg_timing_points_count (points) > 0
-         || wg_fail (error, WG_ERROR_FORMAT, _ ("The file lists no benchmark that was run."));
+  if (wg_timing_points_count (points) == 0)
+    return wg_fail (error, WG_ERROR_FORMAT, _ ("The file lists no benchmark that was run."));
+  return TRUE;
 }
 
 gboolean

@@ -363,6 +363,15 @@ read_rate (const WgTimingsRow *self, const WgTimingsColumn *column, const char *
 }
 
 static gboolean
+read_measure (const WgTimingsRow *self, const WgTimingsColumn *column, const char *cell,
+              WgImportedTiming *timing, GError **error)
+{
+  if (column->role == WG_ROLE_TIME)
+    return read_time (self, column, cell, &timing->seconds, error);
+  return read_rate (self, column, cell, timing, error);
+}
+
+static gboolean
 add_measure (const WgTimingsRow *self, const Description *description, guint position,
              WgTimingPoints *points, GError **error)
 {
@@ -392,10 +401,10 @@ add_measure (const WgTimingsRow *self, const Description *description, guint pos
   else if (wg_timings_parse_status (cell, &status) && status != WG_STATUS_OK)
     {
       timing.status = status;
-      timing.reason = reason = describe_status (column, cell);
+      reason = describe_status (column, cell);
+      timing.reason = reason;
     }
-  else if (is_rate ? !read_rate (self, column, cell, &timing, error)
-                   : !read_time (self, column, cell, &timing.seconds, error))
+  else if (!read_measure (self, column, cell, &timing, error))
     return FALSE;
   return wg_timing_points_add (points, &timing, error);
 }

@@ -220,10 +220,12 @@ is_empty (const char *line)
 static gboolean
 count_other_line (Table *self, GError **error)
 {
-  return ++self->n_other_lines <= MOST_OTHER_LINES
-         || wg_fail (error, WG_ERROR_LIMIT,
-                     _ ("A table of timings may have at most %d titles, headers and remarks."),
-                     MOST_OTHER_LINES);
+  self->n_other_lines++;
+  if (self->n_other_lines > MOST_OTHER_LINES)
+    return wg_fail (error, WG_ERROR_LIMIT,
+                    _ ("A table of timings may have at most %d titles, headers and remarks."),
+                    MOST_OTHER_LINES);
+  return TRUE;
 }
 
 /* A title may be all that tells the rows below it from those above. */

@@ -1,0 +1,13 @@
+/* Chooses the axes of a panel, for wg-charting.c. */
+#pragma once
+
+#include "results/wg-charting.h"
+#include "results/wg-sweeps.h"
+
+/* Gives a logarithmic axis that owns a copy of @title. */
+WgAxis wg_axis_new_log (const char *title, WgQuantity unit);
+
+/* Sets the axes, the guide line and the placeholder of a panel that shows sweeps like @sweep.
+ * @baseline is what a speed-up is taken over, and may be NULL. */
+void wg_panel_set_axes (WgChartPanel *panel, WgChartMode mode, const WgSweep *sweep,
+                        const WgSweep *baseline);
