@@ -160,7 +160,7 @@ run (int argc, char **argv)
   if (device == NULL)
     return wg_cli_fail (error);
   if (!wg_device_is_cpu (device))
-    wg_device_set_current_gpu (device->index);
+    wg_device_set_current_gpu (device->gpu_number);
   interpreter = wg_interpreter_new (write_output, NULL);
   wg_interpreter_set_default_device (interpreter, device);
 

@@ -73,7 +73,7 @@ choose_device (Console *self, const WgConsoleDevice *choice, GError **error)
   if (device == NULL)
     return FALSE;
   if (!wg_device_is_cpu (device))
-    wg_device_set_current_gpu (device->index);
+    wg_device_set_current_gpu (device->gpu_number);
   wg_interpreter_set_default_device (self->interpreter,
                                      choice->use_by_default ? device : wg_device_cpu ());
   g_free (self->device_id);
