@@ -8,6 +8,7 @@
 #include "ops/wg-pointwise.h"
 #include "ops/wg-reduce.h"
 #include "ops/wg-view.h"
+#include "tensor/wg-node.h"
 
 typedef struct
 {
@@ -28,6 +29,7 @@ compare_age (const void *a, const void *b)
   return (first > second) - (first < second);
 }
 
+/* Whether a gradient that is sent along @edge reaches something that it is wanted for. */
 static gboolean
 leads_somewhere (const Pass *self, const WgEdge *edge)
 {
@@ -57,12 +59,14 @@ list_nodes (Pass *self)
     {
       WgNode *node = self->nodes->pdata[i];
 
-      node->visited = node->needed = FALSE;
+      node->visited = FALSE;
+      node->needed = FALSE;
       for (int j = 0; j < node->n_edges; j++)
         node->needed |= leads_somewhere (self, &node->edges[j]);
     }
 }
 
+/* Adds @grad to what has reached the end of @edge so far. */
 static void
 send (Pass *self, const WgEdge *edge, WgTensor *grad)
 {
@@ -74,7 +78,9 @@ send (Pass *self, const WgEdge *edge, WgTensor *grad)
     return;
   grad = wg_to (s, wg_sum_to (s, grad, edge->layout.shape, edge->layout.ndim), edge->device,
                 edge->dtype);
-  if (!(grad = so_far ? wg_add (s, so_far, grad) : grad))
+  if (so_far)
+    grad = wg_add (s, so_far, grad);
+  if (grad == NULL)
     return;
   wg_tensor_ref (grad);
   if (!edge->node)
@@ -205,6 +211,7 @@ wg_backward (WgScope *s, const WgBackward *request)
   return !s->error;
 }
 
+/* What stands for @x in a pass's tables: its node, or itself if it is a leaf. */
 static void *
 key_of (WgTensor *x)
 {
@@ -276,14 +283,18 @@ wg_set_grad (WgScope *s, WgTensor *x, WgTensor *grad)
 {
   WgTensor *old;
 
-  x = wg_tensor_is_sparse (x) && !grad ? x->sparse_values : x;
+  if (wg_tensor_is_sparse (x) && !grad)
+    x = x->sparse_values;
   if (s->error
       || (grad
           && !(wg_check_same_shape (s, "grad", x, grad) && wg_check_same_dtype (s, "grad", x, grad)
                && wg_check_same_device (s, x, grad))))
     return FALSE;
   if (grad == x)
-    return wg_scope_fail (s, WG_ERROR_FAILED, _ ("A tensor cannot be its own grad.")) != NULL;
+    {
+      wg_scope_fail (s, WG_ERROR_FAILED, _ ("A tensor cannot be its own grad."));
+      return FALSE;
+    }
 
   /* A grad that leads back to @x would keep it alive for ever, so only its values are taken. */
   old = x->grad;

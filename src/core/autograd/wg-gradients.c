@@ -5,7 +5,6 @@
 #include "ops/wg-copy.h"
 #include "ops/wg-create.h"
 #include "ops/wg-gather.h"
-#include "ops/wg-join.h"
 #include "ops/wg-linalg.h"
 #include "ops/wg-matmul.h"
 #include "ops/wg-pointwise.h"
@@ -15,7 +14,8 @@
 
 typedef WgTensor *(*Rule) (WgScope *s, WgNode *node, WgTensor *grad, int input);
 
-/* @maker and @leaf are the tensor's history, which it needs again only for a higher derivative. */
+/* Gives a saved tensor, unless it has been changed since. For a higher derivative it gets its
+ * history back: the node @maker, or the @leaf that it was saved from. */
 static WgTensor *
 unpack (WgScope *s, const WgNode *node, const WgSaved *saved, WgNode *maker, WgTensor *leaf)
 {
@@ -106,12 +106,16 @@ permute_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 static WgTensor *
 slice_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
-  const int64_t *cut = node->integers;
+  int64_t dim = node->integers[0];
+  int64_t start = node->integers[1];
+  int64_t stop = node->integers[2];
+  int64_t step = node->integers[3];
   WgTensor *whole = zeros_for (s, grad, &node->edges[0].layout);
 
   if (grad->ndim < node->edges[0].layout.ndim)
-    grad = wg_unsqueeze (s, grad, cut[0]);
-  return wg_copy (s, wg_slice (s, whole, cut[0], cut[1], cut[2], cut[3]), grad) ? whole : NULL;
+    grad = wg_unsqueeze (s, grad, dim);
+  wg_copy (s, wg_slice (s, whole, dim, start, stop, step), grad);
+  return s->error ? NULL : whole;
 }
 
 /* The stretch of storage that holds a node's input and its window, and both of them within it. */
@@ -156,10 +160,9 @@ strided_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 
   if (wg_layout_is_dense (&stretch.input))
     return sums;
-  return wg_div (s, sums,
-                 wg_as_strided (s,
-                                sum_into_stretch (s, &stretch, &stretch.input, wg_int (s, 1), grad),
-                                &stretch.input));
+
+  WgTensor *counts = sum_into_stretch (s, &stretch, &stretch.input, wg_int (s, 1), grad);
+  return wg_div (s, sums, wg_as_strided (s, counts, &stretch.input));
 }
 
 static WgTensor *
@@ -274,7 +277,10 @@ scatter_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
   if (input == 1)
     return wg_gather_at (s, as_rows (s, node, grad), &node->positions, 1);
-  if (node->op)
+
+  /* What was added to keeps its gradient, and what was overwritten has none. */
+  gboolean accumulates = node->op;
+  if (accumulates)
     return grad;
   grad = wg_scatter_at (s, wg_clone (s, as_rows (s, node, grad)), &node->positions, 1,
                         wg_int (s, 0), FALSE);

@@ -12,6 +12,7 @@ convert (WgScope *s, WgTensor *to, WgTensor *from)
   return s->error ? NULL : wg_launch_map (s, WG_MAP_COPY, from->dtype, &from, 1, NULL, to);
 }
 
+/* Whether one block of bytes holds the same elements for both. */
 static gboolean
 same_bytes (const WgTensor *a, const WgTensor *b)
 {
@@ -213,7 +214,9 @@ wg_before_update (WgScope *s, WgTensor *x, gboolean others_require_grad)
 {
   if (!wg_check_writable (s, x, NULL))
     return NULL;
-  return wg_is_recording (s, &x, 1) || (others_require_grad && !s->no_grad) ? wg_clone (s, x) : x;
+  if (wg_is_recording (s, &x, 1) || (others_require_grad && !s->no_grad))
+    return wg_clone (s, x);
+  return x;
 }
 
 WgTensor *
@@ -243,8 +246,10 @@ wg_update (WgScope *s, WgTensor *x, WgTensor *result)
 WgTensor *
 wg_store (WgScope *s, WgTensor *out, WgTensor *result)
 {
-  if (s->error || result == out)
-    return s->error ? NULL : out;
+  if (s->error)
+    return NULL;
+  if (result == out)
+    return out;
   if (!wg_prepare_out (s, out, result->device, result->dtype, &result->layout))
     return NULL;
   return wg_copy (s, out, result);

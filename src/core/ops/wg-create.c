@@ -82,7 +82,8 @@ wg_eye (WgScope *s, WgDevice *device, WgDtype dtype, int64_t rows, int64_t colum
 {
   WgTensor *x = wg_zeros (s, device, dtype, (int64_t[]){ rows, columns }, 2);
 
-  return wg_fill (s, wg_diagonal (s, x, 0, 0, 1), wg_int (s, 1)) ? x : NULL;
+  wg_fill (s, wg_diagonal (s, x, 0, 0, 1), wg_int (s, 1));
+  return s->error ? NULL : x;
 }
 
 /* Runs @plan over the new, contiguous @x. */
@@ -94,7 +95,9 @@ generate (WgScope *s, WgTensor *x, WgGeneratePlan plan)
   plan.dtype = x->dtype;
   plan.data = wg_tensor_get_data (x);
   plan.count = x->numel;
-  return x->numel == 0 || wg_launch (s, x->device, generate, &plan) ? x : NULL;
+  if (x->numel > 0 && !wg_launch (s, x->device, generate, &plan))
+    return NULL;
+  return x;
 }
 
 static WgTensor *
@@ -109,10 +112,11 @@ static WgTensor *
 float_sequence (WgScope *s, WgDevice *device, WgDtype dtype, int64_t count, double first,
                 double step)
 {
-  return wg_cast (s,
-                  sequence (s, device, wg_dtype_is_float (dtype) ? dtype : WG_DTYPE_FLOAT64, count,
-                            (WgImmediate){ .f = first }, (WgImmediate){ .f = step }),
-                  dtype);
+  WgDtype computed = wg_dtype_is_float (dtype) ? dtype : WG_DTYPE_FLOAT64;
+  WgTensor *x = sequence (s, device, computed, count, (WgImmediate){ .f = first },
+                          (WgImmediate){ .f = step });
+
+  return wg_cast (s, x, dtype);
 }
 
 WgTensor *
@@ -269,4 +273,13 @@ wg_fill_integers (WgScope *s, WgTensor *x, WgGenerator *generator, int64_t low, 
   return fill_random (
       s, x, generator,
       (WgGeneratePlan){ .op = WG_GENERATE_INTEGER, .first.i = low, .second.i = high });
+}
+
+WgTensor *
+wg_logspace (WgScope *s, WgDevice *device, WgDtype dtype, double start, double end, int64_t steps,
+             double base)
+{
+  WgTensor *exponents = wg_linspace (s, device, WG_DTYPE_FLOAT64, start, end, steps);
+
+  return wg_cast (s, wg_map2 (s, WG_MAP_POW, wg_float (s, base), exponents), dtype);
 }

@@ -40,3 +40,7 @@ WgTensor *wg_fill_uniform (WgScope *s, WgTensor *x, WgGenerator *generator, doub
 WgTensor *wg_fill_normal (WgScope *s, WgTensor *x, WgGenerator *generator, double mean, double std);
 WgTensor *wg_fill_integers (WgScope *s, WgTensor *x, WgGenerator *generator, int64_t low,
                             int64_t high);
+
+/* @base to the powers that wg_linspace() gives. */
+WgTensor *wg_logspace (WgScope *s, WgDevice *device, WgDtype dtype, double start, double end,
+                       int64_t steps, double base);

@@ -10,6 +10,7 @@
 #include "ops/wg-reduce.h"
 #include "ops/wg-view.h"
 
+/* The sum of each position times its stride, times @scale. */
 static WgTensor *
 combine (WgScope *s, WgTensor *const *positions, int count, const int64_t *strides, int64_t scale)
 {
@@ -42,7 +43,8 @@ locate (WgScope *s, const WgTensor *x, WgTensor *const *positions, int count, Wg
   return offsets;
 }
 
-/* @values has the full shape of the selection. A gather may go in the order of their memory. */
+/* @values has the full shape of the selection. A gather may visit them in the order of their
+ * memory, but a scatter must not, since the last write to a position wins. */
 static void
 plan_index (WgIndexPlan *plan, WgTensor *x, WgTensor *offsets, WgTensor *values, gboolean gathers)
 {
@@ -97,7 +99,7 @@ empty_to_move (WgScope *s, const WgTensor *x, const WgLayout *shape, int n_moved
 
   for (int i = shape->ndim - 1; result && i >= 0; i--)
     {
-      int dim = i < place ? n_moved + i : i < place + n_moved ? i - place : i;
+      int dim = wg_dim_before_swap (i, n_moved, place);
 
       result->strides[dim] = stride;
       stride *= MAX (shape->shape[dim], 1);
@@ -157,7 +159,8 @@ wg_scatter_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count, W
   offsets = locate (s, target, positions, count, &shape);
   if (!offsets || !wg_check_broadcasts_to (s, values, &shape))
     return NULL;
-  values = wg_overlaps (values, target) ? wg_clone (s, values) : values;
+  if (wg_overlaps (values, target))
+    values = wg_clone (s, values);
   values = wg_expand (s, wg_to (s, values, x->device, x->dtype), shape.shape, shape.ndim);
   if (values && values->numel > 0)
     {
@@ -208,6 +211,7 @@ at_least_vector (WgScope *s, WgTensor *x)
   return x && x->ndim == 0 ? wg_unsqueeze (s, x, 0) : x;
 }
 
+/* Fails unless @index is no larger than @x in each dimension but @except. */
 static gboolean
 check_covers (WgScope *s, const WgTensor *x, const WgTensor *index, int except)
 {
@@ -221,16 +225,19 @@ check_covers (WgScope *s, const WgTensor *x, const WgTensor *index, int except)
   return fits;
 }
 
-/* @index along @dim, and each element's own position along the others. */
+/* Fills in @positions for each dimension of @x: @index along @dim, and each element's own position
+ * along the others. */
 static gboolean
 spread_index (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index, WgTensor **positions)
 {
-  if (s->error || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0 || !wg_check_same_device (s, x, index)
-      || !check_covers (s, x, index, dim))
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (!wg_check_same_device (s, x, index) || !check_covers (s, x, index, dim))
     return FALSE;
   for (int i = 0; i < x->ndim; i++)
-    positions[i] = i == dim ? wg_check_positions (s, index, x, dim, FALSE)
-                            : wg_along (s, wg_iota (s, x->device, index->shape[i]), i, x->ndim);
+    if (i == dim)
+      positions[i] = wg_check_positions (s, index, x, dim, FALSE);
+    else
+      positions[i] = wg_along (s, wg_iota (s, x->device, index->shape[i]), i, x->ndim);
   return !s->error;
 }
 
@@ -247,9 +254,13 @@ try_gather_in_one_pass (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
 
   if (s->error || !wg_device_is_cpu (x->device) || index->device != x->device
       || wg_is_recording (s, &x, 1) || index->dtype != WG_DTYPE_INT64 || index->numel < 2
-      || x->numel == 0 || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0
-      || !check_covers (s, x, index, dim)
-      || !(result = wg_empty (s, x->device, x->dtype, index->shape, index->ndim)))
+      || x->numel == 0)
+    return NULL;
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (dim < 0 || !check_covers (s, x, index, dim))
+    return NULL;
+  result = wg_empty (s, x->device, x->dtype, index->shape, index->ndim);
+  if (result == NULL)
     return NULL;
 
   loop.ndim = x->ndim;
@@ -272,13 +283,15 @@ wg_gather (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
   WgTensor *result;
 
   x = at_least_vector (s, x);
-  if ((result = try_gather_in_one_pass (s, x, dim, index)))
+  result = try_gather_in_one_pass (s, x, dim, index);
+  if (result)
     return result;
   if (!spread_index (s, x, dim, at_least_vector (s, index), positions))
     return NULL;
   result = wg_gather_at (s, x, positions, x->ndim);
-  return wg_named (index->ndim == 0 ? wg_own (wg_squeeze (s, result, 1)) : result,
-                   "GatherBackward0");
+  if (index->ndim == 0)
+    result = wg_own (wg_squeeze (s, result, WG_DIM (0)));
+  return wg_named (result, "GatherBackward0");
 }
 
 WgTensor *
@@ -289,8 +302,10 @@ wg_scatter (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index, WgTensor *sou
   WgTensor *target = at_least_vector (s, x);
 
   index = at_least_vector (s, index);
-  if (s->error || index->numel == 0)
-    return s->error || wg_wrap_dim (s, dim, x->ndim) < 0 ? NULL : x;
+  if (wg_wrap_dim_of (s, x, dim) < 0)
+    return NULL;
+  if (index->numel == 0)
+    return x;
   if (!spread_index (s, target, dim, index, positions))
     return NULL;
   if (!source->is_number)
@@ -312,8 +327,9 @@ wg_index_select (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index)
 {
   WgTensor *result;
 
-  if (!wg_check_ndim (s, "index_select", index, 0, 1) || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0
-      || !wg_check_same_device (s, x, index))
+  wg_check_ndim (s, "index_select", index, 0, 1);
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (!wg_check_same_device (s, x, index))
     return NULL;
   index = wg_check_positions (s, at_least_vector (s, index), x, dim, FALSE);
   result = wg_gather_to_move (s, wg_movedim (s, at_least_vector (s, x), dim, 0), &index, 1, dim);
@@ -327,22 +343,23 @@ wg_index_copy (WgScope *s, WgTensor *x, int64_t dim, WgTensor *index, WgTensor *
 {
   WgLayout shape;
 
-  if (!wg_check_ndim (s, "index_copy", index, 0, 1) || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0
-      || !wg_check_same_device (s, x, index) || !wg_check_number_fits (s, source, x->dtype))
+  wg_check_ndim (s, "index_copy", index, 0, 1);
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (!wg_check_same_device (s, x, index) || !wg_check_number_fits (s, source, x->dtype))
     return NULL;
   wg_layout_copy (&shape, &x->layout);
   shape.shape[dim] = index->numel;
   if (source->ndim > 0 && !wg_layout_same_shape (&shape, &source->layout))
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("Expected values of shape %s, not %s."),
                           wg_shape_text (&shape), wg_shape_text (source));
-  index =
-      wg_check_positions (s, at_least_vector (s, index), x, dim, source->ndim == 0 && !accumulate);
+
+  /* Only index_fill, whose source is one value, takes negative positions. */
+  gboolean is_fill = source->ndim == 0 && !accumulate;
+  index = wg_check_positions (s, at_least_vector (s, index), x, dim, is_fill);
   if (source->ndim > 0)
     source = wg_movedim (s, source, dim, 0);
-  return wg_scatter_at (s, wg_movedim (s, at_least_vector (s, x), dim, 0), &index, 1, source,
-                        accumulate)
-             ? x
-             : NULL;
+  wg_scatter_at (s, wg_movedim (s, at_least_vector (s, x), dim, 0), &index, 1, source, accumulate);
+  return s->error ? NULL : x;
 }
 
 WgTensor *
@@ -360,7 +377,8 @@ wg_nonzero (WgScope *s, WgTensor *x)
   flags = wg_tensor_get_data (mask);
   for (int64_t i = 0; i < mask->numel; i++)
     count += flags[i] != 0;
-  if (!(rows = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, (int64_t[]){ x->ndim, count }, 2)))
+  rows = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, (int64_t[]){ x->ndim, count }, 2);
+  if (rows == NULL)
     return NULL;
   next = wg_tensor_get_data (rows);
   for (int64_t i = 0; i < mask->numel; i++)
@@ -368,6 +386,8 @@ wg_nonzero (WgScope *s, WgTensor *x)
       for (int dim = 0; flags[i] && dim < x->ndim; dim++)
         next[dim * count] = position[dim];
       next += flags[i] != 0;
+
+      /* Counts on to the next element's position, carrying over as an odometer does. */
       for (int dim = x->ndim - 1; dim >= 0 && ++position[dim] == x->shape[dim]; dim--)
         position[dim] = 0;
     }

@@ -11,12 +11,22 @@ WgTensor *wg_gather_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int
 WgTensor *wg_gather_to_move (WgScope *s, WgTensor *x, WgTensor *const *positions, int count,
                              int place);
 
+/* If the first @n_first dimensions change places with the @n_second after them, this is the one
+ * that ends up at @dim. */
+static inline int
+wg_dim_before_swap (int dim, int n_first, int n_second)
+{
+  if (dim < n_second)
+    return n_first + dim;
+  return dim < n_first + n_second ? dim - n_second : dim;
+}
+
 /* Assigns or adds @values, which broadcast, at such positions. Returns @x. */
 WgTensor *wg_scatter_at (WgScope *s, WgTensor *x, WgTensor *const *positions, int count,
                          WgTensor *values, gboolean accumulate);
 
-/* Makes @index such positions for dimension @dim of @x, or fails. If @wrap, negative ones count
- * from the end. */
+/* Checks @index against dimension @dim of @x, and converts it to such positions. If @wrap, negative
+ * ones count from the end. */
 WgTensor *wg_check_positions (WgScope *s, WgTensor *index, const WgTensor *x, int dim,
                               gboolean wrap);
 

@@ -2,13 +2,14 @@
 #include "ops/wg-index.h"
 
 #include "ops/wg-copy.h"
-#include "ops/wg-create.h"
 #include "ops/wg-gather.h"
 #include "ops/wg-launch.h"
 #include "ops/wg-pointwise.h"
 #include "ops/wg-record.h"
+#include "ops/wg-reduce.h"
 #include "ops/wg-view.h"
 
+/* What the integers and slices have cut out, and the tensors that are still to pick from it. */
 typedef struct
 {
   WgTensor *view;
@@ -81,6 +82,8 @@ cut_view (WgScope *s, WgTensor *x, const WgIndex *indices, int count, Selection 
 
   if (s->error)
     return FALSE;
+
+  /* The dimensions that no index takes are those of the ellipsis. */
   spare = x->ndim;
   for (int i = 0; i < count; i++)
     spare -= dims_taken (&indices[i]);
@@ -143,11 +146,16 @@ resolve (WgScope *s, const Selection *selection, Picks *self)
         }
     }
   self->count = count;
+
+  /* As in NumPy, the picked dimensions stay in place if they are neighbours, and otherwise go
+   * first. */
   self->place = count > 0 && order[count - 1] - order[0] == count - 1 ? order[0] : 0;
   for (int dim = 0; dim < view->ndim; dim++)
     if (!(indexed >> dim & 1))
       order[count++] = dim;
-  self->source = indexed == (1u << self->count) - 1 ? view : wg_permute (s, view, order, count);
+
+  gboolean are_first = indexed == (1u << self->count) - 1;
+  self->source = are_first ? view : wg_permute (s, view, order, count);
   return !s->error;
 }
 
@@ -160,7 +168,7 @@ swap_runs (WgScope *s, WgTensor *x, int a, int b)
   if (s->error || a == 0 || b == 0)
     return x;
   for (int i = 0; i < x->ndim; i++)
-    order[i] = i < b ? a + i : i < a + b ? i - b : i;
+    order[i] = wg_dim_before_swap (i, a, b);
   return wg_permute (s, x, order, x->ndim);
 }
 
@@ -181,8 +189,11 @@ follow_source (WgScope *s, WgTensor *result, const Picks *picks)
       memset (models[i].strides, 0, sizeof models[i].strides);
     }
   for (int dim = 0; dim < result->ndim - n_picked; dim++)
-    models[0].strides[dim < picks->place ? dim : dim + n_picked] =
-        picks->source->strides[picks->count + dim];
+    {
+      int in_result = dim < picks->place ? dim : dim + n_picked;
+
+      models[0].strides[in_result] = picks->source->strides[picks->count + dim];
+    }
   for (int i = 0; i < picks->count; i++)
     {
       const WgTensor *positions = picks->positions[i];
@@ -229,6 +240,8 @@ fill_masked (WgScope *s, const Selection *selection, WgTensor *value)
                  NULL, view);
 }
 
+/* Writes through tensor indices. Sets @name if PyTorch has another name for this case's gradient.
+ */
 static WgTensor *
 put (WgScope *s, const Selection *selection, WgTensor *value, gboolean accumulate,
      const char **name)
@@ -265,15 +278,15 @@ wg_index_put (WgScope *s, WgTensor *x, const WgIndex *indices, int count, WgTens
   if (!cut_view (s, x, indices, count, &selection) || !wg_check_number_fits (s, value, x->dtype))
     return NULL;
   while (value && value->ndim > 0 && value->shape[0] == 1)
-    value = wg_squeeze (s, value, 1);
+    value = wg_squeeze (s, value, WG_DIM (0));
   if (!value)
     return NULL;
   if (selection.count > 0)
     {
       const char *name = "IndexPutBackward0";
 
-      if (put (s, &selection, value, accumulate, &name) && selection.view == x && x->node
-          && !x->base && !s->no_grad)
+      put (s, &selection, value, accumulate, &name);
+      if (!s->error && selection.view == x && x->node && !x->base && !s->no_grad)
         x->node->name = name;
     }
   else if (accumulate)

@@ -24,7 +24,8 @@ eliminate (double *rows, int64_t n, double noise, double *determinant)
       double pivot;
 
       for (double *row = top; row < rows + n * width; row += width)
-        best = fabs (row[column]) > fabs (best[column]) ? row : best;
+        if (fabs (row[column]) > fabs (best[column]))
+          best = row;
       pivot = best[column];
       *determinant *= best == top ? pivot : -pivot;
       if (pivot == 0)
@@ -51,60 +52,75 @@ eliminate (double *rows, int64_t n, double noise, double *determinant)
   return TRUE;
 }
 
-static WgTensor *
-solve (WgScope *s, WgTensor *x, gboolean inverse)
+/* In float64 on the host. The inverse of a singular matrix is meaningless. */
+typedef struct
 {
-  const char *name = inverse ? "inverse" : "det";
-  WgTensor *host;
-  WgTensor *unit;
-  WgTensor *rows;
+  WgTensor *inverses;
   WgTensor *determinants;
-  WgTensor *result;
-  WgNode *node;
-  double noise;
-  int64_t n;
+  gboolean has_singular;
+} Elimination;
 
-  if (!wg_check_ndim (s, name, x, 2, WG_MAX_DIMS) || x->dtype < WG_DTYPE_FLOAT32)
-    return s->error ? NULL : wg_refuse_dtype (s, name, x->dtype);
-  if ((n = x->shape[x->ndim - 1]) != x->shape[x->ndim - 2])
-    return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("%s needs square matrices, not shape %s."), name,
-                          wg_shape_text (x));
+static gboolean
+eliminate_all (WgScope *s, const char *op, WgTensor *x, Elimination *result)
+{
+  if (wg_check_ndim (s, op, x, 2, WG_MAX_DIMS) && x->dtype < WG_DTYPE_FLOAT32)
+    wg_refuse_dtype (s, op, x->dtype);
+  if (!wg_check_square (s, op, x))
+    return FALSE;
+
+  int64_t n = x->shape[x->ndim - 1];
+  WgTensor *host = wg_to_host (s, x, WG_DTYPE_FLOAT64);
+  WgTensor *unit =
+      wg_expand (s, wg_eye (s, wg_device_cpu (), WG_DTYPE_FLOAT64, n, n), x->shape, x->ndim);
+  WgTensor *rows = wg_cat (s, (WgTensor *[]){ host, unit }, 2, -1);
+
+  result->inverses = wg_narrow (s, rows, -1, n, n);
+  result->determinants = wg_empty (s, wg_device_cpu (), WG_DTYPE_FLOAT64, x->shape, x->ndim - 2);
+  result->has_singular = FALSE;
+  if (s->error)
+    return FALSE;
 
   /* What float64's rounding leaves of a singular float32 matrix would pass for a huge inverse. */
-  noise = x->dtype == WG_DTYPE_FLOAT32 ? 4.0 * n * DBL_EPSILON : 0;
-  host = wg_to_host (s, x, WG_DTYPE_FLOAT64);
-  unit = wg_expand (s, wg_eye (s, wg_device_cpu (), WG_DTYPE_FLOAT64, n, n), x->shape, x->ndim);
-  rows = wg_cat (s, (WgTensor *[]){ host, unit }, 2, -1);
-  determinants = wg_empty (s, wg_device_cpu (), WG_DTYPE_FLOAT64, x->shape, x->ndim - 2);
-  for (int64_t i = 0; determinants && i < determinants->numel; i++)
-    if (!eliminate ((double *) rows->storage->data + i * 2 * n * n, n, noise,
-                    (double *) determinants->storage->data + i)
-        && inverse)
-      return wg_scope_fail (s, WG_ERROR_FAILED, _ ("The matrix is singular, and has no inverse."));
-
-  /* PyTorch's inverses are column-major. */
-  result =
-      inverse ? wg_transpose (
-          s, wg_contiguous (s, wg_transpose (s, wg_narrow (s, rows, -1, n, n), -2, -1)), -2, -1)
-              : determinants;
-  result = wg_own (wg_to (s, result, x->device, x->dtype));
-  node = wg_record (s, result, inverse ? WG_NODE_INVERSE : WG_NODE_DETERMINANT,
-                    inverse ? "LinalgInvExBackward0" : "LinalgDetBackward0", &x, 1);
-  if (node)
-    wg_saved_set (&node->result, result);
-  if (node && !inverse)
-    wg_saved_set (&node->edges[0].value, x);
-  return s->error ? NULL : result;
+  double noise = x->dtype == WG_DTYPE_FLOAT32 ? 4.0 * n * DBL_EPSILON : 0;
+  double *matrices = wg_tensor_get_data (rows);
+  double *determinants = wg_tensor_get_data (result->determinants);
+  for (int64_t i = 0; i < result->determinants->numel; i++)
+    if (!eliminate (matrices + i * 2 * n * n, n, noise, determinants + i))
+      result->has_singular = TRUE;
+  return TRUE;
 }
 
 WgTensor *
 wg_inverse (WgScope *s, WgTensor *x)
 {
-  return solve (s, x, TRUE);
+  Elimination found;
+
+  if (!eliminate_all (s, "inverse", x, &found))
+    return NULL;
+  if (found.has_singular)
+    return wg_scope_fail (s, WG_ERROR_FAILED, _ ("The matrix is singular, and has no inverse."));
+
+  WgTensor *result = wg_own (wg_to (s, wg_column_major (s, found.inverses), x->device, x->dtype));
+  WgNode *node = wg_record (s, result, WG_NODE_INVERSE, "LinalgInvExBackward0", &x, 1);
+  if (node)
+    wg_saved_set (&node->result, result);
+  return s->error ? NULL : result;
 }
 
 WgTensor *
 wg_determinant (WgScope *s, WgTensor *x)
 {
-  return solve (s, x, FALSE);
+  Elimination found;
+
+  if (!eliminate_all (s, "det", x, &found))
+    return NULL;
+
+  WgTensor *result = wg_to (s, found.determinants, x->device, x->dtype);
+  WgNode *node = wg_record (s, result, WG_NODE_DETERMINANT, "LinalgDetBackward0", &x, 1);
+  if (node)
+    {
+      wg_saved_set (&node->result, result);
+      wg_saved_set (&node->edges[0].value, x);
+    }
+  return s->error ? NULL : result;
 }

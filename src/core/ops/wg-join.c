@@ -9,6 +9,7 @@
 #include "ops/wg-launch.h"
 #include "ops/wg-pointwise.h"
 #include "ops/wg-record.h"
+#include "ops/wg-reshape.h"
 #include "ops/wg-view.h"
 
 static void *
@@ -17,7 +18,7 @@ refuse_overflow (WgScope *s)
   return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("The size of the result is negative or overflows."));
 }
 
-/* An empty vector joins anything. */
+/* PyTorch lets an empty vector be joined to a tensor of any shape. */
 static gboolean
 is_ignored (const WgTensor *part)
 {
@@ -38,9 +39,11 @@ allocate_joined (WgScope *s, WgTensor *const *parts, int count, int64_t *dim)
           || !wg_check_same_device (s, first, parts[i]))
         return NULL;
       dtype = wg_promote_dtypes (dtype, parts[i]->dtype);
-      first = is_ignored (first) ? parts[i] : first;
+      if (is_ignored (first))
+        first = parts[i];
     }
-  if ((*dim = is_ignored (first) ? 0 : wg_wrap_dim (s, *dim, first->ndim)) < 0)
+  *dim = is_ignored (first) ? 0 : wg_wrap_dim_of (s, first, *dim);
+  if (*dim < 0)
     return NULL;
   wg_layout_copy (&shape, &first->layout);
   for (int i = 0; i < count; i++)
@@ -69,7 +72,8 @@ wg_cat (WgScope *s, WgTensor *const *parts, int count, int64_t dim)
   if (s->error || count == 0)
     return wg_scope_fail (s, WG_ERROR_VALUE, _ ("There are no tensors to join."));
   result = allocate_joined (s, parts, count, &dim);
-  if ((node = wg_record (s, result, WG_NODE_CAT, "CatBackward0", parts, count)))
+  node = wg_record (s, result, WG_NODE_CAT, "CatBackward0", parts, count);
+  if (node)
     node->integers[0] = dim;
   for (int i = 0; i < count && !s->error; i++)
     if (parts[i]->numel > 0)
@@ -99,18 +103,20 @@ wg_stack (WgScope *s, WgTensor *const *parts, int count, int64_t dim)
 static WgTensor *
 repeat_dim (WgScope *s, WgTensor *x, int dim, int64_t count, gboolean whole)
 {
+  int added = whole ? dim : dim + 1;
   WgLayout shape;
 
-  if (!(x = wg_unsqueeze (s, x, dim + !whole)))
+  x = wg_unsqueeze (s, x, added);
+  if (x == NULL)
     return NULL;
   if (count < 0)
     return refuse_overflow (s);
   wg_layout_copy (&shape, &x->layout);
-  shape.shape[dim + !whole] = count;
+  shape.shape[added] = count;
   return wg_flatten (s, wg_expand (s, x, shape.shape, shape.ndim), dim, dim + 1);
 }
 
-/* @result may still be a view of @x. */
+/* @result, contiguous and in memory of its own, since it may still be a view of @x. */
 static WgTensor *
 ensure_copy (WgScope *s, WgTensor *result, const WgTensor *x)
 {
@@ -125,8 +131,7 @@ wg_repeat (WgScope *s, WgTensor *x, const int64_t *counts, int ndim)
 
   if (!wg_check_ndim (s, "repeat", x, 0, ndim))
     return NULL;
-  while (result && result->ndim < ndim)
-    result = wg_unsqueeze (s, result, 0);
+  result = wg_with_leading_dims (s, result, ndim);
   for (int dim = ndim - 1; dim >= 0; dim--)
     if (counts[dim] != 1)
       result = repeat_dim (s, result, dim, counts[dim], TRUE);
@@ -141,24 +146,28 @@ wg_repeat_interleave (WgScope *s, WgTensor *x, WgTensor *counts, int64_t dim)
   int64_t total = 0;
   int64_t *next;
 
-  if (!wg_check_ndim (s, "repeat_interleave", counts, 0, 1)
-      || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0
-      || !wg_check_ndim (s, "repeat_interleave", x, 1, WG_MAX_DIMS))
+  wg_check_ndim (s, "repeat_interleave", counts, 0, 1);
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (!wg_check_ndim (s, "repeat_interleave", x, 1, WG_MAX_DIMS))
     return NULL;
   if (counts->dtype != WG_DTYPE_INT64 && counts->dtype != WG_DTYPE_INT32)
     return wg_refuse_dtype (s, "repeat_interleave", counts->dtype);
   if (counts->numel == 1)
     return wg_named (ensure_copy (s, repeat_dim (s, x, dim, wg_item_int (s, counts), FALSE), x),
                      counts->is_number ? "ViewBackward0" : "IndexSelectBackward0");
-  if (counts->numel != x->shape[dim] || !(counts = wg_to_host (s, counts, WG_DTYPE_INT64)))
+  if (counts->numel != x->shape[dim])
     return wg_scope_fail (s, WG_ERROR_SHAPE,
                           _ ("Expected one count for each position in dimension %d of shape %s."),
                           (int) dim, wg_shape_text (x));
+  counts = wg_to_host (s, counts, WG_DTYPE_INT64);
+  if (counts == NULL)
+    return NULL;
   each = wg_tensor_get_data (counts);
   for (int64_t i = 0; i < counts->numel; i++)
     if (each[i] < 0 || !wg_checked_add (total, each[i], &total))
       return refuse_overflow (s);
-  if (!(positions = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, &total, 1)))
+  positions = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64, &total, 1);
+  if (positions == NULL)
     return NULL;
   next = wg_tensor_get_data (positions);
   for (int64_t i = 0; i < counts->numel; i++)
@@ -229,15 +238,15 @@ wg_roll (WgScope *s, WgTensor *x, int64_t shift, int64_t dim)
   int64_t size;
   int64_t kept;
 
-  if (!wg_check_ndim (s, "roll", x, 1, WG_MAX_DIMS) || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0)
+  wg_check_ndim (s, "roll", x, 1, WG_MAX_DIMS);
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (s->error)
     return NULL;
   size = x->shape[dim];
   kept = size > 0 ? (size - shift % size) % size : 0;
-  return wg_named (wg_cat (s,
-                           (WgTensor *[]){ wg_narrow (s, x, dim, kept, size - kept),
-                                           wg_narrow (s, x, dim, 0, kept) },
-                           2, dim),
-                   "RollBackward0");
+
+  WgTensor *parts[] = { wg_narrow (s, x, dim, kept, size - kept), wg_narrow (s, x, dim, 0, kept) };
+  return wg_named (wg_cat (s, parts, 2, dim), "RollBackward0");
 }
 
 static WgTensor *
@@ -301,11 +310,12 @@ wg_diag_embed (WgScope *s, WgTensor *x, int64_t offset)
   if (offset == G_MININT64 || !wg_checked_add (x->shape[x->ndim - 1], ABS (offset), &side))
     return refuse_overflow (s);
   wg_layout_copy (&shape, &x->layout);
-  shape.shape[x->ndim - 1] = shape.shape[x->ndim] = side;
+  shape.shape[x->ndim - 1] = side;
+  shape.shape[x->ndim] = side;
   result = wg_zeros (s, x->device, x->dtype, shape.shape, x->ndim + 1);
-  return wg_copy (s, wg_diagonal (s, result, offset, -2, -1), x)
-             ? wg_named (result, "DiagEmbedBackward0")
-             : NULL;
+  if (!wg_copy (s, wg_diagonal (s, result, offset, -2, -1), x))
+    return NULL;
+  return wg_named (result, "DiagEmbedBackward0");
 }
 
 static WgTensor *
@@ -332,7 +342,7 @@ pad_from_inside (WgScope *s, WgTensor *x, int dim, int64_t before, int64_t lengt
   WgTensor *at = wg_sub (s, wg_iota (s, x->device, length), wg_int (s, before));
   WgTensor *last = wg_int (s, size - 1);
 
-  /* A circle goes round what negative paddings have left. */
+  /* Circular padding repeats only what the negative paddings have not cut off. */
   int64_t cut = MAX (-before, 0);
   int64_t kept = MIN (size, length - before) - cut;
 
@@ -379,8 +389,12 @@ wg_pad (WgScope *s, WgTensor *x, const int64_t *widths, int count, WgPadMode mod
 {
   if (s->error || count % 2 != 0)
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("Paddings come in pairs: before and after."));
-  if (!wg_check_ndim (s, "pad", x, count / 2 + (mode != WG_PAD_CONSTANT),
-                      mode == WG_PAD_CONSTANT ? WG_MAX_DIMS : count / 2 + 2))
+
+  /* The other modes take a dimension of channels, and perhaps one of the batch, before the padded
+   * ones. */
+  int least_ndim = mode == WG_PAD_CONSTANT ? count / 2 : count / 2 + 1;
+  int most_ndim = mode == WG_PAD_CONSTANT ? WG_MAX_DIMS : count / 2 + 2;
+  if (!wg_check_ndim (s, "pad", x, least_ndim, most_ndim))
     return NULL;
   if (count == 0 || (mode == WG_PAD_CONSTANT && only_crops (widths, count)))
     return wg_clone (s, crop (s, x, widths, count));
@@ -392,8 +406,10 @@ wg_pad (WgScope *s, WgTensor *x, const int64_t *widths, int count, WgPadMode mod
       if (widths[i] < -x->shape[dim] || !wg_checked_add (x->shape[dim], widths[i], &length)
           || !wg_checked_add (length, widths[i + 1], &length) || length < 0)
         return refuse_overflow (s);
-      x = mode == WG_PAD_CONSTANT ? pad_constant (s, x, dim, widths[i], length, value)
-                                  : pad_from_inside (s, x, dim, widths[i], length, mode);
+      if (mode == WG_PAD_CONSTANT)
+        x = pad_constant (s, x, dim, widths[i], length, value);
+      else
+        x = pad_from_inside (s, x, dim, widths[i], length, mode);
     }
   return x;
 }

@@ -1,6 +1,7 @@
 /* Dimension merging, overlap checks and the layout of results. */
 #include "ops/wg-launch.h"
 
+#include "ops/wg-create.h"
 #include "ops/wg-pointwise.h"
 
 static int64_t
@@ -71,7 +72,10 @@ wg_loop_merge (WgLoop *self, int first, int end)
       if (self->shape[dim] == 1)
         continue;
       if (kept > first && can_join (self, kept - 1, dim))
-        self->shape[dim] *= self->shape[--kept];
+        {
+          kept--;
+          self->shape[dim] *= self->shape[kept];
+        }
       move_dim (self, kept++, dim);
     }
   for (int dim = end; dim < self->ndim; dim++)
@@ -89,7 +93,7 @@ wg_loop_pad (WgLoop *self)
   self->ndim++;
 }
 
-/* Everything but the shape and the strides. */
+/* Fills in all of @plan but the shape and the strides. A scalar on the host is passed by value. */
 G_ALWAYS_INLINE static inline void
 start_plan (WgMapPlan *plan, WgMapOp op, WgDtype dtype, WgTensor *const *inputs, int count,
             const double *parameters, const WgTensor *out)
@@ -140,8 +144,10 @@ wg_launch_map (WgScope *s, WgMapOp op, WgDtype dtype, WgTensor *const *inputs, i
     .ndim = 0, .shape = plan.shape, .n_operands = 1, .strides = { plan.out.strides }
   };
 
-  if (s->error || out->numel == 0)
-    return s->error ? NULL : out;
+  if (s->error)
+    return NULL;
+  if (out->numel == 0)
+    return out;
   if (out->numel == 1)
     return wg_launch_flat_map (s, op, dtype, inputs, count, parameters, out);
   loop.ndim = out->ndim;
@@ -189,9 +195,9 @@ wg_separate (WgScope *s, WgTensor *input, WgTensor *out)
     return wg_scope_fail (
         s, WG_ERROR_SHAPE,
         _ ("The tensor being written overlaps one being read. Clone the input first."));
-  return wg_launch_map (s, WG_MAP_COPY, input->dtype, &input, 1, NULL,
-                        wg_scope_take (s, wg_tensor_new (input->device, input->dtype, input->shape,
-                                                         input->ndim, &s->error)));
+
+  WgTensor *copy = wg_empty (s, input->device, input->dtype, input->shape, input->ndim);
+  return wg_launch_map (s, WG_MAP_COPY, input->dtype, &input, 1, NULL, copy);
 }
 
 gboolean
@@ -258,21 +264,27 @@ wg_layout_follow (WgLayout *shape, const WgLayout *inputs, int count)
 
   for (int i = 0; i < shape->ndim; i++)
     inner_first[i] = shape->ndim - 1 - i;
-  for (int next = 1; next < shape->ndim; next++)
-    for (int at = next, other = next - 1; other >= 0; other--)
-      {
-        int moving = inner_first[at];
-        int order = compare_dims (shape, inputs, count, inner_first[other], moving);
 
-        if (order < 0)
-          break;
-        if (order > 0)
-          {
-            inner_first[at] = inner_first[other];
-            inner_first[other] = moving;
-            at = other;
-          }
-      }
+  /* An insertion sort that passes over the pairs which no input orders, as PyTorch's does. */
+  for (int next = 1; next < shape->ndim; next++)
+    {
+      int at = next;
+
+      for (int other = next - 1; other >= 0; other--)
+        {
+          int moving = inner_first[at];
+          int order = compare_dims (shape, inputs, count, inner_first[other], moving);
+
+          if (order < 0)
+            break;
+          if (order > 0)
+            {
+              inner_first[at] = inner_first[other];
+              inner_first[other] = moving;
+              at = other;
+            }
+        }
+    }
   shape->offset = 0;
   for (int i = 0; i < shape->ndim; i++)
     {

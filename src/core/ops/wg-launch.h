@@ -59,7 +59,7 @@ gboolean wg_prepare_out (WgScope *s, WgTensor *out, WgDevice *device, WgDtype dt
 gboolean wg_fits_out (const WgTensor *out, WgDtype dtype, const WgLayout *shape, const WgTensor *a,
                       const WgTensor *b);
 
-/* Dense strides for @shape, ordered as those of the first input that has an opinion. */
+/* Dense strides for @shape, ordered as those of the first input that tells two dimensions apart. */
 void wg_layout_follow (WgLayout *shape, const WgLayout *inputs, int count);
 
 /* Uninitialised, for a dense @layout. */

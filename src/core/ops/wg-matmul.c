@@ -29,7 +29,8 @@ as_batch (WgScope *s, WgTensor *x, const WgTensor *result)
   if (x->ndim == 2)
     return x;
   memcpy (shape, result->shape, result->ndim * sizeof (int64_t));
-  shape[result->ndim - 2] = shape[result->ndim - 1] = -1;
+  shape[result->ndim - 2] = -1;
+  shape[result->ndim - 1] = -1;
   return wg_flatten (s, wg_expand (s, wg_detach (s, x), shape, result->ndim), 0, -3);
 }
 
@@ -86,6 +87,14 @@ launch (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options, Wg
   wg_launch (s, result->device, gemm, &plan);
 }
 
+static const char *
+name_gradient (const WgTensor *a, int result_ndim)
+{
+  if (result_ndim == 2)
+    return "MmBackward0";
+  return a->ndim == 2 && wg_tensor_requires_grad (a) ? "CloneBackward0" : "UnsafeViewBackward0";
+}
+
 /* Both have at least two dimensions. */
 static WgTensor *
 multiply (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options, WgTensor *out)
@@ -109,10 +118,7 @@ multiply (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options, 
   if (out && result == out)
     wg_tensor_mark_changed (out);
 
-  node = wg_record (s, result, WG_NODE_MATMUL,
-                    shape.ndim == 2                               ? "MmBackward0"
-                    : a->ndim == 2 && wg_tensor_requires_grad (a) ? "CloneBackward0"
-                                                                  : "UnsafeViewBackward0",
+  node = wg_record (s, result, WG_NODE_MATMUL, name_gradient (a, shape.ndim),
                     (WgTensor *[]){ a, b }, 2);
   if (node && wg_edge_is_live (&node->edges[0]))
     wg_saved_set (&node->edges[1].value, b);
@@ -121,6 +127,7 @@ multiply (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options, 
   return s->error ? NULL : result;
 }
 
+/* At least one is a vector, which is multiplied as a matrix of one row or column. */
 static WgTensor *
 multiply_vectors (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options)
 {
@@ -143,7 +150,8 @@ wg_matmul (WgScope *s, WgTensor *a, WgTensor *b, const WgMatmulOptions *options)
   static const WgMatmulOptions defaults;
   WgTensor *result;
 
-  options = options ? options : &defaults;
+  if (options == NULL)
+    options = &defaults;
   if (!wg_check_ndim (s, "matmul", a, 1, WG_MAX_DIMS)
       || !wg_check_ndim (s, "matmul", b, 1, WG_MAX_DIMS) || !wg_check_same_device (s, a, b))
     return NULL;

@@ -79,11 +79,18 @@ refuses_bool (WgMapOp op)
     }
 }
 
+/* The first input of `where` is a condition, which takes no part in promotion. */
+static int
+count_conditions (WgMapOp op)
+{
+  return op == WG_MAP_WHERE ? 1 : 0;
+}
+
 static gboolean
 choose_dtypes (WgScope *s, Map *map)
 {
   WgMapRule rule = infos[map->op].rule;
-  int skipped = map->op == WG_MAP_WHERE;
+  int skipped = count_conditions (map->op);
   WgDtype dtype = wg_result_dtype (s, map->inputs + skipped, map->count - skipped);
   gboolean is_float = wg_dtype_is_float (dtype);
 
@@ -162,8 +169,30 @@ choose_device_and_layout (WgScope *s, Map *map)
   if (alike || (map->op == WG_MAP_POW && map->inputs[0]->is_number))
     wg_layout_init (&map->layout, map->layout.shape, map->layout.ndim);
   else
-    choose_strides (&map->layout, map->inputs, map->count, map->op == WG_MAP_WHERE, map->dtype);
+    choose_strides (&map->layout, map->inputs, map->count, count_conditions (map->op), map->dtype);
   return TRUE;
+}
+
+/* Whether PyTorch uses the input at @position as it is, without converting it to the common type.
+ */
+static gboolean
+keeps_its_value (const Map *map, int position, gboolean is_half)
+{
+  const WgTensor *x = map->inputs[position];
+  WgMapOp op = map->op;
+
+  if (x->dtype == WG_DTYPE_BOOL)
+    return TRUE;
+  if (!is_half)
+    return wg_dtype_is_float (map->dtype) || wg_promote_dtypes (x->dtype, map->dtype) == map->dtype;
+
+  /* With halves, a single factor, divisor or weight keeps its precision. */
+  if (x->numel != 1)
+    return FALSE;
+  if (op == WG_MAP_MUL || op == WG_MAP_DIV || op == WG_MAP_FLOOR_DIVIDE
+      || op == WG_MAP_TRUNC_DIVIDE)
+    return position == 1;
+  return op == WG_MAP_LERP && position == 2;
 }
 
 /* Kernels widen each input straight to their compute type. Where PyTorch would first round or wrap
@@ -173,15 +202,9 @@ narrow_input (WgScope *s, const Map *map, int position)
 {
   WgTensor *x = map->inputs[position];
   gboolean is_half = map->dtype == WG_DTYPE_FLOAT16 || map->dtype == WG_DTYPE_BFLOAT16;
-  gboolean scales = map->op == WG_MAP_MUL || map->op == WG_MAP_DIV || map->op == WG_MAP_FLOOR_DIVIDE
-                    || map->op == WG_MAP_TRUNC_DIVIDE;
   WgImmediate narrowed;
 
-  if (x->dtype == WG_DTYPE_BOOL
-      || (is_half
-              ? x->numel == 1 && (scales ? position == 1 : map->op == WG_MAP_LERP && position == 2)
-              : wg_dtype_is_float (map->dtype)
-                    || wg_promote_dtypes (x->dtype, map->dtype) == map->dtype))
+  if (keeps_its_value (map, position, is_half))
     return x;
   if (!x->is_number)
     return wg_cast (s, x, map->dtype);
@@ -240,7 +263,7 @@ gradient_name (const Map *map)
     [WG_MAP_COPYSIGN] = "CopysignBackward1", [WG_MAP_XLOGY] = "XlogyBackward2",
   };
   gboolean by_number = map->inputs[map->count - 1]->is_number;
-  const char *name = gradients[map->op][map->op == WG_MAP_WHERE].name;
+  const char *name = gradients[map->op][count_conditions (map->op)].name;
 
   if (map->op == WG_MAP_POW && map->inputs[0]->is_number)
     return "PowBackward2";
@@ -327,7 +350,8 @@ map_to_out (WgScope *s, Map *map, const double *parameters, WgTensor *out, gbool
   return out;
 }
 
-static __attribute__ ((noinline)) WgTensor *
+/* The general case. It is not inlined, so that wg_map() stays small for the plain one. */
+G_GNUC_NO_INLINE static WgTensor *
 map_anything (WgScope *s, WgMapOp op, WgTensor *const *inputs, const double *parameters,
               WgTensor *out)
 {
@@ -344,15 +368,18 @@ map_anything (WgScope *s, WgMapOp op, WgTensor *const *inputs, const double *par
   if (!choose_dtypes (s, &map) || !choose_device_and_layout (s, &map)
       || (op == WG_MAP_POW && inputs[1]->is_number && !check_exponent (s, inputs[1], map.dtype)))
     return NULL;
-  for (int i = op == WG_MAP_WHERE; i < map.count && !s->error; i++)
+  for (int i = count_conditions (op); i < map.count && !s->error; i++)
     if (inputs[i]->dtype != map.dtype)
       map.inputs[i] = narrow_input (s, &map, i);
   if (s->error
       || (divides (op) && !wg_dtype_is_float (map.dtype) && !check_integer_divisor (s, &map)))
     return NULL;
-  return out ? map_to_out (s, &map, parameters, out, in_place) : map_to_new (s, &map, parameters);
+  if (out)
+    return map_to_out (s, &map, parameters, out, in_place);
+  return map_to_new (s, &map, parameters);
 }
 
+/* Whether one flat loop can step through @other beside the contiguous @x. */
 static inline gboolean
 is_twin (const WgTensor *x, const WgTensor *other)
 {
@@ -389,7 +416,9 @@ wg_map (WgScope *s, WgMapOp op, WgTensor *const *inputs, const double *parameter
     return NULL;
   if (!is_plain (s, op, inputs, out))
     return map_anything (s, op, inputs, parameters, out);
-  if ((!out && !(result = wg_scope_take (s, wg_tensor_new_like (inputs[0], &s->error))))
+  if (result == NULL)
+    result = wg_scope_take (s, wg_tensor_new_like (inputs[0], &s->error));
+  if (result == NULL
       || !wg_launch_flat_map (s, op, result->dtype, inputs, infos[op].n_inputs, parameters, result))
     return NULL;
   if (out)

@@ -40,8 +40,10 @@ format_element (const Printer *self, int64_t at, char *number)
     return g_snprintf (number, NUMBER_SIZE, "%lld",
                        (long long) wg_tensor_read_int (self->shown, at));
   value = wg_tensor_read_double (self->shown, at);
-  if (!isfinite (value))
-    return g_strlcpy (number, isnan (value) ? "nan" : value > 0 ? "inf" : "-inf", NUMBER_SIZE);
+  if (isnan (value))
+    return g_strlcpy (number, "nan", NUMBER_SIZE);
+  if (isinf (value))
+    return g_strlcpy (number, value > 0 ? "inf" : "-inf", NUMBER_SIZE);
   if (self->whole_numbers && !self->scientific)
     {
       g_ascii_formatd (number, NUMBER_SIZE, "%.0f", value);
@@ -52,9 +54,9 @@ format_element (const Printer *self, int64_t at, char *number)
   return strlen (g_ascii_formatd (number, NUMBER_SIZE, format, value));
 }
 
-/* Zeros and non-finite values have no say in the notation or the width. */
+/* Floating zeros, infinities and NaNs change neither the notation nor the width. */
 static gboolean
-has_a_say (const Printer *self, int64_t at)
+affects_format (const Printer *self, int64_t at)
 {
   double value = wg_tensor_read_double (self->shown, at);
 
@@ -71,7 +73,7 @@ choose_notation (Printer *self)
   self->whole_numbers = TRUE;
   self->width = 1;
   for (int64_t i = 0; i < self->shown->numel; i++)
-    if (has_a_say (self, i))
+    if (affects_format (self, i))
       {
         double size = fabs (wg_tensor_read_double (self->shown, i));
 
@@ -84,7 +86,7 @@ choose_notation (Printer *self)
   else
     self->scientific = most / least > 1000 || most > 1e8 || least < 1e-4;
   for (int64_t i = 0; i < self->shown->numel; i++)
-    if (has_a_say (self, i))
+    if (affects_format (self, i))
       {
         int length = format_element (self, i, number);
 
@@ -122,7 +124,8 @@ append_dimension (const Printer *self, int dim, int64_t offset, int indent)
   g_string_append_c (self->text, '[');
   for (int64_t i = 0; i < size + is_cut; i++)
     {
-      int64_t at = offset + (i - (is_cut && i > edge)) * self->shown->strides[dim];
+      int64_t position = is_cut && i > edge ? i - 1 : i; /* the dots take a turn too */
+      int64_t at = offset + position * self->shown->strides[dim];
 
       if (i > 0 && (inner_dims > 0 || i % per_line == 0))
         append_break (self->text, MAX (inner_dims, 1), indent + 1);
@@ -266,7 +269,8 @@ wg_print (WgScope *s, WgTensor *x, const WgPrintOptions *options, GString *text)
   if (x->is_parameter)
     g_string_append (text, "Parameter containing:\n");
   start = text->len;
-  options = options ? options : &defaults;
+  if (options == NULL)
+    options = &defaults;
   g_string_append (text, PREFIX);
   if (wg_tensor_is_sparse (x))
     {

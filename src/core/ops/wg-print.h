@@ -16,7 +16,7 @@ typedef struct
 
 #define WG_PRINT_OPTIONS_INIT                                                                      \
   {                                                                                                \
-    4, 1000, 3, 80, -1                                                                             \
+    .precision = 4, .threshold = 1000, .edge_items = 3, .line_width = 80, .sci_mode = -1           \
   }
 
 /* Appends to @text. @options may be NULL. */

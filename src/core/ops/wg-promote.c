@@ -1,13 +1,38 @@
 /* PyTorch's rules for the type and the shape of a result. */
-#include "ops/wg-pointwise.h"
-
 #include <math.h>
 
-/* Bool, integer or floating: 0, 1 or 2. */
-static int
+#include "ops/wg-pointwise.h"
+
+typedef enum
+{
+  KIND_BOOL,
+  KIND_INTEGER,
+  KIND_FLOAT,
+} Kind;
+
+/* An operand of a later class changes the result's type only if it is of a higher kind. */
+typedef enum
+{
+  WITH_DIMENSIONS,
+  WITHOUT_DIMENSIONS,
+  NUMBER,
+  N_CLASSES
+} OperandClass;
+
+static Kind
 kind_of (WgDtype dtype)
 {
-  return (dtype != WG_DTYPE_BOOL) + wg_dtype_is_float (dtype);
+  if (wg_dtype_is_float (dtype))
+    return KIND_FLOAT;
+  return dtype == WG_DTYPE_BOOL ? KIND_BOOL : KIND_INTEGER;
+}
+
+static OperandClass
+class_of (const WgTensor *x)
+{
+  if (x->is_number)
+    return NUMBER;
+  return x->ndim == 0 ? WITHOUT_DIMENSIONS : WITH_DIMENSIONS;
 }
 
 WgDtype
@@ -26,20 +51,20 @@ wg_promote_dtypes (WgDtype a, WgDtype b)
 WgDtype
 wg_result_dtype (const WgScope *s, WgTensor *const *operands, int count)
 {
-  WgDtype by_rank[3] = { WG_DTYPE_BOOL, WG_DTYPE_BOOL, WG_DTYPE_BOOL };
+  WgDtype by_class[N_CLASSES] = { WG_DTYPE_BOOL, WG_DTYPE_BOOL, WG_DTYPE_BOOL };
   WgDtype result = WG_DTYPE_BOOL;
 
   for (int i = 0; i < count; i++)
     {
       const WgTensor *x = operands[i];
-      int rank = x->is_number ? 2 : x->ndim == 0;
+      OperandClass class = class_of (x);
       WgDtype dtype = x->is_number && x->dtype == WG_DTYPE_FLOAT64 ? s->float_dtype : x->dtype;
 
-      by_rank[rank] = wg_promote_dtypes (by_rank[rank], dtype);
+      by_class[class] = wg_promote_dtypes (by_class[class], dtype);
     }
-  for (int rank = 0; rank < 3; rank++)
-    if (kind_of (by_rank[rank]) > kind_of (result))
-      result = by_rank[rank];
+  for (OperandClass class = 0; class < N_CLASSES; class ++)
+    if (kind_of (by_class[class]) > kind_of (result))
+      result = by_class[class];
   return result;
 }
 
@@ -95,9 +120,18 @@ wg_check_broadcasts_to (WgScope *s, const WgTensor *x, const WgLayout *target)
 double
 wg_dtype_get_max (WgDtype dtype)
 {
-  static const double largest[WG_N_DTYPES] = { 1,          G_MAXUINT8, G_MAXINT8, G_MAXINT16,
-                                               G_MAXINT32, 0x1p63,     65504,     0x1.fep127,
-                                               G_MAXFLOAT, G_MAXDOUBLE };
+  static const double largest[WG_N_DTYPES] = {
+    [WG_DTYPE_BOOL] = 1,
+    [WG_DTYPE_UINT8] = G_MAXUINT8,
+    [WG_DTYPE_INT8] = G_MAXINT8,
+    [WG_DTYPE_INT16] = G_MAXINT16,
+    [WG_DTYPE_INT32] = G_MAXINT32,
+    [WG_DTYPE_INT64] = 0x1p63,
+    [WG_DTYPE_FLOAT16] = 65504,
+    [WG_DTYPE_BFLOAT16] = 0x1.fep127,
+    [WG_DTYPE_FLOAT32] = G_MAXFLOAT,
+    [WG_DTYPE_FLOAT64] = G_MAXDOUBLE,
+  };
 
   return largest[dtype];
 }
@@ -107,7 +141,9 @@ wg_dtype_get_min (WgDtype dtype)
 {
   if (dtype <= WG_DTYPE_UINT8)
     return 0;
-  return -wg_dtype_get_max (dtype) - !wg_dtype_is_float (dtype);
+  if (wg_dtype_is_float (dtype))
+    return -wg_dtype_get_max (dtype);
+  return -wg_dtype_get_max (dtype) - 1;
 }
 
 gboolean

@@ -22,7 +22,7 @@ WgNode *wg_record (WgScope *s, WgTensor *result, WgNodeKind kind, const char *na
 WgTensor *wg_named (WgTensor *result, const char *name);
 
 /* Gives the new tensor @result, which was worked out without history, @slope as its pointwise
- * derivative by @x. It is for a formula whose steps would differentiate to NaN, or differ from
+ * derivative by @x. Use it for a formula whose steps would differentiate to NaN, or differ from
  * PyTorch's at an edge. Returns @result. */
 WgTensor *wg_with_slope (WgScope *s, WgTensor *result, WgTensor *x, WgTensor *slope);
 

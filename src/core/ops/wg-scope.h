@@ -86,6 +86,13 @@ const char *wg_write_shape (char *text, const int64_t *shape, int ndim);
 /* @dim counted from the front, where a 0-d tensor takes 0 and -1. Returns -1 after a failure. */
 int wg_wrap_dim (WgScope *s, int64_t dim, int ndim);
 
+/* The same for a dimension of @x, which may be NULL after a failure. */
+static inline int
+wg_wrap_dim_of (WgScope *s, const WgTensor *x, int64_t dim)
+{
+  return s->error ? -1 : wg_wrap_dim (s, dim, x->ndim);
+}
+
 /* Fails, naming both devices, unless they are the same. */
 gboolean wg_check_same_device (WgScope *s, const WgTensor *a, const WgTensor *b);
 

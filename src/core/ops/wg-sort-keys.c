@@ -35,8 +35,10 @@ merge_sort (const int64_t *keys, int64_t *order, int64_t length, int64_t *scratc
   merge_sort (keys, order + half, length - half, scratch);
   memcpy (scratch, order, half * sizeof *order);
   while (left < half)
-    order[next++] = right < length && keys[order[right]] < keys[scratch[left]] ? order[right++]
-                                                                               : scratch[left++];
+    if (right < length && keys[order[right]] < keys[scratch[left]])
+      order[next++] = order[right++];
+    else
+      order[next++] = scratch[left++];
 }
 
 static inline int
@@ -65,7 +67,7 @@ sort_by_digit (const int64_t *keys, int64_t length, int64_t least, int shift, co
     {
       int64_t place = places[digit_of (keys[from[i]], least, shift)]++;
 
-      /* These are more streams of writes than a processor follows by itself. */
+      /* Each digit has its own stream of writes, more than a processor prefetches by itself. */
       __builtin_prefetch (to + place + 8);
       to[place] = from[i];
     }
@@ -171,7 +173,9 @@ group_by_counting (const int64_t *keys, int64_t length, Range range, const WgKey
 
   if (groups->wants_group_at)
     {
-      for (int64_t slot = 0, group = 0; slot < n_slots; slot++)
+      int64_t group = 0;
+
+      for (int64_t slot = 0; slot < n_slots; slot++)
         if (sizes[slot] > 0)
           group_at[firsts[slot]] = group++;
       for (int64_t i = 0; i < length; i++)

@@ -15,6 +15,7 @@
 #include "ops/wg-view.h"
 
 #define NAN_KEY G_MAXINT64
+#define FLOAT32_INFINITY_BITS 0x7f800000
 
 /* Fewer elements are not worth another thread. */
 #define LEAST_SHARE 16384
@@ -24,6 +25,7 @@
 typedef void (*RowFunc) (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out,
                          int64_t *scratch);
 
+/* A RowFunc's work on every row of a tensor. Each thread takes one share of the rows. */
 typedef struct
 {
   RowFunc func;
@@ -46,7 +48,9 @@ key_of (double value)
   int64_t bits;
 
   memcpy (&bits, &size, sizeof bits);
-  return isnan (value) ? NAN_KEY : value < 0 ? -bits : bits;
+  if (isnan (value))
+    return NAN_KEY;
+  return value < 0 ? -bits : bits;
 }
 
 /* Without a branch, so that a loop of these vectorises. */
@@ -58,7 +62,9 @@ key_of_single (float value)
 
   memcpy (&bits, &value, sizeof bits);
   size = bits & G_MAXINT32;
-  return size > 0x7f800000 ? G_MAXINT32 : bits < 0 ? -size : size;
+
+  int32_t key = bits < 0 ? -size : size;
+  return size > FLOAT32_INFINITY_BITS ? G_MAXINT32 : key;
 }
 
 /* @x in a form that read_keys() takes. */
@@ -125,7 +131,8 @@ for_each_row (WgScope *s, WgTensor *x, int64_t dim, Rows rows)
   WgTensor *work;
   WgLayout shape;
 
-  if (!(rows.values = to_host_values (s, wg_movedim (s, x, dim, -1))))
+  rows.values = to_host_values (s, wg_movedim (s, x, dim, -1));
+  if (rows.values == NULL)
     return NULL;
   wg_layout_copy (&shape, &rows.values->layout);
   rows.length = x->ndim > 0 ? shape.shape[x->ndim - 1] : 1;
@@ -137,8 +144,9 @@ for_each_row (WgScope *s, WgTensor *x, int64_t dim, Rows rows)
       rows.n_rows = x->numel / rows.length;
       rows.n_shares =
           MIN (MIN (rows.n_rows, wg_parallel_get_threads ()), wg_div_up (x->numel, LEAST_SHARE));
-      if (!(work = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64,
-                             (int64_t[]){ rows.n_shares, 3, rows.length }, 3)))
+      work = wg_empty (s, wg_device_cpu (), WG_DTYPE_INT64,
+                       (int64_t[]){ rows.n_shares, 3, rows.length }, 3);
+      if (work == NULL)
         return NULL;
       rows.results = result->storage->data;
       rows.work = work->storage->data;
@@ -175,17 +183,21 @@ comes_before (const int64_t *keys, int64_t a, int64_t b)
 static void
 sift_down (const int64_t *keys, int64_t *heap, int64_t size, int64_t at, int64_t moving)
 {
-  for (int64_t child; (child = 2 * at + 1) < size; at = child)
+  while (2 * at + 1 < size)
     {
-      child += child + 1 < size && comes_before (keys, heap[child], heap[child + 1]);
+      int64_t child = 2 * at + 1;
+
+      if (child + 1 < size && comes_before (keys, heap[child], heap[child + 1]))
+        child++;
       if (!comes_before (keys, moving, heap[child]))
         break;
       heap[at] = heap[child];
+      at = child;
     }
   heap[at] = moving;
 }
 
-/* Keeps the best so far in a heap, which most elements need one comparison to miss. */
+/* Keeps the first @wanted so far in a heap. One comparison with its root rejects most elements. */
 static void
 rank_first (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, int64_t *scratch)
 {
@@ -196,7 +208,9 @@ rank_first (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, i
     }
   for (int64_t i = wanted - 1; i >= 0; i--)
     sift_down (keys, out, wanted, i, i);
-  for (int64_t i = wanted, worst = keys[out[0]]; i < length; i++)
+
+  int64_t worst = keys[out[0]];
+  for (int64_t i = wanted; i < length; i++)
     if (keys[i] < worst)
       {
         sift_down (keys, out, wanted, 0, i);
@@ -238,7 +252,15 @@ wg_running_argextreme (WgScope *s, WgTensor *x, int64_t dim, gboolean maximum)
       (Rows){ .func = track_maximum, .reversed = !maximum && !negate, .count = -1 });
 }
 
-/* These two leave their answer at the start of the row. */
+/* A linear congruential generator, so that no order of the keys is always slow. */
+static int64_t
+choose_at_random (guint64 *state, int64_t count)
+{
+  *state = *state * 6364136223846793005u + 1;
+  return (*state >> 16) % count;
+}
+
+/* This and find_mode() leave their answer at the start of the row. */
 static void
 find_median (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, int64_t *scratch)
 {
@@ -250,7 +272,7 @@ find_median (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, 
     out[i] = i;
   for (guint64 state = 1; count > 1;)
     {
-      int64_t pivot = out[((state = state * 6364136223846793005u + 1) >> 16) % count];
+      int64_t pivot = out[choose_at_random (&state, count)];
       int64_t less = 0;
       int64_t more = 0;
 
@@ -259,7 +281,9 @@ find_median (const int64_t *keys, int64_t length, int64_t wanted, int64_t *out, 
           int64_t at = out[i];
           gboolean is_less = comes_before (keys, at, pivot);
 
-          out[less] = scratch[more] = at;
+          /* Writing to both sides avoids a branch that could not be predicted. */
+          out[less] = at;
+          scratch[more] = at;
           less += is_less;
           more += !is_less;
         }
@@ -382,7 +406,8 @@ order_rows (WgScope *s, WgTensor *rows, WgTensor *order)
       WgTensor *values = wg_gather_at (&inner, wg_select (&inner, rows, 1, column), &order, 1);
       WgTensor *moves = wg_argsort (&inner, values, 0, FALSE);
 
-      if (!(order = wg_scope_leave (s, &inner, wg_gather_at (&inner, order, &moves, 1))))
+      order = wg_scope_leave (s, &inner, wg_gather_at (&inner, order, &moves, 1));
+      if (order == NULL)
         break;
     }
   return order;
@@ -430,9 +455,13 @@ wg_unique (WgScope *s, WgTensor *x, gboolean sort, WgTensor **inverse, WgTensor 
 
   if (rows && sort && x->ndim == 1 && x->numel > 0)
     return unique_elements (s, x, inverse, counts);
-  if (!rows || !(order = wg_iota (s, x->device, rows->shape[0])))
+  if (rows == NULL)
     return NULL;
-  order = sort ? order_rows (s, rows, order) : order;
+  order = wg_iota (s, x->device, rows->shape[0]);
+  if (order && sort)
+    order = order_rows (s, rows, order);
+
+  /* A group starts at each row that differs from the one before it. */
   rows = wg_gather_at (s, rows, &order, 1);
   starts = wg_reduce (s, WG_REDUCE_ANY, wg_map2 (s, WG_MAP_NE, rows, wg_roll (s, rows, 1, 0)),
                       WG_DIM (1), FALSE, NULL);

@@ -7,11 +7,11 @@
 #include "ops/wg-join.h"
 #include "ops/wg-pointwise.h"
 #include "ops/wg-record.h"
+#include "ops/wg-reduce.h"
 #include "ops/wg-sort.h"
-#include "ops/wg-statistics.h"
 #include "ops/wg-view.h"
 
-/* The history of the values stands for that of the whole. */
+/* Makes the sparse tensor. It shares the autograd node of its values, which gets that @name. */
 static WgTensor *
 assemble (WgScope *s, WgTensor *indices, WgTensor *values, const WgLayout *shape,
           gboolean coalesced, const char *name)
@@ -33,13 +33,28 @@ assemble (WgScope *s, WgTensor *indices, WgTensor *values, const WgLayout *shape
   return wg_scope_take (s, x);
 }
 
-/* @result was made from the sparse tensor @x. */
+/* Passes on what autograd must know about the sparse tensor @x, from which @result was made. */
 static WgTensor *
 inherit (WgTensor *result, const WgTensor *x)
 {
   if (result)
     result->needs_dense_grad = x->needs_dense_grad;
   return result;
+}
+
+static gboolean
+fit_together (const WgTensor *indices, const WgTensor *values, const int64_t *shape, int ndim)
+{
+  int64_t sparse_dims = indices->shape[0];
+  int dense_dims = values->ndim - 1;
+
+  if (sparse_dims < 1 || sparse_dims > WG_MAX_DIMS - dense_dims
+      || indices->shape[1] != values->shape[0])
+    return FALSE;
+  if (shape == NULL)
+    return TRUE;
+  return ndim == sparse_dims + dense_dims
+         && memcmp (shape + sparse_dims, values->shape + 1, dense_dims * sizeof *shape) == 0;
 }
 
 WgTensor *
@@ -52,12 +67,7 @@ wg_sparse_new (WgScope *s, WgTensor *indices, WgTensor *values, const int64_t *s
       || !wg_check_ndim (s, "sparse_coo_tensor", values, 1, WG_MAX_DIMS))
     return NULL;
   sparse_dims = indices->shape[0];
-  if (sparse_dims < 1 || sparse_dims > WG_MAX_DIMS + 1 - values->ndim
-      || indices->shape[1] != values->shape[0]
-      || (shape
-          && (ndim != sparse_dims + values->ndim - 1
-              || memcmp (shape + sparse_dims, values->shape + 1, (values->ndim - 1) * sizeof *shape)
-                     != 0)))
+  if (!fit_together (indices, values, shape, ndim))
     return wg_scope_fail (
         s, WG_ERROR_SHAPE,
         _ ("Indices of shape %s and values of shape %s do not fit each other or the size."),
@@ -124,9 +134,12 @@ wg_coalesce (WgScope *s, WgTensor *x)
   WgTensor *values;
   WgLayout shape;
 
-  if (s->error || x->is_coalesced)
-    return s->error ? NULL : x;
-  if (!(rows = wg_unique (s, wg_transpose (s, x->sparse_indices, 0, 1), TRUE, &place, &counts)))
+  if (s->error)
+    return NULL;
+  if (x->is_coalesced)
+    return x;
+  rows = wg_unique (s, wg_transpose (s, x->sparse_indices, 0, 1), TRUE, &place, &counts);
+  if (rows == NULL)
     return NULL;
   wg_layout_copy (&shape, &x->sparse_values->layout);
   shape.shape[0] = rows->shape[0];
@@ -149,9 +162,9 @@ wg_sparse_get_grad (WgScope *s, WgTensor *x)
   sums = wg_coalesce (s, wg_sparse_with_values (s, x, grad));
   counts = wg_coalesce (
       s, wg_sparse_with_values (s, x, wg_fill (s, wg_zeros_like (s, grad), wg_int (s, 1))));
-  return s->error ? NULL
-                  : wg_sparse_with_values (s, sums,
-                                           wg_div (s, sums->sparse_values, counts->sparse_values));
+  if (s->error)
+    return NULL;
+  return wg_sparse_with_values (s, sums, wg_div (s, sums->sparse_values, counts->sparse_values));
 }
 
 WgTensor *
@@ -160,8 +173,10 @@ wg_to_dense (WgScope *s, WgTensor *x)
   WgTensor *positions[WG_MAX_DIMS];
   int count;
 
-  if (s->error || !wg_tensor_is_sparse (x))
-    return s->error ? NULL : x;
+  if (s->error)
+    return NULL;
+  if (!wg_tensor_is_sparse (x))
+    return x;
   count = list_positions (s, x, x->sparse_indices, positions);
   return wg_named (wg_scatter_at (s, wg_zeros (s, x->device, x->dtype, x->shape, x->ndim),
                                   positions, count, x->sparse_values, TRUE),
@@ -174,15 +189,18 @@ wg_to_sparse (WgScope *s, WgTensor *x, int64_t sparse_dims)
   WgTensor *positions[WG_MAX_DIMS];
   WgTensor *indices;
 
-  if (s->error || wg_tensor_is_sparse (x))
-    return s->error ? NULL : x;
+  if (s->error)
+    return NULL;
+  if (wg_tensor_is_sparse (x))
+    return x;
   if (sparse_dims < 1 || sparse_dims > x->ndim)
     return wg_scope_fail (s, WG_ERROR_SHAPE,
                           _ ("A tensor of shape %s cannot have %lld sparse dimensions."),
                           wg_shape_text (x), (long long) sparse_dims);
   indices =
       wg_nonzero (s, wg_reduce (s, WG_REDUCE_ANY, x, WG_ALL_DIMS << sparse_dims, FALSE, NULL));
-  if (!(indices = wg_contiguous (s, wg_transpose (s, indices, 0, 1))))
+  indices = wg_contiguous (s, wg_transpose (s, indices, 0, 1));
+  if (indices == NULL)
     return NULL;
 
   WgTensor *values = wg_gather_at (s, x, positions, list_positions (s, x, indices, positions));
@@ -209,7 +227,7 @@ wg_sparse_transpose (WgScope *s, WgTensor *x)
     return NULL;
 
   WgLayout shape = { .ndim = 2, .shape = { x->shape[1], x->shape[0] } };
-  WgTensor *indices = wg_flip (s, x->sparse_indices, 1);
+  WgTensor *indices = wg_flip (s, x->sparse_indices, WG_DIM (0));
   return inherit (assemble (s, indices, x->sparse_values, &shape, FALSE, "TBackward0"), x);
 }
 
@@ -249,4 +267,58 @@ wg_sparse_matmul (WgScope *s, WgTensor *a, WgTensor *b)
       wg_zeros (s, a->device, a->dtype, (int64_t[]){ a->shape[0], b->shape[b->ndim - 1] }, b->ndim);
   return wg_named (wg_scatter_at (s, result, positions, 1, terms, TRUE),
                    b->ndim == 2 ? "MmBackward0" : "MvBackward0");
+}
+
+static WgTensor *
+add_sparse (WgScope *s, WgMapOp op, WgTensor *a, WgTensor *b)
+{
+  WgTensor *indices[] = { a->sparse_indices, b->sparse_indices };
+  WgTensor *values[] = { a->sparse_values,
+                         op == WG_MAP_SUB ? wg_neg (s, b->sparse_values) : b->sparse_values };
+  WgTensor *sum =
+      wg_sparse_new (s, wg_cat (s, indices, 2, 1), wg_cat (s, values, 2, 0), a->shape, a->ndim);
+
+  if (sum)
+    sum->needs_dense_grad = a->needs_dense_grad || b->needs_dense_grad;
+  return wg_coalesce (s, sum);
+}
+
+WgTensor *
+wg_sparse_map (WgScope *s, WgMapOp op, WgTensor *x)
+{
+  x = wg_coalesce (s, x);
+  if (x == NULL)
+    return NULL;
+  return wg_sparse_with_values (s, x, wg_map1 (s, op, x->sparse_values));
+}
+
+WgTensor *
+wg_sparse_arithmetic (WgScope *s, WgMapOp op, WgTensor *a, WgTensor *b)
+{
+  const char *name = wg_map_get_info (op)->name;
+
+  if (s->error)
+    return NULL;
+  if (op == WG_MAP_MUL && a->ndim == 0)
+    return wg_sparse_arithmetic (s, op, b, a);
+  if ((op == WG_MAP_MUL || op == WG_MAP_DIV) && b->ndim == 0)
+    return wg_sparse_with_values (s, a, wg_map2 (s, op, a->sparse_values, b));
+  if ((op != WG_MAP_ADD && op != WG_MAP_SUB) || !wg_tensor_is_sparse (b))
+    return wg_scope_fail (s, WG_ERROR_UNSUPPORTED,
+                          _ ("%s does not take a sparse tensor. Call .to_dense() on it first."),
+                          name);
+  if (!wg_check_same_shape (s, name, a, b))
+    return NULL;
+  if (wg_tensor_is_sparse (a))
+    return add_sparse (s, op, a, b);
+  return wg_map2 (s, op, a, wg_to_dense (s, b));
+}
+
+WgTensor *
+wg_sparse_zeros (WgScope *s, WgDevice *device, WgDtype dtype, const int64_t *shape, int ndim)
+{
+  WgTensor *indices = wg_empty (s, device, WG_DTYPE_INT64, (int64_t[]){ ndim, 0 }, 2);
+  WgTensor *values = wg_empty (s, device, dtype, (int64_t[]){ 0 }, 1);
+
+  return wg_sparse_new (s, indices, values, shape, ndim);
 }

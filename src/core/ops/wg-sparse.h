@@ -26,3 +26,13 @@ WgTensor *wg_sparse_transpose (WgScope *s, WgTensor *x);
 
 /* The dense product of a sparse matrix and a dense matrix or vector, in either order. */
 WgTensor *wg_sparse_matmul (WgScope *s, WgTensor *a, WgTensor *b);
+
+/* A pointwise op of one input that leaves zeros as they are. */
+WgTensor *wg_sparse_map (WgScope *s, WgMapOp op, WgTensor *x);
+
+/* Scales a sparse tensor by one value, or adds or subtracts a sparse @b. Other ops fail. */
+WgTensor *wg_sparse_arithmetic (WgScope *s, WgMapOp op, WgTensor *a, WgTensor *b);
+
+/* A sparse tensor with no entries. */
+WgTensor *wg_sparse_zeros (WgScope *s, WgDevice *device, WgDtype dtype, const int64_t *shape,
+                           int ndim);

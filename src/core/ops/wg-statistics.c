@@ -8,6 +8,7 @@
 #include "ops/wg-gather.h"
 #include "ops/wg-pointwise.h"
 #include "ops/wg-record.h"
+#include "ops/wg-reduce.h"
 #include "ops/wg-sort.h"
 #include "ops/wg-view.h"
 
@@ -36,27 +37,38 @@ wg_deviation (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim, double cor
       "StdBackward0");
 }
 
+/* The result may be of a wider type than @x. */
+static WgTensor *
+compute_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim)
+{
+  /* The norm of one element is its size, even where its power would overflow or vanish. */
+  gboolean is_single = wg_dims_count (x, dims) == 1;
+
+  if (order == 0)
+    return wg_sum (s, wg_map2 (s, WG_MAP_NE, x, wg_int (s, 0)), dims, keepdim);
+  if (order == 2 && !is_single)
+    return guarded_power (s, wg_sum_squares (s, x, dims, keepdim), 0.5);
+
+  WgTensor *sizes = wg_map1 (s, WG_MAP_ABS, wg_widen (s, x));
+  if (isinf (order))
+    return wg_reduce (s, order > 0 ? WG_REDUCE_MAX : WG_REDUCE_MIN, sizes, dims, keepdim, NULL);
+  if (is_single)
+    return wg_sum (s, sizes, dims, keepdim);
+
+  WgTensor *total = wg_sum (s, guarded_power (s, sizes, order), dims, keepdim);
+  return guarded_power (s, total, 1 / order);
+}
+
 WgTensor *
 wg_norm (WgScope *s, WgTensor *x, double order, WgDims dims, gboolean keepdim)
 {
-  WgTensor *sizes;
-  WgTensor *result;
-
   if (!wg_check_float (s, "norm", x))
     return NULL;
   if (wg_is_recording (s, &x, 1))
     return wg_norm_with_gradient (s, x, order, dims, keepdim);
-  sizes = order == 2 ? NULL : wg_map1 (s, WG_MAP_ABS, wg_widen (s, x));
-  if (order == 2)
-    result = guarded_power (s, wg_sum_squares (s, x, dims, keepdim), 0.5);
-  else if (isinf (order))
-    result = wg_reduce (s, order > 0 ? WG_REDUCE_MAX : WG_REDUCE_MIN, sizes, dims, keepdim, NULL);
-  else if (order == 0)
-    result = wg_sum (s, wg_map2 (s, WG_MAP_NE, x, wg_int (s, 0)), dims, keepdim);
-  else
-    result =
-        guarded_power (s, wg_sum (s, guarded_power (s, sizes, order), dims, keepdim), 1 / order);
-  return wg_named (wg_save_result (wg_cast (s, result, x->dtype)), "LinalgVectorNormBackward0");
+
+  WgTensor *result = wg_cast (s, compute_norm (s, x, order, dims, keepdim), x->dtype);
+  return wg_named (wg_save_result (result), "LinalgVectorNormBackward0");
 }
 
 WgTensor *
@@ -65,7 +77,8 @@ wg_logsumexp (WgScope *s, WgTensor *x, WgDims dims, gboolean keepdim)
   WgTensor *shift = wg_int (s, 0);
   WgTensor *result;
 
-  if (!(x = wg_to_float (s, x)))
+  x = wg_to_float (s, x);
+  if (x == NULL)
     return NULL;
   if (x->numel > 0)
     {
@@ -88,7 +101,8 @@ wg_quantile (WgScope *s, WgTensor *x, WgTensor *fractions, int64_t dim, gboolean
   WgTensor *result;
   WgTensor *has_nan;
 
-  if (!wg_check_ndim (s, "quantile", fractions, 0, 1) || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0)
+  dim = wg_wrap_dim_of (s, x, dim);
+  if (!wg_check_ndim (s, "quantile", fractions, 0, 1))
     return NULL;
   if (x->dtype != WG_DTYPE_FLOAT32 && x->dtype != WG_DTYPE_FLOAT64)
     return wg_refuse_dtype (s, "quantile", x->dtype);
@@ -98,7 +112,8 @@ wg_quantile (WgScope *s, WgTensor *x, WgTensor *fractions, int64_t dim, gboolean
     return wg_scope_fail (s, WG_ERROR_FAILED,
                           _ ("quantile needs some values, and fractions from 0 to 1."));
   sorted = wg_movedim (s, x->ndim > 0 ? x : wg_unsqueeze (s, x, 0), dim, 0);
-  if (!(sorted = wg_gather (s, sorted, 0, wg_argsort (s, sorted, 0, FALSE))))
+  sorted = wg_gather (s, sorted, 0, wg_argsort (s, sorted, 0, FALSE));
+  if (sorted == NULL)
     return NULL;
   ranks = wg_mul (s, wg_to (s, fractions, x->device, x->dtype), wg_int (s, sorted->shape[0] - 1));
   below = wg_check_positions (s, wg_cast (s, ranks, WG_DTYPE_INT64), sorted, 0, FALSE);
@@ -150,4 +165,34 @@ gboolean
 wg_all (WgScope *s, WgTensor *x)
 {
   return wg_item_int (s, wg_reduce (s, WG_REDUCE_ALL, x, WG_ALL_DIMS, FALSE, NULL)) != 0;
+}
+
+WgTensor *
+wg_quantile_of_all (WgScope *s, WgTensor *x, WgTensor *fractions, gboolean keepdim)
+{
+  WgTensor *result = wg_quantile (s, wg_flatten (s, x, 0, -1), fractions, 0, FALSE);
+
+  for (int i = 0; result && keepdim && i < x->ndim; i++)
+    result = wg_unsqueeze (s, result, -1);
+  return wg_own (result);
+}
+
+gboolean
+wg_equal (WgScope *s, WgTensor *a, WgTensor *b)
+{
+  return wg_check_same_device (s, a, b) && wg_layout_same_shape (&a->layout, &b->layout)
+         && wg_all (s, wg_map2 (s, WG_MAP_EQ, a, b));
+}
+
+int64_t
+wg_count_mismatches (WgScope *s, WgTensor *a, WgTensor *b, double rtol, double atol,
+                     gboolean equal_nan)
+{
+  if (s->error)
+    return 0;
+
+  WgDtype dtype = wg_promote_dtypes (a->dtype, b->dtype);
+  WgTensor *is_close =
+      wg_isclose (s, wg_cast (s, a, dtype), wg_to (s, b, a->device, dtype), rtol, atol, equal_nan);
+  return a->numel - wg_item_int (s, wg_sum (s, is_close, WG_ALL_DIMS, FALSE));
 }

@@ -25,3 +25,15 @@ WgTensor *wg_is_equal_or_nan (WgScope *s, WgTensor *x, WgTensor *chosen);
 
 /* Whether no element is zero; FALSE after a failure. */
 gboolean wg_all (WgScope *s, WgTensor *x);
+
+/* As wg_quantile(), over all the elements. With @keepdim, the result has a size of 1 for each of
+ * @x's. */
+WgTensor *wg_quantile_of_all (WgScope *s, WgTensor *x, WgTensor *fractions, gboolean keepdim);
+
+/* Whether the shapes and all the elements are equal; FALSE after a failure. */
+gboolean wg_equal (WgScope *s, WgTensor *a, WgTensor *b);
+
+/* How many pairs wg_isclose() rejects, once @b has @a's device and both have their common type.
+ * They must have one shape. */
+int64_t wg_count_mismatches (WgScope *s, WgTensor *a, WgTensor *b, double rtol, double atol,
+                             gboolean equal_nan);

@@ -1,32 +1,45 @@
-/* Views: each op works out a layout, and records how to undo it. */
+/* Views of all of a tensor's elements. Each op works out a layout, and records how to undo it. */
 #include "ops/wg-view.h"
 
 #include "base/wg-checked.h"
 #include "ops/wg-copy.h"
 #include "ops/wg-record.h"
+#include "ops/wg-view-private.h"
 
-static WgTensor *
-view_new (WgScope *s, WgTensor *x, const WgLayout *layout, WgNodeKind kind, const char *name)
+static WgViewKind
+choose_view_kind (const WgScope *s, const WgTensor *x)
 {
-  WgTensor *view;
+  if (s->no_grad)
+    return WG_VIEW_WITHOUT_GRAD;
+  return x->base ? x->view_kind : WG_VIEW_PLAIN;
+}
+
+WgTensor *
+wg_view_new (WgScope *s, WgTensor *x, const WgLayout *layout, WgNodeKind kind, const char *name)
+{
   int64_t numel;
 
   if (s->error || !wg_shape_check (layout->shape, layout->ndim, x->dtype, &numel, &s->error))
     return NULL;
-  view =
+
+  WgTensor *base = x->base ? x->base : x;
+  WgTensor *view =
       wg_scope_take (s, wg_tensor_new_for_storage (wg_storage_ref (x->storage), x->dtype, layout));
-  /* In PyTorch such a view belongs to the leaf's own base, which does not require grad. */
-  if (!(s->no_grad && wg_tensor_requires_grad (x) && (x->base ? x->base : x)->was_view))
-    view->base = wg_tensor_ref (x->base ? x->base : x);
+
+  /* A leaf may once have been a view itself. In PyTorch, a view of it that is made under no_grad
+   * belongs to the old base, which does not require grad. */
+  gboolean belongs_to_old_base = s->no_grad && wg_tensor_requires_grad (x) && base->was_view;
+  if (!belongs_to_old_base)
+    view->base = wg_tensor_ref (base);
   view->is_untracked = x->is_untracked;
   view->node_version = wg_tensor_get_tracked_version (x);
-  view->view_kind = s->no_grad ? WG_VIEW_WITHOUT_GRAD : x->base ? x->view_kind : WG_VIEW_PLAIN;
+  view->view_kind = choose_view_kind (s, x);
   wg_record (s, view, kind, name, &x, 1);
   return s->error ? NULL : view;
 }
 
-static gboolean
-check_rank (WgScope *s, int ndim)
+gboolean
+wg_check_rank (WgScope *s, int ndim)
 {
   if (ndim > WG_MAX_DIMS)
     wg_scope_fail (s, WG_ERROR_LIMIT, _ ("A tensor can have at most %d dimensions, not %d."),
@@ -34,29 +47,10 @@ check_rank (WgScope *s, int ndim)
   return !s->error;
 }
 
-static void
-append_dim (WgLayout *layout, int64_t size, int64_t stride)
-{
-  layout->shape[layout->ndim] = size;
-  layout->strides[layout->ndim++] = stride;
-}
-
-static void
-drop_dims (WgLayout *layout, const WgLayout *from, guint32 dims)
-{
-  int ndim = from->ndim;
-
-  layout->offset = from->offset;
-  layout->ndim = 0;
-  for (int i = 0; i < ndim; i++)
-    if (!(dims >> i & 1))
-      append_dim (layout, from->shape[i], from->strides[i]);
-}
-
 WgTensor *
 wg_alias (WgScope *s, WgTensor *x)
 {
-  return s->error ? NULL : view_new (s, x, &x->layout, WG_NODE_COPY, "AliasBackward0");
+  return s->error ? NULL : wg_view_new (s, x, &x->layout, WG_NODE_COPY, "AliasBackward0");
 }
 
 WgTensor *
@@ -76,8 +70,10 @@ wg_own (WgTensor *view)
 WgTensor *
 wg_become (WgScope *s, WgTensor *x, WgTensor *view)
 {
-  if (s->error || view == x)
-    return s->error ? NULL : x;
+  if (s->error)
+    return NULL;
+  if (view == x)
+    return x;
   if (view->node && !wg_check_writable (s, x, NULL))
     return NULL;
   wg_tensor_set_data (x, view);
@@ -87,6 +83,8 @@ wg_become (WgScope *s, WgTensor *x, WgTensor *view)
   return x;
 }
 
+/* Makes @layout contiguous with that @shape, in which a size of -1 is worked out from @x's count.
+ */
 static gboolean
 infer_shape (WgScope *s, const WgTensor *x, const int64_t *shape, int ndim, WgLayout *layout)
 {
@@ -94,7 +92,7 @@ infer_shape (WgScope *s, const WgTensor *x, const int64_t *shape, int ndim, WgLa
   int64_t known;
   int unknown = -1;
 
-  if (!check_rank (s, ndim))
+  if (!wg_check_rank (s, ndim))
     return FALSE;
   for (int i = 0; i < ndim; i++)
     {
@@ -117,7 +115,8 @@ infer_shape (WgScope *s, const WgTensor *x, const int64_t *shape, int ndim, WgLa
   return TRUE;
 }
 
-/* Each run of @x's dimensions that is evenly spaced in memory must match a run of the new ones. */
+/* Gives @layout the strides that view @x's elements in order, if there are any. Each run of @x's
+ * dimensions that is evenly spaced in memory must match a run of the new ones. */
 static gboolean
 find_strides (const WgTensor *x, WgLayout *layout)
 {
@@ -144,7 +143,8 @@ find_strides (const WgTensor *x, WgLayout *layout)
       if (covered != run_size)
         return FALSE;
       run_stride = i > 0 ? x->strides[i - 1] : 0;
-      run_size = covered = 1;
+      run_size = 1;
+      covered = 1;
     }
   return TRUE;
 }
@@ -161,7 +161,7 @@ wg_view (WgScope *s, WgTensor *x, const int64_t *shape, int ndim)
         s, WG_ERROR_SHAPE,
         _ ("The strides of this tensor of shape %s allow no view of shape %s. Use .reshape() instead."),
         wg_shape_text (x), wg_shape_text (&layout));
-  return view_new (s, x, &layout, WG_NODE_RESHAPE, "ViewBackward0");
+  return wg_view_new (s, x, &layout, WG_NODE_RESHAPE, "ViewBackward0");
 }
 
 WgTensor *
@@ -172,9 +172,9 @@ wg_reshape (WgScope *s, WgTensor *x, const int64_t *shape, int ndim)
   if (!infer_shape (s, x, shape, ndim, &layout))
     return NULL;
   if (find_strides (x, &layout))
-    return view_new (s, x, &layout, WG_NODE_RESHAPE,
-                     wg_layout_is_contiguous (&x->layout) ? "ViewBackward0"
-                                                          : "ReshapeAliasBackward0");
+    return wg_view_new (s, x, &layout, WG_NODE_RESHAPE,
+                        wg_layout_is_contiguous (&x->layout) ? "ViewBackward0"
+                                                             : "ReshapeAliasBackward0");
   return wg_named (wg_own (wg_view (s, wg_contiguous (s, x), shape, ndim)), "UnsafeViewBackward0");
 }
 
@@ -184,8 +184,9 @@ wg_flatten (WgScope *s, WgTensor *x, int64_t first, int64_t last)
   int64_t shape[WG_MAX_DIMS] = { 1 };
   int ndim = 0;
 
-  if (s->error || (first = wg_wrap_dim (s, first, x->ndim)) < 0
-      || (last = wg_wrap_dim (s, last, x->ndim)) < 0)
+  first = wg_wrap_dim_of (s, x, first);
+  last = wg_wrap_dim_of (s, x, last);
+  if (s->error)
     return NULL;
   if (first > last)
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("flatten cannot start after its last dimension."));
@@ -209,8 +210,8 @@ wg_squeeze (WgScope *s, WgTensor *x, guint32 dims)
   for (int i = 0; i < x->ndim; i++)
     if (x->shape[i] != 1)
       dims &= ~(1u << i);
-  drop_dims (&layout, &x->layout, dims);
-  return view_new (s, x, &layout, WG_NODE_RESHAPE, "SqueezeBackward1");
+  wg_layout_drop_dims (&layout, &x->layout, dims);
+  return wg_view_new (s, x, &layout, WG_NODE_RESHAPE, "SqueezeBackward1");
 }
 
 WgTensor *
@@ -218,18 +219,21 @@ wg_unsqueeze (WgScope *s, WgTensor *x, int64_t dim)
 {
   WgLayout layout;
 
-  if (s->error || (dim = wg_wrap_dim (s, dim, x->ndim + 1)) < 0 || !check_rank (s, x->ndim + 1))
+  if (s->error)
+    return NULL;
+  dim = wg_wrap_dim (s, dim, x->ndim + 1);
+  if (!wg_check_rank (s, x->ndim + 1))
     return NULL;
   layout.offset = x->offset;
   layout.ndim = 0;
   for (int i = 0; i <= x->ndim; i++)
     {
       if (i == dim)
-        append_dim (&layout, 1, i < x->ndim ? x->shape[i] * x->strides[i] : 1);
+        wg_layout_append_dim (&layout, 1, i < x->ndim ? x->shape[i] * x->strides[i] : 1);
       if (i < x->ndim)
-        append_dim (&layout, x->shape[i], x->strides[i]);
+        wg_layout_append_dim (&layout, x->shape[i], x->strides[i]);
     }
-  return view_new (s, x, &layout, WG_NODE_RESHAPE, "UnsqueezeBackward0");
+  return wg_view_new (s, x, &layout, WG_NODE_RESHAPE, "UnsqueezeBackward0");
 }
 
 WgTensor *
@@ -252,9 +256,9 @@ wg_permute (WgScope *s, WgTensor *x, const int64_t *dims, int count)
         return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("Dimension %d is listed more than once."), dim);
       seen |= 1u << dim;
       inverse[dim] = i;
-      append_dim (&layout, x->shape[dim], x->strides[dim]);
+      wg_layout_append_dim (&layout, x->shape[dim], x->strides[dim]);
     }
-  view = view_new (s, x, &layout, WG_NODE_PERMUTE, "PermuteBackward0");
+  view = wg_view_new (s, x, &layout, WG_NODE_PERMUTE, "PermuteBackward0");
   if (view && view->node)
     memcpy (view->node->integers, inverse, sizeof inverse);
   return view;
@@ -265,10 +269,14 @@ wg_transpose (WgScope *s, WgTensor *x, int64_t a, int64_t b)
 {
   int64_t order[WG_MAX_DIMS];
 
-  if (s->error || (a = wg_wrap_dim (s, a, x->ndim)) < 0 || (b = wg_wrap_dim (s, b, x->ndim)) < 0)
+  a = wg_wrap_dim_of (s, x, a);
+  b = wg_wrap_dim_of (s, x, b);
+  if (s->error)
     return NULL;
-  for (int i = 0; i < x->ndim; i++)
-    order[i] = i == a ? b : i == b ? a : i;
+  for (int i = 0; i < WG_MAX_DIMS; i++)
+    order[i] = i;
+  order[a] = b;
+  order[b] = a;
   return wg_named (wg_permute (s, x, order, x->ndim), "TransposeBackward0");
 }
 
@@ -277,14 +285,18 @@ wg_movedim (WgScope *s, WgTensor *x, int64_t from, int64_t to)
 {
   int64_t order[WG_MAX_DIMS];
 
-  if (s->error || (from = wg_wrap_dim (s, from, x->ndim)) < 0
-      || (to = wg_wrap_dim (s, to, x->ndim)) < 0)
+  from = wg_wrap_dim_of (s, x, from);
+  to = wg_wrap_dim_of (s, x, to);
+  if (s->error)
     return NULL;
+
+  /* The others fill the remaining places in order. */
+  int other = 0;
   for (int i = 0; i < x->ndim; i++)
     {
-      int among_rest = i - (i > to);
-
-      order[i] = i == to ? from : among_rest + (among_rest >= from);
+      if (other == from)
+        other++;
+      order[i] = i == to ? from : other++;
     }
   return wg_permute (s, x, order, x->ndim);
 }
@@ -295,7 +307,7 @@ wg_expand (WgScope *s, WgTensor *x, const int64_t *shape, int ndim)
   WgLayout layout;
   gboolean fits;
 
-  if (!check_rank (s, ndim))
+  if (!wg_check_rank (s, ndim))
     return NULL;
   fits = ndim >= x->ndim;
   layout.offset = x->offset;
@@ -309,192 +321,16 @@ wg_expand (WgScope *s, WgTensor *x, const int64_t *shape, int ndim)
       fits = layout.shape[i] == size || (size == 1 && layout.shape[i] >= 0);
       if (layout.shape[i] != size || x->ndim == 0)
         layout.strides[i] = 0;
+      else if (own >= 0)
+        layout.strides[i] = x->strides[own];
       else
-        layout.strides[i] =
-            own >= 0 ? x->strides[own] : layout.shape[i + 1] * layout.strides[i + 1];
+        layout.strides[i] = layout.shape[i + 1] * layout.strides[i + 1];
     }
   if (!fits)
     return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("A tensor of shape %s cannot be expanded to %s."),
                           wg_shape_text (x),
                           wg_write_shape ((char[WG_SHAPE_TEXT_SIZE]){ 0 }, shape, ndim));
-  return view_new (s, x, &layout, WG_NODE_COPY, "ExpandBackward0");
-}
-
-static int
-wrap_real_dim (WgScope *s, const WgTensor *x, int64_t dim)
-{
-  if (!s->error && x->ndim == 0)
-    wg_scope_fail (s, WG_ERROR_INDEX,
-                   _ ("A 0-d tensor has no dimension to index. Use .item() for its value."));
-  return s->error ? -1 : wg_wrap_dim (s, dim, x->ndim);
-}
-
-static WgTensor *
-slice (WgScope *s, WgTensor *x, int dim, int64_t start, int64_t stop, int64_t step, gboolean drop)
-{
-  WgLayout layout;
-  WgTensor *view;
-
-  wg_layout_copy (&layout, &x->layout);
-  layout.offset += start * x->strides[dim];
-  layout.shape[dim] = wg_div_up (stop - start, step);
-  if (step <= G_MAXINT32 || layout.shape[dim] > 1)
-    layout.strides[dim] *= step;
-  if (drop)
-    drop_dims (&layout, &layout, 1u << dim);
-  view = view_new (s, x, &layout, WG_NODE_SLICE, drop ? "SelectBackward0" : "SliceBackward0");
-  if (view && view->node)
-    memcpy (view->node->integers, (int64_t[]){ dim, start, stop, step }, 4 * sizeof (int64_t));
-  return view;
-}
-
-WgTensor *
-wg_slice (WgScope *s, WgTensor *x, int64_t dim, int64_t start, int64_t stop, int64_t step)
-{
-  int64_t size;
-
-  if ((dim = wrap_real_dim (s, x, dim)) < 0)
-    return NULL;
-  if (step <= 0)
-    return wg_scope_fail (s, WG_ERROR_VALUE,
-                          _ ("A slice's step must be greater than zero. To reverse, use .flip()."));
-  size = x->shape[dim];
-  start = start < 0 ? MAX (start + size, 0) : MIN (start, size);
-  stop = stop < 0 ? stop + size : MIN (stop, size);
-  return slice (s, x, dim, start, MAX (stop, start), step, FALSE);
-}
-
-WgTensor *
-wg_narrow (WgScope *s, WgTensor *x, int64_t dim, int64_t start, int64_t length)
-{
-  int64_t first;
-
-  if ((dim = wrap_real_dim (s, x, dim)) < 0)
-    return NULL;
-  first = start < 0 ? start + x->shape[dim] : start;
-  if (first < 0 || length < 0 || length > x->shape[dim] - first)
-    return wg_scope_fail (s, WG_ERROR_SHAPE,
-                          _ ("A length of %lld from %lld does not fit dimension %d of shape %s."),
-                          (long long) length, (long long) start, (int) dim, wg_shape_text (x));
-  return slice (s, x, dim, first, first + length, 1, FALSE);
-}
-
-void *
-wg_refuse_index (WgScope *s, int64_t index, int dim, int64_t size)
-{
-  return wg_scope_fail (s, WG_ERROR_INDEX,
-                        _ ("Index %lld is out of bounds for dimension %d with size %lld."),
-                        (long long) index, dim, (long long) size);
-}
-
-WgTensor *
-wg_select (WgScope *s, WgTensor *x, int64_t dim, int64_t index)
-{
-  if ((dim = wrap_real_dim (s, x, dim)) < 0)
-    return NULL;
-  if (index < -x->shape[dim] || index >= x->shape[dim])
-    return wg_refuse_index (s, index, dim, x->shape[dim]);
-  index += index < 0 ? x->shape[dim] : 0;
-  return slice (s, x, dim, index, index + 1, 1, TRUE);
-}
-
-/* The gradient of a diagonal or of windows goes by position, whatever memory an expanded input
- * shares. So it is worked out as if the input were contiguous. Returns the layout to cut then. */
-static const WgLayout *
-assume_contiguous_input (WgNode *node)
-{
-  WgLayout *input = &node->edges[0].layout;
-
-  wg_layout_init (input, input->shape, input->ndim);
-  return input;
-}
-
-static void
-cut_diagonal (WgLayout *layout, const WgLayout *x, int64_t offset, int a, int b)
-{
-  int64_t length = 0;
-
-  drop_dims (layout, x, 1u << a | 1u << b);
-  if (offset > -x->shape[a] && offset < x->shape[b])
-    {
-      length = MIN (x->shape[a] + MIN (offset, 0), x->shape[b] - MAX (offset, 0));
-      layout->offset += offset >= 0 ? offset * x->strides[b] : -offset * x->strides[a];
-    }
-  append_dim (layout, length, x->strides[a] + x->strides[b]);
-}
-
-WgTensor *
-wg_diagonal (WgScope *s, WgTensor *x, int64_t offset, int64_t a, int64_t b)
-{
-  WgLayout layout;
-  WgTensor *view;
-
-  if (s->error || (a = wg_wrap_dim (s, a, x->ndim)) < 0 || (b = wg_wrap_dim (s, b, x->ndim)) < 0)
-    return NULL;
-  if (a == b)
-    return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("A diagonal needs two different dimensions."));
-  cut_diagonal (&layout, &x->layout, offset, a, b);
-  view = view_new (s, x, &layout, WG_NODE_STRIDED, "DiagonalBackward0");
-  if (view && view->node)
-    cut_diagonal (&view->node->window, assume_contiguous_input (view->node), offset, a, b);
-  return view;
-}
-
-static void
-cut_windows (WgLayout *layout, const WgLayout *x, int dim, int64_t size, int64_t step)
-{
-  wg_layout_copy (layout, x);
-  if (x->ndim > 0)
-    {
-      layout->shape[dim] = (x->shape[dim] - size) / step + 1;
-      layout->strides[dim] *= MIN (step, x->shape[dim] + 1);
-    }
-  append_dim (layout, size, x->ndim ? x->strides[dim] : 1);
-}
-
-WgTensor *
-wg_unfold (WgScope *s, WgTensor *x, int64_t dim, int64_t size, int64_t step)
-{
-  WgLayout layout;
-
-  if (s->error || (dim = wg_wrap_dim (s, dim, x->ndim)) < 0 || !check_rank (s, x->ndim + 1))
-    return NULL;
-  if (size < 0 || size > (x->ndim ? x->shape[dim] : 1) || step <= 0)
-    return wg_scope_fail (
-        s, WG_ERROR_SHAPE,
-        _ ("Windows of size %lld and step %lld do not fit dimension %d of shape %s."),
-        (long long) size, (long long) step, (int) dim, wg_shape_text (x));
-  cut_windows (&layout, &x->layout, dim, size, step);
-
-  WgTensor *view = view_new (s, x, &layout, WG_NODE_STRIDED, "UnfoldBackward0");
-  if (view && view->node)
-    cut_windows (&view->node->window, assume_contiguous_input (view->node), dim, size, step);
-  return view;
-}
-
-WgTensor *
-wg_as_strided (WgScope *s, WgTensor *x, const WgLayout *layout)
-{
-  int64_t last = layout->offset;
-  int64_t reach;
-  int64_t numel;
-  gboolean inside = last >= 0 && last < G_MAXINT64 / 16;
-
-  if (s->error || !wg_shape_check (layout->shape, layout->ndim, x->dtype, &numel, &s->error))
-    return NULL;
-  for (int i = 0; i < layout->ndim && inside; i++)
-    inside = layout->strides[i] >= 0
-             && wg_checked_mul (MAX (layout->shape[i], 1), layout->strides[i], &reach)
-             && reach < G_MAXINT64 / 16 && wg_checked_add (last, reach - layout->strides[i], &last);
-  if (!inside || (numel > 0 && last >= x->storage->bytes / wg_dtype_size (x->dtype)))
-    return wg_scope_fail (
-        s, WG_ERROR_SHAPE,
-        _ ("These sizes, strides and offset reach outside the tensor's storage."));
-
-  WgTensor *view = view_new (s, x, layout, WG_NODE_STRIDED, "AsStridedBackward0");
-  if (view && view->node)
-    wg_layout_copy (&view->node->window, layout);
-  return view;
+  return wg_view_new (s, x, &layout, WG_NODE_COPY, "ExpandBackward0");
 }
 
 WgTensor *
@@ -511,6 +347,8 @@ wg_view_as_dtype (WgScope *s, WgTensor *x, WgDtype dtype)
   fits = from == to || (x->ndim > 0 && x->strides[x->ndim - 1] == 1 && x->offset * from % to == 0);
   wg_layout_copy (&layout, &x->layout);
   layout.offset = x->offset * from / to;
+
+  /* The last size changes with the element's size, and so do the other dimensions' strides. */
   for (int i = 0; i < x->ndim; i++)
     {
       int64_t *scaled = i == x->ndim - 1 ? &layout.shape[i] : &layout.strides[i];
@@ -530,7 +368,7 @@ wg_along (WgScope *s, WgTensor *x, int dim, int ndim)
 {
   int64_t shape[WG_MAX_DIMS];
 
-  if (!check_rank (s, ndim))
+  if (!wg_check_rank (s, ndim))
     return NULL;
   for (int i = 0; i < ndim; i++)
     shape[i] = i == dim ? x->numel : 1;

@@ -12,7 +12,7 @@ _Thread_local int64_t wg_tensor_growth;
 /* Guards every storage's mirror, and its move to a larger block. It is not held during a copy. */
 static pthread_mutex_t mirror_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Only the pool's blocks have guards around them. */
+/* AddressSanitizer can guard the pool's blocks, but not data inside a storage. */
 #ifdef __SANITIZE_ADDRESS__
 static int64_t most_inline_bytes = -1;
 #else
@@ -25,7 +25,7 @@ wg_storage_always_use_pool (void)
   most_inline_bytes = -1;
 }
 
-/* Without @data, it holds its own. */
+/* If @data is NULL, the data lie in the storage itself. */
 static inline WgStorage *
 storage_new (WgDevice *device, void *data, int64_t bytes)
 {
@@ -139,7 +139,8 @@ wg_storage_get_mirror (WgStorage *self, GError **error)
 
   if (wg_device_is_cpu (self->device))
     return wg_storage_ref (self);
-  if ((mirror = find_mirror (self, version)))
+  mirror = find_mirror (self, version);
+  if (mirror)
     return g_steal_pointer (&mirror);
 
   /* The stale mirror goes first, so that its memory can be used again. The last write may be

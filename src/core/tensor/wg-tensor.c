@@ -67,9 +67,9 @@ wg_tensor_new (WgDevice *device, WgDtype dtype, const int64_t *shape, int ndim, 
 {
   int64_t numel = 0;
 
-  return wg_shape_check (shape, ndim, dtype, &numel, error)
-             ? allocate (device, dtype, shape, ndim, numel, error)
-             : NULL;
+  if (!wg_shape_check (shape, ndim, dtype, &numel, error))
+    return NULL;
+  return allocate (device, dtype, shape, ndim, numel, error);
 }
 
 WgTensor *

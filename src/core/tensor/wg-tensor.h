@@ -32,7 +32,7 @@ struct WgTensor
   bool is_temporary;  /* listed in a WgScope */
   bool is_untracked;  /* from .data or .numpy(): autograd overlooks writes through it */
   bool is_parameter;  /* prints as torch.nn.Parameter */
-  bool was_view;      /* until it was made a leaf that requires grad */
+  bool was_view;      /* it was a view before it became a leaf that requires grad */
   bool is_coalesced;
   bool needs_dense_grad; /* of a sparse tensor whose history reaches beyond its stored entries */
   guint8 view_kind;      /* a WgViewKind */

@@ -91,8 +91,11 @@ at (const WgTensor *x, const int64_t *position, int ndim)
 static const int64_t *
 unravel (const WgTensor *x, int64_t flat, int64_t *position)
 {
-  for (int i = x->ndim - 1; i >= 0; flat /= x->shape[i--])
-    position[i] = flat % x->shape[i];
+  for (int i = x->ndim - 1; i >= 0; i--)
+    {
+      position[i] = flat % x->shape[i];
+      flat /= x->shape[i];
+    }
   return position;
 }
 
@@ -169,10 +172,15 @@ check_reshape (Round *self)
   int64_t shape[MAX_RANK];
   int64_t left = x->numel;
 
-  for (int i = 0; i < MAX_RANK; left /= shape[i++])
-    do
-      shape[i] = i < MAX_RANK - 1 ? pick (self, 1, 6) : left;
-    while (left % shape[i] != 0);
+  /* Each size is a random divisor of what is left, and the last takes the rest. */
+  for (int i = 0; i < MAX_RANK - 1; i++)
+    {
+      do
+        shape[i] = pick (self, 1, 6);
+      while (left % shape[i] != 0);
+      left /= shape[i];
+    }
+  shape[MAX_RANK - 1] = left;
   result = wg_reshape (self->s, x, shape, MAX_RANK);
   for (int64_t i = 0; i < x->numel; i++)
     g_assert_cmpfloat (nth (result, i), ==, nth (x, i));
@@ -220,7 +228,10 @@ check_rows (Round *self)
 
       if (along == (x->shape[dim] - 1) / 2)
         g_assert_cmpfloat (at (median, position, x->ndim), ==, nth (rising, i));
-      if (position[dim]-- == 0)
+
+      /* From here on, the position is that of the element before this one. */
+      position[dim]--;
+      if (along == 0)
         g_assert_cmpfloat (at (best, position, x->ndim), ==, nth (order, i));
       else
         g_assert_cmpfloat (at (sorted, position, x->ndim), >=, nth (sorted, i));
@@ -259,7 +270,8 @@ check_matmul (Round *self)
       unravel (result, i, in_b);
       for (int64_t k = 0; k < inner; k++)
         {
-          in_a[a->ndim - 1] = in_b[a->ndim - 2] = k;
+          in_a[a->ndim - 1] = k;
+          in_b[a->ndim - 2] = k;
           sum += at (a, in_a, a->ndim) * at (b, in_b, a->ndim);
         }
       g_assert_cmpfloat (nth (result, i), ==, sum);

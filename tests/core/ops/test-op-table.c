@@ -29,7 +29,7 @@ run (WgInterpreter *interpreter, const char *script)
     g_test_fail_printf ("%s: line %d: %s", script, error->line, error->message);
 }
 
-/* One in which f is the expression. */
+/* An interpreter that has the checks, and the expression as the function f. */
 static WgInterpreter *
 interpreter_for (const char *expression)
 {
@@ -94,7 +94,7 @@ fail_each_allocation (const char *expression, const char *script)
           break;
         }
       g_assert_nonnull (error);
-      wg_assert_contains (error->kind, "Memory");
+      g_assert_true (g_str_has_suffix (error->kind, "MemoryError"));
       wg_assert_contains (error->message, "cannot allocate");
     }
 }

@@ -13,9 +13,9 @@
 static WgDevice *
 gpu (int index)
 {
-  return wg_test_simulate_gpus ("A100,T4") && wg_device_count_gpus () > index
-             ? wg_device_get_gpu (index)
-             : NULL;
+  if (!wg_test_simulate_gpus ("A100,T4") || wg_device_count_gpus () <= index)
+    return NULL;
+  return wg_device_get_gpu (index);
 }
 
 static void
@@ -27,9 +27,11 @@ test_bad_shapes (void)
   g_autoptr (GError) error = NULL;
 
   g_assert_null (wg_tensor_new (wg_device_cpu (), WG_DTYPE_BOOL, negative, 2, &error));
+  g_assert_error (error, WG_ERROR, WG_ERROR_SHAPE);
   wg_assert_contains (error->message, "[2, -1]");
   g_clear_error (&error);
   g_assert_null (wg_tensor_new (wg_device_cpu (), WG_DTYPE_BOOL, huge, 2, &error));
+  g_assert_error (error, WG_ERROR, WG_ERROR_SHAPE);
   wg_assert_contains (error->message, "overflows");
   g_clear_error (&error);
   g_assert_null (
@@ -104,6 +106,7 @@ test_devices (void)
   moved = wg_to (&s, x, gpu (1), WG_DTYPE_FLOAT16);
   g_assert_cmpfloat (wg_item_double (&s, wg_sum (&s, moved, WG_ALL_DIMS, FALSE)), ==, 1 + 4 + 7);
   g_assert_null (wg_add (&s, x, moved));
+  g_assert_error (s.error, WG_ERROR, WG_ERROR_TYPE);
   wg_assert_contains (s.error->message, "cuda:0 and cuda:1");
 }
 
@@ -126,6 +129,26 @@ test_seeds (void)
     }
   g_assert_true (wg_all (&s, wg_map2 (&s, WG_MAP_EQ, drawn[0],
                                       wg_to (&s, drawn[1], wg_device_cpu (), WG_DTYPE_FLOAT32))));
+}
+
+/* Squaring would overflow for the first, and give zero for the second. */
+static void
+test_norm_of_one_element (void)
+{
+  static const float values[] = { -3e30f, 2e-30f };
+  static const double orders[] = { 2, 3, 0.5, -2 };
+  g_auto (WgScope) s = WG_SCOPE_INIT;
+  WgTensor *x = wg_scope_take (&s, wg_tensor_new_from_host (wg_device_cpu (), WG_DTYPE_FLOAT32,
+                                                            (int64_t[]){ 2, 1 }, 2, values, NULL));
+
+  for (guint i = 0; i < G_N_ELEMENTS (orders); i++)
+    {
+      WgTensor *norms = wg_norm (&s, x, orders[i], WG_DIM (1), FALSE);
+
+      g_assert_no_error (s.error);
+      g_assert_cmpfloat (wg_tensor_read_double (norms, 0), ==, -values[0]);
+      g_assert_cmpfloat (wg_tensor_read_double (norms, 1), ==, values[1]);
+    }
 }
 
 static void *
@@ -170,6 +193,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tensor/alias-outlives-owner", test_alias_outlives_owner);
   g_test_add_func ("/tensor/devices", test_devices);
   g_test_add_func ("/tensor/seeds", test_seeds);
+  g_test_add_func ("/tensor/norm-of-one-element", test_norm_of_one_element);
   g_test_add_func ("/tensor/deep-graph-on-small-stack", test_deep_graph_on_small_stack);
   return g_test_run ();
 }

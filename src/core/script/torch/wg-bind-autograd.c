@@ -29,21 +29,22 @@ grad_fn_name (const WgCall *call, GError **error)
 {
   WgValue self;
 
-  return wg_call_parse (call, error, "v", &self) ? wg_str_new (((WgNode *) self.pointer)->name)
-                                                 : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &self))
+    return WG_NO_VALUE;
+  return wg_str_new (((WgNode *) self.pointer)->name);
 }
+
+static const WgFunction node_methods[] = { { "name", grad_fn_name }, { NULL } };
 
 static const WgType node_type = {
   .name = "torch.autograd.graph.Node",
   .ref = node_ref,
   .unref = node_unref,
-  .methods =
-      (const WgFunction *const[]){ (const WgFunction[]){ { "name", grad_fn_name }, { NULL } },
-                                   NULL },
+  .methods = (const WgFunction *const[]){ node_methods, NULL },
   .repr = grad_fn_repr,
 };
 
-/* As in PyTorch, each name is a type of its own. */
+/* As in PyTorch, each name of a node is a type of its own. */
 WgValue
 wg_value_grad_fn (WgNode *node)
 {
@@ -52,8 +53,10 @@ wg_value_grad_fn (WgNode *node)
   WgType *type;
 
   pthread_mutex_lock (&lock);
-  types = types ? types : g_hash_table_new (g_str_hash, g_str_equal);
-  if (!(type = g_hash_table_lookup (types, node->name)))
+  if (types == NULL)
+    types = g_hash_table_new (g_str_hash, g_str_equal);
+  type = g_hash_table_lookup (types, node->name);
+  if (type == NULL)
     {
       type = g_memdup2 (&node_type, sizeof node_type);
       type->name = node->name;
@@ -63,12 +66,13 @@ wg_value_grad_fn (WgNode *node)
   return wg_value_take (type, wg_node_ref (node));
 }
 
+/* The context that torch.no_grad() and its relatives return. */
 typedef struct
 {
   WgObject object;
   gboolean no_grad;
   gboolean applied;   /* set_grad_enabled() acts when it is called, not when it is entered */
-  GByteArray *before; /* a stack, since a decorated function may call itself */
+  GByteArray *before; /* the modes to go back to; a decorated function may call itself */
 } GradMode;
 
 static WgValue
@@ -98,60 +102,97 @@ mode_finalize (void *object)
   g_byte_array_unref (((GradMode *) object)->before);
 }
 
-static const WgType mode_type = { "torch.no_grad", WG_OBJECT_SLOTS, .enter = mode_enter,
-                                  .exit = mode_exit, .finalize = mode_finalize };
-
-enum
-{
-  NO_GRAD,
-  ENABLE_GRAD,
-  INFERENCE_MODE,
-  SET_GRAD_ENABLED
+static const WgType mode_type = {
+  .name = "torch.no_grad",
+  WG_OBJECT_SLOTS,
+  .enter = mode_enter,
+  .exit = mode_exit,
+  .finalize = mode_finalize,
 };
 
 static WgValue
-mode_new (const WgCall *call, GError **error)
+mode_new (gboolean no_grad)
 {
-  static const char *const signatures[] = { "", "", "| b:mode", "b:mode" };
-  int kind = call->function->data;
-  gboolean mode = TRUE;
-  GradMode *self;
+  GradMode *self = wg_object_new (&mode_type, sizeof *self);
 
-  /* @torch.no_grad, without brackets. */
-  if (kind != SET_GRAD_ENABLED && call->n_args == 1 && call->n_keywords == 0
-      && call->args[0].type->call)
+  self->no_grad = no_grad;
+  self->before = g_byte_array_new ();
+  return wg_value_object (self);
+}
+
+/* Whether the call is a decoration without brackets, such as @torch.no_grad. */
+static gboolean
+is_bare_decorator (const WgCall *call)
+{
+  return call->n_args == 1 && call->n_keywords == 0 && call->args[0].type->call;
+}
+
+/* Gives the context, or the decorated function. @format may read one bool, which if false turns the
+ * mode round. */
+static WgValue
+make_mode (const WgCall *call, const char *format, gboolean no_grad, GError **error)
+{
+  gboolean is_on = TRUE;
+
+  if (is_bare_decorator (call))
     {
-      g_auto (WgValue) context = mode_new (&(WgCall){ .function = call->function }, error);
+      g_auto (WgValue) context = mode_new (no_grad);
 
       return wg_evaluate_decorator (context, call->args[0], error);
     }
-  if (!wg_call_parse (call, error, signatures[kind], &mode))
+  if (!wg_call_parse (call, error, format, &is_on))
     return WG_NO_VALUE;
-  self = wg_object_new (&mode_type, sizeof *self);
-  self->no_grad = kind == NO_GRAD || kind == INFERENCE_MODE ? mode : !mode;
-  self->before = g_byte_array_new ();
-  if (kind == SET_GRAD_ENABLED)
-    {
-      mode_enter (wg_value_object (self), NULL);
-      self->applied = TRUE;
-    }
-  return wg_value_object (self);
+  return mode_new (is_on ? no_grad : !no_grad);
+}
+
+static WgValue
+call_no_grad (const WgCall *call, GError **error)
+{
+  return make_mode (call, "", TRUE, error);
+}
+
+static WgValue
+call_enable_grad (const WgCall *call, GError **error)
+{
+  return make_mode (call, "", FALSE, error);
+}
+
+static WgValue
+call_inference_mode (const WgCall *call, GError **error)
+{
+  return make_mode (call, "| b:mode", TRUE, error);
+}
+
+static WgValue
+call_set_grad_enabled (const WgCall *call, GError **error)
+{
+  gboolean is_enabled;
+
+  if (!wg_call_parse (call, error, "b:mode", &is_enabled))
+    return WG_NO_VALUE;
+
+  WgValue context = mode_new (!is_enabled);
+  mode_enter (context, NULL);
+  ((GradMode *) context.pointer)->applied = TRUE;
+  return context;
 }
 
 void
 wg_torch_fill_grad_modes (WgModule *torch)
 {
-  static const WgFunction modes[] = { { "no_grad", mode_new, NO_GRAD },
-                                      { "enable_grad", mode_new, ENABLE_GRAD },
-                                      { "inference_mode", mode_new, INFERENCE_MODE },
-                                      { "set_grad_enabled", mode_new, SET_GRAD_ENABLED },
-                                      { NULL } };
+  static const WgFunction modes[] = {
+    { "no_grad", call_no_grad },
+    { "enable_grad", call_enable_grad },
+    { "inference_mode", call_inference_mode },
+    { "set_grad_enabled", call_set_grad_enabled },
+    { NULL },
+  };
 
   wg_module_add_functions (torch, modes);
   wg_module_add_functions (wg_module_get_child (torch, "autograd"), modes);
 }
 
-WG_BINDING (is_grad_enabled)
+WG_DEFINE_BINDING (is_grad_enabled)
 {
   return wg_give (call, wg_value_bool (!s->no_grad));
 }
@@ -163,7 +204,10 @@ list_tensors (WgScope *s, WgValue value, gboolean optional, int *count)
   const WgSequence *items = wg_value_get_sequence (value);
   WgTensor **tensors;
 
-  *count = items ? MIN (items->length, G_MAXINT - 1) : value.type != NULL;
+  if (items)
+    *count = MIN (items->length, G_MAXINT - 1);
+  else
+    *count = value.type ? 1 : 0;
   tensors = g_new0 (WgTensor *, *count + 1);
   for (int i = 0; i < *count; i++)
     {
@@ -178,74 +222,103 @@ list_tensors (WgScope *s, WgValue value, gboolean optional, int *count)
   return tensors;
 }
 
-static void
-give_gradients (WgScope *s, const WgBackward *request, WgValue by, gboolean allow_unused,
-                WgOpCall *call)
+/* A WgBackward, with the arrays that it points to. */
+typedef struct
 {
+  WgBackward request;
+  WgTensor **outputs;
+  WgTensor **seeds;
+} Backward;
+
+static void
+backward_clear (Backward *self)
+{
+  g_free (self->outputs);
+  g_free (self->seeds);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Backward, backward_clear)
+
+static Backward
+read_backward (WgScope *s, WgValue outputs, WgValue seeds, const WgArg *retain_graph,
+               gboolean create_graph)
+{
+  Backward self = { .request.create_graph = create_graph };
+  int n_seeds;
+
+  self.outputs = list_tensors (s, outputs, FALSE, &self.request.n_outputs);
+  self.seeds = list_tensors (s, seeds, TRUE, &n_seeds);
+  if (n_seeds > 0 && n_seeds != self.request.n_outputs)
+    wg_scope_fail (s, WG_ERROR_VALUE, _ ("Expected one gradient for each output."));
+  self.request.outputs = self.outputs;
+  self.request.seeds = n_seeds > 0 ? self.seeds : NULL;
+  self.request.retain_graph = wg_given (*retain_graph) ? retain_graph->integer : create_graph;
+  return self;
+}
+
+WG_DEFINE_BINDING (backward, tensors, gradient, retain_graph, create_graph)
+{
+  g_auto (Backward) pass = read_backward (s, args->tensors.value, args->gradient.value,
+                                          &args->retain_graph, args->create_graph.integer);
+
+  wg_backward (s, &pass.request);
+  return NULL;
+}
+
+WG_DEFINE_BINDING (grad, outputs, inputs, grad_outputs, retain_graph, create_graph, only_inputs,
+                   allow_unused)
+{
+  g_auto (Backward) pass = read_backward (s, args->outputs.value, args->grad_outputs.value,
+                                          &args->retain_graph, args->create_graph.integer);
   int count;
-  g_autofree WgTensor **inputs = list_tensors (s, by, FALSE, &count);
+  g_autofree WgTensor **inputs = list_tensors (s, args->inputs.value, FALSE, &count);
   g_autofree WgTensor **gradients = g_new0 (WgTensor *, count + 1);
 
-  wg_find_gradients (s, request, inputs, count, gradients);
+  wg_find_gradients (s, &pass.request, inputs, count, gradients);
   for (int i = 0; i < count; i++)
-    if (!gradients[i] && !allow_unused)
+    if (!gradients[i] && !args->allow_unused.integer)
       wg_scope_fail (
           s, WG_ERROR_FAILED,
           _ ("Input %d was not used in the graph. Pass allow_unused=True to get None for it."), i);
-  wg_give_tensors (s, call, &wg_tuple_type, gradients, count);
+  return wg_give_tensors (s, call, &wg_tuple_type, gradients, count);
 }
 
-/* The data is 1 for autograd.grad, whose second argument is the inputs. */
-WG_BINDING (backward)
+WG_DEFINE_BINDING (requires_grad, input, requires_grad)
 {
-  const WgArg *rest = a + 1 + call->data;
-  int n_outputs;
-  int n_seeds;
-  g_autofree WgTensor **outputs = list_tensors (s, a[0].value, FALSE, &n_outputs);
-  g_autofree WgTensor **seeds = list_tensors (s, rest[0].value, TRUE, &n_seeds);
-  WgBackward request = { .outputs = outputs,
-                         .seeds = n_seeds > 0 ? seeds : NULL,
-                         .n_outputs = n_outputs,
-                         .retain_graph = wg_given (rest[1]) ? rest[1].integer : rest[2].integer,
-                         .create_graph = rest[2].integer };
+  return wg_set_requires_grad (s, args->input.tensor, args->requires_grad.integer)
+             ? args->input.tensor
+             : NULL;
+}
 
-  if (n_seeds > 0 && n_seeds != n_outputs)
-    return wg_scope_fail (s, WG_ERROR_VALUE, _ ("Expected one gradient for each output."));
-  if (call->data)
-    give_gradients (s, &request, a[1].value, rest[4].integer, call);
-  else
-    wg_backward (s, &request);
+WG_DEFINE_BINDING (retain_grad, input)
+{
+  wg_retain_grad (s, args->input.tensor);
   return NULL;
 }
 
-WG_BINDING (requires_grad)
+WG_DEFINE_BINDING (detach, input)
 {
-  return wg_set_requires_grad (s, a[0].tensor, a[1].integer) ? a[0].tensor : NULL;
+  return wg_detach (s, args->input.tensor);
 }
 
-WG_BINDING (retain_grad)
+WG_DEFINE_BINDING (variable, data, requires_grad)
 {
-  wg_retain_grad (s, a[0].tensor);
-  return NULL;
+  WgTensor *leaf = wg_detach (s, args->data.tensor);
+
+  return wg_set_requires_grad (s, leaf, args->requires_grad.integer) ? leaf : NULL;
 }
 
-WG_BINDING (detach)
+WG_DEFINE_BINDING (parameter, data, requires_grad)
 {
-  return wg_detach (s, a[0].tensor);
+  WgTensor *leaf = wg_detach (s, args->data.tensor);
+
+  leaf->is_parameter = true;
+  return wg_set_requires_grad (s, leaf, args->requires_grad.integer) ? leaf : NULL;
 }
 
-/* The data is 1 for a Parameter. */
-WG_BINDING (new_leaf)
+WG_DEFINE_BINDING (detach_in_place, input)
 {
-  WgTensor *leaf = wg_detach (s, a[0].tensor);
-
-  leaf->is_parameter = call->data;
-  return wg_set_requires_grad (s, leaf, a[1].integer) ? leaf : NULL;
-}
-
-WG_BINDING (detach_in_place)
-{
-  WgTensor *x = a[0].tensor;
+  WgTensor *x = args->input.tensor;
 
   if (x->base)
     return wg_scope_fail (s, WG_ERROR_FAILED,
@@ -259,20 +332,21 @@ WG_BINDING (detach_in_place)
 const WgBinding wg_autograd_bindings[] = {
   { "backward",
     "object tensors, object gradient=None, bool retain_graph=None, bool create_graph=False",
-    backward, 0, WG_METHOD },
+    .run = backward, .forms = WG_METHOD },
   { "backward", "object tensors, object grad_tensors=None, bool retain_graph=None, "
-    "bool create_graph=False", backward, 0, WG_IN_AUTOGRAD },
+    "bool create_graph=False",
+    .run = backward, .forms = WG_IN_AUTOGRAD },
   { "grad", "object outputs, object inputs, object grad_outputs=None, bool retain_graph=None, "
-    "bool create_graph=False, bool only_inputs=True, bool allow_unused=None", backward, 1,
-    WG_IN_AUTOGRAD },
-  { "requires_grad_", "Tensor input, bool requires_grad=True", requires_grad, 0, WG_METHOD |
-    WG_TAKES_SPARSE },
-  { "retain_grad", "Tensor input", retain_grad, 0, WG_METHOD },
-  { "detach", "Tensor input", detach, 0, WG_BOTH | WG_TAKES_SPARSE },
-  { "detach_", "Tensor input", detach_in_place, 0, WG_METHOD },
-  { "Variable", "Tensor data, bool requires_grad=False", new_leaf, 0, WG_IN_AUTOGRAD },
-  { "Parameter", "Tensor data, bool requires_grad=True", new_leaf, 1, WG_IN_NN },
-  { "is_grad_enabled", "", is_grad_enabled, 0, WG_IN_TORCH },
+    "bool create_graph=False, bool only_inputs=True, bool allow_unused=None",
+    .run = grad, .forms = WG_IN_AUTOGRAD },
+  { "requires_grad_", "Tensor input, bool requires_grad=True",
+    .run = requires_grad, .forms = WG_METHOD | WG_TAKES_SPARSE },
+  { "retain_grad", "Tensor input", .run = retain_grad, .forms = WG_METHOD },
+  { "detach", "Tensor input", .run = detach, .forms = WG_BOTH | WG_TAKES_SPARSE },
+  { "detach_", "Tensor input", .run = detach_in_place, .forms = WG_METHOD },
+  { "Variable", "Tensor data, bool requires_grad=False", .run = variable, .forms = WG_IN_AUTOGRAD },
+  { "Parameter", "Tensor data, bool requires_grad=True", .run = parameter, .forms = WG_IN_NN },
+  { "is_grad_enabled", "", .run = is_grad_enabled, .forms = WG_IN_TORCH },
   { NULL },
 };
 /* clang-format on */

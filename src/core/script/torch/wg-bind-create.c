@@ -1,68 +1,6 @@
 /* New tensors from data, constants and ranges. */
-#include "autograd/wg-autograd.h"
-#include "ops/wg-gather.h"
-#include "ops/wg-join.h"
+#include "ops/wg-arrange.h"
 #include "script/torch/wg-factory.h"
-
-enum
-{
-  DTYPE,
-  DEVICE,
-  REQUIRES_GRAD,
-  PIN_MEMORY,
-  LAYOUT
-};
-
-static const WgArg *
-keyword (const WgArg *a, const WgOpCall *call, int which)
-{
-  return &a[call->n_args - WG_N_FACTORY_ARGUMENTS + which];
-}
-
-WgDevice *
-wg_factory_device (const WgArg *a, const WgOpCall *call, const WgTensor *model)
-{
-  if (keyword (a, call, DEVICE)->device)
-    return keyword (a, call, DEVICE)->device;
-  model = call->out ? call->out : model;
-  return model ? model->device : wg_runtime_get_default_device ();
-}
-
-WgDtype
-wg_factory_dtype (const WgArg *a, const WgOpCall *call, WgDtype usual)
-{
-  if (wg_given (*keyword (a, call, DTYPE)))
-    return keyword (a, call, DTYPE)->dtype;
-  return call->out ? call->out->dtype : usual;
-}
-
-WgTensor *
-wg_factory_empty (WgScope *s, const WgArg *a, const WgOpCall *call, const WgArg *size,
-                  const WgTensor *model, WgDtype usual)
-{
-  WgDevice *device = wg_factory_device (a, call, model);
-  WgDtype dtype = wg_factory_dtype (a, call, model ? model->dtype : usual);
-
-  if (size)
-    return wg_empty (s, device, dtype, size->integers, size->count);
-  for (int i = 0; i < call->n_args; i++)
-    if (wg_value_is_constant (a[i].value, "contiguous_format"))
-      return wg_empty (s, device, dtype, model->shape, model->ndim);
-  return wg_empty_like (s, model, device, dtype);
-}
-
-WgTensor *
-wg_factory_finish (WgScope *s, const WgArg *a, const WgOpCall *call, WgTensor *result)
-{
-  const WgArg *layout = keyword (a, call, LAYOUT);
-
-  if (wg_given (*layout) && !wg_value_is_constant (layout->value, "strided"))
-    wg_scope_fail (s, WG_ERROR_UNSUPPORTED,
-                   _ ("layout must be torch.strided. For a sparse tensor, call .to_sparse()."));
-  if (keyword (a, call, REQUIRES_GRAD)->integer)
-    wg_set_requires_grad (s, result, TRUE);
-  return s->error ? NULL : result;
-}
 
 static WgTensor *
 held_tensor (WgValue value)
@@ -81,117 +19,203 @@ share_array (WgScope *s, WgValue array)
   return x;
 }
 
-/* The data is 1 for new_tensor, whose receiver is the model. */
-WG_BINDING (from_data)
+/* A copy of @data. Whatever the call leaves open is as in @model, unless that is NULL. */
+static WgTensor *
+copy_data (WgScope *s, const WgFactory *factory, WgValue data, const WgTensor *model)
 {
-  WgValue data = a[call->data].value;
-  WgTensor *model = call->data ? a[0].tensor : held_tensor (data);
-  WgTensor *host;
-  WgDtype dtype = wg_factory_dtype (a, call, model ? model->dtype : s->float_dtype);
+  const WgDtype *dtype = factory->dtype;
 
-  host = wg_value_to_new_tensor (s, data,
-                                 model || wg_given (*keyword (a, call, DTYPE)) ? &dtype : NULL);
-  return host ? wg_factory_finish (s, a, call,
-                                   wg_to (s, host, wg_factory_device (a, call, model), host->dtype))
-              : NULL;
+  if (dtype == NULL && model != NULL)
+    dtype = &model->dtype;
+
+  WgTensor *host = wg_value_to_new_tensor (s, data, dtype);
+  if (host == NULL)
+    return NULL;
+  return wg_factory_finish (s, factory,
+                            wg_to (s, host, wg_factory_device (factory, model), host->dtype));
 }
 
-WG_BINDING (as_tensor)
+WG_DEFINE_BINDING (tensor, data, WG_FACTORY_NAMES)
 {
-  WgTensor *x =
-      a[0].value.type == &wg_array_type ? share_array (s, a[0].value) : held_tensor (a[0].value);
+  WgFactory factory = WG_FACTORY_OF (args, call);
 
-  if (!x)
-    return from_data (s, a, call);
-  return wg_factory_finish (s, a, call,
-                            wg_to (s, x, wg_factory_device (a, call, held_tensor (a[0].value)),
-                                   wg_factory_dtype (a, call, x->dtype)));
+  return copy_data (s, &factory, args->data.value, held_tensor (args->data.value));
 }
 
-WG_BINDING (from_numpy)
+WG_DEFINE_BINDING (new_tensor, input, data, WG_FACTORY_NAMES)
 {
-  if (a[0].value.type != &wg_array_type)
+  WgFactory factory = WG_FACTORY_OF (args, call);
+
+  return copy_data (s, &factory, args->data.value, args->input.tensor);
+}
+
+/* A tensor or an array is copied only if its type or device must change. */
+WG_DEFINE_BINDING (as_tensor, data, WG_FACTORY_NAMES)
+{
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgValue data = args->data.value;
+  WgTensor *x = held_tensor (data);
+  WgDevice *device = wg_factory_device (&factory, x);
+
+  if (data.type == &wg_array_type)
+    x = share_array (s, data);
+  if (x == NULL)
+    return copy_data (s, &factory, data, NULL);
+  return wg_factory_finish (s, &factory,
+                            wg_to (s, x, device, wg_factory_dtype (&factory, x->dtype)));
+}
+
+WG_DEFINE_BINDING (from_numpy, ndarray)
+{
+  if (args->ndarray.value.type != &wg_array_type)
     return wg_scope_raise (s, WG_RAISE_TYPE, _ ("Expected a NumPy array, not %s."),
-                           wg_value_type_name (a[0].value));
-  return share_array (s, a[0].value);
+                           wg_value_type_name (args->ndarray.value));
+  return share_array (s, args->ndarray.value);
+}
+
+/* The row's data is the value, here and in constant_like and new_constant. */
+WG_DEFINE_BINDING (constant, size, WG_FACTORY_NAMES)
+{
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgTensor *x = wg_factory_empty (s, &factory, &args->size, s->float_dtype);
+
+  return wg_factory_finish (s, &factory, wg_fill (s, x, wg_int (s, call->data)));
+}
+
+WG_DEFINE_BINDING (full, size, fill_value, WG_FACTORY_NAMES)
+{
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgTensor *value = args->fill_value.tensor;
+  WgTensor *x = wg_factory_empty (s, &factory, &args->size, wg_result_dtype (s, &value, 1));
+
+  return wg_factory_finish (s, &factory, wg_fill (s, x, value));
+}
+
+/* A contiguous tensor of @value, whose device and type default to those of @model. */
+static WgTensor *
+fill_shape (WgScope *s, const WgFactory *factory, const WgTensor *model, const int64_t *shape,
+            int ndim, WgTensor *value)
+{
+  WgDevice *device = wg_factory_device (factory, model);
+  WgTensor *x = wg_empty (s, device, wg_factory_dtype (factory, model->dtype), shape, ndim);
+
+  return wg_factory_finish (s, factory, wg_fill (s, x, value));
 }
 
 static WgTensor *
-filled (WgScope *s, const WgArg *a, WgOpCall *call, const WgArg *size, const WgTensor *model,
-        WgTensor *value, WgDtype usual)
+fill_like (WgScope *s, const WgFactory *factory, const WgTensor *model, WgValue memory_format,
+           WgTensor *value)
 {
-  return wg_factory_finish (s, a, call,
-                            wg_fill (s, wg_factory_empty (s, a, call, size, model, usual), value));
+  if (wg_value_is_constant (memory_format, "contiguous_format"))
+    return fill_shape (s, factory, model, model->shape, model->ndim, value);
+  return wg_factory_finish (s, factory,
+                            wg_fill (s, wg_factory_empty_like (s, factory, model), value));
 }
 
-/* For these three the data is the value, or -1 if an argument gives it. */
-WG_BINDING (constant)
+WG_DEFINE_BINDING (constant_like, input, memory_format, WG_FACTORY_NAMES)
 {
-  if (call->data < 0)
-    return filled (s, a, call, &a[0], NULL, a[1].tensor, wg_result_dtype (s, &a[1].tensor, 1));
-  return filled (s, a, call, &a[0], NULL, wg_int (s, call->data), s->float_dtype);
+  WgFactory factory = WG_FACTORY_OF (args, call);
+
+  return fill_like (s, &factory, args->input.tensor, args->memory_format.value,
+                    wg_int (s, call->data));
 }
 
-WG_BINDING (constant_like)
+WG_DEFINE_BINDING (full_like, input, fill_value, memory_format, WG_FACTORY_NAMES)
 {
-  return filled (s, a, call, NULL, a[0].tensor,
-                 call->data < 0 ? a[1].tensor : wg_int (s, call->data), 0);
+  WgFactory factory = WG_FACTORY_OF (args, call);
+
+  return fill_like (s, &factory, args->input.tensor, args->memory_format.value,
+                    args->fill_value.tensor);
 }
 
-WG_BINDING (new_constant)
+WG_DEFINE_BINDING (new_constant, input, size, WG_FACTORY_NAMES)
 {
-  return filled (s, a, call, &a[1], a[0].tensor,
-                 call->data < 0 ? a[2].tensor : wg_int (s, call->data), 0);
+  WgFactory factory = WG_FACTORY_OF (args, call);
+
+  return fill_shape (s, &factory, args->input.tensor, args->size.integers, args->size.count,
+                     wg_int (s, call->data));
 }
 
-WG_BINDING (eye)
+WG_DEFINE_BINDING (new_full, input, size, fill_value, WG_FACTORY_NAMES)
 {
-  return wg_factory_finish (s, a, call,
-                            wg_eye (s, wg_factory_device (a, call, NULL),
-                                    wg_factory_dtype (a, call, s->float_dtype), a[0].integer,
-                                    a[wg_given (a[1])].integer));
+  WgFactory factory = WG_FACTORY_OF (args, call);
+
+  return fill_shape (s, &factory, args->input.tensor, args->size.integers, args->size.count,
+                     args->fill_value.tensor);
 }
 
-/* The data is 1 if there is a start. */
-WG_BINDING (arange)
+WG_DEFINE_BINDING (eye, n, m, WG_FACTORY_NAMES)
 {
-  WgTensor *bounds[] = { call->data ? a[0].tensor : wg_int (s, 0), a[call->data].tensor,
-                         call->data ? a[2].tensor : wg_int (s, 1) };
-  WgDtype dtype = wg_factory_dtype (a, call, MAX (wg_result_dtype (s, bounds, 3), WG_DTYPE_INT64));
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgDevice *device = wg_factory_device (&factory, NULL);
+  WgDtype dtype = wg_factory_dtype (&factory, s->float_dtype);
+  int64_t rows = args->n.integer;
+  int64_t columns = wg_given (args->m) ? args->m.integer : rows;
 
-  return wg_factory_finish (
-      s, a, call,
-      wg_arange (s, wg_factory_device (a, call, NULL), dtype, bounds[0], bounds[1], bounds[2]));
+  return wg_factory_finish (s, &factory, wg_eye (s, device, dtype, rows, columns));
 }
 
-WG_BINDING (linspace)
+static WgTensor *
+make_range (WgScope *s, const WgFactory *factory, WgTensor *start, WgTensor *end, WgTensor *step)
 {
-  return wg_factory_finish (s, a, call,
-                            wg_linspace (s, wg_factory_device (a, call, NULL),
-                                         wg_factory_dtype (a, call, s->float_dtype), a[0].real,
-                                         a[1].real, a[2].integer));
+  WgDtype common = wg_result_dtype (s, (WgTensor *[]){ start, end, step }, 3);
+  WgDtype dtype = wg_factory_dtype (factory, wg_dtype_is_float (common) ? common : WG_DTYPE_INT64);
+  WgDevice *device = wg_factory_device (factory, NULL);
+
+  return wg_factory_finish (s, factory, wg_arange (s, device, dtype, start, end, step));
 }
 
-WG_BINDING (logspace)
+WG_DEFINE_BINDING (arange_from_zero, end, WG_FACTORY_NAMES)
 {
-  WgTensor *exponents = wg_linspace (s, wg_factory_device (a, call, NULL), WG_DTYPE_FLOAT64,
-                                     a[0].real, a[1].real, a[2].integer);
+  WgFactory factory = WG_FACTORY_OF (args, call);
 
-  return wg_factory_finish (s, a, call,
-                            wg_cast (s, wg_map2 (s, WG_MAP_POW, wg_float (s, a[3].real), exponents),
-                                     wg_factory_dtype (a, call, s->float_dtype)));
+  return make_range (s, &factory, wg_int (s, 0), args->end.tensor, wg_int (s, 1));
 }
 
-/* The data is TRUE for the upper triangle. */
-WG_BINDING (triangle_indices)
+WG_DEFINE_BINDING (arange, start, end, step, WG_FACTORY_NAMES)
 {
-  WgTensor *ones = wg_empty (s, wg_factory_device (a, call, NULL), WG_DTYPE_BOOL,
-                             (int64_t[]){ a[0].integer, a[1].integer }, 2);
-  WgTensor *rows =
-      wg_nonzero (s, wg_triangle (s, wg_fill (s, ones, wg_int (s, 1)), call->data, a[2].integer));
+  WgFactory factory = WG_FACTORY_OF (args, call);
 
-  return wg_cast (s, wg_own (wg_transpose (s, rows, 0, 1)),
-                  wg_factory_dtype (a, call, WG_DTYPE_INT64));
+  return make_range (s, &factory, args->start.tensor, args->end.tensor, args->step.tensor);
+}
+
+WG_DEFINE_BINDING (linspace, start, end, steps, WG_FACTORY_NAMES)
+{
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgDevice *device = wg_factory_device (&factory, NULL);
+  WgDtype dtype = wg_factory_dtype (&factory, s->float_dtype);
+  WgTensor *x =
+      wg_linspace (s, device, dtype, args->start.real, args->end.real, args->steps.integer);
+
+  return wg_factory_finish (s, &factory, x);
+}
+
+WG_DEFINE_BINDING (logspace, start, end, steps, base, WG_FACTORY_NAMES)
+{
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgDevice *device = wg_factory_device (&factory, NULL);
+  WgDtype dtype = wg_factory_dtype (&factory, s->float_dtype);
+  WgTensor *x = wg_logspace (s, device, dtype, args->start.real, args->end.real,
+                             args->steps.integer, args->base.real);
+
+  return wg_factory_finish (s, &factory, x);
+}
+
+typedef enum
+{
+  LOWER_TRIANGLE,
+  UPPER_TRIANGLE,
+} Triangle;
+
+/* The row's data is a Triangle. */
+WG_DEFINE_BINDING (triangle_indices, row, col, offset, WG_FACTORY_NAMES)
+{
+  WgFactory factory = WG_FACTORY_OF (args, call);
+  WgDevice *device = wg_factory_device (&factory, NULL);
+  WgTensor *positions = wg_triangle_indices (s, device, args->row.integer, args->col.integer,
+                                             call->data == UPPER_TRIANGLE, args->offset.integer);
+
+  return wg_cast (s, positions, wg_factory_dtype (&factory, WG_DTYPE_INT64));
 }
 
 /* A tensor or an array of the right type lends its memory. */
@@ -230,34 +254,38 @@ wg_construct_tensor (const WgCall *call, WgDtype dtype, GError **error)
 
 /* clang-format off */
 const WgBinding wg_create_bindings[] = {
-  { "tensor", "object data, *, " WG_FACTORY, from_data, 0, WG_IN_TORCH },
-  { "new_tensor", "Tensor input, object data, *, " WG_FACTORY, from_data, 1, WG_METHOD },
-  { "as_tensor asarray", "object data, " WG_FACTORY, as_tensor, 0, WG_IN_TORCH },
-  { "from_numpy", "object ndarray", from_numpy, 0, WG_IN_TORCH },
-  { "zeros empty", "ints... size, *, " WG_FACTORY, constant, 0, NEW },
-  { "ones", "ints... size, *, " WG_FACTORY, constant, 1, NEW },
-  { "full", "shape size, Number fill_value, *, " WG_FACTORY, constant, -1, NEW },
+  { "tensor", "object data, *, " WG_FACTORY, .run = tensor, .forms = WG_IN_TORCH },
+  { "new_tensor", "Tensor input, object data, *, " WG_FACTORY,
+    .run = new_tensor, .forms = WG_METHOD },
+  { "as_tensor asarray", "object data, " WG_FACTORY, .run = as_tensor, .forms = WG_IN_TORCH },
+  { "from_numpy", "object ndarray", .run = from_numpy, .forms = WG_IN_TORCH },
+  { "zeros empty", "ints... size, *, " WG_FACTORY, .run = constant, .forms = NEW },
+  { "ones", "ints... size, *, " WG_FACTORY, .run = constant, .data = 1, .forms = NEW },
+  { "full", "shape size, Number fill_value, *, " WG_FACTORY, .run = full, .forms = NEW },
   { "zeros_like empty_like", "Tensor input, *, object memory_format=None, " WG_FACTORY,
-    constant_like, 0, WG_IN_TORCH },
-  { "ones_like", "Tensor input, *, object memory_format=None, " WG_FACTORY, constant_like, 1,
-    WG_IN_TORCH },
+    .run = constant_like, .forms = WG_IN_TORCH },
+  { "ones_like", "Tensor input, *, object memory_format=None, " WG_FACTORY,
+    .run = constant_like, .data = 1, .forms = WG_IN_TORCH },
   { "full_like", "Tensor input, Number fill_value, *, object memory_format=None, " WG_FACTORY,
-    constant_like, -1, WG_IN_TORCH },
-  { "new_zeros new_empty", "Tensor input, ints... size, *, " WG_FACTORY, new_constant, 0,
-    WG_METHOD },
-  { "new_ones", "Tensor input, ints... size, *, " WG_FACTORY, new_constant, 1, WG_METHOD },
-  { "new_full", "Tensor input, shape size, Number fill_value, *, " WG_FACTORY, new_constant, -1,
-    WG_METHOD },
-  { "eye", "int n, int m=None, *, " WG_FACTORY, eye, 0, NEW },
-  { "arange", "Number end, *, " WG_FACTORY, arange, 0, NEW },
-  { "arange", "Number start, Number end, Number step=1, *, " WG_FACTORY, arange, 1, NEW },
-  { "tril_indices", "int row, int col, int offset=0, *, " WG_FACTORY, triangle_indices, FALSE,
-    WG_IN_TORCH },
-  { "triu_indices", "int row, int col, int offset=0, *, " WG_FACTORY, triangle_indices, TRUE,
-    WG_IN_TORCH },
-  { "linspace", "float start, float end, int steps, *, " WG_FACTORY, linspace, 0, NEW },
-  { "logspace", "float start, float end, int steps, float base=10, *, " WG_FACTORY, logspace, 0,
-    NEW },
+    .run = full_like, .forms = WG_IN_TORCH },
+  { "new_zeros new_empty", "Tensor input, ints... size, *, " WG_FACTORY,
+    .run = new_constant, .forms = WG_METHOD },
+  { "new_ones", "Tensor input, ints... size, *, " WG_FACTORY,
+    .run = new_constant, .data = 1, .forms = WG_METHOD },
+  { "new_full", "Tensor input, shape size, Number fill_value, *, " WG_FACTORY,
+    .run = new_full, .forms = WG_METHOD },
+  { "eye", "int n, int m=None, *, " WG_FACTORY, .run = eye, .forms = NEW },
+  { "arange", "Number end, *, " WG_FACTORY, .run = arange_from_zero, .forms = NEW },
+  { "arange", "Number start, Number end, Number step=1, *, " WG_FACTORY,
+    .run = arange, .forms = NEW },
+  { "tril_indices", "int row, int col, int offset=0, *, " WG_FACTORY,
+    .run = triangle_indices, .data = LOWER_TRIANGLE, .forms = WG_IN_TORCH },
+  { "triu_indices", "int row, int col, int offset=0, *, " WG_FACTORY,
+    .run = triangle_indices, .data = UPPER_TRIANGLE, .forms = WG_IN_TORCH },
+  { "linspace", "float start, float end, int steps, *, " WG_FACTORY,
+    .run = linspace, .forms = NEW },
+  { "logspace", "float start, float end, int steps, float base=10, *, " WG_FACTORY,
+    .run = logspace, .forms = NEW },
   { NULL },
 };
 /* clang-format on */

@@ -1,340 +1,305 @@
 /* Extremes, order statistics and counting. */
-#include <math.h>
-
+#include "ops/wg-count.h"
 #include "ops/wg-gather.h"
+#include "ops/wg-rank.h"
 #include "ops/wg-sort.h"
 #include "ops/wg-statistics.h"
 #include "script/torch/wg-binding.h"
 
-#define FEW_CANDIDATES 32
-
-enum
+/* A named tuple of values and their positions. */
+typedef struct
 {
-  MAXIMUM,
-  MINIMUM,
-  SORT,
-  TOPK,
-  MEDIAN,
-  KTHVALUE,
-  MODE,
-  CUMMAX,
-  CUMMIN
-};
+  WgType type;
+  const char *grad_fn;
+} PairKind;
 
 static const char *const pair_fields[] = { "values", "indices", NULL };
 
-#define PAIR(name)                                                                                 \
+#define PAIR_KIND(name, backward)                                                                  \
   {                                                                                                \
-    "torch.return_types." name, WG_TUPLE_SLOTS, .fields = pair_fields                              \
+    .type = { "torch.return_types." name, WG_TUPLE_SLOTS, .fields = pair_fields },                 \
+    .grad_fn = (backward)                                                                          \
   }
-static const WgType pair_types[] = { PAIR ("max"),  PAIR ("min"),    PAIR ("sort"),
-                                     PAIR ("topk"), PAIR ("median"), PAIR ("kthvalue"),
-                                     PAIR ("mode"), PAIR ("cummax"), PAIR ("cummin") };
-static const char *const pair_grad_fns[] = {
-  "MaxBackward0",      "MinBackward0",  "SortBackward0",   "TopkBackward0",  "MedianBackward1",
-  "KthvalueBackward0", "ModeBackward0", "CummaxBackward0", "CumminBackward0"
-};
+
+static const PairKind max_pair = PAIR_KIND ("max", "MaxBackward0");
+static const PairKind min_pair = PAIR_KIND ("min", "MinBackward0");
+static const PairKind sort_pair = PAIR_KIND ("sort", "SortBackward0");
+static const PairKind topk_pair = PAIR_KIND ("topk", "TopkBackward0");
+static const PairKind median_pair = PAIR_KIND ("median", "MedianBackward1");
+static const PairKind kthvalue_pair = PAIR_KIND ("kthvalue", "KthvalueBackward0");
+static const PairKind mode_pair = PAIR_KIND ("mode", "ModeBackward0");
+static const PairKind cummax_pair = PAIR_KIND ("cummax", "CummaxBackward0");
+static const PairKind cummin_pair = PAIR_KIND ("cummin", "CumminBackward0");
+
+static WgTensor *
+give_pair (WgScope *s, WgOpCall *call, const PairKind *kind, WgTensor *values, WgTensor *positions)
+{
+  WgTensor *pair[] = { wg_named (values, kind->grad_fn), positions };
+
+  return wg_give_tensors (s, call, &kind->type, pair, 2);
+}
 
 /* Gives the elements of @x at @positions along @dim, and the positions. */
 static WgTensor *
-give_pair (WgScope *s, WgOpCall *call, WgTensor *x, int64_t dim, WgTensor *positions,
-           gboolean keepdim)
+give_chosen (WgScope *s, WgOpCall *call, const PairKind *kind, WgTensor *x, int64_t dim,
+             WgTensor *positions, gboolean keepdim)
 {
-  WgTensor *pair[] = { wg_gather (s, x, dim, positions), positions };
+  WgTensor *values = wg_gather (s, x, dim, positions);
 
-  if (call->data == SORT && pair[0] && !wg_layout_is_contiguous (&x->layout))
-    pair[0] = wg_copy (s, wg_empty_like (s, x, x->device, x->dtype), pair[0]);
-  for (int i = 0; i < 2 && !keepdim; i++)
-    pair[i] = wg_own (wg_squeeze (s, pair[i], WG_DIM (wg_wrap_dim (s, dim, x->ndim))));
-  wg_named (pair[0], pair_grad_fns[call->data]);
-  return wg_give_tensors (s, call, &pair_types[call->data], pair, 2);
+  if (!keepdim)
+    {
+      WgDims dropped = WG_DIM (wg_wrap_dim_of (s, x, dim));
+
+      values = wg_own (wg_squeeze (s, values, dropped));
+      positions = wg_own (wg_squeeze (s, positions, dropped));
+    }
+  return give_pair (s, call, kind, values, positions);
 }
 
-static WgTensor *
-shared_gradient (WgScope *s, const WgFormula *op, WgTensor *grad, int input)
+/* The row's data is a WgReduceOp. */
+WG_DEFINE_BINDING (extreme_of_all, input)
 {
-  WgTensor *winners = wg_is_equal_or_nan (s, op->inputs[0], op->result);
-  WgTensor *share = wg_div (s, grad, wg_sum (s, winners, WG_ALL_DIMS, FALSE));
-
-  return wg_where (s, winners, share, wg_int (s, 0));
+  return wg_extreme_of_all (s, call->data, args->input.tensor, call->out);
 }
 
-/* The elements of @x that equal the one that was @chosen share its gradient. */
-static WgTensor *
-with_shared_gradient (WgScope *s, WgTensor *chosen, WgTensor *x)
+/* The row's data is a WgMapOp. */
+WG_DEFINE_BINDING (extreme_of_two, input, other)
 {
-  return wg_record_formula (s, &(WgFormula){ .result = chosen,
-                                             .inputs = { x },
-                                             .gradient = shared_gradient,
-                                             .reads_result = TRUE });
+  WgTensor *operands[] = { args->input.tensor, args->other.tensor };
+
+  return wg_map (s, call->data, operands, NULL, call->out);
 }
 
-WG_BINDING (extreme_of_all)
+WG_DEFINE_BINDING (max_along, input, dim, keepdim)
 {
-  WgTensor *x = a[0].tensor;
+  WgTensor *x = args->input.tensor;
+  WgTensor *positions =
+      wg_reduce (s, WG_REDUCE_ARGMAX, x, wg_arg_dims (s, &args->dim, x), TRUE, NULL);
 
-  return with_shared_gradient (s, wg_reduce (s, call->data, x, WG_ALL_DIMS, FALSE, call->out), x);
+  return give_chosen (s, call, &max_pair, x, args->dim.integer, positions, args->keepdim.integer);
 }
 
-WG_BINDING (extreme_of_two)
+WG_DEFINE_BINDING (min_along, input, dim, keepdim)
 {
-  return wg_map (s, call->data, (WgTensor *[]){ a[0].tensor, a[1].tensor }, NULL, call->out);
+  WgTensor *x = args->input.tensor;
+  WgTensor *positions =
+      wg_reduce (s, WG_REDUCE_ARGMIN, x, wg_arg_dims (s, &args->dim, x), TRUE, NULL);
+
+  return give_chosen (s, call, &min_pair, x, args->dim.integer, positions, args->keepdim.integer);
 }
 
-WG_BINDING (extreme_along)
+/* The row's data is a WgReduceOp. */
+WG_DEFINE_BINDING (argextreme, input, dim, keepdim)
 {
-  WgTensor *x = a[0].tensor;
-  WgReduceOp op = call->data == MAXIMUM ? WG_REDUCE_ARGMAX : WG_REDUCE_ARGMIN;
-
-  return give_pair (s, call, x, a[1].integer,
-                    wg_reduce (s, op, x, wg_arg_dims (s, &a[1], x), TRUE, NULL), a[2].integer);
-}
-
-WG_BINDING (argextreme)
-{
-  WgTensor *x = a[0].tensor;
+  WgTensor *x = args->input.tensor;
 
   if (x->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, x->dtype);
-  return wg_reduce (s, call->data, x, wg_arg_dims (s, &a[1], x), a[2].integer, call->out);
+  return wg_reduce (s, call->data, x, wg_arg_dims (s, &args->dim, x), args->keepdim.integer,
+                    call->out);
 }
 
-WG_BINDING (aminmax)
+WG_DEFINE_BINDING (aminmax, input, dim, keepdim)
 {
   static const char *const fields[] = { "min", "max", NULL };
-  static const WgType type = { "torch.return_types.aminmax", WG_TUPLE_SLOTS, .fields = fields };
-  WgTensor *x = a[0].tensor;
-  WgDims dims = wg_arg_dims (s, &a[1], x);
+  static const WgType type = { .name = "torch.return_types.aminmax",
+                               WG_TUPLE_SLOTS,
+                               .fields = fields };
+  WgTensor *x = args->input.tensor;
+  WgDims dims = wg_arg_dims (s, &args->dim, x);
+  WgTensor *least = wg_reduce (s, WG_REDUCE_MIN, x, dims, args->keepdim.integer, NULL);
+  WgTensor *most = wg_reduce (s, WG_REDUCE_MAX, x, dims, args->keepdim.integer, NULL);
 
-  return wg_give_tensors (
-      s, call, &type,
-      (WgTensor *[]){ wg_reduce (s, WG_REDUCE_MIN, x, dims, a[2].integer, NULL),
-                      wg_reduce (s, WG_REDUCE_MAX, x, dims, a[2].integer, NULL) },
-      2);
+  return wg_give_tensors (s, call, &type, (WgTensor *[]){ least, most }, 2);
 }
 
-WG_BINDING (argsort)
+WG_DEFINE_BINDING (argsort, input, dim, descending)
 {
-  return wg_argsort (s, a[0].tensor, a[1].integer, a[2].integer);
+  return wg_argsort (s, args->input.tensor, args->dim.integer, args->descending.integer);
 }
 
-WG_BINDING (sort)
+WG_DEFINE_BINDING (sort, input, dim, descending)
 {
-  return give_pair (s, call, a[0].tensor, a[1].integer, argsort (s, a, call), TRUE);
+  WgTensor *x = args->input.tensor;
+  WgTensor *order = wg_argsort (s, x, args->dim.integer, args->descending.integer);
+
+  return give_pair (s, call, &sort_pair, wg_sorted_values (s, x, args->dim.integer, order), order);
 }
 
-/* @count positions along @dim in sorted order, from @first on. */
-static WgTensor *
-ranked (WgScope *s, WgTensor *x, int64_t dim, gboolean descending, int64_t first, int64_t count)
+WG_DEFINE_BINDING (topk, input, k, dim, largest)
 {
-  int64_t length;
+  WgTensor *x = args->input.tensor;
+  WgTensor *positions =
+      wg_positions_of_ranks (s, x, args->dim.integer, args->largest.integer, 0, args->k.integer);
 
-  if ((dim = wg_wrap_dim (s, dim, x->ndim)) < 0 || x->dtype == WG_DTYPE_BOOL)
-    return wg_refuse_dtype (s, "topk", x->dtype);
-  length = x->ndim > 0 ? x->shape[dim] : 1;
-  if (first < 0 || count < 0 || count > length - first)
-    return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("k is out of range for a dimension of size %lld."),
-                          (long long) length);
-  return wg_argsort_part (s, x, dim, descending, first, count);
+  return give_chosen (s, call, &topk_pair, x, args->dim.integer, positions, TRUE);
 }
 
-WG_BINDING (topk)
+/* k counts from 1. */
+WG_DEFINE_BINDING (kthvalue, input, k, dim, keepdim)
 {
-  return give_pair (s, call, a[0].tensor, a[2].integer,
-                    ranked (s, a[0].tensor, a[2].integer, a[3].integer, 0, a[1].integer), TRUE);
+  WgTensor *x = args->input.tensor;
+  int64_t rank = MAX (args->k.integer, 0) - 1;
+  WgTensor *positions = wg_positions_of_ranks (s, x, args->dim.integer, FALSE, rank, 1);
+
+  return give_chosen (s, call, &kthvalue_pair, x, args->dim.integer, positions,
+                      args->keepdim.integer);
 }
 
-WG_BINDING (kthvalue)
+WG_DEFINE_BINDING (median_of_all, input)
 {
-  WgTensor *positions = ranked (s, a[0].tensor, a[2].integer, FALSE, MAX (a[1].integer, 0) - 1, 1);
-
-  return give_pair (s, call, a[0].tensor, a[2].integer, positions, a[3].integer);
+  return wg_median_of_all (s, args->input.tensor);
 }
 
-WG_BINDING (typical)
+WG_DEFINE_BINDING (median_along, input, dim, keepdim)
 {
-  WgTensor *x = a[0].tensor;
+  WgTensor *x = args->input.tensor;
 
-  if (call->data == MEDIAN && x->dtype == WG_DTYPE_BOOL)
+  if (x->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, x->dtype);
 
-  return give_pair (s, call, x, a[1].integer,
-                    (call->data == MEDIAN ? wg_argmedian : wg_argmode) (s, x, a[1].integer),
-                    a[2].integer);
+  WgTensor *positions = wg_argmedian (s, x, args->dim.integer);
+  return give_chosen (s, call, &median_pair, x, args->dim.integer, positions,
+                      args->keepdim.integer);
 }
 
-WG_BINDING (median_of_all)
+WG_DEFINE_BINDING (mode, input, dim, keepdim)
 {
-  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1);
-  WgTensor *median;
+  WgTensor *x = args->input.tensor;
+  WgTensor *positions = wg_argmode (s, x, args->dim.integer);
 
-  if (s->error || x->dtype == WG_DTYPE_BOOL)
-    return wg_refuse_dtype (s, call->name, WG_DTYPE_BOOL);
-  if (x->numel == 0 && !wg_dtype_is_float (x->dtype))
-    return wg_scope_fail (s, WG_ERROR_SHAPE, _ ("An empty tensor of integers has no median."));
-  if (x->numel == 0)
-    median = wg_to (s, wg_float (s, NAN), x->device, x->dtype);
-  else
-    median = wg_own (wg_select (s, wg_gather (s, x, 0, wg_argmedian (s, x, 0)), 0, 0));
-  return with_shared_gradient (s, median, a[0].tensor);
+  return give_chosen (s, call, &mode_pair, x, args->dim.integer, positions, args->keepdim.integer);
 }
 
-WG_BINDING (running_extreme)
+WG_DEFINE_BINDING (cummax, input, dim)
 {
-  return give_pair (s, call, a[0].tensor, a[1].integer,
-                    wg_running_argextreme (s, a[0].tensor, a[1].integer, call->data == CUMMAX),
-                    TRUE);
+  WgTensor *positions = wg_running_argextreme (s, args->input.tensor, args->dim.integer, TRUE);
+
+  return give_chosen (s, call, &cummax_pair, args->input.tensor, args->dim.integer, positions,
+                      TRUE);
 }
 
-WG_BINDING (quantile)
+WG_DEFINE_BINDING (cummin, input, dim)
 {
-  WgTensor *x = a[0].tensor;
-  WgTensor *result;
+  WgTensor *positions = wg_running_argextreme (s, args->input.tensor, args->dim.integer, FALSE);
 
-  if (!a[1].tensor->is_number && !wg_check_same_dtype (s, call->name, x, a[1].tensor))
+  return give_chosen (s, call, &cummin_pair, args->input.tensor, args->dim.integer, positions,
+                      TRUE);
+}
+
+WG_DEFINE_BINDING (quantile, input, q, dim, keepdim)
+{
+  WgTensor *x = args->input.tensor;
+  WgTensor *fractions = args->q.tensor;
+
+  if (!fractions->is_number && !wg_check_same_dtype (s, call->name, x, fractions))
     return NULL;
-  if (wg_given (a[2]))
-    return wg_quantile (s, x, a[1].tensor, a[2].integer, a[3].integer);
-  result = wg_quantile (s, wg_flatten (s, x, 0, -1), a[1].tensor, 0, FALSE);
-  for (int i = 0; i < x->ndim && a[3].integer; i++)
-    result = wg_unsqueeze (s, result, -1);
-  return wg_own (result);
+  if (wg_given (args->dim))
+    return wg_quantile (s, x, fractions, args->dim.integer, args->keepdim.integer);
+  return wg_quantile_of_all (s, x, fractions, args->keepdim.integer);
 }
 
-/* The data is 1 if it sorts, which puts an argument before the others. */
-WG_BINDING (unique)
+typedef struct
 {
-  const WgArg *options = a + 1 + call->data;
-  WgTensor *x = a[0].tensor;
-  WgTensor *results[3];
+  gboolean sorts;
+  gboolean wants_inverse;
+  gboolean wants_counts;
+  const WgArg *dim;
+} UniqueOptions;
+
+/* Gives the distinct elements or slices alone, or in a tuple with what else was asked for. */
+static WgTensor *
+give_unique (WgScope *s, WgOpCall *call, WgTensor *x, const UniqueOptions *options)
+{
   WgTensor *inverse = NULL;
+  WgTensor **inverse_if_wanted = options->wants_inverse ? &inverse : NULL;
   WgTensor *counts = NULL;
-  gboolean along = wg_given (options[2]);
+  WgTensor *values;
+
+  if (wg_given (*options->dim))
+    {
+      int64_t dim = options->dim->integer;
+
+      values = wg_unique (s, wg_movedim (s, x, dim, 0), options->sorts, inverse_if_wanted, &counts);
+      values = wg_own (wg_movedim (s, values, 0, dim));
+    }
+  else
+    {
+      values = wg_unique (s, wg_flatten (s, x, 0, -1), options->sorts, inverse_if_wanted, &counts);
+      if (options->wants_inverse)
+        inverse = wg_own (wg_reshape (s, inverse, x->shape, x->ndim));
+    }
+
+  WgTensor *results[3] = { values };
   int count = 1;
-
-  results[0] =
-      wg_unique (s, along ? wg_movedim (s, x, options[2].integer, 0) : wg_flatten (s, x, 0, -1),
-                 call->data, options[0].integer ? &inverse : NULL, &counts);
-  if (along)
-    results[0] = wg_own (wg_movedim (s, results[0], 0, options[2].integer));
-  if (options[0].integer)
-    results[count++] = along ? inverse : wg_own (wg_reshape (s, inverse, x->shape, x->ndim));
-  if (options[1].integer)
+  if (options->wants_inverse)
+    results[count++] = inverse;
+  if (options->wants_counts)
     results[count++] = counts;
-  return count == 1 ? results[0] : wg_give_tensors (s, call, &wg_tuple_type, results, count);
+  if (count == 1)
+    return values;
+  return wg_give_tensors (s, call, &wg_tuple_type, results, count);
 }
 
-/* The data is the position of the sorted tensor. */
-WG_BINDING (searchsorted)
+/* As in PyTorch on the CPU, sorted=False sorts too. */
+WG_DEFINE_BINDING (unique, input, sorted, return_inverse, return_counts, dim)
 {
-  gboolean right =
-      a[3].integer
-      || (call->n_args > 4 && wg_given (a[4]) && wg_choose_from (s, &a[4], "left", "right") == 1);
+  UniqueOptions options = {
+    .sorts = TRUE,
+    .wants_inverse = args->return_inverse.integer,
+    .wants_counts = args->return_counts.integer,
+    .dim = &args->dim,
+  };
 
-  if (call->data)
-    wg_check_ndim (s, call->name, a[1].tensor, 1, 1);
-  return wg_cast (s, wg_searchsorted (s, a[call->data].tensor, a[1 - call->data].tensor, right),
-                  a[2].integer ? WG_DTYPE_INT32 : WG_DTYPE_INT64);
+  return give_unique (s, call, args->input.tensor, &options);
 }
 
-/* Beyond a few candidates, searching beats comparing with each, in time and in memory. */
-static WgTensor *
-find_among (WgScope *s, WgTensor *x, WgTensor *candidates)
+WG_DEFINE_BINDING (unique_consecutive, input, return_inverse, return_counts, dim)
 {
-  static const double nan_as_infinity[] = { INFINITY, INFINITY, -INFINITY };
-  WgTensor *sorted;
-  WgTensor *places;
+  UniqueOptions options = {
+    .wants_inverse = args->return_inverse.integer,
+    .wants_counts = args->return_counts.integer,
+    .dim = &args->dim,
+  };
 
-  if (candidates->is_number)
-    return wg_map2 (s, WG_MAP_EQ, x, candidates);
-  if (x->ndim == 0)
-    return wg_reduce (s, WG_REDUCE_ANY, wg_map2 (s, WG_MAP_EQ, x, candidates), WG_ALL_DIMS, FALSE,
-                      NULL);
-  if (!(candidates = wg_flatten (s, candidates, 0, -1)))
+  return give_unique (s, call, args->input.tensor, &options);
+}
+
+WG_DEFINE_BINDING (searchsorted, sorted_sequence, input, out_int32, right, side)
+{
+  gboolean right = args->right.integer;
+
+  if (!right && wg_given (args->side))
+    right = wg_choose_from (s, &args->side, "left", "right") == 1;
+
+  WgTensor *places = wg_searchsorted (s, args->sorted_sequence.tensor, args->input.tensor, right);
+  return wg_cast (s, places, args->out_int32.integer ? WG_DTYPE_INT32 : WG_DTYPE_INT64);
+}
+
+WG_DEFINE_BINDING (bucketize, input, boundaries, out_int32, right)
+{
+  if (!wg_check_ndim (s, call->name, args->boundaries.tensor, 1, 1))
     return NULL;
-  if (candidates->numel <= FEW_CANDIDATES)
-    return wg_reduce (s, WG_REDUCE_ANY, wg_map2 (s, WG_MAP_EQ, wg_unsqueeze (s, x, -1), candidates),
-                      WG_DIM (x->ndim), FALSE, NULL);
-  sorted = wg_gather (s, candidates, 0, wg_argsort (s, candidates, 0, FALSE));
 
-  /* A NaN would mislead the search. */
-  places =
-      wg_searchsorted (s, wg_map (s, WG_MAP_NAN_TO_NUM, &sorted, nan_as_infinity, NULL), x, FALSE);
-  places = wg_clamp (s, places, NULL, wg_int (s, candidates->numel - 1));
-  return wg_map2 (s, WG_MAP_EQ, x, wg_gather_at (s, sorted, &places, 1));
+  WgTensor *places =
+      wg_searchsorted (s, args->boundaries.tensor, args->input.tensor, args->right.integer);
+  return wg_cast (s, places, args->out_int32.integer ? WG_DTYPE_INT32 : WG_DTYPE_INT64);
 }
 
-WG_BINDING (isin)
+WG_DEFINE_BINDING (isin, elements, test_elements, invert)
 {
-  WgTensor *x = a[0].tensor;
-  WgTensor *matches;
-
-  if (x->dtype == WG_DTYPE_BOOL || a[1].tensor->dtype == WG_DTYPE_BOOL)
-    return wg_refuse_dtype (s, call->name, WG_DTYPE_BOOL);
-  matches = wg_contiguous (s, find_among (s, x, a[1].tensor));
-  return a[2].integer ? wg_map1 (s, WG_MAP_LOGICAL_NOT, matches) : matches;
+  return wg_isin (s, args->elements.tensor, args->test_elements.tensor, args->invert.integer);
 }
 
-static WgTensor *
-tally (WgScope *s, WgTensor *bins, WgTensor *weights, WgDtype dtype, int64_t count)
+WG_DEFINE_BINDING (bincount, input, weights, minlength)
 {
-  WgTensor *totals = s->error ? NULL : wg_zeros (s, bins->device, dtype, &count, 1);
-
-  bins = wg_check_positions (s, wg_cast (s, bins, WG_DTYPE_INT64), totals, 0, FALSE);
-  return wg_scatter_at (s, totals, &bins, 1, weights, TRUE);
+  return wg_bincount (s, args->input.tensor, args->weights.tensor, args->minlength.integer);
 }
 
-WG_BINDING (bincount)
+WG_DEFINE_BINDING (histc, input, bins, min, max)
 {
-  WgTensor *x = a[0].tensor;
-  WgTensor *weights = a[1].tensor;
-  int64_t most;
-
-  if (wg_dtype_is_float (x->dtype) || x->dtype == WG_DTYPE_BOOL)
-    return wg_refuse_dtype (s, call->name, x->dtype);
-  if (!wg_check_ndim (s, call->name, x, 1, 1)
-      || (weights && !wg_check_same_shape (s, call->name, x, weights)))
-    return NULL;
-  most = x->numel > 0 ? wg_item_int (s, wg_reduce (s, WG_REDUCE_MAX, x, WG_ALL_DIMS, FALSE, NULL))
-                      : -1;
-  most = MAX (MIN (most, G_MAXINT64 - 1) + 1, a[2].integer);
-  if (!weights || x->numel == 0)
-    return tally (s, x, wg_int (s, 1), WG_DTYPE_INT64, most);
-  return tally (s, x, weights,
-                weights->dtype == WG_DTYPE_FLOAT32 ? weights->dtype : WG_DTYPE_FLOAT64, most);
-}
-
-WG_BINDING (histc)
-{
-  WgTensor *x = wg_flatten (s, wg_detach (s, a[0].tensor), 0, -1);
-  WgTensor *inside;
-  WgTensor *bins;
-  double low = a[2].real;
-  double high = a[3].real;
-
-  if (!wg_check_float (s, call->name, x))
-    return NULL;
-  if (low == high && x->numel > 0)
-    {
-      low = wg_item_double (s, wg_reduce (s, WG_REDUCE_MIN, x, WG_ALL_DIMS, FALSE, NULL));
-      high = wg_item_double (s, wg_reduce (s, WG_REDUCE_MAX, x, WG_ALL_DIMS, FALSE, NULL));
-    }
-  if (low == high)
-    {
-      low--;
-      high++;
-    }
-  if (a[1].integer < 1 || !isfinite (high - low) || low > high)
-    return wg_scope_fail (s, WG_ERROR_FAILED, _ ("Cannot make %lld bins from %g to %g."),
-                          (long long) a[1].integer, low, high);
-  inside = wg_mul (s, wg_map2 (s, WG_MAP_GE, x, wg_float (s, low)),
-                   wg_map2 (s, WG_MAP_LE, x, wg_float (s, high)));
-  bins = wg_div (
-      s, wg_mul (s, wg_sub (s, wg_widen (s, x), wg_float (s, low)), wg_int (s, a[1].integer)),
-      wg_float (s, high - low));
-  bins =
-      wg_clamp (s, wg_cast (s, bins, WG_DTYPE_INT64), wg_int (s, 0), wg_int (s, a[1].integer - 1));
-  return wg_cast (s, tally (s, bins, inside, WG_DTYPE_INT64, a[1].integer), x->dtype);
+  return wg_histogram_counts (s, args->input.tensor, args->bins.integer, args->min.real,
+                              args->max.real);
 }
 
 #define GIVES_PAIR (WG_BOTH | WG_TAKES_OUT_PAIR)
@@ -344,39 +309,50 @@ WG_BINDING (histc)
 
 /* clang-format off */
 const WgBinding wg_sort_bindings[] = {
-  { "max", "Tensor input", extreme_of_all, WG_REDUCE_MAX, WG_BOTH_OUT, "MaxBackward1" },
-  { "max", "Tensor input, Tensor other", extreme_of_two, WG_MAP_MAXIMUM, WG_BOTH_OUT },
-  { "max", ALONG, extreme_along, MAXIMUM, GIVES_PAIR },
-  { "min", "Tensor input", extreme_of_all, WG_REDUCE_MIN, WG_BOTH_OUT, "MinBackward1" },
-  { "min", "Tensor input, Tensor other", extreme_of_two, WG_MAP_MINIMUM, WG_BOTH_OUT },
-  { "min", ALONG, extreme_along, MINIMUM, GIVES_PAIR },
-  { "argmax", "Tensor input, int dim=None, bool keepdim=False", argextreme, WG_REDUCE_ARGMAX,
-    WG_BOTH_OUT },
-  { "argmin", "Tensor input, int dim=None, bool keepdim=False", argextreme, WG_REDUCE_ARGMIN,
-    WG_BOTH_OUT },
-  { "aminmax", "Tensor input, *, int dim=None, bool keepdim=False", aminmax, 0, WG_BOTH },
-  { "sort", ORDER, sort, SORT, GIVES_PAIR },
-  { "argsort", ORDER, argsort, 0, WG_BOTH },
-  { "topk", "Tensor input, int k, int dim=-1, bool largest=True, bool sorted=True", topk, TOPK,
-    GIVES_PAIR },
-  { "kthvalue", "Tensor input, int k, int dim=-1, bool keepdim=False", kthvalue, KTHVALUE,
-    GIVES_PAIR },
-  { "median", "Tensor input", median_of_all, 0, WG_BOTH, "MedianBackward0" },
-  { "median", ALONG, typical, MEDIAN, GIVES_PAIR },
-  { "mode", "Tensor input, int dim=-1, bool keepdim=False", typical, MODE, GIVES_PAIR },
-  { "quantile", "Tensor input, Operand q, int dim=None, bool keepdim=False", quantile, 0,
-    WG_BOTH_OUT, "SqueezeBackward4" },
-  { "cummax", "Tensor input, int dim", running_extreme, CUMMAX, GIVES_PAIR },
-  { "cummin", "Tensor input, int dim", running_extreme, CUMMIN, GIVES_PAIR },
-  { "unique", "Tensor input, bool sorted=True, " UNIQUE_OPTIONS, unique, 1, WG_BOTH },
-  { "unique_consecutive", "Tensor input, " UNIQUE_OPTIONS, unique, 0, WG_BOTH },
+  { "max", "Tensor input",
+    .run = extreme_of_all, .data = WG_REDUCE_MAX, .forms = WG_BOTH_OUT, .grad_fn = "MaxBackward1" },
+  { "max", "Tensor input, Tensor other",
+    .run = extreme_of_two, .data = WG_MAP_MAXIMUM, .forms = WG_BOTH_OUT },
+  { "max", ALONG, .run = max_along, .forms = GIVES_PAIR },
+  { "min", "Tensor input",
+    .run = extreme_of_all, .data = WG_REDUCE_MIN, .forms = WG_BOTH_OUT, .grad_fn = "MinBackward1" },
+  { "min", "Tensor input, Tensor other",
+    .run = extreme_of_two, .data = WG_MAP_MINIMUM, .forms = WG_BOTH_OUT },
+  { "min", ALONG, .run = min_along, .forms = GIVES_PAIR },
+  { "argmax", "Tensor input, int dim=None, bool keepdim=False",
+    .run = argextreme, .data = WG_REDUCE_ARGMAX, .forms = WG_BOTH_OUT },
+  { "argmin", "Tensor input, int dim=None, bool keepdim=False",
+    .run = argextreme, .data = WG_REDUCE_ARGMIN, .forms = WG_BOTH_OUT },
+  { "aminmax", "Tensor input, *, int dim=None, bool keepdim=False",
+    .run = aminmax, .forms = WG_BOTH },
+  { "sort", ORDER, .run = sort, .forms = GIVES_PAIR },
+  { "argsort", ORDER, .run = argsort, .forms = WG_BOTH },
+  { "topk", "Tensor input, int k, int dim=-1, bool largest=True, bool sorted=True",
+    .run = topk, .forms = GIVES_PAIR },
+  { "kthvalue", "Tensor input, int k, int dim=-1, bool keepdim=False",
+    .run = kthvalue, .forms = GIVES_PAIR },
+  { "median", "Tensor input",
+    .run = median_of_all, .forms = WG_BOTH, .grad_fn = "MedianBackward0" },
+  { "median", ALONG, .run = median_along, .forms = GIVES_PAIR },
+  { "mode", "Tensor input, int dim=-1, bool keepdim=False", .run = mode, .forms = GIVES_PAIR },
+  { "quantile", "Tensor input, Operand q, int dim=None, bool keepdim=False",
+    .run = quantile, .forms = WG_BOTH_OUT, .grad_fn = "SqueezeBackward4" },
+  { "cummax", "Tensor input, int dim", .run = cummax, .forms = GIVES_PAIR },
+  { "cummin", "Tensor input, int dim", .run = cummin, .forms = GIVES_PAIR },
+  { "unique", "Tensor input, bool sorted=True, " UNIQUE_OPTIONS, .run = unique, .forms = WG_BOTH },
+  { "unique_consecutive", "Tensor input, " UNIQUE_OPTIONS,
+    .run = unique_consecutive, .forms = WG_BOTH },
   { "searchsorted", "Tensor sorted_sequence, Operand input, *, bool out_int32=False, "
-    "bool right=False, str side=None", searchsorted, 0, WG_IN_TORCH | WG_TAKES_OUT },
+    "bool right=False, str side=None",
+    .run = searchsorted, .forms = WG_IN_TORCH | WG_TAKES_OUT },
   { "bucketize", "Operand input, Tensor boundaries, *, bool out_int32=False, bool right=False",
-    searchsorted, 1, WG_IN_TORCH | WG_TAKES_OUT },
-  { "isin", "Operand elements, Operand test_elements, *, bool invert=False", isin, 0, WG_IN_TORCH },
-  { "bincount", "Tensor input, Tensor weights=None, int minlength=0", bincount, 0, WG_BOTH },
-  { "histc", "Tensor input, int bins=100, float min=0, float max=0", histc, 0, WG_BOTH_OUT },
+    .run = bucketize, .forms = WG_IN_TORCH | WG_TAKES_OUT },
+  { "isin", "Operand elements, Operand test_elements, *, bool invert=False",
+    .run = isin, .forms = WG_IN_TORCH },
+  { "bincount", "Tensor input, Tensor weights=None, int minlength=0",
+    .run = bincount, .forms = WG_BOTH },
+  { "histc", "Tensor input, int bins=100, float min=0, float max=0",
+    .run = histc, .forms = WG_BOTH_OUT },
   { NULL },
 };
 /* clang-format on */

@@ -4,9 +4,10 @@
 #include "ops/wg-sparse.h"
 #include "script/torch/wg-signature.h"
 
+/* A place is a module, the methods or the methods in place. Its number is its bit in WgForms. */
 #define N_PLACES 13
 
-/* In the order of WgForms; methods have none. */
+/* The modules under torch, in the order of WgForms. */
 static const char *const module_paths[N_PLACES][2] = {
   { NULL },     { "nn", "functional" }, { "linalg" },  { "special" }, { "nn", "init" },
   { "sparse" }, { "autograd" },         { "testing" }, { "nn" },      { "cuda" },
@@ -14,12 +15,25 @@ static const char *const module_paths[N_PLACES][2] = {
 };
 
 const WgBinding *const wg_binding_tables[] = {
-  wg_pointwise_bindings, wg_convert_bindings,  wg_shape_bindings,
-  wg_reduce_bindings,    wg_autograd_bindings, wg_create_bindings,
-  wg_random_bindings,    wg_sort_bindings,     wg_join_bindings,
-  wg_index_bindings,     wg_linalg_bindings,   wg_activation_bindings,
-  wg_layer_bindings,     wg_loss_bindings,     wg_sparse_bindings,
-  wg_setting_bindings,   wg_clamp_bindings,    NULL,
+  wg_pointwise_bindings,
+  wg_convert_bindings,
+  wg_shape_bindings,
+  wg_reduce_bindings,
+  wg_autograd_bindings,
+  wg_create_bindings,
+  wg_random_bindings,
+  wg_sort_bindings,
+  wg_join_bindings,
+  wg_index_bindings,
+  wg_linalg_bindings,
+  wg_activation_bindings,
+  wg_layer_bindings,
+  wg_loss_bindings,
+  wg_sparse_bindings,
+  wg_setting_bindings,
+  wg_clamp_bindings,
+  wg_split_bindings,
+  NULL,
 };
 
 typedef struct
@@ -28,7 +42,8 @@ typedef struct
   const WgSignature *signature; /* parsed when first called */
 } Entry;
 
-/* Built once, and only read afterwards. A function's data is its first entry and its place. */
+/* These are built once, and only read afterwards. A function's data is the number of its first
+ * entry times N_PLACES, plus its place. */
 static GArray *entries;
 static GArray *functions[N_PLACES];
 const WgFunction *wg_tensor_methods[3];
@@ -132,7 +147,7 @@ fits_out (const WgBinding *binding, WgValue out)
   return binding->forms & WG_TAKES_OUT && (wg_value_is_none (out) || is_dense_tensor (out));
 }
 
-/* Which keyword is out=, or -1. */
+/* The number of the keyword that is an out= which @binding takes, or -1. */
 static int
 find_out (const WgBinding *binding, const WgCall *call)
 {
@@ -142,6 +157,7 @@ find_out (const WgBinding *binding, const WgCall *call)
   return -1;
 }
 
+/* Copies a result of values and indices to out=, and puts those tensors in its place. */
 static void
 store_pair (WgScope *s, const WgSequence *out, WgSequence *results)
 {
@@ -166,8 +182,13 @@ refuse_arguments (const WgCall *call, Entry *first, WgForms place, GError **erro
     {
       const char *shown = at->binding->signature;
 
+      /* A method's first parameter is its receiver, which is not shown. */
       if (call->is_method)
-        shown += strcspn (shown, ",") + (strchr (shown, ',') ? 2 : 0);
+        {
+          const char *comma = strchr (shown, ',');
+
+          shown = comma ? comma + strlen (", ") : "";
+        }
       g_string_append_printf (text, "%s%s(%s) ", text->len ? "\n" : "", call->function->name,
                               shown);
       wg_signature_match (at->signature, call, find_out (at->binding, call), args, text);
@@ -202,7 +223,9 @@ run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
                           _ ("A sparse tensor cannot be changed in place."));
   if (binding->forms & WG_WRITES_DIRECTLY)
     call->out = x;
-  else if (!(args[0].tensor = wg_before_update (s, x, any_requires_grad (args, call->n_args))))
+  else
+    args->tensor = wg_before_update (s, x, any_requires_grad (args, call->n_args));
+  if (s->error)
     return NULL;
   result = call_function (s, binding, args, call);
   if (result == x)
@@ -210,7 +233,8 @@ run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
   return wg_update (s, x, binding->grad_fn ? wg_named (result, binding->grad_fn) : result);
 }
 
-/* Whether view() works on a result, and whether reshape() copies it, depends on its strides. */
+/* Gives @result the strides of one pointwise op on the arguments. A script can tell, since the
+ * strides decide whether view() works and whether reshape() copies. */
 static WgTensor *
 follow_arguments (WgScope *s, const WgArg *args, int n_args, WgTensor *result)
 {
@@ -228,7 +252,8 @@ run (WgScope *s, const WgBinding *binding, WgForms place, WgArg *args, WgOpCall 
 {
   WgTensor *result;
 
-  if (place == WG_IN_PLACE || (binding->forms & WG_TAKES_INPLACE && args[call->n_args - 1].integer))
+  gboolean has_inplace_true = binding->forms & WG_TAKES_INPLACE && args[call->n_args - 1].integer;
+  if (place == WG_IN_PLACE || has_inplace_true)
     return run_in_place (s, binding, args, call);
 
   for (int i = 0; call->out && i < call->n_args; i++)
@@ -270,7 +295,7 @@ static WgValue
 dispatch (const WgCall *call, GError **error)
 {
   Entry *first = &g_array_index (entries, Entry, call->function->data / N_PLACES);
-  WgForms place = 1 << call->function->data % N_PLACES;
+  WgForms place = 1 << (call->function->data % N_PLACES);
   WgArg args[WG_MAX_ARGUMENTS];
 
   for (Entry *at = first; (at = find_overload (first, at, place)); at++)
@@ -300,6 +325,8 @@ add_functions (const WgBinding *binding, int place)
     }
 }
 
+/* Adds an entry for each row, and a function for each place that an earlier overload has not taken.
+ */
 static void
 add_table (const WgBinding *table)
 {
@@ -310,7 +337,7 @@ add_table (const WgBinding *table)
       if (binding > table && strcmp (binding->names, binding[-1].names) != 0)
         seen = 0;
       for (int place = 0; place < N_PLACES; place++)
-        if (binding->forms & ~seen & 1 << place)
+        if (binding->forms & ~seen & (1 << place))
           add_functions (binding, place);
       seen |= binding->forms;
       g_array_append_vals (entries, &(Entry){ .binding = binding }, 1);

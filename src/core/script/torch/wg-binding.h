@@ -143,6 +143,7 @@ extern const WgBinding wg_clamp_bindings[];
 extern const WgBinding wg_reduce_bindings[];
 extern const WgBinding wg_sort_bindings[];
 extern const WgBinding wg_shape_bindings[];
+extern const WgBinding wg_split_bindings[];
 extern const WgBinding wg_join_bindings[];
 extern const WgBinding wg_index_bindings[];
 extern const WgBinding wg_linalg_bindings[];
@@ -162,11 +163,12 @@ void wg_bindings_install (WgModule *torch);
 extern const WgFunction *wg_tensor_methods[];
 extern const WgNativeProperty wg_tensor_properties[];
 
-/* The ref and unref of a type whose word is a WgTensor. */
+/* The ref and unref of a type whose values point to a WgTensor. */
 void wg_tensor_value_ref (void *pointer);
 void wg_tensor_value_unref (void *pointer);
 
-/* Ways for a binding to return something other than one tensor. They take @value, and give NULL. */
+/* A binding whose result is not one tensor ends with `return wg_give (...)`. That takes over
+ * @value, and returns NULL. The second makes a tuple of that @type. */
 WgTensor *wg_give (WgOpCall *call, WgValue value);
 WgTensor *wg_give_tensors (WgScope *s, WgOpCall *call, const WgType *type, WgTensor *const *tensors,
                            int count);
@@ -185,40 +187,25 @@ WgDims wg_arg_dims (WgScope *s, const WgArg *arg, const WgTensor *x);
 /* @x as a `dtype` argument says, if it was given. */
 WgTensor *wg_arg_cast (WgScope *s, const WgArg *dtype, WgTensor *x);
 
-/* A binding: the positions of the first argument's true elements, a vector per dimension. */
-WgTensor *wg_bind_nonzero_tuple (WgScope *s, const WgArg *a, WgOpCall *call);
+/* The positions of @x's true elements, as a tuple with a vector for each dimension. */
+WgValue wg_nonzero_as_tuple (WgScope *s, WgTensor *x);
 
 /* The tuple of @x's slices along @dim. */
 WgValue wg_unbind (WgScope *s, WgTensor *x, int64_t dim);
 
-/* The matrix product, sparse operands included. */
-WgTensor *wg_any_matmul (WgScope *s, WgTensor *a, WgTensor *b, WgTensor *out);
-
-/* For a matrix product that something is added to. Halves become float32 on the CPU, so that the
- * sum is rounded once. A GPU would lose its tensor cores by that. */
-WgTensor *wg_widen_factor (WgScope *s, WgTensor *x);
-
-/* Arithmetic in which an operand is sparse. */
-WgTensor *wg_sparse_arithmetic (WgScope *s, WgMapOp op, WgTensor *a, WgTensor *b);
-
-/* Either bound may be NULL. */
-WgTensor *wg_clamp (WgScope *s, WgTensor *x, WgTensor *least, WgTensor *most);
-
-/* Zeroes each element with probability @p, and scales the rest to keep the mean. */
-WgTensor *wg_dropout (WgScope *s, WgTensor *x, double p);
-
-/* What calling torch.Tensor or one of the likes of torch.LongTensor does. */
+/* What calling torch.Tensor, or a class such as torch.LongTensor, does. */
 WgValue wg_construct_tensor (const WgCall *call, WgDtype dtype, GError **error);
 
-/* The likes of torch.LongTensor, whose word is a WgDtype; and "Long" for that. */
+/* The type of classes such as torch.LongTensor, whose values hold a WgDtype; and such a class's
+ * name. */
 extern const WgType wg_legacy_type;
 const char *wg_dtype_legacy_name (WgDtype dtype);
 
-/* Each refers to what it is given. A storage is counted in elements of @dtype. */
+/* Each adds a reference to what it is given. A storage is counted in elements of @dtype. */
 WgValue wg_value_grad_fn (WgNode *node);
 WgValue wg_value_storage (const WgTensor *x, WgDtype dtype);
 
-/* torch.Generator, and a named constant such as torch.strided, whose word is its name. */
+/* torch.Generator, and a named constant such as torch.strided, whose value points to its name. */
 extern const WgType wg_generator_type;
 extern const WgType wg_constant_type;
 WgValue wg_default_generator_new (void);

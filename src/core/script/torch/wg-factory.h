@@ -3,18 +3,40 @@
 
 #include "script/torch/wg-binding.h"
 
+/* For the signature, and for WG_DEFINE_BINDING. */
 #define WG_FACTORY                                                                                 \
   "dtype dtype=None, device device=None, bool requires_grad=False, bool pin_memory=False, object layout=None"
-#define WG_N_FACTORY_ARGUMENTS 5
+#define WG_FACTORY_NAMES dtype, device, requires_grad, pin_memory, layout
 
-/* Where and as what to make the result: as the keywords say, or else like out= or @model (which
- * may be NULL), or else on the default device and as @usual. */
-WgDevice *wg_factory_device (const WgArg *a, const WgOpCall *call, const WgTensor *model);
-WgDtype wg_factory_dtype (const WgArg *a, const WgOpCall *call, WgDtype usual);
+/* What a call says about the tensor to make. */
+typedef struct
+{
+  const WgDtype *dtype; /* or NULL */
+  WgDevice *device;     /* or NULL */
+  gboolean requires_grad;
+  WgValue layout;
+  const WgTensor *out; /* or NULL */
+} WgFactory;
 
-/* Uninitialised, with the `ints` argument @size or, without one, the layout of @model. */
-WgTensor *wg_factory_empty (WgScope *s, const WgArg *a, const WgOpCall *call, const WgArg *size,
-                            const WgTensor *model, WgDtype usual);
+#define WG_FACTORY_OF(args, call)                                                                  \
+  {                                                                                                \
+    .dtype = wg_given ((args)->dtype) ? &(args)->dtype.dtype : NULL,                               \
+    .device = (args)->device.device, .requires_grad = (args)->requires_grad.integer,               \
+    .layout = (args)->layout.value, .out = (call)->out,                                            \
+  }
 
-/* Applies requires_grad. Returns @result. */
-WgTensor *wg_factory_finish (WgScope *s, const WgArg *a, const WgOpCall *call, WgTensor *result);
+/* The device that was named, or else that of out=, that of @model (which may be NULL), or the
+ * default one. */
+WgDevice *wg_factory_device (const WgFactory *self, const WgTensor *model);
+
+/* The type that was named, or else that of out=, or @usual. */
+WgDtype wg_factory_dtype (const WgFactory *self, WgDtype usual);
+
+/* An uninitialised tensor with the shape that the `ints` argument @size gives. */
+WgTensor *wg_factory_empty (WgScope *s, const WgFactory *self, const WgArg *size, WgDtype usual);
+
+/* An uninitialised tensor that is like @model in whatever the call leaves open. */
+WgTensor *wg_factory_empty_like (WgScope *s, const WgFactory *self, const WgTensor *model);
+
+/* Checks layout= and applies requires_grad=. Returns @result. */
+WgTensor *wg_factory_finish (WgScope *s, const WgFactory *self, WgTensor *result);

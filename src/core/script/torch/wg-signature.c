@@ -26,8 +26,8 @@ typedef struct
 {
   Kind kind;
   const char *name;
-  const char *fallback; /* NULL if it is required */
-  double number;        /* the fallback's value */
+  const char *default_text; /* NULL if the parameter is required */
+  double default_number;
   gboolean takes_rest;
   gboolean takes_none;
   gboolean needs_sequence;
@@ -40,24 +40,27 @@ struct WgSignature
   Parameter parameters[WG_MAX_ARGUMENTS];
 };
 
+/* @text is "type name" or "type name=default", and is cut up in place. */
 static void
 parse_parameter (char *text, Parameter *self)
 {
+  char *type = text;
   char *name = strchr (text, ' ');
-  char *fallback = strchr (text, '=');
+  char *default_text = strchr (text, '=');
 
   *name++ = '\0';
-  self->takes_rest = g_str_has_suffix (text, "...");
-  self->takes_none = g_str_has_suffix (text, "?") || g_strcmp0 (fallback, "=None") == 0;
-  text[strcspn (text, ".?")] = '\0';
-  self->needs_sequence = strcmp (text, "shape") == 0;
-  while (strcmp (kind_names[self->kind], self->needs_sequence ? "ints" : text) != 0)
+  self->takes_rest = g_str_has_suffix (type, "...");
+  self->takes_none = g_str_has_suffix (type, "?") || g_strcmp0 (default_text, "=None") == 0;
+  type[strcspn (type, ".?")] = '\0';
+  self->needs_sequence = strcmp (type, "shape") == 0;
+  while (strcmp (kind_names[self->kind], self->needs_sequence ? "ints" : type) != 0)
     self->kind++;
-  if (fallback)
+  if (default_text)
     {
-      *fallback++ = '\0';
-      self->number = strcmp (fallback, "True") == 0 ? 1 : g_ascii_strtod (fallback, NULL);
-      self->fallback = g_intern_string (g_strstrip (g_strdelimit (fallback, "'", ' ')));
+      *default_text++ = '\0';
+      self->default_number =
+          strcmp (default_text, "True") == 0 ? 1 : g_ascii_strtod (default_text, NULL);
+      self->default_text = g_intern_string (g_strstrip (g_strdelimit (default_text, "'", ' ')));
     }
   self->name = g_intern_string (name);
 }
@@ -76,7 +79,8 @@ wg_signature_parse (const char *text)
       {
         g_assert (self->count < WG_MAX_ARGUMENTS);
         parse_parameter (*word, &self->parameters[self->count++]);
-        self->n_positional += by_position;
+        if (by_position)
+          self->n_positional++;
       }
   return self;
 }
@@ -87,23 +91,46 @@ wg_signature_get_name (const WgSignature *self, int position)
   return position < self->count ? self->parameters[position].name : NULL;
 }
 
-static gboolean
-is_scalar (WgValue value, gboolean integral)
+/* The tensor that holds the value of a tensor or of a NumPy scalar, or NULL. */
+static const WgTensor *
+held_tensor (WgValue value)
 {
-  const WgTensor *x = value.pointer;
-
   if (value.type == &wg_tensor_type || wg_value_is_a (value, &wg_array_scalar_type))
-    return integral ? x->numel == 1 && x->dtype != WG_DTYPE_BOOL && !wg_dtype_is_float (x->dtype)
-                    : x->ndim == 0 && !wg_tensor_requires_grad (x);
-  return integral ? value.type == &wg_int_type : wg_value_is_number (value);
+    return value.pointer;
+  return NULL;
 }
 
+static gboolean
+is_integer (WgValue value)
+{
+  const WgTensor *x = held_tensor (value);
+
+  if (x)
+    return x->numel == 1 && x->dtype != WG_DTYPE_BOOL && !wg_dtype_is_float (x->dtype);
+  return value.type == &wg_int_type;
+}
+
+static gboolean
+is_number (WgValue value)
+{
+  const WgTensor *x = held_tensor (value);
+
+  if (x)
+    return x->ndim == 0 && !wg_tensor_requires_grad (x);
+  return wg_value_is_number (value);
+}
+
+/* @kind is INTS or TENSORS. */
 static gboolean
 all_fit (Kind kind, const WgValue *items, int64_t count)
 {
   for (int64_t i = 0; i < count; i++)
-    if (kind == INTS ? !is_scalar (items[i], TRUE) : items[i].type != &wg_tensor_type)
-      return FALSE;
+    {
+      gboolean item_fits = kind == INTS ? is_integer (items[i]) : items[i].type == &wg_tensor_type;
+
+      if (!item_fits)
+        return FALSE;
+    }
   return count <= G_MAXINT;
 }
 
@@ -119,15 +146,17 @@ fits (const Parameter *parameter, WgValue value)
     case TENSOR:
       return value.type == &wg_tensor_type;
     case OPERAND:
-      return value.type == &wg_tensor_type || is_scalar (value, FALSE);
+      return value.type == &wg_tensor_type || is_number (value);
     case NUMBER:
     case FLOAT:
+      return is_number (value);
     case INT:
-      return is_scalar (value, kind == INT);
+      return is_integer (value);
     case INTS:
     case TENSORS:
-      return items ? all_fit (kind, items->items, items->length)
-                   : kind == INTS && !parameter->needs_sequence && is_scalar (value, TRUE);
+      if (items)
+        return all_fit (kind, items->items, items->length);
+      return kind == INTS && !parameter->needs_sequence && is_integer (value);
     case BOOL:
       return value.type == &wg_bool_type;
     case STR:
@@ -148,9 +177,12 @@ fits (const Parameter *parameter, WgValue value)
 static int
 find_parameter (const WgSignature *self, const char *keyword)
 {
-  const char *usual = strcmp (keyword, "axis") == 0       ? "dim"
-                      : strcmp (keyword, "keepdims") == 0 ? "keepdim"
-                                                          : keyword;
+  const char *usual = keyword;
+
+  if (strcmp (keyword, "axis") == 0)
+    usual = "dim";
+  else if (strcmp (keyword, "keepdims") == 0)
+    usual = "keepdim";
 
   for (int i = 0; i < self->count; i++)
     if (strcmp (self->parameters[i].name, usual) == 0)
@@ -158,7 +190,14 @@ find_parameter (const WgSignature *self, const char *keyword)
   return -1;
 }
 
-#define MISMATCH(...) (why ? g_string_append_printf (why, __VA_ARGS__) : (void) 0, FALSE)
+/* Explains the mismatch if there is a `why`, and is FALSE. It is a macro so that trying an overload
+ * does not pay for translating the message. */
+#define MISMATCH(...)                                                                              \
+  ({                                                                                               \
+    if (why)                                                                                       \
+      g_string_append_printf (why, __VA_ARGS__);                                                   \
+    FALSE;                                                                                         \
+  })
 
 static gboolean
 place_arguments (const WgSignature *self, const WgCall *call, int skipped, WgArg *args,
@@ -205,7 +244,7 @@ wg_signature_match (const WgSignature *self, const WgCall *call, int skipped, Wg
     {
       const Parameter *parameter = &self->parameters[i];
 
-      if (!wg_given (args[i]) && !parameter->fallback)
+      if (!wg_given (args[i]) && !parameter->default_text)
         return MISMATCH (_ ("needs '%s'"), parameter->name);
       if (args[i].value.type == &wg_none_type && parameter->takes_none)
         args[i].value = WG_NO_VALUE;
@@ -279,18 +318,20 @@ convert (WgScope *s, Kind kind, WgArg *arg)
 }
 
 static void
-use_fallback (WgScope *s, const Parameter *parameter, WgArg *arg)
+use_default (WgScope *s, const Parameter *parameter, WgArg *arg)
 {
+  double number = parameter->default_number;
+
   if (parameter->kind == INT || parameter->kind == BOOL)
-    arg->integer = parameter->number;
+    arg->integer = number;
   else if (parameter->kind == FLOAT)
-    arg->real = parameter->number;
+    arg->real = number;
   else if (parameter->kind == STR)
-    arg->text = parameter->fallback;
+    arg->text = parameter->default_text;
   else if (parameter->kind == INTS)
-    convert_list (s, NULL, INTS, &wg_value_int (parameter->number), 1, arg);
+    convert_list (s, NULL, INTS, &wg_value_int (number), 1, arg);
   else
-    arg->tensor = wg_int (s, parameter->number);
+    arg->tensor = wg_int (s, number);
 }
 
 int
@@ -307,14 +348,15 @@ wg_signature_convert (const WgSignature *self, const WgCall *call, WgScope *s,
       if (s->error || (!wg_given (args[i]) && parameter->takes_none))
         continue;
       if (!wg_given (args[i]))
-        use_fallback (s, parameter, &args[i]);
+        use_default (s, parameter, &args[i]);
       else if (parameter->kind != INTS && parameter->kind != TENSORS)
         convert (s, parameter->kind, &args[i]);
       else if (args[i].count > 0)
         convert_list (s, call, parameter->kind, call->args + i, args[i].count, &args[i]);
+      else if (items)
+        convert_list (s, call, parameter->kind, items->items, items->length, &args[i]);
       else
-        convert_list (s, call, parameter->kind, items ? items->items : &args[i].value,
-                      items ? items->length : 1, &args[i]);
+        convert_list (s, call, parameter->kind, &args[i].value, 1, &args[i]);
     }
   return self->count;
 }

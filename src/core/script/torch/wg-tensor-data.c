@@ -44,9 +44,10 @@ wg_tensor_to_number (WgScope *s, WgTensor *x)
     return WG_NO_VALUE;
   if (wg_dtype_is_float (x->dtype))
     number = wg_value_float (wg_item_double (s, x));
+  else if (x->dtype == WG_DTYPE_BOOL)
+    number = wg_value_bool (wg_item_int (s, x));
   else
-    number = x->dtype == WG_DTYPE_BOOL ? wg_value_bool (wg_item_int (s, x))
-                                       : wg_value_int (wg_item_int (s, x));
+    number = wg_value_int (wg_item_int (s, x));
   return s->error ? WG_NO_VALUE : number;
 }
 
@@ -57,8 +58,10 @@ list_dimension (const WgTensor *host, int dim, int64_t offset, GError **error)
 
   if (dim == host->ndim)
     return read_element (host, offset);
-  if (!wg_runtime_check_cancel (error)
-      || !(list = wg_sequence_new (&wg_list_type, host->shape[dim], error)).type)
+  if (!wg_runtime_check_cancel (error))
+    return WG_NO_VALUE;
+  list = wg_sequence_new (&wg_list_type, host->shape[dim], error);
+  if (list.type == NULL)
     return WG_NO_VALUE;
   for (int64_t i = 0; i < host->shape[dim]; i++)
     {
@@ -81,8 +84,10 @@ wg_tensor_to_list (WgScope *s, WgTensor *x)
   for (int i = 0; i < x->ndim - 1 && x->shape[i] > 0; i++)
     lists *= x->shape[i];
   if (!wg_heap_check_room (lists, sizeof (WgSequence), &s->error)
-      || !wg_heap_check_room (x->numel, sizeof (WgValue), &s->error)
-      || !(x = wg_to_host (s, x, x->dtype)))
+      || !wg_heap_check_room (x->numel, sizeof (WgValue), &s->error))
+    return WG_NO_VALUE;
+  x = wg_to_host (s, x, x->dtype);
+  if (x == NULL)
     return WG_NO_VALUE;
   return list_dimension (x, 0, 0, &s->error);
 }
@@ -126,29 +131,33 @@ sequence_item (WgValue value, int64_t position)
   return wg_value_get_sequence (value)->items[position];
 }
 
+/* Finds the shape by following the first entry of each sequence. */
 static gboolean
 measure (Walk *self, WgValue value)
 {
-  int64_t length;
+  WgScope *s = self->scope;
+  WgLayout *shape = &self->shape;
   int64_t numel;
 
-  while ((length = sequence_length (value)) >= 0 && self->shape.ndim < WG_MAX_DIMS)
+  while (sequence_length (value) >= 0 && shape->ndim < WG_MAX_DIMS)
     {
-      self->shape.shape[self->shape.ndim++] = length;
+      int64_t length = sequence_length (value);
+
+      shape->shape[shape->ndim++] = length;
       value = length > 0 ? sequence_item (value, 0) : WG_NONE;
     }
-  for (int i = 0; value.type == &wg_array_type && i < held_tensor (value)->ndim; i++)
-    if (self->shape.ndim < WG_MAX_DIMS)
-      self->shape.shape[self->shape.ndim++] = held_tensor (value)->shape[i];
-    else
-      length = 0;
-  if (length >= 0)
-    wg_scope_fail (self->scope, WG_ERROR_VALUE, _ ("These lists are nested more than %d deep."),
-                   WG_MAX_DIMS);
-  return !self->scope->error
-         && wg_shape_check (self->shape.shape, self->shape.ndim, WG_DTYPE_FLOAT64, &numel,
-                            &self->scope->error)
-         && wg_heap_check_room (numel, 1, &self->scope->error);
+
+  const WgTensor *array = value.type == &wg_array_type ? value.pointer : NULL;
+  if (sequence_length (value) >= 0 || (array && shape->ndim + array->ndim > WG_MAX_DIMS))
+    {
+      wg_scope_fail (s, WG_ERROR_VALUE, _ ("These lists are nested more than %d deep."),
+                     WG_MAX_DIMS);
+      return FALSE;
+    }
+  for (int i = 0; array && i < array->ndim; i++)
+    shape->shape[shape->ndim++] = array->shape[i];
+  return wg_shape_check (shape->shape, shape->ndim, WG_DTYPE_FLOAT64, &numel, &s->error)
+         && wg_heap_check_room (numel, 1, &s->error);
 }
 
 static void
@@ -206,6 +215,17 @@ visit_tensor (Walk *self, WgValue value, int dim)
 }
 
 static void
+visit_number (Walk *self, WgValue number)
+{
+  if (self->result)
+    store_number (self, number);
+  else if (number.type == &wg_float_type)
+    meet_dtype (self, self->scope->float_dtype);
+  else
+    meet_dtype (self, number.type == &wg_int_type ? WG_DTYPE_INT64 : WG_DTYPE_BOOL);
+}
+
+static void
 visit (Walk *self, WgValue value, int dim)
 {
   WgScope *s = self->scope;
@@ -220,15 +240,11 @@ visit (Walk *self, WgValue value, int dim)
     wg_scope_fail (s, WG_ERROR_VALUE,
                    _ ("These lists are ragged at dimension %d: their first entries have shape %s."),
                    dim, wg_shape_text (&self->shape));
-  else if (length >= 0 && wg_runtime_check_cancel (&s->error))
+  else if (length < 0)
+    visit_number (self, value);
+  else if (wg_runtime_check_cancel (&s->error))
     for (int64_t i = 0; i < length && !s->error; i++)
       visit (self, sequence_item (value, i), dim + 1);
-  else if (length < 0 && self->result)
-    store_number (self, value);
-  else if (length < 0)
-    meet_dtype (self, value.type == &wg_float_type ? s->float_dtype
-                      : value.type == &wg_int_type ? WG_DTYPE_INT64
-                                                   : WG_DTYPE_BOOL);
 }
 
 WgTensor *
@@ -246,8 +262,9 @@ wg_value_to_new_tensor (WgScope *s, WgValue value, const WgDtype *dtype)
     return NULL;
   if (!dtype)
     visit (&walk, value, 0);
-  if ((walk.result = wg_empty (s, wg_device_cpu (), dtype ? *dtype : walk.dtype, walk.shape.shape,
-                               walk.shape.ndim)))
+  walk.result = wg_empty (s, wg_device_cpu (), dtype ? *dtype : walk.dtype, walk.shape.shape,
+                          walk.shape.ndim);
+  if (walk.result)
     visit (&walk, value, 0);
   return s->error ? NULL : walk.result;
 }
@@ -289,7 +306,10 @@ read_index (WgScope *s, WgValue value)
   return index;
 }
 
-/* PyTorch reads a short list as a tuple if it holds anything but numbers. */
+#define SHORT_LIST_LIMIT 32
+
+/* Whether @key holds an index for each of several dimensions. PyTorch reads a short list as a tuple
+ * if it holds anything but numbers. */
 static gboolean
 lists_several (WgValue key)
 {
@@ -297,7 +317,7 @@ lists_several (WgValue key)
 
   if (key.type != &wg_list_type)
     return items != NULL;
-  for (int64_t i = 0; items->length < 32 && i < items->length; i++)
+  for (int64_t i = 0; items->length < SHORT_LIST_LIMIT && i < items->length; i++)
     if (!wg_value_is_number (items->items[i])
         && !wg_value_is_a (items->items[i], &wg_array_scalar_type))
       return TRUE;

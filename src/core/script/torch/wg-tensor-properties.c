@@ -40,13 +40,15 @@ get_fact (WgValue self, int fact, GError **error)
     case NDIM:
       return wg_value_int (x->ndim);
     case ITEM_SIZE:
+      return wg_value_int (wg_dtype_size (x->dtype));
     case N_BYTES:
-      return wg_value_int (wg_dtype_size (x->dtype) * (uint64_t) (fact == N_BYTES ? x->numel : 1));
+      return wg_value_int (wg_dtype_size (x->dtype) * (uint64_t) x->numel);
     case LAYOUT:
       return wg_value_constant (wg_tensor_is_sparse (x) ? "sparse_coo" : "strided");
     case IS_CUDA:
+      return wg_value_bool (!wg_device_is_cpu (x->device));
     case IS_CPU:
-      return wg_value_bool (wg_device_is_cpu (x->device) == (fact == IS_CPU));
+      return wg_value_bool (wg_device_is_cpu (x->device));
     case IS_SPARSE:
       return wg_value_bool (wg_tensor_is_sparse (x));
     case REAL:
@@ -72,7 +74,6 @@ get_history (WgValue self, int fact, GError **error)
       return wg_value_bool (!node);
     case RETAINS_GRAD:
       return wg_value_bool (node && node->retained == x);
-
     default:
       return node ? wg_value_grad_fn (node) : WG_NONE;
     }
@@ -139,9 +140,12 @@ set_data (WgValue self, int data, WgValue value, GError **error)
   WgTensor *x = as_dense_tensor (&s, self);
   WgTensor *from = as_dense_tensor (&s, value);
 
-  if (x && from && wg_tensor_requires_grad (x) && wg_check_float (&s, "requires_grad", from)
-      && x->node)
-    wg_check_same_shape (&s, "data", x, from);
+  if (!s.error && wg_tensor_requires_grad (x))
+    {
+      wg_check_float (&s, "requires_grad", from);
+      if (x->node)
+        wg_check_same_shape (&s, "data", x, from);
+    }
   if (!s.error)
     wg_tensor_set_data (x, from);
   return wg_scope_check (&s, error);
@@ -171,11 +175,11 @@ const WgNativeProperty wg_tensor_properties[] = {
   { "dtype", get_fact, DTYPE },
   { "device", get_fact, DEVICE },
   { "ndim", get_fact, NDIM },
-  { "grad", get_grad, 0, set_grad },
+  { "grad", get_grad, .set = set_grad },
   { "T", get_transposed, FALSE },
   { "mT", get_transposed, TRUE },
-  { "data", get_data, 0, set_data },
-  { "requires_grad", get_history, REQUIRES_GRAD, set_requires_grad },
+  { "data", get_data, .set = set_data },
+  { "requires_grad", get_history, REQUIRES_GRAD, .set = set_requires_grad },
   { "is_leaf", get_history, IS_LEAF },
   { "grad_fn", get_history, GRAD_FN },
   { "retains_grad", get_history, RETAINS_GRAD },

@@ -1,4 +1,5 @@
 /* torch.Tensor's operators, indexing and text. */
+#include "ops/wg-products.h"
 #include "ops/wg-sparse.h"
 #include "script/torch/wg-binding.h"
 
@@ -60,6 +61,8 @@ apply (WgScope *s, WgBinary op, WgTensor *a, WgTensor *b)
     return wg_any_matmul (s, a, b, NULL);
   if (wg_tensor_is_sparse (a) || wg_tensor_is_sparse (b))
     return wg_sparse_arithmetic (s, operators[op], a, b);
+
+  /* With the number first, PyTorch takes these steps, which show in the rounding and in grad_fn. */
   if (a->is_number && op == WG_BINARY_DIV)
     return wg_mul (s, wg_map1 (s, WG_MAP_RECIPROCAL, b), a);
   if (a->is_number && op == WG_BINARY_SUB)
@@ -117,9 +120,18 @@ to_python_number (WgScope *s, WgUnary op, WgTensor *x)
                    wg_shape_text (x));
   else if (op == WG_UNARY_INDEX && (x->numel != 1 || wg_dtype_is_float (x->dtype)))
     wg_scope_raise (s, WG_RAISE_TYPE, _ ("Only an integer tensor of one element can be an index."));
-  if (!(number = wg_tensor_to_number (s, x)).type)
+  number = wg_tensor_to_number (s, x);
+  if (number.type == NULL)
     return WG_NO_VALUE;
   return wg_value_unary (op == WG_UNARY_INDEX ? WG_UNARY_INT : op, number, &s->error);
+}
+
+static WgTensor *
+map_any_layout (WgScope *s, WgMapOp op, WgTensor *x)
+{
+  if (wg_tensor_is_sparse (x))
+    return wg_sparse_map (s, op, x);
+  return wg_map1 (s, op, x);
 }
 
 static WgValue
@@ -127,17 +139,22 @@ tensor_unary (WgUnary op, WgValue self, GError **error)
 {
   g_auto (WgScope) s = WG_TORCH_SCOPE;
   WgTensor *x = self.pointer;
-  WgMapOp map = op == WG_UNARY_MINUS ? WG_MAP_NEG
-                : op == WG_UNARY_ABS ? WG_MAP_ABS
-                                     : WG_MAP_BITWISE_NOT;
 
   if (op >= WG_UNARY_INT)
     return wg_scope_finish_value (&s, to_python_number (&s, op, x), error);
-  if (op == WG_UNARY_PLUS)
-    return finish (&s, x->dtype == WG_DTYPE_BOOL ? wg_refuse_dtype (&s, "+", x->dtype) : x, error);
-  return finish (
-      &s, wg_tensor_is_sparse (x) ? wg_sparse_arithmetic (&s, map, x, NULL) : wg_map1 (&s, map, x),
-      error);
+  switch (op)
+    {
+    case WG_UNARY_PLUS:
+      if (x->dtype == WG_DTYPE_BOOL)
+        wg_refuse_dtype (&s, "+", x->dtype);
+      return finish (&s, x, error);
+    case WG_UNARY_MINUS:
+      return finish (&s, map_any_layout (&s, WG_MAP_NEG, x), error);
+    case WG_UNARY_ABS:
+      return finish (&s, map_any_layout (&s, WG_MAP_ABS, x), error);
+    default:
+      return finish (&s, map_any_layout (&s, WG_MAP_BITWISE_NOT, x), error);
+    }
 }
 
 static int64_t
@@ -243,11 +260,12 @@ tensor_format (WgValue self, const char *spec, GString *out, GError **error)
 static WgValue
 construct (const WgCall *call, GError **error)
 {
-  gboolean wraps = call->n_args == 1 && call->args[0].type == &wg_tensor_type;
+  WgDtype dtype = wg_torch_state.float_dtype;
 
-  return wg_construct_tensor (
-      call, wraps ? ((WgTensor *) call->args[0].pointer)->dtype : wg_torch_state.float_dtype,
-      error);
+  /* torch.Tensor (x) keeps the type of the tensor x. */
+  if (call->n_args == 1 && call->args[0].type == &wg_tensor_type)
+    dtype = ((WgTensor *) call->args[0].pointer)->dtype;
+  return wg_construct_tensor (call, dtype, error);
 }
 
 void

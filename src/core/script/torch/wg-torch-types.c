@@ -35,20 +35,23 @@ get_dtype_fact (WgValue self, int fact, GError **error)
   switch (fact)
     {
     case IS_FLOAT:
+      return wg_value_bool (is_float);
     case IS_COMPLEX:
-      return wg_value_bool (is_float && fact == IS_FLOAT);
+      return wg_value_bool (FALSE);
     case IS_SIGNED:
-      return wg_value_bool (dtype > WG_DTYPE_UINT8);
+      return wg_value_bool (wg_dtype_get_min (dtype) < 0);
     case ITEM_SIZE:
+      return wg_value_int (wg_dtype_size (dtype));
     case BITS:
-      return wg_value_int (wg_dtype_size (dtype) * (fact == BITS ? 8 : 1));
+      return wg_value_int (wg_dtype_size (dtype) * 8);
     case MIN_VALUE:
       return is_float ? wg_value_float (wg_dtype_get_min (dtype))
                       : wg_value_int (wg_dtype_get_min (dtype));
     case MAX_VALUE:
-      return is_float ? wg_value_float (wg_dtype_get_max (dtype))
-                      : wg_value_int (dtype == WG_DTYPE_INT64 ? G_MAXINT64
-                                                              : (int64_t) wg_dtype_get_max (dtype));
+      if (is_float)
+        return wg_value_float (wg_dtype_get_max (dtype));
+      return wg_value_int (dtype == WG_DTYPE_INT64 ? G_MAXINT64
+                                                   : (int64_t) wg_dtype_get_max (dtype));
     case EPSILON:
       return wg_value_float (ldexp (1, 1 - wg_dtype_precision (dtype)));
     case TINY:
@@ -78,10 +81,12 @@ wg_value_to_dtype (WgValue value, void *result, GError **error)
 
   if (value.type == &wg_dtype_type)
     *dtype = value.integer;
-  else if (class == &wg_float_type || class == &wg_int_type || class == &wg_bool_type)
-    *dtype = class == &wg_float_type ? WG_DTYPE_FLOAT64
-             : class == &wg_int_type ? WG_DTYPE_INT64
-                                     : WG_DTYPE_BOOL;
+  else if (class == &wg_float_type)
+    *dtype = WG_DTYPE_FLOAT64;
+  else if (class == &wg_int_type)
+    *dtype = WG_DTYPE_INT64;
+  else if (class == &wg_bool_type)
+    *dtype = WG_DTYPE_BOOL;
   else
     return wg_raise_false (error, WG_RAISE_TYPE, _ ("Expected a torch.dtype, not %s."),
                            wg_value_type_name (value));
@@ -92,9 +97,8 @@ static const WgType finfo_type;
 static const WgType iinfo_type;
 
 static WgValue
-construct_info (const WgCall *call, GError **error)
+construct_info (const WgType *type, const WgCall *call, GError **error)
 {
-  const WgType *type = call->function->data ? &finfo_type : &iinfo_type;
   WgDtype dtype = wg_torch_state.float_dtype;
 
   if (!wg_call_parse (call, error, "| &:type", wg_value_to_dtype, &dtype))
@@ -103,7 +107,19 @@ construct_info (const WgCall *call, GError **error)
     return wg_raise (error, WG_RAISE_TYPE,
                      _ ("%s does not describe %s. Use finfo for floats and iinfo for integers."),
                      type->name, wg_dtype_name (dtype));
-  return (WgValue){ type, .integer = dtype };
+  return (WgValue){ .type = type, .integer = dtype };
+}
+
+static WgValue
+construct_finfo (const WgCall *call, GError **error)
+{
+  return construct_info (&finfo_type, call, error);
+}
+
+static WgValue
+construct_iinfo (const WgCall *call, GError **error)
+{
+  return construct_info (&iinfo_type, call, error);
 }
 
 static gboolean
@@ -113,13 +129,19 @@ info_repr (WgValue self, GString *out, GError **error)
   {
     const char *name;
     int fact;
-  } shown[] = { { "resolution", RESOLUTION }, { "min", MIN_VALUE },        { "max", MAX_VALUE },
-                { "eps", EPSILON },           { "smallest_normal", TINY }, { "tiny", TINY } };
+    gboolean only_for_floats;
+  } shown[] = {
+    { "resolution", RESOLUTION, TRUE }, { "min", MIN_VALUE, FALSE },
+    { "max", MAX_VALUE, FALSE },        { "eps", EPSILON, TRUE },
+    { "smallest_normal", TINY, TRUE },  { "tiny", TINY, TRUE },
+  };
   gboolean is_float = self.type == &finfo_type;
 
   g_string_append (out, is_float ? "finfo(" : "iinfo(");
-  for (guint i = !is_float; i < (is_float ? G_N_ELEMENTS (shown) : 3); i++)
+  for (guint i = 0; i < G_N_ELEMENTS (shown); i++)
     {
+      if (shown[i].only_for_floats && !is_float)
+        continue;
       g_string_append_printf (out, "%s=", shown[i].name);
       if (!wg_value_format (get_dtype_fact (self, shown[i].fact, error), "g", out, error))
         return FALSE;
@@ -129,6 +151,7 @@ info_repr (WgValue self, GString *out, GError **error)
   return TRUE;
 }
 
+/* Those that only finfo has come first. */
 static const WgNativeProperty info_properties[] = {
   { "eps", get_dtype_fact, EPSILON },
   { "tiny", get_dtype_fact, TINY },
@@ -146,23 +169,26 @@ static const WgNativeProperty info_properties[] = {
 static const WgType finfo_type = {
   .name = "torch.finfo",
   .properties = info_properties,
-  .construct = { .name = "finfo", .run = construct_info, .data = TRUE },
-  .repr = info_repr
+  .construct = { .name = "finfo", .run = construct_finfo },
+  .repr = info_repr,
 };
 static const WgType iinfo_type = {
   .name = "torch.iinfo",
   .properties = info_properties + N_FLOAT_ONLY_PROPERTIES,
-  .construct = { .name = "iinfo", .run = construct_info, .data = FALSE },
-  .repr = info_repr
+  .construct = { .name = "iinfo", .run = construct_iinfo },
+  .repr = info_repr,
 };
 
 const char *
 wg_dtype_legacy_name (WgDtype dtype)
 {
-  static const char *const names[WG_N_DTYPES] = { "BoolTensor",  "ByteTensor",     "CharTensor",
-                                                  "ShortTensor", "IntTensor",      "LongTensor",
-                                                  "HalfTensor",  "BFloat16Tensor", "FloatTensor",
-                                                  "DoubleTensor" };
+  static const char *const names[WG_N_DTYPES] = {
+    [WG_DTYPE_BOOL] = "BoolTensor",     [WG_DTYPE_UINT8] = "ByteTensor",
+    [WG_DTYPE_INT8] = "CharTensor",     [WG_DTYPE_INT16] = "ShortTensor",
+    [WG_DTYPE_INT32] = "IntTensor",     [WG_DTYPE_INT64] = "LongTensor",
+    [WG_DTYPE_FLOAT16] = "HalfTensor",  [WG_DTYPE_BFLOAT16] = "BFloat16Tensor",
+    [WG_DTYPE_FLOAT32] = "FloatTensor", [WG_DTYPE_FLOAT64] = "DoubleTensor",
+  };
 
   return names[dtype];
 }
@@ -196,7 +222,7 @@ const WgType wg_constant_type = { .name = "torch.layout", .repr = constant_repr 
 WgValue
 wg_value_constant (const char *name)
 {
-  return (WgValue){ &wg_constant_type, .pointer = (void *) g_intern_static_string (name) };
+  return (WgValue){ .type = &wg_constant_type, .pointer = (void *) g_intern_static_string (name) };
 }
 
 gboolean
@@ -254,12 +280,12 @@ seed_generator (const WgCall *call, GError **error)
   return wg_value_ref (self);
 }
 
+static const WgFunction generator_methods[] = { { "manual_seed", seed_generator }, { NULL } };
+
 const WgType wg_generator_type = {
-  "torch.Generator",
+  .name = "torch.Generator",
   WG_OBJECT_SLOTS,
-  .methods =
-      (const WgFunction *const[]){
-          (const WgFunction[]){ { "manual_seed", seed_generator }, { NULL } }, NULL },
+  .methods = (const WgFunction *const[]){ generator_methods, NULL },
   .construct = { .name = "Generator", .run = construct_generator },
 };
 
@@ -279,10 +305,15 @@ get_storage_fact (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "v", &self))
     return WG_NO_VALUE;
   whole = self.pointer;
-  if (call->function->data == STORAGE_ADDRESS)
-    return wg_value_int (whole->numel > 0 ? (intptr_t) whole->storage->data : 0);
-  return wg_value_int (call->function->data == STORAGE_BYTES ? whole->storage->bytes
-                                                             : whole->numel);
+  switch (call->function->data)
+    {
+    case STORAGE_ADDRESS:
+      return wg_value_int (whole->numel > 0 ? (intptr_t) whole->storage->data : 0);
+    case STORAGE_BYTES:
+      return wg_value_int (whole->storage->bytes);
+    default:
+      return wg_value_int (whole->numel);
+    }
 }
 
 static int64_t
@@ -299,17 +330,19 @@ storage_repr (WgValue self, GString *out, GError **error)
       _ ("A storage cannot be printed. It has data_ptr(), nbytes() and size()."));
 }
 
-/* Its word is a vector over the whole storage. */
+static const WgFunction storage_methods[] = {
+  { "data_ptr", get_storage_fact, STORAGE_ADDRESS },
+  { "nbytes", get_storage_fact, STORAGE_BYTES },
+  { "size", get_storage_fact, STORAGE_SIZE },
+  { NULL },
+};
+
+/* Its values point to a vector that views the whole storage. */
 static const WgType storage_type = {
   .name = "torch.storage.TypedStorage",
   .ref = wg_tensor_value_ref,
   .unref = wg_tensor_value_unref,
-  .methods = (const WgFunction *const[]){ (const WgFunction[]){
-                                              { "data_ptr", get_storage_fact, STORAGE_ADDRESS },
-                                              { "nbytes", get_storage_fact, STORAGE_BYTES },
-                                              { "size", get_storage_fact, STORAGE_SIZE },
-                                              { NULL } },
-                                          NULL },
+  .methods = (const WgFunction *const[]){ storage_methods, NULL },
   .length = storage_length,
   .repr = storage_repr,
 };
@@ -341,7 +374,7 @@ wg_torch_fill_types (WgModule *torch)
     {
       wg_module_add (torch, wg_dtype_name (dtype), wg_value_dtype (dtype));
       wg_module_add (torch, wg_dtype_legacy_name (dtype),
-                     (WgValue){ &wg_legacy_type, .integer = dtype });
+                     (WgValue){ .type = &wg_legacy_type, .integer = dtype });
       if (short_names[dtype])
         wg_module_add (torch, short_names[dtype], wg_value_dtype (dtype));
     }

@@ -33,9 +33,9 @@ WgGenerator *wg_torch_get_generator (const WgDevice *device);
 /* Seeds the generators of every GPU, and that of the CPU too if asked. */
 void wg_torch_seed (uint64_t seed, gboolean cpu_too);
 
-/* torch.dtype, whose word is a WgDtype. */
+/* torch.dtype, whose values hold a WgDtype. */
 extern const WgType wg_dtype_type;
-#define wg_value_dtype(dtype) ((WgValue){ &wg_dtype_type, .integer = (dtype) })
+#define wg_value_dtype(dtype) ((WgValue){ .type = &wg_dtype_type, .integer = (dtype) })
 
 /* A WgConverter to WgDtype, from a torch.dtype or from float, int or bool. */
 gboolean wg_value_to_dtype (WgValue value, void *result, GError **error);
@@ -47,8 +47,8 @@ wg_value_tensor (WgTensor *tensor)
   return wg_value_take (&wg_tensor_type, tensor ? wg_tensor_ref (tensor) : NULL);
 }
 
-/* Lends a torch.Tensor, or makes an operand of a number or a NumPy scalar. Otherwise gives NULL,
- * and no error. */
+/* The tensor that @value holds, without a new reference, or an operand for a number or a NumPy
+ * scalar. Anything else gives NULL, and no error. */
 WgTensor *wg_value_to_operand (WgScope *s, WgValue value);
 
 /* As torch.tensor(): a copy, on the CPU, of a number, a tensor, an array or nested sequences of
