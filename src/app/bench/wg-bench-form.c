@@ -37,13 +37,15 @@ struct _WgBenchForm
   GtkDropDown *target;
   GtkLabel *summary;
   GtkListBox *devices;
-  AdwExpanderRow *variants, *options;
+  AdwExpanderRow *variants;
+  AdwExpanderRow *options;
   AdwComboRow *dtype;
   GtkSwitch *cold;
 
   WgWorkspace *workspace;
   GPtrArray *targets; /* their names, as in the drop-down */
-  GPtrArray *device_choices, *variant_choices;
+  GPtrArray *device_choices;
+  GPtrArray *variant_choices;
   GHashTable *flipped;  /* keys of the devices that are off and the variants that are on */
   GHashTable *children; /* each host that was asked for its variants, to the child that answers */
   GHashTable *kernels;  /* variants' keys to a line on what their kernels needed */

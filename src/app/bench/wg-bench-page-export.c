@@ -90,8 +90,8 @@ on_copy (GSimpleAction *action, GVariant *parameter, void *user_data)
   Drawing drawing = { self, &self->export };
   WgPicture picture = describe_picture (&drawing);
   cairo_surface_t *image = wg_export_render (&picture);
-  int height = cairo_image_surface_get_height (image),
-      stride = cairo_image_surface_get_stride (image);
+  int height = cairo_image_surface_get_height (image);
+  int stride = cairo_image_surface_get_stride (image);
   g_autoptr (GBytes) pixels =
       g_bytes_new_with_free_func (cairo_image_surface_get_data (image), (gsize) height * stride,
                                   (GDestroyNotify) cairo_surface_destroy, image);
@@ -167,7 +167,8 @@ static gboolean
 accept (GtkWindow *window, void *user_data)
 {
   WgBenchPage *page = ((Dialog *) user_data)->page;
-  WgExportChoice choice, usual = { 0 };
+  WgExportChoice choice;
+  WgExportChoice usual = { 0 };
   WgPicture suited = describe_picture (&(Drawing){ page, &usual });
 
   /* A mnemonic leaves the focus, and with it a number just typed, in its field. */

@@ -14,7 +14,8 @@
 /* The last choices in the export dialog. */
 typedef struct
 {
-  int width, height; /* 0 for what suits the chart */
+  int width;
+  int height; /* 0 for what suits the chart */
   gboolean dark;
   guint format;
   char *title; /* NULL for the chart's own */
@@ -27,12 +28,20 @@ struct _WgBenchPage
   WgRunList *run_list;
   WgChartView *view;
   WgPointTable *table;
-  GtkStack *states, *buttons;
-  GtkDropDown *modes, *workloads, *baselines;
-  GtkLabel *sentence, *problems, *message, *progress_label;
+  GtkStack *states;
+  GtkStack *buttons;
+  GtkDropDown *modes;
+  GtkDropDown *workloads;
+  GtkDropDown *baselines;
+  GtkLabel *sentence;
+  GtkLabel *problems;
+  GtkLabel *message;
+  GtkLabel *progress_label;
   GtkProgressBar *progress;
   GtkRevealer *message_bar;
-  GtkWidget *sidebar, *progress_box, *baseline_row;
+  GtkWidget *sidebar;
+  GtkWidget *progress_box;
+  GtkWidget *baseline_row;
   GtkSpinner *spinner;
 
   WgWorkspace *workspace;
@@ -42,7 +51,8 @@ struct _WgBenchPage
   WgChart *chart;       /* of those; or else */
   WgFindings *findings; /* their comparison */
   GHashTable *hidden;   /* series' labels */
-  gboolean mode_chosen, refreshing;
+  gboolean mode_chosen;
+  gboolean refreshing;
   guint refresh_source;
   WgExportChoice export;
 };

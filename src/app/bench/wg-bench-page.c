@@ -48,7 +48,9 @@ static void
 offer (GtkDropDown *list, char **choices)
 {
   GtkStringList *model = GTK_STRING_LIST (gtk_drop_down_get_model (list));
-  guint count = g_list_model_get_n_items (G_LIST_MODEL (model)) - 1, same = 0, selected = 0;
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (model)) - 1;
+  guint same = 0;
+  guint selected = 0;
 
   while (same < count && choices[same] != NULL
          && g_str_equal (choices[same], gtk_string_list_get_string (model, same + 1)))
@@ -119,7 +121,8 @@ show_comparison (WgBenchPage *self)
 static guint
 settle_mode (WgBenchPage *self)
 {
-  gboolean is_fleet = self->shown->len > WG_MOST_CHARTED_RUNS, is_job = self->shown->len > 1;
+  gboolean is_fleet = self->shown->len > WG_MOST_CHARTED_RUNS;
+  gboolean is_job = self->shown->len > 1;
 
   for (guint i = 0; i < self->shown->len; i++)
     is_job &= ((WgResults *) self->shown->pdata[i])->world_size > 1
@@ -270,8 +273,8 @@ find_showpiece (WgBenchPage *self, const char **series)
       for (guint j = 0; j < curve->points->len; j++)
         {
           const WgChartPoint *point = &g_array_index (curve->points, WgChartPoint, j);
-          const WgMeasurement *own = point->measurement,
-                              *other = best != NULL ? best->measurement : NULL;
+          const WgMeasurement *own = point->measurement;
+          const WgMeasurement *other = best != NULL ? best->measurement : NULL;
 
           if (own->verified
               && (other == NULL || own->size > other->size

@@ -14,7 +14,8 @@ struct _WgChartView
   WgChartPlot chart;
   WgFleetPlot fleet;
   int selected; /* a region of the chart, or a cell of the fleet row by row; -1 for none */
-  double x, y;  /* of the pointer; NaN while the keys choose */
+  double x;
+  double y; /* of the pointer; NaN while the keys choose */
 };
 
 G_DEFINE_FINAL_TYPE (WgChartView, wg_chart_view, GTK_TYPE_DRAWING_AREA)
@@ -45,7 +46,8 @@ find_under_pointer (WgChartView *self)
 {
   double nearest = INFINITY;
   int found = -1;
-  guint row, column;
+  guint row;
+  guint column;
 
   if (self->fleet.fleet != NULL)
     return wg_fleet_plot_find_cell (&self->fleet, self->x, self->y, &row, &column)
@@ -54,8 +56,8 @@ find_under_pointer (WgChartView *self)
   for (int i = 0; i < count_parts (self); i++)
     {
       WgBox box = get_region (self, i)->box;
-      double dx = fabs (self->x - box.x - box.width / 2),
-             dy = fabs (self->y - box.y - box.height / 2);
+      double dx = fabs (self->x - box.x - box.width / 2);
+      double dy = fabs (self->y - box.y - box.height / 2);
 
       if (dx <= box.width / 2 && dy <= box.height / 2 && hypot (dx, dy) < nearest)
         {
@@ -83,8 +85,8 @@ describe_selected (WgChartView *self, const char **title, WgBox *box)
   if (fleet == NULL || self->selected < 0 || self->selected >= count_parts (self))
     return NULL;
 
-  guint position = self->selected / count_columns (self),
-        column = self->selected % count_columns (self);
+  guint position = self->selected / count_columns (self);
+  guint column = self->selected % count_columns (self);
   const WgFleetRow *row = fleet->rows->pdata[position];
   WgFleetCell cell = wg_fleet_row_get (row, column);
   gboolean has_ratio = cell.standing != WG_STANDING_NONE && isfinite (cell.ratio) && cell.ratio > 0;
@@ -144,9 +146,10 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
 static void
 update_description (WgChartView *self)
 {
-  const char *title, *whole = self->fleet.fleet != NULL   ? self->fleet.fleet->sentence
-                              : self->chart.chart != NULL ? self->chart.chart->sentence
-                                                          : NULL;
+  const char *title;
+  const char *whole = self->fleet.fleet != NULL   ? self->fleet.fleet->sentence
+                      : self->chart.chart != NULL ? self->chart.chart->sentence
+                                                  : NULL;
   WgBox box;
   g_auto (GStrv) facts = describe_selected (self, &title, &box);
   g_autofree char *part = facts != NULL ? wg_callout_describe (title, facts) : NULL;
@@ -207,7 +210,8 @@ on_released (WgChartView *self, int n_presses, double x, double y)
 static int
 step_vertically (WgChartView *self, int direction)
 {
-  const WgChartRegion *from = get_region (self, self->selected), *region;
+  const WgChartRegion *from = get_region (self, self->selected);
+  const WgChartRegion *region;
   int position = self->selected;
 
   if (self->fleet.fleet != NULL || from == NULL)
@@ -222,7 +226,8 @@ step_vertically (WgChartView *self, int direction)
 static gboolean
 on_key (WgChartView *self, guint key, guint code, GdkModifierType modifiers)
 {
-  int position, last = count_parts (self) - 1;
+  int position;
+  int last = count_parts (self) - 1;
 
   if (last < 0 || (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)) != 0)
     return FALSE;

@@ -13,7 +13,9 @@
 struct _WgPointDetails
 {
   AdwBin parent_instance;
-  GtkLabel *idea, *origin, *failure;
+  GtkLabel *idea;
+  GtkLabel *origin;
+  GtkLabel *failure;
   GtkDrawingArea *samples;
   GtkGrid *facts;
   GtkWidget *heatmaps;

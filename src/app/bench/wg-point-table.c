@@ -17,9 +17,11 @@ struct _WgPointRow
   GObject parent_instance;
   WgResults *run;       /* NULL for a rank that left no file */
   WgMeasurement *point; /* or NULL */
-  char *series, *remark;
+  char *series;
+  char *remark;
   char *workload; /* the point's at the time; a user's own timings take that of the chart */
-  gboolean timed, alarming;
+  gboolean timed;
+  gboolean alarming;
 };
 
 G_DEFINE_FINAL_TYPE (WgPointRow, wg_point_row, G_TYPE_OBJECT)
@@ -167,7 +169,8 @@ has_several_workloads (const GPtrArray *rows)
 static void
 replace_rows (WgPointTable *self, GPtrArray *rows)
 {
-  guint count = g_list_model_get_n_items (G_LIST_MODEL (self->rows)), same = 0;
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (self->rows));
+  guint same = 0;
 
   for (; same < MIN (count, rows->len); same++)
     {

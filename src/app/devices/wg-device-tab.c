@@ -14,7 +14,9 @@ struct _WgDeviceTab
   WgWorkspace *workspace;
   WgMachine *machine;
   WgDeviceInfo *device;
-  GtkWidget *mark, *meter, *view;
+  GtkWidget *mark;
+  GtkWidget *meter;
+  GtkWidget *view;
 };
 
 G_DEFINE_FINAL_TYPE (WgDeviceTab, wg_device_tab, GTK_TYPE_TOGGLE_BUTTON)

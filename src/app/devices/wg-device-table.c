@@ -19,7 +19,8 @@ struct _WgDeviceTable
   GtkColumnView *view;
   GtkCheckButton *only_differences;
   GtkLabel *tally;
-  GPtrArray *property_rows, *titles;
+  GPtrArray *property_rows;
+  GPtrArray *titles;
   GListStore *items; /* each with either a "row" or a "group" title */
   GtkSliceListModel *slice;
   guint grower;
@@ -66,7 +67,8 @@ refill (WgDeviceTable *self)
   g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func (g_object_unref);
   g_autofree char *tally = NULL;
   WgGroup group = WG_N_GROUPS;
-  int n_shown = 0, n_different = 0;
+  int n_shown = 0;
+  int n_different = 0;
 
   for (guint i = 0; i < self->property_rows->len; i++)
     {
@@ -133,7 +135,9 @@ bind_cell (GtkListItemFactory *factory, GtkListItem *cell, void *user_data)
 {
   int column = GPOINTER_TO_INT (user_data);
   const WgPropertyRow *row = g_object_get_data (gtk_list_item_get_item (cell), "row");
-  const char *text, *tooltip = NULL, *style = NULL;
+  const char *text;
+  const char *tooltip = NULL;
+  const char *style = NULL;
   g_autofree char *marked = NULL;
   GtkWidget *label = gtk_list_item_get_child (cell);
 

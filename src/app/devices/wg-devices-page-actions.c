@@ -35,7 +35,8 @@ static void
 step_tab (GSimpleAction *action, GVariant *step, void *user_data)
 {
   WgDevicesPage *self = user_data;
-  guint count = self->tabs->len + 1, position = self->tabs->len;
+  guint count = self->tabs->len + 1;
+  guint position = self->tabs->len;
 
   g_ptr_array_find (self->tabs, self->current, &position);
   self->tab_was_chosen = TRUE;

@@ -173,7 +173,8 @@ wg_devices_page_rebuild (WgDevicesPage *self)
   g_autoptr (GPtrArray) stale = NULL;
   GPtrArray *tabs = g_ptr_array_new ();
   gboolean table_shown = self->table != NULL && adw_bin_get_child (self->content) == self->table;
-  guint count = self->tabs->len, wanted = 0;
+  guint count = self->tabs->len;
+  guint wanted = 0;
 
   for (guint i = 0; i < self->machines->len; i++)
     {

@@ -13,8 +13,13 @@ struct _WgLaunchCalculator
 {
   GtkBox parent_instance;
   WgDeviceInfo *device;
-  GtkSpinButton *threads, *registers, *shared;
-  GtkLabel *verdict, *residents, *explanation, *advice;
+  GtkSpinButton *threads;
+  GtkSpinButton *registers;
+  GtkSpinButton *shared;
+  GtkLabel *verdict;
+  GtkLabel *residents;
+  GtkLabel *explanation;
+  GtkLabel *advice;
   AdwBin *chart_bin;
 };
 
@@ -23,7 +28,8 @@ G_DEFINE_FINAL_TYPE (WgLaunchCalculator, wg_launch_calculator, GTK_TYPE_BOX)
 static void
 update_chart (WgLaunchCalculator *self, WgKernelResources launch)
 {
-  int chosen = (launch.threads_per_block - 1) / WARP, best = 0;
+  int chosen = (launch.threads_per_block - 1) / WARP;
+  int best = 0;
   g_autofree char *advice = NULL;
   float heights[N_COLUMNS];
 

@@ -29,10 +29,13 @@ struct _WgLiveGraph
   GtkBox parent_instance;
   WgGauge gauge;
   const WgReadings *readings;
-  GtkLabel *value, *detail;
+  GtkLabel *value;
+  GtkLabel *detail;
   GtkWidget *area;
   int cursor; /* the age of the point being read, or -1 for the present */
-  double lowest, highest, top;
+  double lowest;
+  double highest;
+  double top;
 };
 
 G_DEFINE_FINAL_TYPE (WgLiveGraph, wg_live_graph, GTK_TYPE_BOX)
@@ -62,8 +65,8 @@ get_value (WgLiveGraph *self, guint age)
 static graphene_point_t
 locate (WgLiveGraph *self, guint age, int span)
 {
-  double width = gtk_widget_get_width (self->area) - INSET,
-         height = gtk_widget_get_height (self->area) - INSET - 1;
+  double width = gtk_widget_get_width (self->area) - INSET;
+  double height = gtk_widget_get_height (self->area) - INSET - 1;
   double x = MAX (1 - get_seconds_ago (&self->readings->history, age) / span, -1);
 
   return GRAPHENE_POINT_INIT (
@@ -76,7 +79,8 @@ static guint
 draw_stretch (WgLiveGraph *self, cairo_t *cr, WgColor color, guint age, int span)
 {
   const WgSensorHistory *history = &self->readings->history;
-  graphene_point_t start = locate (self, age, span), point;
+  graphene_point_t start = locate (self, age, span);
+  graphene_point_t point;
   int bottom = gtk_widget_get_height (self->area);
 
   do
@@ -165,7 +169,8 @@ show_reading (WgLiveGraph *self)
 void
 wg_live_graph_update (WgLiveGraph *self, const WgReadings *readings)
 {
-  int limit = kinds[self->gauge].limit, span = wg_live_graph_get_span (&readings->history);
+  int limit = kinds[self->gauge].limit;
+  int span = wg_live_graph_get_span (&readings->history);
 
   self->readings = readings;
   self->lowest = self->highest = readings->sample.values[kinds[self->gauge].sensor];

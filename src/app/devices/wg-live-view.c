@@ -12,7 +12,8 @@
 typedef struct
 {
   GtkWidget *box;
-  GtkLabel *name, *value;
+  GtkLabel *name;
+  GtkLabel *value;
 } Pair;
 
 struct _WgLiveView
@@ -21,14 +22,23 @@ struct _WgLiveView
   WgMachine *machine;
   WgDeviceInfo *device;
 
-  GtkLabel *title, *span, *status_text, *no_processes;
-  GtkWidget *status, *retry, *details;
-  GtkBox *graph_box, *sensor_box, *process_box;
+  GtkLabel *title;
+  GtkLabel *span;
+  GtkLabel *status_text;
+  GtkLabel *no_processes;
+  GtkWidget *status;
+  GtkWidget *retry;
+  GtkWidget *details;
+  GtkBox *graph_box;
+  GtkBox *sensor_box;
+  GtkBox *process_box;
 
   WgLiveGraph *graphs[WG_N_GRAPHS];
-  GtkLabel *busiest, *core_count;
+  GtkLabel *busiest;
+  GtkLabel *core_count;
   GtkWidget *cores;
-  Pair sensors[WG_N_GAUGES], processes[MAX_SHOWN_PROCESSES];
+  Pair sensors[WG_N_GAUGES];
+  Pair processes[MAX_SHOWN_PROCESSES];
 };
 
 G_DEFINE_FINAL_TYPE (WgLiveView, wg_live_view, GTK_TYPE_BOX)

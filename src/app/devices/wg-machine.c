@@ -15,7 +15,8 @@ struct _WgMachine
 {
   GObject parent_instance;
   WgHost *host;
-  char *path, *label;
+  char *path;
+  char *label;
   WgListing *sampled; /* the report's listing, or the one that the child's samples refer to */
   GHashTable *readings;
   GHashTable *measured; /* WG_N_PEAKS of WgMeasuredRate for each key */

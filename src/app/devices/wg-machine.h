@@ -15,7 +15,8 @@ typedef struct
 {
   WgSample sample;
   WgSensorHistory history;
-  int64_t tensor_bytes, cache_bytes; /* held by Warpglass */
+  int64_t tensor_bytes;
+  int64_t cache_bytes; /* held by Warpglass */
 } WgReadings;
 
 WgMachine *wg_machine_new_for_host (WgHost *host);

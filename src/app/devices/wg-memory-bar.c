@@ -18,7 +18,8 @@ enum
 
 static const struct
 {
-  const char *format, *explanation;
+  const char *format;
+  const char *explanation;
   int color;
 } parts[N_PARTS] = {
   { N_ ("Warpglass tensors %s"), N_ ("The tensors of the console."), WG_METER_ACCENT },

@@ -40,7 +40,8 @@ draw_meter (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user
 {
   const GArray *parts = user_data;
   const WgTheme *theme = wg_workspace_get_theme ();
-  double radius = height / 2.0, x = 0;
+  double radius = height / 2.0;
+  double x = 0;
 
   cairo_arc (cr, radius, radius, radius, G_PI_2, 3 * G_PI_2);
   cairo_arc (cr, width - radius, radius, radius, -G_PI_2, G_PI_2);
@@ -83,7 +84,8 @@ draw_columns (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *us
   const GArray *heights = user_data;
   const WgTheme *theme = wg_workspace_get_theme ();
   int chosen = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (area), "chosen"));
-  double pitch = (double) width / MAX (heights->len, 1), gap = MIN (floor (pitch / 4), 4);
+  double pitch = (double) width / MAX (heights->len, 1);
+  double gap = MIN (floor (pitch / 4), 4);
 
   for (guint i = 0; i < heights->len; i++)
     {

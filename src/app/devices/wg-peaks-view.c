@@ -35,7 +35,8 @@ static const struct
 
 typedef struct
 {
-  GtkLabel *value, *caption; /* NULL if the device has no such tile */
+  GtkLabel *value;
+  GtkLabel *caption; /* NULL if the device has no such tile */
   GtkWidget *meter;
   WgMeasuredRate *measured; /* the machine's */
   char *failure;
@@ -103,7 +104,8 @@ update (WgPeaksView *self)
   for (int i = 0; i < N_STEPS; i++)
     {
       const Tile *tile = &self->tiles[i];
-      double peak = get_peak (self, i), rate = tile->measured->rate;
+      double peak = get_peak (self, i);
+      double rate = tile->measured->rate;
       g_autofree char *value = wg_peak_format (steps[i].peak, isnan (peak) ? rate : peak);
       g_autofree char *outcome = describe_outcome (self, i);
 

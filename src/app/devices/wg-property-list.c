@@ -98,7 +98,8 @@ build_when_idle (void *user_data)
 gboolean
 wg_property_list_search (WgPropertyList *self, const char *query)
 {
-  gboolean found[WG_N_GROUPS] = { FALSE }, any = FALSE;
+  gboolean found[WG_N_GROUPS] = { FALSE };
+  gboolean any = FALSE;
 
   while (*query != '\0' && peek_next_row (self) != NULL)
     build_group (self);

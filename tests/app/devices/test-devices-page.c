@@ -9,7 +9,9 @@
 
 typedef struct
 {
-  const char *name, *gpus, *settings; /* the settings are NAME=VALUE, apart by spaces */
+  const char *name;
+  const char *gpus;
+  const char *settings; /* the settings are NAME=VALUE, apart by spaces */
   void (*run) (WgWindow *window, GtkWidget *page);
 } Scenario;
 
