@@ -1,5 +1,6 @@
 records_sources += files(
   'wg-callout.c',
+  'wg-chart-legend.c',
   'wg-chart-lines.c',
   'wg-chart-parts.c',
   'wg-chart-plot.c',

@@ -6,6 +6,11 @@
 /* Past this many points, markers would hide the line. */
 #define MAX_MARKERS 200
 
+#define Y_TICK_SPACING 26
+
+/* How far from a point the pointer still selects it. */
+#define POINTER_REACH 12
+
 typedef struct
 {
   const WgChartPlot *plot;
@@ -13,9 +18,10 @@ typedef struct
   cairo_t *cr;
   WgRuler x;
   WgRuler y;
-  WgBox area;
+  WgRect area;
 } Lines;
 
+/* Fits both axes to the visible curves and the roofs. Returns FALSE if no point is visible. */
 static gboolean
 find_ranges (Lines *self)
 {
@@ -25,7 +31,9 @@ find_ranges (Lines *self)
     {
       const WgCurve *curve = self->panel->curves->pdata[i];
 
-      for (guint j = 0; !curve->series->hidden && j < curve->points->len; j++)
+      if (curve->series->hidden)
+        continue;
+      for (guint j = 0; j < curve->points->len; j++)
         {
           const WgChartPoint *point = &g_array_index (curve->points, WgChartPoint, j);
 
@@ -48,12 +56,14 @@ find_ranges (Lines *self)
     }
   wg_ruler_include (&self->y, self->panel->guide);
   wg_ruler_pad (&self->x, 0.04, FALSE);
+  /* Failed points are marked along the bottom, and need room there. */
   wg_ruler_pad (&self->y, has_faults ? 0.1 : 0.05, TRUE);
   return TRUE;
 }
 
+/* Also lays out the plot's area, which begins after the widest label of the y axis. */
 static void
-draw_axes (Lines *self, WgBox box)
+draw_axes (Lines *self, WgRect box)
 {
   const WgTheme *theme = self->plot->theme;
   WgLabelStyle style = {
@@ -63,9 +73,9 @@ draw_axes (Lines *self, WgBox box)
   double widest = 0;
   WgTicks ticks;
 
-  self->y.from = box.y + box.height - WG_ACROSS_HEIGHT;
+  self->y.from = box.y + box.height - WG_X_AXIS_HEIGHT;
   self->y.to = MIN (box.y + 4, self->y.from - 1);
-  wg_ruler_get_ticks (&self->y, 26, &ticks);
+  wg_ruler_get_ticks (&self->y, Y_TICK_SPACING, &ticks);
   for (int i = 0; i < ticks.count; i++)
     {
       texts[i] = wg_quantity_format (self->panel->y.unit, ticks.values[i]);
@@ -73,10 +83,10 @@ draw_axes (Lines *self, WgBox box)
     }
   self->x.from = round (box.x + widest + 28);
   self->x.to = MAX (box.x + box.width - 4, self->x.from + 1);
-  self->area = (WgBox){ .x = self->x.from,
-                        .y = self->y.to,
-                        .width = self->x.to - self->x.from,
-                        .height = self->y.from - self->y.to };
+  self->area = (WgRect){ .x = self->x.from,
+                         .y = self->y.to,
+                         .width = self->x.to - self->x.from,
+                         .height = self->y.from - self->y.to };
   for (int i = 0; i < ticks.count; i++)
     {
       double y = wg_ruler_map (&self->y, ticks.values[i]);
@@ -86,7 +96,7 @@ draw_axes (Lines *self, WgBox box)
       wg_label_draw (self->cr, &style, self->x.from - 7, y, texts[i]);
       g_free (texts[i]);
     }
-  wg_ruler_draw_across (&self->x, self->cr, theme, self->area);
+  wg_ruler_draw_x_axis (&self->x, self->cr, theme, self->area);
   wg_draw_rule (self->cr, theme->axis, self->x.from, self->y.to, self->x.from, self->y.from);
   wg_label_draw (self->cr,
                  &(WgLabelStyle){ .size = WG_AXIS_FONT,
@@ -97,9 +107,11 @@ draw_axes (Lines *self, WgBox box)
                                   .upright = TRUE },
                  box.x, self->area.y + self->area.height / 2, self->panel->y.title);
   if (!isnan (self->panel->guide))
-    wg_draw_rule (self->cr, theme->dim_text, self->x.from,
-                  wg_ruler_map (&self->y, self->panel->guide), self->x.to,
-                  wg_ruler_map (&self->y, self->panel->guide));
+    {
+      double y = wg_ruler_map (&self->y, self->panel->guide);
+
+      wg_draw_rule (self->cr, theme->dim_text, self->x.from, y, self->x.to, y);
+    }
 }
 
 static void
@@ -148,8 +160,9 @@ draw_line (Lines *self, const WgCurve *curve)
   cairo_stroke (self->cr);
 }
 
+/* A bar too short to see beside its marker is left out. */
 static void
-draw_spread (Lines *self, const WgSeries *series, const WgChartPoint *point, double x)
+draw_error_bar (Lines *self, const WgSeries *series, const WgChartPoint *point, double x)
 {
   double bottom = wg_ruler_map (&self->y, point->low);
   double top = wg_ruler_map (&self->y, point->high);
@@ -178,23 +191,38 @@ draw_points (Lines *self, const WgCurve *curve)
         wg_draw_fault (self->cr, theme, point->measurement->status, x, y);
       else if (curve->points->len <= MAX_MARKERS)
         {
-          draw_spread (self, curve->series, point, x);
+          draw_error_bar (self, curve->series, point, x);
           wg_series_draw_marker (curve->series, self->cr, theme, x, y, curve->series->companion);
         }
       wg_chart_plot_add_region (self->plot,
-                                (WgBox){ .x = x - 12, .y = y - 12, .width = 24, .height = 24 },
+                                (WgRect){ .x = x - POINTER_REACH,
+                                          .y = y - POINTER_REACH,
+                                          .width = 2 * POINTER_REACH,
+                                          .height = 2 * POINTER_REACH },
                                 curve->series, point);
     }
 }
 
+static void
+draw_visible_curves (Lines *self, void (*draw) (Lines *self, const WgCurve *curve))
+{
+  for (guint i = 0; i < self->panel->curves->len; i++)
+    {
+      const WgCurve *curve = self->panel->curves->pdata[i];
+
+      if (!curve->series->hidden)
+        draw (self, curve);
+    }
+}
+
 gboolean
-wg_lines_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
+wg_lines_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgRect box)
 {
   Lines self = { .plot = plot,
                  .panel = panel,
                  .cr = cr,
-                 .x = { &panel->x, NAN, NAN },
-                 .y = { &panel->y, NAN, NAN } };
+                 .x = { .axis = &panel->x, .low = NAN, .high = NAN },
+                 .y = { .axis = &panel->y, .low = NAN, .high = NAN } };
 
   if (!find_ranges (&self))
     return FALSE;
@@ -205,10 +233,9 @@ wg_lines_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, 
   cairo_clip (cr);
   for (guint i = 0; i < panel->roofs->len; i++)
     draw_roof (&self, &g_array_index (panel->roofs, WgRoof, i));
-  for (int pass = 0; pass < 2; pass++)
-    for (guint i = 0; i < panel->curves->len; i++)
-      if (!((WgCurve *) panel->curves->pdata[i])->series->hidden)
-        (pass == 0 ? draw_line : draw_points) (&self, panel->curves->pdata[i]);
+  /* All the lines come first, so that none of them covers a marker. */
+  draw_visible_curves (&self, draw_line);
+  draw_visible_curves (&self, draw_points);
   cairo_restore (cr);
   return TRUE;
 }

@@ -18,10 +18,14 @@ void
 wg_ruler_pad (WgRuler *self, double fraction, gboolean from_zero)
 {
   if (isnan (self->low))
-    self->low = self->high = 1;
+    {
+      self->low = 1;
+      self->high = 1;
+    }
   if (self->axis->log)
     {
       double span = log (self->high) - log (self->low);
+      /* A narrow range is widened to a factor of four, so that it has ticks. */
       double margin = exp (MAX (span * fraction, (G_LN2 * 2 - span) / 2));
 
       self->low /= margin;
@@ -33,7 +37,8 @@ wg_ruler_pad (WgRuler *self, double fraction, gboolean from_zero)
 
   double margin = (self->high > self->low ? self->high - self->low : 1) * fraction;
 
-  self->low -= from_zero ? 0 : margin;
+  if (!from_zero)
+    self->low -= margin;
   self->high += margin;
 }
 
@@ -53,11 +58,14 @@ wg_ruler_get_ticks (const WgRuler *self, double spacing, WgTicks *ticks)
   int most = (int) MAX (fabs (self->to - self->from) / spacing + 1, 3);
   gboolean is_size = self->axis->unit == WG_QUANTITY_SIDE || self->axis->unit == WG_QUANTITY_BYTES;
 
-  if (is_size)
-    (self->axis->log ? wg_ticks_log2 : wg_ticks_integer) (ticks, MAX (self->low, 1), self->high,
-                                                          most);
+  if (is_size && self->axis->log)
+    wg_ticks_log2 (ticks, MAX (self->low, 1), self->high, most);
+  else if (is_size)
+    wg_ticks_integer (ticks, MAX (self->low, 1), self->high, most);
+  else if (self->axis->log)
+    wg_ticks_log (ticks, self->low, self->high, most);
   else
-    (self->axis->log ? wg_ticks_log : wg_ticks_linear) (ticks, self->low, self->high, most);
+    wg_ticks_linear (ticks, self->low, self->high, most);
 }
 
 void
@@ -69,23 +77,35 @@ wg_draw_rule (cairo_t *cr, WgColor color, double x0, double y0, double x1, doubl
   cairo_fill (cr);
 }
 
+/* The width that a tick's label needs, which depends on how long such numbers are. */
+static double
+get_label_spacing (WgQuantity unit)
+{
+  switch (unit)
+    {
+    case WG_QUANTITY_SIDE:
+      return 38;
+    case WG_QUANTITY_FLOP_RATE:
+      return 100;
+    default:
+      return 66;
+    }
+}
+
 void
-wg_ruler_draw_across (const WgRuler *self, cairo_t *cr, const WgTheme *theme, WgBox area)
+wg_ruler_draw_x_axis (const WgRuler *self, cairo_t *cr, const WgTheme *theme, WgRect area)
 {
   WgLabelStyle style = { .size = WG_TICK_FONT, .color = theme->dim_text, .align_x = 0.5 };
   double bottom = area.y + area.height;
   WgQuantity unit = self->axis->unit;
   WgTicks ticks;
 
-  wg_ruler_get_ticks (self,
-                      unit == WG_QUANTITY_SIDE        ? 38
-                      : unit == WG_QUANTITY_FLOP_RATE ? 100
-                                                      : 66,
-                      &ticks);
+  wg_ruler_get_ticks (self, get_label_spacing (unit), &ticks);
   for (int i = 0; i < ticks.count; i++)
     {
       g_autofree char *text = wg_quantity_format (unit, ticks.values[i]);
       double x = wg_ruler_map (self, ticks.values[i]);
+      /* The last label moves left if it would leave the panel. */
       double overhang =
           x + wg_label_measure (cr, &style, text, NULL) / 2 - (area.x + area.width + 12);
 
@@ -106,34 +126,52 @@ wg_ruler_draw_across (const WgRuler *self, cairo_t *cr, const WgTheme *theme, Wg
 void
 wg_series_set_line (const WgSeries *self, cairo_t *cr, const WgTheme *theme)
 {
+  static const double dots[] = { 2, 3 };
+  static const double dashes[] = { 8, 3 };
   /* Once the colours repeat, dashes tell the series apart. */
   gboolean repeats = self->style / WG_N_SERIES_COLORS % 2 == 1;
 
   wg_color_set (cr, wg_theme_series_color (theme, self->style));
   cairo_set_line_width (cr, theme->high_contrast ? 2.5 : 1.75);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
-  cairo_set_dash (cr, self->companion ? (double[]){ 2, 3 } : (double[]){ 8, 3 },
-                  self->companion || repeats ? 2 : 0, 0);
+  if (self->companion)
+    cairo_set_dash (cr, dots, G_N_ELEMENTS (dots), 0);
+  else if (repeats)
+    cairo_set_dash (cr, dashes, G_N_ELEMENTS (dashes), 0);
+  else
+    cairo_set_dash (cr, NULL, 0, 0);
 }
+
+/* A regular polygon, or a circle if it has no corners. */
+typedef struct
+{
+  int corners;
+  double turn; /* as a share of the angle between two corners */
+  double size; /* makes the shapes look equally large */
+} MarkerShape;
+
+/* Seven shapes and eight colours give 56 different markers before any repeats. */
+static const MarkerShape marker_shapes[] = {
+  { .corners = 0, .turn = 0, .size = 1 },      { .corners = 4, .turn = 0.5, .size = 1.25 },
+  { .corners = 3, .turn = 0, .size = 1.4 },    { .corners = 4, .turn = 0, .size = 1.3 },
+  { .corners = 3, .turn = 0.5, .size = 1.4 },  { .corners = 5, .turn = 0, .size = 1.2 },
+  { .corners = 3, .turn = 0.25, .size = 1.4 },
+};
 
 static void
 trace_marker (cairo_t *cr, guint style, double x, double y)
 {
-  /* Corners, turn and size; seven shapes against eight colours give 56 pairs. */
-  static const double shapes[][3] = { { 0, 0, 1 },     { 4, 0.5, 1.25 }, { 3, 0, 1.4 },
-                                      { 4, 0, 1.3 },   { 3, 0.5, 1.4 },  { 5, 0, 1.2 },
-                                      { 3, 0.25, 1.4 } };
-  const double *shape = shapes[style % G_N_ELEMENTS (shapes)];
+  const MarkerShape *shape = &marker_shapes[style % G_N_ELEMENTS (marker_shapes)];
+  double radius = MARKER_RADIUS * shape->size;
 
   cairo_new_path (cr);
-  if (shape[0] == 0)
-    cairo_arc (cr, x, y, MARKER_RADIUS, 0, 2 * G_PI);
-  for (int i = 0; i < (int) shape[0]; i++)
+  if (shape->corners == 0)
+    cairo_arc (cr, x, y, radius, 0, 2 * G_PI);
+  for (int i = 0; i < shape->corners; i++)
     {
-      double angle = 2 * G_PI * (i + shape[1]) / shape[0];
+      double angle = 2 * G_PI * (i + shape->turn) / shape->corners;
 
-      cairo_line_to (cr, x + MARKER_RADIUS * shape[2] * sin (angle),
-                     y - MARKER_RADIUS * shape[2] * cos (angle));
+      cairo_line_to (cr, x + radius * sin (angle), y - radius * cos (angle));
     }
   cairo_close_path (cr);
 }
@@ -175,7 +213,7 @@ wg_draw_fault (cairo_t *cr, const WgTheme *theme, WgStatus status, double x, dou
 }
 
 void
-wg_chart_plot_add_region (const WgChartPlot *plot, WgBox box, const WgSeries *series,
+wg_chart_plot_add_region (const WgChartPlot *plot, WgRect box, const WgSeries *series,
                           const WgChartPoint *point)
 {
   WgChartRegion region = { .box = box, .series = series, .point = point };

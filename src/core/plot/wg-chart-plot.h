@@ -1,21 +1,16 @@
 /* Draws a chart: its headings, panels, legend and caption. */
 #pragma once
 
+#include "plot/wg-rect.h"
 #include "plot/wg-theme.h"
 #include "results/wg-chart.h"
 
-typedef struct
-{
-  double x;
-  double y;
-  double width;
-  double height;
-} WgBox;
+typedef WgRect WgBox;
 
 /* Where a point or a legend's entry was drawn. */
 typedef struct
 {
-  WgBox box;
+  WgRect box;
   const WgSeries *series;
   const WgChartPoint *point; /* NULL in the legend */
 } WgChartRegion;

@@ -5,7 +5,21 @@
 #include "plot/wg-chart-parts.h"
 
 #define MAX_ROW_HEIGHT 44
+/* Kept free after the longest stem, for its number. */
 #define VALUE_ROOM 84
+
+/* Between the streams of one call and those of the next, in lanes. */
+#define CALL_GAP 0.6
+
+static const struct
+{
+  const char *label;
+  guint color; /* an index into the theme's series colours */
+} span_kinds[WG_N_SPAN_KINDS] = {
+  [WG_SPAN_UPLOAD] = { N_ ("Copy to the GPU"), 5 },
+  [WG_SPAN_KERNEL] = { N_ ("Kernel"), 4 },
+  [WG_SPAN_DOWNLOAD] = { N_ ("Copy to the host"), 2 },
+};
 
 static const WgChartPoint *
 only_point (const WgChartPanel *panel, guint row)
@@ -20,7 +34,7 @@ row_series (const WgChartPanel *panel, guint row)
 }
 
 static void
-draw_fault_row (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point, WgBox row)
+draw_fault_row (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point, WgRect row)
 {
   g_autofree char *text =
       g_strdup_printf (_ ("%s: %s"), wg_status_get_label (point->status), point->reason);
@@ -41,10 +55,24 @@ draw_fault_row (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point
   wg_label_draw (cr, &style, row.x + 24, middle, text);
 }
 
-/* Stems rather than bars, since a bar's length means nothing on a log axis. */
+/* Marks the time of the first call, and labels it to the right of @stem_end. */
+static void
+draw_first_call (const WgChartPlot *plot, cairo_t *cr, const WgSeries *series, double seconds,
+                 const WgRuler *ruler, double stem_end, double y)
+{
+  WgLabelStyle style = { .size = WG_TICK_FONT, .color = plot->theme->dim_text, .align_y = 0.5 };
+  double x = wg_ruler_map (ruler, seconds);
+  g_autofree char *time = wg_format_seconds (seconds);
+  g_autofree char *text = g_strdup_printf (_ ("first call %s"), time);
+
+  wg_series_draw_marker (series, cr, plot->theme, x, y, TRUE);
+  wg_label_draw (cr, &style, fmax (stem_end, x) + 10, y, text);
+}
+
+/* A value is a stem with a marker. A bar's length would mean nothing on a log axis. */
 static void
 draw_value_row (const WgChartPlot *plot, cairo_t *cr, const WgSeries *series,
-                const WgChartPoint *point, const WgRuler *ruler, WgBox row)
+                const WgChartPoint *point, const WgRuler *ruler, WgRect row)
 {
   g_autofree char *text = wg_quantity_format (ruler->axis->unit, point->y);
   WgLabelStyle style = {
@@ -60,39 +88,29 @@ draw_value_row (const WgChartPlot *plot, cairo_t *cr, const WgSeries *series,
   cairo_stroke (cr);
   if (!isnan (point->low))
     {
-      end = fmax (end, wg_ruler_map (ruler, point->high));
-      cairo_rectangle (cr, wg_ruler_map (ruler, point->low), middle - 2.5,
-                       wg_ruler_map (ruler, point->high) - wg_ruler_map (ruler, point->low), 5);
+      double low = wg_ruler_map (ruler, point->low);
+      double high = wg_ruler_map (ruler, point->high);
+
+      end = fmax (end, high);
+      cairo_rectangle (cr, low, middle - 2.5, high - low, 5);
       cairo_fill (cr);
     }
   if (!isnan (point->cold))
-    {
-      double cold = wg_ruler_map (ruler, point->cold);
-      g_autofree char *time = wg_format_seconds (point->cold);
-      g_autofree char *first = g_strdup_printf (_ ("first call %s"), time);
-
-      wg_series_draw_marker (series, cr, plot->theme, cold, middle, TRUE);
-      wg_label_draw (
-          cr,
-          &(WgLabelStyle){
-              .size = WG_TICK_FONT, .color = plot->theme->dim_text, .align_x = 0, .align_y = 0.5 },
-          fmax (end, cold) + 10, middle, first);
-    }
+    draw_first_call (plot, cr, series, point->cold, ruler, end, middle);
   wg_series_draw_marker (series, cr, plot->theme, x, middle, series->companion);
   if (isnan (point->cold))
     wg_label_draw (cr, &style, end + 10, middle, text);
   else
-    wg_label_draw (cr,
-                   &(WgLabelStyle){ .size = WG_TICK_FONT,
-                                    .color = style.color,
-                                    .align_x = x - row.x > 30 ? 0.5 : 0,
-                                    .align_y = 1,
-                                    .bold = TRUE },
-                   x, middle - 3, text);
+    {
+      /* The first call is to the right, so the number goes above the marker. */
+      style.align_x = x - row.x > 30 ? 0.5 : 0;
+      style.align_y = 1;
+      wg_label_draw (cr, &style, x, middle - 3, text);
+    }
 }
 
 gboolean
-wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
+wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgRect box)
 {
   guint count = panel->curves->len;
   WgRuler ruler = { .axis = &panel->y, .low = NAN, .high = NAN };
@@ -101,7 +119,7 @@ wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, W
                          .align_x = 1,
                          .align_y = 0.5,
                          .max_width = box.width * 0.42 };
-  double height = CLAMP ((box.height - WG_ACROSS_HEIGHT) / MAX (count, 1), 1, MAX_ROW_HEIGHT);
+  double height = CLAMP ((box.height - WG_X_AXIS_HEIGHT) / MAX (count, 1), 1, MAX_ROW_HEIGHT);
   double widest = 0;
   gboolean has_cold = FALSE;
 
@@ -109,30 +127,33 @@ wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, W
   style.max_lines = height >= 30 ? 2 : 1;
   for (guint i = 0; i < count; i++)
     {
-      wg_ruler_include (&ruler, only_point (panel, i)->y);
-      wg_ruler_include (&ruler, only_point (panel, i)->high);
-      wg_ruler_include (&ruler, only_point (panel, i)->cold);
-      has_cold |= !isnan (only_point (panel, i)->cold);
+      const WgChartPoint *point = only_point (panel, i);
+
+      wg_ruler_include (&ruler, point->y);
+      wg_ruler_include (&ruler, point->high);
+      wg_ruler_include (&ruler, point->cold);
+      has_cold |= !isnan (point->cold);
       widest = fmax (widest, wg_label_measure (cr, &style, row_series (panel, i)->label, NULL));
     }
   if (count == 0)
     return FALSE;
 
-  WgBox area = { .x = round (box.x + widest + 10),
-                 .y = box.y,
-                 .width = MAX (box.width - widest - 14, 1),
-                 .height = height * count };
+  WgRect area = { .x = round (box.x + widest + 10),
+                  .y = box.y,
+                  .width = MAX (box.width - widest - 14, 1),
+                  .height = height * count };
 
   wg_ruler_include (&ruler, panel->guide);
+  /* On a log axis, this gives the smallest value a stem too. */
   wg_ruler_include (&ruler, ruler.low / 2);
   ruler.from = area.x;
   ruler.to = area.x + MAX (area.width - VALUE_ROOM * (has_cold ? 1.3 : 1), 1);
   wg_ruler_pad (&ruler, 0.03, TRUE);
-  wg_ruler_draw_across (&ruler, cr, plot->theme, area);
+  wg_ruler_draw_x_axis (&ruler, cr, plot->theme, area);
   for (guint i = 0; i < count; i++)
     {
       const WgChartPoint *point = only_point (panel, i);
-      WgBox row = { .x = area.x, .y = area.y + i * height, .width = area.width, .height = height };
+      WgRect row = { .x = area.x, .y = area.y + i * height, .width = area.width, .height = height };
 
       wg_label_draw (cr, &style, area.x - 8, row.y + height / 2, row_series (panel, i)->label);
       if (isnan (point->y))
@@ -140,7 +161,7 @@ wg_rows_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, W
       else
         draw_value_row (plot, cr, row_series (panel, i), point, &ruler, row);
       wg_chart_plot_add_region (
-          plot, (WgBox){ .x = box.x, .y = row.y, .width = box.width, .height = height },
+          plot, (WgRect){ .x = box.x, .y = row.y, .width = box.width, .height = height },
           row_series (panel, i), point);
     }
   wg_draw_rule (cr, plot->theme->axis, area.x, area.y, area.x, area.y + area.height);
@@ -160,35 +181,27 @@ count_streams (const GArray *timeline)
 static WgColor
 span_color (const WgTheme *theme, int kind)
 {
-  static const guint styles[WG_N_SPAN_KINDS] = { 5, 4, 2 };
-
-  return wg_theme_series_color (theme, styles[kind]);
+  return wg_theme_series_color (theme, span_kinds[kind].color);
 }
 
 static void
 draw_span_key (cairo_t *cr, const WgTheme *theme, double x, double y)
 {
-  static const char *const names[WG_N_SPAN_KINDS] = { N_ ("Copy to the GPU"), N_ ("Kernel"),
-                                                      N_ ("Copy to the host") };
+  WgLabelStyle style = { .size = WG_TICK_FONT, .color = theme->text, .align_y = 0.5 };
 
   for (int kind = 0; kind < WG_N_SPAN_KINDS; kind++)
     {
       wg_color_set (cr, span_color (theme, kind));
       cairo_rectangle (cr, x, y - 5, 14, 10);
       cairo_fill (cr);
-      x += 36
-           + wg_label_draw (
-               cr,
-               &(WgLabelStyle){
-                   .size = WG_TICK_FONT, .color = theme->text, .align_x = 0, .align_y = 0.5 },
-               x + 19, y, _ (names[kind]));
+      x += 36 + wg_label_draw (cr, &style, x + 19, y, _ (span_kinds[kind].label));
     }
 }
 
-/* @lanes has one lane's height; the streams follow it downwards. */
+/* Draws a lane for each stream of one call. @lanes is the first lane; the others are below it. */
 static void
 draw_call (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point, const WgRuler *ruler,
-           WgBox lanes, double label_room)
+           WgRect lanes, double label_room)
 {
   int streams = count_streams (point->timeline);
   WgLabelStyle style = { .size = CLAMP (lanes.height - 2, 5, WG_TICK_FONT),
@@ -217,14 +230,14 @@ draw_call (const WgChartPlot *plot, cairo_t *cr, const WgMeasurement *point, con
 }
 
 gboolean
-wg_timeline_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgBox box)
+wg_timeline_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *panel, WgRect box)
 {
   g_autofree char *title = g_strdup (_ ("Time from the start"));
   WgAxis axis = { .title = title, .unit = WG_QUANTITY_SECONDS, .log = FALSE };
-  WgBox area = { .x = box.x + 100,
-                 .y = box.y + 20,
-                 .width = MAX (box.width - 108, 1),
-                 .height = MAX (box.height - 20 - WG_ACROSS_HEIGHT, 1) };
+  WgRect area = { .x = box.x + 100,
+                  .y = box.y + 20,
+                  .width = MAX (box.width - 108, 1),
+                  .height = MAX (box.height - 20 - WG_X_AXIS_HEIGHT, 1) };
   WgRuler ruler = {
     .axis = &axis, .low = NAN, .high = NAN, .from = area.x, .to = area.x + area.width
   };
@@ -235,7 +248,7 @@ wg_timeline_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *pane
     {
       const GArray *timeline = only_point (panel, i)->measurement->timeline;
 
-      lanes += count_streams (timeline) + (i > 0 ? 0.6 : 0);
+      lanes += count_streams (timeline) + (i > 0 ? CALL_GAP : 0);
       for (guint j = 0; j < timeline->len; j++)
         wg_ruler_include (&ruler, g_array_index (timeline, WgStreamSpan, j).end);
     }
@@ -244,20 +257,20 @@ wg_timeline_draw (const WgChartPlot *plot, cairo_t *cr, const WgChartPanel *pane
 
   area.height = height * lanes;
   wg_ruler_pad (&ruler, 0.02, TRUE);
-  wg_ruler_draw_across (&ruler, cr, plot->theme, area);
+  wg_ruler_draw_x_axis (&ruler, cr, plot->theme, area);
   draw_span_key (cr, plot->theme, area.x, box.y + 8);
   for (guint i = 0; i < panel->curves->len; i++)
     {
       const WgChartPoint *point = only_point (panel, i);
-      double all = height * count_streams (point->measurement->timeline);
+      double call_height = height * count_streams (point->measurement->timeline);
 
       draw_call (plot, cr, point->measurement, &ruler,
-                 (WgBox){ .x = area.x, .y = y, .width = area.width, .height = height },
+                 (WgRect){ .x = area.x, .y = y, .width = area.width, .height = height },
                  area.x - box.x);
-      wg_chart_plot_add_region (plot,
-                                (WgBox){ .x = box.x, .y = y, .width = box.width, .height = all },
-                                row_series (panel, i), point);
-      y += all + height * 0.6;
+      wg_chart_plot_add_region (
+          plot, (WgRect){ .x = box.x, .y = y, .width = box.width, .height = call_height },
+          row_series (panel, i), point);
+      y += call_height + height * CALL_GAP;
     }
   return panel->curves->len > 0;
 }

@@ -8,6 +8,7 @@
 
 #define MAX_STOPS 9
 
+/* A colour's three components. In Oklab, the first is its lightness. */
 typedef struct
 {
   double v[3];
@@ -59,6 +60,19 @@ multiply (const double matrix[3][3], Triple in)
   return out;
 }
 
+/* sRGB's transfer function, and its inverse. Components are from 0 to 1. */
+static double
+srgb_to_linear (double encoded)
+{
+  return encoded <= 0.04045 ? encoded / 12.92 : pow ((encoded + 0.055) / 1.055, 2.4);
+}
+
+static double
+linear_to_srgb (double linear)
+{
+  return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow (linear, 1 / 2.4) - 0.055;
+}
+
 static Triple
 to_oklab (uint32_t color)
 {
@@ -68,22 +82,18 @@ to_oklab (uint32_t color)
   static const double to_lab[3][3] = { { 0.2104542553, 0.7936177850, -0.0040720468 },
                                        { 1.9779984951, -2.4285922050, 0.4505937099 },
                                        { 0.0259040371, 0.7827717662, -0.8086757660 } };
-  Triple t;
+  Triple components;
 
   for (int i = 0; i < 3; i++)
-    {
-      double c = (color >> (16 - 8 * i) & 0xff) / 255.0;
-
-      t.v[i] = c <= 0.04045 ? c / 12.92 : pow ((c + 0.055) / 1.055, 2.4);
-    }
-  t = multiply (to_cones, t);
+    components.v[i] = srgb_to_linear ((color >> (16 - 8 * i) & 0xff) / 255.0);
+  components = multiply (to_cones, components);
   for (int i = 0; i < 3; i++)
-    t.v[i] = cbrt (t.v[i]);
-  return multiply (to_lab, t);
+    components.v[i] = cbrt (components.v[i]);
+  return multiply (to_lab, components);
 }
 
 static uint32_t
-from_oklab (Triple t)
+from_oklab (Triple components)
 {
   static const double to_cones[3][3] = { { 1, 0.3963377774, 0.2158037573 },
                                          { 1, -0.1055613458, -0.0638541728 },
@@ -93,22 +103,23 @@ from_oklab (Triple t)
                                        { -0.0041960863, -0.7034186147, 1.7076147010 } };
   uint32_t color = 0xff;
 
-  t = multiply (to_cones, t);
+  components = multiply (to_cones, components);
   for (int i = 0; i < 3; i++)
-    t.v[i] = t.v[i] * t.v[i] * t.v[i];
-  t = multiply (to_rgb, t);
+    components.v[i] = components.v[i] * components.v[i] * components.v[i];
+  components = multiply (to_rgb, components);
   for (int i = 0; i < 3; i++)
-    {
-      double c = CLAMP (t.v[i], 0, 1);
-
-      color = color << 8
-              | (uint32_t) lround (
-                  255 * (c <= 0.0031308 ? 12.92 * c : 1.055 * pow (c, 1 / 2.4) - 0.055));
-    }
+    color = color << 8 | (uint32_t) lround (255 * linear_to_srgb (CLAMP (components.v[i], 0, 1)));
   return color;
 }
 
-/* The lightness of @stops must only rise or only fall. */
+/* Where @lightness lies between two colours: 0 at the first, and 1 at the second. */
+static double
+get_share (const Triple *pair, double lightness)
+{
+  return (lightness - pair[0].v[0]) / (pair[1].v[0] - pair[0].v[0]);
+}
+
+/* Fills @colors in equal steps of lightness. That of @stops must only rise or only fall. */
 static void
 fill_ramp (uint32_t *colors, int count, const uint32_t *stops, int n_stops)
 {
@@ -120,12 +131,12 @@ fill_ramp (uint32_t *colors, int count, const uint32_t *stops, int n_stops)
   for (int i = 0; i < count; i++)
     {
       double lightness = lab[0].v[0] + (lab[n_stops - 1].v[0] - lab[0].v[0]) * i / (count - 1);
-      double share;
       Triple mixed;
 
-      while ((share = (lightness - lab[stop].v[0]) / (lab[stop + 1].v[0] - lab[stop].v[0])) > 1
-             && stop < n_stops - 2)
+      while (stop < n_stops - 2 && get_share (&lab[stop], lightness) > 1)
         stop++;
+
+      double share = get_share (&lab[stop], lightness);
       for (int c = 0; c < 3; c++)
         mixed.v[c] = lab[stop].v[c] + share * (lab[stop + 1].v[c] - lab[stop].v[c]);
       colors[i] = from_oklab (mixed);

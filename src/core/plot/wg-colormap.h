@@ -9,7 +9,7 @@
 #define WG_COLOR_POSINF 0xFF00FF00u
 #define WG_COLOR_NEGINF 0xFF00FFFFu
 
-/* Where there is no mismatch. */
+/* In a picture of mismatches, the colour of the elements that match. */
 #define WG_COLOR_BLANK 0xFFE2E2E4u
 
 /* Odd, so that a diverging map has one colour for zero. */
@@ -36,5 +36,6 @@ const uint32_t *wg_colormap_get_colors (WgColormap map);
 /* Oklab lightness, from 0 to 1. */
 double wg_color_get_lightness (uint32_t color);
 
-/* The colour that wins in a cell with these WG_CELL_ flags, of which one is not finite. */
+/* The colour of a cell whose WG_CELL_ @flags include a non-finite one. NaN comes before +inf, and
+ * +inf before -inf. */
 uint32_t wg_color_of_nonfinite (unsigned flags);

@@ -57,6 +57,7 @@ wg_export_render (const WgPicture *picture)
   return surface;
 }
 
+/* Destroys @surface. Returns @status if that is a failure already, and otherwise the surface's. */
 static cairo_status_t
 finish (cairo_surface_t *surface, cairo_status_t status)
 {
@@ -98,6 +99,7 @@ encode_svg (const WgPicture *picture, GString *file)
   cairo_svg_surface_set_document_unit (surface, CAIRO_SVG_UNIT_PX);
 
   cairo_status_t status = finish (surface, draw_on (surface, picture, 1, text));
+  /* cairo knows nothing of the labels, so they are added before the closing tag. */
   const char *end = g_strrstr (file->str, "</svg>");
 
   if (end != NULL)
@@ -105,11 +107,32 @@ encode_svg (const WgPicture *picture, GString *file)
   return status;
 }
 
+typedef struct
+{
+  const char *extension;
+  gboolean is_raster; /* its size in pixels follows the picture's scale */
+  cairo_status_t (*encode) (const WgPicture *picture, GString *file);
+} Format;
+
+static const Format formats[] = {
+  { .extension = ".png", .is_raster = TRUE, .encode = encode_png },
+  { .extension = ".svg", .encode = encode_svg },
+  { .extension = ".pdf", .encode = encode_pdf },
+};
+
+static const Format *
+find_format (const char *path)
+{
+  for (size_t i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (wg_text_has_extension (path, formats[i].extension))
+      return &formats[i];
+  return NULL;
+}
+
 gboolean
 wg_export_is_picture (const char *path)
 {
-  return wg_text_has_extension (path, ".png") || wg_text_has_extension (path, ".svg")
-         || wg_text_has_extension (path, ".pdf");
+  return find_format (path) != NULL;
 }
 
 static gboolean
@@ -124,21 +147,20 @@ check_size (double width, double height, GError **error)
 gboolean
 wg_export_picture (const WgPicture *picture, const char *path, GError **error)
 {
-  gboolean png = wg_text_has_extension (path, ".png");
-  double scale = png ? png_scale (picture) : 1;
+  const Format *format = find_format (path);
   g_autofree char *name = g_filename_display_name (path);
   g_autoptr (GString) file = g_string_new (NULL);
 
-  if (!wg_export_is_picture (path))
+  if (format == NULL)
     return wg_fail (error, WG_ERROR_USAGE,
                     _ ("The name of a picture must end in .png, .svg or .pdf, and “%s” does not."),
                     name);
+
+  double scale = format->is_raster ? png_scale (picture) : 1;
   if (!check_size (picture->width * scale, picture->height * scale, error))
     return FALSE;
 
-  cairo_status_t status = png                                    ? encode_png (picture, file)
-                          : wg_text_has_extension (path, ".svg") ? encode_svg (picture, file)
-                                                                 : encode_pdf (picture, file);
+  cairo_status_t status = format->encode (picture, file);
 
   if (status != CAIRO_STATUS_SUCCESS)
     return wg_fail (error, WG_ERROR_FAILED, _ ("Could not draw “%s”: %s."), name,
@@ -150,16 +172,16 @@ gboolean
 wg_export_parse_size (const char *text, int *width, int *height, GError **error)
 {
   g_auto (GStrv) sides = g_strsplit_set (text, "xX", -1);
-  gint64 across;
-  gint64 down;
+  gint64 parsed_width;
+  gint64 parsed_height;
 
   if (g_strv_length (sides) != 2
-      || !g_ascii_string_to_signed (sides[0], 10, 0, G_MAXINT64, &across, NULL)
-      || !g_ascii_string_to_signed (sides[1], 10, 0, G_MAXINT64, &down, NULL))
+      || !g_ascii_string_to_signed (sides[0], 10, 0, G_MAXINT64, &parsed_width, NULL)
+      || !g_ascii_string_to_signed (sides[1], 10, 0, G_MAXINT64, &parsed_height, NULL))
     return wg_fail (error, WG_ERROR_USAGE, _ ("“%s” is not a size such as 800x600."), text);
-  if (!check_size ((double) across, (double) down, error))
+  if (!check_size ((double) parsed_width, (double) parsed_height, error))
     return FALSE;
-  *width = (int) across;
-  *height = (int) down;
+  *width = (int) parsed_width;
+  *height = (int) parsed_height;
   return TRUE;
 }

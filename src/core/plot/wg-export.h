@@ -12,8 +12,10 @@ typedef void (*WgDrawFunc) (cairo_t *cr, double width, double height, void *user
 
 typedef struct
 {
+  /* In the drawing's units, which are pixels in SVG and points in PDF. */
   int width;
-  int height;   /* in the drawing's units: SVG's pixels and PDF's points */
+  int height;
+
   double scale; /* PNG pixels per unit; 0 for 1 */
   WgDrawFunc draw;
   void *user_data;

@@ -7,8 +7,22 @@
 
 #define MARGIN 16
 #define KEY_HEIGHT 44
-#define LEAST_TALL 15
-#define MOST_TALL 34
+/* The heights of a tall row. It is given the last when some rows have to be thin. */
+#define MIN_TALL_HEIGHT 15
+#define MAX_TALL_HEIGHT 34
+#define CROWDED_TALL_HEIGHT 20
+
+/* The share of the grid's height that tall rows may then take. */
+#define MAX_TALL_SHARE 0.75
+
+/* A narrower column has its name turned upright. */
+#define MIN_LEVEL_NAME_WIDTH 76
+
+/* Only the first rows can be tall, so only their names are measured. */
+#define MAX_MEASURED_NAMES 64
+
+#define WRONG_COLOR 0x8e0152
+#define INCONCLUSIVE_COLOR 0x9467bd
 
 static guint
 count_columns (const WgFleetPlot *self)
@@ -26,25 +40,29 @@ cell_color (const WgTheme *theme, WgFleetCell cell)
   if (cell.standing == WG_STANDING_NONE)
     return theme->background;
   if (cell.standing == WG_STANDING_WRONG)
-    return (WgColor) WG_RGB (0x8e0152);
+    return (WgColor) WG_RGB (WRONG_COLOR);
   if (cell.standing == WG_STANDING_MISSING)
     return theme->axis;
   if (cell.standing == WG_STANDING_INCONCLUSIVE)
-    return wg_color_mix (middle, (WgColor) WG_RGB (0x9467bd), 0.3);
-  return wg_color_mix (middle, wg_theme_series_color (theme, cell.ratio > 1),
-                       cell.standing == WG_STANDING_SAME ? 0.5 * strength : 0.5 + 0.5 * strength);
+    return wg_color_mix (middle, (WgColor) WG_RGB (INCONCLUSIVE_COLOR), 0.3);
+
+  /* A clear difference always has a stronger colour than one within the noise. */
+  WgColor hue = wg_theme_series_color (theme, cell.ratio > 1 ? 1 : 0);
+  if (cell.standing == WG_STANDING_SAME)
+    return wg_color_mix (middle, hue, 0.5 * strength);
+  return wg_color_mix (middle, hue, 0.5 + 0.5 * strength);
 }
 
-WgBox
+WgRect
 wg_fleet_plot_get_cell (const WgFleetPlot *self, guint row, guint column)
 {
   double width = self->grid.width / count_columns (self);
   guint tall = MIN (row, self->tall_rows);
 
-  return (WgBox){ .x = self->grid.x + column * width,
-                  .y = self->grid.y + tall * self->tall_height + (row - tall) * self->thin_height,
-                  .width = width,
-                  .height = row < self->tall_rows ? self->tall_height : self->thin_height };
+  return (WgRect){ .x = self->grid.x + column * width,
+                   .y = self->grid.y + tall * self->tall_height + (row - tall) * self->thin_height,
+                   .width = width,
+                   .height = row < self->tall_rows ? self->tall_height : self->thin_height };
 }
 
 gboolean
@@ -58,31 +76,38 @@ wg_fleet_plot_find_cell (const WgFleetPlot *self, double x, double y, guint *row
       || down >= self->grid.height)
     return FALSE;
   *column = (guint) (across / self->grid.width * count_columns (self));
-  *row = (guint) fmin (down < tall ? down / self->tall_height
-                                   : self->tall_rows + (down - tall) / self->thin_height,
-                       self->fleet->rows->len - 1);
+
+  double position =
+      down < tall ? down / self->tall_height : self->tall_rows + (down - tall) / self->thin_height;
+  *row = (guint) fmin (position, self->fleet->rows->len - 1);
   return TRUE;
 }
 
+static gboolean
+is_outlier (const WgFleetRow *row)
+{
+  return wg_standing_is_outlier (row->worst.standing);
+}
+
+/* Every row is tall if there is room. Otherwise only the outliers at the top are. */
 static void
 share_height (WgFleetPlot *self)
 {
   guint count = self->fleet->rows->len;
 
   self->tall_rows = count;
-  self->tall_height = fmin (floor (self->grid.height / MAX (count, 1)), MOST_TALL);
+  self->tall_height = fmin (floor (self->grid.height / MAX (count, 1)), MAX_TALL_HEIGHT);
   self->thin_height = 0;
-  if (self->tall_height >= LEAST_TALL)
+  if (self->tall_height >= MIN_TALL_HEIGHT)
     {
       self->grid.height = count * self->tall_height;
       return;
     }
-  self->tall_height = 20;
+  self->tall_height = CROWDED_TALL_HEIGHT;
   self->tall_rows = 0;
   while (self->tall_rows + 1 < count
-         && (self->tall_rows + 1) * self->tall_height < self->grid.height * 0.75
-         && wg_standing_is_outlier (
-             ((WgFleetRow *) self->fleet->rows->pdata[self->tall_rows])->worst.standing))
+         && (self->tall_rows + 1) * self->tall_height < self->grid.height * MAX_TALL_SHARE
+         && is_outlier (self->fleet->rows->pdata[self->tall_rows]))
     self->tall_rows++;
   self->thin_height =
       (self->grid.height - self->tall_rows * self->tall_height) / MAX (count - self->tall_rows, 1);
@@ -97,12 +122,12 @@ draw_tall_row (const WgFleetPlot *self, cairo_t *cr, guint position)
                         .align_x = 1,
                         .align_y = 0.5,
                         .max_width = self->grid.x - MARGIN - 6,
-                        .bold = wg_standing_is_outlier (row->worst.standing) };
+                        .bold = is_outlier (row) };
 
   for (guint column = 0; column < count_columns (self); column++)
     {
       WgFleetCell cell = wg_fleet_row_get (row, column);
-      WgBox box = wg_fleet_plot_get_cell (self, position, column);
+      WgRect box = wg_fleet_plot_get_cell (self, position, column);
       WgColor color = cell_color (self->theme, cell);
       WgLabelStyle style = { .size = 11,
                              .color = wg_color_readable_on (color),
@@ -136,7 +161,7 @@ draw_thin_rows (const WgFleetPlot *self, cairo_t *cr)
   for (guint first = self->tall_rows; first < count; first += step)
     for (guint column = 0; column < count_columns (self); column++)
       {
-        WgBox box = wg_fleet_plot_get_cell (self, first, column);
+        WgRect box = wg_fleet_plot_get_cell (self, first, column);
         guint end = MIN (first + step, count);
         WgFleetCell worst = { .standing = WG_STANDING_NONE };
 
@@ -165,6 +190,10 @@ draw_key (const WgFleetPlot *self, cairo_t *cr, double width, double y)
     { WG_STANDING_FASTER, 0.5F }, { WG_STANDING_SAME, 1 },    { WG_STANDING_INCONCLUSIVE, 1 },
     { WG_STANDING_SLOWER, 1.5F }, { WG_STANDING_MISSING, 1 }, { WG_STANDING_WRONG, 1 }
   };
+  WgLabelStyle label = { .size = 12, .color = self->theme->text, .align_y = 0.5 };
+  WgLabelStyle note = { .size = 10,
+                        .color = self->theme->dim_text,
+                        .max_width = width - 2 * MARGIN };
   double x = MARGIN;
 
   for (guint i = 0; i < G_N_ELEMENTS (samples); i++)
@@ -172,20 +201,9 @@ draw_key (const WgFleetPlot *self, cairo_t *cr, double width, double y)
       wg_color_set (cr, cell_color (self->theme, samples[i]));
       cairo_rectangle (cr, round (x), round (y) - 6, 18, 12);
       cairo_fill (cr);
-      x += 40
-           + wg_label_draw (
-               cr,
-               &(WgLabelStyle){
-                   .size = 12, .color = self->theme->text, .align_x = 0, .align_y = 0.5 },
-               x + 24, y, wg_standing_get_label (samples[i].standing));
+      x += 40 + wg_label_draw (cr, &label, x + 24, y, wg_standing_get_label (samples[i].standing));
     }
-  wg_label_draw (cr,
-                 &(WgLabelStyle){ .size = 10,
-                                  .color = self->theme->dim_text,
-                                  .align_x = 0,
-                                  .align_y = 0,
-                                  .max_width = width - 2 * MARGIN },
-                 MARGIN, y + 12, self->fleet->reference);
+  wg_label_draw (cr, &note, MARGIN, y + 12, self->fleet->reference);
 }
 
 /* Draws the columns' names from @top, upright if they are too narrow, and gives their height. */
@@ -201,7 +219,7 @@ draw_columns (const WgFleetPlot *self, cairo_t *cr, double top)
                          .max_width = MAX (width - 4, 1),
                          .max_lines = 2 };
 
-  if (width < 76)
+  if (width < MIN_LEVEL_NAME_WIDTH)
     {
       style = (WgLabelStyle){ .size = CLAMP (width - 1, 6, 11),
                               .color = self->theme->text,
@@ -218,42 +236,56 @@ draw_columns (const WgFleetPlot *self, cairo_t *cr, double top)
   return room;
 }
 
+/* Draws the title and the sentence, and returns the y below them. */
+static double
+draw_heading (const WgFleetPlot *self, cairo_t *cr, double width)
+{
+  WgLabelStyle title = { .size = 17, .color = self->theme->text, .bold = TRUE };
+  WgLabelStyle sentence = {
+    .size = 12.5, .color = self->theme->dim_text, .max_width = width - 2 * MARGIN, .max_lines = 3
+  };
+  double sentence_height;
+
+  wg_label_draw (cr, &title, MARGIN, 12, _ ("Devices by workloads"));
+  wg_label_draw (cr, &sentence, MARGIN, 37, self->fleet->sentence);
+  wg_label_measure (cr, &sentence, self->fleet->sentence, &sentence_height);
+  return 46 + sentence_height;
+}
+
+/* The width that the devices' names need, left of the grid. */
+static double
+measure_names (const WgFleet *fleet, cairo_t *cr, double page_width)
+{
+  WgLabelStyle style = { .size = 11.5, .max_width = page_width * 0.3, .bold = TRUE };
+  double widest = 60;
+
+  for (guint i = 0; i < MIN (fleet->rows->len, MAX_MEASURED_NAMES); i++)
+    {
+      const WgFleetRow *row = fleet->rows->pdata[i];
+
+      widest = fmax (widest, wg_label_measure (cr, &style, row->label, NULL));
+    }
+  return widest;
+}
+
 void
 wg_fleet_plot_draw (cairo_t *cr, double width, double height, void *plot)
 {
   WgFleetPlot *self = plot;
-  const WgFleet *fleet = self->fleet;
-  WgLabelStyle name = { .size = 11.5, .max_width = width * 0.3, .bold = TRUE };
   double top = 8;
-  double widest = 60;
 
   wg_color_set (cr, self->theme->background);
   cairo_paint (cr);
   if (!self->bare)
-    {
-      WgLabelStyle sentence = { .size = 12.5,
-                                .color = self->theme->dim_text,
-                                .max_width = width - 2 * MARGIN,
-                                .max_lines = 3 };
-      double sentence_height;
-
-      wg_label_draw (cr, &(WgLabelStyle){ .size = 17, .color = self->theme->text, .bold = TRUE },
-                     MARGIN, 12, _ ("Devices by workloads"));
-      wg_label_draw (cr, &sentence, MARGIN, 37, fleet->sentence);
-      wg_label_measure (cr, &sentence, fleet->sentence, &sentence_height);
-      top = 46 + sentence_height;
-    }
-  for (guint i = 0; i < MIN (fleet->rows->len, 64); i++)
-    widest = fmax (
-        widest, wg_label_measure (cr, &name, ((WgFleetRow *) fleet->rows->pdata[i])->label, NULL));
-  self->grid.x = ceil (MARGIN + widest + 8);
+    top = draw_heading (self, cr, width);
+  self->grid.x = ceil (MARGIN + measure_names (self->fleet, cr, width) + 8);
   self->grid.width = fmax (width - MARGIN - self->grid.x, 1);
   self->grid.y = round (top + draw_columns (self, cr, top));
   self->grid.height = fmax (height - KEY_HEIGHT - 8 - self->grid.y, 1);
   share_height (self);
   for (guint i = 0; i < self->tall_rows; i++)
     draw_tall_row (self, cr, i);
-  if (self->tall_rows < fleet->rows->len)
+  if (self->tall_rows < self->fleet->rows->len)
     draw_thin_rows (self, cr);
   draw_key (self, cr, width, self->grid.y + self->grid.height + 18);
 }
@@ -261,6 +293,9 @@ wg_fleet_plot_draw (cairo_t *cr, double width, double height, void *plot)
 void
 wg_fleet_plot_suggest_size (const WgFleet *fleet, int *width, int *height)
 {
+  /* Many columns have upright names, which need more height. */
+  int around_grid = fleet->columns->len > 8 ? 276 : 176;
+
   *width = 900;
-  *height = (fleet->columns->len > 8 ? 276 : 176) + 24 * (int) MIN (fleet->rows->len, 20);
+  *height = around_grid + 24 * (int) MIN (fleet->rows->len, 20);
 }

@@ -11,7 +11,7 @@ typedef struct
   gboolean bare; /* without the title and the sentence */
 
   /* Set by each drawing. The first rows are tall and named; the rest share what is left. */
-  WgBox grid;
+  WgRect grid;
   guint tall_rows;
   double tall_height;
   double thin_height;
@@ -22,7 +22,7 @@ void wg_fleet_plot_draw (cairo_t *cr, double width, double height, void *plot);
 
 void wg_fleet_plot_suggest_size (const WgFleet *fleet, int *width, int *height);
 
-WgBox wg_fleet_plot_get_cell (const WgFleetPlot *self, guint row, guint column);
+WgRect wg_fleet_plot_get_cell (const WgFleetPlot *self, guint row, guint column);
 
 /* FALSE outside the grid. */
 gboolean wg_fleet_plot_find_cell (const WgFleetPlot *self, double x, double y, guint *row,

@@ -1,9 +1,10 @@
-/* What is ruled by index: the axes, the panels' numbers and the tile grid. */
+/* The parts of a heatmap that show indices: the axes, the panels' numbers and the tile grid. */
 #include <math.h>
 
 #include "plot/wg-heatmap-parts.h"
 
 #define TICK_LENGTH 4.0
+/* On the page, a smaller panel has no ticks, and smaller tiles have no edges. */
 #define SMALLEST_RULED_PANEL 48.0
 #define SMALLEST_TILE 5.0
 
@@ -12,59 +13,87 @@ typedef struct
 {
   gboolean vertical;
   int axis;
+
+  /* The tensor's index at position p of a panel is start + p * step. */
   int64_t start;
-  int64_t step; /* of the tensor's indices */
+  int64_t step;
+
+  /* In elements: a panel, and a panel with the gap after it. */
   int64_t size;
-  int64_t pitch; /* of a panel */
-  double origin;
-  double scale; /* the plane's coordinate at the plot's edge, and units per element */
+  int64_t pitch;
+
+  double origin; /* the plane's coordinate at the plot's edge */
+  double scale;  /* page units per element */
+
+  /* The plot's extent on the page. */
   double page_from;
   double page_length;
+
+  /* The panels that are in view. */
   int64_t first_panel;
-  int64_t last_panel; /* in view */
+  int64_t last_panel;
 } Ruler;
 
+/* Adds the indices that @view takes, and the panels that these elements of the plane are in. */
 static Ruler
-make_ruler (const WgView *view, const WgProjection *projection, gboolean vertical)
+finish_ruler (Ruler ruler, const WgView *view, int64_t first_visible, int64_t n_visible)
 {
-  const WgPlane *plane = &projection->plane;
-  WgArea visible = wg_projection_get_visible (projection);
-  Ruler ruler = { .vertical = vertical,
-                  .axis = vertical ? view->row_axis : view->column_axis,
-                  .step = 1,
-                  .size = vertical ? plane->rows : plane->columns,
-                  .pitch = vertical ? plane->pitch_y : plane->pitch_x,
-                  .origin = vertical ? projection->top : projection->left,
-                  .scale = vertical ? projection->scale_y : projection->scale_x,
-                  .page_from = vertical ? projection->plot.y : projection->plot.x,
-                  .page_length = vertical ? projection->plot.height : projection->plot.width };
+  gboolean has_axis = ruler.axis != WG_NO_AXIS;
 
-  ruler.first_panel = (vertical ? visible.y : visible.x) / ruler.pitch;
-  ruler.last_panel =
-      (vertical ? visible.y + visible.height - 1 : visible.x + visible.width - 1) / ruler.pitch;
-  if (ruler.axis != WG_NO_AXIS)
-    {
-      ruler.start = view->start[ruler.axis];
-      ruler.step = view->step[ruler.axis];
-    }
+  ruler.start = has_axis ? view->start[ruler.axis] : 0;
+  ruler.step = has_axis ? view->step[ruler.axis] : 1;
+  ruler.first_panel = first_visible / ruler.pitch;
+  ruler.last_panel = (first_visible + n_visible - 1) / ruler.pitch;
   return ruler;
 }
 
+static Ruler
+make_column_ruler (const WgView *view, const WgProjection *projection)
+{
+  WgArea visible = wg_projection_get_visible (projection);
+  Ruler ruler = { .vertical = FALSE,
+                  .axis = view->column_axis,
+                  .size = projection->plane.columns,
+                  .pitch = projection->plane.pitch_x,
+                  .origin = projection->left,
+                  .scale = projection->scale_x,
+                  .page_from = projection->plot.x,
+                  .page_length = projection->plot.width };
+
+  return finish_ruler (ruler, view, visible.x, visible.width);
+}
+
+static Ruler
+make_row_ruler (const WgView *view, const WgProjection *projection)
+{
+  WgArea visible = wg_projection_get_visible (projection);
+  Ruler ruler = { .vertical = TRUE,
+                  .axis = view->row_axis,
+                  .size = projection->plane.rows,
+                  .pitch = projection->plane.pitch_y,
+                  .origin = projection->top,
+                  .scale = projection->scale_y,
+                  .page_from = projection->plot.y,
+                  .page_length = projection->plot.height };
+
+  return finish_ruler (ruler, view, visible.y, visible.height);
+}
+
 static double
-page_of (const Ruler *ruler, int64_t panel, double position)
+to_page (const Ruler *ruler, int64_t panel, double position)
 {
   return ruler->page_from + (panel * ruler->pitch + position - ruler->origin) * ruler->scale;
 }
 
 static gboolean
-is_on_page (const Ruler *ruler, double place)
+is_on_page (const Ruler *ruler, double coordinate)
 {
-  return place >= ruler->page_from && place <= ruler->page_from + ruler->page_length;
+  return coordinate >= ruler->page_from && coordinate <= ruler->page_from + ruler->page_length;
 }
 
 /* The positions of @panel that are in view. */
 static void
-shown_range (const Ruler *ruler, int64_t panel, double *from, double *to)
+get_visible_range (const Ruler *ruler, int64_t panel, double *from, double *to)
 {
   *from = fmax (floor (ruler->origin - panel * ruler->pitch), 0);
   *to = fmin (ruler->origin + ruler->page_length / ruler->scale - panel * ruler->pitch,
@@ -72,8 +101,8 @@ shown_range (const Ruler *ruler, int64_t panel, double *from, double *to)
 }
 
 static void
-draw_tick (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, gboolean vertical, double place,
-           const char *text)
+draw_tick (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, gboolean vertical,
+           double coordinate, const char *text)
 {
   WgLabelStyle style = { .size = WG_HEATMAP_TICK_TEXT,
                          .color = self->theme->dim_text,
@@ -81,29 +110,37 @@ draw_tick (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, gboolean vert
                          .align_y = vertical ? 0.5 : 0 };
   double bottom = plot->y + plot->height;
 
-  if (vertical)
-    cairo_rectangle (cr, plot->x - TICK_LENGTH, floor (place), TICK_LENGTH, 1);
-  else
-    cairo_rectangle (cr, floor (place), bottom, 1, TICK_LENGTH);
   wg_color_set (cr, self->theme->axis);
-  cairo_fill (cr);
-  wg_label_draw (cr, &style, vertical ? plot->x - TICK_LENGTH - 3 : place,
-                 vertical ? place : bottom + TICK_LENGTH + 2, text);
+  if (vertical)
+    {
+      cairo_rectangle (cr, plot->x - TICK_LENGTH, floor (coordinate), TICK_LENGTH, 1);
+      cairo_fill (cr);
+      wg_label_draw (cr, &style, plot->x - TICK_LENGTH - 3, coordinate, text);
+    }
+  else
+    {
+      cairo_rectangle (cr, floor (coordinate), bottom, 1, TICK_LENGTH);
+      cairo_fill (cr);
+      wg_label_draw (cr, &style, coordinate, bottom + TICK_LENGTH + 2, text);
+    }
 }
 
 static void
 draw_panel_ticks (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, const Ruler *ruler,
                   int64_t panel)
 {
-  /* Indices are round if they are consecutive; otherwise positions are. */
+  /* Ticks stand at round indices. A slice with a step may have none, so it uses round positions. */
   double shift = ruler->step == 1 ? ruler->start : 0;
   double from;
   double to;
   double spacing;
   WgTicks ticks;
 
-  shown_range (ruler, panel, &from, &to);
-  spacing = ruler->vertical ? 30 : 30 + 8 * log10 (1 + ruler->start + to * llabs (ruler->step));
+  get_visible_range (ruler, panel, &from, &to);
+  /* Labels that stand side by side need more room the more digits they have. */
+  spacing = 30;
+  if (!ruler->vertical)
+    spacing += 8 * log10 (1 + ruler->start + to * llabs (ruler->step));
   wg_ticks_integer (&ticks, from + shift, to + shift,
                     (int) CLAMP ((to - from + 1) * ruler->scale / spacing + 1, 1, 16));
   if (from == to)
@@ -111,28 +148,26 @@ draw_panel_ticks (cairo_t *cr, const WgHeatmap *self, const WgRect *plot, const 
   for (int i = 0; i < ticks.count; i++)
     {
       int64_t position = llround (ticks.values[i] - shift);
-      double place = page_of (ruler, panel, position + 0.5);
+      double coordinate = to_page (ruler, panel, position + 0.5);
       gboolean crowds_next =
           panel < ruler->last_panel
-          && page_of (ruler, panel + 1, 0.5) - place < (ruler->vertical ? 14 : spacing / 2);
+          && to_page (ruler, panel + 1, 0.5) - coordinate < (ruler->vertical ? 14 : spacing / 2);
       long long index = ruler->start + position * ruler->step;
       g_autofree char *text = g_strdup_printf ("%lld", index);
 
-      if (is_on_page (ruler, place) && !crowds_next)
-        draw_tick (cr, self, plot, ruler->vertical, place, text);
+      if (is_on_page (ruler, coordinate) && !crowds_next)
+        draw_tick (cr, self, plot, ruler->vertical, coordinate, text);
     }
 }
 
 static void
-draw_index_axis (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
-                 gboolean vertical)
+draw_index_axis (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection, Ruler ruler)
 {
   const WgRect *plot = &projection->plot;
-  Ruler ruler = make_ruler (&self->view, projection, vertical);
   WgLabelStyle style = { .size = WG_HEATMAP_TICK_TEXT,
                          .color = self->theme->dim_text,
                          .align_x = 0.5,
-                         .upright = vertical };
+                         .upright = ruler.vertical };
   g_autofree char *title = NULL;
 
   if (ruler.axis == WG_NO_AXIS)
@@ -141,14 +176,15 @@ draw_index_axis (cairo_t *cr, const WgHeatmap *self, const WgProjection *project
     for (int64_t panel = ruler.first_panel; panel <= ruler.last_panel; panel++)
       draw_panel_ticks (cr, self, plot, &ruler, panel);
 
-  if (!vertical && self->view.panel_axis != WG_NO_AXIS)
+  if (!ruler.vertical && self->view.panel_axis != WG_NO_AXIS)
     title =
         g_strdup_printf (_ ("axis %d, in panels by axis %d"), ruler.axis, self->view.panel_axis);
   else
     title = g_strdup_printf (_ ("axis %d"), ruler.axis);
-  wg_label_draw (cr, &style,
-                 vertical ? plot->x - projection->room.x + 7 : plot->x + plot->width / 2,
-                 vertical ? plot->y + plot->height / 2 : plot->y + plot->height + 23, title);
+  if (ruler.vertical)
+    wg_label_draw (cr, &style, plot->x - projection->room.x + 7, plot->y + plot->height / 2, title);
+  else
+    wg_label_draw (cr, &style, plot->x + plot->width / 2, plot->y + plot->height + 23, title);
 }
 
 static void
@@ -173,24 +209,25 @@ draw_value_axis (cairo_t *cr, const WgHeatmap *self, const WgRect *plot)
 static void
 draw_panel_numbers (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
 {
-  Ruler across = make_ruler (&self->view, projection, FALSE);
-  Ruler down = make_ruler (&self->view, projection, TRUE);
+  Ruler across = make_column_ruler (&self->view, projection);
+  Ruler down = make_row_ruler (&self->view, projection);
   WgLabelStyle style = { .size = 10, .color = self->theme->text, .bold = TRUE, .align_y = 1 };
   int axis = self->view.panel_axis;
 
+  /* A number needs a gap above its panel that is tall enough, and a panel that is wide enough. */
   if ((down.pitch - down.size) * down.scale < 9 || across.size * across.scale < 28)
     return;
   for (int64_t row = down.first_panel; row <= down.last_panel; row++)
     for (int64_t column = across.first_panel; column <= across.last_panel; column++)
       {
         int64_t panel = row * projection->plane.across + column;
-        double x = fmax (page_of (&across, column, 0), across.page_from);
-        double y = fmax (page_of (&down, row, 0), down.page_from);
+        double x = fmax (to_page (&across, column, 0), across.page_from);
+        double y = fmax (to_page (&down, row, 0), down.page_from);
         long long index = self->view.start[axis] + panel * self->view.step[axis];
         g_autofree char *text = g_strdup_printf ("%lld", index);
 
-        if (panel < projection->plane.n_panels && page_of (&across, column, across.size) > x + 20
-            && page_of (&down, row, down.size) > y)
+        if (panel < projection->plane.n_panels && to_page (&across, column, across.size) > x + 20
+            && to_page (&down, row, down.size) > y)
           wg_label_draw (cr, &style, x, y + 1, text);
       }
 }
@@ -207,8 +244,8 @@ wg_heatmap_draw_axes (cairo_t *cr, const WgHeatmap *self, const WgProjection *pr
       cairo_set_line_width (cr, 1);
       cairo_stroke (cr);
     }
-  draw_index_axis (cr, self, projection, FALSE);
-  draw_index_axis (cr, self, projection, TRUE);
+  draw_index_axis (cr, self, projection, make_column_ruler (&self->view, projection));
+  draw_index_axis (cr, self, projection, make_row_ruler (&self->view, projection));
   if (wg_view_is_line (&self->view) && self->grid != NULL)
     draw_value_axis (cr, self, &projection->plot);
 }
@@ -224,15 +261,22 @@ add_tile_edges (cairo_t *cr, const WgRect *plot, const Ruler *ruler, int tile)
       double from;
       double to;
 
-      shown_range (ruler, panel, &from, &to);
+      get_visible_range (ruler, panel, &from, &to);
       for (int64_t index = ((int64_t) from + ruler->start) / tile * tile + tile;
            index <= (int64_t) to + ruler->start; index += tile)
         {
-          double place = floor (page_of (ruler, panel, index - ruler->start)) + 0.5;
+          double coordinate = floor (to_page (ruler, panel, index - ruler->start)) + 0.5;
 
-          cairo_move_to (cr, ruler->vertical ? plot->x : place, ruler->vertical ? place : plot->y);
-          cairo_rel_line_to (cr, ruler->vertical ? plot->width : 0,
-                             ruler->vertical ? 0 : plot->height);
+          if (ruler->vertical)
+            {
+              cairo_move_to (cr, plot->x, coordinate);
+              cairo_rel_line_to (cr, plot->width, 0);
+            }
+          else
+            {
+              cairo_move_to (cr, coordinate, plot->y);
+              cairo_rel_line_to (cr, 0, plot->height);
+            }
         }
     }
 }
@@ -242,8 +286,8 @@ void
 wg_heatmap_draw_tiles (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
 {
   static const double dash = 3;
-  Ruler across = make_ruler (&self->view, projection, FALSE);
-  Ruler down = make_ruler (&self->view, projection, TRUE);
+  Ruler across = make_column_ruler (&self->view, projection);
+  Ruler down = make_row_ruler (&self->view, projection);
 
   cairo_save (cr);
   add_tile_edges (cr, &projection->plot, &across, self->tile_columns);

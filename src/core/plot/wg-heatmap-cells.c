@@ -4,13 +4,17 @@
 
 #include "plot/wg-heatmap-parts.h"
 
-/* Lone faults get a ring. They are counted in buckets, to tell them from streaks. */
+/* A fault is a non-finite cell, or a mismatch. An isolated one gets a ring, so that it is not
+ * missed. Faults are counted in square buckets of the page, to tell isolated ones from streaks. */
 #define RING_RADIUS 7.0
-#define RING_BUCKET 24
-#define RING_LARGEST_CELL 12.0
-#define RING_MOST_CELLS 3
-#define RING_MOST 150
+#define BUCKET_SIDE 24
+#define MAX_ISOLATED_FAULTS 3 /* in one bucket */
+#define MAX_RINGS 150
+#define MAX_RINGED_CELL 12.0 /* a larger cell is easy to see without a ring */
 #define MISMATCH_RING 0xFFF66151u
+
+/* For the gaps between panels. */
+#define TRANSPARENT 0
 
 /* The cells behind one pixel along an axis; @first is -1 where the grid does not reach. */
 typedef struct
@@ -22,9 +26,12 @@ typedef struct
 typedef struct
 {
   int count;
+
+  /* The pixel of the first fault. */
   float x;
   float y;
-  uint8_t flags;
+
+  uint8_t flags; /* of all the faults together */
 } Bucket;
 
 typedef struct
@@ -36,16 +43,19 @@ typedef struct
   int stride; /* in pixels */
   uint32_t *pixels;
   Bucket *buckets;
-  /* For each different span of the row that is being painted. */
+  int bucket_side; /* in pixels */
+  int buckets_across;
+  int n_buckets;
+
+  /* For the row that is being painted, these hold one item for each distinct span. */
   double *values;
   uint8_t *flags;
   uint32_t *colors;
-  int bucket_side;
-  int buckets_across;
-  int n_buckets;
 } Raster;
 
-/* A pixel takes the cell at its centre, and any that would otherwise fall between pixels. */
+/* Finds the cells behind each pixel along one axis. The pixels show @elements elements from
+ * @first_element on, and the grid's @cells cover @length elements from @start on. A pixel takes the
+ * cell at its centre, and any that would otherwise fall between pixels. */
 static Span *
 map_pixels (int n_pixels, double first_element, double elements, int64_t start, int64_t length,
             int cells)
@@ -56,20 +66,22 @@ map_pixels (int n_pixels, double first_element, double elements, int64_t start, 
   double per_pixel = elements * per_element / n_pixels;
   int previous = (int) CLAMP (floor (from), 0, cells) - 1;
 
-  for (int p = 0; p < n_pixels; p++)
+  for (int pixel = 0; pixel < n_pixels; pixel++)
     {
-      double center = floor (from + (p + 0.5) * per_pixel);
-      double last =
-          p == n_pixels - 1 ? fmax (center, ceil (from + n_pixels * per_pixel - 1e-9) - 1) : center;
+      double center = floor (from + (pixel + 0.5) * per_pixel);
+      double last = center;
 
+      /* The last pixel also takes the cells after its centre. */
+      if (pixel == n_pixels - 1)
+        last = fmax (center, ceil (from + n_pixels * per_pixel - 1e-9) - 1);
       if (center < 0 || (center >= cells && previous == cells - 1))
         {
-          spans[p] = (Span){ .first = -1, .last = -1 };
+          spans[pixel] = (Span){ .first = -1, .last = -1 };
           continue;
         }
-      spans[p].last = (int) fmin (last, cells - 1);
-      spans[p].first = MIN (previous + 1, (int) fmin (center, cells - 1));
-      previous = spans[p].last;
+      spans[pixel].last = (int) fmin (last, cells - 1);
+      spans[pixel].first = MIN (previous + 1, (int) fmin (center, cells - 1));
+      previous = spans[pixel].last;
     }
   return spans;
 }
@@ -80,6 +92,7 @@ same_span (Span a, Span b)
   return a.first == b.first && a.last == b.last;
 }
 
+/* Combines @a, the result so far, with @b, which is value number @count. */
 static double
 merge (WgReduction reduction, double a, double b, int count)
 {
@@ -128,16 +141,17 @@ reduce_cells (const WgGrid *grid, WgReduction reduction, Span across, Span down,
 }
 
 static void
-note_fault (Raster *raster, int x, int y, unsigned flags)
+count_fault (Raster *raster, int x, int y, unsigned flags)
 {
   Bucket *bucket =
       &raster->buckets[y / raster->bucket_side * raster->buckets_across + x / raster->bucket_side];
 
-  if (bucket->count++ == 0)
+  if (bucket->count == 0)
     {
       bucket->x = x;
       bucket->y = y;
     }
+  bucket->count++;
   bucket->flags |= flags;
 }
 
@@ -147,10 +161,11 @@ starts_span (const Span *spans, int pixel)
   return pixel == 0 || !same_span (spans[pixel], spans[pixel - 1]);
 }
 
-/* Returns the number of different spans. */
+/* Fills the raster's values and flags for one row of pixels, and returns how many there are. Faults
+ * are counted only where a row of cells starts, so that a tall cell counts once. */
 static int
 reduce_row (Raster *raster, const WgGrid *grid, const Span *across, Span down, int y,
-            gboolean is_new)
+            gboolean starts_cell_row)
 {
   gboolean marks_nonzero = raster->heatmap->scale.marks_nonzero;
   int count = 0;
@@ -161,8 +176,8 @@ reduce_row (Raster *raster, const WgGrid *grid, const Span *across, Span down, i
         double value = 0;
         unsigned flags = reduce_cells (grid, raster->heatmap->reduction, across[x], down, &value);
 
-        if (is_new && ((flags & WG_CELL_NONFINITE) || (marks_nonzero && value != 0)))
-          note_fault (raster, x, y, flags);
+        if (starts_cell_row && ((flags & WG_CELL_NONFINITE) || (marks_nonzero && value != 0)))
+          count_fault (raster, x, y, flags);
         raster->values[count] = value;
         raster->flags[count++] = flags;
       }
@@ -171,17 +186,22 @@ reduce_row (Raster *raster, const WgGrid *grid, const Span *across, Span down, i
 
 static void
 paint_row (Raster *raster, const WgGrid *grid, const Span *across, Span down, int y,
-           gboolean is_new)
+           gboolean starts_cell_row)
 {
   uint32_t *line = raster->pixels + (size_t) y * raster->stride;
   uint32_t *colors = raster->colors;
-  int count = reduce_row (raster, grid, across, down, y, is_new);
+  int count = reduce_row (raster, grid, across, down, y, starts_cell_row);
 
   wg_scale_get_colors (&raster->heatmap->scale, raster->values, count, colors);
   for (int i = 0; i < count; i++)
-    if (raster->flags[i] != WG_CELL_FINITE)
-      colors[i] = raster->flags[i] != 0 ? wg_color_of_nonfinite (raster->flags[i]) : 0;
-  for (int x = 0, span = -1, width = raster->width; x < width; x++)
+    if (raster->flags[i] == 0)
+      colors[i] = TRANSPARENT;
+    else if (raster->flags[i] != WG_CELL_FINITE)
+      colors[i] = wg_color_of_nonfinite (raster->flags[i]);
+
+  int width = raster->width;
+  int span = -1;
+  for (int x = 0; x < width; x++)
     if (across[x].first >= 0)
       {
         span += starts_span (across, x);
@@ -204,20 +224,20 @@ paint_grid (Raster *raster, const WgGrid *grid)
   for (int y = 0; y < raster->height; y++)
     {
       uint32_t *line = raster->pixels + (size_t) y * raster->stride;
-      gboolean is_new = starts_span (down, y);
+      gboolean starts_cell_row = starts_span (down, y);
 
       if (down[y].first < 0)
         continue;
-      if (!is_new && full_width)
+      if (!starts_cell_row && full_width)
         memcpy (line, line - raster->stride, raster->width * sizeof *line);
       else
-        paint_row (raster, grid, across, down[y], y, is_new);
+        paint_row (raster, grid, across, down[y], y, starts_cell_row);
     }
 }
 
 /* A bucket at the end of a streak may hold few cells too, so its neighbours are looked at. */
 static gboolean
-is_lone (const Raster *raster, int bucket)
+is_isolated (const Raster *raster, int bucket)
 {
   if (raster->buckets[bucket].count == 0)
     return FALSE;
@@ -226,42 +246,47 @@ is_lone (const Raster *raster, int bucket)
       {
         int near = bucket + dy * raster->buckets_across + dx;
 
-        if (near >= 0 && near < raster->n_buckets && raster->buckets[near].count > RING_MOST_CELLS)
+        if (near >= 0 && near < raster->n_buckets
+            && raster->buckets[near].count > MAX_ISOLATED_FAULTS)
           return FALSE;
       }
   return TRUE;
 }
 
 static void
+draw_ring (cairo_t *cr, const WgProjection *projection, const Bucket *bucket, double pixel_scale)
+{
+  double x = projection->plot.x + bucket->x / pixel_scale + fmax (projection->scale_x, 1) / 2;
+  double y = projection->plot.y + bucket->y / pixel_scale + fmax (projection->scale_y, 1) / 2;
+  double radius = RING_RADIUS + fmax (projection->scale_x, projection->scale_y) / 2;
+  uint32_t color =
+      bucket->flags & WG_CELL_NONFINITE ? wg_color_of_nonfinite (bucket->flags) : MISMATCH_RING;
+
+  cairo_new_path (cr);
+  cairo_arc (cr, x, y, radius, 0, 2 * G_PI);
+  /* A dark outline keeps the ring visible on any colour. */
+  cairo_set_source_rgba (cr, 0, 0, 0, 0.75);
+  cairo_set_line_width (cr, 4.5);
+  cairo_stroke_preserve (cr);
+  wg_color_set (cr, wg_color_from_pixel (color));
+  cairo_set_line_width (cr, 2.5);
+  cairo_stroke (cr);
+}
+
+static void
 draw_rings (cairo_t *cr, const Raster *raster, double pixel_scale)
 {
   const WgProjection *projection = raster->projection;
-  int n_lone = 0;
+  int n_isolated = 0;
 
   for (int i = 0; i < raster->n_buckets; i++)
-    n_lone += is_lone (raster, i);
-  if (n_lone > RING_MOST || fmax (projection->scale_x, projection->scale_y) > RING_LARGEST_CELL)
+    n_isolated += is_isolated (raster, i);
+  if (n_isolated > MAX_RINGS || fmax (projection->scale_x, projection->scale_y) > MAX_RINGED_CELL)
     return;
 
   for (int i = 0; i < raster->n_buckets; i++)
-    if (is_lone (raster, i))
-      {
-        const Bucket *bucket = &raster->buckets[i];
-
-        cairo_new_path (cr);
-        cairo_arc (cr,
-                   projection->plot.x + bucket->x / pixel_scale + fmax (projection->scale_x, 1) / 2,
-                   projection->plot.y + bucket->y / pixel_scale + fmax (projection->scale_y, 1) / 2,
-                   RING_RADIUS + fmax (projection->scale_x, projection->scale_y) / 2, 0, 2 * G_PI);
-        cairo_set_source_rgba (cr, 0, 0, 0, 0.75);
-        cairo_set_line_width (cr, 4.5);
-        cairo_stroke_preserve (cr);
-        wg_color_set (cr, wg_color_from_pixel (bucket->flags & WG_CELL_NONFINITE
-                                                   ? wg_color_of_nonfinite (bucket->flags)
-                                                   : MISMATCH_RING));
-        cairo_set_line_width (cr, 2.5);
-        cairo_stroke (cr);
-      }
+    if (is_isolated (raster, i))
+      draw_ring (cr, projection, &raster->buckets[i], pixel_scale);
 }
 
 void
@@ -273,7 +298,7 @@ wg_heatmap_draw_cells (cairo_t *cr, const WgHeatmap *self, const WgProjection *p
                     .projection = projection,
                     .width = (int) ceil (projection->plot.width * pixel_scale),
                     .height = (int) ceil (projection->plot.height * pixel_scale),
-                    .bucket_side = (int) ceil (RING_BUCKET * pixel_scale) };
+                    .bucket_side = (int) ceil (BUCKET_SIDE * pixel_scale) };
   cairo_surface_t *image =
       cairo_image_surface_create (CAIRO_FORMAT_ARGB32, raster.width, raster.height);
   g_autofree Bucket *buckets = NULL;
@@ -288,7 +313,8 @@ wg_heatmap_draw_cells (cairo_t *cr, const WgHeatmap *self, const WgProjection *p
   raster.stride = cairo_image_surface_get_stride (image) / (int) sizeof (uint32_t);
   raster.buckets_across = raster.width / raster.bucket_side + 1;
   raster.n_buckets = raster.buckets_across * (raster.height / raster.bucket_side + 1);
-  raster.buckets = buckets = g_new0 (Bucket, raster.n_buckets);
+  buckets = g_new0 (Bucket, raster.n_buckets);
+  raster.buckets = buckets;
   if (raster.pixels != NULL)
     {
       if (self->backdrop != NULL && !wg_area_covers (&self->grid->area, &visible))

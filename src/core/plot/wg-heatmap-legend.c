@@ -5,24 +5,25 @@
 
 #define BAR_GAP 14.0
 #define BAR_WIDTH 12.0
-#define BAR_LEAST_HEIGHT 110.0
+#define BAR_MIN_HEIGHT 110.0
 #define BAR_STOPS 64
 #define ARROW_HEIGHT 10.0
 #define KEY_HEIGHT 18.0
 #define KEY_WIDTH 52.0
 
-/* Beside the WG_CELL_ flags. */
+/* The flag of the key for matches. It is a bit that no WG_CELL_ flag uses. */
 #define KEY_BLANK (1 << 7)
 
 static const struct
 {
   unsigned flag;
+  uint32_t color;
   const char *text;
 } keys[] = {
-  { KEY_BLANK, N_ ("match") },
-  { WG_CELL_NAN, "NaN" },
-  { WG_CELL_POSINF, "+inf" },
-  { WG_CELL_NEGINF, "−inf" },
+  { KEY_BLANK, WG_COLOR_BLANK, N_ ("match") },
+  { WG_CELL_NAN, WG_COLOR_NAN, "NaN" },
+  { WG_CELL_POSINF, WG_COLOR_POSINF, "+inf" },
+  { WG_CELL_NEGINF, WG_COLOR_NEGINF, "−inf" },
 };
 
 /* Draws each key that occurs in @flags, moving by (@dx, @dy) after each. */
@@ -36,9 +37,7 @@ draw_keys (cairo_t *cr, const WgTheme *theme, unsigned flags, double x, double y
     if (flags & keys[i].flag)
       {
         cairo_rectangle (cr, x, y, BAR_WIDTH, BAR_WIDTH);
-        wg_color_set (cr, wg_color_from_pixel (keys[i].flag == KEY_BLANK
-                                                   ? WG_COLOR_BLANK
-                                                   : wg_color_of_nonfinite (keys[i].flag)));
+        wg_color_set (cr, wg_color_from_pixel (keys[i].color));
         cairo_fill (cr);
         wg_label_draw (cr, &style, x + BAR_WIDTH + 6, y + BAR_WIDTH / 2, _ (keys[i].text));
         x += dx;
@@ -46,7 +45,7 @@ draw_keys (cairo_t *cr, const WgTheme *theme, unsigned flags, double x, double y
       }
 }
 
-/* An end that the data pass is an arrow. */
+/* An end of the bar is drawn as an arrow if some data lie beyond it. */
 static void
 draw_bar (cairo_t *cr, const WgHeatmap *self, const WgRect *bar, gboolean clips_low,
           gboolean clips_high)
@@ -106,20 +105,30 @@ draw_bar_ticks (cairo_t *cr, const WgHeatmap *self, const WgRect *bar, double pa
     }
 }
 
+/* The flags of the keys that the heatmap needs. @whole is the grid that covers the most. */
+static unsigned
+choose_keys (const WgHeatmap *self, const WgGrid *whole)
+{
+  unsigned flags = (wg_grid_get_flags (self->grid) | wg_grid_get_flags (whole)) & WG_CELL_NONFINITE;
+  gboolean is_line = whole->lows != NULL;
+
+  if (self->scale.marks_nonzero && !is_line)
+    flags |= KEY_BLANK;
+  return flags;
+}
+
 void
 wg_heatmap_draw_legend (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
                         double page_width)
 {
   const WgRect *plot = &projection->plot;
   const WgGrid *whole = self->backdrop != NULL ? self->backdrop : self->grid;
-  unsigned flags =
-      ((wg_grid_get_flags (self->grid) | wg_grid_get_flags (whole)) & WG_CELL_NONFINITE)
-      | (self->scale.marks_nonzero && whole->lows == NULL ? KEY_BLANK : 0);
+  unsigned flags = choose_keys (self, whole);
   int n_keys = __builtin_popcount (flags);
   gboolean clips_low = fmin (self->grid->min, whole->min) < self->scale.low;
   gboolean clips_high = fmax (self->grid->max, whole->max) > self->scale.high;
   double height =
-      fmin (fmax (plot->height, BAR_LEAST_HEIGHT + n_keys * KEY_HEIGHT), projection->room.height);
+      fmin (fmax (plot->height, BAR_MIN_HEIGHT + n_keys * KEY_HEIGHT), projection->room.height);
   WgRect bar = { .x = plot->x + plot->width + BAR_GAP,
                  .y = plot->y + floor ((plot->height - height) / 2),
                  .width = BAR_WIDTH,

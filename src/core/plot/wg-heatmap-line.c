@@ -3,18 +3,25 @@
 
 #include "plot/wg-heatmap-parts.h"
 
+/* Elements that are at least this far apart on the page get a dot each. */
 #define DOT_SPACING 9.0
+
 #define NUMBER_SIZE 10.0
-#define NUMBER_ADVANCE 6.4
+#define NUMBER_ADVANCE 6.4 /* the width of one character */
+
+/* Cairo's coordinates would overflow for a backdrop whose cells are magnified beyond this. */
+#define MAX_CELL_WIDTH 1e5
 
 typedef struct
 {
   const WgHeatmap *heatmap;
   const WgProjection *projection;
   const WgGrid *grid;
-  int first;
-  int last;          /* the cells in view, and one more on each side */
   double cell_width; /* on the page */
+
+  /* The cells in view, and one more on each side. */
+  int first;
+  int last;
 } Line;
 
 static double
@@ -49,7 +56,8 @@ is_finite (const Line *line, int cell)
   return cell >= line->first && cell <= line->last && (line->grid->flags[cell] & WG_CELL_FINITE);
 }
 
-/* The band between lows and highs, broken where nothing is finite. Stroked, it is also the line. */
+/* Fills the band between the cells' least and greatest elements, with a break where nothing is
+ * finite. Where each cell is one element, the band has no area, and its outline is the line. */
 static void
 draw_band (cairo_t *cr, const Line *line)
 {
@@ -87,7 +95,8 @@ draw_dots (cairo_t *cr, const Line *line)
   cairo_fill (cr);
 }
 
-/* Bars of full height, on whole units so that their colour is exact. */
+/* Draws a bar of full height at each cell that has @flag. Bars lie on whole units, so that
+ * antialiasing does not change their colour. */
 static void
 draw_nonfinite (cairo_t *cr, const Line *line, unsigned flag, double width)
 {
@@ -131,12 +140,14 @@ draw_numbers (cairo_t *cr, const Line *line)
     }
 }
 
-/* A line cannot be patched together, so the backdrop stands in while the grid falls short. */
+/* A line cannot be joined from two grids, so the backdrop is drawn until the grid covers the view.
+ */
 static const WgGrid *
 choose_grid (const WgHeatmap *self, const WgArea *visible)
 {
-  return wg_area_covers (&self->grid->area, visible) || self->backdrop == NULL ? self->grid
-                                                                               : self->backdrop;
+  if (self->backdrop != NULL && !wg_area_covers (&self->grid->area, visible))
+    return self->backdrop;
+  return self->grid;
 }
 
 void
@@ -153,10 +164,9 @@ wg_heatmap_draw_line (cairo_t *cr, const WgHeatmap *self, const WgProjection *pr
                 .last = (int) CLAMP ((visible.x + visible.width - grid->area.x) / per_cell + 1, 0,
                                      grid->columns - 1),
                 .cell_width = per_cell * projection->scale_x };
-  double bar = self->bare ? ceil (line.cell_width) : CLAMP (ceil (line.cell_width), 3, 6);
+  double bar_width = self->bare ? ceil (line.cell_width) : CLAMP (ceil (line.cell_width), 3, 6);
 
-  /* Cairo's coordinates would overflow for a backdrop that is magnified this far. */
-  if (grid->lows == NULL || line.cell_width > 1e5)
+  if (grid->lows == NULL || line.cell_width > MAX_CELL_WIDTH)
     return;
   cairo_save (cr);
   cairo_rectangle (cr, projection->plot.x, projection->plot.y - 4, projection->plot.width,
@@ -166,9 +176,9 @@ wg_heatmap_draw_line (cairo_t *cr, const WgHeatmap *self, const WgProjection *pr
   draw_band (cr, &line);
   if (per_cell == 1 && line.cell_width >= DOT_SPACING)
     draw_dots (cr, &line);
-  draw_nonfinite (cr, &line, WG_CELL_NEGINF, bar);
-  draw_nonfinite (cr, &line, WG_CELL_POSINF, bar);
-  draw_nonfinite (cr, &line, WG_CELL_NAN, bar);
+  draw_nonfinite (cr, &line, WG_CELL_NEGINF, bar_width);
+  draw_nonfinite (cr, &line, WG_CELL_POSINF, bar_width);
+  draw_nonfinite (cr, &line, WG_CELL_NAN, bar_width);
   cairo_restore (cr);
 
   if (!self->bare && grid->labels != NULL && wg_projection_has_room_for_numbers (projection))

@@ -6,7 +6,10 @@
 
 /* The advance of a monospaced character, as a share of the text's size. */
 #define ADVANCE 0.61
-#define MOST_DIGITS 5
+/* A rounded number has at most this many significant digits. */
+#define MAX_DIGITS 5
+
+/* With room for this many characters, a fraction that fits is shown whole. */
 #define ROOM_FOR_ALL 14
 
 char *
@@ -14,12 +17,14 @@ wg_heatmap_shorten (const char *label, double value, int room)
 {
   char *end;
   double parsed = g_ascii_strtod (label, &end);
+  int longest_whole = room;
 
   /* A few long fractions among rounded ones would look ragged. */
-  if ((int) strlen (label)
-      <= (room < ROOM_FOR_ALL && strchr (label, '.') != NULL ? MIN (room, MOST_DIGITS + 1) : room))
+  if (room < ROOM_FOR_ALL && strchr (label, '.') != NULL)
+    longest_whole = MIN (room, MAX_DIGITS + 1);
+  if ((int) strlen (label) <= longest_whole)
     return g_strdup (label);
-  for (int digits = MIN (room, MOST_DIGITS); digits > 0; digits--)
+  for (int digits = MIN (room, MAX_DIGITS); digits > 0; digits--)
     {
       g_autofree char *text = wg_format_significant (*end == '\0' ? parsed : value, digits);
 
@@ -29,7 +34,7 @@ wg_heatmap_shorten (const char *label, double value, int room)
   return NULL;
 }
 
-/* Lets the eye separate neighbours of one colour. */
+/* Draws faint lines between the cells, so that neighbours of one colour can be told apart. */
 static void
 draw_seams (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
             const WgArea *visible)
@@ -58,7 +63,8 @@ draw_number (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
       grid->labels[cell], value, (int) (0.88 * projection->scale_x / (ADVANCE * style->size)));
   double half_width = text != NULL ? strlen (text) * ADVANCE * style->size / 2 : 0;
 
-  /* A match is stored as 0, which is seldom its error. */
+  /* In a picture of mismatches a match is stored as 0. That is not its error, so it is not shown.
+   */
   if (self->scale.marks_nonzero && value == 0 && !(grid->flags[cell] & WG_CELL_NONFINITE))
     return;
 
@@ -67,9 +73,11 @@ draw_number (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
       || page_x + half_width > plot->x + plot->width || page_y - style->size / 2 < plot->y
       || page_y + style->size / 2 > plot->y + plot->height)
     return;
-  style->color = wg_color_readable_on (wg_color_from_pixel (
-      grid->flags[cell] & WG_CELL_NONFINITE ? wg_color_of_nonfinite (grid->flags[cell])
-                                            : wg_scale_get_color (&self->scale, value)));
+
+  uint32_t cell_color = grid->flags[cell] & WG_CELL_NONFINITE
+                            ? wg_color_of_nonfinite (grid->flags[cell])
+                            : wg_scale_get_color (&self->scale, value);
+  style->color = wg_color_readable_on (wg_color_from_pixel (cell_color));
   wg_label_draw (cr, style, page_x, page_y, text);
 }
 
@@ -78,11 +86,10 @@ wg_heatmap_draw_numbers (cairo_t *cr, const WgHeatmap *self, const WgProjection 
 {
   const WgArea *area = &self->grid->area;
   WgArea visible = wg_projection_get_visible (projection);
-  WgLabelStyle style = { .size = floor (CLAMP (
-                             fmin (projection->scale_x / 6, projection->scale_y * 0.6), 9, 13)),
-                         .align_x = 0.5,
-                         .align_y = 0.5,
-                         .monospace = TRUE };
+  double fitting_size = fmin (projection->scale_x / 6, projection->scale_y * 0.6);
+  WgLabelStyle style = {
+    .size = floor (CLAMP (fitting_size, 9, 13)), .align_x = 0.5, .align_y = 0.5, .monospace = TRUE
+  };
 
   if (!wg_projection_has_room_for_numbers (projection))
     return;

@@ -18,7 +18,8 @@ void wg_heatmap_draw_tiles (cairo_t *cr, const WgHeatmap *self, const WgProjecti
 void wg_heatmap_draw_legend (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
                              double page_width);
 
-/* @label, rounded until it has at most @room characters; or NULL. Free with g_free(). */
+/* Rounds @label until it has at most @room characters, or returns NULL if it cannot. @value is
+ * rounded instead if @label is not a plain number. Free with g_free(). */
 char *wg_heatmap_shorten (const char *label, double value, int room);
 
 static inline WgColor

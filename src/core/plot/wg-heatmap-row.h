@@ -3,11 +3,11 @@
 
 #include "plot/wg-heatmap.h"
 
-#define WG_HEATMAP_ROW_MOST 3
+#define WG_HEATMAP_ROW_MAX 3
 
 typedef struct
 {
-  WgHeatmap heatmaps[WG_HEATMAP_ROW_MOST];
+  WgHeatmap heatmaps[WG_HEATMAP_ROW_MAX];
   int count;
   const char *title;
   const char *caption; /* wrapped under the title */

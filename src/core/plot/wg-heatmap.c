@@ -27,12 +27,19 @@ left_margin (const WgView *view)
   return AXIS_TITLE_WIDTH + PADDING + DIGIT_WIDTH * (1 + floor (log10 (MAX (largest, 1))));
 }
 
+static WgFit
+choose_fit (const WgHeatmap *self)
+{
+  if (wg_view_is_line (&self->view))
+    return WG_FIT_LINE;
+  return self->bare ? WG_FIT_FILL : WG_FIT_CELLS;
+}
+
 WgProjection
 wg_heatmap_project (const WgHeatmap *self, double width, double height)
 {
   WgPlane plane = wg_view_get_plane (&self->view);
   WgRect room = { .x = 0, .y = 0, .width = width, .height = height };
-  WgFit fit = self->bare ? WG_FIT_FILL : WG_FIT_CELLS;
 
   if (!self->bare)
     {
@@ -42,11 +49,10 @@ wg_heatmap_project (const WgHeatmap *self, double width, double height)
       room.width -= room.x + (wg_view_is_line (&self->view) ? 2 * PADDING : LEGEND_WIDTH);
       room.height -= room.y + BOTTOM_AXIS_HEIGHT;
     }
-  return wg_projection_make (&plane, &self->viewport, &room,
-                             wg_view_is_line (&self->view) ? WG_FIT_LINE : fit);
+  return wg_projection_make (&plane, &self->viewport, &room, choose_fit (self));
 }
 
-/* The label sits on the plot, wherever in its room that is. */
+/* The label is centred just above the plot, which may be smaller than its room. */
 static void
 draw_label (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection, double width)
 {
@@ -59,7 +65,8 @@ draw_label (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection, 
   wg_label_draw (cr, &style, x, PADDING - 2 + projection->plot.y - projection->room.y, self->label);
 }
 
-/* Cells come before any text, so that fonts can load meanwhile. A line lies over its axes. */
+/* Cells are drawn before any text, so that fonts can load meanwhile. A line is drawn after the
+ * axes, so that their grid does not cover it. */
 static void
 draw_plot (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection)
 {
@@ -121,20 +128,30 @@ describe_reduction (WgReduction reduction)
     }
 }
 
+/* Whether a pixel stands for several elements. A line shows both extremes, and so does not reduce.
+ */
+static gboolean
+is_reduced (const WgHeatmap *self)
+{
+  const WgGrid *grid = self->grid;
+
+  if (grid == NULL || grid->lows != NULL)
+    return FALSE;
+  return grid->columns < grid->area.width || grid->rows < grid->area.height
+         || wg_view_get_depth (&self->view) > 1;
+}
+
 char *
 wg_heatmap_describe (const WgHeatmap *self, const char *dtype, const int64_t *shape)
 {
-  const WgGrid *grid = self->grid;
   g_autofree char *extents = wg_format_integers (shape, self->view.ndim);
   g_autofree char *slice = wg_view_to_text (&self->view, shape);
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "%s %s", dtype, extents);
-  if (slice[strspn (slice, ":, ")] != '\0')
+  if (!wg_view_is_whole (&self->view, shape))
     g_string_append_printf (text, " · [%s]", slice);
-  if (grid != NULL && grid->lows == NULL
-      && (grid->columns < grid->area.width || grid->rows < grid->area.height
-          || wg_view_get_depth (&self->view) > 1))
+  if (is_reduced (self))
     g_string_append_printf (text, " · %s", describe_reduction (self->reduction));
   return g_string_free (text, FALSE);
 }

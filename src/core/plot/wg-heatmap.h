@@ -16,11 +16,13 @@ typedef struct
   WgReduction reduction;
   WgScale scale;
   const WgTheme *theme;
-  const char *label; /* above the plot; may be NULL */
-  gboolean bare;     /* the data alone, filling the page */
-  int tile_rows;
-  int tile_columns;   /* of a grid laid over the cells; 0 for none */
+  const char *label;  /* above the plot; may be NULL */
+  gboolean bare;      /* the data alone, filling the page */
   double pixel_scale; /* pixels per page unit; 0 for 1 */
+
+  /* The size of the tiles whose edges are drawn over the cells; 0 for none. */
+  int tile_rows;
+  int tile_columns;
 } WgHeatmap;
 
 /* Where the elements land on a page of this size. It does not depend on the grids or the scale. */

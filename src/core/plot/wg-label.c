@@ -86,29 +86,31 @@ append_numbers (GString *svg, const char *before, const double *values, int coun
                             g_ascii_formatd (digits, sizeof digits, "%.6g", values[i]));
 }
 
-/* The line is anchored as it is aligned, so that it stays in place under another font. */
+/* A line is anchored at the side that it is aligned to, so that it stays in place if the viewer has
+ * another font. @anchor is 0 for its start, 1 for its middle and 2 for its end. */
 static void
 append_svg_line (GString *svg, cairo_t *cr, const WgLabelStyle *style, PangoLayoutIter *iter,
-                 double anchor)
+                 int anchor)
 {
   static const char *const anchors[] = { "start", "middle", "end" };
   PangoLayoutLine *line = pango_layout_iter_get_line_readonly (iter);
   g_autofree char *escaped =
       g_markup_escape_text (pango_layout_get_text (line->layout) + line->start_index, line->length);
   PangoRectangle box;
-  cairo_matrix_t m;
+  cairo_matrix_t matrix;
 
   pango_layout_iter_get_line_extents (iter, NULL, &box);
-  cairo_get_matrix (cr, &m);
-  cairo_matrix_translate (&m, pango_units_to_double (box.width) * anchor / 2,
+  cairo_get_matrix (cr, &matrix);
+  cairo_matrix_translate (&matrix, pango_units_to_double (box.width) * anchor / 2,
                           pango_units_to_double (pango_layout_iter_get_baseline (iter)));
   append_numbers (svg, "<text transform=\"matrix(",
-                  (double[]){ m.xx, m.yx, m.xy, m.yy, m.x0, m.y0 }, 6);
+                  (double[]){ matrix.xx, matrix.yx, matrix.xy, matrix.yy, matrix.x0, matrix.y0 },
+                  6);
   append_numbers (svg, ")\" font-size=\"", (double[]){ font_size (style) }, 1);
   g_string_append_printf (
       svg,
       "\" font-family=\"%s\" font-weight=\"%s\" text-anchor=\"%s\" fill=\"#%02lx%02lx%02lx\">%s</text>\n",
-      font_family (style), style->bold ? "bold" : "normal", anchors[(int) anchor],
+      font_family (style), style->bold ? "bold" : "normal", anchors[anchor],
       lround (style->color.red * 255), lround (style->color.green * 255),
       lround (style->color.blue * 255), escaped);
 }
@@ -143,8 +145,8 @@ wg_label_draw (cairo_t *cr, const WgLabelStyle *style, double x, double y, const
   if (svg != NULL && shows_whole (cr, layout, width, height))
     {
       g_autoptr (PangoLayoutIter) iter = pango_layout_get_iter (layout);
-      double anchor =
-          pango_layout_get_line_count (layout) > 1 ? 0 : round (CLAMP (style->align_x, 0, 1) * 2);
+      gboolean is_wrapped = pango_layout_get_line_count (layout) > 1;
+      int anchor = is_wrapped ? 0 : (int) round (CLAMP (style->align_x, 0, 1) * 2);
 
       do
         append_svg_line (svg, cr, style, iter, anchor);

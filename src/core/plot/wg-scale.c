@@ -1,4 +1,4 @@
-/* From a number to a colour, and to a place on the colour bar. */
+/* Maps a number to a colour, and to a position on the colour bar. */
 #include "plot/wg-scale.h"
 
 #include <float.h>
@@ -26,19 +26,22 @@ transform (const WgScale *self, double value)
 }
 
 static double
-untransform (const WgScale *self, double place)
+untransform (const WgScale *self, double transformed)
 {
   if (!self->logarithmic)
-    return place * 2;
+    return transformed * 2;
   if (self->threshold == 0)
-    return exp2 (place);
-  return copysign ((exp2 (fabs (place)) - 1) * self->threshold, place);
+    return exp2 (transformed);
+  return copysign ((exp2 (fabs (transformed)) - 1) * self->threshold, transformed);
 }
 
 static int
-order_floats (const void *a, const void *b)
+compare_floats (const void *left_data, const void *right_data)
 {
-  return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
+  float left = *(const float *) left_data;
+  float right = *(const float *) right_data;
+
+  return (left > right) - (left < right);
 }
 
 WgSpread
@@ -50,7 +53,7 @@ wg_spread_of_grid (const WgGrid *grid)
   int64_t count = 0;
   g_autofree float *sample = g_new (float, 2 * wanted);
 
-  /* Multiples of the golden ratio fall in step with no pattern in the data. */
+  /* A fixed stride could keep hitting one column. Multiples of the golden ratio never repeat. */
   for (int64_t i = 0; i < wanted; i++)
     {
       int64_t cell = wanted == size ? i : (int64_t) (fmod (i * GOLDEN_RATIO, 1) * size);
@@ -69,12 +72,16 @@ wg_spread_of_grid (const WgGrid *grid)
   if (count == 0)
     return self;
 
-  qsort (sample, count, sizeof *sample, order_floats);
+  qsort (sample, count, sizeof *sample, compare_floats);
   self.low = grid->origin + grid->unit * sample[count / 100];
   self.high = grid->origin + grid->unit * sample[count - 1 - count / 100];
   for (int64_t i = 0; i < count; i++)
-    if (grid->origin + grid->unit * sample[i] != 0)
-      self.smallest = fmin (self.smallest, fabs (grid->origin + grid->unit * sample[i]));
+    {
+      double magnitude = fabs (grid->origin + grid->unit * sample[i]);
+
+      if (magnitude != 0)
+        self.smallest = fmin (self.smallest, magnitude);
+    }
   return self;
 }
 
@@ -114,7 +121,7 @@ choose_limits (WgScale *self, const WgScaleChoice *choice, const WgSpread *sprea
     }
   if (!(low < high))
     {
-      /* A constant is set against zero. */
+      /* All values are equal, so the scale runs between that value and zero. */
       low = fmin (min, 0);
       high = fmax (max, 0);
       if (low == high)
@@ -134,7 +141,10 @@ place_colors (WgScale *self, gboolean is_manual)
   self->below = fmax (self->middle - self->from, DBL_TRUE_MIN);
   self->above = fmax (self->from + self->span - self->middle, DBL_TRUE_MIN);
   if (!is_manual)
-    self->below = self->above = fmax (self->below, self->above);
+    {
+      self->below = fmax (self->below, self->above);
+      self->above = self->below;
+    }
 }
 
 WgScale
@@ -165,9 +175,9 @@ wg_scale_make (const WgScaleChoice *choice, WgSpread spread)
   return self;
 }
 
-/* Written so that a NaN gives the low end. */
+/* Clamps @value to the limits, and transforms it. The comparisons turn a NaN into the low limit. */
 static inline double
-held_place (const WgScale *self, double value)
+clamp_and_transform (const WgScale *self, double value)
 {
   double low = self->low;
   double high = self->high;
@@ -179,7 +189,7 @@ held_place (const WgScale *self, double value)
 double
 wg_scale_get_position (const WgScale *self, double value)
 {
-  return (held_place (self, value) - self->from) / self->span;
+  return (clamp_and_transform (self, value) - self->from) / self->span;
 }
 
 double
@@ -188,11 +198,11 @@ wg_scale_get_value (const WgScale *self, double position)
   return untransform (self, self->from + position * self->span);
 }
 
-/* @place is a transformed value between the limits. */
+/* @transformed lies between the transformed limits. */
 static inline int
-find_color_index (const WgScale *self, double place)
+find_color_index (const WgScale *self, double transformed)
 {
-  double offset = place - self->middle;
+  double offset = transformed - self->middle;
   double below = self->below;
   double above = self->above;
   double reach = offset < 0 ? below : above;
@@ -207,7 +217,7 @@ find_linear_indices (WgScale scale, const double *values, int count, uint32_t *i
   scale.logarithmic = FALSE;
 #pragma omp simd
   for (int i = 0; i < count; i++)
-    indices[i] = find_color_index (&scale, held_place (&scale, values[i]));
+    indices[i] = find_color_index (&scale, clamp_and_transform (&scale, values[i]));
 }
 
 void
@@ -215,7 +225,7 @@ wg_scale_get_colors (const WgScale *self, const double *values, int count, uint3
 {
   if (self->logarithmic)
     for (int i = 0; i < count; i++)
-      colors[i] = find_color_index (self, held_place (self, values[i]));
+      colors[i] = find_color_index (self, clamp_and_transform (self, values[i]));
   else
     find_linear_indices (*self, values, count, colors);
   for (int i = 0; i < count; i++)
@@ -231,7 +241,8 @@ wg_scale_get_color (const WgScale *self, double value)
   return color;
 }
 
-/* Powers of ten on one side of zero, from the outside in, each @gap from the last and from zero. */
+/* Lists powers of ten from @limit towards zero, and returns their number. On the bar, each is at
+ * least @gap away from the one before and from zero. */
 static int
 decade_ticks (const WgScale *self, double limit, double gap, double *values)
 {

@@ -1,4 +1,4 @@
-/* From a number to a colour, and to a place on the colour bar. */
+/* Maps a number to a colour, and to a position on the colour bar. */
 #pragma once
 
 #include "plot/wg-colormap.h"
@@ -18,8 +18,8 @@ typedef struct
   WgColormap map;
   gboolean logarithmic;
   WgRange range;
-  double low;
-  double high;            /* for WG_RANGE_MANUAL */
+  double low;             /* for WG_RANGE_MANUAL */
+  double high;            /* likewise */
   gboolean marks_nonzero; /* zero is blank, so that the smallest mismatch stands out */
 } WgScaleChoice;
 
@@ -32,13 +32,13 @@ typedef struct
   gboolean marks_nonzero;
   double threshold; /* a log scale that reaches zero is linear below this magnitude; else 0 */
 
-  /* Derived from the above. */
+  /* The rest is derived from the above. Its numbers are transformed: logarithms, on a log scale. */
   const uint32_t *colors;
-  double from;
-  double span; /* low and high, once transformed */
-  double middle;
-  double below;
-  double above; /* the place of the map's middle, and the reach of each half */
+  double from;   /* the low limit */
+  double span;   /* from there to the high limit */
+  double middle; /* what gets the map's middle colour */
+  double below;  /* from the middle to the map's first colour */
+  double above;  /* from the middle to its last colour */
 } WgScale;
 
 /* What a scale is fitted to. Any of it may be NaN. The percentiles are of cells, since those of the
@@ -47,18 +47,18 @@ typedef struct
 {
   double min;
   double max;
-  double low;
-  double high;     /* the 1st and the 99th percentile */
-  double smallest; /* the least magnitude but zero */
+  double low;      /* the 1st percentile */
+  double high;     /* the 99th percentile */
+  double smallest; /* the least magnitude that is not zero */
 } WgSpread;
 
-/* Of an even sample, if @grid is large. For NULL, all is NaN. */
+/* The percentiles of a large @grid come from a sample. If @grid is NULL, every field is NaN. */
 WgSpread wg_spread_of_grid (const WgGrid *grid);
 WgSpread wg_spread_join (WgSpread a, WgSpread b);
 
 WgScale wg_scale_make (const WgScaleChoice *choice, WgSpread spread);
 
-/* From 0 at low to 1 at high, and held between them. */
+/* A position is 0 at the low limit and 1 at the high one. Values beyond them are clamped. */
 double wg_scale_get_position (const WgScale *self, double value);
 double wg_scale_get_value (const WgScale *self, double position);
 

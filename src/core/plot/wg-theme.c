@@ -13,29 +13,68 @@ static const WgColor on_dark[WG_N_SERIES_COLORS] = {
   WG_RGB (0xf0e442), WG_RGB (0x4a7fe0), WG_RGB (0xeeeeee), WG_RGB (0xa89a6a),
 };
 
-static const WgTheme themes[2][2] = {
-  {
-      { FALSE, FALSE, WG_RGB (0xffffff), WG_RGB (0x222226), WG_RGB (0x5e5c64), WG_RGB (0x8a8990),
-        WG_RGB (0xdddde0), WG_RGB (0xf2f2f4), WG_RGB (0x1c71d8), WG_RGB (0x9c6e03),
-        WG_RGB (0xc01c28), on_light },
-      { FALSE, TRUE, WG_RGB (0xffffff), WG_RGB (0x000000), WG_RGB (0x000000), WG_RGB (0x000000),
-        WG_RGB (0x9a9996), WG_RGB (0xe2e2e2), WG_RGB (0x0b4ea2), WG_RGB (0x6f4e00),
-        WG_RGB (0xa50f1b), on_light },
-  },
-  {
-      { TRUE, FALSE, WG_RGB (0x1e1e1e), WG_RGB (0xf2f2f2), WG_RGB (0xb4b3b8), WG_RGB (0x85848a),
-        WG_RGB (0x404043), WG_RGB (0x2a2a2c), WG_RGB (0x78aeed), WG_RGB (0xf8e45c),
-        WG_RGB (0xff7b63), on_dark },
-      { TRUE, TRUE, WG_RGB (0x1e1e1e), WG_RGB (0xffffff), WG_RGB (0xffffff), WG_RGB (0xffffff),
-        WG_RGB (0x808080), WG_RGB (0x3c3c3c), WG_RGB (0xa6ccff), WG_RGB (0xfff08a),
-        WG_RGB (0xffa192), on_dark },
-  },
+static const WgTheme light_theme = {
+  .background = WG_RGB (0xffffff),
+  .text = WG_RGB (0x222226),
+  .dim_text = WG_RGB (0x5e5c64),
+  .axis = WG_RGB (0x8a8990),
+  .grid = WG_RGB (0xdddde0),
+  .faint = WG_RGB (0xf2f2f4),
+  .accent = WG_RGB (0x1c71d8),
+  .warning = WG_RGB (0x9c6e03),
+  .error = WG_RGB (0xc01c28),
+  .series = on_light,
+};
+
+static const WgTheme light_contrast_theme = {
+  .high_contrast = TRUE,
+  .background = WG_RGB (0xffffff),
+  .text = WG_RGB (0x000000),
+  .dim_text = WG_RGB (0x000000),
+  .axis = WG_RGB (0x000000),
+  .grid = WG_RGB (0x9a9996),
+  .faint = WG_RGB (0xe2e2e2),
+  .accent = WG_RGB (0x0b4ea2),
+  .warning = WG_RGB (0x6f4e00),
+  .error = WG_RGB (0xa50f1b),
+  .series = on_light,
+};
+
+static const WgTheme dark_theme = {
+  .dark = TRUE,
+  .background = WG_RGB (0x1e1e1e),
+  .text = WG_RGB (0xf2f2f2),
+  .dim_text = WG_RGB (0xb4b3b8),
+  .axis = WG_RGB (0x85848a),
+  .grid = WG_RGB (0x404043),
+  .faint = WG_RGB (0x2a2a2c),
+  .accent = WG_RGB (0x78aeed),
+  .warning = WG_RGB (0xf8e45c),
+  .error = WG_RGB (0xff7b63),
+  .series = on_dark,
+};
+
+static const WgTheme dark_contrast_theme = {
+  .dark = TRUE,
+  .high_contrast = TRUE,
+  .background = WG_RGB (0x1e1e1e),
+  .text = WG_RGB (0xffffff),
+  .dim_text = WG_RGB (0xffffff),
+  .axis = WG_RGB (0xffffff),
+  .grid = WG_RGB (0x808080),
+  .faint = WG_RGB (0x3c3c3c),
+  .accent = WG_RGB (0xa6ccff),
+  .warning = WG_RGB (0xfff08a),
+  .error = WG_RGB (0xffa192),
+  .series = on_dark,
 };
 
 const WgTheme *
 wg_theme_get (gboolean dark, gboolean high_contrast)
 {
-  return &themes[!!dark][!!high_contrast];
+  if (dark)
+    return high_contrast ? &dark_contrast_theme : &dark_theme;
+  return high_contrast ? &light_contrast_theme : &light_theme;
 }
 
 WgColor
@@ -70,7 +109,7 @@ wg_color_readable_on (WgColor background)
   double luminance = 0.2126 * pow (background.red, 2.2) + 0.7152 * pow (background.green, 2.2)
                      + 0.0722 * pow (background.blue, 2.2);
 
-  /* Where the contrast ratios with black and with white are equal. */
+  /* At this luminance, the contrast ratios with black and with white are equal. */
   return luminance > 0.179 ? (WgColor){ .red = 0, .green = 0, .blue = 0 }
                            : (WgColor){ .red = 1, .green = 1, .blue = 1 };
 }

@@ -6,8 +6,12 @@
 /* Lets a tick stand on an end of the range in spite of rounding. */
 #define SLACK 1e-9
 
+static const double round_mantissas[] = { 1, 2, 5 };
+
+/* Empties @ticks, clamps @most, and deals with a range that has one value or none. Returns whether
+ * there is still a range to fill. */
 static gboolean
-start (WgTicks *ticks, double low, double high, int *most)
+begin_ticks (WgTicks *ticks, double low, double high, int *most)
 {
   ticks->count = 0;
   *most = CLAMP (*most, 1, WG_MAX_TICKS);
@@ -18,30 +22,35 @@ start (WgTicks *ticks, double low, double high, int *most)
   return low < high;
 }
 
-double
-wg_ticks_step (double span, int parts)
+/* The smallest of 1, 2 or 5 times a power of ten that is at least @least. */
+static double
+round_up_step (double least)
 {
-  double least = span / MAX (parts, 1);
   double decade = pow (10, floor (log10 (least)));
   double mantissa = least / decade * (1 - SLACK);
 
-  return decade * (mantissa <= 1 ? 1 : mantissa <= 2 ? 2 : mantissa <= 5 ? 5 : 10);
+  for (size_t i = 0; i < G_N_ELEMENTS (round_mantissas); i++)
+    if (mantissa <= round_mantissas[i])
+      return decade * round_mantissas[i];
+  return decade * 10;
 }
 
 static void
 fill_multiples (WgTicks *ticks, double low, double high, int most, double least_step)
 {
   /* Halved, since the span of two finite numbers may not be finite. */
-  double step = MAX (wg_ticks_step ((high / 2 - low / 2) / MAX (most - 1, 1) * 2, 1), least_step);
+  double step = MAX (round_up_step ((high / 2 - low / 2) / MAX (most - 1, 1) * 2), least_step);
   double first = ceil (low / step - SLACK);
   double last = floor (high / step + SLACK);
   double per_unit = round (1 / step);
 
   for (int i = 0; i < most && first + i <= last; i++)
     {
-      /* 3 / 10.0 is the double nearest 0.3, and 3 * 0.1 is not. Adding 0 clears a minus zero. */
-      double value = (step < 1 && step > 1e-15 ? (first + i) / per_unit : (first + i) * step) + 0.0;
+      /* Dividing is more exact: 3 / 10.0 is the double nearest 0.3, and 3 * 0.1 is not. */
+      double value = step < 1 && step > 1e-15 ? (first + i) / per_unit : (first + i) * step;
 
+      /* This turns a minus zero into zero. */
+      value += 0.0;
       if (isfinite (value) && (ticks->count == 0 || value > ticks->values[ticks->count - 1]))
         ticks->values[ticks->count++] = value;
     }
@@ -50,14 +59,14 @@ fill_multiples (WgTicks *ticks, double low, double high, int most, double least_
 void
 wg_ticks_linear (WgTicks *ticks, double low, double high, int most)
 {
-  if (start (ticks, low, high, &most))
+  if (begin_ticks (ticks, low, high, &most))
     fill_multiples (ticks, low, high, most, 0);
 }
 
 void
 wg_ticks_integer (WgTicks *ticks, double low, double high, int most)
 {
-  if (start (ticks, ceil (low), floor (high), &most))
+  if (begin_ticks (ticks, ceil (low), floor (high), &most))
     fill_multiples (ticks, ceil (low), floor (high), most, 1);
 }
 
@@ -73,34 +82,40 @@ fill_powers (WgTicks *ticks, double base, double low, double high, int most)
       ticks->values[ticks->count++] = pow (base, power);
 }
 
+/* 1, 2 and 5 times each power of ten. */
+static void
+fill_round_numbers (WgTicks *ticks, double low, double high, int most)
+{
+  for (int power = (int) floor (log10 (low)); power <= (int) ceil (log10 (high)); power++)
+    for (size_t i = 0; i < G_N_ELEMENTS (round_mantissas) && ticks->count < most; i++)
+      {
+        double value = round_mantissas[i] * pow (10, power);
+
+        if (value >= low * (1 - SLACK) && value * (1 - SLACK) <= high)
+          ticks->values[ticks->count++] = value;
+      }
+}
+
 void
 wg_ticks_log (WgTicks *ticks, double low, double high, int most)
 {
-  static const double mantissas[] = { 1, 2, 5 };
-
-  if (!start (ticks, low > 0 ? low : NAN, high, &most))
+  if (!begin_ticks (ticks, low > 0 ? low : NAN, high, &most))
     return;
 
   double decades = log10 (high) - log10 (low);
 
+  /* Over less than a factor of five, a log axis is nearly linear. */
   if (decades < 0.7)
     fill_multiples (ticks, low, high, most, 0);
   else if (decades * 3 + 1 > most)
     fill_powers (ticks, 10, low, high, most);
   else
-    for (int power = (int) floor (log10 (low)); power <= (int) ceil (log10 (high)); power++)
-      for (size_t i = 0; i < G_N_ELEMENTS (mantissas) && ticks->count < most; i++)
-        {
-          double value = mantissas[i] * pow (10, power);
-
-          if (value >= low * (1 - SLACK) && value * (1 - SLACK) <= high)
-            ticks->values[ticks->count++] = value;
-        }
+    fill_round_numbers (ticks, low, high, most);
 }
 
 void
 wg_ticks_log2 (WgTicks *ticks, double low, double high, int most)
 {
-  if (start (ticks, low > 0 ? low : NAN, high, &most))
+  if (begin_ticks (ticks, low > 0 ? low : NAN, high, &most))
     fill_powers (ticks, 2, low, high, most);
 }

@@ -12,9 +12,6 @@ typedef struct
   double values[WG_MAX_TICKS];
 } WgTicks;
 
-/* The smallest of 1, 2 or 5 times a power of ten that cuts @span into at most @parts. */
-double wg_ticks_step (double span, int parts);
-
 /* Each gives at most @most ticks, and none for a range that is reversed or not finite. */
 void wg_ticks_linear (WgTicks *ticks, double low, double high, int most);
 

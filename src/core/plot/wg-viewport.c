@@ -14,22 +14,32 @@
  * leave more than half of the room empty. */
 #define STRETCH_RATIO 2
 
+/* @finer and @coarser are the scales at which each axis would fill the room. */
+static gboolean
+keeps_cells_square (const WgPlane *plane, double finer, double coarser)
+{
+  gboolean fills_room = coarser < STRETCH_RATIO * finer;
+  gboolean is_nearly_square =
+      MAX (plane->width, plane->height) < STRETCH_RATIO * MIN (plane->width, plane->height);
+
+  return fills_room || is_nearly_square || finer >= NUMBER_WIDTH;
+}
+
+/* The page units per element at which the whole plane is shown. */
 static void
 fit_scales (const WgProjection *self, double *fit_x, double *fit_y)
 {
-  double finer;
-
   *fit_x = self->room.width / self->plane.width;
   *fit_y = self->room.height / self->plane.height;
   if (self->fit != WG_FIT_CELLS)
     return;
 
-  finer = fmin (fmin (*fit_x, *fit_y), LARGEST_CELL);
-  if (fmax (*fit_x, *fit_y) < STRETCH_RATIO * finer
-      || MAX (self->plane.width, self->plane.height)
-             < STRETCH_RATIO * MIN (self->plane.width, self->plane.height)
-      || finer >= NUMBER_WIDTH)
-    *fit_x = *fit_y = finer;
+  double finer = fmin (fmin (*fit_x, *fit_y), LARGEST_CELL);
+  if (keeps_cells_square (&self->plane, finer, fmax (*fit_x, *fit_y)))
+    {
+      *fit_x = finer;
+      *fit_y = finer;
+    }
   else
     {
       *fit_x = fmin (*fit_x, LARGEST_STRETCHED_CELL);
@@ -38,12 +48,13 @@ fit_scales (const WgProjection *self, double *fit_x, double *fit_y)
 }
 
 static double
-hold_center (double center, double shown, int64_t size)
+clamp_center (double center, double shown, int64_t size)
 {
   return shown >= size ? size / 2.0 : CLAMP (center, shown / 2, size - shown / 2);
 }
 
-/* The plot has whole page units; a scale that shows everything is adjusted to fill them. */
+/* Returns the plot's length along one axis, in whole page units. If all @size elements are shown,
+ * @scale is adjusted so that they fill that length exactly. */
 static double
 plot_side (double room, int64_t size, double *scale)
 {
@@ -81,9 +92,9 @@ wg_projection_make (const WgPlane *plane, const WgViewport *viewport, const WgRe
   self.plot.y = room->y + floor ((self.room.height - self.plot.height) / 2);
 
   self.viewport.center_x =
-      hold_center (viewport->center_x, self.plot.width / self.scale_x, plane->width);
+      clamp_center (viewport->center_x, self.plot.width / self.scale_x, plane->width);
   self.viewport.center_y =
-      hold_center (viewport->center_y, self.plot.height / self.scale_y, plane->height);
+      clamp_center (viewport->center_y, self.plot.height / self.scale_y, plane->height);
   self.left = fmax (self.viewport.center_x - self.plot.width / self.scale_x / 2, 0);
   self.top = fmax (self.viewport.center_y - self.plot.height / self.scale_y / 2, 0);
   return self;

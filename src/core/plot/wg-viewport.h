@@ -1,23 +1,18 @@
 /* Which part of a plane is shown, and where on the page it lands. */
 #pragma once
 
+#include "plot/wg-rect.h"
 #include "view/wg-view.h"
 
 /* Zeroed, it shows the whole plane. It does not depend on the size of the page. */
 typedef struct
 {
   double zoom; /* 1 or less fits the plane */
-  double center_x;
-  double center_y; /* in elements */
-} WgViewport;
 
-typedef struct
-{
-  double x;
-  double y;
-  double width;
-  double height;
-} WgRect;
+  /* The point of the plane that is in the middle, in elements. */
+  double center_x;
+  double center_y;
+} WgViewport;
 
 typedef enum
 {
@@ -26,19 +21,23 @@ typedef enum
   WG_FIT_LINE,  /* filled, and magnified along x alone */
 } WgFit;
 
-/* A viewport, worked out for some room. */
+/* A viewport applied to a rectangle of the page, the room: it maps elements to page coordinates. */
 typedef struct
 {
   WgPlane plane;
   WgRect room;
   WgFit fit;
-  WgViewport viewport; /* held inside the plane */
+  WgViewport viewport; /* clamped to the plane */
   double fit_scale;    /* page units per element at zoom 1, on the finer axis */
   WgRect plot;         /* the part of the room that shows elements */
+
+  /* The plane's coordinates at the plot's top left corner. */
   double left;
-  double top; /* the plane's coordinates at the plot's corner */
+  double top;
+
+  /* Page units per element. */
   double scale_x;
-  double scale_y; /* page units per element */
+  double scale_y;
 } WgProjection;
 
 WgProjection wg_projection_make (const WgPlane *plane, const WgViewport *viewport,

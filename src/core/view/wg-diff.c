@@ -81,7 +81,7 @@ wg_diff_describe_bin (int bin)
   return g_strdup_printf (_ ("1e%+03d to 1e%+03d"), decade, decade + 1);
 }
 
-/* Three digits that still pass when they are typed back in. */
+/* Rounds up to three digits, so that the tolerance still passes when it is typed back in. */
 static char *
 format_rounded_up (double value)
 {
@@ -110,44 +110,76 @@ wg_diff_describe_passing (const WgDiff *self)
 int
 wg_diff_order (const void *a, const void *b)
 {
-  const WgDiff *x = *(WgDiff *const *) a, *y = *(WgDiff *const *) b;
+  const WgDiff *left = *(WgDiff *const *) a;
+  const WgDiff *right = *(WgDiff *const *) b;
 
-  if (x->status != y->status)
-    return x->status < y->status ? -1 : 1;
-  if (x->is_text != y->is_text)
-    return x->is_text ? 1 : -1;
-  if (x->nonfinite_mismatches != y->nonfinite_mismatches)
-    return x->nonfinite_mismatches > y->nonfinite_mismatches ? -1 : 1;
-  if (x->max_abs_error != y->max_abs_error)
-    return x->max_abs_error > y->max_abs_error ? -1 : 1;
-  return (x->mismatches < y->mismatches) - (x->mismatches > y->mismatches);
+  if (left->status != right->status)
+    return left->status < right->status ? -1 : 1;
+  if (left->is_text != right->is_text)
+    return left->is_text ? 1 : -1;
+  if (left->nonfinite_mismatches != right->nonfinite_mismatches)
+    return left->nonfinite_mismatches > right->nonfinite_mismatches ? -1 : 1;
+  if (left->max_abs_error != right->max_abs_error)
+    return left->max_abs_error > right->max_abs_error ? -1 : 1;
+  return (left->mismatches < right->mismatches) - (left->mismatches > right->mismatches);
 }
 
 static json_t *
 bounds_to_json (const WgDiff *self)
 {
-  json_t *bounds = self->bounds != NULL ? json_array () : json_null ();
+  if (self->bounds == NULL)
+    return json_null ();
 
-  for (int axis = 0; self->bounds != NULL && axis < self->ndim; axis++)
+  json_t *bounds = json_array ();
+  for (int axis = 0; axis < self->ndim; axis++)
     json_array_append_new (bounds, wg_json_integers (self->bounds + 2 * axis, 2));
   return bounds;
+}
+
+/* A largest error, or null if it means nothing. */
+static json_t *
+error_to_json (const WgDiff *self, double error)
+{
+  return wg_json_number (wg_diff_has_errors (self) ? error : NAN);
+}
+
+/* Adds the members that only a pair whose elements were compared has. */
+static void
+add_figures (const WgDiff *self, json_t *object)
+{
+  json_object_set_new (object, "by_block", json_boolean (self->tolerance.by_block));
+  json_object_set_new (object, "count", json_integer (self->count));
+  json_object_set_new (object, "nonfinite_mismatches", json_integer (self->nonfinite_mismatches));
+  json_object_set_new (object, "worst_value", wg_json_text (self->worst_value));
+  json_object_set_new (object, "worst_reference", wg_json_text (self->worst_reference));
+  json_object_set_new (object, "max_rel_error", error_to_json (self, self->max_rel_error));
+  json_object_set_new (object, "relative_l2", wg_json_number (self->relative_l2));
+  json_object_set_new (object, "rtol", wg_json_number (self->tolerance.rtol));
+  json_object_set_new (object, "atol", wg_json_number (self->tolerance.atol));
+  json_object_set_new (object, "equal_nan", json_boolean (self->tolerance.equal_nan));
+  json_object_set_new (object, "passing_rtol", wg_json_number (self->passing_rtol));
+  json_object_set_new (object, "passing_atol", wg_json_number (self->passing_atol));
+  json_object_set_new (object, "error_decades", wg_json_integers (self->errors, WG_DIFF_BINS));
 }
 
 json_t *
 wg_diff_to_json (const WgDiff *self)
 {
   gboolean compared = wg_diff_was_compared (self);
-  gboolean has_errors = wg_diff_has_errors (self);
-  json_t *object =
-      json_pack ("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "name",
-                 wg_json_text (self->name), "status", wg_diff_status_names[self->status],
-                 "mismatches", compared ? json_integer (self->mismatches) : json_null (),
-                 "max_abs_error", wg_json_number (has_errors ? self->max_abs_error : NAN),
-                 "worst_index", wg_position_to_json (self->shape, self->ndim, self->worst_at),
-                 "bounds", bounds_to_json (self), "summary", wg_json_text (self->summary),
-                 "reference_name", wg_json_text (self->reference_name), "shape",
-                 wg_json_integers (self->shape, self->ndim), "transposed", self->transposed);
+  json_t *object = json_object ();
 
+  json_object_set_new (object, "name", wg_json_text (self->name));
+  json_object_set_new (object, "status", json_string (wg_diff_status_names[self->status]));
+  json_object_set_new (object, "mismatches",
+                       compared ? json_integer (self->mismatches) : json_null ());
+  json_object_set_new (object, "max_abs_error", error_to_json (self, self->max_abs_error));
+  json_object_set_new (object, "worst_index",
+                       wg_position_to_json (self->shape, self->ndim, self->worst_at));
+  json_object_set_new (object, "bounds", bounds_to_json (self));
+  json_object_set_new (object, "summary", wg_json_text (self->summary));
+  json_object_set_new (object, "reference_name", wg_json_text (self->reference_name));
+  json_object_set_new (object, "shape", wg_json_integers (self->shape, self->ndim));
+  json_object_set_new (object, "transposed", json_boolean (self->transposed));
   if (self->status == WG_DIFF_UNSUPPORTED)
     json_object_set_new (object, "unsupported", wg_json_text (self->summary));
   if (self->is_text)
@@ -155,21 +187,6 @@ wg_diff_to_json (const WgDiff *self)
   json_object_set_new (object, "dtype", wg_json_text (self->dtype));
   json_object_set_new (object, "reference_dtype", wg_json_text (self->reference_dtype));
   if (compared)
-    json_object_set_new (object, "by_block", json_boolean (self->tolerance.by_block));
-  if (compared)
-    json_object_update_new (
-        object,
-        json_pack ("{s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o}", "count",
-                   (json_int_t) self->count, "nonfinite_mismatches",
-                   (json_int_t) self->nonfinite_mismatches, "worst_value",
-                   wg_json_text (self->worst_value), "worst_reference",
-                   wg_json_text (self->worst_reference), "max_rel_error",
-                   wg_json_number (has_errors ? self->max_rel_error : NAN), "relative_l2",
-                   wg_json_number (self->relative_l2), "rtol",
-                   wg_json_number (self->tolerance.rtol), "atol",
-                   wg_json_number (self->tolerance.atol), "equal_nan", self->tolerance.equal_nan,
-                   "passing_rtol", wg_json_number (self->passing_rtol), "passing_atol",
-                   wg_json_number (self->passing_atol), "error_decades",
-                   wg_json_integers (self->errors, WG_DIFF_BINS)));
+    add_figures (self, object);
   return object;
 }

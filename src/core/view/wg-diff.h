@@ -1,6 +1,8 @@
 /* How a tensor differs from its reference. */
 #pragma once
 
+#include <math.h>
+
 #include "base/wg-json.h"
 #include "view/wg-shape.h"
 
@@ -10,11 +12,13 @@ typedef struct
   double rtol; /* NaN for the default, which follows the coarser type */
   double atol; /* likewise, and the size of the reference too */
   gboolean equal_nan;
-  gboolean
-      by_block; /* the error that quantisation explains is added to atol; set with its default */
+
+  /* Whether the error that quantisation explains is added to atol. Only the default atol sets it.
+   */
+  gboolean by_block;
 } WgTolerance;
 
-#define WG_TOLERANCE_DEFAULT ((WgTolerance){ __builtin_nan (""), __builtin_nan (""), FALSE })
+#define WG_TOLERANCE_DEFAULT ((WgTolerance){ .rtol = NAN, .atol = NAN })
 
 /* From worst to best. */
 typedef enum
@@ -55,7 +59,7 @@ typedef struct
   char *summary; /* sentences that say where the mismatches are, or why nothing was compared */
   char *dtype;   /* this and the next are NULL unless both sides can be read */
   char *reference_dtype;
-  gboolean is_text; /* both sides are, so WG_DIFF_UNSUPPORTED is no fault */
+  gboolean is_text; /* both sides are text, which is not compared and does not fail */
   int ndim;
   int64_t *shape;      /* of the tensor that @name names */
   gboolean transposed; /* it matches once its last two axes are swapped */
@@ -89,7 +93,7 @@ wg_diff_was_compared (const WgDiff *self)
   return self->status == WG_DIFF_MISMATCH || self->status == WG_DIFF_MATCH;
 }
 
-/* Whether it is no reason to fail a comparison. */
+/* Whether a comparison of files can still pass with this result in it. */
 static inline gboolean
 wg_diff_passes (const WgDiff *self)
 {

@@ -3,7 +3,12 @@
 
 #include <math.h>
 
-const char *const wg_reduction_names[WG_N_REDUCTIONS] = { "magnitude", "mean", "min", "max" };
+const char *const wg_reduction_names[WG_N_REDUCTIONS] = {
+  [WG_REDUCTION_MAGNITUDE] = "magnitude",
+  [WG_REDUCTION_MEAN] = "mean",
+  [WG_REDUCTION_MIN] = "min",
+  [WG_REDUCTION_MAX] = "max",
+};
 
 gboolean
 wg_reduction_from_name (const char *name, WgReduction *reduction)

@@ -1,4 +1,5 @@
-/* An area of a view, reduced to cells: what a heatmap draws, and all that crosses a connection. */
+/* An area of a view, reduced to cells. The server sends these to the window, and a heatmap draws
+ * one. */
 #pragma once
 
 #include "view/wg-view.h"
@@ -33,11 +34,16 @@ enum
 typedef struct
 {
   WgArea area;
-  int columns, rows;
-  double min, max; /* of the cells' finite values; NaN if there is none */
+  int columns;
+  int rows;
+
+  /* The range of the cells' finite values. Both are NaN if there is none. */
+  double min;
+  double max;
 
   /* A cell stands for origin + unit * value, so that float64 data keep their contrast. */
-  double origin, unit;
+  double origin;
+  double unit;
   float *values;
   float *lows; /* for a line, each cell's least element, @values then being its greatest */
   uint8_t *flags;

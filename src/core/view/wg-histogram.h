@@ -12,9 +12,12 @@ extern const double wg_histogram_percents[WG_HISTOGRAM_PERCENTILES];
 
 typedef struct
 {
-  double low; /* equal bins span low to high, both included */
+  /* Bins of equal width span this range, and include both of its ends. */
+  double low;
   double high;
   int64_t bins[WG_HISTOGRAM_BINS];
+
+  /* The numbers of finite elements that are outside the range. */
   int64_t below;
   int64_t above;
 

@@ -7,7 +7,8 @@
 
 #define MAX_DEFAULT_PANELS 64
 
-/* The gap above a panel is the wider, to hold its number. */
+/* How many times larger a panel is than the gap beside it. The gap above a panel is the wider one,
+ * since it holds the panel's number. */
 #define PANEL_TO_GAP_X 16
 #define PANEL_TO_GAP_Y 8
 
@@ -27,12 +28,13 @@ wg_view_init (WgView *self, const int64_t *shape, int ndim)
   wg_view_arrange (self);
 }
 
+/* The nearest axis before @axis whose count is not 1, or WG_NO_AXIS. */
 static int
 long_axis_before (const WgView *self, int axis)
 {
-  while (--axis >= 0)
-    if (self->count[axis] != 1)
-      return axis;
+  for (int before = axis - 1; before >= 0; before--)
+    if (self->count[before] != 1)
+      return before;
   return WG_NO_AXIS;
 }
 
@@ -73,13 +75,15 @@ wg_view_fits (const WgView *self, const int64_t *shape, int ndim)
     return FALSE;
   for (int axis = 0; axis < ndim; axis++)
     {
-      int64_t span, last;
+      int64_t span;
+      int64_t last;
 
       if (self->count[axis] == 0)
         continue;
       if (!wg_checked_mul (self->count[axis] - 1, self->step[axis], &span)
-          || !wg_checked_add (self->start[axis], span, &last) || MIN (self->start[axis], last) < 0
-          || MAX (self->start[axis], last) >= shape[axis])
+          || !wg_checked_add (self->start[axis], span, &last))
+        return FALSE;
+      if (MIN (self->start[axis], last) < 0 || MAX (self->start[axis], last) >= shape[axis])
         return FALSE;
     }
   return TRUE;
@@ -92,6 +96,15 @@ wg_view_is_empty (const WgView *self)
     if (self->count[axis] == 0)
       return TRUE;
   return FALSE;
+}
+
+gboolean
+wg_view_is_whole (const WgView *self, const int64_t *shape)
+{
+  for (int axis = 0; axis < self->ndim; axis++)
+    if (self->count[axis] != shape[axis] || self->step[axis] != 1)
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
@@ -195,6 +208,7 @@ wg_view_point_of (const WgView *self, const int64_t *index, int64_t *x, int64_t 
   *y = panel / plane.across * plane.pitch_y + position_of (self, self->row_axis, index);
 }
 
+/* Keeps @length positions of @axis from @first on. Returns FALSE if it has none of them. */
 static gboolean
 narrow (WgView *self, int axis, int64_t first, int64_t length)
 {
@@ -259,28 +273,39 @@ wg_view_to_text (const WgView *self, const int64_t *shape)
   return g_string_free (text, FALSE);
 }
 
+/* A negative @value counts from the end, as in Python. Returns whether it is within @size. */
 static gboolean
 resolve (int64_t *value, int64_t size)
 {
-  *value += *value < 0 ? size : 0;
+  if (*value < 0)
+    *value += size;
   return *value >= 0 && *value < size;
+}
+
+/* Returns how many whole numbers @text has, or -1 if it has more than @most or anything else. */
+static int
+parse_numbers (const char *text, int most, int64_t *numbers)
+{
+  g_auto (GStrv) words = g_strsplit_set (text, " \t,;[]()", -1);
+  int count = 0;
+
+  for (char **word = words; *word != NULL; word++)
+    {
+      if (**word == '\0')
+        continue;
+      if (count == most
+          || !g_ascii_string_to_signed (*word, 10, G_MININT64, G_MAXINT64, &numbers[count], NULL))
+        return -1;
+      count++;
+    }
+  return count;
 }
 
 gboolean
 wg_index_parse (const char *text, const int64_t *shape, int ndim, int64_t *index, GError **error)
 {
-  g_auto (GStrv) words = g_strsplit_set (text, " \t,;[]()", -1);
+  int given = parse_numbers (text, MAX (ndim, 1), index);
   int64_t count = 0;
-  int given = 0;
-
-  for (char **word = words; *word != NULL; word++)
-    if (**word != '\0'
-        && (given == MAX (ndim, 1)
-            || !g_ascii_string_to_signed (*word, 10, G_MININT64, G_MAXINT64, &index[given++],
-                                          NULL)))
-      return wg_fail (error, WG_ERROR_INDEX,
-                      _ ("An index is a whole number for each axis, and this tensor has %d."),
-                      ndim);
 
   if (given == 1 && ndim != 1)
     {

@@ -22,16 +22,28 @@ typedef struct
 /* The plane's geometry, in elements. Panels are separated by gaps that hold no element. */
 typedef struct
 {
-  int64_t width, height;
-  int64_t columns, rows;    /* of one panel */
-  int64_t pitch_x, pitch_y; /* a panel and its gap */
-  int64_t n_panels, across;
+  int64_t width;
+  int64_t height;
+
+  /* The size of one panel. */
+  int64_t columns;
+  int64_t rows;
+
+  /* The size of a panel together with the gap after it. */
+  int64_t pitch_x;
+  int64_t pitch_y;
+
+  int64_t n_panels;
+  int64_t across; /* panels in a row */
 } WgPlane;
 
 /* A rectangle of the plane. */
 typedef struct
 {
-  int64_t x, y, width, height;
+  int64_t x;
+  int64_t y;
+  int64_t width;
+  int64_t height;
 } WgArea;
 
 /* The whole of a tensor, arranged by wg_view_arrange(). */
@@ -47,6 +59,9 @@ gboolean wg_view_check (const WgView *self, GError **error);
 gboolean wg_view_equal (const WgView *a, const WgView *b);
 gboolean wg_view_fits (const WgView *self, const int64_t *shape, int ndim);
 gboolean wg_view_is_empty (const WgView *self);
+
+/* Whether it takes every element of a tensor of @shape, in order. */
+gboolean wg_view_is_whole (const WgView *self, const int64_t *shape);
 
 /* Whether it is drawn as a line: it has columns and nothing else. */
 gboolean wg_view_is_line (const WgView *self);

@@ -39,18 +39,23 @@ test_maps_are_uniform (void)
     }
 }
 
+static WgScale
+make_scale (double min, double max, gboolean logarithmic)
+{
+  WgSpread spread = { .min = min, .max = max, .low = NAN, .high = NAN, .smallest = NAN };
+
+  return wg_scale_make (&(WgScaleChoice){ .logarithmic = logarithmic }, spread);
+}
+
 static void
 test_signed_data_centre_on_zero (void)
 {
-  WgScale scale =
-      wg_scale_make (&(WgScaleChoice){ 0 },
-                     (WgSpread){ .min = -1, .max = 4, .low = NAN, .high = NAN, .smallest = NAN });
+  WgScale scale = make_scale (-1, 4, FALSE);
 
   g_assert_true (wg_colormap_is_diverging (scale.map));
   g_assert_cmphex (wg_scale_get_color (&scale, 0), ==, scale.colors[WG_COLORMAP_SIZE / 2]);
   g_assert_cmphex (wg_scale_get_color (&scale, 99), ==, scale.colors[WG_COLORMAP_SIZE - 1]);
-  g_assert_cmpint (wg_scale_make (&(WgScaleChoice){ 0 }, (WgSpread){ 0, 4, NAN, NAN, NAN }).map, ==,
-                   WG_COLORMAP_VIRIDIS);
+  g_assert_cmpint (make_scale (0, 4, FALSE).map, ==, WG_COLORMAP_VIRIDIS);
 }
 
 static void
@@ -63,8 +68,9 @@ test_percentiles_leave_out_outliers (void)
   memset (grid->flags, WG_CELL_FINITE, wg_grid_get_size (grid));
   for (int i = 0; i < wg_grid_get_size (grid); i++)
     grid->values[i] = (float) (i % 1000);
+  grid->values[0] = 1e9f;
   grid->min = 0;
-  grid->max = grid->values[0] = 1e9f;
+  grid->max = grid->values[0];
   scale =
       wg_scale_make (&(WgScaleChoice){ .range = WG_RANGE_PERCENTILE }, wg_spread_of_grid (grid));
   g_assert_cmpfloat_with_epsilon (scale.low, 10, 4);
@@ -81,12 +87,7 @@ test_scales_suit_any_range (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (ranges) * 2; i++)
     {
-      WgScale scale = wg_scale_make (&(WgScaleChoice){ .logarithmic = i % 2 },
-                                     (WgSpread){ .min = ranges[i / 2][0],
-                                                 .max = ranges[i / 2][1],
-                                                 .low = NAN,
-                                                 .high = NAN,
-                                                 .smallest = NAN });
+      WgScale scale = make_scale (ranges[i / 2][0], ranges[i / 2][1], i % 2 == 1);
       WgTicks ticks;
 
       g_assert_cmpfloat_with_epsilon (wg_scale_get_position (&scale, scale.high), 1, 1e-6);
@@ -139,6 +140,16 @@ shows_nan (WgHeatmap *heatmap, int width, int height)
   return found;
 }
 
+/* A share of the page's side. The edges are where a cell is most easily lost, so two turns of three
+ * give one of them. */
+static double
+pick_share (int turn)
+{
+  const double shares[] = { 0.001, 0.999, g_test_rand_double_range (0.001, 0.999) };
+
+  return shares[turn % G_N_ELEMENTS (shares)];
+}
+
 /* While a new grid is on its way, the old one is drawn at any scale, finer or coarser. */
 static void
 test_no_cell_is_dropped (void)
@@ -157,10 +168,7 @@ test_no_cell_is_dropped (void)
       WgHeatmap heatmap = { .grid = grid,
                             .bare = TRUE,
                             .theme = wg_theme_get (FALSE, FALSE),
-                            .scale = wg_scale_make (
-                                &(WgScaleChoice){ 0 },
-                                (WgSpread){
-                                    .min = 0, .max = 1, .low = NAN, .high = NAN, .smallest = NAN }),
+                            .scale = make_scale (0, 1, FALSE),
                             .viewport = { .zoom = g_test_rand_double_range (0, 4),
                                           .center_x = g_test_rand_double_range (0, 300),
                                           .center_y = g_test_rand_double_range (0, 300) } };
@@ -170,13 +178,8 @@ test_no_cell_is_dropped (void)
 
       wg_view_init (&heatmap.view, shape, 2);
       projection = wg_heatmap_project (&heatmap, width, height);
-      x = wg_projection_plane_x (
-          &projection,
-          width * (double[]){ 0.001, 0.999, g_test_rand_double_range (0.001, 0.999) }[round % 3]);
-      y = wg_projection_plane_y (
-          &projection,
-          height
-              * (double[]){ 0.001, 0.999, g_test_rand_double_range (0.001, 0.999) }[round / 3 % 3]);
+      x = wg_projection_plane_x (&projection, width * pick_share (round));
+      y = wg_projection_plane_y (&projection, height * pick_share (round / 3));
       memset (grid->flags, WG_CELL_FINITE, wg_grid_get_size (grid));
       g_assert_false (shows_nan (&heatmap, width, height));
       grid->flags[(int64_t) y / bin * columns + (int64_t) x / bin] |= WG_CELL_NAN;
@@ -205,7 +208,7 @@ test_numbers_are_rounded_not_cut (void)
     }
 }
 
-/* Cells of these values, each labelled with its own. */
+/* Fills @grid with @values and their labels, and returns a heatmap of it. */
 static WgHeatmap
 label_cells (WgGrid *grid, const float *values, const int64_t *shape, int ndim)
 {
@@ -231,10 +234,12 @@ static char *
 draw_as_svg (WgHeatmap *heatmap)
 {
   const char *path = wg_test_scratch_path ("cells.svg");
+  WgPicture picture = {
+    .width = 600, .height = 500, .draw = wg_heatmap_draw, .user_data = heatmap
+  };
   char *svg = NULL;
 
-  g_assert_true (
-      wg_export_picture (&(WgPicture){ 600, 500, 1, wg_heatmap_draw, heatmap }, path, NULL));
+  g_assert_true (wg_export_picture (&picture, path, NULL));
   g_assert_true (g_file_get_contents (path, &svg, NULL, NULL));
   return svg;
 }
@@ -262,7 +267,8 @@ test_matches_have_no_number (void)
   g_autoptr (WgGrid) grid =
       wg_grid_new (&(WgArea){ .x = 0, .y = 0, .width = 2, .height = 2 }, 2, 2, FALSE);
   WgHeatmap heatmap = label_cells (grid, (float[]){ 0.125f, NAN, 1, 0 }, (int64_t[]){ 2, 2 }, 2);
-  g_autofree char *values = draw_as_svg (&heatmap), *mismatches = NULL;
+  g_autofree char *values = draw_as_svg (&heatmap);
+  g_autofree char *mismatches = NULL;
 
   heatmap.scale.marks_nonzero = TRUE;
   mismatches = draw_as_svg (&heatmap);

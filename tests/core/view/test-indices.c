@@ -8,9 +8,21 @@ static const int64_t shape[] = { 4, 5, 6 };
 static void
 test_typed (void)
 {
-  static const char *const spellings[] = { "1, 2, 5", "[1][2][-1]", "(1 -3 5)", "47", "-73" };
-  static const char *const mistakes[] = {
-    "", "1, 2", "1, 2, 3, 4", "1, 5, 0", "-5, 0, 0", "120", "1.5", "99999999999999999999"
+  static const char *const spellings[] = { "1, 2, 5", "[1][2][-1]", " (1 -3 5) ", "47", "-73" };
+  static const struct
+  {
+    const char *text;
+    const char *cause;
+  } mistakes[] = {
+    { "", "a whole number for each axis" },
+    { "1, 2", "a whole number for each axis" },
+    { "1, 2, 3, 4", "a whole number for each axis" },
+    { "1.5", "a whole number for each axis" },
+    { "1.5, 2, 3", "a whole number for each axis" },
+    { "99999999999999999999", "a whole number for each axis" },
+    { "1, 5, 0", "on axis 1 must be below 5" },
+    { "-5, 0, 0", "on axis 0 must be below 4" },
+    { "120", "A position must be below 120" },
   };
   int64_t index[WG_MAX_RANK];
 
@@ -23,18 +35,22 @@ test_typed (void)
     {
       g_autoptr (GError) error = NULL;
 
-      g_assert_false (wg_index_parse (mistakes[i], shape, 3, index, &error));
+      g_assert_false (wg_index_parse (mistakes[i].text, shape, 3, index, &error));
       g_assert_error (error, WG_ERROR, WG_ERROR_INDEX);
+      wg_assert_contains (error->message, mistakes[i].cause);
     }
 }
 
 static void
 test_shown (void)
 {
-  WgView view = { 3, { 2, 4, 1 }, { 1, 3, 2 }, { 1, -2, 3 } };
+  WgView view = { .ndim = 3, .start = { 2, 4, 1 }, .count = { 1, 3, 2 }, .step = { 1, -2, 3 } };
   g_autofree char *text = wg_view_to_text (&view, shape);
 
   g_assert_cmpstr (text, ==, "2, 4::-2, 1:5:3");
+  g_assert_false (wg_view_is_whole (&view, shape));
+  wg_view_init (&view, shape, 3);
+  g_assert_true (wg_view_is_whole (&view, shape));
 }
 
 int
