@@ -10,20 +10,22 @@
 
 #define HUGE_PAGE (2 << 20)
 
-/* float32 cannot tell apart values that are this close together, relative to their size... */
+/* A grid stores float32. Values that are this close together, relative to their size, would lose
+ * their contrast, so they are stored as distances from the least one. */
 #define NARROW_RANGE 1e-3
-/* ...and does not reach much beyond these powers of two. */
+
+/* Values beyond this power of two, or below its inverse, are scaled to stay within float32. */
 #define SAFE_EXPONENT 60
 
-/* Faulting in small pages one by one takes as long as a third of a large tensor's scan. */
-static WgTotals *
+/* A large array gets huge pages, since faulting in small ones would slow the scan markedly. */
+static WgCellTotals *
 allocate_totals (size_t count)
 {
-  if (count * sizeof (WgTotals) < HUGE_PAGE)
-    return g_aligned_alloc (count, sizeof (WgTotals), sizeof (WgTotals));
+  if (count * sizeof (WgCellTotals) < HUGE_PAGE)
+    return g_aligned_alloc (count, sizeof (WgCellTotals), sizeof (WgCellTotals));
 
-  size_t bytes = wg_div_up (count * sizeof (WgTotals), HUGE_PAGE) * HUGE_PAGE;
-  WgTotals *totals = g_aligned_alloc (bytes, 1, HUGE_PAGE);
+  size_t bytes = wg_div_up (count * sizeof (WgCellTotals), HUGE_PAGE) * HUGE_PAGE;
+  WgCellTotals *totals = g_aligned_alloc (bytes, 1, HUGE_PAGE);
 
   madvise (totals, bytes, MADV_HUGEPAGE);
   return totals;
@@ -89,14 +91,17 @@ wg_cells_merge (WgCells *self, const WgCells *finer)
         }
 }
 
-static WgTotals
+/* A mean counts as both extremes. */
+static WgCellTotals
 get_extremes (const WgCells *self, int64_t cell)
 {
-  WgTotals totals = self->totals[cell];
+  WgCellTotals totals = self->totals[cell];
 
-  return self->means ? (WgTotals){ .first = totals.first / totals.second,
-                                   .second = totals.first / totals.second }
-                     : totals;
+  if (!self->means)
+    return totals;
+
+  double mean = totals.sum / totals.weight;
+  return (WgCellTotals){ .min = mean, .max = mean };
 }
 
 /* Cells are turned into a grid by all threads, in blocks of this many. */
@@ -107,7 +112,7 @@ typedef struct
   const WgCells *cells;
   WgReduction reduction;
   WgGrid *grid;
-  WgTotals *ranges; /* of each block's finite values */
+  WgCellTotals *ranges; /* of each block's finite values */
 } Conversion;
 
 static void
@@ -121,16 +126,16 @@ find_block_range (int64_t block, int thread, void *user_data)
   for (int64_t cell = block * BLOCK; cell < end; cell++)
     if (self->cells->flags[cell] & WG_CELL_FINITE)
       {
-        WgTotals extremes = get_extremes (self->cells, cell);
+        WgCellTotals extremes = get_extremes (self->cells, cell);
 
-        min = MIN (min, extremes.first);
-        max = MAX (max, extremes.second);
+        min = MIN (min, extremes.min);
+        max = MAX (max, extremes.max);
       }
-  self->ranges[block] = (WgTotals){ .first = min, .second = max };
+  self->ranges[block] = (WgCellTotals){ .min = min, .max = max };
 }
 
 static void
-choose_encoding (WgGrid *grid, const WgTotals *ranges, int64_t n_blocks)
+choose_encoding (WgGrid *grid, const WgCellTotals *ranges, int64_t n_blocks)
 {
   double min = INFINITY;
   double max = -INFINITY;
@@ -139,8 +144,8 @@ choose_encoding (WgGrid *grid, const WgTotals *ranges, int64_t n_blocks)
 
   for (int64_t block = 0; block < n_blocks; block++)
     {
-      min = MIN (min, ranges[block].first);
-      max = MAX (max, ranges[block].second);
+      min = MIN (min, ranges[block].min);
+      max = MAX (max, ranges[block].max);
     }
   if (min > max)
     return;
@@ -161,16 +166,16 @@ choose_encoding (WgGrid *grid, const WgTotals *ranges, int64_t n_blocks)
 double
 wg_cells_get_value (const WgCells *self, int64_t cell, WgReduction reduction)
 {
-  WgTotals extremes = get_extremes (self, cell);
-  gboolean takes_least = reduction == WG_REDUCTION_MAGNITUDE ? -extremes.first > extremes.second
+  WgCellTotals extremes = get_extremes (self, cell);
+  gboolean takes_least = reduction == WG_REDUCTION_MAGNITUDE ? -extremes.min > extremes.max
                                                              : reduction == WG_REDUCTION_MIN;
-  const double candidates[] = { extremes.second,
-                                extremes.first }; /* a branch would be mispredicted */
+  /* The choice is an index, since a branch would often be mispredicted. */
+  const double candidates[] = { extremes.max, extremes.min };
 
   return candidates[takes_least];
 }
 
-/* Only zero becomes zero, which in a picture of mismatches stands for a match. */
+/* A tiny value must not round to zero, since zero stands for a match in a picture of mismatches. */
 static float
 encode (const WgGrid *grid, double value)
 {
@@ -204,7 +209,7 @@ wg_cells_to_grid (const WgCells *self, WgReduction reduction, gboolean is_line)
 {
   WgGrid *grid = wg_grid_new (&self->area, self->columns, self->rows, is_line);
   int64_t n_blocks = wg_div_up (wg_grid_get_size (grid), BLOCK);
-  g_autofree WgTotals *ranges = g_new (WgTotals, n_blocks);
+  g_autofree WgCellTotals *ranges = g_new (WgCellTotals, n_blocks);
   Conversion conversion = { .cells = self,
                             .reduction = is_line ? WG_REDUCTION_MAX : reduction,
                             .grid = grid,

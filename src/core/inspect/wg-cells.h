@@ -5,21 +5,32 @@
 #include "formats/wg-source.h"
 #include "view/wg-grid.h"
 
-/* Of a cell's finite elements: the least and the greatest; or for means, their sum and their
- * number, both scaled alike. */
-typedef struct
+/* What a cell keeps of its finite elements. WgCells.means says which pair is in use. */
+typedef union
 {
-  double first;
-  double second;
-} WgTotals;
+  struct
+  {
+    double min;
+    double max;
+  };
+
+  /* Both are scaled by one factor, which keeps the sum finite. The mean is their quotient. */
+  struct
+  {
+    double sum;
+    double weight;
+  };
+} WgCellTotals;
 
 typedef struct
 {
+  /* The cells are laid over the area as in a WgGrid. */
   WgArea area;
   int columns;
-  int rows; /* laid over the area as in a WgGrid */
-  gboolean means;
-  WgTotals *totals;
+  int rows;
+
+  gboolean means;       /* the totals are sums, and not extremes */
+  WgCellTotals *totals; /* valid only where the flags have WG_CELL_FINITE */
   uint8_t *flags;
 } WgCells;
 
@@ -29,18 +40,18 @@ void wg_cells_free (WgCells *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgCells, wg_cells_free)
 
 static inline void
-wg_cells_add (WgCells *self, int64_t cell, WgTotals added)
+wg_cells_add (WgCells *self, int64_t cell, WgCellTotals added)
 {
-  WgTotals *totals = &self->totals[cell];
+  WgCellTotals *totals = &self->totals[cell];
 
   if (!(self->flags[cell] & WG_CELL_FINITE))
     *totals = added;
   else if (self->means)
     *totals =
-        (WgTotals){ .first = totals->first + added.first, .second = totals->second + added.second };
+        (WgCellTotals){ .sum = totals->sum + added.sum, .weight = totals->weight + added.weight };
   else
-    *totals = (WgTotals){ .first = MIN (totals->first, added.first),
-                          .second = MAX (totals->second, added.second) };
+    *totals =
+        (WgCellTotals){ .min = MIN (totals->min, added.min), .max = MAX (totals->max, added.max) };
   self->flags[cell] |= WG_CELL_FINITE;
 }
 
@@ -51,7 +62,7 @@ gboolean wg_cells_scan (WgCells *self, WgSource *source, const WgView *view,
 /* Adds the cells of @finer that lie in the area. None of them may straddle a cell of @self. */
 void wg_cells_merge (WgCells *self, const WgCells *finer);
 
-/* Of a cell that has a finite element. */
+/* @cell must have a finite element. */
 double wg_cells_get_value (const WgCells *self, int64_t cell, WgReduction reduction);
 
 /* For a line, the grid has both extremes, unless the cells hold means. */

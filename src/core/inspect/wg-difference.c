@@ -4,38 +4,38 @@
 #include <math.h>
 
 #include "base/wg-format.h"
-#include "inspect/wg-tally.h"
+#include "inspect/wg-diff-totals.h"
 #include "inspect/wg-tolerance.h"
 
-/* Of a comparison's progress, for measuring the reference. */
+/* The share of the progress that goes to finding the size of the reference's values. */
 #define MEASURING_SHARE 0.1
 
 typedef struct
 {
   WgPair pair;
-  WgMarks marks;
-  WgTally total;
+  WgMismatchIndices indices;
+  WgDiffTotals total;
 } Comparison;
 
 static gboolean
-tally_run (void *user_data, int64_t first, int64_t count, void *scratch, void *result,
-           GError **error)
+compare_run (void *user_data, int64_t first, int64_t count, void *scratch, void *result,
+             GError **error)
 {
   const Comparison *self = user_data;
-  WgTally tally = { .marks = &self->marks, .records = self->total.records };
+  WgDiffTotals totals = { .indices = &self->indices, .maxima = self->total.maxima };
   WgPairRun run;
 
   if (!wg_pair_read_run (&self->pair, first, count, scratch, &run, error))
     return FALSE;
-  wg_tally_add_run (&tally, &self->pair, &run);
-  *(WgTally *) result = tally;
+  wg_diff_totals_add_run (&totals, &self->pair, &run);
+  *(WgDiffTotals *) result = totals;
   return TRUE;
 }
 
 static gboolean
-merge_tally (void *user_data, const void *result)
+merge_run (void *user_data, const void *result)
 {
-  wg_tally_merge (&((Comparison *) user_data)->total, result);
+  wg_diff_totals_merge (&((Comparison *) user_data)->total, result);
   return TRUE;
 }
 
@@ -43,28 +43,27 @@ static char *
 describe_count (const Comparison *self)
 {
   const WgSource *source = self->pair.source;
-  const WgPlaces *places = &self->total.places;
-  g_autofree char *count = wg_format_count (places->count),
-                  *total = wg_format_count (source->count);
+  const WgMismatches *mismatches = &self->total.mismatches;
+  g_autofree char *count = wg_format_count (mismatches->count);
+  g_autofree char *total = wg_format_count (source->count);
 
-  if (places->count == 0)
-    return g_strdup (self->total.records.max_abs > 0
-                         ? _ ("All elements match within the tolerance.")
-                         : _ ("All elements are equal."));
+  if (mismatches->count == 0)
+    return g_strdup (self->total.maxima.max_abs > 0 ? _ ("All elements match within the tolerance.")
+                                                    : _ ("All elements are equal."));
   if (source->count == 1)
     return g_strdup (_ ("The only element differs."));
-  if (places->count == source->count)
+  if (mismatches->count == source->count)
     return g_strdup_printf (_ ("All %s elements differ."), total);
-  if (places->count == 1)
+  if (mismatches->count == 1)
     {
-      g_autofree char *index = wg_position_format (source->shape, source->ndim, places->first);
+      g_autofree char *index = wg_position_format (source->shape, source->ndim, mismatches->first);
 
       return g_strdup_printf (_ ("1 of %s elements differs, at %s."), total, index);
     }
 
   g_autofree char *percent =
-      wg_format_significant (MIN (100.0 * places->count / source->count, 99.9), 3);
-  g_autofree char *where = wg_places_describe (places, &self->marks);
+      wg_format_significant (MIN (100.0 * mismatches->count / source->count, 99.9), 3);
+  g_autofree char *where = wg_mismatches_describe (mismatches, &self->indices);
   return g_strdup_printf (_ ("%s of %s elements differ (%s%%), %s."), count, total, percent, where);
 }
 
@@ -77,7 +76,7 @@ append_sentence (WgDiff *diff, const char *sentence)
 }
 
 static void
-describe_values (const WgTally *total, WgDiff *diff)
+describe_values (const WgDiffTotals *total, WgDiff *diff)
 {
   if (diff->mismatches > 1 && total->zero == diff->mismatches)
     append_sentence (diff, _ ("Each of them is zero, as if it had never been written."));
@@ -95,7 +94,8 @@ describe_values (const WgTally *total, WgDiff *diff)
     }
 }
 
-/* Every element may be within its block's error while the whole is far off. */
+/* With quantised data, every element may be within its block's error while the tensor as a whole is
+ * far off. The relative L2 error catches that. */
 static void
 check_l2 (const WgPair *pair, WgDiff *diff)
 {
@@ -129,7 +129,7 @@ describe_types (const WgPair *pair, WgDiff *diff)
 }
 
 static double
-get_relative_l2 (const WgTally *total)
+get_relative_l2 (const WgDiffTotals *total)
 {
   if (total->nonfinite > 0)
     return NAN;
@@ -138,31 +138,47 @@ get_relative_l2 (const WgTally *total)
   return (double) sqrtl (total->error_squares / total->reference_squares);
 }
 
-static void
-fill_record (const Comparison *self, WgDiff *diff)
+/* The position of the worst mismatch, or else of the largest error, or else -1. */
+static int64_t
+get_worst_position (const WgDiffTotals *total)
 {
-  const WgTally *total = &self->total;
+  if (total->mismatches.count > 0)
+    return total->worst_at;
+  return total->maxima.max_abs > 0 ? total->max_abs_at : -1;
+}
 
-  diff->status = total->places.count > 0 ? WG_DIFF_MISMATCH : WG_DIFF_MATCH;
+static void
+fill_diff (const Comparison *self, WgDiff *diff)
+{
+  const WgDiffTotals *total = &self->total;
+
+  diff->status = total->mismatches.count > 0 ? WG_DIFF_MISMATCH : WG_DIFF_MATCH;
   diff->tolerance = self->pair.tolerance;
   diff->count = self->pair.source->count;
-  diff->mismatches = total->places.count;
+  diff->mismatches = total->mismatches.count;
   diff->nonfinite_mismatches = total->nonfinite;
-  diff->worst_at = diff->mismatches > 0         ? total->worst_at
-                   : total->records.max_abs > 0 ? total->max_abs_at
-                                                : -1;
-  diff->bounds = diff->mismatches > 0
-                     ? g_memdup2 (total->places.bounds, sizeof (int64_t) * 2 * MAX (diff->ndim, 1))
-                     : NULL;
-  diff->max_abs_error = total->records.max_abs;
-  diff->max_rel_error = total->records.max_rel;
+  diff->worst_at = get_worst_position (total);
+  if (diff->mismatches > 0)
+    diff->bounds = g_memdup2 (total->mismatches.bounds, sizeof (int64_t) * 2 * MAX (diff->ndim, 1));
+  diff->max_abs_error = total->maxima.max_abs;
+  diff->max_rel_error = total->maxima.max_rel;
   diff->relative_l2 = get_relative_l2 (total);
-  diff->passing_atol = total->nonfinite > 0 ? INFINITY : total->records.passing_atol;
-  diff->passing_rtol = total->nonfinite > 0 ? INFINITY : total->records.passing_rtol;
+  diff->passing_atol = total->nonfinite > 0 ? INFINITY : total->maxima.passing_atol;
+  diff->passing_rtol = total->nonfinite > 0 ? INFINITY : total->maxima.passing_rtol;
   memcpy (diff->errors, total->errors, sizeof diff->errors);
   diff->summary = describe_count (self);
   describe_values (total, diff);
   check_l2 (&self->pair, diff);
+}
+
+static gboolean
+read_worst_values (const WgPair *pair, WgDiff *diff, GError **error)
+{
+  if (diff->worst_at < 0)
+    return TRUE;
+  return wg_source_read_text (pair->source, diff->worst_at, &diff->worst_value, NULL, error)
+         && wg_source_read_text (pair->reference, diff->worst_at, &diff->worst_reference, NULL,
+                                 error);
 }
 
 static gboolean
@@ -171,21 +187,17 @@ compare_elements (const WgPair *pair, const WgProgress *progress, WgDiff *diff, 
   Comparison comparison = { .pair = *pair };
   WgScan scan = wg_pair_plan_scan (pair);
 
-  wg_marks_init (&comparison.marks, diff->ndim, diff->shape);
-  scan.result_size = sizeof (WgTally);
-  scan.visit = tally_run;
-  scan.merge = merge_tally;
+  wg_mismatch_indices_init (&comparison.indices, diff->ndim, diff->shape);
+  scan.result_size = sizeof (WgDiffTotals);
+  scan.visit = compare_run;
+  scan.merge = merge_run;
   scan.user_data = &comparison;
 
   gboolean scanned = wg_scan_run (&scan, progress, error);
   if (scanned)
-    fill_record (&comparison, diff);
-  wg_marks_clear (&comparison.marks);
-  return scanned
-         && (diff->worst_at < 0
-             || (wg_source_read_text (pair->source, diff->worst_at, &diff->worst_value, NULL, error)
-                 && wg_source_read_text (pair->reference, diff->worst_at, &diff->worst_reference,
-                                         NULL, error)));
+    fill_diff (&comparison, diff);
+  wg_mismatch_indices_clear (&comparison.indices);
+  return scanned && read_worst_values (pair, diff, error);
 }
 
 WgDiff *

@@ -8,6 +8,13 @@
 
 #define SAMPLES (1 << 17)
 
+/* 2^64 divided by the golden ratio, which scatters consecutive numbers well. */
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15U
+
+/* Neighbours often fall in one bin. Counting them in separate lanes lets the increments overlap. */
+#define LANES 4
+
+/* A slot is a bin of the histogram, or one of these. */
 enum
 {
   SLOT_BELOW = WG_HISTOGRAM_BINS,
@@ -18,9 +25,8 @@ enum
 
 typedef struct
 {
-  /* Neighbours often share a bin; counting them apart lets the increments overlap. */
-  int32_t slots[4][N_SLOTS];
-  double smallest;
+  int32_t slots[LANES][N_SLOTS];
+  double smallest; /* the least magnitude that is not zero */
 } Counts;
 
 typedef struct
@@ -31,7 +37,8 @@ typedef struct
   double *samples;
 } Scan;
 
-/* Returns the smallest magnitude that is not zero. Halving keeps the range finite. */
+/* Sets the slot of each value, and returns the smallest magnitude that is not zero. Values are
+ * halved so that the distance between any two is finite. */
 WG_SIMD_CLONES static double
 choose_slots (const double *values, int count, double low, double high, int32_t *slots)
 {
@@ -61,7 +68,7 @@ take_samples (const Scan *scan, const double *values, int count, int64_t first)
 {
   for (int64_t sample = first / scan->stride; sample * scan->stride < first + count; sample++)
     {
-      uint64_t scrambled = (uint64_t) sample * 0x9e3779b97f4a7c15U >> 20;
+      uint64_t scrambled = (uint64_t) sample * HASH_MULTIPLIER >> 20;
       int64_t i = sample * scan->stride + (int64_t) (scrambled % scan->stride) - first;
 
       if (i >= 0 && i < count)
@@ -89,7 +96,7 @@ visit_run (void *user_data, int64_t first, int64_t count, void *raw, void *resul
       counts->smallest = fmin (counts->smallest, choose_slots (values, n, scan->histogram->low,
                                                                scan->histogram->high, slots));
       for (int i = 0; i < n; i++)
-        counts->slots[i % 4][slots[i]]++;
+        counts->slots[i % LANES][slots[i]]++;
       take_samples (scan, values, n, first + done);
     }
   return TRUE;
@@ -101,7 +108,7 @@ merge_run (void *user_data, const void *result)
   WgHistogram *histogram = ((Scan *) user_data)->histogram;
   const Counts *counts = result;
 
-  for (int lane = 0; lane < 4; lane++)
+  for (int lane = 0; lane < LANES; lane++)
     {
       for (int bin = 0; bin < WG_HISTOGRAM_BINS; bin++)
         histogram->bins[bin] += counts->slots[lane][bin];
@@ -114,9 +121,12 @@ merge_run (void *user_data, const void *result)
 }
 
 static int
-compare_doubles (const void *a, const void *b)
+compare_doubles (const void *left_data, const void *right_data)
 {
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+  double left = *(const double *) left_data;
+  double right = *(const double *) right_data;
+
+  return (left > right) - (left < right);
 }
 
 /* Interpolates between neighbours, as NumPy does by default. */

@@ -1,4 +1,6 @@
-/* The inner loops that find the extremes of a heatmap's cells, for floats and for doubles. */
+/* The inner loops that find the extremes of a heatmap's cells, for floats and for doubles.
+ *
+ * To fold lines is to take their minimum and their maximum, element by element. */
 #pragma once
 
 #include "inspect/wg-cells.h"
@@ -9,7 +11,7 @@
 /* Each range is from element @from up to @to. */
 typedef struct
 {
-  size_t size;
+  size_t size; /* of one element, in bytes */
 
   /* Sets @lows to infinity and @highs to minus infinity. */
   void (*clear) (void *lows, void *highs, int64_t count);
@@ -19,7 +21,7 @@ typedef struct
   gboolean (*fold) (void *lows, void *highs, const void *const *lines, int64_t from, int64_t to);
 
   /* The least of @lows and the greatest of @highs. */
-  WgTotals (*extremes) (const void *lows, const void *highs, int64_t from, int64_t to);
+  WgCellTotals (*extremes) (const void *lows, const void *highs, int64_t from, int64_t to);
 
   double (*get) (const void *values, int64_t i);
 } WgFolding;

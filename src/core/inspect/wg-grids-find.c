@@ -6,34 +6,34 @@
 
 #define ELEMENTS_PER_REPORT (1 << 18)
 
-/* In the order in which they win a pixel. */
+/* Of the elements behind a pixel, it shows the one with the highest priority. */
 typedef enum
 {
-  RANK_NONE,
-  RANK_FINITE,
-  RANK_NEGINF,
-  RANK_POSINF,
-  RANK_NAN
-} Rank;
+  PRIORITY_NONE,
+  PRIORITY_FINITE,
+  PRIORITY_NEGINF,
+  PRIORITY_POSINF,
+  PRIORITY_NAN
+} Priority;
 
 typedef struct
 {
   WgReduction reduction;
   const WgProgress *progress;
   int64_t unreported;
-  Rank rank;
+  Priority priority;
   double score;
   int64_t *index;
 } Search;
 
-static Rank
-rank_of (double value)
+static Priority
+priority_of (double value)
 {
   if (isfinite (value))
-    return RANK_FINITE;
+    return PRIORITY_FINITE;
   if (isnan (value))
-    return RANK_NAN;
-  return value > 0 ? RANK_POSINF : RANK_NEGINF;
+    return PRIORITY_NAN;
+  return value > 0 ? PRIORITY_POSINF : PRIORITY_NEGINF;
 }
 
 static double
@@ -53,19 +53,20 @@ search_run (const WgRun *run, void *user_data, GError **error)
 
   for (int64_t i = 0; i < run->count; i++)
     {
-      Rank rank = rank_of (values[i]);
+      Priority priority = priority_of (values[i]);
       double score = score_of (values[i], search->reduction);
 
-      if (rank > search->rank || (rank == search->rank && score > search->score))
+      if (priority > search->priority || (priority == search->priority && score > search->score))
         {
-          search->rank = rank;
+          search->priority = priority;
           search->score = score;
           best = i;
         }
     }
   if (best >= 0)
     wg_run_get_index (run, best, search->index);
-  if ((search->unreported += run->count) < ELEMENTS_PER_REPORT)
+  search->unreported += run->count;
+  if (search->unreported < ELEMENTS_PER_REPORT)
     return TRUE;
   search->unreported = 0;
   return wg_progress_report (search->progress, 0, error);
@@ -80,6 +81,7 @@ wg_grid_find_element (WgSource *source, const WgView *view, const WgArea *area,
 
   if (!wg_walk (source, view, area, FALSE, search_run, &search, error))
     return FALSE;
-  return search.rank != RANK_NONE
-         || wg_fail (error, WG_ERROR_NOT_FOUND, _ ("There is no element here."));
+  if (search.priority == PRIORITY_NONE)
+    return wg_fail (error, WG_ERROR_NOT_FOUND, _ ("There is no element here."));
+  return TRUE;
 }

@@ -7,8 +7,10 @@
 #include "base/wg-format.h"
 #include "inspect/wg-cells.h"
 
-/* Cells along a side of an overview; one side may have more if the other needs fewer. It does not
- * depend on what was asked first, so that a tensor and its reference are cut alike. */
+/* An overview is a scan of a whole view, from which coarser grids can be cut without reading.
+ *
+ * This is its usual number of cells along a side; one side may have more if the other needs fewer.
+ * It does not depend on the first request, so that a tensor and its reference are cut alike. */
 #define OVERVIEW_SIDE 1440
 #define OVERVIEW_LONGEST_SIDE 8192
 
@@ -40,14 +42,19 @@ label_cell (WgSource *source, const WgGridRequest *request, const WgCells *cells
   if (!wg_view_index_at (&request->view, x, y, index))
     return g_strdup ("");
   if (wg_view_get_depth (&request->view) == 1)
-    return wg_source_read_text (source, wg_shape_ravel (source->shape, source->ndim, index), &text,
-                                NULL, error)
-               ? text
-               : NULL;
-  if (cells->flags[cell] & WG_CELL_NONFINITE)
-    return g_strdup (cells->flags[cell] & WG_CELL_NAN      ? "nan"
-                     : cells->flags[cell] & WG_CELL_POSINF ? "inf"
-                                                           : "-inf");
+    {
+      int64_t position = wg_shape_ravel (source->shape, source->ndim, index);
+
+      if (!wg_source_read_text (source, position, &text, NULL, error))
+        return NULL;
+      return text;
+    }
+  if (cells->flags[cell] & WG_CELL_NAN)
+    return g_strdup ("nan");
+  if (cells->flags[cell] & WG_CELL_POSINF)
+    return g_strdup ("inf");
+  if (cells->flags[cell] & WG_CELL_NEGINF)
+    return g_strdup ("-inf");
   return wg_format_significant (wg_cells_get_value (cells, cell, request->reduction), 6);
 }
 
@@ -63,8 +70,11 @@ finish_grid (const WgCells *cells, WgSource *source, const WgGridRequest *reques
     {
       grid->labels = g_new0 (char *, size + 1);
       for (int64_t cell = 0; cell < size; cell++)
-        if ((grid->labels[cell] = label_cell (source, request, cells, cell, error)) == NULL)
-          return NULL;
+        {
+          grid->labels[cell] = label_cell (source, request, cells, cell, error);
+          if (grid->labels[cell] == NULL)
+            return NULL;
+        }
     }
   return g_steal_pointer (&grid);
 }
@@ -162,6 +172,13 @@ cut (const WgCells *overview, const WgGridRequest *request)
   return cells;
 }
 
+static gboolean
+overview_suits (const Overview *self, const WgSource *source, const WgGridRequest *request)
+{
+  return self->source == source && self->cells->means == (request->reduction == WG_REDUCTION_MEAN)
+         && wg_view_equal (&self->view, &request->view);
+}
+
 static WgCells *
 cut_from_kept (WgOverviews *self, WgSource *source, const WgGridRequest *request)
 {
@@ -172,10 +189,9 @@ cut_from_kept (WgOverviews *self, WgSource *source, const WgGridRequest *request
     {
       Overview *overview = link->data;
 
-      if (overview->source == source
-          && overview->cells->means == (request->reduction == WG_REDUCTION_MEAN)
-          && wg_view_equal (&overview->view, &request->view)
-          && (cells = cut (overview->cells, request)) != NULL)
+      if (overview_suits (overview, source, request))
+        cells = cut (overview->cells, request);
+      if (cells != NULL)
         {
           g_queue_unlink (&self->kept, link);
           g_queue_push_head_link (&self->kept, link);
@@ -238,8 +254,10 @@ wg_overviews_get_grid (WgOverviews *self, WgSource *source, const WgGridRequest 
 
   if (!check_size ((int64_t) request->columns + 1, (int64_t) request->rows + 1, error))
     return NULL;
-  if ((cells = cut_from_kept (self, source, request)) == NULL
-      && (cells = scan (self, source, request, progress, error)) == NULL)
+  cells = cut_from_kept (self, source, request);
+  if (cells == NULL)
+    cells = scan (self, source, request, progress, error);
+  if (cells == NULL)
     return NULL;
   return finish_grid (cells, source, request, error);
 }

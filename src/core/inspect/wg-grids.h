@@ -9,10 +9,13 @@ typedef struct
 {
   WgView view; /* it must fit the source */
   WgArea area;
+
+  /* The most cells that are wanted each way; at least 1. */
   int columns;
-  int rows; /* the most that are wanted; at least 1 */
+  int rows;
+
   WgReduction reduction;
-  gboolean labels; /* wanted if cells are single points, and few */
+  gboolean labels; /* asks for the numbers as text, if there are few cells and each is one point */
 } WgGridRequest;
 
 /* A grid over exactly the area, with as many cells as were asked for or as it has elements. */
@@ -29,7 +32,7 @@ void wg_overviews_free (WgOverviews *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgOverviews, wg_overviews_free)
 
 /* A grid over at least the area, with at most one more cell each way than was asked for. Its cells
- * are whole numbers of elements at fixed places, so that panning does not make them shimmer. */
+ * are whole numbers of elements at fixed mismatches, so that panning does not make them shimmer. */
 WgGrid *wg_overviews_get_grid (WgOverviews *self, WgSource *source, const WgGridRequest *request,
                                const WgProgress *progress, GError **error);
 

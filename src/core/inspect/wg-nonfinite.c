@@ -69,6 +69,7 @@ wg_find_nonfinite (WgSource *source, int64_t from, gboolean backwards, const WgP
   Search search = { .source = source, .backwards = backwards, .found = -1 };
   WgProgressPart part = { 0 };
 
+  /* The first lap goes from the split to one end, and the second wraps around to the rest. */
   for (int lap = 0; lap < 2 && search.found < 0; lap++)
     {
       gboolean after = (lap == 0) != backwards;
@@ -78,10 +79,9 @@ wg_find_nonfinite (WgSource *source, int64_t from, gboolean backwards, const WgP
 
       WgScan plan = wg_scan_plan (source, sizeof (int64_t), visit_run, merge_run, &search);
       plan.count = search.high - search.low;
-      if (!wg_scan_run (
-              &plan,
-              wg_progress_part_next (&part, progress, (double) plan.count / MAX (source->count, 1)),
-              error))
+
+      double share = (double) plan.count / MAX (source->count, 1);
+      if (!wg_scan_run (&plan, wg_progress_part_next (&part, progress, share), error))
         return FALSE;
     }
   *found = search.found;

@@ -8,7 +8,8 @@
 #include "inspect/wg-difference.h"
 #include "inspect/wg-tolerance.h"
 
-/* The scratch space starts with this for each element: its allowance, and room to add to it. */
+/* An element's allowance is the error that quantisation explains in it. The scratch space begins
+ * with two floats for each element: the allowance so far, and one side's part of it. */
 static size_t
 get_allowance_size (const WgPair *self)
 {
@@ -18,11 +19,13 @@ get_allowance_size (const WgPair *self)
 WgScan
 wg_pair_plan_scan (const WgPair *self)
 {
-  return (
-      WgScan){ .count = self->source->count,
-               .run = MAX (wg_source_get_run (self->source), wg_source_get_run (self->reference)),
-               .scratch_size = get_allowance_size (self) + wg_element_size (self->source->element)
-                               + wg_element_size (self->reference->element) };
+  size_t raw_size =
+      wg_element_size (self->source->element) + wg_element_size (self->reference->element);
+  int64_t run = MAX (wg_source_get_run (self->source), wg_source_get_run (self->reference));
+
+  return (WgScan){ .count = self->source->count,
+                   .run = run,
+                   .scratch_size = get_allowance_size (self) + raw_size };
 }
 
 double
@@ -63,6 +66,7 @@ subtract_reals (WgPairTile *tile, const WgTolerance *tolerance)
       double b = tile->scale[i];
       double error = a == b ? 0 : a - b;
 
+      /* Only a NaN differs from itself. Unlike &&, & does not branch, so the loop vectorises. */
       tile->error[i] = ((a != a) & (b != b)) ? both_nan : error;
       tile->scale[i] = ((fabs (a) < INFINITY) & (fabs (b) < INFINITY)) ? fabs (b) : NAN;
       tile->atol[i] = atol;
@@ -75,7 +79,8 @@ is_wide_integer (WgElement element)
   return element == WG_ELEMENT_INT64 || element == WG_ELEMENT_UINT64;
 }
 
-/* A long double holds any 64-bit integer exactly. */
+/* Sets @parts to the real and the imaginary part. A long double holds any 64-bit integer exactly.
+ */
 static void
 load_exactly (WgElement element, const char *raw, int i, long double *parts)
 {
@@ -85,13 +90,17 @@ load_exactly (WgElement element, const char *raw, int i, long double *parts)
   raw += (ptrdiff_t) i * wg_element_size (element);
   if (!is_wide_integer (element))
     wg_element_to_doubles (part, raw, part == element ? 1 : 2, halves);
-  parts[0] = element == WG_ELEMENT_INT64    ? (long double) *(const int64_t *) raw
-             : element == WG_ELEMENT_UINT64 ? (long double) *(const uint64_t *) raw
-                                            : halves[0];
+  if (element == WG_ELEMENT_INT64)
+    parts[0] = *(const int64_t *) raw;
+  else if (element == WG_ELEMENT_UINT64)
+    parts[0] = *(const uint64_t *) raw;
+  else
+    parts[0] = halves[0];
   parts[1] = halves[1];
 }
 
-/* Corrects the errors that doubles, or magnitudes, would hide. */
+/* Works the errors out again for the types that lose something as doubles: 64-bit integers are
+ * rounded, and complex numbers become their magnitudes. */
 static void
 subtract_exactly (const WgPair *self, const char *raw_a, const char *raw_b, gboolean is_complex,
                   WgPairTile *tile)
@@ -253,7 +262,7 @@ wg_diff_new_error_source (WgSource *source, WgSource *reference, const WgToleran
   if (!wg_tolerance_fill_defaults (&filled, source, reference, NULL, error))
     return NULL;
 
-  /* The error is computed in the first's storage order, and then viewed in the original one. */
+  /* The error is computed in the source's storage order, and then viewed in the original one. */
   int axes[WG_MAX_RANK];
   int inverse[WG_MAX_RANK];
   ErrorSource *self = g_new (ErrorSource, 1);
@@ -261,8 +270,9 @@ wg_diff_new_error_source (WgSource *source, WgSource *reference, const WgToleran
   wg_source_get_storage_order (source, axes);
   for (int i = 0; i < source->ndim; i++)
     inverse[axes[i]] = i;
-  *self = (ErrorSource){ .pair = { wg_source_permute (source, axes),
-                                   wg_source_permute (reference, axes), filled },
+  *self = (ErrorSource){ .pair = { .source = wg_source_permute (source, axes),
+                                   .reference = wg_source_permute (reference, axes),
+                                   .tolerance = filled },
                          .view = view };
 
   g_autoptr (WgSource) errors = wg_source_new_computed (source->ndim, self->pair.source->shape,

@@ -22,8 +22,8 @@ typedef struct
   const float *allowances; /* the error that quantisation explains in each element, or NULL */
 } WgPairRun;
 
-/* Where an element is not finite, @scale is NaN; @error is then 0 for a match, or else NaN or an
- * infinity. */
+/* Up to WG_TILE pairs, decoded and subtracted: a is the source's element and b the reference's. If
+ * either is not finite, @scale is NaN; @error is then 0 for a match, or else NaN or an infinity. */
 typedef struct
 {
   int64_t first;
@@ -40,9 +40,9 @@ typedef void (*WgPairFunc) (const WgPair *pair, const WgPairTile *tile, void *us
 /* A scan over the pair, without its functions. */
 WgScan wg_pair_plan_scan (const WgPair *self);
 
-/* How far the relative L2 error may exceed rtol: infinitely, unless the tolerance is by block. With
- * a bit or two an element, a block's error is as large as its values, and only this limit is left.
- */
+/* How far the relative L2 error may exceed rtol. It is infinite unless the tolerance is by block.
+ * With one or two bits an element, a block's error is as large as its values, so any element passes
+ * and only this limit can fail. */
 double wg_pair_get_explained_l2 (const WgPair *self);
 
 /* Reads a run into @scratch, which is as large as that plan says. */

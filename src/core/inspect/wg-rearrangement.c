@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#define PROBE 64
+/* Most wrong guesses fail within this many elements, so those are tried before a whole scan. */
+#define PROBE_ELEMENTS 64
 
 typedef struct
 {
@@ -53,23 +54,25 @@ merge_run (void *user_data, const void *result)
   return !total->differs;
 }
 
-/* Whether @view has the reference's elements in row-major order. Most wrong guesses fail within
- * the first few. */
+/* Sets @matches to whether @view has the reference's elements in row-major order. */
 static gboolean
 try_view (const WgPair *pair, WgSource *view, const WgProgress *progress, gboolean *matches,
           GError **error)
 {
-  Trial trial = { .pair = { view, pair->reference, pair->tolerance } };
+  Trial trial = {
+    .pair = { .source = view, .reference = pair->reference, .tolerance = pair->tolerance }
+  };
   WgScan scan = wg_pair_plan_scan (&trial.pair);
-  g_autofree void *scratch = g_malloc (PROBE * scan.scratch_size);
+  g_autofree void *scratch = g_malloc (PROBE_ELEMENTS * scan.scratch_size);
   Findings probe = { 0 };
 
   scan.result_size = sizeof (Findings);
   scan.visit = check_run;
   scan.merge = merge_run;
   scan.user_data = &trial;
-  if (!check_run (&trial, 0, MIN (PROBE, view->count), scratch, &probe, error)
-      || (!probe.differs && !wg_scan_run (&scan, progress, error)))
+  if (!check_run (&trial, 0, MIN (PROBE_ELEMENTS, view->count), scratch, &probe, error))
+    return FALSE;
+  if (!probe.differs && !wg_scan_run (&scan, progress, error))
     return FALSE;
 
   double relative_l2 = sqrt (trial.total.error_squares / trial.total.reference_squares);
@@ -83,8 +86,9 @@ try_axes (const WgPair *pair, const int *axes, const WgProgress *progress, gbool
 {
   g_autoptr (WgSource) view = wg_source_permute (pair->source, axes);
 
-  return !wg_shape_equal (view->shape, view->ndim, pair->reference->shape, pair->reference->ndim)
-         || try_view (pair, view, progress, matches, error);
+  if (!wg_shape_equal (view->shape, view->ndim, pair->reference->shape, pair->reference->ndim))
+    return TRUE;
+  return try_view (pair, view, progress, matches, error);
 }
 
 gboolean
@@ -103,8 +107,13 @@ wg_pair_find_rearrangement (const WgPair *self, const WgProgress *progress, gboo
     return TRUE;
   for (int i = 0; i < ndim; i++)
     {
-      swapped[i] = i < ndim - 2 ? i : 2 * ndim - 3 - i;
+      swapped[i] = i;
       reversed[i] = ndim - 1 - i;
+    }
+  if (ndim >= 2)
+    {
+      swapped[ndim - 2] = ndim - 1;
+      swapped[ndim - 1] = ndim - 2;
     }
 
   if (ndim >= 2 && !try_axes (self, swapped, progress, transposed, error))

@@ -10,7 +10,7 @@
 #define CACHE_LINE_BYTES 64
 
 /* Fewer, longer reads are faster, as long as they stay in the second-level cache. */
-#define LEAST_RUN_BYTES (256 << 10)
+#define MIN_RUN_BYTES (256 << 10)
 
 typedef struct
 {
@@ -29,8 +29,8 @@ visit_run (int64_t chunk, int thread, void *user_data)
   const Batch *batch = user_data;
   const WgScan *scan = batch->scan;
   int64_t first = batch->first + chunk * batch->run;
-  char *scratch =
-      batch->scratch + (batch->scratch_per_run ? chunk : thread) * batch->run * scan->scratch_size;
+  int64_t buffer = batch->scratch_per_run ? chunk : thread;
+  char *scratch = batch->scratch + buffer * batch->run * scan->scratch_size;
 
   scan->visit (scan->user_data, first, MIN (batch->run, scan->count - first), scratch,
                batch->results + chunk * scan->result_size, &batch->errors[chunk]);
@@ -77,7 +77,7 @@ wg_scan_plan (const WgSource *source, size_t result_size, WgScanVisit visit, WgS
   int size = wg_element_size (source->element);
 
   return (WgScan){ .count = source->count,
-                   .run = MAX (wg_source_get_run (source), LEAST_RUN_BYTES / size),
+                   .run = MAX (wg_source_get_run (source), MIN_RUN_BYTES / size),
                    .scratch_size = size,
                    .result_size = result_size,
                    .visit = visit,
@@ -96,16 +96,17 @@ wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error)
   int64_t remaining = wg_div_up (scan->count, run);
   int64_t threads = remaining > 1 ? wg_parallel_get_threads () : 1;
   int64_t buffers = CLAMP (SCRATCH_BUDGET / (run * (int64_t) scan->scratch_size), 1, threads);
-  int64_t most =
-      MIN (remaining,
-           buffers < threads ? buffers : threads * wg_div_up (BATCH_ELEMENTS_PER_THREAD, run));
+  gboolean scratch_per_run = buffers < threads;
+  int64_t runs_per_batch =
+      scratch_per_run ? buffers : threads * wg_div_up (BATCH_ELEMENTS_PER_THREAD, run);
+  int64_t max_runs = MIN (remaining, runs_per_batch);
   g_autoptr (WgScanBuffer) scratch = wg_scan_new_buffer (buffers * run * scan->scratch_size);
-  g_autofree char *results = g_malloc (most * scan->result_size);
-  g_autofree GError **errors = g_new0 (GError *, most);
+  g_autofree char *results = g_malloc (max_runs * scan->result_size);
+  g_autofree GError **errors = g_new0 (GError *, max_runs);
   Batch batch = { .scan = scan,
                   .run = run,
                   .first = 0,
-                  .scratch_per_run = buffers < threads,
+                  .scratch_per_run = scratch_per_run,
                   .scratch = scratch,
                   .results = results,
                   .errors = errors };
@@ -114,7 +115,7 @@ wg_scan_run (const WgScan *scan, const WgProgress *progress, GError **error)
   /* Batches start small, for scans that end early. */
   for (int64_t n_runs = threads; remaining > 0 && !finished; n_runs *= 4)
     {
-      n_runs = MIN (n_runs, MIN (most, remaining));
+      n_runs = MIN (n_runs, MIN (max_runs, remaining));
       if (!wg_progress_report (progress, (double) batch.first / scan->count, error)
           || !run_batch (&batch, n_runs, &finished, error))
         return FALSE;

@@ -8,17 +8,19 @@
 /* Elements that are decoded at a time, so that they stay in the first-level cache. */
 #define WG_TILE 1024
 
-/* On any thread, with a zeroed @result. No merge runs at the same time. */
+/* Works out the @result of one run, which starts zeroed. It is called on any thread, but never
+ * while a merge is running. */
 typedef gboolean (*WgScanVisit) (void *user_data, int64_t first, int64_t count, void *scratch,
                                  void *result, GError **error);
 
-/* On the calling thread. Returns FALSE if the answer is known, to end the scan. */
+/* Takes in the @result of the next run, on the calling thread. It returns FALSE to end the scan
+ * early, once the answer is known. */
 typedef gboolean (*WgScanMerge) (void *user_data, const void *result);
 
 typedef struct
 {
-  int64_t count;
-  int64_t run;
+  int64_t count;       /* of all elements */
+  int64_t run;         /* the elements that are visited at a time */
   size_t scratch_size; /* per element of a run */
   size_t result_size;
   WgScanVisit visit;

@@ -25,12 +25,15 @@ wg_selection_add_names (const WgFile *file, const char *pattern, GHashTable *nam
       g_hash_table_add (names, entry->name);
       return TRUE;
     }
-  for (guint i = 0; (entry = wg_selection_get (file, i)) != NULL; i++)
-    if (fnmatch (pattern, entry->name, 0) == 0)
-      {
-        g_hash_table_add (names, entry->name);
-        found = TRUE;
-      }
+  for (guint i = 0; i < wg_selection_count (file); i++)
+    {
+      entry = wg_selection_get (file, i);
+      if (fnmatch (pattern, entry->name, 0) == 0)
+        {
+          g_hash_table_add (names, entry->name);
+          found = TRUE;
+        }
+    }
   return found;
 }
 
@@ -38,21 +41,30 @@ GPtrArray *
 wg_selection_find (const WgFile *file, const char *const *patterns, GError **error)
 {
   g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
-  const WgEntry *entry;
 
   for (; *patterns != NULL; patterns++)
     if (!wg_selection_add_names (file, *patterns, names))
       {
-        /* This fails too, and words the suggestion. */
+        /* This search fails too, and its error suggests a name that is close. */
         wg_file_find (file, *patterns, error);
         return NULL;
       }
 
   GPtrArray *entries = g_ptr_array_new ();
-  for (guint i = 0; (entry = wg_selection_get (file, i)) != NULL; i++)
-    if (g_hash_table_contains (names, entry->name))
-      g_ptr_array_add (entries, (void *) entry);
+  for (guint i = 0; i < wg_selection_count (file); i++)
+    {
+      const WgEntry *entry = wg_selection_get (file, i);
+
+      if (g_hash_table_contains (names, entry->name))
+        g_ptr_array_add (entries, (void *) entry);
+    }
   return entries;
+}
+
+guint
+wg_selection_count (const WgFile *file)
+{
+  return file->entries->len + file->numbers->len;
 }
 
 const WgEntry *
@@ -60,7 +72,7 @@ wg_selection_get (const WgFile *file, int64_t index)
 {
   int64_t n_tensors = file->entries->len;
 
-  if (index < 0 || index >= n_tensors + file->numbers->len)
+  if (index < 0 || index >= wg_selection_count (file))
     return NULL;
   return index < n_tensors ? file->entries->pdata[index] : file->numbers->pdata[index - n_tensors];
 }

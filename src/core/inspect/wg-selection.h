@@ -3,7 +3,10 @@
 
 #include "formats/wg-file.h"
 
-/* Counts through the tensors and then the numbers. NULL beyond them. */
+/* The number of tensors and Python numbers together. */
+guint wg_selection_count (const WgFile *file);
+
+/* The entry at @index, counting the tensors first and then the numbers; or NULL beyond them. */
 const WgEntry *wg_selection_get (const WgFile *file, int64_t index);
 
 /* The tensor or the number of that name, or NULL. */

@@ -7,7 +7,7 @@
 #include "inspect/wg-sums.h"
 
 /* A block is summed as it is stored if it can be, and is otherwise decoded a tile at a time. */
-#define BLOCK WG_SUMS_MOST_RAW
+#define BLOCK WG_SUMS_MAX_RAW
 #define TILE 2048
 
 typedef struct
@@ -24,11 +24,13 @@ typedef struct
   int64_t posinf;
   int64_t neginf;
   int64_t zeros;
-  int64_t first_nonfinite; /* holds only if there is one */
+  int64_t first_nonfinite; /* valid only if there is one */
+
+  /* The rest is valid only if an element is finite. */
   Extreme min;
-  Extreme max; /* these and the next hold only if an element is finite */
+  Extreme max;
   long double mean;
-  long double deviations;
+  long double deviations; /* the sum of the squared distances from the mean */
 } Summary;
 
 typedef struct
@@ -46,12 +48,18 @@ is_less (const Extreme *a, const Extreme *b)
   return a->value < b->value || (a->value == b->value && a->key < b->key);
 }
 
+static gboolean
+has_nonfinite (const Summary *self)
+{
+  return self->nan + self->posinf + self->neginf > 0;
+}
+
+/* The means and deviations are combined by the pairwise update of Chan, Golub and LeVeque. */
 static void
 merge_summary (Summary *self, const Summary *next)
 {
-  if (next->nan + next->posinf + next->neginf > 0
-      && (self->nan + self->posinf + self->neginf == 0
-          || next->first_nonfinite < self->first_nonfinite))
+  if (has_nonfinite (next)
+      && (!has_nonfinite (self) || next->first_nonfinite < self->first_nonfinite))
     self->first_nonfinite = next->first_nonfinite;
   self->nan += next->nan;
   self->posinf += next->posinf;
@@ -72,7 +80,8 @@ merge_summary (Summary *self, const Summary *next)
   self->finite += next->finite;
 }
 
-/* In a permuted view, only the first of each line can be the first in row-major order. */
+/* The least row-major position in the source of a value that is not finite. In a permuted view,
+ * positions still rise along a line, so only the first such value of each line is looked at. */
 static int64_t
 find_first_nonfinite (const Scan *scan, const double *values, int count, int64_t first)
 {
@@ -94,7 +103,7 @@ find_first_nonfinite (const Scan *scan, const double *values, int count, int64_t
   return found;
 }
 
-/* Counts the others, and moves the finite values to the front. */
+/* Moves the finite values to the front, and returns their number. @tile counts the others. */
 static int
 keep_finite (double *values, int count, Summary *tile)
 {
@@ -135,7 +144,7 @@ rescale (double *values, int count, WgSums *sums)
 {
   double largest = MAX (-sums->min, sums->max);
 
-  if (largest == 0 || (largest >= 1e-140 && largest <= 1e140))
+  if (largest == 0 || (largest >= WG_SQUARES_SAFE_MIN && largest <= WG_SQUARES_SAFE_MAX))
     return 1;
 
   int exponent = ilogb (largest);
@@ -153,6 +162,7 @@ set_extremes (Summary *part, const WgSums *sums, int64_t first)
   part->max = (Extreme){ .value = sums->max, .key = 0, .tile = first };
 }
 
+/* Flipping the top bit puts unsigned integers into the order of signed ones. */
 static int64_t
 get_key (WgElement element, const void *raw, int64_t i)
 {
@@ -164,7 +174,8 @@ get_key (WgElement element, const void *raw, int64_t i)
 static void
 set_keys (Summary *tile, WgElement element, const void *raw)
 {
-  tile->min.key = tile->max.key = get_key (element, raw, 0);
+  tile->min.key = get_key (element, raw, 0);
+  tile->max.key = tile->min.key;
   for (int i = 1; i < tile->finite; i++)
     {
       int64_t key = get_key (element, raw, i);
@@ -174,7 +185,8 @@ set_keys (Summary *tile, WgElement element, const void *raw)
     }
 }
 
-/* Leaves the finite values in @values, unless they are too short ever to need scaling. */
+/* Sums the finite elements, and leaves them in @values for rescale(). Types of 16 bits or less
+ * never need rescaling, so for them @values may stay unset. */
 static WgSums
 sum_tile (const Scan *scan, const void *raw, int64_t first, double *values, Summary *tile)
 {

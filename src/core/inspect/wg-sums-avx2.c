@@ -109,6 +109,8 @@ sum_halves (WgElement element, const uint16_t *bits, int count)
     }
 
   uint16_t nearest_zero = least_unsigned (without_sign) >> 1;
+  /* The bits of the minimum and the maximum. Where all values have one sign, the extreme on the
+   * other side is the value that is nearest to zero. */
   uint16_t ends[] = { greatest_unsigned (as_unsigned), greatest_signed (as_signed) };
   double extremes[2];
 

@@ -21,8 +21,12 @@ WgSums wg_sums_of_doubles (const double *values, int count);
  * enough to cancel, their sums are exact. */
 WgSums wg_sums_of_short_floats (const float *values, int count);
 
-#define WG_SUMS_MOST_RAW 16384
+#define WG_SUMS_MAX_RAW 16384
 
-/* The fastest, for 1 to WG_SUMS_MOST_RAW elements as they are stored. Returns FALSE if one is not
+/* The fastest, for 1 to WG_SUMS_MAX_RAW elements as they are stored. Returns FALSE if one is not
  * finite, or if this processor has no loop for that type and count. */
 gboolean wg_sums_try_raw (WgElement element, const void *raw, int count, WgSums *sums);
+
+/* The squares of magnitudes in this range, and sums of them, stay within the range of a double. */
+#define WG_SQUARES_SAFE_MIN 1e-140
+#define WG_SQUARES_SAFE_MAX 1e140

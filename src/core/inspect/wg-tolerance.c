@@ -25,7 +25,7 @@ typedef struct
   double roundoff;   /* the largest relative error of rounding to it */
 } Defaults;
 
-/* Integers, booleans and FP8 must be equal. */
+/* The types that have no row (integers, booleans and FP8) must be equal. */
 static const Defaults defaults[WG_N_ELEMENTS] = {
   [WG_ELEMENT_FLOAT16] = { .rtol = 1e-3, .atol = 1e-5, .least_step = 0x1p-24, .roundoff = 0x1p-11 },
   [WG_ELEMENT_BFLOAT16] = { .rtol = 1.6e-2,
@@ -48,7 +48,13 @@ typedef struct
   double largest;
 } Search;
 
-/* The bits of a float grow with its magnitude, up to those of infinity. */
+/* The bits of infinity in each type. */
+#define FLOAT16_INFINITY 0x7c00
+#define BFLOAT16_INFINITY 0x7f80
+#define FLOAT32_INFINITY 0x7f800000
+
+/* Returns the bits of the largest finite magnitude. The bits of a float grow with its magnitude, so
+ * integers can be compared. A mask turns what is not finite into zero without a branch. */
 WG_SIMD_CLONES static uint16_t
 find_largest_half (const uint16_t *bits, int64_t count, int16_t infinity)
 {
@@ -67,13 +73,12 @@ find_largest_half (const uint16_t *bits, int64_t count, int16_t infinity)
 WG_SIMD_CLONES static uint32_t
 find_largest_single (const uint32_t *bits, int64_t count)
 {
-  const int32_t infinity = 0x7f800000;
   int32_t largest = 0;
 
   for (int64_t i = 0; i < count; i++)
     {
       int32_t magnitude = (int32_t) (bits[i] & G_MAXINT32);
-      int32_t finite = magnitude & -(magnitude < infinity);
+      int32_t finite = magnitude & -(magnitude < FLOAT32_INFINITY);
 
       largest = MAX (largest, finite);
     }
@@ -112,10 +117,10 @@ find_largest (WgElement element, const void *raw, int64_t count)
   switch (element)
     {
     case WG_ELEMENT_FLOAT16:
-      half = find_largest_half (raw, count, 0x7c00);
+      half = find_largest_half (raw, count, FLOAT16_INFINITY);
       break;
     case WG_ELEMENT_BFLOAT16:
-      half = find_largest_half (raw, count, 0x7f80);
+      half = find_largest_half (raw, count, BFLOAT16_INFINITY);
       break;
     case WG_ELEMENT_FLOAT32:
       return wg_float_from_bits (find_largest_single (raw, count));

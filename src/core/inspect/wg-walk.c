@@ -54,6 +54,16 @@ advance (const WgView *part, const int *order, int inner, int64_t count, int64_t
 }
 
 static gboolean
+read_block (WgSource *source, int64_t first, int64_t count, gboolean as_floats, void *buffer,
+            GError **error)
+{
+  if (as_floats)
+    return wg_source_read_floats (source, first, count, buffer, error);
+  return wg_source_read_doubles (source, first, count, buffer, error);
+}
+
+/* Reads @part a block at a time, and cuts each block into runs along the innermost long axis. */
+static gboolean
 walk_part (WgSource *source, const WgView *part, const Visitor *visitor, GError **error)
 {
   g_autoptr (WgSource) narrowed = wg_view_apply (part, source);
@@ -83,8 +93,7 @@ walk_part (WgSource *source, const WgView *part, const Visitor *visitor, GError 
     {
       int64_t count = MIN (block, ordered->count - first);
 
-      if (visitor->as_floats ? !wg_source_read_floats (ordered, first, count, buffer, error)
-                             : !wg_source_read_doubles (ordered, first, count, buffer, error))
+      if (!read_block (ordered, first, count, visitor->as_floats, buffer, error))
         return FALSE;
       for (int64_t done = 0; done < count; done += run.count)
         {

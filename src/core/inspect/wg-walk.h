@@ -11,7 +11,10 @@ typedef struct
   int axis;                /* along which the run lies; WG_NO_AXIS for a single element */
   const int64_t *position; /* of its first element, counted from the part's start on each axis */
   const WgView *part;
-  gboolean ends_block; /* the values of this run and of those before it last no longer than it */
+
+  /* The values of earlier runs stay valid too, until the function has returned from a run with this
+   * set. */
+  gboolean ends_block;
 } WgRun;
 
 /* Returning FALSE ends the walk; the visitor sets @error. */

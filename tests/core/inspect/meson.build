@@ -2,7 +2,7 @@ core_tests += [
   'core/inspect/test-difference.c',
   'core/inspect/test-grids.c',
   'core/inspect/test-mapped-writer.c',
-  'core/inspect/test-screen.c',
+  'core/inspect/test-prefilter.c',
   'core/inspect/test-statistics.c',
   'core/inspect/test-tolerance.c',
 ]

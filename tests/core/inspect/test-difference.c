@@ -31,7 +31,7 @@ compare_vectors (WgElement a_type, const void *a, WgElement b_type, const void *
 }
 
 static void
-assert_place (const guint8 *wrong, const char *words)
+assert_pattern (const guint8 *wrong, const char *words)
 {
   g_autofree guint8 *zeros = g_malloc0 (COUNT);
   int64_t shape[] = { SLICES, SIDE, SIDE };
@@ -42,42 +42,45 @@ assert_place (const guint8 *wrong, const char *words)
   wg_assert_contains (diff->summary, words);
 }
 
-#define ASSERT_PLACE(condition, words)                                                             \
+/* Makes the elements wrong where @condition holds, and looks for @words in the summary. */
+#define ASSERT_PATTERN(condition, words)                                                           \
   for (int i = 0; i < COUNT; i++)                                                                  \
     {                                                                                              \
-      G_GNUC_UNUSED int slice = i / SIDE / SIDE, row = i / SIDE % SIDE, column = i % SIDE;         \
+      G_GNUC_UNUSED int slice = i / SIDE / SIDE;                                                   \
+      G_GNUC_UNUSED int row = i / SIDE % SIDE;                                                     \
+      G_GNUC_UNUSED int column = i % SIDE;                                                         \
       wrong[i] = (condition);                                                                      \
     }                                                                                              \
-  assert_place (wrong, (words))
+  assert_pattern (wrong, (words))
 
 static void
-test_places (void)
+test_patterns (void)
 {
   g_autofree guint8 *wrong = g_malloc (COUNT);
 
-  ASSERT_PLACE (column >= 248,
-                "6,144 of 196,608 elements differ (3.12%), all in the last 8 columns.");
-  ASSERT_PLACE (row % 32 == 31, "all in every 32nd row, starting at 31.");
-  ASSERT_PLACE (row % 11 == 0 && row < 50, "all in every 11th row from 0 to 44.");
-  ASSERT_PLACE (column % 32 >= 28, "all in columns 28 to 31 of every 32.");
-  ASSERT_PLACE (row % 16 == 3 && row != 35, "all in row 3 of every 16.");
-  ASSERT_PLACE (slice == 1 && row < 4 && column == 255,
-                "all in slice 1 of axis 0, in the first 4 rows, in the last column.");
-  ASSERT_PLACE (row == 3 || row == 90 || row == 101, "all in rows 3, 90 and 101.");
-  ASSERT_PLACE (row >= 64 && row < 128 && column >= 128,
-                "all in rows 64 to 127, in the last 128 columns.");
-  ASSERT_PLACE (row == column, "all on the diagonal.");
-  ASSERT_PLACE (column > row, "all above the diagonal.");
-  ASSERT_PLACE (column <= row && slice == 2,
-                "all on or below the diagonal, in the last slice of axis 0.");
-  ASSERT_PLACE (i >= COUNT - 300, "all at the end, in row-major order.");
-  ASSERT_PLACE (i < 300, "all at the start, in row-major order.");
-  ASSERT_PLACE (i >= 200 && i < 600, "all in one run from [0, 0, 200] to [0, 2, 87].");
-  ASSERT_PLACE (column < row, "all below the diagonal.");
-  ASSERT_PLACE (i == 70000, "1 of 196,608 elements differs, at [1, 17, 112].");
-  ASSERT_PLACE ((i * 2654435761U >> 7) % 101 == 0, "in no evident pattern.");
-  ASSERT_PLACE ((i * 2654435761U >> 7) % 1001 == 0 && row < 200, "all in the first");
-  ASSERT_PLACE (TRUE, "All 196,608 elements differ.");
+  ASSERT_PATTERN (column >= 248,
+                  "6,144 of 196,608 elements differ (3.12%), all in the last 8 columns.");
+  ASSERT_PATTERN (row % 32 == 31, "all in every 32nd row, starting at 31.");
+  ASSERT_PATTERN (row % 11 == 0 && row < 50, "all in every 11th row from 0 to 44.");
+  ASSERT_PATTERN (column % 32 >= 28, "all in columns 28 to 31 of every 32.");
+  ASSERT_PATTERN (row % 16 == 3 && row != 35, "all in row 3 of every 16.");
+  ASSERT_PATTERN (slice == 1 && row < 4 && column == 255,
+                  "all in slice 1 of axis 0, in the first 4 rows, in the last column.");
+  ASSERT_PATTERN (row == 3 || row == 90 || row == 101, "all in rows 3, 90 and 101.");
+  ASSERT_PATTERN (row >= 64 && row < 128 && column >= 128,
+                  "all in rows 64 to 127, in the last 128 columns.");
+  ASSERT_PATTERN (row == column, "all on the diagonal.");
+  ASSERT_PATTERN (column > row, "all above the diagonal.");
+  ASSERT_PATTERN (column <= row && slice == 2,
+                  "all on or below the diagonal, in the last slice of axis 0.");
+  ASSERT_PATTERN (i >= COUNT - 300, "all at the end, in row-major order.");
+  ASSERT_PATTERN (i < 300, "all at the start, in row-major order.");
+  ASSERT_PATTERN (i >= 200 && i < 600, "all in one run from [0, 0, 200] to [0, 2, 87].");
+  ASSERT_PATTERN (column < row, "all below the diagonal.");
+  ASSERT_PATTERN (i == 70000, "1 of 196,608 elements differs, at [1, 17, 112].");
+  ASSERT_PATTERN ((i * 2654435761U >> 7) % 101 == 0, "in no evident pattern.");
+  ASSERT_PATTERN ((i * 2654435761U >> 7) % 1001 == 0 && row < 200, "all in the first");
+  ASSERT_PATTERN (TRUE, "All 196,608 elements differ.");
 }
 
 static void
@@ -87,7 +90,8 @@ test_figures (void)
   const double b[] = { 1, 2, 100, 0 };
   g_autoptr (WgDiff) diff = compare_vectors (WG_ELEMENT_FLOAT64, a, WG_ELEMENT_FLOAT64, b, 4,
                                              (WgTolerance){ .rtol = 0.01, .atol = 0.002 });
-  g_autofree char *passing = wg_diff_describe_passing (diff), *decade = wg_diff_describe_bin (15);
+  g_autofree char *passing = wg_diff_describe_passing (diff);
+  g_autofree char *decade = wg_diff_describe_bin (15);
 
   g_assert_true (diff->mismatches == 1 && diff->worst_at == 1 && diff->bounds[0] == 1
                  && diff->bounds[1] == 1);
@@ -97,6 +101,16 @@ test_figures (void)
   g_assert_true (diff->errors[0] == 1 && diff->errors[15] == 1 && diff->errors[17] == 2);
   g_assert_cmpstr (decade, ==, "1e-03 to 1e-02");
   g_assert_cmpstr (passing, ==, "It would pass with atol 0.481, or else with rtol 0.25.");
+}
+
+static gboolean
+passes (const float *a, const float *b, int count, double rtol, double atol)
+{
+  g_autoptr (WgDiff) diff = compare_vectors (WG_ELEMENT_FLOAT32, a, WG_ELEMENT_FLOAT32, b, count,
+                                             (WgTolerance){ .rtol = rtol, .atol = atol });
+
+  g_assert_true (wg_diff_was_compared (diff));
+  return diff->status == WG_DIFF_MATCH;
 }
 
 /* The reported tolerances pass, and slightly smaller ones do not. */
@@ -116,17 +130,12 @@ test_passing (void)
 
       g_autoptr (WgDiff) diff = compare_vectors (WG_ELEMENT_FLOAT32, a, WG_ELEMENT_FLOAT32, b, 8,
                                                  (WgTolerance){ .rtol = 1e-3, .atol = 1e-2 });
-      for (int i = 0; i < 4; i++)
-        {
-          double factor = i < 2 ? 1 : 1 - 1e-12;
-          WgTolerance tolerance =
-              i % 2 == 0 ? (WgTolerance){ .rtol = 1e-3, .atol = diff->passing_atol * factor }
-                         : (WgTolerance){ .rtol = diff->passing_rtol * factor, .atol = 1e-2 };
-          g_autoptr (WgDiff) again =
-              compare_vectors (WG_ELEMENT_FLOAT32, a, WG_ELEMENT_FLOAT32, b, 8, tolerance);
+      double less = 1 - 1e-12;
 
-          g_assert_cmpint (again->status, ==, i < 2 ? WG_DIFF_MATCH : WG_DIFF_MISMATCH);
-        }
+      g_assert_true (passes (a, b, 8, 1e-3, diff->passing_atol));
+      g_assert_true (passes (a, b, 8, diff->passing_rtol, 1e-2));
+      g_assert_false (passes (a, b, 8, 1e-3, diff->passing_atol * less));
+      g_assert_false (passes (a, b, 8, diff->passing_rtol * less, 1e-2));
     }
 }
 
@@ -200,7 +209,7 @@ int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
-  g_test_add_func ("/difference/places", test_places);
+  g_test_add_func ("/difference/patterns", test_patterns);
   g_test_add_func ("/difference/figures", test_figures);
   g_test_add_func ("/difference/passing", test_passing);
   g_test_add_func ("/difference/nonfinite", test_nonfinite);

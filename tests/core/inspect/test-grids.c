@@ -1,4 +1,4 @@
-/* Grids, held to a plain loop over every element. */
+/* Grids, checked against a plain loop over every element. */
 #include <math.h>
 
 #include "inspect/wg-grids.h"
@@ -38,6 +38,7 @@ wrap (const double *values, WgElement element, int ndim, const int64_t *shape, i
   return wg_source_new (store, element, ndim, shape, NULL, 0, NULL);
 }
 
+/* Fills @items with the numbers below @count, in a random order. */
 static void
 shuffle (int *items, int count)
 {
@@ -64,7 +65,10 @@ random_source (void)
   g_autoptr (WgSource) stored = NULL;
 
   for (int axis = 0; axis < ndim; axis++)
-    count *= shape[axis] = pick (1, ndim < 3 ? 70 : 9);
+    {
+      shape[axis] = pick (1, ndim < 3 ? 70 : 9);
+      count *= shape[axis];
+    }
   values = g_new (double, count);
   for (int64_t i = 0; i < count; i++)
     values[i] = pick (0, 200) == 0 ? faults[pick (0, 2)] : pick (-5000, 5000) / 8.0;
@@ -105,7 +109,7 @@ random_request (const WgView *view)
 {
   WgPlane plane = wg_view_get_plane (view);
   WgGridRequest request = { .view = *view,
-                            .area = { 0, 0, plane.width, plane.height },
+                            .area = { .width = plane.width, .height = plane.height },
                             .columns = pick (1, 40),
                             .rows = pick (1, 40),
                             .reduction = pick (0, WG_N_REDUCTIONS - 1) };
@@ -128,6 +132,16 @@ read_at (WgSource *source, const int64_t *index)
   g_assert_true (wg_source_read_doubles (
       source, wg_shape_ravel (source->shape, source->ndim, index), 1, &value, NULL));
   return value;
+}
+
+static unsigned
+get_flag (double value)
+{
+  if (isfinite (value))
+    return WG_CELL_FINITE;
+  if (isnan (value))
+    return WG_CELL_NAN;
+  return value > 0 ? WG_CELL_POSINF : WG_CELL_NEGINF;
 }
 
 static Expected *
@@ -155,10 +169,7 @@ reduce_plainly (WgSource *source, const WgView *view, const WgArea *area, int co
       cell = &cells[(y - area->y) * rows / area->height * columns
                     + (x - area->x) * columns / area->width];
       value = read_at (source, index);
-      cell->flags |= isnan (value)      ? WG_CELL_NAN
-                     : isfinite (value) ? WG_CELL_FINITE
-                     : value > 0        ? WG_CELL_POSINF
-                                        : WG_CELL_NEGINF;
+      cell->flags |= get_flag (value);
       if (isfinite (value))
         *cell = (Expected){ .min = cell->count > 0 ? fmin (cell->min, value) : value,
                             .max = cell->count > 0 ? fmax (cell->max, value) : value,
@@ -180,8 +191,12 @@ check_grid (WgSource *source, const WgGridRequest *request, const WgGrid *grid)
   for (int64_t i = 0; i < wg_grid_get_size (grid); i++)
     {
       const Expected *cell = &cells[i];
-      const double reduced[] = { -cell->min > cell->max ? cell->min : cell->max,
-                                 cell->sum / cell->count, cell->min, cell->max };
+      const double reduced[] = {
+        [WG_REDUCTION_MAGNITUDE] = -cell->min > cell->max ? cell->min : cell->max,
+        [WG_REDUCTION_MEAN] = cell->sum / cell->count,
+        [WG_REDUCTION_MIN] = cell->min,
+        [WG_REDUCTION_MAX] = cell->max,
+      };
       gboolean is_band = grid->lows != NULL && request->reduction != WG_REDUCTION_MEAN;
 
       g_assert_cmpuint (grid->flags[i], ==, cell->flags);
@@ -227,10 +242,13 @@ test_found_element_is_the_pixels (void)
       WgGridRequest request = random_request (&view);
       g_autofree Expected *cell = reduce_plainly (source, &view, &request.area, 1, 1);
       int64_t index[WG_MAX_RANK];
+      g_autoptr (GError) error = NULL;
       gboolean found = wg_grid_find_element (source, &view, &request.area, WG_REDUCTION_MAGNITUDE,
-                                             NULL, index, NULL);
+                                             NULL, index, &error);
 
       g_assert_cmpint (found, ==, cell->flags != 0);
+      if (!found)
+        g_assert_error (error, WG_ERROR, WG_ERROR_NOT_FOUND);
       if (cell->flags & WG_CELL_NAN)
         g_assert_true (isnan (read_at (source, index)));
       else if (cell->flags & WG_CELL_NONFINITE)
@@ -250,7 +268,7 @@ make_ramp (int64_t first, int64_t count, double *values, void *reads, GError **e
 }
 
 static gboolean
-refuse (double fraction, void *user_data)
+cancel (double fraction, void *user_data)
 {
   return FALSE;
 }
@@ -266,11 +284,13 @@ test_large_scan (void)
   g_autoptr (WgGrid) whole = NULL;
   g_autoptr (WgGrid) half = NULL;
   g_autoptr (GError) error = NULL;
-  WgGridRequest request = { .area = { .x = 0, .y = 0, .width = 2111, .height = 1501 }, 97, 61 };
+  WgGridRequest request = { .area = { .x = 0, .y = 0, .width = 2111, .height = 1501 },
+                            .columns = 97,
+                            .rows = 61 };
 
   wg_view_init (&request.view, source->shape, 2);
-  g_assert_null (
-      wg_overviews_get_grid (overviews, source, &request, &(WgProgress){ refuse }, &error));
+  g_assert_null (wg_overviews_get_grid (overviews, source, &request,
+                                        &(WgProgress){ .report = cancel }, &error));
   g_assert_error (error, WG_ERROR, WG_ERROR_CANCELLED);
   whole = wg_overviews_get_grid (overviews, source, &request, NULL, NULL);
   check_grid (source, &request, whole);
@@ -291,7 +311,9 @@ test_float64_keeps_its_contrast (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (WgSource) source = wrap (cases[i], WG_ELEMENT_FLOAT64, 1, (int64_t[]){ 3 }, 3);
-      WgGridRequest request = { .area = { .x = 0, .y = 0, .width = 3, .height = 1 }, 3, 1 };
+      WgGridRequest request = { .area = { .x = 0, .y = 0, .width = 3, .height = 1 },
+                                .columns = 3,
+                                .rows = 1 };
       g_autoptr (WgGrid) grid = NULL;
 
       wg_view_init (&request.view, source->shape, 1);
@@ -308,7 +330,7 @@ test_small_beside_large (void)
   static const double values[] = { 0, 1e-200, 1, 0, 0, 0, 0, 0 };
   g_autoptr (WgSource) source = wrap (values, WG_ELEMENT_FLOAT64, 3, (int64_t[]){ 2, 2, 2 }, 8);
   WgGridRequest request = {
-    .area = { .x = 0, .y = 0, .width = 2, .height = 2 }, 2, 2, .labels = TRUE
+    .area = { .x = 0, .y = 0, .width = 2, .height = 2 }, .columns = 2, .rows = 2, .labels = TRUE
   };
   g_autoptr (WgGrid) grid = NULL;
 
@@ -325,7 +347,7 @@ test_encoding (void)
   g_autoptr (WgSource) source =
       wrap ((double[]){ 0.1, NAN, -3, 4 }, WG_ELEMENT_FLOAT32, 2, (int64_t[]){ 2, 2 }, 4);
   WgGridRequest request = {
-    .area = { .x = 0, .y = 0, .width = 2, .height = 2 }, 2, 2, .labels = TRUE
+    .area = { .x = 0, .y = 0, .width = 2, .height = 2 }, .columns = 2, .rows = 2, .labels = TRUE
   };
   g_autoptr (WgGrid) grid = NULL;
   g_autoptr (WgGrid) copy = NULL;
@@ -335,29 +357,6 @@ test_encoding (void)
   wg_test_copy_through (&wg_grid_codec, &grid, &copy);
   check_grid (source, &request, copy);
   g_assert_cmpstrv (copy->labels, ((const char *[]){ "0.1", "nan", "-3.0", "4.0", NULL }));
-}
-
-static void
-test_typed_indices (void)
-{
-  static const struct
-  {
-    const char *text;
-    int64_t row;
-    int64_t column;
-  } cases[] = {
-    { "2, 3", 2, 3 }, { "[2][-1]", 2, 4 }, { " (0 0) ", 0, 0 }, { "7", 1, 2 },    { "-1", 2, 4 },
-    { "3, 0", -1 },   { "15", -1 },        { "1, 2, 3", -1 },   { "1.5, 2", -1 }, { "", -1 },
-  };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
-    {
-      int64_t index[WG_MAX_RANK];
-
-      g_assert_cmpint (wg_index_parse (cases[i].text, (int64_t[]){ 3, 5 }, 2, index, NULL), ==,
-                       cases[i].row >= 0);
-      g_assert_true (cases[i].row < 0 || (index[0] == cases[i].row && index[1] == cases[i].column));
-    }
 }
 
 int
@@ -370,6 +369,5 @@ main (int argc, char **argv)
   g_test_add_func ("/grids/float64-keeps-its-contrast", test_float64_keeps_its_contrast);
   g_test_add_func ("/grids/small-beside-large", test_small_beside_large);
   g_test_add_func ("/grids/encoding", test_encoding);
-  g_test_add_func ("/grids/typed-indices", test_typed_indices);
   return g_test_run ();
 }

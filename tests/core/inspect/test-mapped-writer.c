@@ -11,8 +11,10 @@
 typedef struct
 {
   guint8 *map;
+
+  /* The bytes to change, once half of the file has been read. */
   int from;
-  int count; /* the bytes to change, once some have been read */
+  int count;
 } Writer;
 
 static gboolean

@@ -40,7 +40,9 @@ check_against_loops (WgSource *source)
       }
     else
       {
-        ++*(isnan (values[i]) ? &plain.nan : values[i] > 0 ? &plain.posinf : &plain.neginf);
+        plain.nan += isnan (values[i]) != 0;
+        plain.posinf += values[i] == INFINITY;
+        plain.neginf += values[i] == -INFINITY;
         plain.first_nonfinite = i;
       }
   for (int64_t i = 0; i < source->count; i++)
@@ -72,12 +74,18 @@ new_random (double centre, double spread, int n_special)
 static void
 test_moments (void)
 {
-  static const double cases[][3] = { { 0, 1, 0 },      { 0, 1, 30 },      { 3, 1, COUNT },
-                                     { 1e9, 1e-1, 3 }, { 0, 1.7e308, 4 }, { 0, 1e-300, 4 } };
+  static const struct
+  {
+    double centre;
+    double spread;
+    int n_special;
+  } cases[] = { { 0, 1, 0 },      { 0, 1, 30 },      { 3, 1, COUNT },
+                { 1e9, 1e-1, 3 }, { 0, 1.7e308, 4 }, { 0, 1e-300, 4 } };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (WgSource) source = new_random (cases[i][0], cases[i][1], (int) cases[i][2]);
+      g_autoptr (WgSource) source =
+          new_random (cases[i].centre, cases[i].spread, cases[i].n_special);
       g_autoptr (WgSource) transposed = wg_source_permute (source, (int[]){ 1, 0 });
 
       check_against_loops (source);
@@ -86,24 +94,36 @@ test_moments (void)
 }
 
 static void
+check_bits_as_each_type (const uint16_t *bits)
+{
+  static const WgElement elements[] = { WG_ELEMENT_BFLOAT16, WG_ELEMENT_FLOAT16, WG_ELEMENT_INT16 };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (elements); i++)
+    {
+      g_autoptr (WgSource) source = wg_test_source_new (elements[i], 1, (int64_t[]){ COUNT }, bits);
+
+      check_against_loops (source);
+    }
+}
+
+static void
 test_short_types (void)
 {
   g_autofree uint16_t *bits = g_new (uint16_t, COUNT);
 
-  /* Any bits; any that are finite; and two neighbouring values. */
-  for (int trial = 0; trial < 9; trial++)
-    {
-      static const WgElement elements[] = { WG_ELEMENT_BFLOAT16, WG_ELEMENT_FLOAT16,
-                                            WG_ELEMENT_INT16 };
+  for (int i = 0; i < COUNT; i++)
+    bits[i] = (uint16_t) g_test_rand_int ();
+  check_bits_as_each_type (bits);
 
-      for (int i = 0; i < COUNT; i++)
-        bits[i] = trial < 6 ? g_test_rand_int () & (trial < 3 ? 0xffff : 0xbfff)
-                            : 0x7bfe + (i % 1000 == 0);
+  /* Without the top bit of its exponent, every value is finite. */
+  for (int i = 0; i < COUNT; i++)
+    bits[i] &= 0xbfff;
+  check_bits_as_each_type (bits);
 
-      g_autoptr (WgSource) source =
-          wg_test_source_new (elements[trial % 3], 1, (int64_t[]){ COUNT }, bits);
-      check_against_loops (source);
-    }
+  /* Two large values that are neighbours, so that nearly everything cancels. */
+  for (int i = 0; i < COUNT; i++)
+    bits[i] = 0x7bfe + (i % 1000 == 0);
+  check_bits_as_each_type (bits);
 }
 
 /* Of one sign or both, with zeros of either sign, and with a NaN or an infinity in a few blocks. */
@@ -174,7 +194,7 @@ test_edges (void)
 static void
 test_histogram (void)
 {
-  double values[1003] = { [1001] = NAN, -INFINITY };
+  double values[1003] = { [1001] = NAN, [1002] = -INFINITY };
   WgHistogram histogram;
   WgHistogram copy;
 
@@ -202,15 +222,20 @@ test_histogram (void)
 static void
 test_nonfinite (void)
 {
-  /* From, backwards, found. */
-  static const int64_t cases[][3] = {
-    { -1, 0, 0 },     { 0, 0, 70000 },     { 70000, 0, 70001 }, { 70001, 0, 0 },
-    { -1, 1, 70001 }, { 70001, 1, 70000 }, { 5, 1, 0 },         { 0, 1, 70001 },
+  static const struct
+  {
+    int64_t from;
+    gboolean backwards;
+    int64_t found;
+  } cases[] = {
+    { -1, FALSE, 0 },    { 0, FALSE, 70000 },    { 70000, FALSE, 70001 }, { 70001, FALSE, 0 },
+    { -1, TRUE, 70001 }, { 70001, TRUE, 70000 }, { 5, TRUE, 0 },          { 0, TRUE, 70001 },
   };
   g_autofree float *values = g_new0 (float, COUNT);
   int64_t found;
 
-  values[0] = values[70000] = NAN;
+  values[0] = NAN;
+  values[70000] = NAN;
   values[70001] = -INFINITY;
 
   g_autoptr (WgSource) source =
@@ -218,8 +243,9 @@ test_nonfinite (void)
   g_autoptr (WgSource) clean = wg_source_narrow (source, 0, 1, 9, 1);
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_assert_true (wg_find_nonfinite (source, cases[i][0], cases[i][1] != 0, NULL, &found, NULL));
-      g_assert_cmpint (found, ==, cases[i][2]);
+      g_assert_true (
+          wg_find_nonfinite (source, cases[i].from, cases[i].backwards, NULL, &found, NULL));
+      g_assert_cmpint (found, ==, cases[i].found);
     }
   g_assert_true (wg_find_nonfinite (clean, 3, FALSE, NULL, &found, NULL) && found == -1);
 }
@@ -239,7 +265,8 @@ test_cancel (void)
   g_autoptr (GError) error = NULL;
   WgStats stats;
 
-  g_assert_false (wg_stats_compute (endless, &(WgProgress){ stop_once_started }, &stats, &error));
+  g_assert_false (
+      wg_stats_compute (endless, &(WgProgress){ .report = stop_once_started }, &stats, &error));
   g_assert_error (error, WG_ERROR, WG_ERROR_CANCELLED);
 }
 

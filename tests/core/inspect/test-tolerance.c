@@ -72,11 +72,15 @@ test_small_values (void)
 static void
 test_softmax (void)
 {
-  g_autofree float *shares = g_new (float, COUNT), *reversed = g_new (float, COUNT);
+  g_autofree float *shares = g_new (float, COUNT);
+  g_autofree float *reversed = g_new (float, COUNT);
 
   fill (shares, COUNT, 0.5);
   for (int i = 0; i < COUNT; i++)
-    shares[i] = reversed[COUNT - 1 - i] = expf (shares[i]) / COUNT;
+    {
+      shares[i] = expf (shares[i]) / COUNT;
+      reversed[COUNT - 1 - i] = shares[i];
+    }
   g_assert_false (matches (WG_ELEMENT_FLOAT32, reversed, shares, COUNT));
 }
 
@@ -133,7 +137,8 @@ test_size (void)
       values[COUNT - 1] = -0x1p-10F;
       g_assert_cmpfloat_with_epsilon (find_atol (floats[type], values, WG_TOLERANCE_DEFAULT),
                                       0x1p-10 * shares[type], 1e-20);
-      g_assert_cmpfloat (find_atol (floats[type], values, (WgTolerance){ NAN, 0.5 }), ==, 0.5);
+      g_assert_cmpfloat (
+          find_atol (floats[type], values, (WgTolerance){ .rtol = NAN, .atol = 0.5 }), ==, 0.5);
       values[COUNT - 1] = 500;
       g_assert_cmpfloat (find_atol (floats[type], values, WG_TOLERANCE_DEFAULT), ==, 1e-5);
     }
@@ -177,7 +182,7 @@ test_integers_in_text (void)
   g_assert_true (texts_match ("123456789,1", "1.2345679e8,1.00000001"));
 }
 
-/* A made-up type. The blocks' steps grow tenfold from one to the next, three at a time. */
+/* The rounding step of a made-up quantised type. Its blocks take 0.001, 0.01 and 0.1 in turn. */
 static float
 get_step (int64_t position)
 {
@@ -237,7 +242,8 @@ test_quantised (void)
   float changed[QUANTISED_COUNT];
 
   for (int i = 0; i < QUANTISED_COUNT; i++)
-    original[i] = changed[i] = get_step (i) * (float) g_test_rand_double_range (-8, 8);
+    original[i] = get_step (i) * (float) g_test_rand_double_range (-8, 8);
+  memcpy (changed, original, sizeof changed);
 
   /* This error is small for the coarse blocks, but not for its own. */
   changed[3] += 2 * get_step (3);

@@ -1,5 +1,5 @@
-/* The screen's limits, and its loops for AVX2. Other processors compare every tile exactly. */
-#include "inspect/wg-screen.h"
+/* The prefilter's limits, and its loops for AVX2. Other processors compare every tile exactly. */
+#include "inspect/wg-prefilter.h"
 
 #include <float.h>
 #include <math.h>
@@ -21,8 +21,8 @@ lower (double limit)
   return limit < FLT_MIN ? 0 : (float) (MIN (limit, FLT_MAX) * (1 - MARGIN));
 }
 
-/* A power of two multiplies exactly, and needs no margin. That matters, since errors of one step
- * reach the same largest ratio again and again. */
+/* Multiplying by a power of two is exact, so such a ratio needs no margin. That matters for speed:
+ * errors of one rounding step keep reaching the same largest ratio, and would all be picked out. */
 static float
 lower_ratio (double ratio)
 {
@@ -32,15 +32,15 @@ lower_ratio (double ratio)
   return is_power_of_two && nearest == ratio ? nearest : lower (ratio);
 }
 
-WgScreen
-wg_screen_make (const WgTolerance *tolerance, const WgRecords *records)
+WgPrefilterLimits
+wg_prefilter_make_limits (const WgTolerance *tolerance, const WgErrorMaxima *maxima)
 {
-  return (WgScreen){
-    .relative = lower_ratio (MIN (records->max_rel, EXACT_SHARE)),
+  return (WgPrefilterLimits){
+    .relative = lower_ratio (MIN (maxima->max_rel, EXACT_SHARE)),
     .fixed_atol = lower (tolerance->atol),
-    .record_rtol = lower (MIN (records->passing_rtol, EXACT_SHARE)),
+    .passing_rtol = lower (MIN (maxima->passing_rtol, EXACT_SHARE)),
     /* With the tolerance's own atol, this limit is that of a mismatch. */
-    .record_atol = lower (MIN (records->passing_atol, tolerance->atol)),
+    .passing_atol = lower (MIN (maxima->passing_atol, tolerance->atol)),
     .fixed_rtol = lower (MIN (tolerance->rtol, EXACT_SHARE)),
   };
 }
@@ -50,7 +50,7 @@ wg_screen_make (const WgTolerance *tolerance, const WgRecords *records)
 #include "inspect/wg-avx2.h"
 
 gboolean
-wg_screen_accepts (const WgPair *pair)
+wg_prefilter_accepts (const WgPair *pair)
 {
   return wg_element_fits_float (pair->source->element)
          && wg_element_fits_float (pair->reference->element) && wg_avx2_is_usable ();
@@ -68,10 +68,10 @@ load_floats (WgElement element, const void *raw, size_t i)
     return _mm256_cvtph_ps (halves);
 
   /* Each bfloat16 moves to the upper half of a lane, and -1 clears a byte. */
-  const __m256i places =
+  const __m256i byte_order =
       _mm256_setr_epi8 (-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7, -1, -1, 8, 9, -1,
                         -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
-  return (__m256) _mm256_shuffle_epi8 (_mm256_broadcastsi128_si256 (halves), places);
+  return (__m256) _mm256_shuffle_epi8 (_mm256_broadcastsi128_si256 (halves), byte_order);
 }
 
 WG_INLINE_AVX2 __m256
@@ -82,21 +82,21 @@ get_magnitudes (__m256 values)
 
 /* Floats that are not negative are in the order of their bits, and integers compare faster. */
 WG_INLINE_AVX2 __m256i
-get_limits (const WgScreen *self, __m256 scale)
+get_limits (const WgPrefilterLimits *self, __m256 scale)
 {
   __m256 relative = scale * self->relative;
-  __m256 by_rtol = _mm256_fmadd_ps (scale, _mm256_set1_ps (self->record_rtol),
+  __m256 by_rtol = _mm256_fmadd_ps (scale, _mm256_set1_ps (self->passing_rtol),
                                     _mm256_set1_ps (self->fixed_atol));
   __m256 by_atol = _mm256_fmadd_ps (scale, _mm256_set1_ps (self->fixed_rtol),
-                                    _mm256_set1_ps (self->record_atol));
+                                    _mm256_set1_ps (self->passing_atol));
 
   return _mm256_min_epi32 ((__m256i) relative,
                            _mm256_min_epi32 ((__m256i) by_rtol, (__m256i) by_atol));
 }
 
 WG_INLINE_AVX2 void
-find_unusual (WgScreen screen, WgElement element, const void *raw_a, const void *raw_b,
-              WgScreened *result)
+find_unusual (WgPrefilterLimits limits, WgElement element, const void *raw_a, const void *raw_b,
+              WgPrefilteredTile *result)
 {
   guint8 *unusual = (guint8 *) result->unusual;
 
@@ -107,7 +107,7 @@ find_unusual (WgScreen screen, WgElement element, const void *raw_a, const void 
       __m256 b = load_floats (element, raw_b, i);
       __m256 errors = get_magnitudes (a - b);
       __m256i beyond =
-          _mm256_cmpgt_epi32 ((__m256i) errors, get_limits (&screen, get_magnitudes (b)));
+          _mm256_cmpgt_epi32 ((__m256i) errors, get_limits (&limits, get_magnitudes (b)));
 
       _mm256_store_ps (result->a + i, a);
       _mm256_store_ps (result->b + i, b);
@@ -117,7 +117,7 @@ find_unusual (WgScreen screen, WgElement element, const void *raw_a, const void 
 }
 
 WG_INLINE_AVX2 void
-sum_squares (WgScreened *result)
+sum_squares (WgPrefilteredTile *result)
 {
   __m256d errors[4] = { 0 };
   __m256d references[4] = { 0 };
@@ -139,8 +139,8 @@ sum_squares (WgScreened *result)
 }
 
 WG_AVX2 gboolean
-wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, int64_t done,
-                WgScreened *result)
+wg_prefilter_tile (const WgPrefilterLimits *self, const WgPair *pair, const WgPairRun *run,
+                   int64_t done, WgPrefilteredTile *result)
 {
   WgElement a = pair->source->element;
   WgElement b = pair->reference->element;
@@ -159,7 +159,7 @@ wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, 
 }
 
 WG_AVX2 WgErrorRange
-wg_screen_find_range (const WgScreened *tile)
+wg_prefilter_find_range (const WgPrefilteredTile *tile)
 {
   uint32_t least = G_MAXUINT32;
   uint32_t greatest = 0;
@@ -181,7 +181,7 @@ wg_screen_find_range (const WgScreened *tile)
 }
 
 WG_AVX2 int
-wg_screen_count_reaching (const WgScreened *tile, float edge)
+wg_prefilter_count_reaching (const WgPrefilteredTile *tile, float edge)
 {
   int32_t just_below = (int32_t) wg_float_to_bits (edge) - 1;
   __v8si counts[4] = { 0 };
@@ -203,26 +203,26 @@ wg_screen_count_reaching (const WgScreened *tile, float edge)
 #else
 
 gboolean
-wg_screen_accepts (const WgPair *pair)
+wg_prefilter_accepts (const WgPair *pair)
 {
   return FALSE;
 }
 
 gboolean
-wg_screen_tile (const WgScreen *self, const WgPair *pair, const WgPairRun *run, int64_t done,
-                WgScreened *result)
+wg_prefilter_tile (const WgPrefilterLimits *self, const WgPair *pair, const WgPairRun *run,
+                   int64_t done, WgPrefilteredTile *result)
 {
   g_assert_not_reached ();
 }
 
 WgErrorRange
-wg_screen_find_range (const WgScreened *tile)
+wg_prefilter_find_range (const WgPrefilteredTile *tile)
 {
   g_assert_not_reached ();
 }
 
 int
-wg_screen_count_reaching (const WgScreened *tile, float edge)
+wg_prefilter_count_reaching (const WgPrefilteredTile *tile, float edge)
 {
   g_assert_not_reached ();
 }

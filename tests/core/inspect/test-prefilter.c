@@ -19,10 +19,17 @@ typedef struct
 } Errors;
 
 static const Errors kinds[] = {
-  { 1, 1, 0, 0, 0 },           { 1, 2, 3e-7, 0, 0 },           { 1, 2, 4e-3, 0, 1 },
-  { 10, 0, 1e-3, 1e-4, 0 },    { 1, 3, 0, 1.2e-5, -0.0F },     { 1, 0, 3, 0, 0 },
-  { 1e4, 30, 1e-2, 0, 0 },     { 1e-39, 4, 0.1, 1e-45, 0 },    { 1, 1, 1e-2, 0, NAN },
-  { 1, 1, 1e-2, 0, INFINITY }, { 3e38, 1, 1e-2, 0, -FLT_MAX },
+  { .size = 1, .decades = 1 },
+  { .size = 1, .decades = 2, .relative = 3e-7 },
+  { .size = 1, .decades = 2, .relative = 4e-3, .special = 1 },
+  { .size = 10, .relative = 1e-3, .absolute = 1e-4 },
+  { .size = 1, .decades = 3, .absolute = 1.2e-5, .special = -0.0F },
+  { .size = 1, .relative = 3 },
+  { .size = 1e4, .decades = 30, .relative = 1e-2 },
+  { .size = 1e-39, .decades = 4, .relative = 0.1, .absolute = 1e-45 },
+  { .size = 1, .decades = 1, .relative = 1e-2, .special = NAN },
+  { .size = 1, .decades = 1, .relative = 1e-2, .special = INFINITY },
+  { .size = 3e38, .decades = 1, .relative = 1e-2, .special = -FLT_MAX },
 };
 
 static double
@@ -40,10 +47,14 @@ fill (const Errors *kind, float *a, float *b)
       a[i] = (float) (b[i] * (1 + kind->relative * draw ()) + kind->absolute * draw ());
     }
   for (int i = 0; i < 4 && g_test_rand_bit (); i++)
-    (i % 2 == 0 ? a : b)[g_test_rand_int_range (0, COUNT)] = kind->special;
+    {
+      float *side = i % 2 == 0 ? a : b;
+
+      side[g_test_rand_int_range (0, COUNT)] = kind->special;
+    }
 }
 
-/* float64 is never screened. */
+/* The prefilter does not take float64, so a float64 copy is compared exactly. */
 static WgSource *
 widen (WgSource *source)
 {
@@ -69,7 +80,8 @@ assert_same (const WgDiff *diff, const WgDiff *expected, double l2_error)
 {
   g_autoptr (json_t) ours = describe (diff);
   g_autoptr (json_t) theirs = describe (expected);
-  g_autofree char *our_text = wg_json_to_line (ours), *their_text = wg_json_to_line (theirs);
+  g_autofree char *our_text = wg_json_to_line (ours);
+  g_autofree char *their_text = wg_json_to_line (theirs);
 
   g_assert_cmpstr (our_text, ==, their_text);
   g_assert_cmpint (isfinite (diff->relative_l2), ==, isfinite (expected->relative_l2));
@@ -98,9 +110,15 @@ check_pair (WgSource *a, WgSource *b, WgTolerance tolerance)
 static void
 test_as_exact (const void *types)
 {
-  const WgTolerance tolerances[] = { WG_TOLERANCE_DEFAULT, { 0, 0 }, { 1e-2, 1e-4 }, { 2, 0 } };
+  const WgTolerance tolerances[] = {
+    WG_TOLERANCE_DEFAULT,
+    { .rtol = 0, .atol = 0 },
+    { .rtol = 1e-2, .atol = 1e-4 },
+    { .rtol = 2, .atol = 0 },
+  };
   const WgElement *elements = types;
-  g_autofree float *values = g_new (float, COUNT), *references = g_new (float, COUNT);
+  g_autofree float *values = g_new (float, COUNT);
+  g_autofree float *references = g_new (float, COUNT);
 
   for (size_t i = 0; i < G_N_ELEMENTS (kinds); i++)
     {
@@ -124,7 +142,7 @@ main (int argc, char **argv)
   wg_test_init (&argc, &argv);
   for (size_t i = 0; i < G_N_ELEMENTS (pairs); i++)
     {
-      g_autofree char *path = g_strdup_printf ("/screen/%s-%s", wg_element_name (pairs[i][0]),
+      g_autofree char *path = g_strdup_printf ("/prefilter/%s-%s", wg_element_name (pairs[i][0]),
                                                wg_element_name (pairs[i][1]));
 
       g_test_add_data_func (path, pairs[i], test_as_exact);

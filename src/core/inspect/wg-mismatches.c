@@ -1,16 +1,16 @@
 /* Records the indices of mismatches. */
-#include "inspect/wg-places.h"
+#include "inspect/wg-mismatches.h"
 
 void
-wg_marks_init (WgMarks *self, int ndim, const int64_t *shape)
+wg_mismatch_indices_init (WgMismatchIndices *self, int ndim, const int64_t *shape)
 {
-  *self = (WgMarks){ .ndim = ndim, .shape = shape };
+  *self = (WgMismatchIndices){ .ndim = ndim, .shape = shape };
   for (int axis = 0; axis < ndim; axis++)
-    self->bits[axis] = g_malloc0 (MIN (shape[axis], WG_MARKS_PERIOD) / 8 + 1);
+    self->bits[axis] = g_malloc0 (MIN (shape[axis], WG_MISMATCH_INDEX_PERIOD) / 8 + 1);
 }
 
 void
-wg_marks_clear (WgMarks *self)
+wg_mismatch_indices_clear (WgMismatchIndices *self)
 {
   for (int axis = 0; axis < self->ndim; axis++)
     g_free (self->bits[axis]);
@@ -24,40 +24,40 @@ widen (int64_t *least, int64_t *most, int64_t low, int64_t high, gboolean is_fir
 }
 
 static inline void
-mark (WgPlaces *self, const WgMarks *marks, int axis, int64_t index)
+mark (WgMismatches *self, const WgMismatchIndices *indices, int axis, int64_t index)
 {
   /* Looking first keeps the threads from fighting over the cache line. */
-  if (!wg_marks_has (marks, axis, index))
-    atomic_fetch_or_explicit (&marks->bits[axis][index % WG_MARKS_PERIOD / 8], 1 << index % 8,
-                              memory_order_relaxed);
+  if (!wg_mismatch_indices_has (indices, axis, index))
+    atomic_fetch_or_explicit (&indices->bits[axis][index % WG_MISMATCH_INDEX_PERIOD / 8],
+                              1 << index % 8, memory_order_relaxed);
   widen (&self->bounds[2 * axis], &self->bounds[2 * axis + 1], index, index, self->count == 0);
 }
 
 static void
-start_line (WgPlaces *self, const WgMarks *marks, int64_t position)
+start_line (WgMismatches *self, const WgMismatchIndices *indices, int64_t position)
 {
   int64_t index[WG_MAX_RANK];
-  int last = marks->ndim - 1;
+  int last = indices->ndim - 1;
 
-  wg_shape_unravel (marks->shape, marks->ndim, position, index);
+  wg_shape_unravel (indices->shape, indices->ndim, position, index);
   for (int axis = 0; axis < last; axis++)
-    mark (self, marks, axis, index[axis]);
+    mark (self, indices, axis, index[axis]);
   self->line_start = position - index[last];
-  self->line_end = self->line_start + marks->shape[last];
+  self->line_end = self->line_start + indices->shape[last];
   self->line_row = last > 0 ? index[last - 1] : 0;
 }
 
 void
-wg_places_add (WgPlaces *self, const WgMarks *marks, int64_t position)
+wg_mismatches_add (WgMismatches *self, const WgMismatchIndices *indices, int64_t position)
 {
-  if (marks->ndim > 0)
+  if (indices->ndim > 0)
     {
       if (position >= self->line_end)
-        start_line (self, marks, position);
+        start_line (self, indices, position);
 
       int64_t column = position - self->line_start;
       int64_t diagonal = column - self->line_row;
-      mark (self, marks, marks->ndim - 1, column);
+      mark (self, indices, indices->ndim - 1, column);
       widen (&self->least_diagonal, &self->most_diagonal, diagonal, diagonal, self->count == 0);
     }
   widen (&self->first, &self->last, position, position, self->count == 0);
@@ -65,7 +65,7 @@ wg_places_add (WgPlaces *self, const WgMarks *marks, int64_t position)
 }
 
 void
-wg_places_merge (WgPlaces *self, const WgPlaces *next, int ndim)
+wg_mismatches_merge (WgMismatches *self, const WgMismatches *next, int ndim)
 {
   gboolean is_first = self->count == 0;
 
