@@ -61,13 +61,14 @@ wg_cli_files_choose (const WgCliFiles *self, const WgFile *file, GError **error)
   const WgEntry *entry = entries->pdata[0];
   if (entries->len == 1 || (self->tensors == NULL && wg_file_get_lone_entry (file) != NULL))
     return wg_entry_get_source (entry, error) != NULL ? entry : NULL;
+  if (self->tensors != NULL)
+    return wg_fail_null (
+        error, WG_ERROR_USAGE,
+        _ ("This command takes one tensor, and --tensor chooses several. Choose one, as in --tensor '%s'."),
+        entry->name);
   return wg_fail_null (
       error, WG_ERROR_USAGE,
-      self->tensors != NULL
-          ? _ (
-              "This command takes one tensor, and --tensor chooses several. Choose one, as in --tensor '%s'.")
-          : _ (
-              "The file holds several tensors. Choose one, as in --tensor '%s'; “warpglass-cli info” lists them."),
+      _ ("The file holds several tensors. Choose one, as in --tensor '%s'; “warpglass-cli info” lists them."),
       entry->name);
 }
 
@@ -77,7 +78,9 @@ wg_cli_selection_open (WgCliSelection *self, const WgCliFiles *files, const char
   g_autoptr (GError) error = NULL;
 
   self->file = wg_cli_files_open (files, path, NULL, &error);
-  self->entries = self->file != NULL ? select_entries (files, self->file, &error) : NULL;
+  self->entries = NULL;
+  if (self->file != NULL)
+    self->entries = select_entries (files, self->file, &error);
   if (self->entries == NULL)
     wg_cli_fail (error);
   return self->entries != NULL;

@@ -47,14 +47,14 @@ json_t *wg_cli_files_list_passed_over (const WgFile *file);
 /* The readable entry that --tensor names, or the file's only one. */
 const WgEntry *wg_cli_files_choose (const WgCliFiles *self, const WgFile *file, GError **error);
 
-/* Opens @path, and lists the entries that --tensor chooses, or all tensors. Prints why if it
- * cannot. */
+/* A file, and the entries of it that --tensor chooses, or else all its tensors. */
 typedef struct
 {
   WgFile *file;
   GPtrArray *entries;
 } WgCliSelection;
 
+/* Prints why if it fails. */
 gboolean wg_cli_selection_open (WgCliSelection *self, const WgCliFiles *files, const char *path);
 void wg_cli_selection_clear (WgCliSelection *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WgCliSelection, wg_cli_selection_clear)

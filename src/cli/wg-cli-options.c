@@ -60,9 +60,13 @@ static gboolean
 has_output (const GOptionEntry *entries)
 {
   for (; entries != NULL && entries->long_name != NULL; entries++)
-    if (entries->short_name == 'o')
-      return entries->arg == G_OPTION_ARG_FILENAME_ARRAY ? *(char ***) entries->arg_data != NULL
-                                                         : *(char **) entries->arg_data != NULL;
+    {
+      if (entries->short_name != 'o')
+        continue;
+      if (entries->arg == G_OPTION_ARG_FILENAME_ARRAY)
+        return *(char ***) entries->arg_data != NULL;
+      return *(char **) entries->arg_data != NULL;
+    }
   return FALSE;
 }
 
@@ -96,12 +100,18 @@ wg_cli_parse (const WgCommand *command, const GOptionEntry *entries, int least, 
   if (has_output (entries))
     wg_cli_streams_expect_files ();
 
-  count = rest != NULL ? (int) g_strv_length (rest) : 0;
+  if (rest == NULL)
+    rest = g_new0 (char *, 1);
+  count = (int) g_strv_length (rest);
   if (count < least)
-    wg_cli_notice (_ ("An argument is missing. Usage: %s %s"), program, command->arguments);
-  else if (most >= 0 && count > most)
-    wg_cli_notice (_ ("Unexpected argument “%s”. See “%s --help”."), rest[most], program);
-  else
-    return rest != NULL ? g_steal_pointer (&rest) : g_new0 (char *, 1);
-  return NULL;
+    {
+      wg_cli_notice (_ ("An argument is missing. Usage: %s %s"), program, command->arguments);
+      return NULL;
+    }
+  if (most >= 0 && count > most)
+    {
+      wg_cli_notice (_ ("Unexpected argument “%s”. See “%s --help”."), rest[most], program);
+      return NULL;
+    }
+  return g_steal_pointer (&rest);
 }

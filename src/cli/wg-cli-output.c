@@ -9,6 +9,9 @@
 #include "cli/wg-cli.h"
 
 #define BAR_CELLS 24
+#define PERCENT_COLUMNS 8 /* the percentage, the spaces around it and a margin */
+#define DEFAULT_COLUMNS 80
+#define MAX_CHARACTER_BYTES 4
 #define PROGRESS_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 
 static gboolean progress_shown;
@@ -26,9 +29,10 @@ wg_cli_count_columns (const char *text)
 
   for (; *text != '\0'; text = g_utf8_next_char (text))
     {
-      gunichar c = g_utf8_get_char (text);
+      gunichar character = g_utf8_get_char (text);
 
-      columns += g_unichar_iszerowidth (c) ? 0 : g_unichar_iswide (c) ? 2 : 1;
+      if (!g_unichar_iszerowidth (character))
+        columns += g_unichar_iswide (character) ? 2 : 1;
     }
   return columns;
 }
@@ -98,14 +102,29 @@ wg_cli_print_json (const json_t *value)
   print_and_free (wg_json_to_indented (value));
 }
 
+/* The start of @label that fits beside the bar, since a line that wraps cannot be redrawn. */
+static char *
+fit_label (const char *label)
+{
+  struct winsize size = { 0 };
+
+  ioctl (STDERR_FILENO, TIOCGWINSZ, &size);
+
+  int columns = size.ws_col > 0 ? size.ws_col : DEFAULT_COLUMNS;
+  int room = MAX (0, columns - BAR_CELLS - PERCENT_COLUMNS);
+  g_autofree char *start = g_strndup (label, (size_t) MAX_CHARACTER_BYTES * (room + 1));
+  char *text = wg_text_printable (start);
+
+  while (wg_cli_count_columns (text) > room)
+    *g_utf8_prev_char (text + strlen (text)) = '\0';
+  return text;
+}
+
 void
 wg_cli_progress (double fraction, const char *label)
 {
   static gint64 shown_at;
   gint64 now = g_get_monotonic_time ();
-  struct winsize size = { .ws_col = 80 };
-  g_autofree char *start = NULL, *text = NULL;
-  int room;
 
   if ((progress_shown && now - shown_at < PROGRESS_INTERVAL)
       || !is_capable_terminal (STDERR_FILENO))
@@ -113,13 +132,7 @@ wg_cli_progress (double fraction, const char *label)
   shown_at = now;
   progress_shown = TRUE;
 
-  /* A line that wraps cannot be redrawn. */
-  ioctl (STDERR_FILENO, TIOCGWINSZ, &size);
-  room = MAX (0, (size.ws_col > 0 ? size.ws_col : 80) - BAR_CELLS - 8);
-  start = g_strndup (label != NULL ? label : "", (size_t) 4 * room + 4);
-  text = wg_text_printable (start);
-  while (wg_cli_count_columns (text) > room)
-    *g_utf8_prev_char (text + strlen (text)) = '\0';
+  g_autofree char *text = fit_label (label != NULL ? label : "");
 
   fraction = fmin (fmax (fraction, 0), 1);
   fputc ('\r', stderr);

@@ -1,17 +1,25 @@
 /* Pictures of tensors, for the commands that save one. */
 #include "cli/wg-cli-pictures.h"
 
+#include "cli/wg-cli-files.h"
 #include "inspect/wg-difference.h"
 #include "inspect/wg-grids.h"
 #include "inspect/wg-selection.h"
-
-#include "cli/wg-cli-files.h"
 #include "plot/wg-export.h"
 #include "plot/wg-heatmap-row.h"
 #include "plot/wg-label.h"
 
 #define DIFF_WIDTH 1500
 #define DIFF_HEIGHT 560
+
+/* The heatmaps of a diff's picture, from left to right. */
+enum
+{
+  PANE_FILE,
+  PANE_REFERENCE,
+  PANE_ERROR,
+  N_PANES,
+};
 
 gboolean
 wg_cli_fill_heatmap (WgHeatmap *heatmap, WgSource *source, const WgScaleChoice *choice,
@@ -48,24 +56,28 @@ find_source (const WgFile *file, const char *name, GError **error)
 static gboolean
 fill_row (WgHeatmapRow *row, WgSource *const *sources, gboolean mismatches, GError **error)
 {
-
+  WgHeatmap *file = &row->heatmaps[PANE_FILE];
+  WgHeatmap *reference = &row->heatmaps[PANE_REFERENCE];
   double width;
   double height;
 
   wg_heatmap_row_get_page (row, DIFF_WIDTH, DIFF_HEIGHT, &width, &height);
   for (int i = 0; i < row->count; i++)
     {
-      wg_view_init (&row->heatmaps[i].view, sources[i]->shape, sources[i]->ndim);
-      row->heatmaps[i].theme = wg_theme_get (FALSE, FALSE);
-      if (!wg_cli_fill_heatmap (&row->heatmaps[i], sources[i],
-                                &(WgScaleChoice){ .marks_nonzero = mismatches && i == 2 }, width,
-                                height, error))
+      WgHeatmap *heatmap = &row->heatmaps[i];
+      WgScaleChoice choice = { .marks_nonzero = mismatches && i == PANE_ERROR };
+
+      wg_view_init (&heatmap->view, sources[i]->shape, sources[i]->ndim);
+      heatmap->theme = wg_theme_get (FALSE, FALSE);
+      if (!wg_cli_fill_heatmap (heatmap, sources[i], &choice, width, height, error))
         return FALSE;
     }
 
-  row->heatmaps[0].scale = row->heatmaps[1].scale = wg_scale_make (
-      &(WgScaleChoice){ 0 }, wg_spread_join (wg_spread_of_grid (row->heatmaps[0].grid),
-                                             wg_spread_of_grid (row->heatmaps[1].grid)));
+  /* The two tensors share one scale, so that equal values have equal colours. */
+  WgSpread both =
+      wg_spread_join (wg_spread_of_grid (file->grid), wg_spread_of_grid (reference->grid));
+  file->scale = wg_scale_make (&(WgScaleChoice){ 0 }, both);
+  reference->scale = file->scale;
   return TRUE;
 }
 
@@ -76,34 +88,39 @@ wg_cli_save_diff_picture (const WgFile *file, const WgFile *reference, const WgD
   gboolean mismatches = diff->status == WG_DIFF_MISMATCH;
   g_autofree char *file_name = g_filename_display_basename (file->path);
   g_autofree char *reference_name = g_filename_display_basename (reference->path);
-  WgHeatmapRow row = { .count = diff->status == WG_DIFF_SHAPE ? 2 : 3,
+  gboolean shows_error = diff->status != WG_DIFF_SHAPE;
+  WgHeatmapRow row = { .count = shows_error ? N_PANES : N_PANES - 1,
                        .title = diff->name,
                        .caption = diff->summary };
   WgPicture picture = {
     .width = DIFF_WIDTH, .height = DIFF_HEIGHT, .draw = wg_heatmap_row_draw, .user_data = &row
   };
   g_autoptr (WgSource) errors = NULL;
-  WgSource *a;
-  WgSource *b;
+  WgSource *sources[N_PANES] = { NULL };
   gboolean saved;
 
-  if ((a = find_source (file, diff->name, error)) == NULL
-      || (b = find_source (reference,
-                           diff->reference_name != NULL ? diff->reference_name : diff->name, error))
-             == NULL)
+  sources[PANE_FILE] = find_source (file, diff->name, error);
+  if (sources[PANE_FILE] == NULL)
     return FALSE;
-  if (row.count == 3
-      && (errors = wg_diff_new_error_source (
-              a, b, &diff->tolerance,
-              mismatches ? WG_ERROR_VIEW_MISMATCHES : WG_ERROR_VIEW_ABSOLUTE, error))
-             == NULL)
+  sources[PANE_REFERENCE] = find_source (reference, diff->reference_name, error);
+  if (sources[PANE_REFERENCE] == NULL)
     return FALSE;
+  if (shows_error)
+    {
+      WgErrorView view = mismatches ? WG_ERROR_VIEW_MISMATCHES : WG_ERROR_VIEW_ABSOLUTE;
 
-  row.heatmaps[0].label = file_name;
-  row.heatmaps[1].label = reference_name;
-  row.heatmaps[2].label = mismatches ? _ ("Error of the mismatches") : _ ("Absolute error");
-  saved = fill_row (&row, (WgSource *[]){ a, b, errors }, mismatches, error)
-          && wg_export_picture (&picture, path, error);
+      errors = wg_diff_new_error_source (sources[PANE_FILE], sources[PANE_REFERENCE],
+                                         &diff->tolerance, view, error);
+      if (errors == NULL)
+        return FALSE;
+      sources[PANE_ERROR] = errors;
+    }
+
+  row.heatmaps[PANE_FILE].label = file_name;
+  row.heatmaps[PANE_REFERENCE].label = reference_name;
+  row.heatmaps[PANE_ERROR].label =
+      mismatches ? _ ("Error of the mismatches") : _ ("Absolute error");
+  saved = fill_row (&row, sources, mismatches, error) && wg_export_picture (&picture, path, error);
   for (int i = 0; i < row.count; i++)
     g_clear_pointer (&row.heatmaps[i].grid, wg_grid_unref);
   return saved;

@@ -18,9 +18,13 @@ wg_cli_load_runs_of (char **arguments, const char *workload, GError **error)
 
   for (int i = 0; arguments[i] != NULL; i++)
     {
-      gboolean is_kept = arguments[i][0] == '@' && !g_file_test (arguments[i], G_FILE_TEST_EXISTS);
+      gboolean is_in_history =
+          arguments[i][0] == '@' && !g_file_test (arguments[i], G_FILE_TEST_EXISTS);
 
-      paths[i] = is_kept ? wg_history_find (arguments[i] + 1, error) : g_strdup (arguments[i]);
+      if (is_in_history)
+        paths[i] = wg_history_find (arguments[i] + 1, error);
+      else
+        paths[i] = g_strdup (arguments[i]);
       if (paths[i] == NULL)
         return NULL;
     }

@@ -36,15 +36,19 @@ WgExit wg_cli_run_command (int argc, char **argv);
 char **wg_cli_parse (const WgCommand *command, const GOptionEntry *entries, int least, int most,
                      char **argv);
 
-/* What happens when standard output is closed early, as by `| head`. A command ends at once and
- * quietly, unless it has files to write: wg_cli_parse() tells that from its -o option. */
+/* Makes a command end at once, and quietly, if its standard output is closed early, as by `| head`.
+ */
 void wg_cli_streams_init (void);
+
+/* Makes it carry on instead, since it has files to write. wg_cli_parse() calls this if -o is given.
+ */
 void wg_cli_streams_expect_files (void);
 
 /* Whether printing has failed and there is no file to write either, so that work is wasted. */
 gboolean wg_cli_streams_are_lost (void);
 
-/* Flushes standard output. Gives @status, unless printing failed for a reader who still waits. */
+/* Flushes standard output, and returns @status. If printing failed for any reason but a reader who
+ * has left, it says so and returns WG_EXIT_CANNOT_RUN. */
 WgExit wg_cli_streams_finish (WgExit status);
 
 /* These print on standard error; the first two return WG_EXIT_CANNOT_RUN. */

@@ -9,7 +9,8 @@
 #include "inspect/wg-difference.h"
 #include "plot/wg-export.h"
 
-#define MOST_IN_DETAIL 3
+/* Only this many tensors, the worst ones, are described in detail. */
+#define MAX_IN_DETAIL 3
 #define BAR_CELLS 24
 
 typedef struct
@@ -93,7 +94,8 @@ count_diffs (const GPtrArray *diffs)
       counts.matching += diff->status == WG_DIFF_MATCH;
       counts.different += diff->status < WG_DIFF_UNSUPPORTED;
       counts.failing += !wg_diff_passes (diff);
-      if (wg_diff_types_differ (diff) && counts.retyped++ == 0)
+      counts.retyped += wg_diff_types_differ (diff);
+      if (counts.first_retyped == NULL && wg_diff_types_differ (diff))
         counts.first_retyped = diff;
     }
   return counts;
@@ -114,6 +116,14 @@ print_totals (const GPtrArray *diffs, const Counts *counts)
           counts->first_retyped->reference_dtype);
 }
 
+static WgStyle
+choose_style (const WgDiff *diff)
+{
+  if (diff->status == WG_DIFF_MATCH)
+    return WG_STYLE_GOOD;
+  return diff->is_text ? WG_STYLE_DIM : WG_STYLE_BAD;
+}
+
 static void
 print_diffs (const WgFileDiff *result, const Counts *counts)
 {
@@ -122,17 +132,15 @@ print_diffs (const WgFileDiff *result, const Counts *counts)
   for (guint i = 0; i < diffs->len; i++)
     {
       const WgDiff *diff = diffs->pdata[i];
-      WgStyle style = diff->status == WG_DIFF_MATCH ? WG_STYLE_GOOD
-                      : diff->is_text               ? WG_STYLE_DIM
-                                                    : WG_STYLE_BAD;
+      WgStyle style = choose_style (diff);
 
       if (diff->status == WG_DIFF_MATCH && diffs->len > 1)
         continue;
 
-      g_autofree char *name = wg_text_printable (diff->name),
-                      *summary = wg_text_printable (diff->summary);
+      g_autofree char *name = wg_text_printable (diff->name);
+      g_autofree char *summary = wg_text_printable (diff->summary);
       printf ("%s%s%s: %s\n", wg_cli_style (style), name, wg_cli_style (WG_STYLE_PLAIN), summary);
-      if (i < MOST_IN_DETAIL && diff->worst_at >= 0)
+      if (i < MAX_IN_DETAIL && diff->worst_at >= 0)
         print_details (diff);
     }
   if (diffs->len > 1)
@@ -203,7 +211,9 @@ static WgExit
 run_diff (int argc, char **argv)
 {
   g_auto (WgCliFiles) files = { 0 };
-  g_autofree char *rtol = NULL, *atol = NULL, *picture = NULL;
+  g_autofree char *rtol = NULL;
+  g_autofree char *atol = NULL;
+  g_autofree char *picture = NULL;
   WgTolerance tolerance = WG_TOLERANCE_DEFAULT;
   gboolean json = FALSE;
   const GOptionEntry options[] = {
@@ -231,14 +241,18 @@ run_diff (int argc, char **argv)
   if (picture != NULL && !wg_export_is_picture (picture))
     return wg_cli_refuse (_ ("The picture's name must end in .png, .svg or .pdf."));
 
-  WgProgress bar = wg_cli_files_progress (paths[0]);
   g_autoptr (WgFile) file = wg_cli_files_open (&files, paths[0], picture, &error);
-  g_autoptr (WgFile) reference =
-      file != NULL ? wg_cli_files_open (&files, paths[1], picture, &error) : NULL;
+  if (file == NULL)
+    return wg_cli_fail (error);
+
+  g_autoptr (WgFile) reference = wg_cli_files_open (&files, paths[1], picture, &error);
+  if (reference == NULL)
+    return wg_cli_fail (error);
+
+  WgProgress bar = wg_cli_files_progress (paths[0]);
   g_auto (WgFileDiff) result = { 0 };
-  if (reference == NULL
-      || !wg_diff_compute_files (file, reference, (const char *const *) files.tensors, &tolerance,
-                                 &bar, &result, &error))
+  if (!wg_diff_compute_files (file, reference, (const char *const *) files.tensors, &tolerance,
+                              &bar, &result, &error))
     return wg_cli_fail (error);
 
   WgExit status = report (file, reference, &result, json);

@@ -3,11 +3,32 @@
 #include "formats/wg-slice.h"
 #include "formats/wg-write.h"
 
+static gboolean
+extract (const WgCliFiles *files, const char *path, const char *slice, const char *output,
+         GError **error)
+{
+  g_autoptr (WgFile) file = wg_cli_files_open (files, path, output, error);
+  if (file == NULL)
+    return FALSE;
+
+  const WgEntry *entry = wg_cli_files_choose (files, file, error);
+  if (entry == NULL)
+    return FALSE;
+
+  g_autoptr (WgSource) view = wg_source_slice (entry->source, slice, error);
+  if (view == NULL)
+    return FALSE;
+
+  WgProgress bar = wg_cli_files_progress (output);
+  return wg_write_source (view, output, &bar, error);
+}
+
 static WgExit
 run_extract (int argc, char **argv)
 {
   g_auto (WgCliFiles) files = { 0 };
-  g_autofree char *slice = NULL, *output = NULL;
+  g_autofree char *slice = NULL;
+  g_autofree char *output = NULL;
   const GOptionEntry options[] = {
     WG_CLI_FILE_OPTIONS (&files),
     { "slice", 's', 0, G_OPTION_ARG_FILENAME, &slice,
@@ -23,13 +44,7 @@ run_extract (int argc, char **argv)
     return WG_EXIT_CANNOT_RUN;
   if (output == NULL)
     return wg_cli_refuse (_ ("Name the file to write, as in -o out.npy."));
-
-  g_autoptr (WgFile) file = wg_cli_files_open (&files, paths[0], output, &error);
-  const WgEntry *entry = file != NULL ? wg_cli_files_choose (&files, file, &error) : NULL;
-  g_autoptr (WgSource) view = entry != NULL ? wg_source_slice (entry->source, slice, &error) : NULL;
-  WgProgress bar = wg_cli_files_progress (output);
-
-  if (view == NULL || !wg_write_source (view, output, &bar, &error))
+  if (!extract (&files, paths[0], slice, output, &error))
     return wg_cli_fail (error);
   wg_cli_progress_clear ();
   return WG_EXIT_OK;

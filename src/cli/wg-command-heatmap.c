@@ -9,7 +9,9 @@
 
 #define DEFAULT_WIDTH 1000
 #define DEFAULT_HEIGHT 800
-#define LEAST_FRAMED_SIDE 200
+
+/* A smaller picture has no room for axes, and is drawn bare. */
+#define MIN_FRAMED_SIDE 200
 
 typedef struct
 {
@@ -40,11 +42,19 @@ options_clear (Options *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
 
+/* Reads a finite number that is all of @text. */
+static gboolean
+parse_limit (const char *text, double *limit)
+{
+  char *end;
+
+  *limit = g_ascii_strtod (text, &end);
+  return end != text && *end == '\0' && isfinite (*limit);
+}
+
 static gboolean
 parse_range (const char *text, WgScaleChoice *choice, GError **error)
 {
-  char *colon;
-  char *end = NULL;
 
   if (text == NULL || g_str_equal (text, "full"))
     return TRUE;
@@ -53,19 +63,18 @@ parse_range (const char *text, WgScaleChoice *choice, GError **error)
       choice->range = WG_RANGE_PERCENTILE;
       return TRUE;
     }
+
+  g_auto (GStrv) limits = g_strsplit (text, ":", -1);
   choice->range = WG_RANGE_MANUAL;
-  choice->low = g_ascii_strtod (text, &colon);
-  if (colon != text && *colon == ':')
-    choice->high = g_ascii_strtod (colon + 1, &end);
-  if (end != NULL && end != colon + 1 && *end == '\0' && isfinite (choice->low)
-      && isfinite (choice->high) && choice->low < choice->high)
+  if (g_strv_length (limits) == 2 && parse_limit (limits[0], &choice->low)
+      && parse_limit (limits[1], &choice->high) && choice->low < choice->high)
     return TRUE;
   return wg_fail (error, WG_ERROR_USAGE,
                   _ ("--range takes full, percentile, or two rising numbers such as -1:1."));
 }
 
 static gboolean
-parse_look (const Options *options, WgHeatmap *heatmap, WgScaleChoice *choice, GError **error)
+parse_style (const Options *options, WgHeatmap *heatmap, WgScaleChoice *choice, GError **error)
 {
   heatmap->bare = options->bare;
   heatmap->theme = wg_theme_get (options->dark, FALSE);
@@ -87,8 +96,27 @@ parse_page (const Options *options, WgPicture *picture, GError **error)
   if (options->output == NULL || !wg_export_is_picture (options->output))
     return wg_fail (error, WG_ERROR_USAGE,
                     _ ("Name the picture with -o, ending in .png, .svg or .pdf."));
-  return options->size == NULL
-         || wg_export_parse_size (options->size, &picture->width, &picture->height, error);
+  if (options->size == NULL)
+    return TRUE;
+  return wg_export_parse_size (options->size, &picture->width, &picture->height, error);
+}
+
+/* Reads an axis that @view does not show yet. A negative one counts from the end. */
+static gboolean
+parse_axis (char *text, const WgView *view, int *axis)
+{
+  gint64 number;
+
+  if (view->ndim == 0
+      || !g_ascii_string_to_signed (g_strstrip (text), 10, -view->ndim, view->ndim - 1, &number,
+                                    NULL))
+    return FALSE;
+  if (number < 0)
+    number += view->ndim;
+  if (!wg_view_is_hidden_axis (view, (int) number))
+    return FALSE;
+  *axis = (int) number;
+  return TRUE;
 }
 
 static gboolean
@@ -99,23 +127,16 @@ parse_axes (const char *text, WgView *view, GError **error)
   guint count = g_strv_length (words);
   gboolean valid = count == 2 || count == 3;
 
-  view->row_axis = view->column_axis = view->panel_axis = WG_NO_AXIS;
+  for (size_t i = 0; i < G_N_ELEMENTS (roles); i++)
+    *roles[i] = WG_NO_AXIS;
   for (guint i = 0; valid && i < count; i++)
-    {
-      gint64 axis = 0;
-
-      valid = view->ndim > 0
-              && g_ascii_string_to_signed (g_strstrip (words[i]), 10, -view->ndim, view->ndim - 1,
-                                           &axis, NULL);
-      axis += axis < 0 ? view->ndim : 0;
-      valid = valid && wg_view_is_hidden_axis (view, (int) axis);
-      *roles[i] = (int) axis;
-    }
-  return valid
-         || wg_fail (
-             error, WG_ERROR_USAGE,
-             _ ("--axes takes two or three different axes of the tensor, such as 2,3 or 2,3,1; it has %d."),
-             view->ndim);
+    valid = parse_axis (words[i], view, roles[i]);
+  if (valid)
+    return TRUE;
+  return wg_fail (
+      error, WG_ERROR_USAGE,
+      _ ("--axes takes two or three different axes of the tensor, such as 2,3 or 2,3,1; it has %d."),
+      view->ndim);
 }
 
 static gboolean
@@ -138,16 +159,20 @@ make_view (const Options *options, const WgSource *source, WgView *view, GError 
     }
   wg_view_arrange (view);
 
-  /* A matrix stays a matrix, however thin; and a bare picture has no gaps between panels. */
+  /* A matrix stays a matrix, even if it has one row or one column. */
   if (n_kept == 2)
     {
       view->row_axis = kept[0];
       view->column_axis = kept[1];
     }
+  /* A bare picture has no room for the gaps between panels. */
   if (options->bare)
     view->panel_axis = WG_NO_AXIS;
-  return wg_view_check (view, error)
-         && (options->axes == NULL || parse_axes (options->axes, view, error));
+  if (!wg_view_check (view, error))
+    return FALSE;
+  if (options->axes == NULL)
+    return TRUE;
+  return parse_axes (options->axes, view, error);
 }
 
 static gboolean
@@ -166,14 +191,16 @@ save_heatmap (const Options *options, const char *path, GError **error)
   double height;
   gboolean saved;
 
-  if (!parse_page (options, &picture, error) || !parse_look (options, heatmap, &choice, error)
-      || (file = wg_cli_files_open (&options->files, path, options->output, error)) == NULL
-      || (entry = wg_cli_files_choose (&options->files, file, error)) == NULL
-      || !make_view (options, entry->source, &heatmap->view, error))
+  if (!parse_page (options, &picture, error) || !parse_style (options, heatmap, &choice, error))
+    return FALSE;
+  file = wg_cli_files_open (&options->files, path, options->output, error);
+  if (file == NULL)
+    return FALSE;
+  entry = wg_cli_files_choose (&options->files, file, error);
+  if (entry == NULL || !make_view (options, entry->source, &heatmap->view, error))
     return FALSE;
 
-  /* A thumbnail has no room for axes. */
-  heatmap->bare |= MIN (picture.width, picture.height) < LEAST_FRAMED_SIDE;
+  heatmap->bare |= MIN (picture.width, picture.height) < MIN_FRAMED_SIDE;
   wg_heatmap_row_get_page (&row, picture.width, picture.height, &width, &height);
   if (heatmap->bare)
     {
@@ -182,10 +209,12 @@ save_heatmap (const Options *options, const char *path, GError **error)
       height = picture.height;
     }
 
-  saved = wg_cli_fill_heatmap (heatmap, entry->source, &choice, width, height, error);
+  if (!wg_cli_fill_heatmap (heatmap, entry->source, &choice, width, height, error))
+    return FALSE;
+  caption = wg_heatmap_describe (heatmap, entry->dtype, entry->shape);
   row.title = entry->name;
-  row.caption = caption = wg_heatmap_describe (heatmap, entry->dtype, entry->shape);
-  saved = saved && wg_export_picture (&picture, options->output, error);
+  row.caption = caption;
+  saved = wg_export_picture (&picture, options->output, error);
   g_clear_pointer (&heatmap->grid, wg_grid_unref);
   return saved;
 }
@@ -222,7 +251,9 @@ run (int argc, char **argv)
 
   if (paths == NULL)
     return WG_EXIT_CANNOT_RUN;
-  return save_heatmap (&options, paths[0], &error) ? WG_EXIT_OK : wg_cli_fail (error);
+  if (!save_heatmap (&options, paths[0], &error))
+    return wg_cli_fail (error);
+  return WG_EXIT_OK;
 }
 
 const WgCommand wg_command_heatmap = {

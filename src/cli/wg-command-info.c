@@ -4,7 +4,8 @@
 #include "base/wg-format.h"
 #include "cli/wg-cli-files.h"
 
-#define SHOWN_OF_VALUE 100
+/* A longer value of the metadata is cut short. */
+#define MAX_VALUE_CHARACTERS 100
 
 static json_t *
 make_tensor (guint index, const void *entries)
@@ -23,7 +24,7 @@ print_metadata (const WgFile *file)
     {
       const char *text = json_string_value (value);
       g_autofree char *start =
-          g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), SHOWN_OF_VALUE));
+          g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_VALUE_CHARACTERS));
 
       wg_cli_table_take (
           table,
@@ -48,6 +49,7 @@ print_entries (const WgFile *file, const GPtrArray *entries)
     {
       const WgEntry *entry = entries->pdata[i];
 
+      /* The total stops at the largest integer, and does not overflow. */
       if (entry->source != NULL)
         elements += MIN (entry->source->count, G_MAXINT64 - elements);
       wg_cli_table_take (table, (char *[]){ g_strdup (entry->name), g_strdup (entry->dtype),
@@ -60,7 +62,8 @@ print_entries (const WgFile *file, const GPtrArray *entries)
       putchar ('\n');
     }
 
-  g_autofree char *tensors = wg_format_count (entries->len), *count = wg_format_count (elements);
+  g_autofree char *tensors = wg_format_count (entries->len);
+  g_autofree char *count = wg_format_count (elements);
   printf (_ ("Format: %s. Tensors: %s. Elements: %s.\n"), file->format, tensors, count);
 }
 

@@ -8,7 +8,8 @@
 #include "inspect/wg-selection.h"
 #include "inspect/wg-statistics.h"
 
-#define MOST_NAMED 10
+/* For each kind of problem, the verdict names at most this many entries. */
+#define MAX_NAMED 10
 
 typedef struct
 {
@@ -44,8 +45,8 @@ compute (const Report *report, GError **error)
                                 &report->stats[i], &failure))
         report->stats[i] = (WgStats){ 0 };
 
-      /* Damage, such as a wrong checksum, shows only now, and blocks no other tensor. */
-      if (failure != NULL && failure->code != WG_ERROR_FORMAT)
+      /* Some damage, such as a wrong checksum, shows only now. The other tensors are still read. */
+      if (failure != NULL && !g_error_matches (failure, WG_ERROR, WG_ERROR_FORMAT))
         {
           g_propagate_error (error, g_steal_pointer (&failure));
           return FALSE;
@@ -78,12 +79,13 @@ format_number (double value)
   return isnan (value) ? g_strdup ("-") : wg_format_significant (value, 5);
 }
 
+/* An integer is shown with all its digits, which only @text has. */
 static char *
 format_extreme (const WgSource *source, double value, const char *text)
 {
-  return wg_element_kind (source->element) < WG_KIND_FLOAT && !isnan (value)
-             ? g_strdup (text)
-             : format_number (value);
+  if (wg_element_kind (source->element) < WG_KIND_FLOAT && !isnan (value))
+    return g_strdup (text);
+  return format_number (value);
 }
 
 static void
@@ -168,18 +170,20 @@ print_entry (const Report *report, guint index)
 static void
 print_finding (const Report *report, const guint *counts, Finding finding, const char *heading)
 {
+  guint named = 0;
+
   if (counts[finding] == 0)
     return;
   fputs (wg_cli_style (WG_STYLE_BAD), stdout);
   printf (heading, counts[finding]);
   puts (wg_cli_style (WG_STYLE_PLAIN));
-  for (guint i = 0, named = 0; i < report->entries->len && named < MOST_NAMED; i++)
+  for (guint i = 0; i < report->entries->len && named < MAX_NAMED; i++)
     if (get_finding (report, i) == finding)
       {
         print_entry (report, i);
         named++;
       }
-  if (counts[finding] > MOST_NAMED)
+  if (counts[finding] > MAX_NAMED)
     puts ("  …");
 }
 

@@ -72,11 +72,10 @@ writes_json (char **argv)
     {
       gboolean is_output = g_str_equal (argv[i - 1], "-o") || g_str_equal (argv[i - 1], "--output")
                            || g_str_has_prefix (argv[i], "--output=");
+      gboolean names_json =
+          wg_text_has_extension (argv[i], ".json") || wg_text_has_extension (argv[i], ".jsonl");
 
-      if (g_str_equal (argv[i], "--json")
-          || (is_output
-              && (wg_text_has_extension (argv[i], ".json")
-                  || wg_text_has_extension (argv[i], ".jsonl"))))
+      if (g_str_equal (argv[i], "--json") || (is_output && names_json))
         return TRUE;
     }
   return FALSE;

@@ -1,12 +1,14 @@
-/* diff and stats --check exit with 0 only if they examined something, and all they were given. And
- * no output replaces an input. */
+/* diff and stats --check exit with 0 only if they examined all that they were given, and that was
+ * more than nothing. Also, no command's output replaces one of its inputs. */
 #include <glib/gstdio.h>
 #include <math.h>
 #include <unistd.h>
 
 #include "support/wg-test-checkpoints.h"
 
-#define STATUS(expected, words, ...)                                                               \
+/* Runs the command line, and asserts its exit status and that it printed @words on either stream.
+ */
+#define EXPECT(expected, words, ...)                                                               \
   G_STMT_START                                                                                     \
   {                                                                                                \
     g_autoptr (WgTestRun) run = wg_test_cli (NULL, __VA_ARGS__);                                   \
@@ -36,14 +38,14 @@ test_unread (void)
       (float[]){ 1, 2 }, 8);
   const char *plain = write_pair ("plain.safetensors", 1, 2);
 
-  STATUS (0, "1 entry could not be read", "stats", odd);
-  STATUS (1, "1 entry could not be read", "stats", odd, "--check");
-  STATUS (1, "\"unsupported\"", "stats", odd, "--check", "--json");
-  STATUS (1, "could not be read", "stats", odd, "--check", "--tensor", "b");
-  STATUS (0, "No NaN or infinity.", "stats", odd, "--check", "--tensor", "a");
-  STATUS (1, "b: It cannot be read.", "diff", odd, odd);
-  STATUS (1, "b: The reference cannot be read.", "diff", plain, odd);
-  STATUS (1, "b: It cannot be read.", "diff", odd, plain, "--tensor", "b");
+  EXPECT (0, "1 entry could not be read", "stats", odd);
+  EXPECT (1, "1 entry could not be read", "stats", odd, "--check");
+  EXPECT (1, "\"unsupported\"", "stats", odd, "--check", "--json");
+  EXPECT (1, "could not be read", "stats", odd, "--check", "--tensor", "b");
+  EXPECT (0, "No NaN or infinity.", "stats", odd, "--check", "--tensor", "a");
+  EXPECT (1, "b: It cannot be read.", "diff", odd, odd);
+  EXPECT (1, "b: The reference cannot be read.", "diff", plain, odd);
+  EXPECT (1, "b: It cannot be read.", "diff", odd, plain, "--tensor", "b");
 }
 
 /* A shape that is too small must not pass for the whole file, but its tensor can still be used. */
@@ -53,12 +55,12 @@ test_bytes_left_over (void)
   const char *dump = wg_test_write ("dump.bin", "\1\2\3", -1);
   const char *start = wg_test_write ("start.bin", "\1\2", -1);
 
-  STATUS (1, "dump.rest", "stats", dump, "--raw", "uint8:2", "--check");
-  STATUS (0, "No NaN", "stats", dump, "--raw", "uint8:2", "--check", "--tensor", "dump");
-  STATUS (1, "Tensors that match: 1.", "diff", dump, start, "--raw", "uint8:2");
-  STATUS (1, "Tensors that match: 1.", "diff", start, dump, "--raw", "uint8:2");
-  STATUS (0, "are equal", "diff", dump, start, "--raw", "uint8:2", "--tensor", "dump");
-  STATUS (0, "", "extract", dump, "--raw", "uint8:2", "-o", wg_test_scratch_path ("start.npy"));
+  EXPECT (1, "dump.rest", "stats", dump, "--raw", "uint8:2", "--check");
+  EXPECT (0, "No NaN", "stats", dump, "--raw", "uint8:2", "--check", "--tensor", "dump");
+  EXPECT (1, "Tensors that match: 1.", "diff", dump, start, "--raw", "uint8:2");
+  EXPECT (1, "Tensors that match: 1.", "diff", start, dump, "--raw", "uint8:2");
+  EXPECT (0, "are equal", "diff", dump, start, "--raw", "uint8:2", "--tensor", "dump");
+  EXPECT (0, "", "extract", dump, "--raw", "uint8:2", "-o", wg_test_scratch_path ("start.npy"));
 }
 
 static void
@@ -71,8 +73,8 @@ test_missing_shard (void)
                      -1);
 
   write_pair ("1.safetensors", 1, 2);
-  STATUS (1, "2.safetensors", "stats", index, "--check");
-  STATUS (1, "2.safetensors", "diff", index, index);
+  EXPECT (1, "2.safetensors", "stats", index, "--check");
+  EXPECT (1, "2.safetensors", "diff", index, index);
 }
 
 static void
@@ -80,12 +82,12 @@ test_nothing (void)
 {
   const char *none = wg_test_write_safetensors ("none.safetensors", "{}", "", 0);
 
-  STATUS (0, "The file holds no tensors.", "stats", none);
-  STATUS (2, "no tensor to check", "stats", none, "--check");
-  STATUS (2, "no tensor to check", "stats", none, "--check", "--json");
-  STATUS (2, "no pair", "diff", none, none);
-  STATUS (2, "Every tensor is empty", "stats", wg_test_write ("void.json", "[]", -1), "--check");
-  STATUS (1, "only in the reference", "diff", none, write_pair ("some.safetensors", 1, 2));
+  EXPECT (0, "The file holds no tensors.", "stats", none);
+  EXPECT (2, "no tensor to check", "stats", none, "--check");
+  EXPECT (2, "no tensor to check", "stats", none, "--check", "--json");
+  EXPECT (2, "no pair", "diff", none, none);
+  EXPECT (2, "Every tensor is empty", "stats", wg_test_write ("void.json", "[]", -1), "--check");
+  EXPECT (1, "only in the reference", "diff", none, write_pair ("some.safetensors", 1, 2));
 }
 
 static void
@@ -94,16 +96,16 @@ test_chosen (void)
   const char *bad = write_pair ("bad.safetensors", NAN, 2);
   const char *good = write_pair ("good.safetensors", 1, 2);
 
-  STATUS (1, "a: the first is at", "stats", bad, "--check", "--tensor", "a", "--tensor", "b");
-  STATUS (1, "a: the first is at", "stats", bad, "--check", "--tensor", "[ab]");
-  STATUS (0, "No NaN", "stats", bad, "--check", "--tensor", "b*");
-  STATUS (2, "no tensor named “c*”", "stats", bad, "--check", "--tensor", "b", "--tensor", "c*");
-  STATUS (1, "match: 1. That differ: 1.", "diff", bad, good, "--tensor", "a", "--tensor", "b");
-  STATUS (2, "no tensor named “c”", "diff", good, good, "--tensor", "a", "--tensor", "c");
-  STATUS (2, "takes one tensor", "extract", bad, "--tensor", "*", "-o",
+  EXPECT (1, "a: the first is at", "stats", bad, "--check", "--tensor", "a", "--tensor", "b");
+  EXPECT (1, "a: the first is at", "stats", bad, "--check", "--tensor", "[ab]");
+  EXPECT (0, "No NaN", "stats", bad, "--check", "--tensor", "b*");
+  EXPECT (2, "no tensor named “c*”", "stats", bad, "--check", "--tensor", "b", "--tensor", "c*");
+  EXPECT (1, "match: 1. That differ: 1.", "diff", bad, good, "--tensor", "a", "--tensor", "b");
+  EXPECT (2, "no tensor named “c”", "diff", good, good, "--tensor", "a", "--tensor", "c");
+  EXPECT (2, "takes one tensor", "extract", bad, "--tensor", "*", "-o",
           wg_test_scratch_path ("chosen.npy"));
-  STATUS (1, "\"max_abs_error\": null", "diff", bad, good, "--tensor", "a", "--json");
-  STATUS (1, "\"relative_l2\": null", "diff", bad, good, "--tensor", "a", "--json");
+  EXPECT (1, "\"max_abs_error\": null", "diff", bad, good, "--tensor", "a", "--json");
+  EXPECT (1, "\"relative_l2\": null", "diff", bad, good, "--tensor", "a", "--json");
 }
 
 static void
@@ -116,9 +118,9 @@ test_types (void)
                      4) ", \"b\": {\"dtype\": \"BF16\", \"shape\": [1], \"data_offsets\": [4, 6]}}",
       (uint16_t[]){ 0, 0x3f80, 0x4000 }, 6);
 
-  STATUS (0, "types differ: 1. “b” is bfloat16 here, and float32 in the reference.", "diff", mixed,
+  EXPECT (0, "types differ: 1. “b” is bfloat16 here, and float32 in the reference.", "diff", mixed,
           single);
-  STATUS (0, "\"dtype\": \"bfloat16\", \"reference_dtype\": \"float32\"", "diff", mixed, single,
+  EXPECT (0, "\"dtype\": \"bfloat16\", \"reference_dtype\": \"float32\"", "diff", mixed, single,
           "--json");
 }
 
@@ -132,23 +134,24 @@ test_numbers (void)
   const char *layer = wg_test_write_pickle ("layer.pkl", "Vnorm\ncnn\nNorm\n)\x81(Veps\nF0.1\ndb");
   const char *dump = wg_test_write ("w.bin", "\1\2", -1);
 
-  STATUS (0, "No NaN or infinity.", "stats", good, "--check");
-  STATUS (1, "1 Python number is a NaN or an infinity.\n  loss", "stats", lost, "--check");
-  STATUS (1, "\"nonfinite_numbers\": [{\"name\": \"loss\"", "stats", lost, "--check", "--json");
-  STATUS (0, "No NaN or infinity.", "stats", lost, "--check", "--tensor", "w");
-  STATUS (1, "loss", "stats", lost, "--check", "--tensor", "loss");
-  STATUS (2, "no tensor", "stats", wg_test_write ("only.pkl", "\x80\x03(Vloss\nF2.3\nd.", -1),
-          "--check");
+  EXPECT (0, "No NaN or infinity.", "stats", good, "--check");
+  EXPECT (1, "1 Python number is a NaN or an infinity.\n  loss", "stats", lost, "--check");
+  EXPECT (1, "\"nonfinite_numbers\": [{\"name\": \"loss\"", "stats", lost, "--check", "--json");
+  EXPECT (0, "No NaN or infinity.", "stats", lost, "--check", "--tensor", "w");
+  EXPECT (1, "1 tensor holds a NaN or an infinity.\n  loss", "stats", lost, "--check", "--tensor",
+          "loss");
+  EXPECT (2, "no tensor to check", "stats",
+          wg_test_write ("only.pkl", "\x80\x03(Vloss\nF2.3\nd.", -1), "--check");
 
-  STATUS (0, "Python numbers that match: 1.", "diff", good, good);
-  STATUS (1, "loss: The only element differs.", "diff", lost, good);
-  STATUS (1, "loss: The only element differs.", "diff", higher, good, "-o",
+  EXPECT (0, "Python numbers that match: 1.", "diff", good, good);
+  EXPECT (1, "loss: The only element differs.", "diff", lost, good);
+  EXPECT (1, "loss: The only element differs.", "diff", higher, good, "-o",
           wg_test_scratch_path ("loss.png"));
-  STATUS (0, "numbers that match: 1.", "diff", higher, good, "--rtol", "0.1");
-  STATUS (0, "numbers that match: 1.", "diff", lost, lost, "--equal-nan");
-  STATUS (1, "loss: It is only in the reference.", "diff", bare, good);
-  STATUS (0, "no place for: 1.", "diff", layer, bare);
-  STATUS (0, "no place for: 1.", "diff", good, dump, "--raw", "uint8");
+  EXPECT (0, "numbers that match: 1.", "diff", higher, good, "--rtol", "0.1");
+  EXPECT (0, "numbers that match: 1.", "diff", lost, lost, "--equal-nan");
+  EXPECT (1, "loss: It is only in the reference.", "diff", bare, good);
+  EXPECT (0, "no place for: 1.", "diff", layer, bare);
+  EXPECT (0, "no place for: 1.", "diff", good, dump, "--raw", "uint8");
 }
 
 /* NumPy's generators keep a state of 128 bits. */
@@ -162,12 +165,12 @@ test_huge_integers (void)
   const char *text = wg_test_write_pickle ("text.pkl", "Vseed\nL100000000000000000000L\n");
   const char *more = wg_test_write_pickle ("more.pkl", "Vseed\nL100000000000000000001L\n");
 
-  STATUS (0, "Python numbers that match: 1.", "diff", seed, seed);
-  STATUS (1, "seed: ", "diff", next, seed);
-  STATUS (1, "seed: ", "diff", more, text);
+  EXPECT (0, "Python numbers that match: 1.", "diff", seed, seed);
+  EXPECT (1, "seed: ", "diff", next, seed);
+  EXPECT (1, "seed: ", "diff", more, text);
 
   g_autofree char *script = g_strdup_printf ("import numpy as np\nnp.load('%s')['seed']\n", seed);
-  STATUS (1, "more than 64 bits", "run", wg_test_write ("seed.py", script, -1));
+  EXPECT (1, "more than 64 bits", "run", wg_test_write ("seed.py", script, -1));
 }
 
 static void
@@ -178,13 +181,13 @@ test_folder (void)
   g_assert_no_errno (g_mkdir_with_parents (wg_test_scratch_path ("run/rank1"), 0700));
   write_pair ("run/model.safetensors", 1, 2);
   wg_test_write ("run/tokenizer.json", "{\"vocab\": {\"a\": 1}}", -1);
-  STATUS (0, "\"passed_over\": [\"tokenizer.json\"]", "stats", folder, "--check", "--json");
+  EXPECT (0, "\"passed_over\": [\"tokenizer.json\"]", "stats", folder, "--check", "--json");
   write_pair ("run/rank1/y.safetensors", 1, NAN);
-  STATUS (1, "1 tensor holds a NaN", "stats", folder, "--check");
+  EXPECT (1, "1 tensor holds a NaN", "stats", folder, "--check");
   write_pair ("run/rank1/y.safetensors", 1, 2);
   wg_test_write ("run/optimizer.pt", "PK\3\4 cut short", -1);
-  STATUS (1, "optimizer.pt", "stats", folder, "--check");
-  STATUS (1, "optimizer.pt", "diff", folder, folder);
+  EXPECT (1, "optimizer.pt", "stats", folder, "--check");
+  EXPECT (1, "optimizer.pt", "diff", folder, folder);
 }
 
 static void
@@ -201,34 +204,36 @@ test_inputs_are_kept (void)
 {
   const char *table = wg_test_write ("m.csv", "1,2\n3,4\n", -1);
   const char *other = wg_test_write ("other.csv", "1,2\n3,5\n", -1);
-  const char *soft = wg_test_scratch_path ("soft.png"), *hard = wg_test_scratch_path ("hard.npy");
+  const char *soft = wg_test_scratch_path ("soft.png");
+  const char *hard = wg_test_scratch_path ("hard.npy");
 
   g_assert_no_errno (symlink (table, soft));
   g_assert_no_errno (link (table, hard));
-  STATUS (2, "input", "extract", table, "--slice", "0", "-o", table);
-  STATUS (2, "input", "extract", table, "-o", wg_test_scratch_path ("./m.csv"));
-  STATUS (2, "input", "extract", table, "-o", hard);
-  STATUS (2, "input", "heatmap", table, "-o", soft);
-  STATUS (2, "input", "diff", table, other, "-o", soft);
-  STATUS (2, "input", "diff", other, table, "-o", soft);
+  EXPECT (2, "would replace the input", "extract", table, "--slice", "0", "-o", table);
+  EXPECT (2, "would replace the input", "extract", table, "-o", wg_test_scratch_path ("./m.csv"));
+  EXPECT (2, "would replace the input", "extract", table, "-o", hard);
+  EXPECT (2, "would replace the input", "heatmap", table, "-o", soft);
+  EXPECT (2, "would replace the input", "diff", table, other, "-o", soft);
+  EXPECT (2, "would replace the input", "diff", other, table, "-o", soft);
   assert_unchanged (table, "1,2\n3,4\n");
-  STATUS (0, "", "extract", table, "--slice", "0", "-o", other);
+  EXPECT (0, "", "extract", table, "--slice", "0", "-o", other);
   assert_unchanged (other, "1.0\n2.0\n");
 }
 
 static void
 test_shards_are_kept (void)
 {
-  const char *folder = wg_test_scratch_path ("model"), *alias = wg_test_scratch_path ("alias.npy");
+  const char *folder = wg_test_scratch_path ("model");
+  const char *alias = wg_test_scratch_path ("alias.npy");
 
   g_assert_no_errno (g_mkdir (folder, 0700));
   g_assert_no_errno (symlink (write_pair ("model/1.safetensors", 1, 2), alias));
   wg_test_write_safetensors ("model/2.safetensors", "{" ONE_FLOAT ("c", 0, 4) "}", (float[]){ 3 },
                              4);
   wg_test_write ("model/config.json", "{\"layers\": 2}", -1);
-  STATUS (2, "input", "extract", folder, "--tensor", "c", "-o", alias);
-  STATUS (0, "No NaN or infinity.", "stats", folder, "--check");
-  STATUS (0, "match: 3.", "diff", folder, folder);
+  EXPECT (2, "would replace the input", "extract", folder, "--tensor", "c", "-o", alias);
+  EXPECT (0, "No NaN or infinity.", "stats", folder, "--check");
+  EXPECT (0, "match: 3.", "diff", folder, folder);
 }
 
 int

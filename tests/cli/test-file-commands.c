@@ -60,8 +60,8 @@ test_extract (void)
 static void
 test_diff (void)
 {
-  const char *dump = wg_test_write ("out.bin", (float[]){ 1, 0, 3, 0 }, 16),
-             *table = wg_test_write ("expected.csv", "1,2\n3,4\n", -1);
+  const char *dump = wg_test_write ("out.bin", (float[]){ 1, 0, 3, 0 }, 16);
+  const char *table = wg_test_write ("expected.csv", "1,2\n3,4\n", -1);
   const char *picture = wg_test_scratch_path ("error.png");
 
   EXPECT (0, "All elements are equal.", "diff", SAMPLE ("npy/plain.npy"),

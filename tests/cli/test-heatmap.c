@@ -7,7 +7,8 @@
 
 #define PICTURE wg_test_scratch_path ("picture.png")
 
-#define draw(...)                                                                                  \
+/* Runs `heatmap` with these arguments, and asserts that it succeeds without a message. */
+#define DRAW(...)                                                                                  \
   G_STMT_START                                                                                     \
   {                                                                                                \
     g_autoptr (WgTestRun) run_ = wg_test_cli (NULL, "heatmap", __VA_ARGS__);                       \
@@ -21,20 +22,21 @@ test_one_nan_is_one_pixel (void)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("1000x2000");
   const char *path = wg_test_matrix_save (&matrix, "clean.npy");
-  int x, y;
+  int x;
+  int y;
 
-  draw (path, "-o", PICTURE);
+  DRAW (path, "-o", PICTURE);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, NULL, NULL), ==, 0);
 
   matrix.values[731 * 2000 + 1717] = NAN;
   matrix.values[731 * 2000 + 1718] = INFINITY;
   matrix.values[0] = -INFINITY;
   path = wg_test_matrix_save (&matrix, "bad.npy");
-  draw (path, "--bare", "--size", "200x100", "--reduce", "mean", "-o", PICTURE);
+  DRAW (path, "--bare", "--size", "200x100", "--reduce", "mean", "-o", PICTURE);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, &x, &y), ==, 1);
   g_assert_true (x == 171 && y == 73);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NEGINF, NULL, NULL), ==, 1);
-  draw (path, "-o", PICTURE);
+  DRAW (path, "-o", PICTURE);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, NULL, NULL), >, 1);
 }
 
@@ -43,16 +45,17 @@ test_slices_and_hidden_axes (void)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("100x4x5");
   const char *path;
-  int x, y;
+  int x;
+  int y;
 
   matrix.values[70 * 20 + 1 * 5 + 3] = NAN;
   path = wg_test_matrix_save (&matrix, "cube.npy");
-  draw (path, "--bare", "--size", "50x40", "-o", PICTURE);
+  DRAW (path, "--bare", "--size", "50x40", "-o", PICTURE);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, &x, &y), ==, 100);
   g_assert_true (x == 39 && y == 19);
-  draw (path, "--bare", "--slice", "69", "-o", PICTURE);
+  DRAW (path, "--bare", "--slice", "69", "-o", PICTURE);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, NULL, NULL), ==, 0);
-  draw (path, "--bare", "--size", "4x5", "--slice", "70, ::-1", "--axes", "2,1", "-o", PICTURE);
+  DRAW (path, "--bare", "--size", "4x5", "--slice", "70, ::-1", "--axes", "2,1", "-o", PICTURE);
   g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, &x, &y), ==, 1);
   g_assert_true (x == 2 && y == 3);
 }
@@ -68,7 +71,7 @@ test_every_rank (void)
 
       if (matrix.count > 0)
         matrix.values[matrix.count - 1] = NAN;
-      draw (wg_test_matrix_save (&matrix, "any.npy"), "--log", "--range", "percentile", "--size",
+      DRAW (wg_test_matrix_save (&matrix, "any.npy"), "--log", "--range", "percentile", "--size",
             "400x300", "-o", PICTURE);
       g_assert_cmpint (wg_test_count_pixels (PICTURE, WG_COLOR_NAN, NULL, NULL) > 0, ==,
                        matrix.count > 0);
@@ -81,7 +84,7 @@ test_names_stay_text (void)
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("2x2");
   g_autofree char *svg = NULL;
 
-  draw (wg_test_matrix_save (&matrix, "<b>&.npy"), "-o", wg_test_scratch_path ("picture.svg"));
+  DRAW (wg_test_matrix_save (&matrix, "<b>&.npy"), "-o", wg_test_scratch_path ("picture.svg"));
   g_assert_true (g_file_get_contents (wg_test_scratch_path ("picture.svg"), &svg, NULL, NULL));
   wg_assert_contains (svg, ">&lt;b&gt;&amp;</text>");
   wg_assert_contains (svg, ">-497.0</text>");
@@ -90,15 +93,25 @@ test_names_stay_text (void)
 static void
 test_bad_options (void)
 {
-  static const char *const cases[][3] = {
-    { "--reduce", "median", "--reduce" },
-    { "--range", "2:1", "--range" },
-    { "--axes", "0,0", "--axes" },
-    { "--axes", "0,2", "--axes" },
-    { "--colormap", "jet", "viridis" },
-    { "--size", "0x5", "pixels" },
-    { "--slice", "9", "9" },
-    { "-o", "picture.jpg", ".png" },
+  static const struct
+  {
+    const char *option;
+    const char *value;
+    const char *cause;
+  } cases[] = {
+    { "--reduce", "median", "--reduce takes" },
+    { "--range", "2:1", "--range takes" },
+    { "--range", "1:", "--range takes" },
+    { "--range", "0:1:2", "--range takes" },
+    { "--range", "0:inf", "--range takes" },
+    { "--axes", "0,0", "--axes takes" },
+    { "--axes", "0,-2", "--axes takes" },
+    { "--axes", "0,2", "--axes takes" },
+    { "--colormap", "jet", "--colormap takes" },
+    { "--tiles", "32", "--tiles takes" },
+    { "--size", "0x5", "must be from 1 to 16384 pixels" },
+    { "--slice", "9", "out of" },
+    { "-o", "picture.jpg", "ending in .png, .svg or .pdf" },
   };
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("2x2");
   const char *path = wg_test_matrix_save (&matrix, "small.npy");
@@ -106,10 +119,10 @@ test_bad_options (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (WgTestRun) run =
-          wg_test_cli (NULL, "heatmap", path, "-o", PICTURE, cases[i][0], cases[i][1]);
+          wg_test_cli (NULL, "heatmap", path, "-o", PICTURE, cases[i].option, cases[i].value);
 
       g_assert_cmpint (run->status, ==, 2);
-      wg_assert_contains (run->err, cases[i][2]);
+      wg_assert_contains (run->err, cases[i].cause);
     }
 }
 
@@ -119,7 +132,8 @@ test_diff_picture (void)
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("600x900");
   const char *reference = wg_test_matrix_save (&matrix, "reference.npy");
   g_autoptr (WgTestRun) run = NULL;
-  int x, y;
+  int x;
+  int y;
 
   matrix.values[1234] = NAN;
   run = wg_test_cli (NULL, "diff", wg_test_matrix_save (&matrix, "result.npy"), reference, "-o",

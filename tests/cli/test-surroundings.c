@@ -48,41 +48,50 @@ test_no_home (const void *home)
   wg_assert_contains (run->out, "\n42\n");
 }
 
-/* A file size limit stands for a full disk. It is nothing, except where threads start: clang's
- * OpenMP runtime needs two blocks of shared memory. */
+/* A limit on the size of files stands in for a full disk. It is 0 blocks, except for a command that
+ * starts threads: clang's OpenMP runtime needs two blocks of shared memory. */
 static void
 test_full_disk (void)
 {
-  static const char *const saves[][3] = {
-    { "old.npy", "\"$cli\" extract t.csv -o $1" },
-    { "old.csv", "\"$cli\" extract t.csv -o $1" },
-    { "old.png", "\"$cli\" heatmap t.csv -o $1" },
-    { "old.svg", "\"$cli\" diff t.csv t.csv -o $1" },
-    { "old.pdf", "\"$cli\" plot r.jsonl -o $1" },
-    { "old.csv", "\"$cli\" plot r.jsonl -o $1" },
-    { "old.png", "\"$cli\" compare r.jsonl r.jsonl -o $1" },
-    { "old.md", "\"$cli\" devices -o $1" },
-    { "old.jsonl", BENCH " -o $1" },
-    { "old.png", BENCH " -o $1", "2" },
-    { "old.npy", "echo 'import numpy as np; np.save(\"old.npy\", np.ones(3))' | \"$cli\" run" },
+  static const struct
+  {
+    const char *output;
+    const char *command;
+    int status;
+    int blocks;
+  } saves[] = {
+    { "old.npy", "\"$cli\" extract t.csv -o $1", .status = 2 },
+    { "old.csv", "\"$cli\" extract t.csv -o $1", .status = 2 },
+    { "old.png", "\"$cli\" heatmap t.csv -o $1", .status = 2 },
+    { "old.svg", "\"$cli\" diff t.csv t.csv -o $1", .status = 2 },
+    { "old.pdf", "\"$cli\" plot r.jsonl -o $1", .status = 2 },
+    { "old.csv", "\"$cli\" plot r.jsonl -o $1", .status = 2 },
+    { "old.png", "\"$cli\" compare r.jsonl r.jsonl -o $1", .status = 2 },
+    { "old.md", "\"$cli\" devices -o $1", .status = 2 },
+    { "old.jsonl", BENCH " -o $1", .status = 2 },
+    { "old.png", BENCH " -o $1", .status = 2, .blocks = 2 },
+    { "old.npy", "echo 'import numpy as np; np.save(\"old.npy\", np.ones(3))' | \"$cli\" run",
+      .status = 1 },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (saves); i++)
     {
       g_autofree char *script = g_strdup_printf (
-          "echo old > $1; if (ulimit -f %s; %s) > /dev/null; then exit 1; fi; cat $1; ls -A",
-          saves[i][2] != NULL ? saves[i][2] : "0", saves[i][1]);
-      g_autofree char *expected = g_strdup_printf ("old\n%s\nr.jsonl\nt.csv\n", saves[i][0]);
-      g_autofree char *message = g_strdup_printf ("%s”: File too large", strchr (saves[i][0], '.'));
-      g_autoptr (WgTestRun) run = succeed (script, saves[i][0]);
+          "echo old > $1; (ulimit -f %d; %s) > /dev/null || echo status $?; cat $1; ls -A",
+          saves[i].blocks, saves[i].command);
+      g_autofree char *expected = g_strdup_printf ("status %d\nold\n%s\nr.jsonl\nt.csv\n",
+                                                   saves[i].status, saves[i].output);
+      g_autofree char *message =
+          g_strdup_printf ("%s”: File too large", strchr (saves[i].output, '.'));
+      g_autoptr (WgTestRun) run = succeed (script, saves[i].output);
 
       g_assert_cmpstr (run->out, ==, expected);
       wg_assert_contains (run->err, message);
     }
 }
 
-/* No PDF: cairo 1.16 leaks when it embeds a Chinese font, which fails the run under LeakSanitizer.
- */
+/* This saves no PDF. cairo 1.16 leaks when it embeds a Chinese font, which would fail the run under
+ * LeakSanitizer. */
 static void
 test_file_names (const void *locale)
 {
@@ -96,7 +105,9 @@ test_file_names (const void *locale)
       "\"$cli\" plot \"$1\" r.jsonl --title \"$1\" -o \"$n.chart.png\"\n"
       "\"$cli\" compare r.jsonl \"$n.jsonl\" --json || test $? = 1\n"
       "\"$cli\" compare r.jsonl \"$n.jsonl\" || test $? = 1\n"
-      "for command in info stats run compare; do \"$cli\" $command \"$n.absent\" || test $? = 2; done\n"
+      "for command in info stats run compare; do\n"
+      "  status=0; \"$cli\" $command \"$n.absent\" || status=$?; test $status = 2\n"
+      "done\n"
       "for kind in npy png svg md jsonl chart.png; do test -s \"$n.$kind\"; done",
       (const char *) locale, BENCH);
   g_autoptr (WgTestRun) run = succeed (script, "张量 caf\xe9 <b>%s\033[31m");
@@ -161,6 +172,7 @@ test_comma_locale (void)
       return;
     }
   g_assert_cmpstr (run->err, ==, "");
+  g_assert_cmpint (run->status, ==, 0);
   wg_assert_contains (run->out, "All elements are equal.");
   wg_assert_contains (run->out, "1.5  4.25  2.6875");
   wg_assert_contains (run->out, "1.5,2.0\n3.0,4.25\n");
@@ -239,6 +251,7 @@ test_closed_output_ends_printing (void)
                           "\"$cli\" serve >&4 || echo $?\n" BENCH " >&4 || echo $?",
                NULL);
 
+  /* The shell reports a death by SIGPIPE as 141. */
   g_assert_cmpstr (run->out, ==, "141\n141\n141\n141\n");
   g_assert_cmpstr (run->err, ==, "");
 }

@@ -1,9 +1,11 @@
-/* What only a terminal gets: colour and progress bars. */
+/* Colour and progress bars, which appear only on a terminal. */
 #include <pty.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/wg-test.h"
+
+#define COLUMNS 60
 
 #define on_terminal(...)                                                                           \
   run_on_terminal (                                                                                \
@@ -16,12 +18,18 @@ run_on_terminal (const char *const *argv)
   GString *shown = g_string_new (NULL);
   char block[4096];
   int terminal;
-  pid_t child = forkpty (&terminal, NULL, NULL, &(struct winsize){ .ws_row = 24, .ws_col = 60 });
+  pid_t child =
+      forkpty (&terminal, NULL, NULL, &(struct winsize){ .ws_row = 24, .ws_col = COLUMNS });
 
   if (child == 0)
     _exit (execv (argv[0], (char **) argv));
-  for (ssize_t length; (length = read (terminal, block, sizeof block)) > 0;)
-    g_string_append_len (shown, block, length);
+
+  ssize_t length = read (terminal, block, sizeof block);
+  while (length > 0)
+    {
+      g_string_append_len (shown, block, length);
+      length = read (terminal, block, sizeof block);
+    }
   waitpid (child, NULL, 0);
   close (terminal);
   return g_string_free (shown, FALSE);
@@ -55,7 +63,7 @@ assert_bar (char *shown)
   for (char **line = lines; *line != NULL; line++)
     if (strstr (*line, "░") != NULL)
       {
-        g_assert_cmpint (g_utf8_strlen (*line, -1) - strlen ("\033[K"), <, 60);
+        g_assert_cmpint (g_utf8_strlen (*line, -1) - strlen ("\033[K"), <, COLUMNS);
         g_assert_true (g_str_has_suffix (*line, "\033[K") && line[1] != NULL && line[1][0] != '\n');
       }
   g_free (shown);

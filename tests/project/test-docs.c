@@ -55,7 +55,9 @@ run_example (const char *line)
       NULL, (const char *const[]){ "bash", "-c", script,
                                    wg_test_build_path ("src/cli/warpglass-cli"), NULL });
 
-  if (run->status > (strstr (line, " diff ") != NULL ? 1 : 0))
+  /* The examples of diff compare random tensors, so finding a difference is no failure. */
+  gboolean found_difference = strstr (line, " diff ") != NULL && run->status == 1;
+  if (run->status != 0 && !found_difference)
     {
       g_test_message ("“%s” exits with %d: %s", line, run->status, run->err);
       g_test_fail ();
@@ -78,9 +80,10 @@ find_all (const char *pattern, const char *text)
 static void
 test_page (const void *path)
 {
-  g_autofree char *text = wg_test_read_tree (path), *folder = g_path_get_dirname (path);
+  g_autofree char *text = wg_test_read_tree (path);
+  g_autofree char *folder = g_path_get_dirname (path);
   g_autoptr (GPtrArray) links = find_all ("\\]\\(([\\w./-]+\\.(md|png))[#)]", text);
-  /* Not a synopsis, nor a fleet's files, which come from mpirun. */
+  /* This leaves out synopses, and the comparison of a fleet, whose files come from mpirun. */
   g_autoptr (GPtrArray) examples =
       find_all ("^(warpglass-cli (?!compare results/|.* \\[).*)$", text);
 
