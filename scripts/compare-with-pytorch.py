@@ -15,7 +15,7 @@ import warnings
 from collections.abc import Callable
 
 from differential.cases import PRELUDE, Case, find_uncovered, make_cases, read_spellings
-from differential.verdicts import Verdict, is_known_change, judge
+from differential.verdicts import Verdict, is_known_change, compare_answers
 
 PAGE = pathlib.Path(__file__).resolve().parent.parent / "docs" / "operations.md"
 
@@ -30,13 +30,16 @@ def run_console(cli: str, cases: list[Case]) -> tuple[list[str], str | None]:
     script = PRELUDE + "".join(case.source() for case in cases)
     done = subprocess.run([cli, "run", "-"], input=script, capture_output=True, text=True, check=False)
     is_refusal = done.returncode == 1 and done.stderr.startswith("<stdin>:")
-    return done.stdout.splitlines(), str([done.stderr.splitlines()[0]]) if is_refusal else None
+    # A refusal is given as the prelude prints one: a list that holds the message.
+    refusal = str([done.stderr.splitlines()[0]]) if is_refusal else None
+    return done.stdout.splitlines(), refusal
 
 
 def run_pytorch(cases: list[Case]) -> tuple[list[str], str | None]:
-    """In a child, since a few calls crash PyTorch."""
+    """Runs the cases in a child process, since a few calls crash PyTorch."""
     reader, writer = os.pipe()
-    if child := os.fork():
+    child = os.fork()
+    if child != 0:
         os.close(writer)
         with open(reader, encoding="utf-8") as pipe:
             lines = pipe.read().splitlines()
@@ -79,7 +82,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     options = parse_arguments()
     spellings = read_spellings(PAGE)
-    if uncovered := find_uncovered(spellings):
+    uncovered = find_uncovered(spellings)
+    if uncovered:
         sys.exit(f"Add these to scripts/differential/calls.py: {' '.join(uncovered)}")
 
     torch = importlib.import_module("torch")
@@ -96,7 +100,7 @@ def main() -> int:
     counts: collections.Counter[Verdict] = collections.Counter()
     examples = collections.defaultdict(list)
     for case, our_answer, their_answer in zip(cases, ours, theirs, strict=True):
-        verdict, part = judge(case, our_answer, their_answer)
+        verdict, part = compare_answers(case, our_answer, their_answer)
         if verdict is Verdict.DIFFERENT and is_known_change(case, part, torch.__version__):
             verdict = Verdict.OTHER_VERSION
         counts[verdict] += 1

@@ -11,10 +11,17 @@ import sys
 from collections import Counter
 
 
+def get_outcome(line: str) -> str:
+    """Reads one result line of the Test Anything Protocol."""
+    if line.startswith("not"):
+        return "failed"
+    return "skipped" if "# SKIP" in line else "passed"
+
+
 def count_program(result: str, output: str) -> Counter[str]:
     counts: Counter[str] = Counter()
     for line in re.findall(r"^(?:not )?ok \d+.*", output, flags=re.MULTILINE):
-        counts["failed" if line.startswith("not") else "skipped" if "# SKIP" in line else "passed"] += 1
+        counts[get_outcome(line)] += 1
     if result not in ("OK", "SKIP"):
         # A crash reports no case of its own.
         counts["failed"] = max(counts["failed"], 1)

@@ -84,6 +84,8 @@ def npz(count: int, name_length: int = 40) -> Maker:
 
 
 def checkpoint(count: int) -> Maker:
+    """A PyTorch checkpoint of one-element tensors. Its pickle is written by hand, to need no PyTorch."""
+
     def text(word: object) -> bytes:
         return b"U%c%s" % (len(str(word)), str(word).encode())
 
@@ -150,22 +152,29 @@ TEN_TIMES_USUAL: list[tuple[str, str, Maker]] = [
 ]
 
 
+def make_input(make: Maker, path: Path) -> None:
+    """Uses a process of its own, since a child's peak memory starts from its parent's."""
+    maker = multiprocessing.get_context("fork").Process(target=make, args=(path,))
+    maker.start()
+    maker.join()
+    if maker.exitcode != 0:
+        sys.exit("An input could not be made.")
+
+
 def measure(cli: str, cases: list[tuple[str, str, Maker]], refused: bool) -> None:
     print("\n| Input | Command | CPU time | Memory |\n| --- | --- | ---: | ---: |")
     for title, command, make in cases:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "input")
-            # In a process of its own, since a child's peak memory starts from its parent's.
-            maker = multiprocessing.get_context("fork").Process(target=make, args=(path,))
-            maker.start()
-            maker.join()
+            make_input(make, path)
             with open(Path(folder, "messages"), "w+", encoding="utf-8") as messages:
                 inputs = [path, path] if command == "compare" else [path]
                 child = subprocess.Popen([cli, command, *inputs], stdout=subprocess.DEVNULL, stderr=messages)
                 _, status, usage = os.wait4(child.pid, 0)
                 messages.seek(0)
                 said = messages.read()
-        if maker.exitcode != 0 or (status != 0) != refused or os.WIFSIGNALED(status):
+        was_refused = status != 0
+        if os.WIFSIGNALED(status) or was_refused != refused:
             sys.exit(f"{title}: unexpected status {status}. {said}")
         seconds = usage.ru_utime + usage.ru_stime
         print(f"| {title} | `{command}` | {seconds:.2f} s | {usage.ru_maxrss // 1024} MiB |", flush=True)

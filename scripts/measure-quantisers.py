@@ -14,6 +14,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -81,10 +82,10 @@ def find_matches(cli: str, folder: Path, reference: Path) -> dict[str, bool]:
     return {tensor["name"]: tensor["status"] == "match" for tensor in tensors}
 
 
-def count_misjudged(cli: str, folder: Path) -> int:
+def count_wrong_verdicts(cli: str, folder: Path) -> int:
     matches = find_matches(cli, folder, folder / "original.npz")
     wrong = [f"{name} differs from its original" for name, matched in matches.items() if not matched]
-    faults = {
+    faults: dict[str, Callable[[Any], Any]] = {
         "zeroed": np.zeros_like,
         "negated": np.negative,
         "halved": lambda weights: weights / 2,
@@ -105,7 +106,7 @@ if __name__ == "__main__":
     if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        place = Path(sys.argv[3] if sys.argv[3:] else scratch)
-        if not (place / "original.npz").exists():
-            write_files(place, sys.argv[2])
-        sys.exit(1 if count_misjudged(sys.argv[1], place) else 0)
+        kept = Path(sys.argv[3] if len(sys.argv) == 4 else scratch)
+        if not (kept / "original.npz").exists():
+            write_files(kept, sys.argv[2])
+        sys.exit(1 if count_wrong_verdicts(sys.argv[1], kept) else 0)

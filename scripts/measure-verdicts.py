@@ -122,7 +122,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", type=pathlib.Path, default=ROOT / "build-run/src/cli/warpglass-cli")
     parser.add_argument("--runs", type=int, default=12, help="unchanged runs (default: %(default)s)")
-    parser.add_argument("--keep", type=pathlib.Path, help="keep the runs in this folder, and reuse those there")
+    parser.add_argument(
+        "--keep", type=pathlib.Path, help="keep the runs in this folder, and reuse those there"
+    )
     options = parser.parse_args()
     if not options.cli.exists():
         parser.error(f"there is no {options.cli}: run scripts/run, or give --cli")

@@ -39,6 +39,7 @@ def ask(*words: str) -> str:
 
 
 def roff(text: str) -> str:
+    """Escapes text. The zero-width character at its start keeps a leading dot from being a request."""
     escaped = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq")
     return r"\&" + "".join(c if c.isascii() else rf"\[u{ord(c):04X}]" for c in escaped)
 

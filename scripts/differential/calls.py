@@ -16,7 +16,7 @@ class Call:
 
 
 def expression(names: str, template: str, traits: Traits | None = None) -> Call:
-    return Call(names, template, traits or Traits(), True)
+    return Call(names, template, traits or Traits(), is_expression=True)
 
 
 FLOAT = Traits(floats=True)

@@ -78,9 +78,9 @@ def read_spellings(page: pathlib.Path) -> dict[str, list[str]]:
     """From each operation that the page lists to the ways to call it: torch.add, .add and .add_."""
     prefixes = {"Function": ["torch."], "Method": ["."], "Function and method": ["torch.", "."]}
     spellings: dict[str, list[str]] = {}
-    for owner, names in re.findall(
-        r"^- \*\*(.+?)\*\*:(.*(?:\n  .*)*)", page.read_text(encoding="utf-8"), re.M
-    ):
+    # Each item of the page's lists is "- **Owner**: `name`, `other(_)`", and may go on over more lines.
+    items = re.findall(r"^- \*\*(.+?)\*\*:(.*(?:\n  .*)*)", page.read_text(encoding="utf-8"), re.M)
+    for owner, names in items:
         for name, in_place in re.findall(r"`(\w+)(\(_\))?`", names):
             ways = spellings.setdefault(name, [])
             ways += [prefix + name for prefix in prefixes.get(owner, [owner + "."])]

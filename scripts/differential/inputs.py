@@ -8,8 +8,8 @@ FLOATS = ["float32"] * 5 + ["float64"] * 2 + ["float16", "bfloat16"]
 INTEGERS = ["int64"] * 3 + ["int32", "int16", "int8", "uint8", "bool"]
 SIZES = [0] + [1] * 3 + [2] * 5 + [3] * 5 + [4] * 2 + [5]
 
-# Twice as many, for a view with gaps, still fit int8.
-MOST_DISTINCT = 60
+# The most elements of a tensor without ties. A view with gaps stores twice as many, which still fit int8.
+MAX_DISTINCT = 60
 
 # Few and exact in every type, so that ties and the edges of functions are common.
 ORDINARY = ["0.", "0.", "1.", "1.", "-1.", "2.", "-2.", "3.", "-3.", ".5", "-.5", ".25", "1.5", "2.5", "6."]
@@ -57,17 +57,18 @@ class Inputs:
         return self.rng.random() < probability
 
     def any_dtype(self) -> str:
-        dtype = self.rng.choice(FLOATS if self.chance(0.97 if self.traits.floats else 0.65) else INTEGERS)
+        float_share = 0.97 if self.traits.floats else 0.65
+        dtype = self.rng.choice(FLOATS if self.chance(float_share) else INTEGERS)
         return "int8" if dtype == "bool" and self.traits.distinct else dtype
 
-    def any_shape(self, least_rank: int) -> list[int]:
-        rank = max(least_rank, self.rng.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4]))
+    def any_shape(self, min_rank: int) -> list[int]:
+        rank = max(min_rank, self.rng.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4]))
         shape = [self.rng.choice(SIZES) for _ in range(rank)]
         # Both sides switch to vector code for longer rows.
         if 1 <= rank <= 2 and self.chance(0.1):
             shape[-1] = self.rng.choice([17, 40])
-        if self.traits.distinct and math.prod(shape) > MOST_DISTINCT:
-            return self.any_shape(least_rank)
+        if self.traits.distinct and math.prod(shape) > MAX_DISTINCT:
+            return self.any_shape(min_rank)
         return shape
 
     def element(self, dtype: str) -> str:
@@ -110,13 +111,14 @@ class Inputs:
 
     def tensor(self, shape: list[int], dtype: str) -> str:
         """Often a view: transposed, with gaps, at an offset or expanded."""
-        stored, view = list(shape), ""
+        stored = list(shape)
+        view = ""
         kind = self.rng.choice(["plain"] * 6 + ["transposed"] * 2 + ["gaps", "offset", "expanded"])
         if kind == "transposed" and len(shape) >= 2:
             first, second = self.rng.sample(range(len(shape)), 2)
             stored[first], stored[second] = shape[second], shape[first]
             view = f".transpose({first}, {second})"
-            # Not in the whole, but in a row of it.
+            # The whole has no gaps, but each of its rows has.
             self.has_gaps = True
         elif kind == "gaps" and shape:
             stored[-1] *= 2

@@ -54,8 +54,8 @@ class Filler:
         shape = [1 if self.inputs.chance(0.3) else size for size in self.shape]
         return [2, *shape] if self.inputs.chance(0.15) else shape[self.rng.randint(0, len(shape)) :]
 
-    def x(self, least_rank: str = "0") -> str:
-        shape = self.inputs.any_shape(int(least_rank))
+    def x(self, min_rank: str = "0") -> str:
+        shape = self.inputs.any_shape(int(min_rank))
         return self.note_first(self.inputs.tensor(shape, self.inputs.dtype), shape)
 
     def t(self, letters: str) -> str:

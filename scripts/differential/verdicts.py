@@ -74,7 +74,9 @@ def is_close(got: float, wanted: float, allowed: float) -> bool:
 
 
 def find_difference(got: Any, wanted: Any, tolerance: float, least_size: float) -> str | None:
-    """The path to the first part that differs."""
+    """Gives the path to the first part that differs, or None.
+
+    A float may be off by @tolerance times its own size, or times @least_size if that is larger."""
     if type(got) is not type(wanted):
         return "type"
     if isinstance(wanted, float):
@@ -83,20 +85,39 @@ def find_difference(got: Any, wanted: Any, tolerance: float, least_size: float) 
     if isinstance(wanted, dict):
         for key in wanted:
             least = 1 if key in GRADIENTS else least_size
-            if (inside := find_difference(got.get(key), wanted[key], tolerance, least)) is not None:
+            inside = find_difference(got.get(key), wanted[key], tolerance, least)
+            if inside is not None:
                 return f"{key} {inside}".strip()
         return None
     if isinstance(wanted, list) and len(got) == len(wanted):
         sizes = [abs(item) for item in wanted if isinstance(item, float) and abs(item) < 1e4]
         least = max([least_size, *sizes]) if least_size > 0 else 0
         for ours, theirs in zip(got, wanted, strict=True):
-            if (inside := find_difference(ours, theirs, tolerance, least)) is not None:
+            inside = find_difference(ours, theirs, tolerance, least)
+            if inside is not None:
                 return inside
         return None
     return None if got == wanted else ""
 
 
-def judge(case: Case, ours: str | None, theirs: str | None) -> tuple[Verdict, str]:
+def settle_refused_gradients(got: Any, wanted: Any) -> Verdict:
+    """Finds gradients that only one side refuses, and changes @wanted so that the rest can be compared."""
+    verdict = Verdict.SAME
+    for key in GRADIENTS:
+        if key not in wanted or (got[key] == "refused") == (wanted[key] == "refused"):
+            continue
+        verdict = Verdict.REFUSED if got[key] == "refused" else Verdict.ACCEPTED
+        if verdict is Verdict.ACCEPTED and wanted["gradients"] != "refused":
+            # A change that only PyTorch refuses must leave the gradients as they were.
+            wanted[key] = wanted["gradients"]
+        elif verdict is Verdict.ACCEPTED and key == "after_change":
+            wanted[key] = got["gradients"]
+        else:
+            del wanted[key]
+    return verdict
+
+
+def compare_answers(case: Case, ours: str | None, theirs: str | None) -> tuple[Verdict, str]:
     """Each side gives a dict, a list with the message of its refusal, or None after a crash."""
     if ours is None:
         return Verdict.CRASHED, ""
@@ -110,22 +131,11 @@ def judge(case: Case, ours: str | None, theirs: str | None) -> tuple[Verdict, st
     if ours == theirs:
         return Verdict.SAME, ""
 
-    got, wanted = parse(ours), parse(theirs)
-    verdict = Verdict.SAME
-    for key in GRADIENTS:
-        if key not in wanted or (got[key] == "refused") == (wanted[key] == "refused"):
-            continue
-        verdict = Verdict.REFUSED if got[key] == "refused" else Verdict.ACCEPTED
-        if verdict is Verdict.ACCEPTED and wanted["gradients"] != "refused":
-            # A change that only PyTorch minds must leave the gradients as they were.
-            wanted[key] = wanted["gradients"]
-        elif verdict is Verdict.ACCEPTED and key == "after_change":
-            wanted[key] = got["gradients"]
-        else:
-            del wanted[key]
-    difference = find_difference(
-        got, wanted, find_tolerance(case.source() + theirs), 1 if case.may_cancel else 0
-    )
+    got = parse(ours)
+    wanted = parse(theirs)
+    verdict = settle_refused_gradients(got, wanted)
+    tolerance = find_tolerance(case.source() + theirs)
+    difference = find_difference(got, wanted, tolerance, least_size=1 if case.may_cancel else 0)
     if difference is not None:
         return Verdict.DIFFERENT, difference
     return verdict, "" if verdict is Verdict.SAME else "gradients"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Configures and builds one folder. Source this file.
 
-# Kernels for the GPUs that are here, or else for one architecture: all of them take minutes.
+# Prints the architectures of this machine's GPUs, or else 75. Compiling for all of them takes minutes.
 local_gpu_archs() {
   local found
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
@@ -10,13 +10,16 @@ local_gpu_archs() {
 }
 
 # usage: build_in FOLDER [MESON OPTION...]
+# The folder is configured anew whenever the options differ from the last time.
 build_in() {
-  local folder=$1 again=()
+  local folder=$1 wipe=()
   shift
   set -- "-Dgpu_archs=$(local_gpu_archs)" "$@"
   if [ ! -f "$folder/build.ninja" ] || [ "$(cat "$folder/options.txt" 2>/dev/null)" != "$*" ]; then
-    [ ! -f "$folder/meson-private/coredata.dat" ] || again=(--wipe)
-    meson setup "${again[@]}" "$folder" "$@" >&2
+    if [ -f "$folder/meson-private/coredata.dat" ]; then
+      wipe=(--wipe)
+    fi
+    meson setup "${wipe[@]}" "$folder" "$@" >&2
     echo "$*" >"$folder/options.txt"
   fi
   ninja -C "$folder" >&2

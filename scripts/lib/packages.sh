@@ -29,7 +29,7 @@ if command -v nvcc >/dev/null || [ -x "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" ]
   CLI_PACKAGES+=(g++)
 fi
 
-name_needs() {
+print_requirements() {
   cat >&2 <<'TEXT'
 Warpglass needs a C compiler, meson 1.0, ninja, gettext and pkg-config, and the development files of
 GLib 2.74, Jansson 2.14, libzip, zlib, bzip2, xz, LZ4, Zstandard, hwloc, libpng, cairo and Pango. The
@@ -48,11 +48,24 @@ TEXT
 # Without apt there is no list to check, so this looks for the libraries themselves.
 check_without_apt() {
   local modules=(glib-2.0 jansson libzip zlib liblzma liblz4 libzstd hwloc libpng pangocairo) tool
-  [[ " $* " != *" libgtk-4-dev "* ]] || modules+=(gtk4 libadwaita-1 gtksourceview-5)
+  if [[ " $* " == *" libgtk-4-dev "* ]]; then
+    modules+=(gtk4 libadwaita-1 gtksourceview-5)
+  fi
   for tool in cc meson ninja msgfmt pkg-config; do
-    command -v "$tool" >/dev/null || { echo "Missing: $tool" >&2; name_needs; return 2; }
+    if ! command -v "$tool" >/dev/null; then
+      echo "Missing: $tool" >&2
+      print_requirements
+      return 2
+    fi
   done
-  pkg-config --print-errors --short-errors --exists "${modules[@]}" || { name_needs; return 2; }
+  if ! pkg-config --print-errors --short-errors --exists "${modules[@]}"; then
+    print_requirements
+    return 2
+  fi
+}
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status} ' "$1" 2>/dev/null) =~ (^| )installed ]]
 }
 
 install_missing() {
@@ -63,8 +76,9 @@ install_missing() {
   fi
 
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] ||
+    if ! is_installed "$package"; then
       missing+=("$package")
+    fi
   done
   [ ${#missing[@]} -gt 0 ] || return 0
 

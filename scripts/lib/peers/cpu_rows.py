@@ -8,8 +8,8 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 
-from contenders import Arena, numpy_setup, openblas_setup, time_expression, torch_setup
-from table import US, Row, compare, show_gflops, without_goal
+from harness import Harness, numpy_setup, openblas_setup, time_expression, torch_setup
+from table import WARPGLASS, Row, compare, show_gflops, without_goal
 
 MATMUL_SIDES = (16, 32, 64, 128, 256, 512, 1000, 1024, 2048)
 
@@ -25,7 +25,8 @@ OPERATIONS = {
     "transposed copy": ("x.t().contiguous()", "x.T.copy()"),
 }
 
-# Beside PyTorch alone: what to do first to the normal numbers x and y, and what to time.
+# These are timed beside PyTorch alone. Each has a statement that prepares the normally distributed
+# x and y, and the expression to time.
 MORE_OPERATIONS = {
     "gelu": ("", "torch.nn.functional.gelu(x)"),
     "pow, by 2.5": ("x = x.abs()", "x.pow(2.5)"),
@@ -52,7 +53,7 @@ MORE_OPERATIONS = {
     "tanh, float64": ("x = x.double()", "x.tanh()"),
 }
 
-# A mean, since the median of short samples would leave out the stalls that this looks for.
+# This prints a mean. The median of short samples would leave out the stalls that it looks for.
 BUSY_PROGRAM = """
 import time
 torch.set_num_threads({threads})
@@ -66,73 +67,73 @@ print((time.perf_counter() - start) / calls)
 
 
 def torch_turns(
-    arena: Arena, side: int, expression: str, device: str = "cpu", prepare: str = ""
+    harness: Harness, side: int, expression: str, device: str = "cpu", prepare: str = ""
 ) -> dict[str, Callable[[], float]]:
     finish = "pass" if device == "cpu" else "torch.cuda.synchronize()"
     setup = torch_setup(side, device) + prepare + "\n"
     return {
         name: functools.partial(time_expression, run, setup, expression, finish)
-        for name, run in ((US, arena.warpglass), ("PyTorch", arena.pytorch))
+        for name, run in ((WARPGLASS, harness.warpglass), ("PyTorch", harness.pytorch))
     }
 
 
-def cpu_turns(arena: Arena, side: int, expression: str, for_numpy: str) -> dict[str, Callable[[], float]]:
-    numpy_turn = functools.partial(time_expression, arena.numpy, numpy_setup(side), for_numpy)
-    return torch_turns(arena, side, expression) | {"NumPy": numpy_turn}
+def cpu_turns(harness: Harness, side: int, expression: str, for_numpy: str) -> dict[str, Callable[[], float]]:
+    numpy_turn = functools.partial(time_expression, harness.numpy, numpy_setup(side), for_numpy)
+    return torch_turns(harness, side, expression) | {"NumPy": numpy_turn}
 
 
-def matmul(arena: Arena) -> Iterator[Row]:
+def matmul(harness: Harness) -> Iterator[Row]:
     for side in MATMUL_SIDES:
-        turns = cpu_turns(arena, side, "x @ y", "x @ y")
+        turns = cpu_turns(harness, side, "x @ y", "x @ y")
         turns["OpenBLAS"] = functools.partial(
-            time_expression, arena.openblas, openblas_setup(side), "product()"
+            time_expression, harness.openblas, openblas_setup(side), "product()"
         )
-        yield compare(f"matmul, {side}", arena.alternate(turns), 1.1, functools.partial(show_gflops, side))
+        yield compare(f"matmul, {side}", harness.alternate(turns), 1.1, functools.partial(show_gflops, side))
 
 
-def bfloat16(arena: Arena) -> Iterator[Row]:
+def bfloat16(harness: Harness) -> Iterator[Row]:
     for side in (256, 1024):
-        turns = torch_turns(arena, side, "x @ y", prepare="x, y = x.bfloat16(), y.bfloat16()")
+        turns = torch_turns(harness, side, "x @ y", prepare="x, y = x.bfloat16(), y.bfloat16()")
         show = functools.partial(show_gflops, side)
-        yield compare(f"matmul, bfloat16, {side}", arena.alternate(turns), 1, show)
+        yield compare(f"matmul, bfloat16, {side}", harness.alternate(turns), 1, show)
 
 
-def peak(arena: Arena) -> Iterator[Row]:
-    points = [arena.bench("matmul", "cpu", 2048, "--variant", "simd")[0] for _ in range(3)]
+def peak(harness: Harness) -> Iterator[Row]:
+    points = [harness.bench("matmul", "cpu", 2048, "--variant", "simd")[0] for _ in range(3)]
     peaks = [2 * 2048**3 / point["peak_gflops"] / 1e9 for point in points]
     show = functools.partial(show_gflops, 2048)
     usual = {
-        US: statistics.median(point["seconds"] for point in points),
+        WARPGLASS: statistics.median(point["seconds"] for point in points),
         "FMA peak": statistics.median(peaks),
     }
-    best = {US: min(min(point["samples"]) for point in points), "FMA peak": min(peaks)}
+    best = {WARPGLASS: min(min(point["samples"]) for point in points), "FMA peak": min(peaks)}
     yield compare("matmul, 2048", usual, 0.85, show)
     yield without_goal(compare("matmul, 2048, the fastest sample of each", best, 0, show))
 
 
-def operations(arena: Arena) -> Iterator[Row]:
+def operations(harness: Harness) -> Iterator[Row]:
     ratios = []
     for side in (1000, 4096):
         for name, expressions in OPERATIONS.items():
-            row = compare(f"{name}, {side}", arena.alternate(cpu_turns(arena, side, *expressions)), 1)
+            row = compare(f"{name}, {side}", harness.alternate(cpu_turns(harness, side, *expressions)), 1)
             ratios.append(row.ratio or 0)
             yield row
     mean = statistics.geometric_mean(ratios)
-    yield Row(f"Geometric mean of those {len(ratios)}", "", "", mean, "1.5", mean >= 1.5)
+    yield Row(f"Geometric mean of those {len(ratios)}", ratio=mean, goal="1.5", met=mean >= 1.5)
 
 
-def more_operations(arena: Arena) -> Iterator[Row]:
+def more_operations(harness: Harness) -> Iterator[Row]:
     for name, (prepare, expression) in MORE_OPERATIONS.items():
         yield compare(
-            f"{name}, 1000", arena.alternate(torch_turns(arena, 1000, expression, prepare=prepare)), 1
+            f"{name}, 1000", harness.alternate(torch_turns(harness, 1000, expression, prepare=prepare)), 1
         )
 
 
-def loop(arena: Arena) -> Iterator[Row]:
-    seconds = arena.alternate(cpu_turns(arena, 1, "x + x", "x + x"))
+def loop(harness: Harness) -> Iterator[Row]:
+    seconds = harness.alternate(cpu_turns(harness, 1, "x + x", "x + x"))
     for peer, goal in (("PyTorch", 5), ("NumPy", 2)):
-        yield compare("`x + x` in a loop, 1x1", {US: seconds[US], peer: seconds[peer]}, goal)
-    yield compare("`x + x` in a loop, 1000x1000", arena.alternate(torch_turns(arena, 1000, "x + x")), 1)
+        yield compare("`x + x` in a loop, 1x1", {WARPGLASS: seconds[WARPGLASS], peer: seconds[peer]}, goal)
+    yield compare("`x + x` in a loop, 1000x1000", harness.alternate(torch_turns(harness, 1000, "x + x")), 1)
 
 
 @contextlib.contextmanager
@@ -146,12 +147,12 @@ def every_core_busy() -> Iterator[None]:
             process.wait()
 
 
-def busy(arena: Arena) -> Iterator[Row]:
+def busy(harness: Harness) -> Iterator[Row]:
     def turn(threads: int) -> float:
-        return float(arena.warpglass(torch_setup(256, "cpu"), BUSY_PROGRAM.format(threads=threads)))
+        return float(harness.warpglass(torch_setup(256, "cpu"), BUSY_PROGRAM.format(threads=threads)))
 
     with every_core_busy():
-        seconds = arena.alternate(
-            {US: functools.partial(turn, arena.threads), "One thread": functools.partial(turn, 1)}
+        seconds = harness.alternate(
+            {WARPGLASS: functools.partial(turn, harness.threads), "One thread": functools.partial(turn, 1)}
         )
     yield compare("`x @ x + x`, 256, with every core busy", seconds, 1 / 1.5)

@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 import rows
-from contenders import Arena, Unavailable
+from harness import Harness, Unavailable
 from table import not_measured
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
@@ -64,9 +64,9 @@ def install_peers() -> pathlib.Path:
     return folder
 
 
-def print_group(arena: Arena, name: str) -> None:
+def print_group(harness: Harness, name: str) -> None:
     try:
-        for row in rows.GROUPS[name](arena):
+        for row in rows.GROUPS[name](harness):
             print(row.to_markdown(), flush=True)
     except Unavailable as reason:
         print(not_measured(name, "", str(reason)).to_markdown(), flush=True)
@@ -74,18 +74,22 @@ def print_group(arena: Arena, name: str) -> None:
 
 def main() -> None:
     options = parse_options()
-    built = (options.build or build()).absolute()
-    python = (options.env or install_peers()).absolute() / "bin/python"
+    if options.build is None:
+        options.build = build()
+    if options.env is None:
+        options.env = install_peers()
+    built = options.build.absolute()
+    python = options.env.absolute() / "bin/python"
 
     # The large files go beside the build, because /tmp may be small or held in memory.
     with tempfile.TemporaryDirectory(prefix="peers-", dir=built) as scratch:
-        arena = Arena(ROOT, built, python, pathlib.Path(scratch), options.threads, options.rounds)
-        with contextlib.closing(arena):
+        harness = Harness(ROOT, built, python, pathlib.Path(scratch), options.threads, options.rounds)
+        with contextlib.closing(harness):
             print("| Work | Warpglass | Fastest peer | Ratio | Goal | Met |")
             print("| --- | ---: | --- | ---: | --- | --- |")
             for name in options.rows or rows.GROUPS:
-                print_group(arena, name)
-            print(f"\n{arena.describe()}")
+                print_group(harness, name)
+            print(f"\n{harness.describe()}")
 
 
 if __name__ == "__main__":

@@ -37,14 +37,19 @@ read_stretches (File *file, char *buffer)
 {
   /* Threads that share a descriptor contend for its reference count. */
   int descriptor = open (file->path, O_RDONLY);
-  off_t start;
 
   if (descriptor < 0)
     fail (file->path);
-  while ((start = atomic_fetch_add (&file->next, STRETCH_BYTES)) < file->size)
-    for (off_t at = start; at < start + STRETCH_BYTES && at < file->size; at += block_bytes)
-      if (pread (descriptor, buffer, block_bytes, at) <= 0)
-        fail (file->path);
+  for (;;)
+    {
+      off_t start = atomic_fetch_add (&file->next, STRETCH_BYTES);
+
+      if (start >= file->size)
+        break;
+      for (off_t at = start; at < start + STRETCH_BYTES && at < file->size; at += block_bytes)
+        if (pread (descriptor, buffer, block_bytes, at) <= 0)
+          fail (file->path);
+    }
   close (descriptor);
 }
 

@@ -68,8 +68,9 @@ def openblas_setup(side: int) -> str:
         out = np.empty_like(x)
         a, b, c = (ctypes.c_void_p(m.ctypes.data) for m in (x, y, out))
         n, one, zero = {side}, ctypes.c_float(1), ctypes.c_float(0)
+        ROW_MAJOR, NO_TRANSPOSE = 101, 111
         def product():
-            blas.cblas_sgemm(101, 111, 111, n, n, n, one, a, n, b, n, zero, c, n)
+            blas.cblas_sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, n, n, n, one, a, n, b, n, zero, c, n)
         """)
 
 
@@ -116,8 +117,8 @@ def time_expression(run: Runner, setup: str, expression: str, finish: str = "pas
     return statistics.median(float(word) for word in printed.split())
 
 
-class Arena:
-    """Everything that the rows share."""
+class Harness:
+    """Runs Warpglass and the peers in one environment, for all the rows of the table."""
 
     def __init__(
         self,
@@ -128,14 +129,19 @@ class Arena:
         threads: int,
         rounds: int,
     ) -> None:
-        self.root, self.build, self.python, self.scratch = root, build, python, scratch
-        self.threads, self.rounds = threads, rounds
+        self.root = root
+        self.build = build
+        self.python = python
+        self.scratch = scratch
+        self.threads = threads
+        self.rounds = rounds
         self.cli = build / "src/cli/warpglass-cli"
         self.workers: list[Worker] = []
         self.notes: list[str] = []
         self.environment = dict(os.environ)
         self.environment |= {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL")}
         self.environment |= {f"XDG_{name}_HOME": str(scratch) for name in ("CONFIG", "DATA", "STATE")}
+        # Without a CUDA toolkit, Warpglass uses the cuBLAS that came with PyTorch.
         wheels = sorted(python.parent.parent.glob("lib/*/site-packages/nvidia/*/lib/libcublas.so.*"))
         if wheels and not ctypes.util.find_library("cublas"):
             self.environment.setdefault("WARPGLASS_CUBLAS_LIBRARY", str(wheels[-1]))
@@ -178,14 +184,18 @@ class Arena:
         return time.perf_counter() - start, usage.ru_maxrss * 1024
 
     def alternate(self, turns: Mapping[str, Callable[[], float]], rounds: int = 0) -> dict[str, float]:
-        """Each contender's median over the rounds. Every other round runs in the reverse order."""
+        """Each side's median over the rounds. Every other round runs in the reverse order."""
         results: dict[str, list[float]] = {name: [] for name in turns}
         for number in range(rounds or self.rounds):
-            for name in reversed(results) if number % 2 else results:
+            order = list(turns)
+            if number % 2 == 1:
+                order.reverse()
+            for name in order:
                 results[name].append(turns[name]())
         return {name: statistics.median(values) for name, values in results.items()}
 
     def start_with_best_kernels(self, name: str, setup: str, expression: str) -> Worker:
+        """OpenBLAS does not always pick its fastest kernels, so this tries each set that can run here."""
         flags = pathlib.Path("/proc/cpuinfo").read_text().split()
         workers = {"own": self.start_worker()}
         workers |= {
@@ -199,10 +209,8 @@ class Arena:
         }
         seconds = self.alternate(turns, rounds=3)
         best = min(seconds, key=seconds.__getitem__)
-        self.notes.append(
-            f"{name} was fastest with "
-            + ("the kernels that it picks." if best == "own" else f"its {best} kernels.")
-        )
+        kernels = "the kernels that it picks" if best == "own" else f"its {best} kernels"
+        self.notes.append(f"{name} was fastest with {kernels}.")
         return workers[best]
 
     @functools.cached_property
