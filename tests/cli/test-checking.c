@@ -166,8 +166,8 @@ test_huge_integers (void)
   const char *more = wg_test_write_pickle ("more.pkl", "Vseed\nL100000000000000000001L\n");
 
   EXPECT (0, "Python numbers that match: 1.", "diff", seed, seed);
-  EXPECT (1, "seed: ", "diff", next, seed);
-  EXPECT (1, "seed: ", "diff", more, text);
+  EXPECT (1, "seed: 1 of", "diff", next, seed);
+  EXPECT (1, "seed: 1 of", "diff", more, text);
 
   g_autofree char *script = g_strdup_printf ("import numpy as np\nnp.load('%s')['seed']\n", seed);
   EXPECT (1, "more than 64 bits", "run", wg_test_write ("seed.py", script, -1));

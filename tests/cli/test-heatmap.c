@@ -110,7 +110,7 @@ test_bad_options (void)
     { "--colormap", "jet", "--colormap takes" },
     { "--tiles", "32", "--tiles takes" },
     { "--size", "0x5", "must be from 1 to 16384 pixels" },
-    { "--slice", "9", "out of" },
+    { "--slice", "9", "Index 9 is out of range" },
     { "-o", "picture.jpg", "ending in .png, .svg or .pdf" },
   };
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("2x2");

@@ -57,8 +57,7 @@ typedef struct
   int64_t part_x;
   int64_t part_y;
 
-  /* The folded lines, and the cells that they fall in. The mapping's count is 0 if there are none.
-   */
+  /* The folded lines and their cells. Without any, the mapping's count is 0. */
   Mapping mapping;
   void *lows;
   void *highs;

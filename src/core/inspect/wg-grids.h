@@ -32,7 +32,7 @@ void wg_overviews_free (WgOverviews *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WgOverviews, wg_overviews_free)
 
 /* A grid over at least the area, with at most one more cell each way than was asked for. Its cells
- * are whole numbers of elements at fixed mismatches, so that panning does not make them shimmer. */
+ * are whole numbers of elements at fixed places, so that panning does not make them shimmer. */
 WgGrid *wg_overviews_get_grid (WgOverviews *self, WgSource *source, const WgGridRequest *request,
                                const WgProgress *progress, GError **error);
 
