@@ -36,12 +36,10 @@ WgExit wg_cli_run_command (int argc, char **argv);
 char **wg_cli_parse (const WgCommand *command, const GOptionEntry *entries, int least, int most,
                      char **argv);
 
-/* Makes a command end at once, and quietly, if its standard output is closed early, as by `| head`.
- */
+/* Makes a command end quietly, at once, when its output is closed early, as by `| head`. */
 void wg_cli_streams_init (void);
 
-/* Makes it carry on instead, since it has files to write. wg_cli_parse() calls this if -o is given.
- */
+/* Makes it carry on instead, to write its files. wg_cli_parse() calls this if -o is given. */
 void wg_cli_streams_expect_files (void);
 
 /* Whether printing has failed and there is no file to write either, so that work is wasted. */

@@ -165,8 +165,8 @@ print_entry (const Report *report, guint index)
     }
 }
 
-/* If there is any such entry, prints @heading, which has a %u for their number, and the first few.
- */
+/* Prints @heading and the first few entries with this @finding, if there are any. The heading has a
+ * %u for their number. */
 static void
 print_finding (const Report *report, const guint *counts, Finding finding, const char *heading)
 {

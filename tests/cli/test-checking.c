@@ -6,8 +6,7 @@
 
 #include "support/wg-test-checkpoints.h"
 
-/* Runs the command line, and asserts its exit status and that it printed @words on either stream.
- */
+/* Runs a command, and asserts its exit status and that it printed @words on either stream. */
 #define EXPECT(expected, words, ...)                                                               \
   G_STMT_START                                                                                     \
   {                                                                                                \

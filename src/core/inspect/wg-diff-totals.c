@@ -199,8 +199,7 @@ add_errors (WgDiffTotals *self, const WgPairTile *tile, double largest)
       }
 }
 
-/* Adds everything about a tile but its sums of squares, which are in the summary that it returns.
- */
+/* Adds everything about a tile except its sums of squares, which are in the returned summary. */
 static TileSummary
 add_elements (WgDiffTotals *self, const WgPair *pair, const WgPairTile *tile)
 {

@@ -79,8 +79,7 @@ is_wide_integer (WgElement element)
   return element == WG_ELEMENT_INT64 || element == WG_ELEMENT_UINT64;
 }
 
-/* Sets @parts to the real and the imaginary part. A long double holds any 64-bit integer exactly.
- */
+/* Loads the real and the imaginary part. A long double holds any 64-bit integer exactly. */
 static void
 load_exactly (WgElement element, const char *raw, int i, long double *parts)
 {

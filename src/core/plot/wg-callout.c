@@ -10,8 +10,7 @@
 #define ANCHOR_GAP 4 /* between the box and what it describes */
 #define PAGE_MARGIN 2
 
-/* Puts @box right of @anchor, or else left of it. If neither side has room, it goes below or above.
- */
+/* Puts @box right of @anchor, or else left of it, or else below or above it. */
 static void
 place_box (WgRect *box, WgRect anchor, double page_width, double page_height)
 {

@@ -140,8 +140,7 @@ draw_numbers (cairo_t *cr, const Line *line)
     }
 }
 
-/* A line cannot be joined from two grids, so the backdrop is drawn until the grid covers the view.
- */
+/* A line cannot be joined from two grids, so it is the backdrop until the grid covers the view. */
 static const WgGrid *
 choose_grid (const WgHeatmap *self, const WgArea *visible)
 {

@@ -63,8 +63,7 @@ draw_number (cairo_t *cr, const WgHeatmap *self, const WgProjection *projection,
       grid->labels[cell], value, (int) (0.88 * projection->scale_x / (ADVANCE * style->size)));
   double half_width = text != NULL ? strlen (text) * ADVANCE * style->size / 2 : 0;
 
-  /* In a picture of mismatches a match is stored as 0. That is not its error, so it is not shown.
-   */
+  /* A picture of mismatches stores a match as 0. That is not its error, so it is not shown. */
   if (self->scale.marks_nonzero && value == 0 && !(grid->flags[cell] & WG_CELL_NONFINITE))
     return;
 

@@ -128,8 +128,7 @@ describe_reduction (WgReduction reduction)
     }
 }
 
-/* Whether a pixel stands for several elements. A line shows both extremes, and so does not reduce.
- */
+/* Whether a pixel stands for several elements. A line shows both extremes, so it never does. */
 static gboolean
 is_reduced (const WgHeatmap *self)
 {

@@ -13,8 +13,7 @@ typedef struct
   double atol; /* likewise, and the size of the reference too */
   gboolean equal_nan;
 
-  /* Whether the error that quantisation explains is added to atol. Only the default atol sets it.
-   */
+  /* Whether the error that quantisation explains is added to atol. Only a default atol has it. */
   gboolean by_block;
 } WgTolerance;
 
