@@ -74,5 +74,5 @@ gboolean wg_cuda_generate (int device, const WgGeneratePlan *plan, WgStream *str
 extern const WgVariant wg_cuda_variants[];
 
 gboolean wg_cuda_gemm (int device, const WgGemmPlan *plan, WgStream *stream, GError **error);
-gboolean wg_cuda_variant_facts (int device, const char *variant, WgDtype dtype,
-                                WgVariantFacts *facts, GError **error);
+gboolean wg_cuda_variant_facts (int device, const char *name, WgDtype dtype, WgVariantFacts *facts,
+                                GError **error);
