@@ -1,8 +1,6 @@
 /* Pointwise ops that take several steps, or more checks than wg_map() makes. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/wg-pointwise.h"
 
 /* a + alpha * b if @op is WG_MAP_ADD, and a - alpha * b if it is WG_MAP_SUB. @alpha is a number or

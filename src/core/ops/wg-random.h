@@ -1,8 +1,6 @@
 /* Random numbers from the distributions that are built on uniform and normal ones. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/wg-create.h"
 
 /* Float64 numbers from 0 up to 1, with the shape and the device of @model. */

@@ -1,8 +1,6 @@
 /* Scaled dot-product attention. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/wg-create.h"
 
 typedef struct

@@ -2,8 +2,6 @@
  */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/nn/wg-loss.h"
 
 typedef struct

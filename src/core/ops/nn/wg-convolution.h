@@ -1,8 +1,6 @@
 /* Convolution over one or two dimensions. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/nn/wg-window.h"
 
 typedef struct
@@ -11,7 +9,7 @@ typedef struct
   int64_t groups;  /* each group of output channels reads only its own group of input channels */
 } WgConvolutionOptions;
 
-/* As conv2d, or without the heights conv1d. The batch dimension may be left out.
+/* As conv2d. For conv1d there are no heights. The batch dimension may be left out.
  *   x       (batch, in_channels, height, width)
  *   weight  (out_channels, in_channels / groups, kernel_height, kernel_width)
  *   bias    (out_channels), or NULL

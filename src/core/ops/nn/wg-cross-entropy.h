@@ -1,8 +1,6 @@
 /* Losses over several classes. A single sample may leave out the batch dimension. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/nn/wg-loss.h"
 
 typedef struct

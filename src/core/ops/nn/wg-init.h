@@ -1,8 +1,6 @@
 /* Random weights whose spread follows the size of their layer, as in torch.nn.init. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/wg-create.h"
 
 /* Which count the variance is divided by. */

@@ -1,8 +1,6 @@
 /* Linear layers, embeddings and dropout. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/wg-create.h"
 
 /* x @ weight.T + bias.

@@ -1,8 +1,6 @@
 /* The maximum or the mean of each window. The batch dimension may be left out. */
 #pragma once
 
-#include "ops/wg-scope.h"
-
 #include "ops/nn/wg-window.h"
 
 /* The padding never wins.

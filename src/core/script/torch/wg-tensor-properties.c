@@ -1,5 +1,6 @@
 /* torch.Tensor's attributes. */
 #include "autograd/wg-autograd.h"
+#include "machine/wg-backend-info.h"
 #include "ops/wg-sparse.h"
 #include "script/torch/wg-binding.h"
 
@@ -46,7 +47,7 @@ get_fact (WgValue self, int fact, GError **error)
     case LAYOUT:
       return wg_value_constant (wg_tensor_is_sparse (x) ? "sparse_coo" : "strided");
     case IS_CUDA:
-      return wg_value_bool (!wg_device_is_cpu (x->device));
+      return wg_value_bool (x->device->backend_info->uses_nvidia_driver);
     case IS_CPU:
       return wg_value_bool (wg_device_is_cpu (x->device));
     case IS_SPARSE:

@@ -20,7 +20,7 @@ wg_torch_get_generator (const WgDevice *device)
 {
   if (wg_device_is_cpu (device))
     return &wg_torch_state.generators[0];
-  return &wg_torch_state.generators[1 + device->index % (WG_TORCH_GENERATORS - 1)];
+  return &wg_torch_state.generators[1 + device->gpu_number % (WG_TORCH_GENERATORS - 1)];
 }
 
 void
