@@ -53,7 +53,7 @@ test_device (WgDevice *device, const WgSelftestOptions *options)
                     collector.checks);
 }
 
-/* Of one @family, or of all for NULL. */
+/* Adds up the checks of one @family, or all of them if it is NULL. */
 static Tally
 tally (const json_t *checks, const char *family)
 {
@@ -128,7 +128,7 @@ print_report (const json_t *report)
   fflush (stdout);
 }
 
-/* Without a name: the CPU and every usable GPU. */
+/* The device called @name, or if that is NULL, the CPU and every usable GPU. */
 static GPtrArray *
 choose_devices (const char *name, GError **error)
 {

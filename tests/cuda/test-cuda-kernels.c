@@ -2,52 +2,57 @@
  * the edges of its vectors, tiles and groups. The selftest covers the general kernels. */
 #include "support/wg-test-cuda.h"
 #include "support/wg-test.h"
-#include "verify/wg-rig.h"
+#include "verify/wg-cases.h"
 
 static WgTestCuda cuda;
 
 static void
-start (WgRig *rig)
+start (WgGuardedArrays *arrays)
 {
-  wg_rig_init (rig, wg_device_find ("cuda", NULL), g_test_rand_int ());
+  wg_guarded_arrays_init (arrays, wg_device_find ("cuda", NULL), g_test_rand_int ());
 }
 
-/* After the plan has been verified. */
+/* Asserts that the verdict is good, and that @kernel was the last to run. */
 static void
-finish (WgRig *rig, const char *kernel)
+finish (WgGuardedArrays *arrays, const char *kernel)
 {
-  if (!rig->verdict.passed)
-    g_error ("%s: %s", rig->label->str, wg_verdict_describe (&rig->verdict));
+  if (!arrays->verdict.passed)
+    g_error ("%s: %s", arrays->label->str, wg_verdict_describe (&arrays->verdict));
   g_assert_cmpstr (cuda.control->last_kernel (), ==, kernel);
-  wg_rig_clear (rig);
+  wg_guarded_arrays_clear (arrays);
 }
 
-#define RUN(rig, slot, plan)                                                                       \
-  if (!wg_rig_upload (rig) || !cuda.backend->slot (0, (plan), NULL, &(rig)->error)                 \
-      || !wg_rig_download (rig))                                                                   \
-  g_error ("%s: %s", (rig)->label->str, (rig)->error->message)
+#define RUN(arrays, slot, plan)                                                                    \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    if (!WG_CASE_RUN (arrays, slot, plan))                                                         \
+      g_error ("%s: %s", (arrays)->label->str, (arrays)->error->message);                          \
+  }                                                                                                \
+  G_STMT_END
 
-/* @immediate is the input that is a plain number, or -1. */
+#define NO_IMMEDIATE (-1)
+
+/* @immediate is the input that is a plain number, or NO_IMMEDIATE. */
 static void
-check_map (WgMapOp op, int n_inputs, int immediate, WgDtype dtype, WgRigShape shape,
-           WgLayout layout, const char *kernel)
+check_map (WgMapOp op, int n_inputs, int immediate, WgDtype dtype, WgArrayShape shape,
+           WgArrayLayout layout, const char *kernel)
 {
   WgMapPlan plan = {
     .op = op, .compute = wg_dtype_compute (dtype), .ndim = shape.ndim, .n_inputs = n_inputs
   };
-  WgRig rig;
+  WgGuardedArrays arrays;
 
-  start (&rig);
+  start (&arrays);
   memcpy (plan.shape, shape.extents, sizeof plan.shape);
-  wg_rig_add (&rig, &plan.out, dtype, &shape, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
+  wg_guarded_arrays_add (&arrays, &plan.out, dtype, &shape, WG_ARRAY_DENSE, WG_FILL_OUTPUT);
   for (int i = 0; i < n_inputs; i++)
     if (i == immediate)
       plan.inputs[i] = (WgOperand){ .data = NULL, .dtype = dtype, .immediate = { .f = 1.5 } };
     else
-      wg_rig_add (&rig, &plan.inputs[i], dtype, &shape, layout, WG_FILL_AWKWARD);
-  RUN (&rig, map, &plan);
-  wg_verify_map (&plan, &rig.verdict, NULL);
-  finish (&rig, kernel);
+      wg_guarded_arrays_add (&arrays, &plan.inputs[i], dtype, &shape, layout, WG_FILL_AWKWARD);
+  RUN (&arrays, map, &plan);
+  wg_verify_map (&plan, &arrays.verdict, NULL);
+  finish (&arrays, kernel);
 }
 
 static void
@@ -55,6 +60,7 @@ test_dense (void)
 {
   static const WgMapOp unary[] = { WG_MAP_COPY, WG_MAP_EXP, WG_MAP_RELU, WG_MAP_TANH };
   static const WgMapOp binary[] = { WG_MAP_ADD, WG_MAP_SUB, WG_MAP_MUL, WG_MAP_DIV };
+  static const int immediates[] = { NO_IMMEDIATE, 0, 1 };
   static const int counts[] = { 1, 7, 32, 33, 4096, 4103 };
 
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
@@ -63,23 +69,24 @@ test_dense (void)
     for (int i = 0; i < 4; i++)
       for (int j = 0; j < (int) G_N_ELEMENTS (counts); j++)
         {
-          WgRigShape shape = { .ndim = 1, .extents = { counts[j] } };
+          WgArrayShape shape = { .ndim = 1, .extents = { counts[j] } };
 
-          check_map (unary[i], 1, j % 4 == 3 ? 0 : -1, dtype, shape, WG_LAYOUT_DENSE, "dense");
-          check_map (binary[i], 2, (i + j) % 3 - 1, dtype, shape, WG_LAYOUT_DENSE, "dense");
+          check_map (unary[i], 1, j % 4 == 3 ? 0 : NO_IMMEDIATE, dtype, shape, WG_ARRAY_DENSE,
+                     "dense");
+          check_map (binary[i], 2, immediates[(i + j) % 3], dtype, shape, WG_ARRAY_DENSE, "dense");
         }
   for (WgDtype dtype = WG_DTYPE_INT16; dtype <= WG_DTYPE_INT64; dtype++)
-    check_map (WG_MAP_COPY, 1, -1, dtype, (WgRigShape){ .ndim = 1, .extents = { 999 } },
-               WG_LAYOUT_DENSE, "dense");
-  for (WgLayout layout = WG_LAYOUT_SHIFTED; layout <= WG_LAYOUT_STRIDED; layout += 2)
-    check_map (WG_MAP_ADD, 2, -1, WG_DTYPE_FLOAT32, (WgRigShape){ .ndim = 1, .extents = { 99 } },
-               layout, "map");
+    check_map (WG_MAP_COPY, 1, NO_IMMEDIATE, dtype, WG_ARRAY_SHAPE (999), WG_ARRAY_DENSE, "dense");
+  check_map (WG_MAP_ADD, 2, NO_IMMEDIATE, WG_DTYPE_FLOAT32, WG_ARRAY_SHAPE (99), WG_ARRAY_SHIFTED,
+             "map");
+  check_map (WG_MAP_ADD, 2, NO_IMMEDIATE, WG_DTYPE_FLOAT32, WG_ARRAY_SHAPE (99), WG_ARRAY_STRIDED,
+             "map");
 }
 
 static void
 test_transpose (void)
 {
-  static const WgRigShape shapes[] = {
+  static const WgArrayShape shapes[] = {
     { 2, { 16, 16 } }, { 2, { 64, 128 } }, { 2, { 65, 130 } }, { 3, { 70, 3, 17 } }
   };
 
@@ -87,31 +94,32 @@ test_transpose (void)
     return;
   for (WgDtype dtype = WG_DTYPE_UINT8; dtype < WG_N_DTYPES; dtype++)
     for (size_t i = 0; i < G_N_ELEMENTS (shapes); i++)
-      check_map (WG_MAP_COPY, 1, -1, dtype, shapes[i], WG_LAYOUT_TRANSPOSED, "transpose");
-  check_map (WG_MAP_COPY, 1, -1, WG_DTYPE_FLOAT32, (WgRigShape){ .ndim = 2, .extents = { 3, 500 } },
-             WG_LAYOUT_TRANSPOSED, "map");
+      check_map (WG_MAP_COPY, 1, NO_IMMEDIATE, dtype, shapes[i], WG_ARRAY_TRANSPOSED, "transpose");
+  check_map (WG_MAP_COPY, 1, NO_IMMEDIATE, WG_DTYPE_FLOAT32, WG_ARRAY_SHAPE (3, 500),
+             WG_ARRAY_TRANSPOSED, "map");
 }
 
 /* Over the last dimension. A reduction that is split among blocks ends with the general kernel. */
 static void
-check_reduce (WgReduceOp op, WgDtype dtype, WgRigShape shape, WgLayout layout, const char *kernel)
+check_reduce (WgReduceOp op, WgDtype dtype, WgArrayShape shape, WgArrayLayout layout,
+              const char *kernel)
 {
   WgReducePlan plan = {
     .op = op, .compute = wg_dtype_compute (dtype), .ndim = shape.ndim, .n_kept = shape.ndim - 1
   };
-  WgRigShape kept = { .ndim = plan.n_kept, .extents = { shape.extents[0] } };
-  WgRig rig;
+  WgArrayShape kept = { .ndim = plan.n_kept, .extents = { shape.extents[0] } };
+  WgGuardedArrays arrays;
 
-  start (&rig);
+  start (&arrays);
   memcpy (plan.shape, shape.extents, sizeof plan.shape);
   plan.divisor = (double) plan.shape[plan.n_kept];
-  wg_rig_add (&rig, &plan.out, op == WG_REDUCE_ARGMAX ? WG_DTYPE_INT64 : dtype, &kept,
-              WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
-  wg_rig_add (&rig, &plan.input, dtype, &shape, layout,
-              op == WG_REDUCE_ARGMAX ? WG_FILL_RARE_NAN : WG_FILL_POSITIVE);
-  RUN (&rig, reduce, &plan);
-  wg_verify_reduce (&plan, &rig.verdict, NULL);
-  finish (&rig, kernel);
+  wg_guarded_arrays_add (&arrays, &plan.out, op == WG_REDUCE_ARGMAX ? WG_DTYPE_INT64 : dtype, &kept,
+                         WG_ARRAY_DENSE, WG_FILL_OUTPUT);
+  wg_guarded_arrays_add (&arrays, &plan.input, dtype, &shape, layout,
+                         op == WG_REDUCE_ARGMAX ? WG_FILL_RARE_NAN : WG_FILL_POSITIVE);
+  RUN (&arrays, reduce, &plan);
+  wg_verify_reduce (&plan, &arrays.verdict, NULL);
+  finish (&arrays, kernel);
 }
 
 static void
@@ -119,21 +127,21 @@ test_sum (void)
 {
   static const struct
   {
-    WgRigShape shape;
-    WgLayout layout;
+    WgArrayShape shape;
+    WgArrayLayout layout;
     const char *kernel;
   } cases[] = {
-    { { 1, { 3 } }, WG_LAYOUT_DENSE, "sum-dense" },
-    { { 1, { 4103 } }, WG_LAYOUT_DENSE, "sum-dense" },
-    { { 1, { 4103 } }, WG_LAYOUT_SHIFTED, "sum-strided" },
-    { { 1, { 100003 } }, WG_LAYOUT_DENSE, "reduce" },
-    { { 2, { 300, 8 } }, WG_LAYOUT_DENSE, "sum-dense" },
-    { { 2, { 9, 1000 } }, WG_LAYOUT_DENSE, "sum-dense" },
-    { { 2, { 9, 1001 } }, WG_LAYOUT_DENSE, "sum-strided" },
-    { { 2, { 3, 40000 } }, WG_LAYOUT_DENSE, "reduce" },
-    { { 2, { 300, 40 } }, WG_LAYOUT_TRANSPOSED, "sum-strided" },
-    { { 2, { 3, 900 } }, WG_LAYOUT_TRANSPOSED, "sum-strided" },
-    { { 2, { 33, 2500 } }, WG_LAYOUT_TRANSPOSED, "reduce" },
+    { { 1, { 3 } }, WG_ARRAY_DENSE, "sum-dense" },
+    { { 1, { 4103 } }, WG_ARRAY_DENSE, "sum-dense" },
+    { { 1, { 4103 } }, WG_ARRAY_SHIFTED, "sum-strided" },
+    { { 1, { 100003 } }, WG_ARRAY_DENSE, "reduce" },
+    { { 2, { 300, 8 } }, WG_ARRAY_DENSE, "sum-dense" },
+    { { 2, { 9, 1000 } }, WG_ARRAY_DENSE, "sum-dense" },
+    { { 2, { 9, 1001 } }, WG_ARRAY_DENSE, "sum-strided" },
+    { { 2, { 3, 40000 } }, WG_ARRAY_DENSE, "reduce" },
+    { { 2, { 300, 40 } }, WG_ARRAY_TRANSPOSED, "sum-strided" },
+    { { 2, { 3, 900 } }, WG_ARRAY_TRANSPOSED, "sum-strided" },
+    { { 2, { 33, 2500 } }, WG_ARRAY_TRANSPOSED, "reduce" },
   };
 
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
@@ -154,15 +162,15 @@ check_scan (WgScanOp op, WgDtype dtype, int rows, int length, WgFill fill, const
   WgScanPlan plan = {
     .op = op, .compute = wg_dtype_compute (dtype), .ndim = 2, .shape = { rows, length }
   };
-  WgRigShape shape = { .ndim = 2, .extents = { rows, length } };
-  WgRig rig;
+  WgArrayShape shape = { .ndim = 2, .extents = { rows, length } };
+  WgGuardedArrays arrays;
 
-  start (&rig);
-  wg_rig_add (&rig, &plan.out, dtype, &shape, WG_LAYOUT_DENSE, WG_FILL_OUTPUT);
-  wg_rig_add (&rig, &plan.input, dtype, &shape, WG_LAYOUT_DENSE, fill);
-  RUN (&rig, scan, &plan);
-  wg_verify_scan (&plan, &rig.verdict, NULL);
-  finish (&rig, kernel);
+  start (&arrays);
+  wg_guarded_arrays_add (&arrays, &plan.out, dtype, &shape, WG_ARRAY_DENSE, WG_FILL_OUTPUT);
+  wg_guarded_arrays_add (&arrays, &plan.input, dtype, &shape, WG_ARRAY_DENSE, fill);
+  RUN (&arrays, scan, &plan);
+  wg_verify_scan (&plan, &arrays.verdict, NULL);
+  finish (&arrays, kernel);
 }
 
 static void

@@ -3,4 +3,5 @@ core_sources += files(
   'wg-gradients.c',
   'wg-map-gradients.c',
   'wg-product-gradients.c',
+  'wg-reduce-gradients.c',
 )

@@ -185,34 +185,6 @@ overwrite_view_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 }
 
 static WgTensor *
-reduce_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
-{
-  const WgLayout *shape = &node->edges[0].layout;
-  WgDims dims = node->integers[0];
-  double divisor = node->numbers[0];
-  WgTensor *x;
-  WgTensor *result;
-  WgTensor *winners;
-
-  grad = wg_unreduce (s, grad, shape, dims);
-  if (node->op == WG_REDUCE_SUM)
-    return wg_expand (s, divisor == 1 ? grad : wg_div (s, grad, wg_float (s, divisor)),
-                      shape->shape, shape->ndim);
-  x = wg_node_get_input (s, node, 0);
-  if (node->op == WG_REDUCE_VARIANCE)
-    return wg_mul (s,
-                   wg_cast (s, wg_mul (s, grad, wg_float (s, 2 / divisor)), node->edges[0].dtype),
-                   wg_sub (s, x, wg_mean (s, x, dims, TRUE)));
-  result = wg_unreduce (s, wg_node_get_result (s, node), shape, dims);
-  if (node->op == WG_REDUCE_PRODUCT)
-    return wg_mul (s, grad, wg_product_slopes (s, x, result, dims));
-
-  /* A NaN equals nothing, so it makes its whole row of gradients NaN, as in PyTorch. */
-  winners = wg_map2 (s, WG_MAP_EQ, x, result);
-  return wg_mul (s, wg_div (s, grad, wg_sum (s, winners, dims, TRUE)), winners);
-}
-
-static WgTensor *
 scan_rule (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
   int dim = node->integers[0];
@@ -308,15 +280,24 @@ WgTensor *
 wg_node_differentiate (WgScope *s, WgNode *node, WgTensor *grad, int input)
 {
   static const Rule rules[WG_N_NODE_KINDS] = {
-    [WG_NODE_MAP] = wg_map_differentiate, [WG_NODE_SLOPE] = slope_rule,
-    [WG_NODE_FORMULA] = formula_rule,     [WG_NODE_COPY] = copy_rule,
-    [WG_NODE_RESHAPE] = reshape_rule,     [WG_NODE_PERMUTE] = permute_rule,
-    [WG_NODE_SLICE] = slice_rule,         [WG_NODE_STRIDED] = strided_rule,
-    [WG_NODE_OVERWRITE] = overwrite_rule, [WG_NODE_OVERWRITE_VIEW] = overwrite_view_rule,
-    [WG_NODE_REDUCE] = reduce_rule,       [WG_NODE_SCAN] = scan_rule,
-    [WG_NODE_MATMUL] = matmul_rule,       [WG_NODE_CAT] = cat_rule,
-    [WG_NODE_GATHER] = gather_rule,       [WG_NODE_SCATTER] = scatter_rule,
-    [WG_NODE_INVERSE] = inverse_rule,     [WG_NODE_DETERMINANT] = determinant_rule,
+    [WG_NODE_MAP] = wg_map_differentiate,
+    [WG_NODE_SLOPE] = slope_rule,
+    [WG_NODE_FORMULA] = formula_rule,
+    [WG_NODE_COPY] = copy_rule,
+    [WG_NODE_RESHAPE] = reshape_rule,
+    [WG_NODE_PERMUTE] = permute_rule,
+    [WG_NODE_SLICE] = slice_rule,
+    [WG_NODE_STRIDED] = strided_rule,
+    [WG_NODE_OVERWRITE] = overwrite_rule,
+    [WG_NODE_OVERWRITE_VIEW] = overwrite_view_rule,
+    [WG_NODE_REDUCE] = wg_reduce_differentiate,
+    [WG_NODE_SCAN] = scan_rule,
+    [WG_NODE_MATMUL] = matmul_rule,
+    [WG_NODE_CAT] = cat_rule,
+    [WG_NODE_GATHER] = gather_rule,
+    [WG_NODE_SCATTER] = scatter_rule,
+    [WG_NODE_INVERSE] = inverse_rule,
+    [WG_NODE_DETERMINANT] = determinant_rule,
   };
 
   return s->error ? NULL : rules[node->kind](s, node, grad, input);

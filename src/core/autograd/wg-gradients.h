@@ -9,6 +9,7 @@
  * that the input was broadcast to, and any type or device. NULL without an error means none. */
 WgTensor *wg_node_differentiate (WgScope *s, WgNode *node, WgTensor *grad, int input);
 WgTensor *wg_map_differentiate (WgScope *s, WgNode *node, WgTensor *grad, int input);
+WgTensor *wg_reduce_differentiate (WgScope *s, WgNode *node, WgTensor *grad, int input);
 
 /* What @node saved, unless that has since been changed in place. */
 WgTensor *wg_node_get_input (WgScope *s, WgNode *node, int input);

@@ -24,6 +24,8 @@ wg_float_to_bits (float value)
   return bits;
 }
 
+/* A float16 has 5 bits of exponent with a bias of 15, and 10 of fraction. A float has 8 with a bias
+ * of 127, and 23. Magnitudes below 0x400 are subnormal, and those from 0x7c00 infinite or NaN. */
 WG_INLINE float
 wg_float16_to_float (uint16_t half)
 {
@@ -35,6 +37,8 @@ wg_float16_to_float (uint16_t half)
   return wg_float_from_bits ((magnitude < 0x400 ? subnormal : normal) | (half & 0x8000U) << 16);
 }
 
+/* As bits of a float, 0x38800000 is the smallest normal float16, 0x47800000 is 65536, which is too
+ * large for one, and 0x7f800000 is infinity. */
 WG_INLINE uint16_t
 wg_float_to_float16 (float value)
 {
@@ -61,7 +65,8 @@ wg_float_to_bfloat16 (float value)
 {
   uint32_t bits = wg_float_to_bits (value);
   uint32_t rounded = bits + 0x7fff + (bits >> 16 & 1);
+  int32_t magnitude = (int32_t) (bits & 0x7fffffffU);
+  uint32_t quiet_nan = bits | 0x400000;
 
-  return (uint16_t) (((int32_t) (bits & 0x7fffffffU) > 0x7f800000 ? bits | 0x400000 : rounded)
-                     >> 16);
+  return (uint16_t) ((magnitude > 0x7f800000 ? quiet_nan : rounded) >> 16);
 }

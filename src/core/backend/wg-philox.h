@@ -47,8 +47,8 @@ wg_philox (WgPhiloxBlock block, uint64_t key)
   return block;
 }
 
-/* The bits for positions 2 * @pair and the next. Each op has a sequence of its own, so that a
- * pair which two plans share does not tie their numbers together. */
+/* The bits for positions 2 * @pair and the next. The op is part of the counter, so that two
+ * plans of different ops get unrelated numbers even where they use the same pair. */
 WG_INLINE WgPhiloxBlock
 wg_philox_pair (uint64_t seed, WgGenerateOp op, uint64_t pair)
 {
@@ -75,7 +75,7 @@ wg_philox_fraction (uint64_t bits, int precision)
   return (int32_t) (kept >> 33) * 0x1p-31 + (int32_t) (kept >> 11 & 0x3fffff) * 0x1p-53;
 }
 
-/* With two roundings on every device: nvcc would otherwise fuse them. */
+/* offset + scale * x, rounded twice on every device. Left to itself, nvcc would round once. */
 WG_INLINE double
 wg_generate_affine (double offset, double scale, double x)
 {

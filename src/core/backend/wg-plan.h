@@ -64,15 +64,10 @@ typedef struct
 
 typedef enum
 {
-  WG_REDUCE_SUM, /* floating sums are divided by the divisor; their error must not grow with n */
-  WG_REDUCE_PRODUCT,
-  WG_REDUCE_MIN, /* NaN wins, here and in the next three */
-  WG_REDUCE_MAX,
-  WG_REDUCE_ARGMIN, /* int64: the first such row-major position within the reduced dimensions */
-  WG_REDUCE_ARGMAX,
-  WG_REDUCE_ANY,
-  WG_REDUCE_ALL,
-  WG_REDUCE_VARIANCE, /* squared distances from the mean, summed in float64, over the divisor */
+#define WG_REDUCE_OP(id, ...) WG_REDUCE_##id,
+#include "backend/wg-reduce-ops.def"
+#undef WG_REDUCE_OP
+  WG_N_REDUCE_OPS
 } WgReduceOp;
 
 /* The first n_kept dimensions (perhaps none) index out; the rest (at least one) are reduced. */
@@ -83,7 +78,7 @@ typedef struct
   int ndim;
   int n_kept;
   int64_t shape[WG_MAX_DIMS];
-  double divisor;
+  double divisor; /* for the op's finishing step: 1 for a sum, and the count for a mean */
   WgOperand out;
   WgOperand input;
 } WgReducePlan;
@@ -115,8 +110,8 @@ typedef struct
   int64_t column_stride;
 } WgMatrix;
 
-/* c = a b for each of a batch: m by k times k by n, all of any one dtype but bool. a and b have
- * any strides; c is dense and row-major. Halves are summed in float32. */
+/* c[batch, m, n] = a[batch, m, k] times b[batch, k, n]. All three have one dtype, which is not
+ * bool. a and b have any strides, and c is dense and row-major. Halves are summed in float32. */
 typedef struct
 {
   WgDtype dtype;
@@ -131,9 +126,9 @@ typedef struct
   int block_size;      /* the side of a thread block, where the variant takes one; 0 for default */
 } WgGemmPlan;
 
-/* Pairs each element of `values` with the one at target + (its position by target.strides) +
- * (the int64 byte offset at its position in `offsets`). A gather reads the target; a scatter
- * writes it, or adds to it. values and target have one dtype. */
+/* Pairs each element of `values` with an element of `target`, of the same dtype. That element's
+ * address is the one that target's strides give for the same position, plus the int64 byte offset
+ * that `offsets` holds there. A gather reads the target. A scatter writes it, or adds to it. */
 typedef struct
 {
   int ndim;

@@ -6,7 +6,7 @@
 
 #include "backend/wg-dtype.h"
 
-/* Those that the C library has: X (our name, its name for double). */
+/* The functions that the C library has, as X (the name here, its name for double). */
 /* clang-format off */
 #define WG_LIBM_UNARY(X)                                                                           \
   X (abs, fabs) X (floor, floor) X (ceil, ceil) X (rint, rint) X (trunc, trunc) X (sqrt, sqrt)     \

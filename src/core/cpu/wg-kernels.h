@@ -68,14 +68,16 @@ typedef struct
   double (*spin) (int64_t rounds);
 } WgProductKernels;
 
-/* A loop that @streams may write past the caches, and needs @out to start a cache line. */
+/* With @streams, the loop may write past the caches, and @out must start a cache line. */
 typedef void (*WgMapLoop) (void *out, const void *const *inputs, const WgImmediate *parameters,
                            int64_t n, bool streams);
 
+/* To fold is to reduce a block of elements into partial results that may already hold others.
+ * @position counts the terms that came before the block. */
 typedef void (*WgFoldLoop) (WgReduceOp op, WgPartial *into, const char *data, int64_t pitch,
                             int64_t rows, int64_t columns, int64_t position);
 
-/* One partial for each row, or each column. @position counts the terms that came before. */
+/* The first loop has a partial result for each row, and the second for each column. */
 typedef struct
 {
   WgFoldLoop rows;
@@ -96,7 +98,8 @@ typedef struct
   const WgMapLoop *map; /* by WgMapOp */
   WgMapLoop cube;
 
-  WgFolds folds;
+  WgFolds general_folds; /* for any reduction whose partial result is one number */
+  WgFolds tuned_folds;   /* for those that wg-reduce.c lists */
   WgFolds sums_of_squares;
 
   /* @out may be @row. */
@@ -151,7 +154,7 @@ extern const WgKernels wg_kernels_portable;
 extern const WgKernels wg_kernels_avx2;
 extern const WgKernels wg_kernels_avx512_bf16;
 
-/* Those that this processor can run, widest first, ending with NULL. */
+/* The kernel sets that this processor can run, widest first, ending with NULL. */
 const WgKernels *const *wg_kernels_list (void);
 
 const WgKernels *wg_kernels_get (void);

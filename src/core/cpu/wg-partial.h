@@ -3,27 +3,15 @@
 
 #include <math.h>
 
-#include "backend/wg-plan.h"
+#include "backend/wg-reduce-steps.h"
 
-/* All zeros is the reduction of nothing. */
+/* A struct of zeros stands for no elements. */
 typedef struct
 {
-  WgImmediate value; /* .i for any and all; the mean, for a variance */
+  WgImmediate value; /* the total so far; for a variance, the mean */
   WgImmediate extra; /* what a sum lost to rounding, an extreme's position, or squared distances */
   int64_t count;
 } WgPartial;
-
-WG_INLINE bool
-wg_reduce_seeks_maximum (WgReduceOp op)
-{
-  return op == WG_REDUCE_MAX || op == WG_REDUCE_ARGMAX;
-}
-
-WG_INLINE bool
-wg_reduce_seeks_extreme (WgReduceOp op)
-{
-  return wg_reduce_seeks_maximum (op) || op == WG_REDUCE_MIN || op == WG_REDUCE_ARGMIN;
-}
 
 /* Whether a later @value replaces the extreme so far. The first NaN stays. */
 WG_INLINE bool
@@ -38,7 +26,8 @@ wg_partial_is_beaten (const WgPartial *self, WgReduceOp op, WgCompute compute, W
   return wg_reduce_seeks_maximum (op) ? value.f > self->value.f : value.f < self->value.f;
 }
 
-/* float32 terms have bits to spare in float64. For float64 terms, keep each addition's error. */
+/* Sums are kept in float64, which is ample for float32 terms. For float64 terms, the rounding error
+ * of each addition is kept as well. */
 WG_INLINE void
 wg_partial_add (WgPartial *self, WgCompute compute, WgImmediate term)
 {
@@ -82,27 +71,24 @@ wg_partial_merge (WgPartial *self, WgReduceOp op, WgCompute compute, const WgPar
       wg_partial_add (self, compute, later->value);
       self->extra.f += later->extra.f;
       break;
-    case WG_REDUCE_PRODUCT:
-      if (compute == WG_COMPUTE_I64)
-        self->value.i = (int64_t) ((uint64_t) self->value.i * (uint64_t) later->value.i);
-      else
-        self->value.f *= later->value.f;
-      break;
-    case WG_REDUCE_ANY:
-      self->value.i |= later->value.i;
-      break;
-    case WG_REDUCE_ALL:
-      self->value.i &= later->value.i;
-      break;
     case WG_REDUCE_VARIANCE:
       wg_partial_merge_moments (self, later);
       break;
-    default:
+    case WG_REDUCE_MIN:
+    case WG_REDUCE_MAX:
+    case WG_REDUCE_ARGMIN:
+    case WG_REDUCE_ARGMAX:
       if (wg_partial_is_beaten (self, op, compute, later->value))
         {
           self->value = later->value;
           self->extra = later->extra;
         }
+      break;
+    default:
+      if (compute == WG_COMPUTE_I64)
+        self->value.i = wg_reduce_combine_i64 (op, self->value.i, later->value.i);
+      else
+        self->value.f = wg_reduce_combine_f64 (op, self->value.f, later->value.f);
       break;
     }
   self->count += later->count;

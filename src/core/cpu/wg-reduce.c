@@ -1,6 +1,11 @@
-/* Reductions. Neighbouring outputs form a group. Either each reads its own elements as a row, or
- * the group reads them together, as columns: whichever follows the memory. Where groups are few,
- * their elements are split into parts, by size alone, and the parts are merged in order. */
+/* Cuts a reduction into work for the loops of kernels/.
+ *
+ * Neighbouring outputs form a group. If the elements of one output lie together in memory, each
+ * output is reduced as a row. Otherwise the whole group is reduced at once, as columns.
+ *
+ * Where there are too few groups to keep the threads busy, each group's elements are split into
+ * parts. The split depends only on sizes and the parts are merged in order, so the result is the
+ * same for any number of threads. */
 #include <string.h>
 
 #include "backend/wg-convert.h"
@@ -9,13 +14,23 @@
 #include "cpu/wg-parallel.h"
 #include "cpu/wg-shortcuts.h"
 
+/* Input that is strided, or of another type, is converted into a buffer of this size. */
 #define BUFFER_BYTES 32768
+
+/* A row shorter than this is too short for vectors. This many outputs are enough for them. */
 #define SHORT_ROW 32
+#define FEWEST_COLUMNS 8
+
+/* A fold by columns takes this many rows, and this many columns if they need converting. */
 #define FOLD_ROWS 256
 #define CONVERTED_COLUMNS 256
+
+/* The most elements in one fold by rows: see longest_fold(). */
 #define LONGEST_FOLD 32768
 #define LONGEST_SUM (1 << 20)
 #define LONGEST_FLOAT64_SUM 16384
+
+/* The limits on splitting into parts. Lengths are in elements. */
 #define MOST_PARTS 64
 #define SHORTEST_PART 384
 #define PART_MULTIPLE 64
@@ -25,23 +40,27 @@ typedef struct
 {
   const WgReducePlan *plan;
   WgCompute compute;
+  gboolean gives_position;
   const WgTypedKernels *typed;
   const WgFolds *folds;
   gboolean by_columns;
   gboolean direct; /* the input is read where it lies */
-  int group_dim;
-  int run_dim;
-  WgWalk kept;
-  WgWalk runs;
+
+  int group_dim; /* the kept dimension along which outputs are grouped */
+  WgWalk kept;   /* the other kept dimensions */
+  int run_dim;   /* the reduced dimension that the loops run along */
+  WgWalk runs;   /* the other reduced dimensions */
   int64_t run_length;
-  int64_t length;
+  int64_t length; /* the elements of one output */
+
   int64_t group_width;
   int64_t groups_across;
   int64_t n_groups;
   int64_t groups_per_chunk;
+
   int64_t part_length;
   int64_t n_parts;
-  WgPartial *parts;
+  WgPartial *parts; /* [n_parts][n_groups][group_width] */
 } Job;
 
 typedef struct
@@ -68,7 +87,7 @@ find_group (const Job *job, int64_t index)
   };
 }
 
-/* In both, a row of @block is one position in the reduction and a column is one output. */
+/* Here and in fold_by_rows(), @block has @length rows and a column for each of @width outputs. */
 static void
 fold_by_columns (const Job *job, WgPartial *partials, const WgPanel *block, int64_t length,
                  int64_t width, int64_t position)
@@ -89,8 +108,8 @@ fold_by_columns (const Job *job, WgPartial *partials, const WgPanel *block, int6
     }
 }
 
-/* Ops other than sums may read a fold twice, so theirs must fit the cache. A float64 sum has no
- * wider type, and its rounding errors are made good only between folds. */
+/* Ops other than sums may read their elements twice, so a fold must fit the cache. A float64 sum
+ * has no wider type to add in, and corrects its rounding errors only between folds. */
 static int64_t
 longest_fold (const Job *job)
 {
@@ -140,30 +159,42 @@ fold_range (const Job *job, const Group *group, WgPartial *partials, int64_t pos
                       .column_stride = wg_stride_of (input, job->group_dim) };
       WgPanel block = wg_panel_at (&run, within, 0);
 
-      (job->by_columns ? fold_by_columns : fold_by_rows) (job, partials, &block, length,
-                                                          group->width, position);
+      if (job->by_columns)
+        fold_by_columns (job, partials, &block, length, group->width, position);
+      else
+        fold_by_rows (job, partials, &block, length, group->width, position);
       position += length;
     }
+}
+
+static inline double
+finish_floating (const WgReducePlan *plan, const WgPartial *partial)
+{
+  double total = partial->value.f;
+
+  if (plan->op == WG_REDUCE_SUM)
+    {
+      /* The rounding error of an infinite sum is NaN. */
+      if (isfinite (total))
+        total += partial->extra.f;
+      return wg_reduce_finish (WG_REDUCE_SUM, total, plan->divisor);
+    }
+  if (plan->op == WG_REDUCE_VARIANCE)
+    total = partial->extra.f;
+  return wg_reduce_finish (plan->op, total, plan->divisor);
 }
 
 static inline void
 write_result (const Job *job, const WgPartial *partial, void *to)
 {
-  const WgReducePlan *plan = job->plan;
-  double value = partial->value.f;
+  WgDtype dtype = job->plan->out.dtype;
 
-  if (plan->op == WG_REDUCE_ARGMIN || plan->op == WG_REDUCE_ARGMAX)
-    wg_store_i64 (to, plan->out.dtype, partial->extra.i);
-  else if (plan->op == WG_REDUCE_ANY || plan->op == WG_REDUCE_ALL || job->compute == WG_COMPUTE_I64)
-    wg_store_i64 (to, plan->out.dtype, partial->value.i);
+  if (job->gives_position)
+    wg_store_i64 (to, dtype, partial->extra.i);
+  else if (job->compute == WG_COMPUTE_I64)
+    wg_store_i64 (to, dtype, partial->value.i);
   else
-    {
-      if (plan->op == WG_REDUCE_SUM)
-        value = (isfinite (value) ? value + partial->extra.f : value) / plan->divisor;
-      else if (plan->op == WG_REDUCE_VARIANCE)
-        value = partial->extra.f / plan->divisor;
-      wg_store_f64 (to, plan->out.dtype, value);
-    }
+    wg_store_f64 (to, dtype, finish_floating (job->plan, partial));
 }
 
 static void
@@ -218,18 +249,24 @@ merge_parts (int64_t index, int thread, void *user_data)
   write_group (job, &group, total);
 }
 
-/* Positions matter to argmin and argmax, so for them the last dimension stays innermost. */
+/* The reduced dimension with the smallest stride, among those that are long enough. */
 static int
-choose_run_dim (const WgReducePlan *plan)
+choose_run_dim (const Job *job)
 {
+  const WgReducePlan *plan = job->plan;
   int best = plan->ndim - 1;
 
-  if (plan->op != WG_REDUCE_ARGMIN && plan->op != WG_REDUCE_ARGMAX)
-    for (int dim = plan->n_kept; dim < plan->ndim; dim++)
-      if (plan->shape[dim] >= SHORT_ROW
-          && (plan->shape[best] < SHORT_ROW
-              || plan->input.strides[dim] < plan->input.strides[best]))
+  /* Positions are counted in row-major order, so the last dimension must stay innermost. */
+  if (job->gives_position)
+    return best;
+
+  for (int dim = plan->n_kept; dim < plan->ndim; dim++)
+    {
+      gboolean is_denser = plan->input.strides[dim] < plan->input.strides[best];
+
+      if (plan->shape[dim] >= SHORT_ROW && (is_denser || plan->shape[best] < SHORT_ROW))
         best = dim;
+    }
   return best;
 }
 
@@ -253,7 +290,7 @@ choose_layout (Job *job)
   int64_t run_stride;
 
   job->group_dim = wg_find_densest (&plan->input, plan->shape, plan->n_kept, -1);
-  job->run_dim = choose_run_dim (plan);
+  job->run_dim = choose_run_dim (job);
   wg_walk_init (&job->kept, plan->shape, 0, plan->n_kept, job->group_dim, -1);
   wg_walk_init (&job->runs, plan->shape, plan->n_kept, plan->ndim, job->run_dim, -1);
   job->run_length = plan->shape[job->run_dim];
@@ -262,7 +299,8 @@ choose_layout (Job *job)
   outputs = wg_extent_of (plan->shape, job->group_dim);
   output_stride = wg_stride_of (&plan->input, job->group_dim);
   run_stride = plan->input.strides[job->run_dim];
-  job->by_columns = outputs >= 8 && (output_stride < run_stride || job->run_length < SHORT_ROW);
+  job->by_columns =
+      outputs >= FEWEST_COLUMNS && (output_stride < run_stride || job->run_length < SHORT_ROW);
 
   const WgFolds *narrow = &wg_kernels_get ()->narrow_extremes[plan->input.dtype];
   gboolean is_dense =
@@ -296,8 +334,8 @@ choose_parts (Job *job)
   job->n_parts = wg_div_up (job->length, job->part_length);
 }
 
-/* Columns that are read in place fold the same in a group of any width, so theirs may follow the
- * thread count. */
+/* Makes the groups narrower until every thread has one. That is safe only for columns that are read
+ * in place, whose results do not depend on the width of their group. */
 static void
 narrow_groups (Job *job)
 {
@@ -310,15 +348,31 @@ narrow_groups (Job *job)
                      MIN (wg_div_up (width, NARROWEST_GROUP) * NARROWEST_GROUP, job->group_width));
 }
 
+static const WgFolds *
+choose_folds (const WgTypedKernels *typed, WgReduceOp op)
+{
+  static const bool has_tuned_loops[WG_N_REDUCE_OPS] = {
+    [WG_REDUCE_SUM] = true, [WG_REDUCE_PRODUCT] = true, [WG_REDUCE_MIN] = true,
+    [WG_REDUCE_MAX] = true, [WG_REDUCE_ARGMIN] = true,  [WG_REDUCE_ARGMAX] = true,
+    [WG_REDUCE_ANY] = true, [WG_REDUCE_ALL] = true,     [WG_REDUCE_VARIANCE] = true,
+  };
+
+  return has_tuned_loops[op] ? &typed->tuned_folds : &typed->general_folds;
+}
+
 static gboolean
 reduce (const WgReducePlan *plan, gboolean squares, GError **error)
 {
-  Job job = { .plan = plan,
-              .compute = plan->op == WG_REDUCE_VARIANCE ? WG_COMPUTE_F64 : plan->compute };
+  WgReduceRule rule = wg_reduce_rule (plan->op);
+  Job job = {
+    .plan = plan,
+    .compute = rule == WG_REDUCE_RULE_VARIANCE ? WG_COMPUTE_F64 : plan->compute,
+    .gives_position = rule == WG_REDUCE_RULE_POSITION,
+  };
   int64_t bytes;
 
   job.typed = wg_kernels_get ()->typed[job.compute];
-  job.folds = squares ? &job.typed->sums_of_squares : &job.typed->folds;
+  job.folds = squares ? &job.typed->sums_of_squares : choose_folds (job.typed, plan->op);
   choose_layout (&job);
   choose_parts (&job);
   narrow_groups (&job);

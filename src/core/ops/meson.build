@@ -33,6 +33,7 @@ core_sources += files(
   'wg-random.c',
   'wg-rank.c',
   'wg-record.c',
+  'wg-reduce-composed.c',
   'wg-reduce.c',
   'wg-reshape.c',
   'wg-scope.c',

@@ -1,14 +1,28 @@
 /* Lists the selftest's checks, and runs the cases of each. */
 #include "verify/wg-selftest.h"
 
+#include "backend/wg-reduce-steps.h"
 #include "verify/wg-cases.h"
 
+/* The cases in one round of a check. A cast, a gather and a scatter have one for each dtype. */
+#define COPY_CASES 4
+#define MAP_CASES 5
+#define LAYOUT_CASES 24
+#define REDUCE_CASES 12
+#define SCAN_CASES 12
+#define GEMM_CASES 8
+#define GENERATE_CASES 8
+
+/* A prime that spreads the seeds of the cases apart. */
+#define SEED_MULTIPLIER 1000003U
+
+/* One check, before it has run. */
 typedef struct
 {
   const char *family;
   char name[64];
   WgCaseFunc func;
-  WgSubject subject;
+  WgCaseParams params;
   int n_cases;
 } Entry;
 
@@ -19,9 +33,7 @@ static const char *const map_names[] = {
   NULL,
 };
 
-/* Each in the order of its enumeration. */
-static const char *const reduce_names[] = { "sum",    "prod", "min", "max", "argmin",
-                                            "argmax", "any",  "all", "var", NULL };
+/* Each is in the order of its enumeration. */
 static const char *const scan_names[] = { "cumsum", "cumprod", "softmax", "log_softmax", NULL };
 static const char *const generate_names[] = { "sequence", "uniform", "normal", "integer", NULL };
 
@@ -35,11 +47,11 @@ wg_selftest_families (void)
 }
 
 static void
-add (GArray *entries, const char *family, const char *name, WgCaseFunc func, WgSubject subject,
+add (GArray *entries, const char *family, const char *name, WgCaseFunc func, WgCaseParams params,
      int n_cases)
 {
   Entry entry = {
-    .family = family, .name = "", .func = func, .subject = subject, .n_cases = n_cases
+    .family = family, .name = "", .func = func, .params = params, .n_cases = n_cases
   };
 
   g_strlcpy (entry.name, name, sizeof entry.name);
@@ -51,26 +63,28 @@ add_ops (GArray *entries, const char *family, const char *const *names, WgCaseFu
          int n_cases)
 {
   for (int op = 0; names[op] != NULL; op++)
-    add (entries, family, names[op], func, (WgSubject){ .op = op }, n_cases);
+    add (entries, family, names[op], func, (WgCaseParams){ .op = op }, n_cases);
 }
 
 static void
 add_maps (GArray *entries)
 {
+  /* Layouts are checked with one op for each number of inputs. */
   static const WgMapOp walked[] = { WG_MAP_COPY, WG_MAP_ADD, WG_MAP_WHERE };
 
-  add_ops (entries, "map", map_names, wg_case_map, 5);
+  add_ops (entries, "map", map_names, wg_case_map, MAP_CASES);
   for (gsize i = 0; i < G_N_ELEMENTS (walked); i++)
     {
       g_autofree char *name = g_strconcat (map_names[walked[i]], " layouts", NULL);
 
-      add (entries, "map", name, wg_case_layout, (WgSubject){ .op = walked[i] }, 24);
+      add (entries, "map", name, wg_case_layout, (WgCaseParams){ .op = walked[i] }, LAYOUT_CASES);
     }
   for (int dtype = 0; dtype < WG_N_DTYPES; dtype++)
     {
       g_autofree char *name = g_strconcat ("cast ", wg_dtype_name ((WgDtype) dtype), NULL);
 
-      add (entries, "map", name, wg_case_cast, (WgSubject){ .op = dtype }, WG_N_DTYPES);
+      add (entries, "map", name, wg_case_cast, (WgCaseParams){ .dtype = (WgDtype) dtype },
+           WG_N_DTYPES);
     }
 }
 
@@ -85,7 +99,7 @@ add_products (GArray *entries, const WgVariant *variant)
                                              wg_dtype_name ((WgDtype) dtype), NULL);
 
         add (entries, "gemm", name, wg_case_gemm,
-             (WgSubject){ .op = 0, .variant = variant, .dtype = (WgDtype) dtype }, 8);
+             (WgCaseParams){ .dtype = (WgDtype) dtype, .variant = variant }, GEMM_CASES);
       }
 }
 
@@ -94,19 +108,22 @@ list_checks (const WgDevice *device, const char *family)
 {
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
 
-  add (entries, "copy", "bytes", wg_case_copy, (WgSubject){ 0 }, 4);
+  add (entries, "copy", "bytes", wg_case_copy, (WgCaseParams){ 0 }, COPY_CASES);
   add_maps (entries);
-  add_ops (entries, "reduce", reduce_names, wg_case_reduce, 12);
-  add_ops (entries, "scan", scan_names, wg_case_scan, 12);
+  for (WgReduceOp op = 0; op < WG_N_REDUCE_OPS; op++)
+    add (entries, "reduce", wg_reduce_name (op), wg_case_reduce, (WgCaseParams){ .op = op },
+         REDUCE_CASES);
+  add_ops (entries, "scan", scan_names, wg_case_scan, SCAN_CASES);
   for (const WgVariant *variant = device->backend->variants; variant->name != NULL; variant++)
     add_products (entries, variant);
   add_products (entries, NULL);
-  add (entries, "gather", "read", wg_case_index, (WgSubject){ .op = WG_INDEX_GATHER }, WG_N_DTYPES);
-  add (entries, "scatter", "assign", wg_case_index, (WgSubject){ .op = WG_INDEX_ASSIGN },
+  add (entries, "gather", "read", wg_case_index, (WgCaseParams){ .op = WG_INDEX_GATHER },
        WG_N_DTYPES);
-  add (entries, "scatter", "accumulate", wg_case_index, (WgSubject){ .op = WG_INDEX_ACCUMULATE },
+  add (entries, "scatter", "assign", wg_case_index, (WgCaseParams){ .op = WG_INDEX_ASSIGN },
        WG_N_DTYPES);
-  add_ops (entries, "generate", generate_names, wg_case_generate, 8);
+  add (entries, "scatter", "accumulate", wg_case_index, (WgCaseParams){ .op = WG_INDEX_ACCUMULATE },
+       WG_N_DTYPES);
+  add_ops (entries, "generate", generate_names, wg_case_generate, GENERATE_CASES);
 
   for (guint i = entries->len; family != NULL && i > 0; i--)
     if (strcmp (g_array_index (entries, Entry, i - 1).family, family) != 0)
@@ -117,24 +134,27 @@ list_checks (const WgDevice *device, const char *family)
 static gboolean
 run_case (WgDevice *device, const Entry *entry, uint32_t seed, WgCheck *check, GError **error)
 {
-  WgRig rig;
+  /* A case's numbers do not depend on which other checks run. */
+  uint32_t check_seed = seed * SEED_MULTIPLIER + g_str_hash (entry->name);
+  int index = check->n_cases;
+  WgGuardedArrays arrays;
   gboolean passed;
 
-  wg_rig_init (&rig, device,
-               (seed * 1000003U + g_str_hash (entry->name)) * 1000003U + check->n_cases);
-  entry->func (&rig, &entry->subject, check->n_cases++);
-  check->max_error = MAX (check->max_error, rig.verdict.max_error);
+  wg_guarded_arrays_init (&arrays, device, check_seed * SEED_MULTIPLIER + index);
+  entry->func (&arrays, &entry->params, index);
+  check->n_cases++;
+  check->max_error = MAX (check->max_error, arrays.verdict.max_error);
 
-  passed = rig.error == NULL && rig.verdict.passed;
+  passed = arrays.error == NULL && arrays.verdict.passed;
   if (!passed)
     {
-      g_autofree char *finding =
-          rig.error != NULL ? g_strdup (rig.error->message) : wg_verdict_describe (&rig.verdict);
+      g_autofree char *finding = arrays.error != NULL ? g_strdup (arrays.error->message)
+                                                      : wg_verdict_describe (&arrays.verdict);
 
-      g_set_error (error, WG_ERROR, rig.error != NULL ? rig.error->code : WG_ERROR_FAILED,
-                   _ ("%s The operands were %s."), finding, rig.label->str);
+      g_set_error (error, WG_ERROR, arrays.error != NULL ? arrays.error->code : WG_ERROR_FAILED,
+                   _ ("%s The operands were %s."), finding, arrays.label->str);
     }
-  wg_rig_clear (&rig);
+  wg_guarded_arrays_clear (&arrays);
   return passed;
 }
 
@@ -142,11 +162,11 @@ static WgCheckStatus
 run_check (WgDevice *device, const Entry *entry, const WgSelftestOptions *options, WgCheck *check,
            GError **error)
 {
-  const WgSubject *subject = &entry->subject;
+  const WgCaseParams *params = &entry->params;
   WgVariantFacts facts;
 
-  if (subject->variant != NULL
-      && !device->backend->variant_facts (device->index, subject->variant->name, subject->dtype,
+  if (params->variant != NULL
+      && !device->backend->variant_facts (device->index, params->variant->name, params->dtype,
                                           &facts, error))
     return (*error)->code == WG_ERROR_UNSUPPORTED ? WG_CHECK_SKIPPED : WG_CHECK_FAILED;
 

@@ -11,7 +11,8 @@ typedef enum
   WG_CHECK_SKIPPED, /* a variant that this device or machine lacks */
 } WgCheckStatus;
 
-/* The cases of one op, or of one variant and dtype. Valid during the callback. */
+/* The outcome of the cases of one op, or of one variant and dtype. It lasts only for the callback.
+ */
 typedef struct
 {
   const char *family; /* the back end's slot */

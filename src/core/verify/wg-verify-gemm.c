@@ -1,21 +1,34 @@
-/* The reference for matrix products. A large one is screened: the columns of B are summed in runs,
- * with random signs, and A times that must match the same sums over C (Freivalds' check). Only an
- * element that has been recomputed is ever called wrong. */
+/* The reference for matrix products.
+ *
+ * Recomputing a large product would take too long, so it is screened first, by Freivalds' check.
+ * The columns of B are cut into runs, and each run is summed with random signs. A times those sums
+ * must match the same sums over the columns of C. A run that does not match is recomputed, and only
+ * an element that has been recomputed is ever called wrong. */
 #include <stdatomic.h>
 
 #include "backend/wg-scalar-math.h"
 #include "base/wg-checked.h"
 #include "base/wg-simd.h"
-#include "verify/wg-judge.h"
+#include "verify/wg-comparator.h"
 
+/* Up to this many multiply-adds, a run is one column, so every element is recomputed. */
 #define EXACT_WORK (512.0 * 512 * 512)
 #define LONGEST_RUN 128
+
+/* This many rows have one run recomputed in any case, which gives max_error. */
 #define SAMPLED_ROWS 64
+
+/* This many elements are recomputed to learn how the device rounds to TF32. */
 #define ROUNDING_PROBES 32
+
+/* TF32 drops the lowest 13 of a float32's 23 bits of fraction. */
+#define TF32_DROPPED_BITS 0x1fffU
+
 #define BAND 8 /* rows of A that share one pass over B */
 
-/* Of a row of A or a column of B. By Cauchy and Schwarz, the product of two bounds the sum of the
- * terms' magnitudes (second) and their root sum of squares (fourth). */
+/* The 2-norm and the 4-norm of a row of A or a column of B. By the Cauchy-Schwarz inequality, the
+ * product of the 2-norms bounds the sum of an element's terms in magnitude, and the product of the
+ * 4-norms bounds their root sum of squares. */
 typedef struct
 {
   double second;
@@ -37,13 +50,13 @@ typedef struct
 {
   const WgGemmPlan *plan;
   gboolean tf32;
-  Rounding rounding; /* that the screen gives its inputs */
+  Rounding rounding; /* which the screen applies to its inputs */
   const char *a;
   const char *b;
   const char *c;
   int64_t run_length;
   int64_t n_runs;
-  double *runs; /* k by n_runs: B itself where a run is one column */
+  double *runs; /* [k][n_runs]: the signed sum of each run of B */
   Norms *columns;
   atomic_bool *out_of_memory;
   _Atomic int64_t *suspect_runs;
@@ -60,22 +73,16 @@ load_line (double *to, const char *from, int64_t stride, WgDtype dtype, int64_t 
       to[i] = wg_load_f64 (from + i * stride, dtype);
 }
 
-/* TF32 keeps the top 10 of a float32's 23 bits of fraction. */
 static inline double
 round_input (double value, Rounding rounding)
 {
-  union
-  {
-    float number;
-    uint32_t bits;
-  } input = { .number = (float) value };
+  uint32_t bits = wg_float_to_bits ((float) value);
 
   if (rounding == ROUNDING_NONE)
     return value;
   if (rounding == ROUNDING_NEAREST)
-    input.bits += 0x1000;
-  input.bits &= ~0x1fffU;
-  return input.number;
+    bits += (TF32_DROPPED_BITS + 1) / 2;
+  return wg_float_from_bits (bits & ~TF32_DROPPED_BITS);
 }
 
 static void
@@ -85,6 +92,7 @@ round_line (double *to, const double *from, int64_t n, Rounding rounding)
     to[i] = round_input (from[i], rounding);
 }
 
+/* 1 or -1, from a hash of the column's number. */
 static inline double
 sign_of_column (int64_t column)
 {
@@ -107,8 +115,9 @@ finish_norms (Norms *norms)
   norms->fourth = MIN (sqrt (sqrt (norms->fourth)), norms->second);
 }
 
+/* Gives the signed sum of a run in one row of B, and adds its @values to their columns' @norms. */
 WG_SIMD_CLONES static double
-absorb_run (Norms *norms, const double *values, int64_t first, int64_t n)
+sum_run (Norms *norms, const double *values, int64_t first, int64_t n)
 {
   double sum = 0;
 
@@ -137,14 +146,15 @@ prepare_b (Product *self)
         load_line (values, self->b + p * plan->b.row_stride + first * plan->b.column_stride,
                    plan->b.column_stride, plan->dtype, n);
         round_line (values, values, n, self->rounding);
-        self->runs[p * self->n_runs + run] = absorb_run (self->columns + first, values, first, n);
+        self->runs[p * self->n_runs + run] = sum_run (self->columns + first, values, first, n);
       }
   for (int64_t j = 0; j < plan->n; j++)
     finish_norms (&self->columns[j]);
 }
 
-/* Roundings of either sign add up as a square root. Where the terms share a sign, or tensor cores
- * truncate, they add up in proportion. TF32 also loses up to 2^-10 of each input. */
+/* The first term allows for rounding errors of either sign, which grow as the square root of k. The
+ * second allows for errors that all go one way and so grow as k, as when the terms share a sign or
+ * tensor cores truncate. TF32 also loses up to 2^-10 of each input. */
 static double
 find_tolerance (const Product *self, const Norms *row, int64_t column, double value)
 {
@@ -165,9 +175,9 @@ element_of_c (const Product *self, int64_t position)
   return self->c + position * wg_dtype_size (self->plan->dtype);
 }
 
-/* A run's worth of TF32's errors would trip the screen nearly every time, and the whole product
- * would be recomputed. So the screen rounds its inputs as the device did. Libraries differ in how
- * they round, and a few elements show which way this one went. */
+/* The errors that TF32 makes in a whole run would fail the screen nearly every time, and the whole
+ * product would be recomputed. So the screen rounds its inputs as the device did. Libraries differ
+ * in how they round, and a few elements show which way this one went. */
 static Rounding
 find_rounding (const Product *self)
 {
@@ -203,14 +213,14 @@ find_rounding (const Product *self)
 }
 
 static void
-judge_element (WgJudge *judge, const Product *self, const Norms *norms, int64_t row, int64_t column,
-               double expected)
+compare_element (WgComparator *comparator, const Product *self, const Norms *norms, int64_t row,
+                 int64_t column, double expected)
 {
   int64_t position = row * self->plan->n + column;
 
-  wg_judge_float (judge, position, element_of_c (self, position), expected,
-                  find_tolerance (self, norms, column, expected),
-                  norms->second * self->columns[column].second);
+  wg_compare_float (comparator, position, element_of_c (self, position), expected,
+                    find_tolerance (self, norms, column, expected),
+                    norms->second * self->columns[column].second);
 }
 
 WG_SIMD_CLONES static void
@@ -221,7 +231,7 @@ add_multiple (double *restrict sums, double factor, const double *restrict value
 }
 
 static void
-recompute_run (WgJudge *judge, const Product *self, const double *a, const Norms *norms,
+recompute_run (WgComparator *comparator, const Product *self, const double *a, const Norms *norms,
                int64_t row, int64_t first, int64_t n)
 {
   const WgGemmPlan *plan = self->plan;
@@ -235,10 +245,11 @@ recompute_run (WgJudge *judge, const Product *self, const double *a, const Norms
       add_multiple (sums, a[p], values, n);
     }
   for (int64_t j = 0; j < n; j++)
-    judge_element (judge, self, norms, row, first + j, sums[j]);
+    compare_element (comparator, self, norms, row, first + j, sums[j]);
 }
 
-/* Allows the error of one element, and what rounding all of them to the dtype adds. */
+/* The screen for one run of C. Its signed sum may be off by the error of one element, and by what
+ * rounding all of them to the dtype adds. */
 static gboolean
 is_plausible (const Product *self, const Norms *norms, int64_t row, int64_t first, int64_t n,
               double expected_sum)
@@ -255,14 +266,16 @@ is_plausible (const Product *self, const Norms *norms, int64_t row, int64_t firs
       sum += sign_of_column (first + j) * values[j];
       squares += values[j] * values[j];
     }
-  return isfinite (sum)
-         && fabs (sum - expected_sum)
-                <= find_tolerance (self, norms, first, sqrt (squares / (double) n)) / 2
-                       + 1.5 * wg_unit_roundoff (dtype) * sqrt (squares);
+  double typical = sqrt (squares / (double) n);
+  double element_error = find_tolerance (self, norms, first, typical) / 2;
+  double storage_error = 1.5 * wg_unit_roundoff (dtype) * sqrt (squares);
+
+  return isfinite (sum) && fabs (sum - expected_sum) <= element_error + storage_error;
 }
 
 static void
-judge_row (WgJudge *judge, const Product *self, int64_t row, const double *a, const double *sums)
+compare_row (WgComparator *comparator, const Product *self, int64_t row, const double *a,
+             const double *sums)
 {
   int64_t spacing = wg_div_up (self->plan->m, SAMPLED_ROWS);
   int64_t sampled_run = row % spacing == 0 ? row / spacing % self->n_runs : -1;
@@ -272,24 +285,26 @@ judge_row (WgJudge *judge, const Product *self, int64_t row, const double *a, co
     add_to_norms (&norms, a[p]);
   finish_norms (&norms);
 
-  for (int64_t run = 0; run < self->n_runs && (judge->bad < 0 || judge->errors != NULL); run++)
+  for (int64_t run = 0;
+       run < self->n_runs && (comparator->first_bad < 0 || comparator->errors != NULL); run++)
     {
       int64_t first = run * self->run_length;
       int64_t n = MIN (self->run_length, self->plan->n - first);
 
       if (self->run_length == 1)
-        judge_element (judge, self, &norms, row, run, sign_of_column (run) * sums[run]);
+        compare_element (comparator, self, &norms, row, run, sign_of_column (run) * sums[run]);
       else if (run == sampled_run)
-        recompute_run (judge, self, a, &norms, row, first, n);
+        recompute_run (comparator, self, a, &norms, row, first, n);
       else if (!is_plausible (self, &norms, row, first, n, sums[run]))
         {
           atomic_fetch_add (self->suspect_runs, 1);
-          recompute_run (judge, self, a, &norms, row, first, n);
+          recompute_run (comparator, self, a, &norms, row, first, n);
         }
     }
 }
 
-/* Four terms a pass, since loading and storing the sums is what limits this. */
+/* sums[rows][n] += a[rows][k] times b[k][n]. It adds four terms in a pass, since loading and
+ * storing the sums is what limits this. */
 WG_SIMD_CLONES static void
 multiply_band (double *restrict sums, const double *a, const double *b, int64_t rows, int64_t n,
                int64_t k)
@@ -313,7 +328,7 @@ multiply_band (double *restrict sums, const double *a, const double *b, int64_t 
 }
 
 static void
-judge_floating_rows (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
+compare_floating_rows (WgComparator *comparator, int64_t first, int64_t end, const void *user_data)
 {
   const Product *self = user_data;
   const WgGemmPlan *plan = self->plan;
@@ -339,12 +354,12 @@ judge_floating_rows (WgJudge *judge, int64_t first, int64_t end, const void *use
       round_line (rounded, a, rows * plan->k, self->rounding);
       multiply_band (sums, rounded, self->runs, rows, self->n_runs, plan->k);
       for (int64_t i = 0; i < rows; i++)
-        judge_row (judge, self, first + i, a + i * plan->k, sums + i * self->n_runs);
+        compare_row (comparator, self, first + i, a + i * plan->k, sums + i * self->n_runs);
     }
 }
 
 static void
-judge_integer_rows (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
+compare_integer_rows (WgComparator *comparator, int64_t first, int64_t end, const void *user_data)
 {
   const Product *self = user_data;
   const WgGemmPlan *plan = self->plan;
@@ -358,23 +373,23 @@ judge_integer_rows (WgJudge *judge, int64_t first, int64_t end, const void *user
       for (int64_t p = 0; p < plan->k; p++)
         sum = wg_add_i64 (sum, wg_mul_i64 (wg_load_i64 (a + p * plan->a.column_stride, plan->dtype),
                                            wg_load_i64 (b + p * plan->b.row_stride, plan->dtype)));
-      wg_judge_integer (judge, position, element_of_c (self, position), sum);
+      wg_compare_integer (comparator, position, element_of_c (self, position), sum);
     }
 }
 
 static void
-judge_product (Product *self, int64_t batch, WgVerdict *verdict, float *errors)
+compare_product (Product *self, int64_t batch, WgVerdict *verdict, float *errors)
 {
   const WgGemmPlan *plan = self->plan;
   int64_t shape[] = { plan->m, plan->n };
-  WgTrial trial = {
+  WgVerifyJob job = {
     .dtype = plan->dtype,
     .ndim = 2,
     .shape = shape,
     .n_items = plan->m,
     .item_cost = wg_div_up (plan->k * self->n_runs, 8),
     .least_items = BAND,
-    .func = wg_dtype_is_float (plan->dtype) ? judge_floating_rows : judge_integer_rows,
+    .func = wg_dtype_is_float (plan->dtype) ? compare_floating_rows : compare_integer_rows,
     .user_data = self,
   };
 
@@ -385,7 +400,7 @@ judge_product (Product *self, int64_t batch, WgVerdict *verdict, float *errors)
     self->rounding = find_rounding (self);
   if (wg_dtype_is_float (plan->dtype))
     prepare_b (self);
-  wg_trial_run (&trial, verdict, errors != NULL ? errors + batch * plan->m * plan->n : NULL);
+  wg_verify_job_run (&job, verdict, errors != NULL ? errors + batch * plan->m * plan->n : NULL);
 
   if (plan->batch > 1)
     {
@@ -402,7 +417,7 @@ wg_verify_gemm (const WgGemmPlan *plan, gboolean tf32, WgVerdict *verdict, float
   double work = (double) plan->m * (double) plan->n * (double) plan->k;
   int64_t run_length = errors != NULL ? 1 : (int64_t) MIN (ceil (work / EXACT_WORK), LONGEST_RUN);
   int64_t n_runs = wg_div_up (plan->n, run_length);
-  g_autofree double *runs = g_try_new (double, plan->k *n_runs);
+  g_autofree double *runs = g_try_new (double, (plan->k * n_runs));
   g_autofree Norms *columns = g_try_new (Norms, plan->n);
   atomic_bool out_of_memory = runs == NULL || columns == NULL;
   _Atomic int64_t suspect_runs = 0;
@@ -421,7 +436,7 @@ wg_verify_gemm (const WgGemmPlan *plan, gboolean tf32, WgVerdict *verdict, float
     {
       WgVerdict one;
 
-      judge_product (&product, batch, &one, errors);
+      compare_product (&product, batch, &one, errors);
       max_error = MAX (max_error, one.max_error);
       if (verdict->passed)
         *verdict = one;

@@ -1,9 +1,10 @@
 /* References for pointwise and generated elements. */
 #include "backend/wg-philox.h"
 #include "backend/wg-scalar-math.h"
-#include "verify/wg-judge.h"
+#include "verify/wg-comparator.h"
 
-/* In units of roundoff: the 4 ULPs of CUDA's least exact functions, and a few operations more. */
+/* What a formula may lose, in units of roundoff. CUDA's least exact functions are off by 4 ULPs,
+ * which is 8 units, and a formula has a few more operations. */
 #define FUNCTION_ERROR 16
 
 #define F(name) wg_##name##_f64
@@ -39,7 +40,9 @@ evaluate_integer (WgMapOp op, const int64_t *inputs, const WgImmediate *paramete
   T a = inputs[0];
   T b = inputs[1];
   T c = inputs[2];
-  G_GNUC_UNUSED T p = parameters[0].i, q = parameters[1].i, r = parameters[2].i;
+  G_GNUC_UNUSED T p = parameters[0].i;
+  G_GNUC_UNUSED T q = parameters[1].i;
+  G_GNUC_UNUSED T r = parameters[2].i;
 
   switch (op)
     {
@@ -60,7 +63,8 @@ is_correctly_rounded (WgMapOp op)
          || op == WG_MAP_DIV || op == WG_MAP_SQRT;
 }
 
-/* Where an op's formula cancels, as it does in PyTorch, errors go by the size of the terms. */
+/* The size that an op's error is relative to. Where the formula subtracts nearly equal terms, as it
+ * does in PyTorch too, that is the size of the terms and not of the result. */
 static double
 find_scale (WgMapOp op, const double *inputs, double expected)
 {
@@ -72,14 +76,15 @@ find_scale (WgMapOp op, const double *inputs, double expected)
 }
 
 static void
-judge_floating (WgJudge *judge, const WgMapPlan *plan, const WgCursor *inputs, const void *out,
-                int64_t position)
+compare_floating (WgComparator *comparator, const WgMapPlan *plan, const WgElementIter *inputs,
+                  const void *out, int64_t position)
 {
   WgDtype working = wg_compute_dtype (plan->compute);
   double values[WG_MAX_INPUTS] = { 0 };
   double parameters[WG_MAX_PARAMETERS];
   double expected;
   double scale;
+  double tolerance = 0;
 
   for (int i = 0; i < plan->n_inputs; i++)
     values[i] = plan->inputs[i].data == NULL
@@ -92,15 +97,14 @@ judge_floating (WgJudge *judge, const WgMapPlan *plan, const WgCursor *inputs, c
   scale = find_scale (plan->op, values, expected);
   if (wg_dtype_precision (plan->out.dtype) > wg_dtype_precision (working))
     expected = wg_round_to_dtype (expected, working);
-  wg_judge_float (
-      judge, position, out, expected,
-      is_correctly_rounded (plan->op) ? 0 : FUNCTION_ERROR * wg_unit_roundoff (working) * scale,
-      scale);
+  if (!is_correctly_rounded (plan->op))
+    tolerance = FUNCTION_ERROR * wg_unit_roundoff (working) * scale;
+  wg_compare_float (comparator, position, out, expected, tolerance, scale);
 }
 
 static void
-judge_integer (WgJudge *judge, const WgMapPlan *plan, const WgCursor *inputs, const void *out,
-               int64_t position)
+compare_integer (WgComparator *comparator, const WgMapPlan *plan, const WgElementIter *inputs,
+                 const void *out, int64_t position)
 {
   int64_t values[WG_MAX_INPUTS] = { 0 };
 
@@ -108,52 +112,54 @@ judge_integer (WgJudge *judge, const WgMapPlan *plan, const WgCursor *inputs, co
     values[i] = plan->inputs[i].data == NULL
                     ? plan->inputs[i].immediate.i
                     : wg_load_i64 (inputs[i].element, plan->inputs[i].dtype);
-  wg_judge_integer (judge, position, out, evaluate_integer (plan->op, values, plan->parameters));
+  wg_compare_integer (comparator, position, out,
+                      evaluate_integer (plan->op, values, plan->parameters));
 }
 
 static void
-judge_map (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
+compare_map (WgComparator *comparator, int64_t first, int64_t end, const void *user_data)
 {
   const WgMapPlan *plan = user_data;
-  WgCursor out;
-  WgCursor inputs[WG_MAX_INPUTS];
+  WgElementIter out;
+  WgElementIter inputs[WG_MAX_INPUTS];
 
-  wg_cursor_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, plan->ndim, first);
+  wg_element_iter_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, plan->ndim, first);
+  /* An input that is one number has no dimensions to walk. */
   for (int i = 0; i < plan->n_inputs; i++)
-    wg_cursor_init (&inputs[i], plan->inputs[i].data, plan->shape, plan->inputs[i].strides, 0,
-                    plan->inputs[i].data != NULL ? plan->ndim : 0, first);
+    wg_element_iter_init (&inputs[i], plan->inputs[i].data, plan->shape, plan->inputs[i].strides, 0,
+                          plan->inputs[i].data != NULL ? plan->ndim : 0, first);
 
   for (int64_t position = first; position < end; position++)
     {
       if (plan->compute == WG_COMPUTE_I64)
-        judge_integer (judge, plan, inputs, out.element, position);
+        compare_integer (comparator, plan, inputs, out.element, position);
       else
-        judge_floating (judge, plan, inputs, out.element, position);
+        compare_floating (comparator, plan, inputs, out.element, position);
 
-      wg_cursor_advance (&out);
+      wg_element_iter_next (&out);
       for (int i = 0; i < plan->n_inputs; i++)
-        wg_cursor_advance (&inputs[i]);
+        wg_element_iter_next (&inputs[i]);
     }
 }
 
 void
 wg_verify_map (const WgMapPlan *plan, WgVerdict *verdict, float *errors)
 {
-  WgTrial trial = {
+  WgVerifyJob job = {
     .dtype = plan->out.dtype,
     .ndim = plan->ndim,
     .shape = plan->shape,
     .n_items = wg_count_elements (plan->shape, 0, plan->ndim),
     .item_cost = 4,
-    .func = judge_map,
+    .func = compare_map,
     .user_data = plan,
   };
 
-  wg_trial_run (&trial, verdict, errors);
+  wg_verify_job_run (&job, verdict, errors);
 }
 
 static void
-judge_generated (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
+compare_generated (WgComparator *comparator, int64_t first, int64_t end, const void *user_data)
 {
   const WgGeneratePlan *plan = user_data;
 
@@ -167,13 +173,14 @@ judge_generated (WgJudge *judge, int64_t first, int64_t end, const void *user_da
       wg_generate_element (plan, i, &expected);
       value = wg_load_f64 (&expected, plan->dtype);
       if (!wg_dtype_is_float (plan->dtype))
-        wg_judge_integer (judge, i, element, wg_load_i64 (&expected, plan->dtype));
+        wg_compare_integer (comparator, i, element, wg_load_i64 (&expected, plan->dtype));
       else if (plan->op != WG_GENERATE_NORMAL)
-        wg_judge_float (judge, i, element, value, 0, fabs (value));
+        wg_compare_float (comparator, i, element, value, 0, fabs (value));
       else
         {
           scale = fabs (value) + fabs (plan->first.f) + plan->second.f;
-          wg_judge_float (judge, i, element, value, FUNCTION_ERROR * 0x1p-53 * scale, scale);
+          wg_compare_float (comparator, i, element, value,
+                            FUNCTION_ERROR * wg_unit_roundoff (WG_DTYPE_FLOAT64) * scale, scale);
         }
     }
 }
@@ -181,15 +188,15 @@ judge_generated (WgJudge *judge, int64_t first, int64_t end, const void *user_da
 void
 wg_verify_generate (const WgGeneratePlan *plan, WgVerdict *verdict)
 {
-  WgTrial trial = {
+  WgVerifyJob job = {
     .dtype = plan->dtype,
     .ndim = 1,
     .shape = &plan->count,
     .n_items = plan->count,
     .item_cost = 8,
-    .func = judge_generated,
+    .func = compare_generated,
     .user_data = plan,
   };
 
-  wg_trial_run (&trial, verdict, NULL);
+  wg_verify_job_run (&job, verdict, NULL);
 }

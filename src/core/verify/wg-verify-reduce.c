@@ -1,9 +1,10 @@
-/* References for reductions and scans: one element after another, in long double. */
-#include "backend/wg-scalar-math.h"
-#include "verify/wg-judge.h"
+/* The reference for reductions. It follows the steps of wg-reduce-ops.def one element after
+ * another, and keeps floating totals in long double. */
+#include "backend/wg-reduce-steps.h"
+#include "verify/wg-comparator.h"
 
-/* In units of roundoff. A sum that adds in a tree, or in a wider type, errs by a few of the result
- * and some more of its terms' root sum of squares. Neither grows with their number. */
+/* A sum that adds in a tree, or in a wider type, may be off by SUM_ERROR roundoffs of its result
+ * and SUM_NOISE roundoffs of its terms' root sum of squares. Neither grows with their number. */
 #define SUM_ERROR 32
 #define SUM_NOISE 128
 
@@ -11,95 +12,151 @@
 typedef struct
 {
   const WgReducePlan *plan;
-  WgCursor cursor; /* goes once round with each pass */
+  WgElementIter iter; /* comes back to the first element after the last */
   int64_t n;
+  WgCompute compute;
 } Terms;
+
+/* The terms combined, and what their rounding errors depend on. */
+typedef struct
+{
+  long double total;
+  long double squares;
+  double magnitude; /* the sum of absolute values */
+} FloatingTotals;
+
+#define T long double
+#define F(name) wg_##name##_f64
+
+WG_INLINE long double
+combine (WgReduceOp op, long double a, long double b)
+{
+  switch (op)
+    {
+#define WG_REDUCE_OP(id, name, rule, rounding, floating, integer)                                  \
+  case WG_REDUCE_##id:                                                                             \
+    return WG_COMBINE_STEP floating;
+#include "backend/wg-reduce-ops.def"
+#undef WG_REDUCE_OP
+    default:
+      g_return_val_if_reached (NAN);
+    }
+}
+
+#undef T
+#undef F
 
 static double
 next_floating (Terms *terms)
 {
   const WgReducePlan *plan = terms->plan;
-  double value = wg_load_as (terms->cursor.element, plan->input.dtype,
-                             plan->op == WG_REDUCE_VARIANCE ? WG_COMPUTE_F64 : plan->compute);
+  double element = wg_load_as (terms->iter.element, plan->input.dtype, terms->compute);
 
-  wg_cursor_advance (&terms->cursor);
-  return value;
+  wg_element_iter_next (&terms->iter);
+  return element;
 }
 
 static int64_t
-next_integer (Terms *terms)
+next_integer_term (Terms *terms)
 {
-  int64_t value = wg_load_i64 (terms->cursor.element, terms->plan->input.dtype);
+  int64_t element = wg_load_i64 (terms->iter.element, terms->plan->input.dtype);
 
-  wg_cursor_advance (&terms->cursor);
-  return value;
-}
-
-/* long double holds every int64 on the processors that Warpglass supports. */
-static long double
-next_number (Terms *terms)
-{
-  return terms->plan->compute == WG_COMPUTE_I64 ? (long double) next_integer (terms)
-                                                : next_floating (terms);
+  wg_element_iter_next (&terms->iter);
+  return wg_reduce_element_i64 (terms->plan->op, element);
 }
 
 static void
-judge_sum (WgJudge *judge, int64_t position, const void *out, Terms *terms)
+compare_integers (WgComparator *comparator, int64_t position, const void *out, Terms *terms)
 {
-  double divisor = terms->plan->divisor;
-  double magnitude = 0;
-  double tolerance;
-  long double sum = 0;
-  long double squares = 0;
+  WgReduceOp op = terms->plan->op;
+  int64_t expected = wg_reduce_identity_i64 (op);
+
+  for (int64_t i = 0; i < terms->n; i++)
+    expected = wg_reduce_combine_i64 (op, expected, next_integer_term (terms));
+
+  if (wg_reduce_rule (op) == WG_REDUCE_RULE_POSITION)
+    {
+      int64_t selected = expected;
+
+      expected = 0;
+      while (expected < terms->n && next_integer_term (terms) != selected)
+        expected++;
+    }
+  wg_compare_integer (comparator, position, out, expected);
+}
+
+WG_INLINE FloatingTotals
+combine_floating_terms (WgReduceOp op, Terms *terms)
+{
+  FloatingTotals totals = { .total = wg_reduce_identity_f64 (op) };
 
   for (int64_t i = 0; i < terms->n; i++)
     {
-      long double value = next_floating (terms);
+      long double term = wg_reduce_element_f64 (op, next_floating (terms));
 
-      sum += value;
-      squares += value * value;
-      magnitude += fabs ((double) value);
+      totals.total = combine (op, totals.total, term);
+      totals.squares += term * term;
+      totals.magnitude += fabs ((double) term);
     }
-  tolerance = wg_unit_roundoff (wg_compute_dtype (terms->plan->compute))
-              * (double) (SUM_ERROR * fabsl (sum) + SUM_NOISE * sqrtl (squares));
-  wg_judge_float (judge, position, out, (double) sum / divisor, tolerance / divisor,
-                  magnitude / divisor);
+  return totals;
 }
 
-static void
-judge_product (WgJudge *judge, int64_t position, const void *out, Terms *terms)
+static int64_t
+find_floating_term (Terms *terms, double selected)
 {
-  long double product = 1;
-  double scale;
-
   for (int64_t i = 0; i < terms->n; i++)
-    product *= next_floating (terms);
-  scale = fabs ((double) product);
-  wg_judge_float (judge, position, out, (double) product,
-                  (double) terms->n * wg_unit_roundoff (wg_compute_dtype (terms->plan->compute))
-                      * scale,
-                  scale);
+    {
+      double term = wg_reduce_element_f64 (terms->plan->op, next_floating (terms));
+
+      if (term == selected || (isnan (term) && isnan (selected)))
+        return i;
+    }
+  return -1;
 }
 
 static void
-judge_wrapping (WgJudge *judge, int64_t position, const void *out, Terms *terms)
+compare_floats (WgComparator *comparator, int64_t position, const void *out, Terms *terms)
 {
-  gboolean multiplies = terms->plan->op == WG_REDUCE_PRODUCT;
-  int64_t result = multiplies;
+  const WgReducePlan *plan = terms->plan;
 
-  for (int64_t i = 0; i < terms->n; i++)
-    result = multiplies ? wg_mul_i64 (result, next_integer (terms))
-                        : wg_add_i64 (result, next_integer (terms));
-  wg_judge_integer (judge, position, out, result);
+  /* Benchmarks verify sums of many millions of elements, so the sum gets a loop without switches.
+   */
+  FloatingTotals totals = plan->op == WG_REDUCE_SUM ? combine_floating_terms (WG_REDUCE_SUM, terms)
+                                                    : combine_floating_terms (plan->op, terms);
+  double total = (double) totals.total;
+  double roundoff = wg_unit_roundoff (wg_compute_dtype (plan->compute));
+  double scale = fabs (total);
+  double error = 0;
+
+  if (wg_reduce_rule (plan->op) == WG_REDUCE_RULE_POSITION)
+    {
+      wg_compare_integer (comparator, position, out, find_floating_term (terms, total));
+      return;
+    }
+
+  if (wg_reduce_rounding (plan->op) == WG_REDUCE_ROUNDING_SUM)
+    {
+      error = roundoff * (SUM_ERROR * fabs (total) + SUM_NOISE * (double) sqrtl (totals.squares));
+      scale = totals.magnitude;
+    }
+  else if (wg_reduce_rounding (plan->op) == WG_REDUCE_ROUNDING_PRODUCT)
+    error = roundoff * (double) terms->n * fabs (total);
+
+  /* The tolerance is how far that error in the total moves the finished result. */
+  double expected = wg_reduce_finish (plan->op, total, plan->divisor);
+  double furthest = wg_reduce_finish (plan->op, total + error, plan->divisor);
+  double tolerance = error > 0 ? fabs (furthest - expected) : 0;
+
+  wg_compare_float (comparator, position, out, expected, tolerance,
+                    fabs (wg_reduce_finish (plan->op, scale, plan->divisor)));
 }
 
+/* Takes two passes, where the kernels take one. Their error grows with the size of the mean. */
 static void
-judge_variance (WgJudge *judge, int64_t position, const void *out, Terms *terms)
+compare_variance (WgComparator *comparator, int64_t position, const void *out, Terms *terms)
 {
   long double mean = 0;
   long double squares = 0;
-  double expected;
-  double scale;
 
   for (int64_t i = 0; i < terms->n; i++)
     mean += next_floating (terms);
@@ -110,218 +167,59 @@ judge_variance (WgJudge *judge, int64_t position, const void *out, Terms *terms)
 
       squares += distance * distance;
     }
-  expected = (double) squares / terms->plan->divisor;
-  scale = expected + sqrt (expected) * fabs ((double) mean);
-  wg_judge_float (judge, position, out, expected,
-                  (SUM_NOISE + sqrt ((double) terms->n)) * 0x1p-53 * scale, scale);
+
+  double expected = wg_reduce_finish (terms->plan->op, (double) squares, terms->plan->divisor);
+  double scale = expected + sqrt (expected) * fabs ((double) mean);
+  double roundoffs = SUM_NOISE + sqrt ((double) terms->n);
+
+  wg_compare_float (comparator, position, out, expected,
+                    roundoffs * wg_unit_roundoff (WG_DTYPE_FLOAT64) * scale, scale);
 }
 
 static void
-judge_extreme (WgJudge *judge, int64_t position, const void *out, Terms *terms)
-{
-  WgReduceOp op = terms->plan->op;
-  gboolean maximum = op == WG_REDUCE_MAX || op == WG_REDUCE_ARGMAX;
-  long double best = next_number (terms);
-  int64_t where = 0;
-
-  for (int64_t i = 1; i < terms->n && !isnan (best); i++)
-    {
-      long double value = next_number (terms);
-
-      if (isnan (value) || (maximum ? value > best : value < best))
-        {
-          best = value;
-          where = i;
-        }
-    }
-
-  if (op == WG_REDUCE_ARGMIN || op == WG_REDUCE_ARGMAX)
-    wg_judge_integer (judge, position, out, where);
-  else if (terms->plan->compute == WG_COMPUTE_I64)
-    wg_judge_integer (judge, position, out, (int64_t) best);
-  else
-    wg_judge_float (judge, position, out, (double) best, 0, fabs ((double) best));
-}
-
-static void
-judge_truth (WgJudge *judge, int64_t position, const void *out, Terms *terms)
-{
-  int64_t nonzero = 0;
-
-  for (int64_t i = 0; i < terms->n; i++)
-    nonzero += next_number (terms) != 0;
-  wg_judge_integer (judge, position, out,
-                    terms->plan->op == WG_REDUCE_ANY ? nonzero > 0 : nonzero == terms->n);
-}
-
-static void
-judge_reduced (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
+compare_reduced (WgComparator *comparator, int64_t first, int64_t end, const void *user_data)
 {
   const WgReducePlan *plan = user_data;
-  Terms terms = { .plan = plan, .n = wg_count_elements (plan->shape, plan->n_kept, plan->ndim) };
-  void (*func) (WgJudge *, int64_t, const void *, Terms *) = judge_extreme;
-  WgCursor out;
-  WgCursor input;
+  gboolean is_variance = wg_reduce_rule (plan->op) == WG_REDUCE_RULE_VARIANCE;
+  Terms terms = {
+    .plan = plan,
+    .n = wg_count_elements (plan->shape, plan->n_kept, plan->ndim),
+    .compute = is_variance ? WG_COMPUTE_F64 : plan->compute,
+  };
+  WgElementIter out;
+  WgElementIter input;
 
-  if (plan->op == WG_REDUCE_SUM)
-    func = plan->compute == WG_COMPUTE_I64 ? judge_wrapping : judge_sum;
-  else if (plan->op == WG_REDUCE_PRODUCT)
-    func = plan->compute == WG_COMPUTE_I64 ? judge_wrapping : judge_product;
-  else if (plan->op == WG_REDUCE_VARIANCE)
-    func = judge_variance;
-  else if (plan->op == WG_REDUCE_ANY || plan->op == WG_REDUCE_ALL)
-    func = judge_truth;
-
-  wg_cursor_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, plan->n_kept, first);
-  wg_cursor_init (&input, plan->input.data, plan->shape, plan->input.strides, 0, plan->n_kept,
-                  first);
+  wg_element_iter_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, plan->n_kept,
+                        first);
+  wg_element_iter_init (&input, plan->input.data, plan->shape, plan->input.strides, 0, plan->n_kept,
+                        first);
   for (int64_t position = first; position < end; position++)
     {
-      wg_cursor_init (&terms.cursor, input.element, plan->shape, plan->input.strides, plan->n_kept,
-                      plan->ndim, 0);
-      func (judge, position, out.element, &terms);
-      wg_cursor_advance (&out);
-      wg_cursor_advance (&input);
+      wg_element_iter_init (&terms.iter, input.element, plan->shape, plan->input.strides,
+                            plan->n_kept, plan->ndim, 0);
+      if (is_variance)
+        compare_variance (comparator, position, out.element, &terms);
+      else if (plan->compute == WG_COMPUTE_I64)
+        compare_integers (comparator, position, out.element, &terms);
+      else
+        compare_floats (comparator, position, out.element, &terms);
+      wg_element_iter_next (&out);
+      wg_element_iter_next (&input);
     }
 }
 
 void
 wg_verify_reduce (const WgReducePlan *plan, WgVerdict *verdict, float *errors)
 {
-  WgTrial trial = {
+  WgVerifyJob job = {
     .dtype = plan->out.dtype,
     .ndim = plan->n_kept,
     .shape = plan->shape,
     .n_items = wg_count_elements (plan->shape, 0, plan->n_kept),
     .item_cost = wg_count_elements (plan->shape, plan->n_kept, plan->ndim),
-    .func = judge_reduced,
+    .func = compare_reduced,
     .user_data = plan,
   };
 
-  wg_trial_run (&trial, verdict, errors);
-}
-
-typedef struct
-{
-  const WgScanPlan *plan;
-  const char *input;
-  const char *out;
-  int64_t input_stride;
-  int64_t out_stride;
-  int64_t n;
-  int64_t position;
-} Row;
-
-static double
-floating_at (const Row *row, int64_t i)
-{
-  return wg_load_as (row->input + i * row->input_stride, row->plan->input.dtype,
-                     row->plan->compute);
-}
-
-static void
-judge_running_integers (WgJudge *judge, const Row *row)
-{
-  gboolean multiplies = row->plan->op == WG_SCAN_PRODUCT;
-  int64_t running = multiplies;
-
-  for (int64_t i = 0; i < row->n; i++)
-    {
-      int64_t value = wg_load_i64 (row->input + i * row->input_stride, row->plan->input.dtype);
-
-      running = multiplies ? wg_mul_i64 (running, value) : wg_add_i64 (running, value);
-      wg_judge_integer (judge, row->position + i, row->out + i * row->out_stride, running);
-    }
-}
-
-static void
-judge_running_floats (WgJudge *judge, const Row *row)
-{
-  gboolean multiplies = row->plan->op == WG_SCAN_PRODUCT;
-  long double running = multiplies;
-  double scale = 0;
-
-  for (int64_t i = 0; i < row->n; i++)
-    {
-      double value = floating_at (row, i);
-
-      running = multiplies ? running * value : running + value;
-      scale = multiplies ? fabs ((double) running) : scale + fabs (value);
-      wg_judge_float (judge, row->position + i, row->out + i * row->out_stride, (double) running,
-                      (double) (i + 1) * 0x1p-53 * scale, scale);
-    }
-}
-
-/* Rounding x - maximum errs in proportion to it, and the exponential makes that error relative. */
-static void
-judge_softmax (WgJudge *judge, const Row *row)
-{
-  double roundoff = wg_unit_roundoff (wg_compute_dtype (row->plan->compute));
-  double maximum = -INFINITY;
-  double logarithm;
-  long double sum = 0;
-
-  for (int64_t i = 0; i < row->n; i++)
-    maximum = MAX (floating_at (row, i), maximum);
-  for (int64_t i = 0; i < row->n; i++)
-    sum += exp (floating_at (row, i) - maximum);
-  logarithm = log ((double) sum);
-
-  for (int64_t i = 0; i < row->n; i++)
-    {
-      double shifted = floating_at (row, i) - maximum;
-      gboolean plain = row->plan->op == WG_SCAN_SOFTMAX;
-      double expected = plain ? exp (shifted) / (double) sum : shifted - logarithm;
-      double scale = plain ? expected : 1 + fabs (expected);
-
-      wg_judge_float (judge, row->position + i, row->out + i * row->out_stride, expected,
-                      (2 * SUM_ERROR + (plain ? fabs (shifted) : 0)) * roundoff * scale, scale);
-    }
-}
-
-static void
-judge_scanned (WgJudge *judge, int64_t first, int64_t end, const void *user_data)
-{
-  const WgScanPlan *plan = user_data;
-  int last = plan->ndim - 1;
-  WgCursor out;
-  WgCursor input;
-
-  wg_cursor_init (&out, plan->out.data, plan->shape, plan->out.strides, 0, last, first);
-  wg_cursor_init (&input, plan->input.data, plan->shape, plan->input.strides, 0, last, first);
-  for (int64_t index = first; index < end; index++)
-    {
-      Row row = { .plan = plan,
-                  .input = input.element,
-                  .out = out.element,
-                  .input_stride = plan->input.strides[last],
-                  .out_stride = plan->out.strides[last],
-                  .n = plan->shape[last],
-                  .position = index * plan->shape[last] };
-
-      if (plan->op == WG_SCAN_SOFTMAX || plan->op == WG_SCAN_LOG_SOFTMAX)
-        judge_softmax (judge, &row);
-      else if (plan->compute == WG_COMPUTE_I64)
-        judge_running_integers (judge, &row);
-      else
-        judge_running_floats (judge, &row);
-      wg_cursor_advance (&out);
-      wg_cursor_advance (&input);
-    }
-}
-
-void
-wg_verify_scan (const WgScanPlan *plan, WgVerdict *verdict, float *errors)
-{
-  WgTrial trial = {
-    .dtype = plan->out.dtype,
-    .ndim = plan->ndim,
-    .shape = plan->shape,
-    .n_items = wg_count_elements (plan->shape, 0, plan->ndim - 1),
-    .item_cost = 4 * plan->shape[plan->ndim - 1],
-    .func = judge_scanned,
-    .user_data = plan,
-  };
-
-  wg_trial_run (&trial, verdict, errors);
+  wg_verify_job_run (&job, verdict, errors);
 }

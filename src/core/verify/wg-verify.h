@@ -10,14 +10,14 @@ typedef struct
 {
   gboolean passed;
 
-  /* The largest error over the size of what went into the element: the expected value itself, or
-   * for a sum or a product of matrices, a bound on its terms' magnitudes. */
+  /* The largest relative error. It is relative to the expected value, or for a sum or a matrix
+   * product to a bound on the magnitudes of its terms. */
   double max_error;
 
-  /* Of a screened product: the runs whose sums were off. Recomputing them is what takes time. */
+  /* For a large product: how many runs failed the quick check below, and had to be recomputed. */
   int64_t suspect_runs;
 
-  /* Unless it passed: the first bad element in row-major order. */
+  /* The first bad element in row-major order, if there is one. */
   int ndim;
   int64_t bad_index[WG_MAX_DIMS];
   double got;

@@ -1,14 +1,46 @@
-/* Any reduction, on any dtype and strides. Partial results merge in a fixed order, with no atomics,
- * so a device gives the same answer every time. */
-#include "backend/wg-scalar-math.h"
+/* Any row of wg-reduce-ops.def, on any dtype and strides. Partial results merge in a fixed order,
+ * with no atomics, so a device gives the same answer every time.
+ *
+ * T is the compute type that elements are read as. Wide, which the steps compute in, is float64 or
+ * int64. The op is the same for every thread, so switching on it never splits a warp. */
+#include "backend/wg-reduce-steps.h"
 #include "cuda/kernels/wg-reduction.cuh"
 
+/* The partial result of no elements. */
 template <typename Wide>
 static WG_DEVICE WgPartial<Wide>
 identity (WgReduceOp op)
 {
-  return { (Wide) (op == WG_REDUCE_PRODUCT || op == WG_REDUCE_ALL), 0,
-           op == WG_REDUCE_VARIANCE ? 0 : -1 };
+  WgPartial<Wide> partial = {};
+
+  if constexpr (wg_is_integer<Wide>)
+    partial.value = wg_reduce_identity_i64 (op);
+  else
+    partial.value = wg_reduce_identity_f64 (op);
+  if (op != WG_REDUCE_VARIANCE)
+    partial.index = WG_NO_INDEX;
+  return partial;
+}
+
+/* The partial result of the one element at @position. */
+template <typename Wide>
+static WG_DEVICE WgPartial<Wide>
+from_element (WgReduceOp op, Wide element, int64_t position)
+{
+  WgPartial<Wide> partial = {};
+
+  partial.index = position;
+  if constexpr (wg_is_integer<Wide>)
+    partial.value = wg_reduce_element_i64 (op, element);
+  else if (op != WG_REDUCE_VARIANCE)
+    partial.value = wg_reduce_element_f64 (op, element);
+  else
+    {
+      partial.value = element;
+      partial.spread = element - element; /* NaN for an infinity, as its variance is */
+      partial.index = 1;
+    }
+  return partial;
 }
 
 /* NaN beats any number, and the earlier of equals wins. */
@@ -19,6 +51,7 @@ beats (const WgPartial<Wide> &a, const WgPartial<Wide> &b, bool smallest)
   const bool a_is_nan = a.value != a.value;
   const bool b_is_nan = b.value != b.value;
 
+  /* A partial result without an index has no elements. */
   if (a.index < 0 || b.index < 0)
     return b.index < 0;
   if (a_is_nan != b_is_nan)
@@ -28,7 +61,7 @@ beats (const WgPartial<Wide> &a, const WgPartial<Wide> &b, bool smallest)
   return (a.value < b.value) == smallest;
 }
 
-/* By the pairwise formula of Chan, Golub and LeVeque. */
+/* Merges the means and spreads of a variance, by the formula of Chan, Golub and LeVeque. */
 static WG_DEVICE WgPartial<double>
 merge_spreads (const WgPartial<double> &a, const WgPartial<double> &b)
 {
@@ -37,39 +70,28 @@ merge_spreads (const WgPartial<double> &a, const WgPartial<double> &b)
 
   const double distance = b.value - a.value;
   const double share = (double) b.index / (double) (a.index + b.index);
+  WgPartial<double> merged;
 
-  return { a.value + distance * share,
-           a.spread + b.spread + distance * distance * share * (double) a.index,
-           a.index + b.index };
+  merged.value = a.value + distance * share;
+  merged.spread = a.spread + b.spread + distance * distance * share * (double) a.index;
+  merged.index = a.index + b.index;
+  return merged;
 }
 
 template <typename Wide>
 static WG_DEVICE WgPartial<Wide>
 merge (WgReduceOp op, WgPartial<Wide> a, const WgPartial<Wide> &b)
 {
-  switch (op)
-    {
-    case WG_REDUCE_SUM:
-    case WG_REDUCE_PRODUCT:
-      if constexpr (wg_is_integer<Wide>)
-        a.value =
-            op == WG_REDUCE_SUM ? wg_add_i64 (a.value, b.value) : wg_mul_i64 (a.value, b.value);
-      else
-        a.value = op == WG_REDUCE_SUM ? a.value + b.value : a.value * b.value;
-      return a;
-    case WG_REDUCE_ANY:
-      a.value = a.value != 0 || b.value != 0;
-      return a;
-    case WG_REDUCE_ALL:
-      a.value = a.value != 0 && b.value != 0;
-      return a;
-    case WG_REDUCE_VARIANCE:
-      if constexpr (!wg_is_integer<Wide>)
-        a = merge_spreads (a, b);
-      return a;
-    default:
-      return beats (a, b, op == WG_REDUCE_MIN || op == WG_REDUCE_ARGMIN) ? a : b;
-    }
+  if (wg_reduce_seeks_extreme (op))
+    return beats (a, b, !wg_reduce_seeks_maximum (op)) ? a : b;
+
+  if constexpr (wg_is_integer<Wide>)
+    a.value = wg_reduce_combine_i64 (op, a.value, b.value);
+  else if (op == WG_REDUCE_VARIANCE)
+    a = merge_spreads (a, b);
+  else
+    a.value = wg_reduce_combine_f64 (op, a.value, b.value);
+  return a;
 }
 
 /* The calling thread's share of its row. */
@@ -87,12 +109,8 @@ reduce_elements (const WgReduceArgs &args, const WgGroup &group)
     {
       const char *element = row + wg_offset (plan.input, i, plan.shape, plan.n_kept, plan.ndim);
       const Wide value = wg_load<T> (element, plan.input.dtype);
-      WgPartial<Wide> one = { value, 0, i };
 
-      /* value - value is NaN for an infinity, as its variance is. */
-      if (plan.op == WG_REDUCE_VARIANCE)
-        one = { value, (double) (value - value), 1 };
-      partial = merge (plan.op, partial, one);
+      partial = merge (plan.op, partial, from_element (plan.op, value, i));
     }
   return partial;
 }
@@ -115,13 +133,16 @@ store_result (const WgReducePlan &plan, int64_t output, const WgPartial<Wide> &r
 {
   void *out = wg_reduce_output (plan, output);
 
-  if (plan.op == WG_REDUCE_ARGMIN || plan.op == WG_REDUCE_ARGMAX)
+  if (wg_reduce_rule (plan.op) == WG_REDUCE_RULE_POSITION)
     wg_store (out, plan.out.dtype, result.index);
-  else if (!wg_is_integer<Wide> && (plan.op == WG_REDUCE_SUM || plan.op == WG_REDUCE_VARIANCE))
-    wg_store (out, plan.out.dtype,
-              (plan.op == WG_REDUCE_SUM ? (double) result.value : result.spread) / plan.divisor);
-  else
+  else if constexpr (wg_is_integer<Wide>)
     wg_store (out, plan.out.dtype, result.value);
+  else
+    {
+      const double total = plan.op == WG_REDUCE_VARIANCE ? result.spread : result.value;
+
+      wg_store (out, plan.out.dtype, wg_reduce_finish (plan.op, total, plan.divisor));
+    }
 }
 
 template <typename T, typename Wide>
@@ -135,9 +156,10 @@ __launch_bounds__ (WG_BLOCK_THREADS) reduce (const WgReduceArgs __grid_constant_
   const bool has_row = group.row < args.outputs;
   Partial partial = identity<Wide> (op);
 
-  if (has_row)
-    partial =
-        args.merging ? reduce_partials<Wide> (args, group) : reduce_elements<T, Wide> (args, group);
+  if (has_row && args.merging)
+    partial = reduce_partials<Wide> (args, group);
+  else if (has_row)
+    partial = reduce_elements<T, Wide> (args, group);
   partial = wg_group_merge (group, partial, slots,
                             [op] (const Partial &a, const Partial &b) { return merge (op, a, b); });
   if (!has_row || group.lane != 0)

@@ -3,12 +3,14 @@
 
 #include "cuda/kernels/wg-group.cuh"
 
+#define WG_NO_INDEX (-1)
+
 /* The reduction of some of a row's elements. Floating ones are carried in float64. */
 template <typename Wide> struct WgPartial
 {
   Wide value;    /* for a variance, the mean */
   double spread; /* for a variance, the sum of squared distances from that mean */
-  int64_t index; /* of the value, or -1 if there is none yet; for a variance, the count */
+  int64_t index; /* an extreme's position, or WG_NO_INDEX; for a variance, the count */
 };
 
 static_assert (sizeof (WgPartial<double>) == WG_PARTIAL_BYTES);

@@ -77,7 +77,7 @@ __launch_bounds__ (WG_BLOCK_THREADS) sum (const WgReduceArgs __grid_constant__ a
   if (!has_row || group.lane != 0)
     return;
   if (gridDim.y > 1)
-    wg_partial_at<double> (args, group.row, blockIdx.y) = { total, 0, -1 };
+    wg_partial_at<double> (args, group.row, blockIdx.y) = { total, 0, WG_NO_INDEX };
   else
     wg_store (wg_reduce_output (args.plan, group.row), args.plan.out.dtype,
               total / args.plan.divisor);

@@ -1,14 +1,15 @@
-/* Folds each row, or each column, into a partial result. Part of wg-typed-loops.h. */
+/* Tuned loops that fold each row, or each column, into a partial result. Part of wg-typed-loops.h.
+ * A reduction without one gets those of wg-general-reduce-loops.h. */
 
 #define ROW(index) ((const T *) (data + (index) *pitch))
-#define FOR_EACH_STREAM(statement) UNROLLED for (int s = 0; s < streams; s++) statement
 #define SUM_OF_EIGHT(at)                                                                           \
   (((at (0) + at (1)) + (at (2) + at (3))) + ((at (4) + at (5)) + (at (6) + at (7))))
 
 /* A term of a sum. @squares is a constant, and the 1 gives both sides the same vector type. */
 #define TERM(x) (squares ? (x) * (x) : (x) *1)
 
-/* Memory is faster when it is read in two places at once, if each is read for long. */
+/* Memory is faster when two long stretches of it are read at once. So a sum takes two rows
+ * together, or the two halves of a row that has at least LONG_SUM elements. */
 #define STREAMS 2
 #define LONG_SUM 8192
 
@@ -28,12 +29,22 @@ TYPED (sum_together) (int streams, bool squares, Wide *totals, const char *data,
 
 #define AT(k) TERM (((const Vector *) (ROW (s) + i))[k])
       for (; end - i >= 8 * LANES; i += 8 * LANES)
-        FOR_EACH_STREAM (sums[s] += SUM_OF_EIGHT (AT));
+        {
+          UNROLLED
+          for (int s = 0; s < streams; s++)
+            sums[s] += SUM_OF_EIGHT (AT);
+        }
       for (; end - i >= LANES; i += LANES)
-        FOR_EACH_STREAM (sums[s] += AT (0));
+        {
+          UNROLLED
+          for (int s = 0; s < streams; s++)
+            sums[s] += AT (0);
+        }
 #undef AT
-      FOR_EACH_STREAM (for (int j = 0; j < LANES / 2; j++) lanes[s][j] +=
-                       (Wide) sums[s][j] + (Wide) sums[s][j + LANES / 2]);
+      UNROLLED
+      for (int s = 0; s < streams; s++)
+        for (int j = 0; j < LANES / 2; j++)
+          lanes[s][j] += (Wide) sums[s][j] + (Wide) sums[s][j + LANES / 2];
     }
 
   for (int s = 0; s < streams; s++)
@@ -133,12 +144,12 @@ TYPED (has_nan) (T a, T b)
 #endif
 }
 
-/* Once the best is NaN, nothing but another NaN compares its way past it. */
+/* A NaN replaces the best value, and then stays, because every comparison with it is false. */
 WG_INLINE T
 TYPED (better) (bool maximum, T best, T value)
 {
-  bool wins =
-      ((int) (maximum ? value > best : value < best) | (int) TYPED (has_nan) (value, value)) != 0;
+  int is_beyond = maximum ? value > best : value < best;
+  bool wins = (is_beyond | (int) TYPED (has_nan) (value, value)) != 0;
 
   return wins ? value : best;
 }
@@ -157,14 +168,17 @@ TYPED (column_extremes) (bool maximum, T *restrict best, const char *data, int64
         best[j] = TYPED (better) (false, best[j], ROW (row)[j]);
 }
 
+/* The same without the care for NaN, which makes it one instruction. */
 WG_INLINE T
 TYPED (further) (bool maximum, T best, T value)
 {
-  return (maximum ? best > value : best < value) ? best : value;
+  if (maximum)
+    return best > value ? best : value;
+  return best < value ? best : value;
 }
 
-/* Unless it @minds_nan, a NaN in the row may give any element. NaNs are noted apart from the
- * extremes, whose loop is then a single instruction. */
+/* With @minds_nan, a NaN in the row gives NaN. Without, it may give any element. NaNs are tracked
+ * in an array of their own, so that the loop over the extremes can use further(). */
 WG_INLINE T
 TYPED (extreme_towards) (bool maximum, bool minds_nan, const T *row, int64_t n)
 {
@@ -263,7 +277,6 @@ TYPED (fold_line) (WgReduceOp op, WgPartial *into, const char *data, int64_t pit
     TYPED (find_moments) (&line, data, pitch, n);
   else if (op == WG_REDUCE_PRODUCT)
     {
-
 #pragma omp simd reduction(* : product)
       for (int64_t i = 0; i < n; i++)
         product *= (Wide) *ROW (i);
@@ -273,7 +286,7 @@ TYPED (fold_line) (WgReduceOp op, WgPartial *into, const char *data, int64_t pit
     {
       for (int64_t i = 0; i < n; i++)
         nonzero += *ROW (i) != 0;
-      line.value.i = op == WG_REDUCE_ANY ? nonzero > 0 : nonzero == n;
+      line.value.NUMBER = op == WG_REDUCE_ANY ? nonzero > 0 : nonzero == n;
     }
   wg_partial_merge (into, op, COMPUTE, &line);
 }
@@ -286,10 +299,13 @@ TYPED (fold_rows) (WgReduceOp op, WgPartial *into, const char *data, int64_t pit
     TYPED (sum_rows) (false, into, data, pitch, rows, n);
   else if (wg_reduce_seeks_extreme (op))
     for (int64_t row = 0; row < rows; row++)
-      TYPED (offer_extreme)
-  (op, &into[row], TYPED (extreme) (wg_reduce_seeks_maximum (op), ROW (row), n), data + row * pitch,
-   SIZE, n, position);
-  else for (int64_t row = 0; row < rows; row++)
+      {
+        T best = TYPED (extreme) (wg_reduce_seeks_maximum (op), ROW (row), n);
+
+        TYPED (offer_extreme) (op, &into[row], best, data + row * pitch, SIZE, n, position);
+      }
+  else
+    for (int64_t row = 0; row < rows; row++)
       TYPED (fold_line) (op, &into[row], data + row * pitch, SIZE, n);
 }
 
@@ -305,8 +321,7 @@ TYPED (fold_columns) (WgReduceOp op, WgPartial *into, const char *data, int64_t 
     {
       TYPED (column_extremes) (wg_reduce_seeks_maximum (op), best, data, pitch, rows, columns);
       for (int64_t j = 0; j < columns; j++)
-        TYPED (offer_extreme)
-      (op, &into[j], best[j], data + j * SIZE, pitch, rows, position);
+        TYPED (offer_extreme) (op, &into[j], best[j], data + j * SIZE, pitch, rows, position);
     }
   else
     for (int64_t j = 0; j < columns; j++)
@@ -329,5 +344,4 @@ TYPED (sum_squared_columns) (WgReduceOp op, WgPartial *into, const char *data, i
 
 #undef TERM
 #undef ROW
-#undef FOR_EACH_STREAM
 #undef SUM_OF_EIGHT

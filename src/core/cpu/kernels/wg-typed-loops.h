@@ -9,6 +9,7 @@ typedef Wrapping TYPED (Vector)
 #define F(name) TYPED (wg_##name)
 #define I(name) wg_##name##_i64
 
+/* The member of a WgImmediate that holds this type. */
 #if IS_FLOATING
 #define NUMBER f
 #else
@@ -18,6 +19,7 @@ typedef Wrapping TYPED (Vector)
 #include "cpu/kernels/wg-convert-loops.h"
 #include "cpu/kernels/wg-gemm-loops.h"
 #include "cpu/kernels/wg-gemv-loops.h"
+#include "cpu/kernels/wg-general-reduce-loops.h"
 #include "cpu/kernels/wg-map-loops.h"
 #include "cpu/kernels/wg-reduce-loops.h"
 #include "cpu/kernels/wg-scan-loops.h"
@@ -29,7 +31,8 @@ static const WgTypedKernels TYPED (kernels) = {
   .store = TYPED (store),
   .map = TYPED (map_loops),
   .cube = TYPED (cube),
-  .folds = { .rows = TYPED (fold_rows), .columns = TYPED (fold_columns) },
+  .general_folds = { .rows = TYPED (general_fold_rows), .columns = TYPED (general_fold_columns) },
+  .tuned_folds = { .rows = TYPED (fold_rows), .columns = TYPED (fold_columns) },
   .sums_of_squares = { .rows = TYPED (sum_squared_rows), .columns = TYPED (sum_squared_columns) },
   .scan = TYPED (scan),
   .product = &TYPED (product),
