@@ -52,18 +52,24 @@ probe (WgProbe *result)
   *result = (WgProbe){ .n_devices = 1 };
 }
 
+/* Not every architecture has a model name in /proc/cpuinfo. */
 static void
 read_model_name (char *name, size_t capacity)
 {
   g_autofree char *text = NULL;
-  char *start = NULL;
+  char *line;
+  char *colon;
 
-  if (g_file_get_contents ("/proc/cpuinfo", &text, NULL, NULL)
-      && (start = strstr (text, "model name")) != NULL)
-    start = strchr (start, ':');
-  if (start != NULL)
-    start[strcspn (start, "\n")] = '\0';
-  g_strlcpy (name, start != NULL ? g_strstrip (start + 1) : "CPU", capacity);
+  g_strlcpy (name, "CPU", capacity);
+  if (!g_file_get_contents ("/proc/cpuinfo", &text, NULL, NULL))
+    return;
+  line = strstr (text, "model name");
+  if (line == NULL)
+    return;
+  line[strcspn (line, "\n")] = '\0';
+  colon = strchr (line, ':');
+  if (colon != NULL)
+    g_strlcpy (name, g_strstrip (colon + 1), capacity);
 }
 
 static gboolean
@@ -148,7 +154,9 @@ copy (int device, const WgCopyPlan *plan, WgStream *stream, GError **error)
     .inputs = { { .data = (void *) plan->from, .dtype = WG_DTYPE_UINT8, .strides = { 1 } } },
   };
 
-  return plan->bytes == 0 || wg_cpu_map (device, &map, stream, error);
+  if (plan->bytes == 0)
+    return TRUE;
+  return wg_cpu_map (device, &map, stream, error);
 }
 
 static void

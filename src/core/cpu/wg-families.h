@@ -29,7 +29,7 @@ gboolean wg_cpu_gemm_blas (const WgGemmPlan *plan, GError **error);
 gboolean wg_cpu_blas_describe (char *text, size_t capacity, GError **error);
 void wg_cpu_blas_stop_threads (void);
 
-/* The calling thread's own memory, which lasts until the thread ends. NULL if there is none. */
+/* The calling thread's own memory, which lasts until the thread ends. NULL if memory ran out. */
 #define WG_SCRATCH_BYTES (2 << 20)
 void *wg_cpu_get_scratch (void);
 
@@ -49,7 +49,8 @@ typedef struct
   const int64_t *shape;
 } WgWalk;
 
-/* Dimensions @first to @end - 1, less those two (-1 for none) that the caller walks itself. */
+/* Takes dimensions @first to @end - 1, except up to two that the caller walks itself. @skip and
+ * @skip_too are -1 where there is none. */
 static inline void
 wg_walk_init (WgWalk *self, const int64_t *shape, int first, int end, int skip, int skip_too)
 {
@@ -78,19 +79,26 @@ wg_walk_locate (const WgWalk *self, const WgOperand *operand, int64_t index)
   return self->ndim > 0 ? data + index * operand->strides[self->dims[0]] : data;
 }
 
-/* The dimension below @end, other than @skip, along which @operand moves least; -1 for none.
- * Those of one element do not count, and those along which it stands still come last. */
+/* The dimension below @end, other than @skip, in which @operand has its smallest stride; -1 for
+ * none. Dimensions of one element do not count, and a stride of zero counts as the largest. */
 static inline int
 wg_find_densest (const WgOperand *operand, const int64_t *shape, int end, int skip)
 {
+  uint64_t best_rank = UINT64_MAX;
   int best = -1;
 
   for (int dim = 0; dim < end; dim++)
-    if (dim != skip && shape[dim] > 1
-        && (best < 0
-            || (uint64_t) (ABS (operand->strides[dim]) - 1)
-                   <= (uint64_t) (ABS (operand->strides[best]) - 1)))
-      best = dim;
+    if (dim != skip && shape[dim] > 1)
+      {
+        /* Subtracting one wraps zero round to the largest number. */
+        uint64_t rank = (uint64_t) (ABS (operand->strides[dim]) - 1);
+
+        if (rank <= best_rank)
+          {
+            best_rank = rank;
+            best = dim;
+          }
+      }
   return best;
 }
 
@@ -104,6 +112,7 @@ wg_panel_of (const WgMatrix *matrix, int64_t batch, int64_t row, int64_t column)
   return wg_panel_at (&whole, row, column);
 }
 
+/* In these two, a @dim of -1 stands for a missing dimension, which acts as one of size 1. */
 static inline int64_t
 wg_extent_of (const int64_t *shape, int dim)
 {

@@ -1,11 +1,12 @@
-/* The idea: leave it to a library. OpenBLAS is opened on first use, because merely loading it
- * starts a thread per core. */
+/* The `blas` product, which leaves the work to OpenBLAS. That is opened on first use, because
+ * merely loading it starts a thread per core. */
 #include <dlfcn.h>
 #include <pthread.h>
 
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
 
+/* The values that cblas.h gives these. */
 enum
 {
   ROW_MAJOR = 101,
@@ -25,7 +26,7 @@ static struct
   const char *(*get_config) (void);
   const char *(*get_core_name) (void);
   int (*stop_threads) (void); /* NULL in a build without threads */
-  char *problem;
+  char *problem;              /* why the library could not be loaded, or NULL */
 } blas;
 
 /* Held while OpenBLAS is in use, so that its threads are not stopped under it. */
@@ -36,9 +37,20 @@ typedef struct
 {
   const void *data;
   int transpose;
-  int leading;
-  void *copy;
+  int leading; /* elements from one row, or column, to the next */
+  void *copy;  /* a dense copy, if BLAS cannot take the matrix as it is */
 } Operand;
+
+/* Keeps the first failure in blas.problem. */
+static void *
+find_symbol (void *library, const char *name)
+{
+  void *symbol = dlsym (library, name);
+
+  if (symbol == NULL && blas.problem == NULL)
+    blas.problem = g_strdup (dlerror ());
+  return symbol;
+}
 
 static void
 open_library (void)
@@ -46,15 +58,18 @@ open_library (void)
   const char *override = g_getenv ("WARPGLASS_BLAS_LIBRARY");
   void *library = dlopen (override != NULL ? override : "libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
 
-  if (library == NULL || (blas.sgemm = dlsym (library, "cblas_sgemm")) == NULL
-      || (blas.dgemm = dlsym (library, "cblas_dgemm")) == NULL
-      || (blas.set_threads = dlsym (library, "openblas_set_num_threads")) == NULL
-      || (blas.get_config = dlsym (library, "openblas_get_config")) == NULL
-      || (blas.get_core_name = dlsym (library, "openblas_get_corename")) == NULL)
+  if (library == NULL)
     {
       blas.problem = g_strdup (dlerror ());
       return;
     }
+  blas.sgemm = find_symbol (library, "cblas_sgemm");
+  blas.dgemm = find_symbol (library, "cblas_dgemm");
+  blas.set_threads = find_symbol (library, "openblas_set_num_threads");
+  blas.get_config = find_symbol (library, "openblas_get_config");
+  blas.get_core_name = find_symbol (library, "openblas_get_corename");
+  if (blas.problem != NULL)
+    return;
 
   pthread_mutex_lock (&lock);
   blas.stop_threads = dlsym (library, "blas_thread_shutdown_");
@@ -67,9 +82,10 @@ ensure_library (GError **error)
   static pthread_once_t once = PTHREAD_ONCE_INIT;
 
   pthread_once (&once, open_library);
-  return blas.problem == NULL
-         || wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("OpenBLAS could not be loaded: %s"),
-                     blas.problem);
+  if (blas.problem != NULL)
+    return wg_fail (error, WG_ERROR_UNSUPPORTED, _ ("OpenBLAS could not be loaded: %s"),
+                    blas.problem);
+  return TRUE;
 }
 
 gboolean
@@ -106,14 +122,17 @@ prepare_operand (Operand *operand, const WgMatrix *matrix, int64_t batch, int64_
     *operand = (Operand){ .data = from.data,
                           .transpose = TRANSPOSED,
                           .leading = (int) (from.column_stride / size) };
-  else if ((to.data = wg_cpu_allocate (0, rows * columns * size, error)) != NULL)
+  else
     {
+      to.data = wg_cpu_allocate (0, rows * columns * size, error);
+      if (to.data == NULL)
+        return FALSE;
       wg_kernels_get ()->move (&to, &from, size, rows, columns);
       *operand = (Operand){
         .data = to.data, .transpose = NOT_TRANSPOSED, .leading = (int) columns, .copy = to.data
       };
     }
-  return operand->data != NULL;
+  return TRUE;
 }
 
 static gboolean

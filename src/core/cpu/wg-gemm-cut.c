@@ -48,9 +48,10 @@ cut_terms (WgGemmCut *self, const Problem *problem)
     self->pass_terms = MIN (self->slab_terms, problem->plan->k);
 }
 
-/* A slab of B takes up to half of the level 2 cache. With more threads than that gives blocks,
- * narrow blocks cost less packing of B and more reading of A, so a thread's part of C is made about
- * square. */
+/* Chooses the width of the blocks, so that a slab of B takes up to half of the level 2 cache.
+ *
+ * With more threads than blocks, the blocks are narrowed further. A narrower block packs less of B
+ * but reads more of A, so this stops when a thread's part of C is about square. */
 static void
 cut_across (WgGemmCut *self, const Problem *problem)
 {
@@ -116,8 +117,10 @@ wg_gemm_cut_init (WgGemmCut *self, const WgGemmPlan *plan, const WgTypedKernels 
 
   double task_work = problem.vectors * (double) self->pass_terms / (double) self->n_tasks;
 
-  self->tasks_per_chunk =
-      problem.threads == 1 ? self->n_tasks : (int64_t) MAX (WG_GEMM_LEAST_WORK / task_work, 1);
+  if (problem.threads == 1)
+    self->tasks_per_chunk = self->n_tasks;
+  else
+    self->tasks_per_chunk = (int64_t) MAX (WG_GEMM_LEAST_WORK / task_work, 1);
 }
 
 WgGemmPlace

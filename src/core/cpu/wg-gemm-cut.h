@@ -1,4 +1,8 @@
-/* How the `simd` product is cut into passes over the terms, and each pass into blocks of C. */
+/* How the `simd` product C[m][n] = A[m][k] B[k][n] is cut up.
+ *
+ * The k terms of each sum are taken in slabs, as many as one packed piece of B holds. A pass adds
+ * one slab, or all of them, to the whole of C. Within a pass C is cut into blocks, and one block in
+ * one pass is a task. */
 #pragma once
 
 #include "cpu/wg-families.h"
@@ -23,9 +27,10 @@ typedef struct
   int64_t blocks_down;
   int64_t blocks_across;
   int64_t n_tasks;
-  int64_t tasks_per_chunk; /* a task is one block in one pass */
+  int64_t tasks_per_chunk;
 } WgGemmCut;
 
+/* Where a task's block lies in C, and its size. */
 typedef struct
 {
   int64_t batch;

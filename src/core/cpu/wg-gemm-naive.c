@@ -1,5 +1,5 @@
-/* The idea: the definition, as three loops on one thread. Each step of the inner loop takes
- * another cache line of B and waits for the previous addition. */
+/* The `naive` product: the definition, as three loops on one thread. It is slow because each step
+ * of the inner loop reads another cache line of B, and waits for the previous addition. */
 #include "cpu/wg-families.h"
 
 #define DEFINE_MULTIPLY(T)                                                                         \
@@ -26,6 +26,9 @@ gboolean
 wg_cpu_gemm_naive (const WgGemmPlan *plan, GError **error)
 {
   for (int64_t batch = 0; batch < plan->batch; batch++)
-    (plan->dtype == WG_DTYPE_FLOAT32 ? multiply_float : multiply_double) (plan, batch);
+    if (plan->dtype == WG_DTYPE_FLOAT32)
+      multiply_float (plan, batch);
+    else
+      multiply_double (plan, batch);
   return TRUE;
 }

@@ -6,13 +6,13 @@
 
 #define NARROWEST_STRIPE 64
 
-/* In the plans that these functions take, A is the matrix and B is one column. */
 static const WgTypedKernels *
 kernels_for (const WgGemmPlan *plan)
 {
   return wg_kernels_get ()->typed[wg_dtype_compute (plan->dtype)];
 }
 
+/* From here to try_in_place(), A is the matrix and B is one column. */
 static void
 multiply_rows_by_vector (int64_t chunk, int thread, void *user_data)
 {
@@ -26,7 +26,8 @@ multiply_rows_by_vector (int64_t chunk, int thread, void *user_data)
                 wg_panel_of (&plan->b, i / plan->m, 0, 0).data, plan->k);
 }
 
-/* A result is the same in a stripe of any width, so that may follow the thread count. */
+/* An A that lies in columns is cut into stripes of rows. A result is the same in a stripe of any
+ * width, so the width may depend on the thread count. */
 static int64_t
 stripe_width (const WgGemmPlan *plan)
 {
@@ -67,18 +68,22 @@ try_in_place (const WgGemmPlan *plan)
     return FALSE;
 
   if (plan->a.column_stride == typed->size && plan->b.row_stride == typed->size)
-    wg_parallel_for (wg_div_up (plan->batch * plan->m, wg_div_up (WG_CHUNK_ELEMENTS, plan->k)),
-                     multiply_rows_by_vector, (void *) plan);
-  else if (plan->a.row_stride == typed->size)
+    {
+      int64_t rows_per_chunk = wg_div_up (WG_CHUNK_ELEMENTS, plan->k);
+
+      wg_parallel_for (wg_div_up (plan->batch * plan->m, rows_per_chunk), multiply_rows_by_vector,
+                       (void *) plan);
+      return TRUE;
+    }
+  if (plan->a.row_stride == typed->size)
     {
       Stripes stripes = { .plan = plan, .width = stripe_width (plan) };
 
       stripes.per_matrix = wg_div_up (plan->m, stripes.width);
       wg_parallel_for (plan->batch * stripes.per_matrix, multiply_stripe_by_vector, &stripes);
+      return TRUE;
     }
-  else
-    return FALSE;
-  return TRUE;
+  return FALSE;
 }
 
 /* A C of one row or one column lies in memory just as its transpose does. */
@@ -110,7 +115,10 @@ wg_cpu_gemm_simd (const WgGemmPlan *plan, GError **error)
     return wg_cpu_gemm_tiles (plan, error);
 
   tall = plan->n == 1 ? *plan : transpose_plan (plan);
+  if (try_in_place (&tall))
+    return TRUE;
+
+  /* Tiles pack B along its rows, so a matrix that lies in columns is better off as B. */
   wide = transpose_plan (&tall);
-  return try_in_place (&tall)
-         || wg_cpu_gemm_tiles (tall.a.row_stride < tall.a.column_stride ? &wide : &tall, error);
+  return wg_cpu_gemm_tiles (tall.a.row_stride < tall.a.column_stride ? &wide : &tall, error);
 }

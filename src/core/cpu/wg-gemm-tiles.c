@@ -1,6 +1,7 @@
-/* The idea: give each level of memory a piece that it can hold. A task owns a block of C. It packs
- * a slab of B to fit the level 2 cache, and passes rows of A over it a few at a time from level 1,
- * while a tile of C stays in registers.
+/* The main path of the `simd` product, which gives each level of memory a piece that it can hold.
+ * wg-gemm-cut.h explains slabs, passes and tasks. A task owns a block of C. It packs a slab of B to
+ * fit the level 2 cache, and passes rows of A over it a few at a time from level 1, while a tile of
+ * C stays in registers.
  *
  * Every element sums its terms in the same order however C is cut up, so the cut may follow the
  * thread count without changing a result. */
@@ -26,7 +27,7 @@ typedef struct
   const WgTypedKernels *typed;
   const WgProductKernels *product;
   WgGemmCut cut;
-  gboolean converts;
+  gboolean converts; /* C is not of the compute type, so its sums wait in scratch memory */
   gboolean packs_a;
   gboolean packs_b;
 
@@ -46,7 +47,7 @@ typedef struct
   WgPanel c;
   int64_t rows;
   int64_t columns;
-  int64_t block_of_b;
+  int64_t block_of_b; /* the same for all tasks that use the same columns of B */
 } Task;
 
 /* The slab that this thread's scratch memory holds. Its next task often needs the same. */
@@ -78,6 +79,7 @@ find_task (const Job *job, int64_t index)
   };
 }
 
+/* Points @block at the slab of B that starts at term @first, and packs that if need be. */
 static void
 provide_b (Job *job, const Task *task, int64_t first, int64_t terms, char *scratch,
            WgProductBlock *block)
@@ -85,12 +87,19 @@ provide_b (Job *job, const Task *task, int64_t first, int64_t terms, char *scrat
   WgPanel b = wg_panel_at (&task->b, first, 0);
   int64_t tile_bytes = job->product->tile_columns * job->typed->size;
 
-  block->b = job->packs_b ? scratch : b.data;
-  block->b_stride = job->packs_b ? tile_bytes : b.row_stride;
-  block->panel_stride = job->packs_b ? tile_bytes * block->depth : tile_bytes;
-  if (!job->packs_b
-      || (packed.pass == job->pass && packed.block_of_b == task->block_of_b
-          && packed.first_term == first))
+  if (!job->packs_b)
+    {
+      block->b = b.data;
+      block->b_stride = b.row_stride;
+      block->panel_stride = tile_bytes;
+      return;
+    }
+
+  block->b = scratch;
+  block->b_stride = tile_bytes;
+  block->panel_stride = tile_bytes * block->depth;
+  if (packed.pass == job->pass && packed.block_of_b == task->block_of_b
+      && packed.first_term == first)
     return;
 
   if (!job->product->pack_b (scratch, &b, job->plan->dtype, terms, task->columns))
@@ -213,7 +222,7 @@ can_read_b_in_place (const WgGemmPlan *plan, const WgTypedKernels *typed)
          && MIN (plan->k, WG_GEMM_DEPTH) * plan->b.row_stride <= SMALL_B_BYTES;
 }
 
-/* Planning would take longer than a product of 16 by 16 does. */
+/* A small product skips the planning, which takes longer than multiplying 16 by 16 matrices. */
 static gboolean
 try_in_one_call (const WgGemmPlan *plan, const WgTypedKernels *typed)
 {
@@ -258,7 +267,10 @@ multiply_with (const WgProductKernels *product, const WgGemmPlan *plan, const Wg
   run_passes (&job);
   if (atomic_load (&job.out_of_memory))
     return wg_fail (error, WG_ERROR_NO_MEMORY, _ ("The CPU is out of memory."));
-  return !atomic_load (&job.refused) || multiply_with (typed->product, plan, typed, error);
+  /* The compute type's own loops take any values. */
+  if (atomic_load (&job.refused))
+    return multiply_with (typed->product, plan, typed, error);
+  return TRUE;
 }
 
 gboolean
@@ -267,6 +279,7 @@ wg_cpu_gemm_tiles (const WgGemmPlan *plan, GError **error)
   const WgKernels *kernels = wg_kernels_get ();
   const WgTypedKernels *typed = kernels->typed[wg_dtype_compute (plan->dtype)];
 
-  return try_in_one_call (plan, typed)
-         || multiply_with (wg_kernels_get_product (kernels, plan->dtype), plan, typed, error);
+  if (try_in_one_call (plan, typed))
+    return TRUE;
+  return multiply_with (wg_kernels_get_product (kernels, plan->dtype), plan, typed, error);
 }

@@ -9,6 +9,9 @@
 #include "cpu/wg-parallel.h"
 #include "cpu/wg-shortcuts.h"
 
+/* How far ahead a gather asks for its output. */
+#define PREFETCH_BYTES (16 * WG_CACHE_LINE)
+
 typedef enum
 {
   GATHER,
@@ -42,7 +45,7 @@ typedef struct
   int64_t n;
 } Run;
 
-/* By value, or each store might change @run and its members would be read again. */
+/* @run is passed by value. Through a pointer, the compiler would read it again after each store. */
 WG_INLINE void
 copy_elements (Run run, Action action, int size)
 {
@@ -56,7 +59,8 @@ copy_elements (Run run, Action action, int size)
     }
 }
 
-/* Gives FALSE at the first position that is out of bounds. */
+/* Gathers where the offsets are positions, @stride bytes apart. Gives FALSE at the first position
+ * that is not below @count. */
 WG_INLINE gboolean
 pick_elements (Run run, int64_t stride, uint64_t count, int size)
 {
@@ -92,7 +96,7 @@ pick_from_dense_row (Run run, int64_t count, int size)
       };
 
       __builtin_prefetch (run.target + (count + done) * size);
-      __builtin_prefetch (line.values + 16 * WG_CACHE_LINE);
+      __builtin_prefetch (line.values + PREFETCH_BYTES);
       if (!pick_elements (line, size, count, size))
         return FALSE;
     }
@@ -150,6 +154,7 @@ apply (Run run, Action action, WgDtype dtype)
     add_elements (&run, dtype);
   else if (run.offsets_stride == 0 && run.values_stride == size && run.target_stride == size)
     {
+      /* The whole run has one offset and no gaps, so it is copied as one large element. */
       size *= (int) run.n;
       run.n = 1;
       copy_elements (run, action, size);

@@ -6,7 +6,9 @@
 
 #include "cpu/wg-cpu.h"
 
-static const WgKernels *runnable[5];
+#define MOST_SETS 4
+
+static const WgKernels *runnable[MOST_SETS + 1];
 static const WgKernels *_Atomic current;
 
 static void
@@ -18,6 +20,7 @@ find_runnable (void)
   if (__builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512vl")
       && __builtin_cpu_supports ("avx512bw") && __builtin_cpu_supports ("avx512dq"))
     {
+      /* Plain AVX-512 has the same loops, without the bfloat16 product. */
       static WgKernels avx512;
 
       avx512 = wg_kernels_avx512_bf16;

@@ -1,5 +1,5 @@
-/* Dense arithmetic on float16 and bfloat16. Converted a block at a time, as wg-map.c would, each
- * element is loaded and stored three times more. */
+/* Dense arithmetic on float16 and bfloat16. wg-map.c would convert them through buffers, which
+ * loads and stores each element three more times. */
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
@@ -45,8 +45,11 @@ wg_cpu_try_half_map (const WgMapPlan *plan, const WgKernels *kernels)
       || !is_dense (&plan->out, dtype) || !is_dense (&plan->inputs[0], dtype))
     return FALSE;
 
-  /* The loops' rounding could turn a NaN that is not a half's into a number. */
-  if (second->data == NULL ? isnan (second->immediate.f) : !is_dense (second, dtype))
+  if (second->data != NULL && !is_dense (second, dtype))
+    return FALSE;
+
+  /* The loops round quickly, in a way that could turn a float32 NaN into a number. */
+  if (second->data == NULL && isnan (second->immediate.f))
     return FALSE;
 
   wg_parallel_for (wg_div_up (plan->shape[0], WG_CHUNK_ELEMENTS), run_chunk, &job);

@@ -1,10 +1,11 @@
-/* Dense pointwise plans on bools and narrow integers. Converted to int64, as wg-map.c would, a
- * vector holds an eighth as many. */
+/* Dense pointwise plans on bools and narrow integers. wg-map.c would convert them to int64, of
+ * which a vector holds as few as an eighth as many. */
 #include "backend/wg-convert.h"
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
 
+/* A loop is called for this much at a time, which is the size of an immediate's buffer. */
 #define PIECE_BYTES 4096
 #define CHUNK_BYTES (WG_CHUNK_ELEMENTS * 4)
 
@@ -51,6 +52,7 @@ run_chunk (int64_t chunk, int thread, void *user_data)
     }
 }
 
+/* Whether @operand is a dense array of @dtype, or a number that @dtype can hold. */
 static gboolean
 holds (const WgOperand *operand, WgDtype dtype)
 {

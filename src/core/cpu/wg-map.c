@@ -6,6 +6,8 @@
 #include "cpu/wg-parallel.h"
 #include "cpu/wg-shortcuts.h"
 
+/* The sizes of a buffer, of a tile that goes through one, and of one that is copied past the
+ * caches. */
 #define BUFFER_BYTES 16384
 #define ROW_TILE_BYTES 8192
 #define STREAMED_TILE_BYTES 1024
@@ -14,7 +16,8 @@
 /* Shorter rows are gathered, so that the loop runs once for the whole tile. */
 #define LONG_ROW 32
 
-#define TINY 16
+/* The most copies of a number that try_in_one_call() makes, to use it as an input. */
+#define MOST_IMMEDIATE_COPIES 16
 
 typedef struct
 {
@@ -30,7 +33,7 @@ typedef struct
   gboolean moves_bytes; /* a copy within one dtype */
   gboolean casts;       /* a copy between two dtypes */
   gboolean transposes;  /* an input is densest along the rows' dimension */
-  gboolean streams;     /* the output would only push everything else out of the caches */
+  gboolean streams;     /* the output is so large that it is written past the caches */
   int size;             /* of an element in a buffer */
   int row_dim;
   int column_dim;
@@ -68,6 +71,7 @@ find_tile (const Job *job, int64_t index)
 {
   Tile tile = { 0 };
 
+  /* Small plans have one tile, and are spared the divisions. */
   if (index > 0)
     {
       tile.column = index % job->tiles_across * job->tile_columns;
@@ -100,9 +104,14 @@ in_buffer (const Job *job, Buffer *buffer, const Tile *tile)
 static inline gboolean
 is_usable_in_place (const Job *job, const WgPanel *panel, WgDtype dtype, const Tile *tile)
 {
-  return dtype == job->typed->dtype && (panel->column_stride == job->size || tile->columns == 1)
-         && (tile->columns >= LONG_ROW || tile->rows == 1
-             || panel->row_stride == tile->columns * job->size);
+  if (dtype != job->typed->dtype)
+    return FALSE;
+  if (panel->column_stride != job->size && tile->columns != 1)
+    return FALSE;
+
+  /* Short rows are computed as one, so they must follow each other without gaps. */
+  return tile->columns >= LONG_ROW || tile->rows == 1
+         || panel->row_stride == tile->columns * job->size;
 }
 
 static void
@@ -152,6 +161,7 @@ fetch_input (const Job *job, const WgOperand *input, const Tile *tile, Buffer *b
   if (is_usable_in_place (job, &source, input->dtype, tile))
     return source;
 
+  /* A row that is broadcast down the tile is converted only once. */
   if (source.row_stride == 0 && tile->columns >= LONG_ROW)
     staged.row_stride = 0;
   job->typed->load (staged.data, staged.row_stride, &source, input->dtype,
@@ -203,6 +213,7 @@ cast_tile (const Job *job, const Tile *tile, Buffer *buffer)
                        fetch_input (job, &plan->inputs[0], tile, buffer).data, 1, tile->columns);
 }
 
+/* Fills the buffer of each input that is one number. It then serves every tile of the chunk. */
 static void
 spread_immediates (const Job *job, Buffer *buffers)
 {
@@ -258,11 +269,14 @@ choose_dimensions (Job *job)
       {
         int densest = wg_find_densest (&plan->inputs[i], plan->shape, plan->ndim, -1);
 
-        job->transposes = densest != job->column_dim;
-        job->row_dim = job->transposes ? densest : job->row_dim;
+        if (densest != job->column_dim)
+          {
+            job->transposes = TRUE;
+            job->row_dim = densest;
+          }
       }
 
-  /* A tile of a few elements costs more to find than to compute. */
+  /* A tile of a few elements costs more to locate than to compute, so prefer a longer dimension. */
   for (int dim = 0; dim < plan->ndim && job->row_dim >= 0; dim++)
     if (job->columns * plan->shape[job->row_dim] < LONG_ROW && dim != job->column_dim
         && plan->shape[dim] > plan->shape[job->row_dim])
@@ -272,17 +286,21 @@ choose_dimensions (Job *job)
   wg_walk_init (&job->outer, plan->shape, 0, plan->ndim, job->row_dim, job->column_dim);
 }
 
+/* An output that fills half of the last cache would only push everything else out of it. */
 static gboolean
 should_stream (const Job *job)
 {
   const WgMapPlan *plan = job->plan;
+  int64_t row_bytes = job->columns * job->size;
 
-  if (job->outer.count * job->rows * job->columns * job->size < wg_cpu_last_cache () / 2
-      || job->columns * job->size < STREAMED_TILE_BYTES
-      || plan->out.strides[job->column_dim] != job->size
-      || (!job->moves_bytes && plan->out.dtype != job->typed->dtype))
+  if (job->outer.count * job->rows * row_bytes < wg_cpu_last_cache () / 2)
+    return FALSE;
+  if (row_bytes < STREAMED_TILE_BYTES || plan->out.strides[job->column_dim] != job->size)
+    return FALSE;
+  if (!job->moves_bytes && plan->out.dtype != job->typed->dtype)
     return FALSE;
 
+  /* An op that works in place has its output in the cache already. */
   for (int i = 0; i < plan->n_inputs; i++)
     if (plan->inputs[i].data == plan->out.data)
       return FALSE;
@@ -330,10 +348,13 @@ choose_tiles (Job *job)
 static gboolean
 is_plain_copy (const WgMapPlan *plan)
 {
-  return plan->op == WG_MAP_COPY
-         && (plan->inputs[0].data == NULL
-             || (plan->inputs[0].dtype == plan->out.dtype
-                 && plan->compute == wg_dtype_compute (plan->out.dtype)));
+  const WgOperand *input = &plan->inputs[0];
+
+  if (plan->op != WG_MAP_COPY)
+    return FALSE;
+  if (input->data == NULL)
+    return TRUE;
+  return input->dtype == plan->out.dtype && plan->compute == wg_dtype_compute (plan->out.dtype);
 }
 
 /* The usual powers are many times as fast without pow(). */
@@ -345,15 +366,17 @@ choose_loop (const WgMapPlan *plan, const WgKernels *kernels, const WgTypedKerne
       plan->op == WG_MAP_POW && plan->compute != WG_COMPUTE_I64 && plan->inputs[1].data == NULL;
   double power = is_fixed_power ? plan->inputs[1].immediate.f : 0;
 
-  if (power == 2 || power == -1)
-    return typed->map[power == 2 ? WG_MAP_SQUARE : WG_MAP_RECIPROCAL];
+  if (power == 2)
+    return typed->map[WG_MAP_SQUARE];
+  if (power == -1)
+    return typed->map[WG_MAP_RECIPROCAL];
   if (power == 3)
     return typed->cube;
   return special != NULL ? special : typed->map[plan->op];
 }
 
-/* An integer becomes the same float directly as by way of int64, for which few processors have
- * vector instructions. */
+/* A cast from an integer goes straight to the output's compute type. The result is the same as by
+ * way of int64, which few processors can convert in vectors. */
 static WgCompute
 choose_compute (const WgMapPlan *plan, gboolean is_cast)
 {
@@ -378,31 +401,43 @@ run_tiled (const WgMapPlan *plan, const WgKernels *kernels)
   wg_parallel_for (wg_div_up (job.n_tiles, job.tiles_per_chunk), run_chunk, &job);
 }
 
+static inline gboolean
+is_dense_in_compute_type (const WgOperand *operand, const WgTypedKernels *typed, int64_t n)
+{
+  return operand->dtype == typed->dtype && (n <= 1 || operand->strides[0] == typed->size);
+}
+
 /* A script's loop over small tensors spends its time here, so this does no planning at all. */
 static inline gboolean
 try_in_one_call (const WgMapPlan *plan, const WgKernels *kernels)
 {
   const WgTypedKernels *typed = kernels->typed[plan->compute];
-  WgImmediate immediates[WG_MAX_INPUTS][TINY];
+  WgImmediate immediates[WG_MAX_INPUTS][MOST_IMMEDIATE_COPIES];
   const void *inputs[WG_MAX_INPUTS] = { NULL };
   int64_t n = plan->shape[0];
 
-  if (plan->ndim != 1 || n > WG_CHUNK_ELEMENTS || plan->out.dtype != typed->dtype
-      || (n > 1 && plan->out.strides[0] != typed->size))
+  if (plan->ndim != 1 || n > WG_CHUNK_ELEMENTS || !is_dense_in_compute_type (&plan->out, typed, n))
     return FALSE;
 
   for (int i = 0; i < plan->n_inputs; i++)
     {
       const WgOperand *input = &plan->inputs[i];
 
-      if (input->data == NULL
-              ? n > TINY
-              : input->dtype != typed->dtype || (n > 1 && input->strides[0] != typed->size))
-        return FALSE;
-      inputs[i] = input->data != NULL ? input->data : immediates[i];
-      for (int j = 0; input->data == NULL && j < n; j++)
-        store_immediate ((char *) immediates[i] + j * typed->size, typed->dtype, plan->compute,
-                         input->immediate);
+      if (input->data != NULL)
+        {
+          if (!is_dense_in_compute_type (input, typed, n))
+            return FALSE;
+          inputs[i] = input->data;
+        }
+      else
+        {
+          if (n > MOST_IMMEDIATE_COPIES)
+            return FALSE;
+          inputs[i] = immediates[i];
+          for (int j = 0; j < n; j++)
+            store_immediate ((char *) immediates[i] + j * typed->size, typed->dtype, plan->compute,
+                             input->immediate);
+        }
     }
   choose_loop (plan, kernels, typed) (plan->out.data, inputs, plan->parameters, n, false);
   return TRUE;
@@ -413,9 +448,13 @@ wg_cpu_map (int device, const WgMapPlan *plan, WgStream *stream, GError **error)
 {
   const WgKernels *kernels = wg_kernels_get ();
 
-  if (!try_in_one_call (plan, kernels) && !wg_cpu_try_narrow_map (plan, kernels)
-      && !wg_cpu_try_half_map (plan, kernels))
-    run_tiled (plan, kernels);
+  if (try_in_one_call (plan, kernels))
+    return TRUE;
+  if (wg_cpu_try_narrow_map (plan, kernels))
+    return TRUE;
+  if (wg_cpu_try_half_map (plan, kernels))
+    return TRUE;
+  run_tiled (plan, kernels);
   return TRUE;
 }
 

@@ -11,7 +11,8 @@
 
 #define HUGE_PAGE (2 << 20)
 
-/* Asking the system what is left reads files, so do it once in this many bytes. */
+/* Asking the system how much memory is left reads files, so it is done only after allocating this
+ * many bytes. As many are kept in reserve. */
 #define CHECK_INTERVAL (16 << 20)
 
 static pthread_key_t scratch_key;
@@ -62,11 +63,14 @@ wg_cpu_allocate (int device, int64_t bytes, GError **error)
     {
       wg_system_memory (&available, &total);
       available = MAX (available - CHECK_INTERVAL, 0);
+      /* When little is left, the next allocation asks again. */
       atomic_store (&unchecked, available < CHECK_INTERVAL ? CHECK_INTERVAL : 0);
     }
   if (bytes <= available)
     data = allocate_aligned (bytes);
-  return data != NULL ? data : refuse (bytes, available, error);
+  if (data == NULL)
+    return refuse (bytes, available, error);
+  return data;
 }
 
 void
@@ -81,7 +85,8 @@ create_scratch_key (void)
   pthread_key_create (&scratch_key, free);
 }
 
-/* One huge page: physically contiguous, so that a packed block spreads evenly over a cache. */
+/* It is one huge page. That is physically contiguous, so a packed block spreads evenly over a
+ * cache. */
 void *
 wg_cpu_get_scratch (void)
 {

@@ -6,6 +6,7 @@
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"
 
+/* A band of rows that lie across the memory has a multiple of this many, to fill cache lines. */
 #define LEAST_STRIDED_ROWS 16
 
 typedef struct
@@ -20,8 +21,8 @@ typedef struct
   int64_t bands_down;
   int64_t n_bands;
   int64_t bands_per_chunk;
-  gboolean direct_input;
-  gboolean direct_out;
+  gboolean direct_input; /* the input is read where it lies */
+  gboolean direct_out;   /* the output is written without a buffer */
   atomic_bool out_of_memory;
 } Job;
 
@@ -110,6 +111,7 @@ wg_cpu_scan (int device, const WgScanPlan *plan, WgStream *stream, GError **erro
   job.bands_per_chunk = MAX (WG_CHUNK_ELEMENTS / job.band_rows / job.length, 1);
 
   wg_parallel_for (wg_div_up (job.n_bands, job.bands_per_chunk), scan_chunk, &job);
-  return !atomic_load (&job.out_of_memory)
-         || wg_fail (error, WG_ERROR_NO_MEMORY, _ ("The CPU is out of memory."));
+  if (atomic_load (&job.out_of_memory))
+    return wg_fail (error, WG_ERROR_NO_MEMORY, _ ("The CPU is out of memory."));
+  return TRUE;
 }

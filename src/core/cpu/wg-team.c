@@ -24,14 +24,15 @@
 #define SPINS_PER_CLOCK_READING 32
 #define NO_CORE (-1)
 
-/* Processors fetch cache lines in pairs. */
-#define APART _Alignas(128)
+/* Keeps counters that different threads write out of each other's cache lines. Processors fetch
+ * those in pairs. */
+#define OWN_CACHE_LINES _Alignas(128)
 
 typedef struct
 {
   /* Whoever counts this down from above zero has claimed a chunk. Only then may it read the next
    * three fields, which stay as they are until that chunk is reported as finished. */
-  APART _Atomic int64_t unclaimed;
+  OWN_CACHE_LINES _Atomic int64_t unclaimed;
   int64_t end;
   WgParallelFunc func;
   void *user_data;
@@ -51,7 +52,7 @@ struct WgTeam
   atomic_bool closing;
   int reserved_core; /* which the workers keep off */
 
-  APART _Atomic int64_t unfinished;
+  OWN_CACHE_LINES _Atomic int64_t unfinished;
 };
 
 typedef gboolean (*Condition) (const Member *member);
@@ -123,7 +124,7 @@ is_finished (const Member *member)
   return atomic_load (&member->team->unfinished) == 0;
 }
 
-/* Gives the number of chunks that it ran. */
+/* Claims and runs chunks of @owner's share until none is left. Gives how many it ran. */
 static int64_t
 run_share (Member *owner, int thread)
 {
@@ -141,7 +142,8 @@ run_share (Member *owner, int thread)
   return count;
 }
 
-/* Gives TRUE if that finished the work. */
+/* Runs the thread's own share, and then what is left of the others. Gives TRUE if this thread
+ * finished the last chunk. */
 static gboolean
 run_shares (WgTeam *self, int thread)
 {
@@ -151,7 +153,9 @@ run_shares (WgTeam *self, int thread)
   for (int i = 0; i < self->threads; i++)
     count += run_share (&self->members[(thread + i) % self->threads], thread);
   is_at_work = FALSE;
-  return count > 0 && atomic_fetch_sub (&self->unfinished, count) == count;
+  if (count == 0)
+    return FALSE;
+  return atomic_fetch_sub (&self->unfinished, count) == count;
 }
 
 static void

@@ -7,7 +7,7 @@
 
 typedef struct WgTeam WgTeam;
 
-/* @threads counts the caller. Workers that the system refuses to start are done without. */
+/* @threads counts the caller. If the system refuses to start a worker, the team is smaller. */
 WgTeam *wg_team_new (int threads);
 void wg_team_free (WgTeam *self);
 

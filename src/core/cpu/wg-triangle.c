@@ -1,4 +1,4 @@
-/* tril and triu. */
+/* Copies the lower or upper triangle of matrices, for tril() and triu(). */
 #include "base/wg-checked.h"
 #include "cpu/wg-families.h"
 #include "cpu/wg-parallel.h"

@@ -41,14 +41,16 @@ __launch_bounds__ (WG_BLOCK_THREADS) cumulate (const WgScanArgs __grid_constant_
   const WgGroup group (args.groups);
   const WgRow<T> row (args, group.row);
   const bool product = args.plan.op == WG_SCAN_PRODUCT;
-  Wide carry = product;
+  const Wide identity = product ? 1 : 0;
+  Wide carry = identity; /* the total of the stretches before this one */
 
-  /* Not row.length: a group without a row must reach the barriers as often as the others. */
+  /* The loop uses the plan's length and not row.length, because a group without a row must reach
+   * the barriers as often as the others. */
   for (int64_t start = 0; start < args.plan.shape[row.last]; start += group.lanes * PER_THREAD)
     {
       const int64_t first = start + group.lane * PER_THREAD;
       const int64_t end = first + PER_THREAD < row.length ? first + PER_THREAD : row.length;
-      Wide total = product;
+      Wide total = identity;
       Wide running = carry;
 
 #pragma unroll 1

@@ -1,10 +1,10 @@
-/* The threads that share one row of a reduction or a scan (WgGroups), and how they combine values.
- */
+/* A group is the threads that share one row of a reduction or a scan. This finds a thread's place
+ * in its group, and combines values across one. */
 #pragma once
 
 #include "cuda/kernels/wg-kernel.cuh"
 
-/* The calling thread's place. */
+/* The calling thread's place in the arrangement that a WgGroups describes. */
 struct WgGroup
 {
   int lanes;
@@ -16,10 +16,10 @@ struct WgGroup
   WgGroup (WgGroups groups) : lanes (groups.lanes), pitch (groups.pitch)
   {
     const unsigned per_block = blockDim.x / lanes;
+    const unsigned in_block = pitch == 1 ? threadIdx.x / lanes : threadIdx.x % pitch;
 
     lane = pitch == 1 ? threadIdx.x % lanes : threadIdx.x / pitch;
-    row =
-        (int64_t) blockIdx.x * per_block + (pitch == 1 ? threadIdx.x / lanes : threadIdx.x % pitch);
+    row = (int64_t) blockIdx.x * per_block + in_block;
   }
 
   /* The thread that has lane @other of this group. */
@@ -30,6 +30,7 @@ struct WgGroup
   }
 };
 
+/* __shfl_xor_sync() among all of a warp's lanes, for a value of any size. */
 template <typename T>
 WG_DEVICE T
 wg_shuffle_xor (T value, int mask)

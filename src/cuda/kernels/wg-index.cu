@@ -1,6 +1,7 @@
 /* Gathers and scatters through a tensor of byte offsets. */
 #include "cuda/kernels/wg-kernel.cuh"
 
+/* An element of the values, and the element of the target that it comes from or goes to. */
 struct Pair
 {
   char *value;
@@ -52,8 +53,9 @@ add_narrow (unsigned old, const void *value, WgDtype dtype)
   return dtype == WG_DTYPE_BOOL ? sum != 0 : sum;
 }
 
-/* Swaps the word around a narrow element until no other thread got there first. Allocations are
- * whole words, so that word is always ours to touch. */
+/* There is no atomic addition for one or two bytes. So this replaces the whole word that holds the
+ * element, and tries again if another thread changed that first. Allocations are whole words, so
+ * the word lies inside one. */
 static WG_DEVICE void
 accumulate_narrow (Pair pair, WgDtype dtype)
 {

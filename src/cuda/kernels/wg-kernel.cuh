@@ -19,6 +19,7 @@
 #define WG_KERNEL_ADDRESS(name, shared_bytes, ...) ((const void *) __VA_ARGS__)
 #endif
 
+/* Only declared, so that sizeof can measure a kernel's argument. */
 template <typename Args> Args wg_args_of (void (*kernel) (Args));
 
 /* A WgKernel for the function that is given last. */
@@ -81,7 +82,7 @@ template <typename T> struct WgNative
 };
 
 /* Halves use the GPU's own conversions, which round as those of wg-half.h do. */
-template <bool Brain> struct WgHalf
+template <bool IsBfloat16> struct WgHalf
 {
   using Stored = uint16_t;
   using Value = float;
@@ -90,7 +91,7 @@ template <bool Brain> struct WgHalf
   widen (uint16_t stored)
   {
 #ifdef __CUDA_ARCH__
-    if constexpr (!Brain)
+    if constexpr (!IsBfloat16)
       {
         float value;
         asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(stored));
@@ -98,7 +99,7 @@ template <bool Brain> struct WgHalf
       }
     else
 #endif
-      return Brain ? wg_bfloat16_to_float (stored) : wg_float16_to_float (stored);
+      return IsBfloat16 ? wg_bfloat16_to_float (stored) : wg_float16_to_float (stored);
   }
 
   static WG_DEVICE uint16_t
@@ -107,13 +108,13 @@ template <bool Brain> struct WgHalf
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     uint16_t stored;
 
-    if constexpr (Brain)
+    if constexpr (IsBfloat16)
       asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(value));
     else
       asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(value));
     return stored;
 #else
-    return Brain ? wg_float_to_bfloat16 (value) : wg_float_to_float16 (value);
+    return IsBfloat16 ? wg_float_to_bfloat16 (value) : wg_float_to_float16 (value);
 #endif
   }
 };
@@ -135,7 +136,8 @@ template <typename T> struct alignas (WG_VECTOR_BYTES) WgVector
   T items[length];
 };
 
-/* By way of the built-in type, because nvcc may split the copy of a struct into its members. */
+/* These two go by way of the built-in uint4, because nvcc may split the copy of a struct into its
+ * members. */
 template <typename T>
 WG_DEVICE WgVector<T>
 wg_load_vector (const void *from)

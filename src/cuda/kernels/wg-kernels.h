@@ -21,8 +21,9 @@ typedef struct
   size_t shared_bytes;
 } WgKernel;
 
-/* The threads of a block work in groups, each group on one row. A group's threads are neighbours,
- * or with a pitch they alternate with the other groups', whichever follows memory order. */
+/* The threads of a block work in groups, each group on one row. With a pitch of 1, a group's
+ * threads are neighbours. Otherwise the groups' threads alternate. The host chooses whichever makes
+ * neighbouring threads read neighbouring memory. */
 typedef struct
 {
   int lanes; /* threads per group; a power of two */
@@ -91,8 +92,8 @@ typedef struct
   int64_t length;
   WgGroups groups;
   int splits;
-  bool merging;
-  void *partials;
+  bool merging;   /* this is the second pass */
+  void *partials; /* [outputs][splits] */
 } WgReduceArgs;
 
 extern const WgKernel wg_kernels_reduce[WG_N_COMPUTES];

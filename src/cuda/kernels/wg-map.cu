@@ -51,7 +51,8 @@ __launch_bounds__ (WG_BLOCK_THREADS) map (const WgMapArgs __grid_constant__ args
 #pragma unroll 1
   for (int64_t i = wg_grid_index (); i < args.count; i += wg_grid_threads ())
     {
-      /* Unsigned, because the strides of an immediate or an absent input mean nothing. */
+      /* These byte offsets are unsigned so that they may overflow: the strides of an immediate or
+       * an absent input are not initialised. */
       uint64_t out = 0;
       uint64_t a = 0;
       uint64_t b = 0;

@@ -1,12 +1,17 @@
 /* Rung 4: each thread keeps a small tile of c in registers.
  *
  * With 8 by 8 sums, 16 reads of shared memory feed 64 multiply-adds, where the last rung needed
- * 128. A thread's rows and columns are 16 apart, so that a warp reads neighbouring words. */
+ * 128. A thread's rows and columns are 16 apart, so that a warp reads neighbouring words.
+ *
+ *   matrices   c[batch, m, n] = a[batch, m, k] b[batch, k, n], in float32 or float64
+ *   block      256 threads, for a [128, 128] tile of c ([64, 64] in float64)
+ *   shared     [128, 8] of a, transposed, and [8, 128] of b, for 8 steps of k
+ *   thread     computes [8, 8] elements ([4, 4] in float64) */
 #include "cuda/kernels/wg-matmul.cuh"
 
 constexpr int SIDE = 16; /* of the block, in threads */
 constexpr int THREADS = (SIDE * SIDE);
-constexpr int DEPTH = 8;
+constexpr int DEPTH = 8; /* steps of k in shared memory */
 
 /* float64 sums take twice the registers, so a thread holds 4 by 4 of them. */
 template <typename T> constexpr int PER_THREAD = 32 / sizeof (T);
@@ -19,6 +24,7 @@ template <typename T> struct Tiles
   T b[DEPTH][TILE<T>];
 };
 
+/* sums[i][j] belongs at c[row + i * SIDE, column + j * SIDE]. */
 template <typename T, int Count>
 static WG_DEVICE void
 store_sums (const WgView<T> &c, int64_t row, int64_t column, const T (&sums)[Count][Count])
@@ -52,6 +58,7 @@ __launch_bounds__ (THREADS, 2) registers (const WgMatmulArgs __grid_constant__ a
 
   for (int64_t start = 0; start < args.plan.k; start += DEPTH)
     {
+      /* The block's threads copy the next DEPTH columns of a and rows of b together. */
 #pragma unroll 2
       for (int first = 0; first < side * DEPTH; first += THREADS)
         {
@@ -64,6 +71,7 @@ __launch_bounds__ (THREADS, 2) registers (const WgMatmulArgs __grid_constant__ a
         }
       __syncthreads ();
 
+/* Each step of k adds the outer product of a column of a and a row of b. */
 #pragma unroll 2
       for (int k = 0; k < DEPTH; k++)
         {

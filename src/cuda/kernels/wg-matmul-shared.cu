@@ -1,7 +1,12 @@
 /* Rung 3: a block copies tiles of a and b to shared memory, and all its threads use them.
  *
  * Each element now comes from global memory once per block instead of once per thread. A warp
- * reads one address of a's tile and one row of b's, so no two of its threads compete for a bank. */
+ * reads one address of a's tile and one row of b's, so no two of its threads compete for a bank.
+ *
+ *   matrices   c[batch, m, n] = a[batch, m, k] b[batch, k, n], in any dtype but bool
+ *   block      1024 threads, for a [32, 32] tile of c
+ *   shared     [32, 32] of a and [32, 32] of b, for 32 steps of k
+ *   thread     computes one element */
 #include "cuda/kernels/wg-matmul.cuh"
 
 constexpr int TILE = 32;
@@ -22,7 +27,8 @@ template <typename T, bool Converts>
 static __global__ void
 __launch_bounds__ (THREADS) shared (const WgMatmulArgs __grid_constant__ args)
 {
-  __shared__ T a[TILE][TILE], b[TILE][TILE];
+  __shared__ T a[TILE][TILE];
+  __shared__ T b[TILE][TILE];
   const WgBlockTile<T> tile (args, TILE);
   const int x = threadIdx.x % TILE;
   const int y = threadIdx.x / TILE;

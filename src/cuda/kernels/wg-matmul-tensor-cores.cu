@@ -1,13 +1,19 @@
 /* Rung 6: a warp hands whole 16 by 16 by 16 products of halves to the tensor cores.
  *
- * The sums are float32. A block's 8 warps stand 2 by 4, each with 4 by 2 such fragments of c, and
- * slabs of a and b arrive through two buffers as in the last rung. */
+ * The tensor cores' operands are called fragments. Slabs of a and b arrive through two buffers, as
+ * in the last rung.
+ *
+ *   matrices   c[batch, m, n] = a[batch, m, k] b[batch, k, n], in float16 or bfloat16
+ *   block      8 warps, 2 by 4, for a [128, 128] tile of c
+ *   shared     two slabs, each [128, 32] of a and [32, 128] of b, for 32 steps of k
+ *   warp       computes 4 by 2 fragments of [16, 16] float32 sums */
 #include <mma.h>
 
 #include "cuda/kernels/wg-matmul.cuh"
 
 constexpr int THREADS = 256;
 constexpr int WARPS = THREADS / WG_WARP_SIZE;
+constexpr int WARPS_ACROSS = 4;
 constexpr int TILE = 128;
 constexpr int DEPTH = 32;
 constexpr int FRAGMENT = 16;
@@ -24,16 +30,28 @@ struct alignas (32) Shared
   float c[WARPS][FRAGMENT * FRAGMENT];
 };
 
-/* One thread's part of a slab, of Rows by Columns, between global and shared memory. Rows of whole,
- * aligned vectors wait in registers meanwhile; any others are copied by element, at the end. */
-template <int Rows, int Columns> struct Carrier
+/* Brings one thread's part of a [Rows, Columns] slab from global to shared memory. If the matrix is
+ * made of whole, aligned vectors, fetch() reads them into registers and deposit() stores them.
+ * Otherwise deposit() copies element by element. */
+template <int Rows, int Columns> struct Loader
 {
-  static constexpr int per_row = Columns / Vector::length, pass_rows = THREADS / per_row;
+  static constexpr int per_row = Columns / Vector::length; /* threads */
+  static constexpr int pass_rows = THREADS / per_row;
   const View &matrix;
   const bool aligned;
-  const int row = threadIdx.x / per_row, column = threadIdx.x % per_row * Vector::length;
-  int64_t first_row = 0, first_column = 0;
+
+  /* Where the thread's first vector lies in the slab, and the slab in the matrix. */
+  const int row = threadIdx.x / per_row;
+  const int column = threadIdx.x % per_row * Vector::length;
+  int64_t first_row = 0;
+  int64_t first_column = 0;
+
   Vector vectors[Rows / pass_rows] = {};
+
+  WG_DEVICE
+  Loader (const View &source, bool is_aligned) : matrix (source), aligned (is_aligned)
+  {
+  }
 
   WG_DEVICE void
   fetch (int64_t slab_row, int64_t slab_column)
@@ -79,8 +97,9 @@ template <int Rows, int Columns> struct Carrier
 #if CAPABILITY >= 70
 namespace wmma = nvcuda::wmma;
 
+/* A warp's part of c, in fragments. */
 constexpr int WARP_ROWS = 4;
-constexpr int WARP_COLUMNS = 2; /* in fragments */
+constexpr int WARP_COLUMNS = 2;
 
 template <typename Use, typename Half>
 using Operand = wmma::fragment<Use, FRAGMENT, FRAGMENT, FRAGMENT, Half, wmma::row_major>;
@@ -120,7 +139,8 @@ DEFINE_LOAD (b)
 template <typename Dtype, typename Half> struct WarpTile
 {
   const int warp = threadIdx.x / WG_WARP_SIZE;
-  const int row = warp / 4 * WARP_ROWS * FRAGMENT, column = warp % 4 * WARP_COLUMNS * FRAGMENT;
+  const int row = warp / WARPS_ACROSS * WARP_ROWS * FRAGMENT;
+  const int column = warp % WARPS_ACROSS * WARP_COLUMNS * FRAGMENT;
   wmma::fragment<wmma::accumulator, FRAGMENT, FRAGMENT, FRAGMENT, float> sums[WARP_ROWS]
                                                                              [WARP_COLUMNS];
 
@@ -184,8 +204,8 @@ multiply (const WgMatmulArgs &args)
   __shared__ Shared shared;
   const WgBlockTile<uint16_t> tile (args, TILE);
   WarpTile<Dtype, Half> warp_tile;
-  Carrier<TILE, DEPTH> a = { tile.a, args.aligned };
-  Carrier<DEPTH, TILE> b = { tile.b, args.aligned };
+  Loader<TILE, DEPTH> a (tile.a, args.aligned);
+  Loader<DEPTH, TILE> b (tile.b, args.aligned);
   int buffer = 0;
 
   /* Each turn fetches the slab at @start while it multiplies the one before. */

@@ -1,24 +1,36 @@
 /* Rung 5: warps take tiles of their own, data move 128 bits at a time, and the next data are on
  * their way while the present ones are multiplied.
  *
- * In units of one vector (4 float32 or 2 float64), a block's tile of c is 32 by 32. Its warps stand
- * 2 by 2 and a warp's lanes 4 by 8, and that pattern of lanes repeats 4 by 2 times. So one step of
- * k takes a thread 6 reads for 128 float32 multiply-adds, and each read of a warp covers 4 or 8
- * neighbouring vectors, which is at most one word per bank.
+ *   matrices   c[batch, m, n] = a[batch, m, k] b[batch, k, n], in float32 or float64
+ *   block      4 warps, 2 by 2, for a [128, 128] tile of c
+ *   shared     two slabs, each [128, 8] of a, transposed, and [8, 128] of b, for 8 steps of k
+ *   warp       32 lanes, 4 by 8, for [64, 64] of c
+ *   thread     computes 4 by 2 squares of [4, 4] elements
  *
- * There are two buffers at both levels: a slab of DEPTH steps goes from global memory through
- * registers to the idle half of shared memory, and one step's vectors go from shared memory to the
- * idle half of the fragments. One barrier per slab is then enough. */
+ * The side of a square is one 128-bit vector. So in float64, each side of a tile is half as long.
+ *
+ * One step of k takes a thread 6 vector reads for 128 float32 multiply-adds. Each read of a warp
+ * covers 4 or 8 neighbouring vectors, which is at most one word per bank.
+ *
+ * Both levels are double-buffered. A slab goes from global memory, through registers, to the idle
+ * half of shared memory. One step's vectors, its fragments, go from shared memory to the idle half
+ * of the registers. One barrier per slab is then enough. */
 #include "cuda/kernels/wg-matmul.cuh"
 
 constexpr int THREADS = 128;
-constexpr int DEPTH = 8;
-constexpr int TILE_VECTORS = 32;
+constexpr int DEPTH = 8;         /* steps of k in a slab */
+constexpr int TILE_VECTORS = 32; /* the side of a block's tile */
+
+/* How the lanes of a warp are arranged. */
 constexpr int LANE_ROWS = 4;
 constexpr int LANE_COLUMNS = 8;
+
+/* How a thread's squares are arranged. */
 constexpr int DOWN = 4;
-constexpr int ACROSS = 2;                    /* a thread's squares of sums */
-constexpr int PASSES = TILE_VECTORS * DEPTH / THREADS; /* a thread's vectors of a slab's a, or b */
+constexpr int ACROSS = 2;
+
+/* How many vectors of a, and of b, one thread loads for each slab. */
+constexpr int PASSES = TILE_VECTORS * DEPTH / THREADS;
 
 template <typename T> constexpr int WIDTH = WgVector<T>::length;
 template <typename T> constexpr int TILE = (TILE_VECTORS * WIDTH<T>);
@@ -50,18 +62,30 @@ at_most (int64_t value, int64_t limit)
 
 /* Brings one thread's vectors of a and b from global to shared memory, slab by slab.
  *
- * The main loop checks no bounds. Past the last row or column a thread reads the last one again,
- * which only reaches sums that are never stored; and the slab that k leaves short comes first. */
+ * The main loop checks no bounds. Past the last row or column, a thread reads the last one again.
+ * That only affects sums that are never stored. If k is not a multiple of DEPTH, the short slab is
+ * loaded first, before the loop. */
 template <typename T, bool Aligned> struct Loader
 {
-  static constexpr int width = WIDTH<T>, a_gap = TILE<T> / PASSES, b_gap = DEPTH / PASSES;
+  static constexpr int width = WIDTH<T>;
+
+  /* The rows of a, and of b, from one of a thread's vectors to its next. */
+  static constexpr int a_gap = TILE<T> / PASSES;
+  static constexpr int b_gap = DEPTH / PASSES;
+
   const WgBlockTile<T> &tile;
-  const int a_row = threadIdx.x / (DEPTH / width), a_step = threadIdx.x % (DEPTH / width) * width;
-  const int b_step = threadIdx.x / TILE_VECTORS, b_column = threadIdx.x % TILE_VECTORS * width;
+
+  /* Where the thread's first vectors lie in a slab. */
+  const int a_row = threadIdx.x / (DEPTH / width);
+  const int a_step = threadIdx.x % (DEPTH / width) * width;
+  const int b_step = threadIdx.x / TILE_VECTORS;
+  const int b_column = threadIdx.x % TILE_VECTORS * width;
+
   const char *a_next[PASSES];
   const char *b_next[PASSES];
   int b_inside; /* how many of this thread's columns exist; at least 1 */
-  WgVector<T> a[PASSES] = {}, b[PASSES] = {};
+  WgVector<T> a[PASSES] = {};
+  WgVector<T> b[PASSES] = {};
 
   WG_DEVICE
   Loader (const WgBlockTile<T> &block_tile) : tile (block_tile)
@@ -108,6 +132,7 @@ template <typename T, bool Aligned> struct Loader
       }
   }
 
+  /* Stores what fetch() has read. */
   WG_DEVICE void
   deposit (Slab<T> &slab) const
   {
@@ -125,8 +150,10 @@ template <typename T, bool Aligned> struct Loader
 /* Where the calling thread's first square lies in the block's tile, and how far on the next. */
 template <typename T> struct Place
 {
-  static constexpr int row_gap = LANE_ROWS * WIDTH<T>, column_gap = LANE_COLUMNS * WIDTH<T>;
-  const unsigned warp = threadIdx.x / WG_WARP_SIZE, lane = threadIdx.x % WG_WARP_SIZE;
+  static constexpr int row_gap = LANE_ROWS * WIDTH<T>;
+  static constexpr int column_gap = LANE_COLUMNS * WIDTH<T>;
+  const unsigned warp = threadIdx.x / WG_WARP_SIZE;
+  const unsigned lane = threadIdx.x % WG_WARP_SIZE;
 
   /* Lanes follow a zigzag, so that close ones ask for the same vector and share its broadcast. */
   const int row = warp / 2 * DOWN * row_gap + (lane / 16 * 2 + lane % 2) * WIDTH<T>;
@@ -147,7 +174,7 @@ template <typename T> struct Place
   }
 };
 
-/* Column by column: of the orders tried, this one leaves the fewest register bank conflicts. */
+/* It goes column by column, because that order has the fewest register bank conflicts. */
 template <typename T>
 static WG_DEVICE void
 add_outer_product (Sums<T> &sums, const Fragments<T> &fragments)
@@ -199,8 +226,9 @@ __launch_bounds__ (THREADS, 2) warp_tiles (const WgMatmulArgs __grid_constant__ 
   const auto turn_buffers = [&] {
     current ^= 1;
     loader.deposit (slabs[current]);
-    if (unfetched-- > 0)
+    if (unfetched > 0)
       loader.fetch (DEPTH);
+    unfetched--;
     __syncthreads (); /* the next slab is complete, and the last one has been read */
   };
 
@@ -219,6 +247,7 @@ __launch_bounds__ (THREADS, 2) warp_tiles (const WgMatmulArgs __grid_constant__ 
         add_outer_product (sums, fragments[step % 2]);
       }
 
+/* The last slab has nothing to load behind it. */
 #pragma unroll 1
   for (int step = 0; step < DEPTH; step++)
     add_outer_product (sums, place.read (slabs[current], step));

@@ -1,7 +1,21 @@
-/* What the rungs of the matrix product share: a block's view of the three matrices. */
+/* What the rungs of the matrix product share: a block's view of the three matrices.
+ *
+ * Every rung computes c = a b, and is faster than the one before by one idea. Each takes a
+ * WgMatmulArgs, whose plan holds:
+ *
+ *   a   [batch, m, k], with any strides
+ *   b   [batch, k, n], with any strides
+ *   c   [batch, m, n], dense and row-major
+ *
+ * The grid has one dimension, with a block for each square tile of c. */
 #pragma once
 
 #include "cuda/kernels/wg-kernel.cuh"
+
+#define WG_MAX_BLOCK_THREADS 1024
+
+/* The tile and the threads of a WgMatmulKernel that works with a square block of any side. */
+#define WG_CHOSEN_AT_LAUNCH 0
 
 /* One matrix of a batch, with byte strides. */
 template <typename T> struct WgView
@@ -51,7 +65,10 @@ template <typename T> struct WgView
   put_vector (int64_t row, int64_t column, const WgVector<T> &vector) const
   {
     if (has_vector_at (row, column))
-      return wg_store_vector (at (row, column), vector);
+      {
+        wg_store_vector (at (row, column), vector);
+        return;
+      }
 #pragma unroll
     for (int i = 0; i < WgVector<T>::length; i++)
       if (contains (row, column + i))
@@ -62,7 +79,7 @@ template <typename T> struct WgView
 /* The calling block's part of the product: the square tile of c that starts at (row, column). */
 template <typename T> struct WgBlockTile
 {
-  int64_t number;
+  int64_t number; /* among all the tiles of the batch */
   int64_t batch;
   int64_t row;
   int64_t column;
@@ -93,7 +110,8 @@ wg_multiply_add (T a, T b, T sum)
     return fma (a, b, sum);
 }
 
-/* The whole of one thread's work in the first two rungs. */
+/* Computes c[row, column] from a row of a and a column of b. In the first two rungs, that is all
+ * that a thread does. */
 template <typename T>
 WG_DEVICE void
 wg_compute_element (const WgBlockTile<T> &tile, int64_t row, int64_t column)

@@ -9,7 +9,7 @@ template <typename T> struct WgRow
   const int last;
   const char *in = nullptr;
   char *out = nullptr;
-  int64_t length = 0; /* and so it stays for a group past the last row */
+  int64_t length = 0; /* stays 0 for a group past the last row */
 
   WG_DEVICE
   WgRow (const WgScanArgs &args, int64_t row) : plan (args.plan), last (plan.ndim - 1)

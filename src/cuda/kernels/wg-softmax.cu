@@ -53,7 +53,8 @@ __launch_bounds__ (WG_BLOCK_THREADS) softmax (const WgScanArgs __grid_constant__
     }
 }
 
-/* The row stays in registers, so memory is read once and written once, 128 bits at a time. */
+/* out[rows, vectors * length] from an input of that shape. The row stays in registers, so memory is
+ * read once and written once, 128 bits at a time. */
 template <typename Dtype>
 static __global__ void
 __launch_bounds__ (WG_SOFTMAX_MAX_THREADS)

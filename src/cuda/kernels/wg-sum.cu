@@ -3,6 +3,7 @@
  * not grow with the length, and a GPU with slow float64 still keeps up with its memory. */
 #include "cuda/kernels/wg-reduction.cuh"
 
+/* Adds @get (first) to @get (first + Count - 1) in pairs. Count is a power of two. */
 template <int Count, typename Get>
 static WG_DEVICE auto
 sum_tree (Get get, int first = 0)
@@ -34,6 +35,7 @@ sum_items (int64_t first, int64_t step, int64_t count, Read read, Total total)
   return sum;
 }
 
+/* The calling thread's share of its row. A Dense row is read in vectors, and then what is left. */
 template <typename Dtype, bool Dense>
 static WG_DEVICE double
 sum_share (const WgReduceArgs &args, const WgGroup &group)
@@ -77,7 +79,7 @@ __launch_bounds__ (WG_BLOCK_THREADS) sum (const WgReduceArgs __grid_constant__ a
   if (!has_row || group.lane != 0)
     return;
   if (gridDim.y > 1)
-    wg_partial_at<double> (args, group.row, blockIdx.y) = { total, 0, WG_NO_INDEX };
+    wg_partial_at<double> (args, group.row, blockIdx.y) = { total, /* spread */ 0, WG_NO_INDEX };
   else
     wg_store (wg_reduce_output (args.plan, group.row), args.plan.out.dtype,
               total / args.plan.divisor);

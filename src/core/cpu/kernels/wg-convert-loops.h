@@ -1,17 +1,23 @@
 /* Converts rectangles of any dtype to T and back. Part of wg-typed-loops.h. */
 
+/* clang-format off */
 #define FOR_EACH_DTYPE(X)                                                                          \
-  X (BOOL)                                                                                         \
-  X (UINT8) X (INT8) X (INT16) X (INT32) X (INT64) X (FLOAT16) X (BFLOAT16) X (FLOAT32) X (FLOAT64)
+  X (BOOL) X (UINT8) X (INT8) X (INT16) X (INT32) X (INT64)                                        \
+  X (FLOAT16) X (BFLOAT16) X (FLOAT32) X (FLOAT64)
+/* clang-format on */
 
 WG_INLINE void
 TYPED (load_row) (T *restrict to, const char *restrict from, int64_t stride, WgDtype dtype,
                   int64_t n)
 {
 #ifdef HAS_X86_VECTORS
-  for (; SIZE == 4 && dtype == WG_DTYPE_FLOAT16 && stride == 2 && n >= 8;
-       n -= 8, to += 8, from += 16)
-    widen_eight_halves (to, from);
+  if (DTYPE == WG_DTYPE_FLOAT32 && dtype == WG_DTYPE_FLOAT16 && stride == 2)
+    for (; n >= 8; n -= 8)
+      {
+        widen_eight_halves (to, from);
+        to += 8;
+        from += 8 * 2;
+      }
 #endif
   if (stride == wg_dtype_size (dtype))
     for (int64_t i = 0; i < n; i++)
@@ -22,8 +28,8 @@ TYPED (load_row) (T *restrict to, const char *restrict from, int64_t stride, WgD
 }
 
 #if IS_FLOATING
-/* Few processors convert to int64 in vectors, and all do to int32. Gives false if a value does not
- * fit int32, and then what it stored is wrong. */
+/* Stores floats as integers by way of int32, which all processors can convert to in vectors. Gives
+ * false if a value does not fit int32. The caller must then store the row again. */
 WG_INLINE bool
 TYPED (try_by_way_of_int32) (char *restrict to, WgDtype dtype, const T *restrict from, int64_t n)
 {
@@ -46,9 +52,13 @@ TYPED (store_row) (char *restrict to, int64_t stride, WgDtype dtype, const T *re
                    int64_t n)
 {
 #ifdef HAS_X86_VECTORS
-  for (; SIZE == 4 && dtype == WG_DTYPE_FLOAT16 && stride == 2 && n >= 8;
-       n -= 8, to += 16, from += 8)
-    narrow_eight_floats (to, from);
+  if (DTYPE == WG_DTYPE_FLOAT32 && dtype == WG_DTYPE_FLOAT16 && stride == 2)
+    for (; n >= 8; n -= 8)
+      {
+        narrow_eight_floats (to, from);
+        to += 8 * 2;
+        from += 8;
+      }
 #endif
 #if IS_FLOATING
   if (dtype != WG_DTYPE_BOOL && !wg_dtype_is_float (dtype) && stride == wg_dtype_size (dtype)

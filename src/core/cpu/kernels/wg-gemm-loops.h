@@ -24,11 +24,13 @@ TYPED (pack_a) (void *packed, int64_t pitch, const WgPanel *a, WgDtype dtype, in
 static bool
 TYPED (pack_b) (void *packed, const WgPanel *b, WgDtype dtype, int64_t depth, int64_t columns)
 {
+  /* Whole panels that need no converting are copied as vectors. */
   int64_t whole = dtype == DTYPE && b->column_stride == SIZE ? columns / TILE_COLUMNS : 0;
   int64_t stride = b->row_stride;
   const char *data = b->data;
 
-  /* A few rows at a time: along B for the prefetcher, yet several lines to each panel. */
+  /* Taking a few rows at a time reads along B, which suits the prefetcher, and still writes several
+   * cache lines to each panel. */
   for (int64_t first = 0; first < depth && whole > 0; first += ROWS_AT_ONCE)
     for (int64_t panel = 0; panel < whole; panel++)
       for (int64_t p = first; p < LESSER (first + ROWS_AT_ONCE, depth); p++)

@@ -35,8 +35,9 @@ TYPED (dot) (void *out, const void *a, const void *b, int64_t n)
 
 #undef AT
 #define TERM(k) ((Wrapping) ((const T *) (matrix + (p + (k)) * pitch))[j] * weights[k])
-#define WEIGHT(k) (Wrapping) * (const T *) (vector + (p + (k)) * stride)
+#define WEIGHT(k) ((Wrapping) (*(const T *) (vector + (p + (k)) * stride)))
 
+/* out[columns] = vector[rows] times matrix[rows][columns]. */
 static void
 TYPED (weigh_rows) (void *out, const char *vector, int64_t stride, const char *matrix,
                     int64_t pitch, int64_t rows, int64_t columns)

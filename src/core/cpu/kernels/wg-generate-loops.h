@@ -28,6 +28,7 @@ block_at (const Bits *bits, int i)
                           .w3 = (uint32_t) (bits->odd[i] >> 32) };
 }
 
+/* Positions wrap at 2^64, so the numbers of their pairs wrap at 2^63. */
 #define PAIR_MASK (UINT64_MAX >> 1)
 
 #ifdef multiply_lower_words
@@ -37,8 +38,8 @@ typedef uint64_t Words __attribute__ ((vector_size (WG_VECTOR_BYTES), aligned (8
 #define WORD_LANES (WG_VECTOR_BYTES / 8)
 #define INTERLEAVED 2
 
-/* wg_philox_pair(), which the compiler does not vectorise well. Each word is the lower half of a
- * lane, and the upper half holds what does no harm. */
+/* wg_philox_pair() written in vectors, since the compiler does not vectorise it well. Each 32-bit
+ * word is the lower half of a 64-bit lane. The upper half holds leftovers, which nothing reads. */
 static void
 fill_bits (Bits *restrict bits, uint64_t seed, WgGenerateOp op, uint64_t first_pair, int pairs)
 {
@@ -143,7 +144,6 @@ fill_normal (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *
 {
   double mean = plan->first.f;
   double deviation = plan->second.f;
-
   double radii[BLOCK_PAIRS];
 
   for (int i = 0; i < pairs; i++)
@@ -160,17 +160,16 @@ fill_normal (Numbers *restrict numbers, const Bits *bits, const WgGeneratePlan *
 static void
 fill_random (Numbers *numbers, const WgGeneratePlan *plan, uint64_t first_pair, int pairs)
 {
-  Bits storage;
-  Bits *bits = &storage;
+  Bits bits;
 
-  fill_bits (bits, plan->seed, plan->op, first_pair, pairs);
+  fill_bits (&bits, plan->seed, plan->op, first_pair, pairs);
   if (plan->op == WG_GENERATE_UNIFORM)
-    fill_uniform (numbers, bits, plan, pairs);
+    fill_uniform (numbers, &bits, plan, pairs);
   else if (plan->op == WG_GENERATE_NORMAL)
-    fill_normal (numbers, bits, plan, pairs);
+    fill_normal (numbers, &bits, plan, pairs);
   else
     for (int i = 0; i < 2 * pairs; i++)
-      numbers->i[i] = wg_generate_integer (i % 2 ? bits->odd[i / 2] : bits->even[i / 2],
+      numbers->i[i] = wg_generate_integer (i % 2 ? bits.odd[i / 2] : bits.even[i / 2],
                                            plan->first.i, plan->second.i);
 }
 
@@ -191,12 +190,14 @@ generate (const WgGeneratePlan *plan, int64_t first, int64_t count)
   int size = wg_dtype_size (plan->dtype);
   int64_t end = first + count;
   bool is_random = plan->op != WG_GENERATE_SEQUENCE;
+  bool makes_integers =
+      is_random ? plan->op == WG_GENERATE_INTEGER : !wg_dtype_is_float (plan->dtype);
   Numbers numbers;
 
   while (first < end)
     {
       uint64_t position = is_random ? plan->position + (uint64_t) first : 0;
-      int skipped = (int) (position % 2);
+      int skipped = (int) (position % 2); /* if the block starts in the middle of a pair */
       int n = (int) LESSER (2 * BLOCK_PAIRS - skipped, end - first);
       WgPanel to = { .data = (char *) plan->data + first * size,
                      .row_stride = 0,
@@ -208,7 +209,7 @@ generate (const WgGeneratePlan *plan, int64_t first, int64_t count)
       else
         fill_sequence (&numbers, plan, first, n);
 
-      if (is_random ? plan->op == WG_GENERATE_INTEGER : !wg_dtype_is_float (plan->dtype))
+      if (makes_integers)
         store_i64 (&to, plan->dtype, numbers.i + skipped, 1, n);
       else
         store_f64 (&to, plan->dtype, numbers.f + skipped, 1, n);

@@ -13,8 +13,8 @@ combine_floats (WgMapOp op, float a, float b)
   return op == WG_MAP_MUL ? a * b : a / b;
 }
 
-/* Leaves the nearest bfloat16 in the upper half. A NaN must have zeros in its lower half, as one
- * has that comes from arithmetic on bfloat16. */
+/* Leaves the nearest bfloat16 in the upper 16 bits. A NaN stays one only if its lower 16 bits are
+ * zero, as they are in a NaN that comes from arithmetic on bfloat16. */
 WG_INLINE uint32_t
 round_to_upper_half (float value)
 {
@@ -23,8 +23,8 @@ round_to_upper_half (float value)
   return bits + 0x7fff + (bits >> 16 & 1);
 }
 
-/* These two give the number of elements that they did. A 32-bit word holds two bfloat16 values, and
- * each needs only a shift or a mask to become a float32 in the same lane. */
+/* This and the next give the number of elements that they have done. A 32-bit word holds two
+ * bfloat16 values, and each needs only a shift or a mask to become a float32 in the same lane. */
 WG_INLINE int64_t
 combine_bfloat16 (WgMapOp op, char *out, const char *a, const char *b, float number, int64_t n)
 {
@@ -100,7 +100,8 @@ combine_halves (WgMapOp op, WgDtype dtype, char *out, const char *a, const char 
   static void half_##id##_##dtype (void *out, const void *const *inputs,                           \
                                    const WgImmediate *parameters, int64_t n, bool streams)         \
   {                                                                                                \
-    const char *a = inputs[0], *b = inputs[1];                                                     \
+    const char *a = inputs[0];                                                                     \
+    const char *b = inputs[1];                                                                     \
     if (b != NULL)                                                                                 \
       combine_halves (WG_MAP_##id, WG_DTYPE_##dtype, out, a, b, 0, n);                             \
     else                                                                                           \

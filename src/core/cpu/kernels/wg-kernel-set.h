@@ -16,7 +16,12 @@
 #include "cpu/kernels/wg-vector-math.h"
 #include "cpu/wg-kernels.h"
 
-/* The typed loops are written for T. Sums and products use Wrapping, and long ones Wide. */
+/* wg-typed-loops.h is a template, included once for each compute type with these set:
+ *
+ *   TYPED (name)   gives a name the type's suffix
+ *   T              the type
+ *   Wrapping       the type for sums and products: unsigned for integers, which may then overflow
+ *   Wide           the type for long sums and products */
 #define TYPED(name) name##_f32
 #define T float
 #define Wrapping float

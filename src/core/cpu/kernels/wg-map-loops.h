@@ -9,17 +9,24 @@
 /* The compiler drops the loads of whatever an expression does not use. */
 #define COMPUTE_AT(to, i, floating, integer)                                                       \
   {                                                                                                \
-    __attribute__ ((unused)) T a = as[i], b = bs[i], c = cs[i];                                    \
+    MAYBE_UNUSED T a = as[i];                                                                      \
+    MAYBE_UNUSED T b = bs[i];                                                                      \
+    MAYBE_UNUSED T c = cs[i];                                                                      \
     (to) = (T) EXPRESSION (floating, integer);                                                     \
   }
 
+/* Whole stretches are computed in registers and then written. The first input stands in for any
+ * that the op lacks. */
 #define WG_MAP_OP(id, name, n_inputs, rule, floating, integer)                                     \
   static void TYPED (map_##id) (void *out, const void *const *inputs,                              \
                                 const WgImmediate *parameters, int64_t n, bool streams)            \
   {                                                                                                \
-    const T *as = inputs[0], *bs = inputs[n_inputs > 1], *cs = inputs[n_inputs > 2 ? 2 : 0];       \
-    __attribute__ ((unused)) T p = (T) parameters[0].NUMBER, q = (T) parameters[1].NUMBER,         \
-                               r = (T) parameters[2].NUMBER;                                       \
+    const T *as = inputs[0];                                                                       \
+    const T *bs = inputs[n_inputs > 1 ? 1 : 0];                                                    \
+    const T *cs = inputs[n_inputs > 2 ? 2 : 0];                                                    \
+    MAYBE_UNUSED T p = (T) parameters[0].NUMBER;                                                   \
+    MAYBE_UNUSED T q = (T) parameters[1].NUMBER;                                                   \
+    MAYBE_UNUSED T r = (T) parameters[2].NUMBER;                                                   \
     int64_t first = 0;                                                                             \
     for (; n - first >= STRETCH; first += STRETCH)                                                 \
       {                                                                                            \

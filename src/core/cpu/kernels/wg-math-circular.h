@@ -3,7 +3,7 @@
 
 #include "cpu/kernels/wg-math-precise.h"
 
-#define PRECISE_HALF_PI ((Precise){ 0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54 })
+#define PRECISE_HALF_PI ((Precise){ .high = 0x1.921fb54442d18p+0, .low = 0x1.1a62633145c07p-54 })
 #define REST_OF_HALF_PI (-0x1.f1976b7ed8fbcp-110)
 
 /* Larger angles need more digits of π than the three above hold. */

@@ -57,8 +57,9 @@ at_least (double x, double limit)
   return limit > x ? limit : x;
 }
 
-/* The coefficients begin with the highest power's. Odd and even ones make two chains, each half as
- * long as Horner's, and the last step is Horner's, which rounds best. */
+/* The coefficients begin with the highest power's. The odd and the even ones are summed in two
+ * independent chains, which takes half the time of Horner's rule. The last step follows that rule,
+ * because it rounds best. */
 WG_INLINE double
 evaluate_polynomial (const double *coefficients, int count, double x)
 {

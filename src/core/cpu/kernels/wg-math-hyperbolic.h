@@ -3,15 +3,15 @@
 
 #include "cpu/kernels/wg-math-precise.h"
 
-#define PRECISE_LN_2 ((Precise){ LN_2, 0x1.abc9e3b39803fp-56 })
-#define PRECISE_LOG2_E ((Precise){ LOG2_E, 0x1.777d0ffda0d24p-56 })
-#define PRECISE_LOG10_E ((Precise){ LOG10_E, 0x1.95355baaafad3p-57 })
+#define PRECISE_LN_2 ((Precise){ .high = LN_2, .low = 0x1.abc9e3b39803fp-56 })
+#define PRECISE_LOG2_E ((Precise){ .high = LOG2_E, .low = 0x1.777d0ffda0d24p-56 })
+#define PRECISE_LOG10_E ((Precise){ .high = LOG10_E, .low = 0x1.95355baaafad3p-57 })
 
-/* Below this, a function that starts as the identity does is the identity. */
+/* Below this, sinh x, tanh x and their inverses round to x. */
 #define NEARLY_ZERO 0x1p-28
 
-/* Beside 2 to this power, 1 does not count. */
-#define DWARFING_POWER 60
+/* Subtracting 1 from 2 to this power, or more, changes nothing that a double can show. */
+#define HUGE_POWER 60
 
 /* e^r - 1, for |r| <= ln 2 / 2. */
 WG_INLINE Precise
@@ -34,7 +34,7 @@ WG_INLINE Precise
 scaled_expm1 (double x, double *scale)
 {
   double n = round_product (x, LOG2_E);
-  double kept = at_most (n, DWARFING_POWER);
+  double kept = at_most (n, HUGE_POWER);
   double power = power_of_two_f64 (kept);
   Precise r = ordered_sum (fma (n, -PRECISE_LN_2.high, x), n * -PRECISE_LN_2.low);
 

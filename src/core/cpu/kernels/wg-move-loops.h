@@ -26,8 +26,8 @@ transpose_four_by_four (char *to, int64_t to_stride, const char *from, int64_t f
   *(Four *) (to + 3 * to_stride) = __builtin_shufflevector (ab_high, cd_high, 2, 3, 6, 7);
 }
 
-/* @to is dense along its rows and @from down its columns. The long way is that of the side whose
- * lines lie further apart, since the other is a buffer that the cache holds. */
+/* Transposes elements of 4 bytes. @to is dense along its rows and @from down its columns. The inner
+ * loop follows the side whose lines lie further apart, since the other is a buffer in the cache. */
 static void
 transpose_words (WgPanel to, WgPanel from, int64_t rows, int64_t columns)
 {
@@ -144,7 +144,8 @@ move_rows (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns)
     }
 }
 
-/* Whether to go down the columns instead: there are few, or that is how the wider side lies. */
+/* Whether the inner loop should run down the columns. It should if the rows are very short, or if
+ * the side with the @wider column stride is denser that way. */
 WG_INLINE bool
 is_better_flipped (const WgPanel *wider, int64_t rows, int64_t columns)
 {
@@ -157,8 +158,8 @@ is_better_flipped (const WgPanel *wider, int64_t rows, int64_t columns)
 static void
 move_elements (WgPanel to, WgPanel from, int size, int64_t rows, int64_t columns)
 {
-  bool flips = is_better_flipped (llabs (from.column_stride) > to.column_stride ? &from : &to, rows,
-                                  columns);
+  const WgPanel *wider = llabs (from.column_stride) > to.column_stride ? &from : &to;
+  bool flips = is_better_flipped (wider, rows, columns);
   WgPanel out = flips ? flip (to) : to;
   WgPanel in = flips ? flip (from) : from;
   int64_t lines = flips ? columns : rows;

@@ -21,6 +21,7 @@ offer_narrow_extreme (WgReduceOp op, WgPartial *into, int64_t best, const char *
 
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
+/* clang-format off */
 #define DEFINE_FOLDS(dtype, T)                                                                     \
   static void extreme_rows_##dtype (WgReduceOp op, WgPartial *into, const char *data,              \
                                     int64_t pitch, int64_t rows, int64_t n, int64_t position)      \
@@ -30,10 +31,17 @@ offer_narrow_extreme (WgReduceOp op, WgPartial *into, int64_t best, const char *
         const T *row = (const T *) data;                                                           \
         T best = row[0];                                                                           \
         if (wg_reduce_seeks_maximum (op))                                                          \
-          PRAGMA (GCC unroll 4)                                                                    \
-        for (int64_t j = 0; j < n; j++)                                                            \
-          best = GREATER (best, row[j]);                                                           \
-        else PRAGMA (GCC unroll 4) for (int64_t j = 0; j < n; j++) best = LESSER (best, row[j]);   \
+          {                                                                                        \
+            PRAGMA (GCC unroll 4)                                                                  \
+            for (int64_t j = 0; j < n; j++)                                                        \
+              best = GREATER (best, row[j]);                                                       \
+          }                                                                                        \
+        else                                                                                       \
+          {                                                                                        \
+            PRAGMA (GCC unroll 4)                                                                  \
+            for (int64_t j = 0; j < n; j++)                                                        \
+              best = LESSER (best, row[j]);                                                        \
+          }                                                                                        \
         offer_narrow_extreme (op, &into[i], best, data, WG_DTYPE_##dtype, sizeof (T), n,           \
                               position);                                                           \
       }                                                                                            \
@@ -57,9 +65,8 @@ offer_narrow_extreme (WgReduceOp op, WgPartial *into, int64_t best, const char *
       offer_narrow_extreme (op, &into[j], best[j], data + j * sizeof (T), WG_DTYPE_##dtype, pitch, \
                             rows, position);                                                       \
   }
-#define LIST_FOLDS(dtype, T) [WG_DTYPE_##dtype] = { extreme_rows_##dtype, extreme_columns_##dtype },
-
-/* clang-format off */
+#define LIST_FOLDS(dtype, T)                                                                       \
+  [WG_DTYPE_##dtype] = { .rows = extreme_rows_##dtype, .columns = extreme_columns_##dtype },
 #define FOR_EACH_TYPE(X) X (UINT8, uint8_t) X (INT8, int8_t) X (INT16, int16_t) X (INT32, int32_t)
 
 FOR_EACH_TYPE (DEFINE_FOLDS)

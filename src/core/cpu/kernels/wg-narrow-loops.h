@@ -1,5 +1,5 @@
-/* Dense loops for the usual ops on bools and narrow integers. Each says what the int64 loop does,
- * loading and storing included, and the compiler finds that it need not widen. */
+/* Dense loops for the usual ops on bools and narrow integers. Each is written as loading int64,
+ * computing and storing. The compiler then sees that the narrow type gives the same result. */
 #pragma once
 
 #include "backend/wg-convert.h"
@@ -9,18 +9,20 @@
 
 #define I(name) wg_##name##_i64
 #define WG_MAP_OP(id, name, n_inputs, rule, floating, integer)                                     \
-  WG_INLINE __attribute__ ((unused)) void narrow_##id (char *out, const void *const *inputs,       \
-                                                       WgDtype dtype, int64_t n)                   \
+  WG_INLINE MAYBE_UNUSED void narrow_##id (char *out, const void *const *inputs, WgDtype dtype,    \
+                                           int64_t n)                                              \
   {                                                                                                \
     WgDtype result = WG_MAP_RULE_##rule == WG_MAP_RULE_BOOL ? WG_DTYPE_BOOL : dtype;               \
-    const char *as = inputs[0], *bs = inputs[n_inputs > 1], *cs = inputs[n_inputs > 2 ? 2 : 0];    \
+    const char *as = inputs[0];                                                                    \
+    const char *bs = inputs[n_inputs > 1 ? 1 : 0];                                                 \
+    const char *cs = inputs[n_inputs > 2 ? 2 : 0];                                                 \
     INDEPENDENT                                                                                    \
     for (int64_t i = 0; i < n; i++)                                                                \
       {                                                                                            \
         int64_t at = i * wg_dtype_size (dtype);                                                    \
-        __attribute__ ((unused)) int64_t a = wg_load_i64 (as + at, dtype),                         \
-                                         b = wg_load_i64 (bs + at, dtype),                         \
-                                         c = wg_load_i64 (cs + at, dtype);                         \
+        MAYBE_UNUSED int64_t a = wg_load_i64 (as + at, dtype);                                     \
+        MAYBE_UNUSED int64_t b = wg_load_i64 (bs + at, dtype);                                     \
+        MAYBE_UNUSED int64_t c = wg_load_i64 (cs + at, dtype);                                     \
         wg_store_i64 (out + i * wg_dtype_size (result), result, integer);                          \
       }                                                                                            \
   }

@@ -22,9 +22,9 @@ spread_pairs (Vector *to, const char *element)
 
 #include "cpu/kernels/wg-tile-loops.h"
 
-/* The instruction takes subnormal inputs and sums for zero. A bfloat16 of at least 2^-56 is a
- * multiple of 2^-63, so sums of products of those are multiples of 2^-126, and none is subnormal.
- */
+/* The instruction treats subnormal inputs and sums as zero, so very small values are unsafe. A
+ * bfloat16 of at least 2^-56 is a multiple of 2^-63. Sums of products of those are multiples of
+ * 2^-126, so none is subnormal. */
 #define LEAST_SAFE_BITS ((127 - 56) << 7)
 
 static bool

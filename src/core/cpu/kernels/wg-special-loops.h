@@ -56,8 +56,8 @@ special_gelu_f32 (void *out, const void *const *inputs, const WgImmediate *param
     ((float *) out)[i] = vector_gelu_f32 (x[i]);
 }
 
-/* A processor overlaps the elements of a loop only if each takes few steps. So the longest
- * functions go over this many elements in several passes. */
+/* A processor overlaps the iterations of a loop only if each is short. So the longest functions are
+ * split into several loops, each over this many elements. */
 #define PASS_LENGTH 128
 
 static void
@@ -92,7 +92,9 @@ special_pow_f32 (void *out, const void *const *inputs, const WgImmediate *parame
       {                                                                                            \
         const double *x = (const double *) inputs[0] + first;                                      \
         int64_t count = LESSER (PASS_LENGTH, n - first);                                           \
-        double highs[PASS_LENGTH], lows[PASS_LENGTH], scales[PASS_LENGTH];                         \
+        double highs[PASS_LENGTH];                                                                 \
+        double lows[PASS_LENGTH];                                                                  \
+        double scales[PASS_LENGTH];                                                                \
         for (int64_t i = 0; i < count; i++)                                                        \
           {                                                                                        \
             Precise m = scaled_expm1 (at_most (fabs (x[i]) * (factor), 720), &scales[i]);          \
@@ -102,7 +104,7 @@ special_pow_f32 (void *out, const void *const *inputs, const WgImmediate *parame
         INDEPENDENT                                                                                \
         for (int64_t i = 0; i < count; i++)                                                        \
           ((double *) out)[first + i] =                                                            \
-              name##_from_expm1 (x[i], (Precise){ highs[i], lows[i] }, scales[i]);                 \
+              name##_from_expm1 (x[i], (Precise){ .high = highs[i], .low = lows[i] }, scales[i]);  \
       }                                                                                            \
   }
 
@@ -114,7 +116,8 @@ special_pow_f32 (void *out, const void *const *inputs, const WgImmediate *parame
     for (int64_t first = 0; first < n; first += PASS_LENGTH)                                       \
       {                                                                                            \
         const double *angles = (const double *) inputs[0] + first;                                 \
-        int64_t count = LESSER (PASS_LENGTH, n - first), n_large = 0;                              \
+        int64_t count = LESSER (PASS_LENGTH, n - first);                                           \
+        int64_t n_large = 0;                                                                       \
         double stretch[PASS_LENGTH];                                                               \
         for (int64_t i = 0; i < count; i++)                                                        \
           {                                                                                        \

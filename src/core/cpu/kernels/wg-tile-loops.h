@@ -92,12 +92,17 @@ TYPED (multiply_vectors) (const WgProductBlock *tile)
 {
 #if WG_TILE_VECTORS == 4
   if (tile->columns > 3 * LANES)
-    TYPED (multiply_tile_of_width) (4, tile);
-  else if (tile->columns > 2 * LANES)
-    TYPED (multiply_tile_of_width) (3, tile);
-  else
+    {
+      TYPED (multiply_tile_of_width) (4, tile);
+      return;
+    }
+  if (tile->columns > 2 * LANES)
+    {
+      TYPED (multiply_tile_of_width) (3, tile);
+      return;
+    }
 #endif
-      if (tile->columns > LANES)
+  if (tile->columns > LANES)
     TYPED (multiply_tile_of_width) (2, tile);
   else
     TYPED (multiply_tile_of_width) (1, tile);
@@ -124,8 +129,8 @@ TYPED (multiply_edge) (const WgProductBlock *tile)
     }
 }
 
-/* Asks for the next tile's part of C, which starts at @c, and for some of the rows of A that come
- * next. All of those at once would stall the loads of B. */
+/* Prefetches the next tile's part of C, which starts at @c, and a few lines of the next rows of A.
+ * Prefetching all of those rows at once would stall the loads of B. */
 WG_INLINE void
 TYPED (prefetch_for_tile) (const char *c, int64_t c_stride, WgPrefetch *ahead)
 {
@@ -155,7 +160,8 @@ TYPED (multiply_block) (const WgProductBlock *block, WgPrefetch *ahead)
     {
       int64_t rows_left = block->rows - row;
 
-      /* Two rows are too few to keep the adders busy, so eight are cut in halves. */
+      /* A tile of one or two rows cannot keep the adders busy, so the last 7 or 8 rows are split as
+       * 4 and the rest. */
       tile.rows = rows_left == 7 || rows_left == 8 ? 4 : LESSER (rows_left, WG_TILE_ROWS);
       tile.a = block->a + row * block->a_stride;
       for (int64_t index = 0; index * TILE_COLUMNS < block->columns; index++)
@@ -166,10 +172,10 @@ TYPED (multiply_block) (const WgProductBlock *block, WgPrefetch *ahead)
 
           bool is_last = (index + 1) * TILE_COLUMNS >= block->columns;
           const char *below = block->c + (row + tile.rows) * block->c_stride;
+          const char *next = is_last ? below : tile.c + TILE_COLUMNS * SIZE;
 
           if (ahead != NULL)
-            TYPED (prefetch_for_tile)
-          (is_last ? below : tile.c + TILE_COLUMNS * SIZE, tile.c_stride, ahead);
+            TYPED (prefetch_for_tile) (next, tile.c_stride, ahead);
           if (tile.columns % LANES == 0)
             TYPED (multiply_vectors) (&tile);
           else
@@ -178,7 +184,8 @@ TYPED (multiply_block) (const WgProductBlock *block, WgPrefetch *ahead)
     }
 }
 
-/* As many independent chains as the tile has. The compiler cannot know the volatile's value. */
+/* Runs as many independent chains of multiply-adds as a tile has sums. They start from a volatile
+ * and end in it, so that the compiler cannot leave them out. */
 static double
 TYPED (spin) (int64_t rounds)
 {

@@ -43,8 +43,8 @@ vector_exp_f32 (float x)
   return fused_f32 (excess, half, half) * power_of_two_f32 (power - (power >> 1));
 }
 
-/* 2^64 e^x for x <= 0, which needs neither the upper bound nor the second step. Below -128 it is
- * too small to count in a softmax. */
+/* 2^64 e^x, for x <= 0. A softmax divides the factor out again. It keeps the result from being
+ * subnormal, so one scaling step is enough. Below -128, e^x is too small to count. */
 WG_INLINE float
 softmax_weight_f32 (float x)
 {
@@ -116,8 +116,8 @@ vector_tanh_f32 (float x)
 #define moderate_cos cos
 #endif
 
-/* glibc's vector functions are off by up to 4 ULPs, which is too much. Its
- * float64 ones, rounded to float32, are as good as exact, and still beat a scalar call. */
+/* glibc's float32 vector functions are off by up to 4 ULPs, which is too much. Its float64 ones,
+ * rounded to float32, are as good as exact, and are still faster than a scalar call. */
 #ifdef WG_HAVE_LIBMVEC
 #define WG_VECTORISED __attribute__ ((simd ("notinbranch"), const, nothrow))
 #else

@@ -34,7 +34,8 @@
                                                        _MM_FROUND_TO_NEAREST_INT))
 #endif
 
-/* sum += a * b. Given the intrinsic, GCC moves a tile's sums between registers until they spill. */
+/* sum += a * b. It is in assembly because, with the intrinsic, GCC moves a tile's sums between
+ * registers until they spill. */
 #ifdef HAS_X86_VECTORS
 #define add_product_f32(sum, a, b) __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
 #define add_product_f64(sum, a, b) __asm__("vfmadd231pd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
@@ -64,11 +65,12 @@
 #define fused_f64(a, b, c) ((a) * (b) + (c))
 #endif
 
+#define MAYBE_UNUSED __attribute__ ((unused))
 #define PRAGMA(text) _Pragma (#text)
 #define UNROLLED PRAGMA (GCC unroll 32)
 
-/* The iterations are independent. Unlike `omp simd`, a loop that cannot be vectorised is no error.
- */
+/* Says that the iterations of the next loop are independent. `omp simd` would say so too, but makes
+ * a loop that cannot be vectorised an error. */
 #ifdef __clang__
 #define INDEPENDENT
 #else
@@ -93,6 +95,7 @@ prefetch_bytes (const void *start, int bytes)
 /* Processors prefetch less eagerly for stores than for loads, so ask this many bytes ahead. */
 #define STORES_AHEAD 1024
 
+/* Copies whole vectors. With @streams they go past the caches. */
 WG_INLINE void
 write_stretch (void *to, const void *from, int bytes, bool streams)
 {
