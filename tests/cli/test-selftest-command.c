@@ -16,7 +16,8 @@ test_json_without_blas (void)
 {
   g_autoptr (WgTestRun) run = NULL;
   g_autoptr (json_t) document = NULL;
-  const json_t *cpu, *check;
+  const json_t *cpu;
+  const json_t *check;
   int skipped = 0;
   size_t i;
 

@@ -1,5 +1,5 @@
-/* What happens on the way into every fake call: the lock, the log, planted faults, sticky errors.
- */
+/* What every fake call does first: it takes the lock, writes the log, and fails if a planted fault
+ * or a sticky error says so. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -42,9 +42,12 @@ parse_fault (const char *text)
   g_strlcpy (parsed.function, parts[0], sizeof parsed.function);
   parsed.calls_left = g_ascii_strtoll (parts[1], NULL, 10);
   parsed.repeats = g_str_has_suffix (parts[1], "+");
-  parsed.outcome = g_str_equal (parts[2], "hang")    ? HANG
-                   : g_str_equal (parts[2], "crash") ? CRASH
-                                                     : (int) g_ascii_strtoll (parts[2], NULL, 10);
+  if (g_str_equal (parts[2], "hang"))
+    parsed.outcome = HANG;
+  else if (g_str_equal (parts[2], "crash"))
+    parsed.outcome = CRASH;
+  else
+    parsed.outcome = (int) g_ascii_strtoll (parts[2], NULL, 10);
   return parsed;
 }
 
@@ -97,17 +100,27 @@ wg_sim_set_sticky_error (cudaError_t status)
 static gboolean
 is_sticky (int status)
 {
-  return status == 226 || status == 700 || status == 702 || status == 710
-         || (status >= 714 && status <= 719) || status == 721 || status == 810 || status == 911;
+  /* These are numbers, because older toolkits lack some of the names. */
+  static const int sticky[] = { 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911 };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (sticky); i++)
+    if (status == sticky[i])
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
 fault_strikes (const char *function, size_t length)
 {
-  if (fault.function[0] != '*'
-      && (strncmp (fault.function, function, length) != 0 || fault.function[length] != '\0'))
+  gboolean is_named =
+      strncmp (fault.function, function, length) == 0 && fault.function[length] == '\0';
+
+  if (!is_named && fault.function[0] != '*')
     return FALSE;
-  return fault.calls_left > 0 ? --fault.calls_left == 0 : fault.repeats;
+  if (fault.calls_left <= 0)
+    return fault.repeats;
+  fault.calls_left--;
+  return fault.calls_left == 0;
 }
 
 static cudaError_t
@@ -144,8 +157,9 @@ wg_sim_enter (const char *function, WgSimNeeds needs)
     return cudaSuccess;
   if (needs == WG_SIM_NEEDS_DRIVER || wg_sim_driver_status () != cudaSuccess)
     return wg_sim_driver_status ();
-  return sticky_error != cudaSuccess ? sticky_error
-                                     : wg_sim_ensure_context (wg_sim_current_device ());
+  if (sticky_error != cudaSuccess)
+    return sticky_error;
+  return wg_sim_ensure_context (wg_sim_current_device ());
 }
 
 void

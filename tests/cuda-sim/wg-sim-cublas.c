@@ -1,5 +1,7 @@
 /* A fake cuBLAS: column-major products, with the argument checks that its manual lists. It sums in
  * float64, and rounds the inputs for TF32. */
+#include <math.h>
+
 #include "backend/wg-convert.h"
 #include "cuda/wg-cublas-api.h"
 #include "wg-sim.h"
@@ -38,7 +40,8 @@ WG_SIM_EXPORT WgCublasSetStream cublasSetStream_v2;
 WG_SIM_EXPORT WgCublasGemm cublasGemmEx;
 WG_SIM_EXPORT WgCublasGemmBatched cublasGemmStridedBatchedEx;
 
-/* A planted code below 16 is cuBLAS's own. Like the real one, it does not pass on the runtime's. */
+/* As WG_SIM_CALL. A planted code below 16 is one of cuBLAS's own, and is returned as it is. Like
+ * the real library, this reports an error of the runtime as a failed execution. */
 #define CUBLAS_CALL()                                                                              \
   WG_SIM_ENTER (WG_SIM_NEEDS_CONTEXT);                                                             \
   if (entry != cudaSuccess)                                                                        \
@@ -92,6 +95,15 @@ locate (const Product *product, const Matrix *matrix, int64_t batch, int64_t row
   return matrix->data + (batch * matrix->batch_stride + index) * wg_dtype_size (product->dtype);
 }
 
+/* Keeps 10 of a float32's 23 bits of fraction. */
+static double
+round_to_tf32 (double value)
+{
+  if (isnan (value))
+    return value;
+  return wg_float_from_bits ((wg_float_to_bits ((float) value) + 0x1000) & ~0x1fffU);
+}
+
 /* One matrix of the batch, dense and column-major. */
 static double *
 unpack (const Product *product, const Matrix *matrix, int64_t batch)
@@ -103,8 +115,8 @@ unpack (const Product *product, const Matrix *matrix, int64_t batch)
     for (int64_t i = 0; i < matrix->rows; i++, next++)
       {
         *next = wg_load_f64 (locate (product, matrix, batch, i, j), product->dtype);
-        if (product->compute_type == WG_CUBLAS_COMPUTE_32F_FAST_TF32 && *next == *next)
-          *next = wg_float_from_bits ((wg_float_to_bits ((float) *next) + 0x1000) & ~0x1fffU);
+        if (product->compute_type == WG_CUBLAS_COMPUTE_32F_FAST_TF32)
+          *next = round_to_tf32 (*next);
       }
   return values;
 }
@@ -134,10 +146,11 @@ open_matrix (const Product *product, const Matrix *matrix, int device)
 {
   const char *last =
       locate (product, matrix, product->batch - 1, matrix->rows - 1, matrix->columns - 1);
+  size_t bytes = last - matrix->data + wg_dtype_size (product->dtype);
 
-  return wg_sim_memory_owner (matrix->data, last - matrix->data + wg_dtype_size (product->dtype))
-             == device
-         && wg_sim_memory_open (matrix->data, device);
+  if (wg_sim_memory_owner (matrix->data, bytes) != device)
+    return FALSE;
+  return wg_sim_memory_open (matrix->data, device);
 }
 
 static cudaError_t
@@ -160,6 +173,22 @@ is_valid (const Matrix *matrix)
          && matrix->pitch >= (matrix->transposed ? matrix->columns : matrix->rows);
 }
 
+static WgDtype
+dtype_of (cudaDataType type)
+{
+  switch (type)
+    {
+    case CUDA_R_16F:
+      return WG_DTYPE_FLOAT16;
+    case CUDA_R_16BF:
+      return WG_DTYPE_BFLOAT16;
+    case CUDA_R_32F:
+      return WG_DTYPE_FLOAT32;
+    default:
+      return WG_DTYPE_FLOAT64;
+    }
+}
+
 /* Only what the module asks for is simulated: one type throughout, alpha 1 and beta 0. */
 static int
 queue_product (WgCublasHandle *handle, Product product, const cudaDataType types[3],
@@ -168,10 +197,7 @@ queue_product (WgCublasHandle *handle, Product product, const cudaDataType types
   WgDtype scalar =
       product.compute_type == WG_CUBLAS_COMPUTE_64F ? WG_DTYPE_FLOAT64 : WG_DTYPE_FLOAT32;
 
-  product.dtype = types[0] == CUDA_R_16F    ? WG_DTYPE_FLOAT16
-                  : types[0] == CUDA_R_16BF ? WG_DTYPE_BFLOAT16
-                  : types[0] == CUDA_R_32F  ? WG_DTYPE_FLOAT32
-                                            : WG_DTYPE_FLOAT64;
+  product.dtype = dtype_of (types[0]);
   if (!is_valid (&product.a) || !is_valid (&product.b) || !is_valid (&product.c))
     return WG_CUBLAS_STATUS_INVALID_VALUE;
   if (types[1] != types[0] || types[2] != types[0]
@@ -191,13 +217,15 @@ cublasGemmEx (WgCublasHandle *handle, int a_operation, int b_operation, int m, i
               int c_pitch, int compute_type, int algorithm)
 {
   CUBLAS_CALL ();
-  return queue_product (handle,
-                        (Product){ .a = { a, a_operation, m, k, a_pitch },
-                                   .b = { b, b_operation, k, n, b_pitch },
-                                   .c = { c, FALSE, m, n, c_pitch },
-                                   .batch = 1,
-                                   compute_type },
-                        (cudaDataType[]){ a_type, b_type, c_type }, alpha, beta);
+  Product product = {
+    .a = { .data = a, .transposed = a_operation, .rows = m, .columns = k, .pitch = a_pitch },
+    .b = { .data = b, .transposed = b_operation, .rows = k, .columns = n, .pitch = b_pitch },
+    .c = { .data = c, .rows = m, .columns = n, .pitch = c_pitch },
+    .batch = 1,
+    .compute_type = compute_type,
+  };
+
+  return queue_product (handle, product, (cudaDataType[]){ a_type, b_type, c_type }, alpha, beta);
 }
 
 int
@@ -209,11 +237,16 @@ cublasGemmStridedBatchedEx (WgCublasHandle *handle, int a_operation, int b_opera
                             int compute_type, int algorithm)
 {
   CUBLAS_CALL ();
-  return queue_product (handle,
-                        (Product){ .a = { a, a_operation, m, k, a_pitch, a_stride },
-                                   .b = { b, b_operation, k, n, b_pitch, b_stride },
-                                   .c = { c, FALSE, m, n, c_pitch, c_stride },
-                                   .batch = batch,
-                                   compute_type },
-                        (cudaDataType[]){ a_type, b_type, c_type }, alpha, beta);
+  Product product = {
+    .a = { .data = a, .transposed = a_operation, .rows = m, .columns = k, .pitch = a_pitch },
+    .b = { .data = b, .transposed = b_operation, .rows = k, .columns = n, .pitch = b_pitch },
+    .c = { .data = c, .rows = m, .columns = n, .pitch = c_pitch },
+    .batch = batch,
+    .compute_type = compute_type,
+  };
+
+  product.a.batch_stride = a_stride;
+  product.b.batch_stride = b_stride;
+  product.c.batch_stride = c_stride;
+  return queue_product (handle, product, (cudaDataType[]){ a_type, b_type, c_type }, alpha, beta);
 }

@@ -36,28 +36,42 @@ static void
 list_visible (void)
 {
   const char *filter = g_getenv ("CUDA_VISIBLE_DEVICES");
-  g_auto (GStrv) entries = filter != NULL ? g_strsplit (filter, ",", WG_SIM_MAX_GPUS) : NULL;
-  int count;
-  const WgSimGpu *gpus = wg_sim_gpus (&count);
+  g_auto (GStrv) entries = NULL;
 
-  if (entries == NULL)
-    for (; n_visible < count; n_visible++)
-      visible[n_visible] = &gpus[n_visible];
-  else
-    while (entries[n_visible] != NULL
-           && (visible[n_visible] = find_gpu (g_strstrip (entries[n_visible]))) != NULL)
-      n_visible++;
+  if (filter == NULL)
+    {
+      const WgSimGpu *gpus = wg_sim_gpus (&n_visible);
+
+      for (int i = 0; i < n_visible; i++)
+        visible[i] = &gpus[i];
+      return;
+    }
+
+  /* As with the real driver, the list ends at the first bad entry. */
+  entries = g_strsplit (filter, ",", WG_SIM_MAX_GPUS);
+  for (char **entry = entries; *entry != NULL; entry++)
+    {
+      const WgSimGpu *gpu = find_gpu (g_strstrip (*entry));
+
+      if (gpu == NULL)
+        return;
+      visible[n_visible++] = gpu;
+    }
 }
 
 static void
 start_driver (void)
 {
+  cudaError_t planted = wg_sim_setting ("WG_SIM_STATUS", cudaSuccess);
+
   list_visible ();
   driver_version = (int) wg_sim_setting ("WG_SIM_DRIVER_VERSION", CUDART_VERSION);
-  driver_status = driver_version / 1000 < CUDART_VERSION / 1000 ? cudaErrorInsufficientDriver
-                  : n_visible == 0                              ? cudaErrorNoDevice
-                                                                : cudaSuccess;
-  driver_status = wg_sim_setting ("WG_SIM_STATUS", 0) ?: driver_status;
+  if (planted != cudaSuccess)
+    driver_status = planted;
+  else if (driver_version / 1000 < CUDART_VERSION / 1000)
+    driver_status = cudaErrorInsufficientDriver;
+  else if (n_visible == 0)
+    driver_status = cudaErrorNoDevice;
 }
 
 cudaError_t
@@ -144,7 +158,7 @@ cudaSetDevice (int device)
   return wg_sim_ensure_context (device);
 }
 
-/* Two separate cards of one model. */
+/* Peers are two separate cards of one model. */
 static gboolean
 are_peers (int device, int peer)
 {

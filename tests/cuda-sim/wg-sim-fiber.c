@@ -59,10 +59,10 @@ prepare (WgSimFiber *self)
 
   top[-1] = 0; /* where enter() would return to */
   top[-2] = (uintptr_t) enter;
-  self->stack_pointer = top - 8;
+  self->stack_pointer = top - 8; /* below the six registers that swap_stacks() pops */
 }
 
-/* Through a pointer, so that the compiler assumes nothing about what the call preserves. */
+/* The call goes through a pointer, so that the compiler assumes nothing about what it preserves. */
 static void
 swap (WgSimFiber *from, WgSimFiber *to)
 {
@@ -96,7 +96,8 @@ wg_sim_fiber_start (WgSimFiber *self, void (*entry) (void))
       self->stack = mmap (NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
       g_assert (self->stack != MAP_FAILED);
-      self->stack_bytes = STACK_BYTES - n_stacks++ % 64 * STAGGER_BYTES;
+      self->stack_bytes = STACK_BYTES - n_stacks % 64 * STAGGER_BYTES;
+      n_stacks++;
     }
   self->entry = entry;
   prepare (self);

@@ -66,13 +66,14 @@ override_facts (json_t *facts, int position)
     }
 }
 
-/* From the name and the number of like GPUs before it, so that a GPU keeps its UUID when others
- * come, go or move. */
+/* The UUID is a hash of the name and of how many GPUs before this one have that name. So a GPU
+ * keeps its UUID when others come, go or move. */
 static void
 make_uuid (WgSimGpu *gpu)
 {
   g_autoptr (GString) text = g_string_new ("GPU");
-  g_autofree char *seed = NULL, *digits = NULL;
+  g_autofree char *seed = NULL;
+  g_autofree char *digits = NULL;
   int twins = 0;
 
   for (const WgSimGpu *other = gpus; other < gpu; other++)
@@ -81,10 +82,11 @@ make_uuid (WgSimGpu *gpu)
   digits = g_compute_checksum_for_string (G_CHECKSUM_SHA256, seed, -1);
   for (int i = 0; i < 16; i++)
     {
+      gboolean starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+
       gpu->uuid[i] =
           g_ascii_xdigit_value (digits[2 * i]) * 16 + g_ascii_xdigit_value (digits[2 * i + 1]);
-      g_string_append_printf (text, "%s%02x", i <= 10 && i % 2 == 0 && i != 2 ? "-" : "",
-                              gpu->uuid[i]);
+      g_string_append_printf (text, "%s%02x", starts_group ? "-" : "", gpu->uuid[i]);
     }
   g_strlcpy (gpu->uuid_text, text->str, sizeof gpu->uuid_text);
 }

@@ -9,7 +9,8 @@ typedef struct
   const WgSimKernel *kernel;
   WgSimIndex grid;
   WgSimIndex block;
-  const void *words[MAX_ARGS_BYTES / sizeof (void *)];
+  const void
+      *words[MAX_ARGS_BYTES / sizeof (void *)]; /* the argument, to be searched for pointers */
 } Launch;
 
 static const char *last_kernel;
@@ -47,10 +48,13 @@ is_within_limits (dim3 grid, dim3 block)
 {
   const WgSimGpu *gpu = wg_sim_device (wg_sim_current_device ());
   uint64_t threads = (uint64_t) block.x * block.y * block.z;
+  uint64_t most_threads = wg_sim_gpu_fact (gpu, "maxThreadsPerBlock", 0, 1024);
 
-  return threads >= 1 && threads <= (uint64_t) wg_sim_gpu_fact (gpu, "maxThreadsPerBlock", 0, 1024)
-         && block.z <= 64 && grid.x >= 1 && grid.x <= G_MAXINT32 && grid.y >= 1 && grid.y <= 65535
-         && grid.z >= 1 && grid.z <= 65535;
+  if (threads == 0 || threads > most_threads || block.z > 64)
+    return FALSE;
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0)
+    return FALSE;
+  return grid.x <= G_MAXINT32 && grid.y <= G_MAXUINT16 && grid.z <= G_MAXUINT16;
 }
 
 cudaError_t

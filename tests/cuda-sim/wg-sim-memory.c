@@ -43,16 +43,22 @@ compare_addresses (gconstpointer a, gconstpointer b)
   return ((uintptr_t) a > (uintptr_t) b) - ((uintptr_t) a < (uintptr_t) b);
 }
 
+/* The allocation that @data points into, or NULL. */
 static Allocation *
 find (const void *data)
 {
-  GTreeNode *after = allocations != NULL ? g_tree_upper_bound (allocations, data) : NULL;
-  GTreeNode *node = after != NULL         ? g_tree_node_previous (after)
-                    : allocations != NULL ? g_tree_node_last (allocations)
-                                          : NULL;
-  Allocation *self = node != NULL ? g_tree_node_value (node) : NULL;
+  if (allocations == NULL)
+    return NULL;
 
-  return self != NULL && (uintptr_t) data - (uintptr_t) self->data < self->bytes ? self : NULL;
+  GTreeNode *after = g_tree_upper_bound (allocations, data);
+  GTreeNode *node = after != NULL ? g_tree_node_previous (after) : g_tree_node_last (allocations);
+
+  if (node == NULL)
+    return NULL;
+
+  Allocation *self = g_tree_node_value (node);
+
+  return (uintptr_t) data - (uintptr_t) self->data < self->bytes ? self : NULL;
 }
 
 int
@@ -89,7 +95,8 @@ wg_sim_memory_open (const void *data, int device)
       memset (self->data + self->bytes, POISON, slack_bytes (self));
     }
   ASAN_POISON_MEMORY_REGION (self->data + self->bytes, slack_bytes (self));
-  self->open = self->filled = TRUE;
+  self->open = TRUE;
+  self->filled = TRUE;
   opened = g_slist_prepend (opened, self);
   return TRUE;
 }
@@ -150,8 +157,8 @@ allocate (void **data, size_t bytes, int owner, int64_t limit)
   return cudaSuccess;
 }
 
-/* As in the real runtime, releasing waits for the work that may use the memory. It also succeeds in
- * spite of @entry: the errors that it reports there are those of earlier kernels. */
+/* As in the real runtime, releasing waits for the work that may use the memory. It frees the memory
+ * even if @entry is an error, which there would be that of an earlier kernel. */
 static cudaError_t
 release (void *data, gboolean pinned, cudaError_t entry)
 {
@@ -216,11 +223,9 @@ cudaPointerGetAttributes (struct cudaPointerAttributes *attributes, const void *
   WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
   const Allocation *self = find (ptr);
 
-  *attributes = (struct cudaPointerAttributes){
-    .type = self == NULL            ? cudaMemoryTypeUnregistered
-            : self->owner == PINNED ? cudaMemoryTypeHost
-                                    : cudaMemoryTypeDevice,
-  };
+  *attributes = (struct cudaPointerAttributes){ .type = cudaMemoryTypeUnregistered };
+  if (self != NULL)
+    attributes->type = self->owner == PINNED ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
   return cudaSuccess;
 }
 
@@ -248,8 +253,9 @@ run_copy (int device, const void *data)
 static cudaError_t
 queue_copy (const Copy *copy, cudaStream_t stream)
 {
-  return is_valid (copy) ? wg_sim_stream_queue (stream, run_copy, copy, sizeof *copy)
-                         : cudaErrorInvalidValue;
+  if (!is_valid (copy))
+    return cudaErrorInvalidValue;
+  return wg_sim_stream_queue (stream, run_copy, copy, sizeof *copy);
 }
 
 cudaError_t

@@ -6,7 +6,8 @@
 #include "wg-sim.h"
 
 #define QUEUE_LIMIT 1024 /* the real queue fills up too, and then blocks the caller */
-#define PATIENT_QUERIES 2
+/* An event answers "not ready" this many times before a query lets its stream run. */
+#define UNREADY_QUERIES 2
 
 typedef struct CUstream_st Stream;
 typedef struct CUevent_st Event;
@@ -32,7 +33,7 @@ struct CUevent_st
   Mark *mark; /* NULL if never recorded */
 };
 
-/* Runs @run, or else sets or awaits @mark. */
+/* An entry in a stream's queue. It is work if it has @run. Otherwise it records or awaits @mark. */
 typedef struct
 {
   double queued_at;
@@ -102,6 +103,7 @@ run_next (Stream *stream)
   g_free (item->data);
 }
 
+/* Runs the stream that @mark was recorded on, up to the mark. */
 static void
 reach (Mark *mark)
 {
@@ -196,7 +198,9 @@ cudaError_t
 cudaStreamSynchronize (cudaStream_t stream)
 {
   WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
-  return resolve (stream) != NULL ? drain (resolve (stream)) : cudaErrorInvalidResourceHandle;
+  if (resolve (stream) == NULL)
+    return cudaErrorInvalidResourceHandle;
+  return drain (resolve (stream));
 }
 
 cudaError_t
@@ -246,9 +250,11 @@ cudaError_t
 cudaEventQuery (cudaEvent_t event)
 {
   WG_SIM_CALL (WG_SIM_NEEDS_CONTEXT);
-  if (event->mark != NULL && event->mark->stream != NULL
-      && event->mark->queries++ < PATIENT_QUERIES)
-    return cudaErrorNotReady;
+  if (event->mark != NULL && event->mark->stream != NULL && event->mark->queries < UNREADY_QUERIES)
+    {
+      event->mark->queries++;
+      return cudaErrorNotReady;
+    }
   reach (event->mark);
   return finish ();
 }

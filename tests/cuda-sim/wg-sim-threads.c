@@ -16,7 +16,7 @@
 typedef struct Worker
 {
   WgSimFiber fiber;
-  struct Worker *next; /* in the same line */
+  struct Worker *next; /* in the same queue */
   unsigned exchanges;
 } Worker;
 
@@ -25,7 +25,7 @@ typedef struct
   Worker *first;
   Worker *last;
   unsigned length;
-} Line;
+} Queue;
 
 WgSimPosition wg_sim_position;
 
@@ -38,9 +38,9 @@ static struct
   unsigned n_ended;
   gboolean backwards; /* every other block starts with its last thread */
   int status;
-  Line ready;
-  Line at_block_barrier;
-  Line at_warp_barrier[MAX_THREADS / WARP_SIZE];
+  Queue ready;
+  Queue at_block_barrier;
+  Queue at_warp_barrier[MAX_THREADS / WARP_SIZE];
 } block;
 
 static WgSimFiber scheduler;
@@ -55,10 +55,13 @@ set_thread (unsigned linear)
   WgSimIndex size = wg_sim_position.block_size;
 
   wg_sim_position.linear_thread = linear;
-  wg_sim_position.thread = linear < size.x ? (WgSimIndex){ .x = linear, .y = 0, .z = 0 }
-                                           : (WgSimIndex){ .x = linear % size.x,
-                                                           .y = linear / size.x % size.y,
-                                                           .z = linear / size.x / size.y };
+  /* Most blocks have one dimension, and are spared the divisions. */
+  if (linear < size.x)
+    wg_sim_position.thread = (WgSimIndex){ .x = linear };
+  else
+    wg_sim_position.thread = (WgSimIndex){ .x = linear % size.x,
+                                           .y = linear / size.x % size.y,
+                                           .z = linear / size.x / size.y };
 }
 
 static void
@@ -75,21 +78,25 @@ run_threads (void)
   wg_sim_fiber_exit (&running->fiber, &scheduler);
 }
 
-/* Joins @line. The last of @expected to come moves them all to the front of those that are ready,
- * so that a warp gets as far ahead of the others as it may. */
+/* Waits at a barrier. The last of the @expected threads to arrive moves them all to the front of
+ * the ready queue, so that a warp gets as far ahead of the others as it may. */
 static void
-wait_in (Line *line, unsigned expected)
+wait_in (Queue *queue, unsigned expected)
 {
   unsigned linear = wg_sim_position.linear_thread;
   Worker *self = running;
 
-  *(line->length++ == 0 ? &line->first : &line->last->next) = self;
-  line->last = self;
-  if (line->length == expected)
+  if (queue->length == 0)
+    queue->first = self;
+  else
+    queue->last->next = self;
+  queue->last = self;
+  queue->length++;
+  if (queue->length == expected)
     {
       self->next = block.ready.first;
-      block.ready.first = line->first;
-      line->length = 0;
+      block.ready.first = queue->first;
+      queue->length = 0;
     }
   wg_sim_fiber_switch (&self->fiber, &scheduler);
   set_thread (linear);
@@ -130,7 +137,7 @@ wg_sim_abort_kernel (int status)
   wg_sim_fiber_exit (&running->fiber, &scheduler);
 }
 
-/* A fault of another thread happens again, under the handler that was there before. */
+/* A fault outside a kernel is not the double's. Returning repeats it under the earlier handler. */
 static void
 on_fault (int signal_number)
 {
@@ -144,7 +151,8 @@ run_block (void)
 {
   unsigned n_workers = 0;
 
-  block.n_started = block.n_ended = 0;
+  block.n_started = 0;
+  block.n_ended = 0;
   while (block.status == 0 && block.n_ended < block.n_threads)
     {
       running = block.ready.first;

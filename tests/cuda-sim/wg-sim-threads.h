@@ -28,7 +28,7 @@ typedef struct
   unsigned linear_thread;
 } WgSimPosition;
 
-/* Of the running thread. Only one runs at a time, in the whole process. */
+/* The position of the running thread. Only one runs at a time, in the whole process. */
 extern WgSimPosition wg_sim_position __attribute__ ((visibility ("hidden")));
 
 /* Gives 0, or the CUDA error with which the kernel ended. */
@@ -37,6 +37,7 @@ int wg_sim_run_grid (const WgSimKernel *kernel, WgSimIndex grid, WgSimIndex size
 /* These are for kernels. Every thread of the block, or of the warp, must take part. */
 void wg_sim_sync_block (void);
 void wg_sim_sync_warp (void);
+/* Offers @value to the warp, and gives the one that lane @from_lane offered. */
 size_t wg_sim_exchange (size_t value, unsigned from_lane);
 
 /* Ends the kernel with a CUDA error. */

@@ -27,6 +27,7 @@ void wg_sim_leave (const cudaError_t *entry);
 #define WG_SIM_ENTER(needs)                                                                        \
   __attribute__ ((cleanup (wg_sim_leave))) const cudaError_t entry = wg_sim_enter (__func__, needs)
 
+/* The same, and returns at once if the call must fail. */
 #define WG_SIM_CALL(needs)                                                                         \
   WG_SIM_ENTER (needs);                                                                            \
   if (entry != cudaSuccess)                                                                        \
@@ -47,7 +48,8 @@ int wg_sim_current_device (void);
 int wg_sim_capability (int device);
 cudaError_t wg_sim_ensure_context (int device);
 
-/* Memory */
+/* Memory. Device memory is protected, except between being opened for some work and being closed.
+ */
 
 /* The device whose allocation holds all these bytes, or -1. */
 int wg_sim_memory_owner (const void *data, size_t bytes);

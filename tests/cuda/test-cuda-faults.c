@@ -6,6 +6,11 @@
 #define COUNT 32768 /* enough for a sum to be split among blocks */
 #define BYTES (COUNT * (int64_t) sizeof (float))
 
+/* CUDA's error codes. An illegal address is sticky: every later call fails too. */
+#define OUT_OF_MEMORY 2
+#define ILLEGAL_ADDRESS 700
+#define UNKNOWN_ERROR 999
+
 typedef struct
 {
   WgStream *stream;
@@ -24,13 +29,26 @@ acquire (Job *job, GError **error)
 {
   const WgStreamTable *streams = cuda.backend->streams;
 
-  return (job->stream = streams->stream_new (0, error))
-         && (job->start = streams->event_new (0, error))
-         && (job->end = streams->event_new (0, error))
-         && (job->pinned = streams->pinned_allocate (0, BYTES, error))
-         && (job->x = cuda.backend->allocate (0, BYTES, error))
-         && (job->y = cuda.backend->allocate (0, BYTES, error))
-         && (job->on_peer = cuda.backend->allocate (1, BYTES, error));
+  job->stream = streams->stream_new (0, error);
+  if (job->stream == NULL)
+    return FALSE;
+  job->start = streams->event_new (0, error);
+  if (job->start == NULL)
+    return FALSE;
+  job->end = streams->event_new (0, error);
+  if (job->end == NULL)
+    return FALSE;
+  job->pinned = streams->pinned_allocate (0, BYTES, error);
+  if (job->pinned == NULL)
+    return FALSE;
+  job->x = cuda.backend->allocate (0, BYTES, error);
+  if (job->x == NULL)
+    return FALSE;
+  job->y = cuda.backend->allocate (0, BYTES, error);
+  if (job->y == NULL)
+    return FALSE;
+  job->on_peer = cuda.backend->allocate (1, BYTES, error);
+  return job->on_peer != NULL;
 }
 
 static void
@@ -47,9 +65,15 @@ release (Job *job)
   wg_test_cuda_free (&cuda, 0, job->y);
 }
 
-/* x = 1, 1, 1...; y = x + x; x[0] = the sum of y; y = the running sum of x; x[1] = y[7];
- * y[7] += x[1]; x[2] to x[5] = y's odd elements times ones, which cuBLAS can only take as a copy.
- */
+/* Uses each kernel slot in turn:
+ *
+ *   generate   x = 1, 1, 1...
+ *   map        y = x + x
+ *   reduce     x[0] = the sum of y
+ *   scan       y = the running sum of x
+ *   gather     x[1] = y[7]
+ *   scatter    y[7] += x[1]
+ *   gemm       x[2] to x[5] = y's odd elements times ones, which cuBLAS can only take as a copy */
 static gboolean
 compute (const Job *job, GError **error)
 {
@@ -87,17 +111,17 @@ compute (const Job *job, GError **error)
   WgIndexPlan index = { .ndim = 1,
                         .shape = { 1 },
                         .accumulate = true,
-                        .values = { job->x + 1, WG_DTYPE_FLOAT32 },
+                        .values = { .data = job->x + 1, .dtype = WG_DTYPE_FLOAT32 },
                         .target = y,
-                        .offsets = { job->x + 16, WG_DTYPE_INT64 } };
+                        .offsets = { .data = job->x + 16, .dtype = WG_DTYPE_INT64 } };
   WgGemmPlan product = { .dtype = WG_DTYPE_FLOAT32,
                          .batch = 1,
                          .m = 2,
                          .n = 2,
                          .k = 2,
-                         .a = { job->y + 1, 0, 16, 8 },
-                         .b = { job->x + 8, 0, 8, 4 },
-                         .c = { job->x + 2, 0, 8, 4 },
+                         .a = { .data = job->y + 1, .row_stride = 16, .column_stride = 8 },
+                         .b = { .data = job->x + 8, .row_stride = 8, .column_stride = 4 },
+                         .c = { .data = job->x + 2, .row_stride = 8, .column_stride = 4 },
                          .variant = "cublas" };
 
   return backend->generate (0, &ones, job->stream, error)
@@ -190,7 +214,7 @@ fail_one_call (int call, int status)
   g_assert_true (ran == (error == NULL));
   assert_nothing_alive ();
 
-  if (status == 700 && struck)
+  if (status == ILLEGAL_ADDRESS && struck)
     {
       if (ran) /* it struck while the job was being released */
         g_assert_false (run_job (&error));
@@ -246,7 +270,7 @@ test_first_calls (void)
   g_assert_true (cuda.control->fail (NULL));
 }
 
-/* The same through every layer: a script ends with its answer or a message, never otherwise. */
+/* Fails each call under a script. It must end with its answer or with a message. */
 static void
 test_each_call_of_script (void)
 {
@@ -264,10 +288,11 @@ test_each_call_of_script (void)
   if (!wg_test_simulate_gpus ("A100,A100"))
     return;
 
-  /* Nothing gets past a sticky error, so the first one that passes came after the last call. */
+  /* A script cannot survive a sticky error. So if it does, it has made fewer calls, and we are
+   * done. */
   for (call = 1; struck; call++)
     {
-      int status = call % 2 == 0 ? 700 : 999;
+      int status = call % 2 == 0 ? ILLEGAL_ADDRESS : UNKNOWN_ERROR;
       g_autofree char *fault = g_strdup_printf ("*:%d:%d", call, status);
       g_autoptr (WgTestRun) run = NULL;
 
@@ -280,7 +305,7 @@ test_each_call_of_script (void)
           g_assert_cmpint (run->status, ==, 1);
           g_assert_true (g_regex_match_simple ("CUDA|cuBLAS|GPU", run->err, 0, 0));
         }
-      struck = run->status != 0 || status != 700;
+      struck = run->status != 0 || status != ILLEGAL_ADDRESS;
     }
   g_unsetenv ("WG_SIM_FAIL");
   g_assert_cmpint (call, >, 100);
@@ -292,9 +317,12 @@ main (int argc, char **argv)
   wg_test_init (&argc, &argv);
   wg_test_simulate_gpus ("A100,A100");
   g_test_add_func ("/cuda/faults/first-calls", test_first_calls);
-  g_test_add_data_func ("/cuda/faults/each-call/unknown", GINT_TO_POINTER (999), test_each_call);
-  g_test_add_data_func ("/cuda/faults/each-call/memory", GINT_TO_POINTER (2), test_each_call);
-  g_test_add_data_func ("/cuda/faults/each-call/sticky", GINT_TO_POINTER (700), test_each_call);
+  g_test_add_data_func ("/cuda/faults/each-call/unknown", GINT_TO_POINTER (UNKNOWN_ERROR),
+                        test_each_call);
+  g_test_add_data_func ("/cuda/faults/each-call/memory", GINT_TO_POINTER (OUT_OF_MEMORY),
+                        test_each_call);
+  g_test_add_data_func ("/cuda/faults/each-call/sticky", GINT_TO_POINTER (ILLEGAL_ADDRESS),
+                        test_each_call);
   g_test_add_func ("/cuda/faults/each-call/script", test_each_call_of_script);
   return g_test_run ();
 }

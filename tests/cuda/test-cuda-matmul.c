@@ -13,6 +13,12 @@ enum
 
 static WgTestCuda cuda;
 
+static WgGemmPlan
+product (const char *variant, WgDtype dtype, int64_t m, int64_t n, int64_t k)
+{
+  return (WgGemmPlan){ .dtype = dtype, .batch = 1, .m = m, .n = n, .k = k, .variant = variant };
+}
+
 static void
 assert_product (int device, WgGemmPlan plan)
 {
@@ -40,7 +46,8 @@ assert_failure (int device, WgGemmPlan plan, WgErrorCode code, const char *words
 static void
 test_edges (void)
 {
-  /* batch, m, n, k. Aligned rows with ragged tiles, a short first slab, one slab, and odd sizes. */
+  /* Each is batch, m, n and k. They give aligned rows with ragged tiles, a short first slab, a
+   * single slab, and odd sizes. */
   static const int sizes[][4] = { { 1, 1, 8, 8 },    { 1, 129, 136, 40 }, { 1, 33, 132, 12 },
                                   { 3, 17, 24, 72 }, { 1, 5, 4, 4 },      { 1, 130, 129, 1 },
                                   { 2, 3, 131, 35 } };
@@ -63,19 +70,9 @@ test_aligned_path (void)
 {
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
     return;
-  assert_product (A100, (WgGemmPlan){ .dtype = WG_DTYPE_FLOAT32,
-                                      .batch = 1,
-                                      .m = 7,
-                                      .n = 20,
-                                      .k = 28,
-                                      .variant = "warp-tiles" });
+  assert_product (A100, product ("warp-tiles", WG_DTYPE_FLOAT32, 7, 20, 28));
   g_assert_cmpstr (cuda.control->last_kernel (), ==, "matmul-warp-tiles-aligned");
-  assert_product (A100, (WgGemmPlan){ .dtype = WG_DTYPE_FLOAT32,
-                                      .batch = 1,
-                                      .m = 7,
-                                      .n = 20,
-                                      .k = 27,
-                                      .variant = "warp-tiles" });
+  assert_product (A100, product ("warp-tiles", WG_DTYPE_FLOAT32, 7, 20, 27));
   g_assert_cmpstr (cuda.control->last_kernel (), ==, "matmul-warp-tiles");
 }
 
@@ -103,40 +100,15 @@ test_unavailable (void)
 {
   if (!wg_test_cuda_open (&cuda, WG_TEST_CUDA_DOUBLE))
     return;
-  assert_failure (
-      SMALL_BLOCKS,
-      (WgGemmPlan){
-          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "warp-tiles" },
-      WG_ERROR_REFUSED, "shared memory per block, but this GPU allows at most 8192");
-  assert_failure (T4,
-                  (WgGemmPlan){ .dtype = WG_DTYPE_BFLOAT16,
-                                .batch = 1,
-                                .m = 8,
-                                .n = 8,
-                                .k = 8,
-                                .variant = "tensor-cores" },
-                  WG_ERROR_UNSUPPORTED, "capability 8.0; this GPU has 7.5");
-  assert_failure (
-      T4,
-      (WgGemmPlan){
-          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "cublas-tf32" },
-      WG_ERROR_UNSUPPORTED, "TF32");
-  assert_failure (
-      A100,
-      (WgGemmPlan){
-          .dtype = WG_DTYPE_INT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "shared" },
-      WG_ERROR_UNSUPPORTED, "int32");
-  assert_failure (
-      A100,
-      (WgGemmPlan){
-          .dtype = WG_DTYPE_FLOAT32, .batch = 1, .m = 8, .n = 8, .k = 8, .variant = "simd" },
-      WG_ERROR_NOT_FOUND, "simd");
-  assert_product (T4, (WgGemmPlan){ .dtype = WG_DTYPE_FLOAT16,
-                                    .batch = 1,
-                                    .m = 8,
-                                    .n = 8,
-                                    .k = 8,
-                                    .variant = "tensor-cores" });
+  assert_failure (SMALL_BLOCKS, product ("warp-tiles", WG_DTYPE_FLOAT32, 8, 8, 8), WG_ERROR_REFUSED,
+                  "shared memory per block, but this GPU allows at most 8192");
+  assert_failure (T4, product ("tensor-cores", WG_DTYPE_BFLOAT16, 8, 8, 8), WG_ERROR_UNSUPPORTED,
+                  "capability 8.0; this GPU has 7.5");
+  assert_failure (T4, product ("cublas-tf32", WG_DTYPE_FLOAT32, 8, 8, 8), WG_ERROR_UNSUPPORTED,
+                  "TF32");
+  assert_failure (A100, product ("shared", WG_DTYPE_INT32, 8, 8, 8), WG_ERROR_UNSUPPORTED, "int32");
+  assert_failure (A100, product ("simd", WG_DTYPE_FLOAT32, 8, 8, 8), WG_ERROR_NOT_FOUND, "simd");
+  assert_product (T4, product ("tensor-cores", WG_DTYPE_FLOAT16, 8, 8, 8));
 }
 
 /* Where cuBLAS declines, the default is the best of our own rungs for the size and the GPU. */
@@ -161,11 +133,8 @@ test_default_without_cublas (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       cuda.control->fail ("cublasGemmEx:1:15");
-      assert_product (cases[i].device, (WgGemmPlan){ .dtype = cases[i].dtype,
-                                                     .batch = 1,
-                                                     .m = cases[i].side,
-                                                     .n = cases[i].side,
-                                                     .k = 8 });
+      assert_product (cases[i].device,
+                      product (NULL, cases[i].dtype, cases[i].side, cases[i].side, 8));
       g_assert_true (cuda.control->fail (NULL));
       g_assert_cmpstr (cuda.control->last_kernel (), ==, cases[i].kernel);
     }

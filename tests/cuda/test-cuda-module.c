@@ -3,6 +3,12 @@
 #include "support/wg-test-cuda.h"
 #include "support/wg-test.h"
 
+/* CUDA's error codes. */
+#define STUB_LIBRARY 34
+#define INSUFFICIENT_DRIVER 35
+#define NO_DEVICE 100
+
+/* A machine, with one environment variable or none, and what looking at it must find. */
 typedef struct
 {
   const char *name;
@@ -15,14 +21,38 @@ typedef struct
 } State;
 
 static const State states[] = {
-  { "none", "", NULL, NULL, 100 },
-  { "one", "T4", NULL, NULL, 0, 1, "Tesla T4 (simulated)" },
-  { "several", "H100,H100,H100,A100,GB10", NULL, NULL, 0, 5, "H100" },
-  { "reordered", "A100,T4,H100", "CUDA_VISIBLE_DEVICES", "2,0,7,1", 0, 2, "H100" },
-  { "hidden", "A100", "CUDA_VISIBLE_DEVICES", "", 100 },
-  { "no-driver", "A100", "WG_SIM_DRIVER_VERSION", "0", 35 },
-  { "old-driver", "A100", "WG_SIM_DRIVER_VERSION", "11040", 35 },
-  { "stub", "A100", "WG_SIM_STATUS", "34", 34 },
+  { .name = "none", .devices = "", .status = NO_DEVICE },
+  { .name = "one", .devices = "T4", .n_devices = 1, .first_name = "Tesla T4 (simulated)" },
+  { .name = "several",
+    .devices = "H100,H100,H100,A100,GB10",
+    .n_devices = 5,
+    .first_name = "H100" },
+  { .name = "reordered",
+    .devices = "A100,T4,H100",
+    .variable = "CUDA_VISIBLE_DEVICES",
+    .value = "2,0,7,1",
+    .n_devices = 2,
+    .first_name = "H100" },
+  { .name = "hidden",
+    .devices = "A100",
+    .variable = "CUDA_VISIBLE_DEVICES",
+    .value = "",
+    .status = NO_DEVICE },
+  { .name = "no-driver",
+    .devices = "A100",
+    .variable = "WG_SIM_DRIVER_VERSION",
+    .value = "0",
+    .status = INSUFFICIENT_DRIVER },
+  { .name = "old-driver",
+    .devices = "A100",
+    .variable = "WG_SIM_DRIVER_VERSION",
+    .value = "11040",
+    .status = INSUFFICIENT_DRIVER },
+  { .name = "stub",
+    .devices = "A100",
+    .variable = "WG_SIM_STATUS",
+    .value = "34",
+    .status = STUB_LIBRARY },
 };
 
 /* Gives TRUE in the child, with the double loaded under these switches. */
@@ -143,8 +173,8 @@ test_early_timing (void)
   streams->event_free (0, event);
 }
 
-/* With NVIDIA's own runtime. A machine that has a GPU runs the selftest on it; any other must say
- * why it cannot. */
+/* This uses NVIDIA's own runtime. A machine that has a GPU runs the selftest on it; any other must
+ * say why it cannot. */
 static void
 test_real_module (void)
 {
@@ -166,7 +196,7 @@ test_real_module (void)
   g_assert_cmpint (run->status, ==, probe.n_devices > 0 ? 0 : 2);
   if (probe.driver_version != 0)
     return;
-  g_assert_cmpint (probe.status, ==, 35);
+  g_assert_cmpint (probe.status, ==, INSUFFICIENT_DRIVER);
   wg_assert_contains (run->err, "No NVIDIA driver");
   g_assert_null (cuda.backend->allocate (0, 4, &error));
   g_assert_error (error, WG_ERROR, WG_ERROR_NO_DEVICE);

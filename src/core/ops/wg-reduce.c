@@ -172,12 +172,15 @@ find_reduced_shape (WgLayout *shape, const WgTensor *x, WgDims dims, gboolean ke
 
 /* Fills @out with the result of reducing no elements. */
 static void
-reduce_nothing (WgScope *s, WgReduceOp op, WgTensor *x, double divisor, WgTensor *out)
+reduce_nothing (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, double divisor, WgTensor *out)
 {
   WgReduceRule rule = wg_reduce_rule (op);
 
+  /* PyTorch raises IndexError if the dimension was named. */
+  WgErrorCode code = dims == WG_ALL_DIMS ? WG_ERROR_SHAPE : WG_ERROR_INDEX;
+
   if (rule == WG_REDUCE_RULE_SELECT || rule == WG_REDUCE_RULE_POSITION)
-    wg_scope_fail (s, WG_ERROR_SHAPE,
+    wg_scope_fail (s, code,
                    _ ("There is no minimum or maximum over an empty dimension of shape %s."),
                    wg_shape_text (x));
   else if (rule == WG_REDUCE_RULE_VARIANCE || divisor == 0)
@@ -247,7 +250,7 @@ reduce (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, gboolean keepdim, d
   if (!result)
     return NULL;
   if (wg_dims_count (x, dims) == 0)
-    reduce_nothing (s, op, x, divisor, result);
+    reduce_nothing (s, op, x, dims, divisor, result);
   else if (result->numel > 0)
     launch_reduction (s, op, x, dims, divisor, result);
   record_reduction (s, op, x, dims, divisor, result);

@@ -28,7 +28,8 @@ widen (uint16_t bits, WgDtype dtype)
   return dtype == WG_DTYPE_FLOAT16 ? wg_float16_to_float (bits) : wg_bfloat16_to_float (bits);
 }
 
-/* Every finite value, the tie above it, and the floats on either side of that tie. */
+/* Converts every finite value, the tie between it and the next, and the floats on either side of
+ * that tie. */
 static void
 test_halves (gconstpointer data)
 {

@@ -33,6 +33,11 @@ static const Function functions[] = {
 
 #define WIDENED_BOUND 0.501
 
+/* The quick run takes every so many bit patterns. The steps are primes, so that the low bits vary.
+ */
+#define FINE_STEP 2039
+#define COARSE_STEP 16381
+
 static void
 apply (WgMapOp op, WgDtype dtype, void *out, void *a, void *b, int64_t n)
 {
@@ -44,13 +49,14 @@ apply (WgMapOp op, WgDtype dtype, void *out, void *a, void *b, int64_t n)
     .n_inputs = b != NULL ? 2 : 1,
     .shape = { n },
     .out = { .data = out, .dtype = dtype, .strides = { size } },
-    .inputs = { { a, dtype, .strides = { size } }, { b, dtype, .strides = { size } } },
+    .inputs = { { .data = a, .dtype = dtype, .strides = { size } },
+                { .data = b, .dtype = dtype, .strides = { size } } },
   };
 
   g_assert_true (wg_cpu_backend ()->map (0, &plan, NULL, NULL));
 }
 
-/* Infinite where the kind of value is wrong: NaN for a number, or the other zero. */
+/* The error is infinite if the kind of value is wrong, such as NaN for a number or -0 for 0. */
 static double
 count_ulps (float got, double exact)
 {
@@ -99,7 +105,10 @@ static void
 test_float32 (gconstpointer data)
 {
   const Function *function = data;
-  uint32_t step = g_test_thorough () ? 1 : function->bound == 0 ? 16381 : 2039;
+  uint32_t step = function->bound == 0 ? COARSE_STEP : FINE_STEP;
+
+  if (g_test_thorough ())
+    step = 1;
 
   for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
     {
@@ -155,7 +164,7 @@ check_special_powers (const float *values, int count)
     }
 }
 
-/* Every pair of these, with either sign. */
+/* Raises each of these numbers to each, with either sign. */
 static void
 test_special_powers (void)
 {
@@ -197,7 +206,7 @@ test_special_powers (void)
     }
 }
 
-/* Bases near 1 with large exponents need the most of the logarithm. */
+/* Bases near 1 with large exponents need the most precision in the logarithm. */
 static void
 test_extreme_powers (void)
 {
@@ -261,7 +270,7 @@ test_gelu (void)
       double worst;
 
       wg_kernels_use (*set);
-      worst = find_worst_gelu (g_test_thorough () ? 1 : 2039);
+      worst = find_worst_gelu (g_test_thorough () ? 1 : FINE_STEP);
       g_test_message ("gelu, %s: %.4f ULPs of the input", (*set)->name, worst);
       g_assert_cmpfloat (worst, <=, 2.5);
       apply (WG_MAP_GELU, WG_DTYPE_FLOAT32, outputs, inputs, NULL, G_N_ELEMENTS (inputs));
@@ -280,8 +289,8 @@ test_softmax (void)
                       .compute = WG_COMPUTE_F32,
                       .ndim = 1,
                       .shape = { BATCH },
-                      .out = { out, WG_DTYPE_FLOAT32, .strides = { 4 } },
-                      .input = { row, WG_DTYPE_FLOAT32, .strides = { 4 } } };
+                      .out = { .data = out, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } },
+                      .input = { .data = row, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } } };
   double sum = 0;
 
   for (int i = 0; i < BATCH; i++)
@@ -298,45 +307,49 @@ test_softmax (void)
     }
 }
 
+/* Sums the columns of a dense matrix of equal terms, and gives the first sum's error in ULPs. */
+static double
+find_sum_error (void *terms, WgDtype dtype, int64_t rows, int64_t columns)
+{
+  int64_t size = wg_dtype_size (dtype);
+  g_autofree void *sums = g_malloc_n (columns, size);
+  WgReducePlan plan = {
+    .op = WG_REDUCE_SUM,
+    .compute = wg_dtype_compute (dtype),
+    .ndim = 2,
+    .n_kept = 1,
+    .shape = { columns, rows },
+    .divisor = 1,
+    .out = { .data = sums, .dtype = dtype, .strides = { size } },
+    .input = { .data = terms, .dtype = dtype, .strides = { size, columns * size } },
+  };
+  double exact = wg_load_f64 (terms, dtype) * (double) rows;
+
+  g_assert_true (wg_cpu_backend ()->reduce (0, &plan, NULL, NULL));
+  return ldexp (fabs (wg_load_f64 (sums, dtype) / exact - 1), wg_dtype_precision (dtype) - 1);
+}
+
 /* Equal terms are the worst case for a running sum, whose roundings then all lean one way. */
 static void
 test_long_sums (void)
 {
-  enum
-  {
-    N = 1 << 21
-  };
-  g_autofree float *singles = g_new (float, N);
-  g_autofree double *doubles = g_new (double, N);
-  WgOperand inputs[] = { { singles, WG_DTYPE_FLOAT32 }, { doubles, WG_DTYPE_FLOAT64 } };
-  double sums[16];
+  const int64_t count = 1 << 21;
+  g_autofree float *singles = g_new (float, count);
+  g_autofree double *doubles = g_new (double, count);
 
-  for (int i = 0; i < N; i++)
-    singles[i] = (float) (doubles[i] = 0.1);
+  for (int64_t i = 0; i < count; i++)
+    {
+      singles[i] = 0.1F;
+      doubles[i] = 0.1;
+    }
   for (const WgKernels *const *set = wg_kernels_list (); *set != NULL; set++)
-    for (int run = 0; run < 4; run++)
-      {
-        WgOperand input = inputs[run % 2];
-        int64_t size = wg_dtype_size (input.dtype);
-        int64_t outputs = run < 2 ? 1 : 16;
-        int64_t length = N / outputs;
-        WgReducePlan plan = { .op = WG_REDUCE_SUM,
-                              .compute = wg_dtype_compute (input.dtype),
-                              .ndim = 2,
-                              .n_kept = 1,
-                              .shape = { outputs, length },
-                              .divisor = 1,
-                              .out = { sums, input.dtype, .strides = { size } },
-                              .input = { input.data, input.dtype,
-                                         .strides = { size, outputs * size } } };
-        double exact = wg_load_f64 (input.data, input.dtype) * (double) length;
-
-        wg_kernels_use (*set);
-        g_assert_true (wg_cpu_backend ()->reduce (0, &plan, NULL, NULL));
-        g_assert_cmpfloat (ldexp (fabs (wg_load_f64 (sums, input.dtype) / exact - 1),
-                                  wg_dtype_precision (input.dtype) - 1),
-                           <=, 4);
-      }
+    {
+      wg_kernels_use (*set);
+      g_assert_cmpfloat (find_sum_error (singles, WG_DTYPE_FLOAT32, count, 1), <=, 4);
+      g_assert_cmpfloat (find_sum_error (doubles, WG_DTYPE_FLOAT64, count, 1), <=, 4);
+      g_assert_cmpfloat (find_sum_error (singles, WG_DTYPE_FLOAT32, count / 16, 16), <=, 4);
+      g_assert_cmpfloat (find_sum_error (doubles, WG_DTYPE_FLOAT64, count / 16, 16), <=, 4);
+    }
 }
 
 int

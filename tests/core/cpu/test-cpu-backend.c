@@ -57,8 +57,8 @@ reduce_three (WgReduceOp op, double a, double b, double c)
                         .n_kept = 0,
                         .shape = { 3 },
                         .divisor = 1,
-                        .out = { &result, WG_DTYPE_FLOAT64 },
-                        .input = { values, WG_DTYPE_FLOAT64, .strides = { 8 } } };
+                        .out = { .data = &result, .dtype = WG_DTYPE_FLOAT64 },
+                        .input = { .data = values, .dtype = WG_DTYPE_FLOAT64, .strides = { 8 } } };
 
   g_assert_true (wg_cpu_backend ()->reduce (0, &plan, NULL, NULL));
   return result;
@@ -86,8 +86,8 @@ test_masked_softmax (void)
                       .compute = WG_COMPUTE_F32,
                       .ndim = 2,
                       .shape = { 2, 4 },
-                      .out = { out, WG_DTYPE_FLOAT32, .strides = { 16, 4 } },
-                      .input = { rows, WG_DTYPE_FLOAT32, .strides = { 16, 4 } } };
+                      .out = { .data = out, .dtype = WG_DTYPE_FLOAT32, .strides = { 16, 4 } },
+                      .input = { .data = rows, .dtype = WG_DTYPE_FLOAT32, .strides = { 16, 4 } } };
 
   g_assert_true (wg_cpu_backend ()->scan (0, &plan, NULL, NULL));
   g_assert_cmpmem (out[0], sizeof out[0], expected, sizeof expected);
@@ -106,7 +106,7 @@ test_fixed_powers (void)
                      .n_inputs = 2,
                      .shape = { G_N_ELEMENTS (bases) },
                      .out = { .data = out, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } },
-                     .inputs = { { bases, WG_DTYPE_FLOAT32, .strides = { 4 } } } };
+                     .inputs = { { .data = bases, .dtype = WG_DTYPE_FLOAT32, .strides = { 4 } } } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (powers); i++)
     {

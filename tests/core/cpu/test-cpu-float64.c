@@ -42,13 +42,13 @@ apply (WgMapOp op, double *out, double *inputs, int64_t n)
     .n_inputs = 1,
     .shape = { n },
     .out = { .data = out, .dtype = WG_DTYPE_FLOAT64, .strides = { sizeof (double) } },
-    .inputs = { { inputs, WG_DTYPE_FLOAT64, .strides = { sizeof (double) } } },
+    .inputs = { { .data = inputs, .dtype = WG_DTYPE_FLOAT64, .strides = { sizeof (double) } } },
   };
 
   g_assert_true (wg_cpu_backend ()->map (0, &plan, NULL, NULL));
 }
 
-/* Infinite where the kind of value is wrong: NaN for a number, or the other zero. */
+/* The error is infinite if the kind of value is wrong, such as NaN for a number or -0 for 0. */
 static double
 count_ulps (double got, long double exact)
 {
@@ -72,15 +72,15 @@ draw_input (GRand *rand, int index)
 
   switch (index % 8)
     {
-    case 0:
+    case 0: /* any size */
       return ldexp (unit, g_rand_int_range (rand, -1074, 1025));
-    case 1:
+    case 1: /* a moderate size */
       return ldexp (unit, g_rand_int_range (rand, -60, 40));
-    case 2:
+    case 2: /* near 1 or -1 */
       return copysign (1, unit) + ldexp (g_rand_double_range (rand, -1, 1), -(index / 8 % 53));
-    case 3:
+    case 3: /* near a whole number of quarter turns */
       return (double) (roundl (ldexp (unit, index / 8 % 31)) * M_PI_2l);
-    case 4:
+    case 4: /* the range of exp() */
       return 750 * unit;
     case 5:
       return 4 * unit;
@@ -120,8 +120,11 @@ find_worst (const Function *function, double *worst_input)
         {
           double ulps = count_ulps (outputs[i], function->exact (inputs[i]));
 
-          *worst_input = ulps > worst ? inputs[i] : *worst_input;
-          worst = fmax (worst, ulps);
+          if (ulps > worst)
+            {
+              worst = ulps;
+              *worst_input = inputs[i];
+            }
         }
     }
   return worst;
@@ -181,7 +184,7 @@ test_exact_results (void)
     }
 }
 
-/* A value is the same in a vector as alone, and in place as not. */
+/* A result is the same whether it is computed alone, or in place as part of a vector. */
 static void
 test_any_position (void)
 {

@@ -115,7 +115,7 @@ check_squares (Round *self)
                wg_sum_squares (self->s, self->traced, dims, keepdim));
 }
 
-/* A column's rows are the vector's elements, and take the general way. */
+/* The unique rows of a one-column matrix are the same elements, found without the shortcut. */
 static void
 check_unique (Round *self)
 {
@@ -148,10 +148,11 @@ run_rounds (gconstpointer data)
     {
       g_auto (WgScope) s = WG_SCOPE_INIT;
       Round round = { .s = &s, .rand = rand };
+      int longest = i % 4 == 0 ? 300 : 12;
       int64_t shape[RANK];
 
       for (int dim = 0; dim < RANK; dim++)
-        shape[dim] = pick (&round, 1, dim == 0 ? 3 : i % 4 == 0 ? 300 : 12);
+        shape[dim] = pick (&round, 1, dim == 0 ? 3 : longest);
       round.x = random_tensor (&round, shape, pick (&round, WG_DTYPE_UINT8, WG_DTYPE_FLOAT64), 8);
       round.traced = wg_clone (&s, wg_cast (&s, round.x, WG_DTYPE_FLOAT64));
       g_assert_true (wg_set_requires_grad (&s, round.traced, TRUE));

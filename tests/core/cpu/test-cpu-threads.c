@@ -100,7 +100,7 @@ meet (int64_t chunk, int thread, void *user_data)
   if (thread == 0)
     return;
 
-  /* Long enough for the caller to fall asleep too. */
+  /* This is long enough for the caller to fall asleep too. */
   g_usleep (5000);
   meeting->worker = pthread_self ();
   meeting->worker_id = gettid ();
@@ -207,7 +207,7 @@ test_rest_stops_openblas (void)
                       .k = SIDE,
                       .a = input,
                       .b = input,
-                      .c = { product },
+                      .c = { .data = product },
                       .variant = "blas" };
   int threads_before = count_threads ();
   WgVariantFacts facts;

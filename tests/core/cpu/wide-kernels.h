@@ -16,7 +16,7 @@ flush_subnormal (float value)
 }
 
 /* VDPBF16PS adds the product of the upper halves and then that of the lower ones. It rounds to
- * nearest after each, and takes subnormal inputs and results for zero. */
+ * nearest after each, and treats subnormal inputs and results as zero. */
 __attribute__ ((noinline)) static void
 emulate_vdpbf16ps (void *sums, const void *a, const void *b)
 {

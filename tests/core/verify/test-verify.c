@@ -13,12 +13,20 @@ new_uniform (int64_t count, double low, double high, uint64_t seed)
                           .dtype = WG_DTYPE_FLOAT32,
                           .data = g_new (float, count),
                           .count = count,
-                          .first = { low },
-                          .second = { high },
+                          .first = { .f = low },
+                          .second = { .f = high },
                           .seed = seed };
 
   g_assert_true (wg_cpu_backend ()->generate (0, &plan, NULL, NULL));
   return plan.data;
+}
+
+static WgMatrix
+dense_matrix (float *data, int64_t columns)
+{
+  return (WgMatrix){ .data = data,
+                     .row_stride = columns * (int64_t) sizeof (float),
+                     .column_stride = sizeof (float) };
 }
 
 static WgGemmPlan
@@ -30,9 +38,9 @@ new_product (int64_t m, int64_t n, int64_t k, double low, double high)
     .m = m,
     .n = n,
     .k = k,
-    .a = { new_uniform (m * k, low, high, 1), 0, 4 * k, 4 },
-    .b = { new_uniform (k * n, low, high, 2), 0, 4 * n, 4 },
-    .c = { g_new (float, m *n), 0, 4 * n, 4 },
+    .a = dense_matrix (new_uniform (m * k, low, high, 1), k),
+    .b = dense_matrix (new_uniform (k * n, low, high, 2), n),
+    .c = dense_matrix (g_malloc_n (m * n, sizeof (float)), n),
   };
 }
 
@@ -53,7 +61,7 @@ verify_product (const WgGemmPlan *plan, gboolean tf32, float *errors)
   return verdict;
 }
 
-/* The larger side is past the size at which rows are screened. */
+/* @data is the side of the matrices. A second fault, one row down, must not be the one reported. */
 static void
 test_planted_in_product (gconstpointer data)
 {
@@ -89,14 +97,15 @@ static void
 test_error_matrix (void)
 {
   WgGemmPlan plan = new_product (5, 7, 3, -1, 1);
+  const float planted[5 * 7] = { [3] = 2, [30] = -1 };
   float errors[5 * 7];
 
   g_assert_true (wg_cpu_backend ()->gemm (0, &plan, NULL, NULL));
-  ((float *) plan.c.data)[3] += 2;
-  ((float *) plan.c.data)[30] -= 1;
+  for (int i = 0; i < 5 * 7; i++)
+    ((float *) plan.c.data)[i] += planted[i];
   g_assert_false (verify_product (&plan, FALSE, errors).passed);
   for (int i = 0; i < 5 * 7; i++)
-    g_assert_cmpfloat_with_epsilon (errors[i], i == 3 ? 2 : i == 30 ? -1 : 0, 1e-5);
+    g_assert_cmpfloat_with_epsilon (errors[i], planted[i], 1e-5);
   free_product (&plan);
 }
 
@@ -251,6 +260,7 @@ note_failure (const WgCheck *check, void *user_data)
 static void
 test_selftest_catches_faults (void)
 {
+  /* A family, and part of what its selftest must report. */
   static const char *const findings[][2] = {
     { "map", "add: Element [1026] is nan" },
     { "generate", "uniform: It wrote outside its output" },
@@ -272,10 +282,10 @@ test_selftest_catches_faults (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (findings); i++)
     {
+      WgSelftestOptions options = { .family = findings[i][0], .rounds = 1 };
       g_autoptr (GString) failures = g_string_new (NULL);
 
-      g_assert_false (wg_selftest_run (device, &(WgSelftestOptions){ findings[i][0], 0, 1 },
-                                       note_failure, failures));
+      g_assert_false (wg_selftest_run (device, &options, note_failure, failures));
       wg_assert_contains (failures->str, findings[i][1]);
       g_assert_null (strstr (failures->str, "simd"));
     }

@@ -13,6 +13,9 @@ WG_NVML_FUNCTIONS (DECLARE)
 
 #define GIBIBYTE (1ULL << 30)
 #define RESERVED (GIBIBYTE / 4)
+#define DEFAULT_KILOHERTZ 1695000
+#define IDLE_MEGAHERTZ 210
+#define INSTANCES_PER_CARD 7
 
 struct WgNvmlDevice
 {
@@ -58,6 +61,7 @@ is_lost (const WgNvmlDevice *device)
   return device->position == SETTING ("LOST", -1) && readings >= SETTING ("AFTER", 0);
 }
 
+/* Whether the card is divided into instances, by MIG. */
 static gboolean
 is_split (const WgNvmlDevice *device)
 {
@@ -77,6 +81,7 @@ is_supported (const WgNvmlDevice *device, const char *function)
          && !names_any (function, g_getenv ("WG_SIM_NVML_UNSUPPORTED"));
 }
 
+/* Logs a call, and gives the status that it must return. @device is NULL for a call without one. */
 static int
 admit (const WgNvmlDevice *device, const char *function)
 {
@@ -95,36 +100,37 @@ admit (const WgNvmlDevice *device, const char *function)
   return is_supported (device, function) ? WG_NVML_OK : WG_NVML_NOT_SUPPORTED;
 }
 
-/* The body of a function that, unless it is turned away, has only to evaluate @answer. */
-#define ANSWER(device, answer)                                                                     \
+/* The whole body of a simple function. Unless the call must fail, it runs the statement that is
+ * given last. */
+#define ANSWER(device, ...)                                                                        \
   int status = admit ((device), __func__);                                                         \
   if (status == WG_NVML_OK)                                                                        \
-    (void) (answer);                                                                               \
+    __VA_ARGS__;                                                                                   \
   return status
 
+/* From 0 to 1. Unless it is set, it wanders with the time. */
 static double
 get_load (const WgNvmlDevice *device)
 {
   double phase = (double) g_get_real_time () / 4e6 + device->position;
+  int64_t wandering = (int64_t) (55 + 30 * sin (phase) + 12 * sin (3.7 * phase));
 
-  return (double) SETTING ("LOAD", (int64_t) (55 + 30 * sin (phase) + 12 * sin (3.7 * phase)))
-         / 100;
+  return (double) SETTING ("LOAD", wandering) / 100;
 }
 
 static unsigned
 get_megahertz (const WgNvmlDevice *device, int clock)
 {
-  return wg_sim_gpu_fact (device->gpu,
-                          clock == WG_NVML_CLOCK_MEMORY ? "memoryClockRateKHz" : "clockRateKHz", 0,
-                          1695000)
-         / 1000;
+  const char *key = clock == WG_NVML_CLOCK_MEMORY ? "memoryClockRateKHz" : "clockRateKHz";
+
+  return wg_sim_gpu_fact (device->gpu, key, 0, DEFAULT_KILOHERTZ) / 1000;
 }
 
 static unsigned
 get_current_megahertz (const WgNvmlDevice *device, int clock)
 {
   if (get_load (device) == 0)
-    return 210;
+    return IDLE_MEGAHERTZ;
   if (clock == WG_NVML_CLOCK_SM)
     return SETTING ("CLOCK", get_megahertz (device, clock));
   return get_megahertz (device, clock);
@@ -149,8 +155,12 @@ get_memory (const WgNvmlDevice *device)
   WgNvmlMemory2 memory = { .version = WG_NVML_STRUCT_VERSION (WgNvmlMemory2, 2),
                            .reserved = RESERVED };
 
-  memory.total =
-      device->gpu->memory_bytes * (is_split (device) && !device->is_instance ? 7 : 1) + RESERVED;
+  memory.total = device->gpu->memory_bytes;
+  if (is_split (device) && !device->is_instance)
+    memory.total *= INSTANCES_PER_CARD;
+  memory.total += RESERVED;
+
+  /* The processes use 1, 2, 3... GiB. */
   memory.used = MIN (count * (count + 1) / 2 * GIBIBYTE, memory.total - RESERVED);
   memory.free = memory.total - RESERVED - memory.used;
   return memory;
@@ -210,8 +220,10 @@ hand_out (WgNvmlDevice *found, WgNvmlDevice **device, const char *function)
 {
   int status = admit (NULL, function);
 
-  if (status != WG_NVML_OK || found == NULL)
-    return status ?: WG_NVML_NOT_FOUND;
+  if (status != WG_NVML_OK)
+    return status;
+  if (found == NULL)
+    return WG_NVML_NOT_FOUND;
   if (is_lost (found))
     return WG_NVML_GPU_IS_LOST;
   *device = found;
@@ -263,7 +275,13 @@ nvmlDeviceGetDeviceHandleFromMigDeviceHandle (WgNvmlDevice *instance, WgNvmlDevi
 int
 nvmlDeviceGetMigMode (WgNvmlDevice *device, unsigned *current, unsigned *pending)
 {
-  ANSWER (device, *current = *pending = is_split (device));
+  int status = admit (device, __func__);
+
+  if (status != WG_NVML_OK)
+    return status;
+  *current = is_split (device);
+  *pending = *current;
+  return WG_NVML_OK;
 }
 
 int
@@ -299,8 +317,13 @@ nvmlDeviceGetPciInfo_v3 (WgNvmlDevice *device, WgNvmlPci *pci)
 int
 nvmlDeviceGetCudaComputeCapability (WgNvmlDevice *device, int *major, int *minor)
 {
-  ANSWER (device, (*major = (int) wg_sim_gpu_fact (device->gpu, "major", 0, 0),
-                   *minor = (int) wg_sim_gpu_fact (device->gpu, "minor", 0, 0)));
+  int status = admit (device, __func__);
+
+  if (status != WG_NVML_OK)
+    return status;
+  *major = (int) wg_sim_gpu_fact (device->gpu, "major", 0, 0);
+  *minor = (int) wg_sim_gpu_fact (device->gpu, "minor", 0, 0);
+  return WG_NVML_OK;
 }
 
 int
@@ -324,8 +347,9 @@ int
 nvmlDeviceGetMemoryInfo (WgNvmlDevice *device, WgNvmlMemory *memory)
 {
   WgNvmlMemory2 now = get_memory (device);
+  WgNvmlMemory old_form = { .total = now.total, .free = now.free, .used = now.used + now.reserved };
 
-  ANSWER (device, (*memory = (WgNvmlMemory){ now.total, now.free, now.used + now.reserved }));
+  ANSWER (device, *memory = old_form);
 }
 
 int
@@ -351,9 +375,15 @@ nvmlDeviceGetTotalEccErrors (WgNvmlDevice *device, int kind, int counter, unsign
 int
 nvmlDeviceGetFieldValues (WgNvmlDevice *device, int count, WgNvmlField *fields)
 {
+  int status = admit (device, __func__);
+
   g_assert (count == 1 && fields->id == WG_NVML_FIELD_POWER_INSTANT);
-  ANSWER (device, (fields->type = WG_NVML_VALUE_UNSIGNED, fields->status = WG_NVML_OK,
-                   fields->value.whole = get_milliwatts (device)));
+  if (status != WG_NVML_OK)
+    return status;
+  fields->type = WG_NVML_VALUE_UNSIGNED;
+  fields->status = WG_NVML_OK;
+  fields->value.whole = get_milliwatts (device);
+  return WG_NVML_OK;
 }
 
 /* The processes that compute come first, and the caller is the first of them. */
@@ -386,11 +416,17 @@ nvmlDeviceGetProcessUtilization (WgNvmlDevice *device, WgNvmlProcessLoad *loads,
   return found > 0 ? WG_NVML_OK : WG_NVML_NOT_FOUND;
 }
 
+typedef enum
+{
+  COMPUTING,
+  DRAWING,
+} ProcessKind;
+
 static int
 list_processes (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes,
-                const char *function)
+                const char *function, ProcessKind kind)
 {
-  gboolean compute = strstr (function, "Compute") != NULL;
+  gboolean compute = kind == COMPUTING;
   unsigned capacity = *count;
   unsigned first = compute ? 0 : SETTING ("PROCESSES", 1);
   int status = admit (device, function);
@@ -414,9 +450,9 @@ list_processes (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes,
 #define SELECTED_GAUGE(name, answer) \
   int nvmlDeviceGet##name (WgNvmlDevice *device, int which, unsigned *value) \
   { ANSWER (device, *value = (answer)); }
-#define PROCESSES(name) \
+#define PROCESSES(name, kind) \
   int nvmlDeviceGet##name (WgNvmlDevice *device, unsigned *count, WgNvmlProcess *processes) \
-  { return list_processes (device, count, processes, __func__); }
+  { return list_processes (device, count, processes, __func__, kind); }
 
 GAUGE (NumGpuCores, unsigned, wg_sim_gpu_fact (device->gpu, "cudaCores", 0, 0))
 GAUGE (PowerUsage, unsigned, get_milliwatts (device))
@@ -432,8 +468,8 @@ SELECTED_GAUGE (Temperature, get_temperature (device))
 SELECTED_GAUGE (TemperatureThreshold, 90)
 SELECTED_GAUGE (ClockInfo, get_current_megahertz (device, which))
 SELECTED_GAUGE (MaxClockInfo, get_megahertz (device, which))
-PROCESSES (ComputeRunningProcesses_v3)
-PROCESSES (ComputeRunningProcesses_v2)
-PROCESSES (GraphicsRunningProcesses_v3)
-PROCESSES (GraphicsRunningProcesses_v2)
+PROCESSES (ComputeRunningProcesses_v3, COMPUTING)
+PROCESSES (ComputeRunningProcesses_v2, COMPUTING)
+PROCESSES (GraphicsRunningProcesses_v3, DRAWING)
+PROCESSES (GraphicsRunningProcesses_v2, DRAWING)
 /* clang-format on */

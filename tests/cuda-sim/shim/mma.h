@@ -39,7 +39,7 @@ enum layout_t
 };
 
 constexpr int SIDE = 16;
-constexpr int SHARE = 8;
+constexpr int SHARE = 8; /* the sums that one lane holds */
 
 template <typename Use, int M, int N, int K, typename T, typename Layout = void> struct fragment;
 

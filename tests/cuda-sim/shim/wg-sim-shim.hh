@@ -99,8 +99,12 @@ static const void *
 wg_sim_describe_kernel (const char *name, size_t shared_bytes)
 {
   using Args = decltype (wg_args_of (Function));
-  static const WgSimKernel kernel = { [] (const void *args) { Function (*(const Args *) args); },
-                                      name, sizeof (Args), shared_bytes };
+  static const WgSimKernel kernel = {
+    .run = [] (const void *args) { Function (*(const Args *) args); },
+    .name = name,
+    .args_bytes = sizeof (Args),
+    .shared_bytes = shared_bytes,
+  };
 
   return &kernel;
 }
