@@ -195,17 +195,16 @@ test_argument_names (void)
 
   for (int i = 0; wg_binding_tables[i]; i++)
     for (const WgBinding *binding = wg_binding_tables[i]; binding->names; binding++)
-      if (binding->run)
-        {
-          g_autofree WgSignature *signature = wg_signature_parse (binding->signature);
+      {
+        g_autofree WgSignature *signature = wg_signature_parse (binding->signature);
 
-          if (check_argument_order (binding, signature))
-            g_hash_table_add (confirmed, (void *) binding->run);
-        }
+        if (check_argument_order (binding, signature))
+          g_hash_table_add (confirmed, (void *) binding->run);
+      }
 
   for (int i = 0; wg_binding_tables[i]; i++)
     for (const WgBinding *binding = wg_binding_tables[i]; binding->names; binding++)
-      if (binding->run && !g_hash_table_contains (confirmed, binding->run))
+      if (!g_hash_table_contains (confirmed, binding->run))
         g_test_fail_printf ("No signature of %s starts with %s", binding->names,
                             binding->run->argument_names);
 }

@@ -255,7 +255,16 @@ WG_DEFINE_BINDING (assert_close, actual, expected, rtol, atol, equal_nan, check_
 
 #define SPARSE_TOO (WG_BOTH | WG_TAKES_SPARSE)
 
+/* The row for a public op of the list, by its number of inputs. */
+#define WITH_INPUTS_1 UNARY
+#define WITH_INPUTS_2 OF_TENSORS
+
 const WgBinding wg_pointwise_bindings[] = {
+#define WG_MAP_OP(...)
+#define WG_PUBLIC_MAP_OP(id, name, inputs, ...) WITH_INPUTS_##inputs (name, id),
+#include "backend/wg-map-ops.def"
+#undef WG_MAP_OP
+
   { "add", TWO_TENSORS, .run = binary_of_any_layout, .data = WG_MAP_ADD, .forms = SPARSE_TOO },
   { "add", "Operand input, Operand other, *, Number alpha=None",
     .run = add_scaled, .data = WG_MAP_ADD, .forms = DIRECT },
@@ -279,7 +288,6 @@ const WgBinding wg_pointwise_bindings[] = {
   TENSOR_FIRST ("copysign", COPYSIGN),
   EITHER_FIRST ("xlogy", XLOGY),
   OF_TENSORS ("atan2 arctan2", ATAN2),
-  OF_TENSORS ("hypot", HYPOT),
   BINARY_IN ("maximum", TWO_TENSORS, MAXIMUM, WG_BOTH_OUT),
   BINARY_IN ("minimum", TWO_TENSORS, MINIMUM, WG_BOTH_OUT),
   { "float_power", "Tensor input, Operand exponent", .run = float_power, .forms = WG_BOTH_OUT },
@@ -313,7 +321,6 @@ const WgBinding wg_pointwise_bindings[] = {
   EITHER_FIRST ("bitwise_xor", BITWISE_XOR),
   EITHER_FIRST ("bitwise_left_shift", LEFT_SHIFT),
   EITHER_FIRST ("bitwise_right_shift", RIGHT_SHIFT),
-  UNARY ("bitwise_not", BITWISE_NOT),
   UNARY_IN ("isnan", ISNAN, WG_BOTH),
   UNARY_IN ("isinf", ISINF, WG_BOTH),
   UNARY_IN ("isfinite", ISFINITE, WG_BOTH),
@@ -333,26 +340,10 @@ const WgBinding wg_pointwise_bindings[] = {
     .run = unary_of_any_layout, .data = WG_MAP_ABS, .forms = SPARSE_TOO },
   UNARY ("abs absolute", ABS),
   UNARY ("sign sgn", SIGN),
-  UNARY ("floor", FLOOR),
-  UNARY ("ceil", CEIL),
   UNARY ("trunc fix", TRUNC),
-  UNARY ("frac", FRAC),
   UNARY ("round", ROUND),
   { "round", "Tensor input, *, int decimals",
     .run = round_to, .forms = WG_EVERY_FORM, .grad_fn = "RoundBackward1" },
-  UNARY ("square", SQUARE),
-  UNARY ("reciprocal", RECIPROCAL),
-  UNARY ("sqrt", SQRT),
-  UNARY ("rsqrt", RSQRT),
-  UNARY ("exp", EXP),
-  UNARY ("log", LOG),
-  UNARY ("log2", LOG2),
-  UNARY ("log10", LOG10),
-  UNARY ("sin", SIN),
-  UNARY ("cos", COS),
-  UNARY ("tan", TAN),
-  UNARY ("sinh", SINH),
-  UNARY ("cosh", COSH),
   UNARY ("asin arcsin", ASIN),
   UNARY ("acos arccos", ACOS),
   UNARY ("atan arctan", ATAN),

@@ -205,13 +205,6 @@ any_requires_grad (const WgArg *args, int count)
   return FALSE;
 }
 
-static inline WgTensor *
-call_function (WgScope *s, const WgBinding *binding, const WgArg *args, WgOpCall *call)
-{
-  return binding->run ? binding->run->call (s, args, call)
-                      : binding->run_by_position (s, args, call);
-}
-
 static WgTensor *
 run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
 {
@@ -227,7 +220,7 @@ run_in_place (WgScope *s, const WgBinding *binding, WgArg *args, WgOpCall *call)
     args->tensor = wg_before_update (s, x, any_requires_grad (args, call->n_args));
   if (s->error)
     return NULL;
-  result = call_function (s, binding, args, call);
+  result = binding->run->call (s, args, call);
   if (result == x)
     return x;
   return wg_update (s, x, binding->grad_fn ? wg_named (result, binding->grad_fn) : result);
@@ -260,7 +253,7 @@ run (WgScope *s, const WgBinding *binding, WgForms place, WgArg *args, WgOpCall 
     if (args[i].value.type == &wg_tensor_type
         && !wg_check_out (s, call->out, (WgTensor *[]){ args[i].value.pointer }, 1))
       return NULL;
-  result = call_function (s, binding, args, call);
+  result = binding->run->call (s, args, call);
   if (binding->forms & WG_POINTWISE)
     result = follow_arguments (s, args, call->n_args, result);
   if (result && call->out && wg_check_out (s, call->out, &result, 1))

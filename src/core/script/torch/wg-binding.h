@@ -121,18 +121,14 @@ typedef struct
   static WgTensor *name##_body (WgScope *s, const name##_arguments *args, WgOpCall *call)
 #define WG_AS_TEXT(...) #__VA_ARGS__
 
-/* A binding that takes its arguments by position. Do not write new ones. */
-#define WG_BINDING(name) static WgTensor *name (WgScope *s, const WgArg *a, WgOpCall *call)
-
 typedef struct
 {
   const char *names; /* separated by spaces */
   const char *signature;
-  WgTensor *(*run_by_position) (WgScope *s, const WgArg *a, WgOpCall *call);
+  const WgBindingFunction *run;
   int data; /* where rows share a binding: the op, type or dimension that this one stands for */
   WgForms forms;
   const char *grad_fn; /* what PyTorch calls the result's history, for an op of several steps */
-  const WgBindingFunction *run;
 } WgBinding;
 
 /* Each ends with NULL names. */
