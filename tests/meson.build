@@ -45,8 +45,10 @@ window_tests = [
   'app/devices/test-devices-page.c',
   'app/test-focus.c',
   'app/test-random-walk.c',
-  'app/tensors/test-tensor-comparison.c',
-  'app/tensors/test-tensors-page.c',
+  'app/tensors/browser/test-tensor-browser.c',
+  'app/tensors/compare/test-tensor-comparison.c',
+  'app/tensors/sources/test-tensor-sources.c',
+  'app/tensors/viewer/test-tensor-viewer.c',
   'app/test-window.c',
 ]
 

@@ -1,7 +1,9 @@
 app_sources += files(
-  'wg-forms.c',
+  'wg-form.c',
+  'wg-metrics.c',
   'wg-tensors-page-actions.c',
   'wg-tensors-page-console.c',
+  'wg-tensors-page-content.c',
   'wg-tensors-page.c',
 )
 subdir('sources')

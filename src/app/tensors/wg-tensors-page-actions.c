@@ -1,12 +1,15 @@
 /* The Tensors page's commands on files and comparisons, and all of its keys. */
+#include "app/tensors/compare/wg-compare-forms.h"
 #include "app/tensors/compare/wg-comparison.h"
+#include "app/tensors/sources/wg-raw-form.h"
 #include "app/tensors/sources/wg-recent.h"
-#include "app/tensors/wg-forms.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "app/wg-compat.h"
 #include "app/wg-shortcuts.h"
+#include "app/wg-widgets.h"
 
-/* Those without an action act only in the heatmap; data/ui/wg-viewer.ui binds them. */
+/* The keys without an action work only in a heatmap. wg-viewer.ui and wg-canvas-input.c handle
+ * them. */
 const WgShortcut wg_tensors_shortcuts[] = {
   { N_ ("Search the tensors"), "<Control>f", "tensors.search" },
   { N_ ("Show the table of tensors"), "<Alt>Up", "tensors.show::" },
@@ -33,10 +36,17 @@ const WgShortcut wg_tensors_shortcuts[] = {
   { NULL },
 };
 
-static WgTensorCollection *
-get_collection (WgTensorsPage *self)
+/* These two are for actions that are enabled only while such a collection is shown. */
+static WgOpenFile *
+get_file (WgTensorsPage *self)
 {
-  return self->current != NULL ? self->current->collection : NULL;
+  return WG_OPEN_FILE (wg_tensors_page_get_current_collection (self));
+}
+
+static WgComparison *
+get_comparison (WgTensorsPage *self)
+{
+  return WG_COMPARISON (wg_tensors_page_get_current_collection (self));
 }
 
 static void
@@ -45,34 +55,37 @@ search (GSimpleAction *action, GVariant *parameter, void *self)
   wg_sidebar_focus_search (WG_TENSORS_PAGE (self)->sidebar);
 }
 
-/* A tensor of the present collection, or for an empty name its table. */
+/* Shows a tensor of the current collection, or for an empty name its table. */
 static void
 show (GSimpleAction *action, GVariant *name, void *self)
 {
-  WgRow *row = wg_tensor_collection_find (get_collection (self), g_variant_get_string (name, NULL));
+  WgTensorCollection *collection = wg_tensors_page_get_current_collection (self);
+  WgRow *row = wg_tensor_collection_find (collection, g_variant_get_string (name, NULL));
 
-  wg_tensors_page_enter (self, row != NULL ? row : get_collection (self)->root);
+  if (row == NULL)
+    row = wg_tensor_collection_get_root (collection);
+  wg_tensors_page_show_and_focus (self, row);
 }
 
 static void
 close_collection (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_tensors_page_remove_collection (self, get_collection (self));
-  wg_tensors_page_enter (self, WG_TENSORS_PAGE (self)->current);
+  wg_tensors_page_remove_collection (self, wg_tensors_page_get_current_collection (self));
+  wg_tensors_page_show_and_focus (self, WG_TENSORS_PAGE (self)->current);
 }
 
 static void
 reload (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_open_file_load (WG_OPEN_FILE (get_collection (self)), NULL, 0);
+  wg_open_file_load (get_file (self), NULL, 0);
 }
 
 static void
 choose_raw (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (get_collection (self)));
+  WgFileAddress address = wg_open_file_get_address (get_file (self));
 
-  wg_forms_ask_for_raw (self, &address);
+  wg_raw_form_present (self, &address);
 }
 
 static void
@@ -82,8 +95,8 @@ read_raw (GSimpleAction *action, GVariant *how, void *self)
   gint64 offset;
 
   g_variant_get (how, "(&sx)", &raw, &offset);
-  wg_open_file_load (WG_OPEN_FILE (get_collection (self)), raw, offset);
-  wg_tensors_page_show_collection (self, get_collection (self));
+  wg_open_file_load (get_file (self), raw, offset);
+  wg_tensors_page_show_collection (self, wg_tensors_page_get_current_collection (self));
 }
 
 static void
@@ -95,15 +108,19 @@ open_recent (GSimpleAction *action, GVariant *entry, void *user_data)
   const char *path;
   const char *raw;
   gint64 offset;
-  WgHost *host;
 
   g_variant_get (entry, "(&s^&ay&sx)", &name, &path, &raw, &offset);
-  if ((host = wg_workspace_find_host (self->workspace, name)) == NULL
-      && (host = wg_workspace_connect (self->workspace, name, NULL, &error)) == NULL)
-    wg_workspace_toast (self->workspace, "%s", error->message);
-  else
-    wg_tensors_page_show_collection (
-        self, WG_TENSOR_COLLECTION (wg_tensors_page_load (self, host, path, raw, offset)));
+
+  WgHost *host = wg_workspace_find_host (self->workspace, name);
+
+  if (host == NULL)
+    host = wg_workspace_connect (self->workspace, name, NULL, &error);
+  if (host == NULL)
+    {
+      wg_workspace_toast (self->workspace, "%s", error->message);
+      return;
+    }
+  wg_tensors_page_show_collection (self, wg_tensors_page_load (self, host, path, raw, offset));
 }
 
 static void
@@ -112,18 +129,43 @@ clear_recent (GSimpleAction *action, GVariant *parameter, void *self)
   wg_recent_clear ();
 }
 
-/* A group stands for its file. */
+/* What would be side A of a comparison. A group stands for its whole file. */
 static WgRow *
-get_side (WgTensorsPage *self)
+get_row_to_compare (WgTensorsPage *self)
 {
-  return self->current->kind == WG_ROW_GROUP ? get_collection (self)->root : self->current;
+  if (wg_row_get_kind (self->current) == WG_ROW_GROUP)
+    return wg_tensor_collection_get_root (wg_row_get_collection (self->current));
+  return self->current;
 }
 
+/* One server does the comparing, so both must be on the same host. */
 static gboolean
-can_pair (const WgRow *a, const WgRow *b)
+can_be_reference (const WgRow *row, const WgRow *reference)
 {
-  return b != NULL && a != b && a->kind == b->kind && wg_comparison_accepts (b)
-         && a->collection->host == b->collection->host && b->collection->error == NULL;
+  if (reference == NULL || reference == row || !wg_comparison_accepts (reference))
+    return FALSE;
+
+  WgTensorCollection *source = wg_row_get_collection (reference);
+  WgHost *host = wg_tensor_collection_get_host (wg_row_get_collection (row));
+
+  return wg_row_get_kind (reference) == wg_row_get_kind (row)
+         && wg_tensor_collection_get_host (source) == host
+         && wg_tensor_collection_get_error (source) == NULL;
+}
+
+static void
+add_candidates (GPtrArray *candidates, const WgRow *row, WgTensorCollection *collection)
+{
+  WgRow *root = wg_tensor_collection_get_root (collection);
+  const GPtrArray *tensors = wg_tensor_collection_get_tensors (collection);
+
+  if (can_be_reference (row, root))
+    g_ptr_array_add (candidates, root);
+  if (wg_row_get_kind (row) != WG_ROW_TENSOR)
+    return;
+  for (guint i = 0; i < tensors->len; i++)
+    if (can_be_reference (row, tensors->pdata[i]))
+      g_ptr_array_add (candidates, tensors->pdata[i]);
 }
 
 static void
@@ -131,20 +173,13 @@ compare (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgTensorsPage *self = user_data;
   g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
-  WgRow *row = get_side (self);
+  WgRow *row = get_row_to_compare (self);
 
-  for (guint i = self->collections->len; i-- > 0;)
-    {
-      WgTensorCollection *collection = g_ptr_array_index (self->collections, i);
-
-      if (can_pair (row, collection->root))
-        g_ptr_array_add (candidates, collection->root);
-      for (guint t = 0; row->kind == WG_ROW_TENSOR && t < collection->tensors->len; t++)
-        if (can_pair (row, collection->tensors->pdata[t]))
-          g_ptr_array_add (candidates, collection->tensors->pdata[t]);
-    }
+  /* The file that was opened last is the likeliest reference, so it is offered first. */
+  for (int i = (int) wg_tensors_page_count_collections (self) - 1; i >= 0; i--)
+    add_candidates (candidates, row, wg_tensors_page_get_collection (self, i));
   if (candidates->len > 0)
-    wg_forms_ask_for_reference (GTK_WIDGET (self), row, candidates, self->collections);
+    wg_reference_form_present (GTK_WIDGET (self), row, candidates, self->collections);
   else if (g_action_group_get_action_enabled (G_ACTION_GROUP (self->actions), "compare-file"))
     g_action_group_activate_action (G_ACTION_GROUP (self->actions), "compare-file", NULL);
   else
@@ -152,31 +187,34 @@ compare (GSimpleAction *action, GVariant *parameter, void *user_data)
 }
 
 static void
-start_comparison (WgTensorsPage *self, WgRow *a, WgRow *b)
+start_comparison (WgTensorsPage *self, WgRow *row, WgRow *reference)
 {
-  WgTensorCollection *comparison = WG_TENSOR_COLLECTION (wg_comparison_new (a, b));
+  WgTensorCollection *comparison = WG_TENSOR_COLLECTION (wg_comparison_new (row, reference));
 
   wg_tensors_page_add_collection (self, comparison);
   wg_tensors_page_show_collection (self, comparison);
 }
 
-/* The reference is a collection's position, and a tensor's name or else nothing. */
+/* The parameter is a collection's position and a tensor's name, which is empty for a whole file. */
 static void
-compare_to (GSimpleAction *action, GVariant *reference, void *user_data)
+compare_to (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgTensorsPage *self = user_data;
-  WgRow *row = get_side (self);
-  WgRow *other = NULL;
+  WgRow *row = get_row_to_compare (self);
   const char *name;
   guint position;
 
-  g_variant_get (reference, "(u&s)", &position, &name);
-  if (position < self->collections->len)
-    other = row->kind == WG_ROW_TENSOR
-                ? wg_tensor_collection_find (self->collections->pdata[position], name)
-                : WG_TENSOR_COLLECTION (self->collections->pdata[position])->root;
-  if (can_pair (row, other))
-    start_comparison (self, row, other);
+  g_variant_get (parameter, "(u&s)", &position, &name);
+  if (position >= wg_tensors_page_count_collections (self))
+    return;
+
+  WgTensorCollection *source = wg_tensors_page_get_collection (self, position);
+  WgRow *reference = wg_row_get_kind (row) == WG_ROW_TENSOR
+                         ? wg_tensor_collection_find (source, name)
+                         : wg_tensor_collection_get_root (source);
+
+  if (can_be_reference (row, reference))
+    start_comparison (self, row, reference);
 }
 
 static void
@@ -186,25 +224,28 @@ compare_file (GSimpleAction *action, GVariant *parameter, void *self)
                          "tensors.compare-path");
 }
 
-/* The path is on the present file's host. If that file is a raw dump, so may the reference be. */
+/* The path is on the current file's host. If that file is a raw dump, the reference is given the
+ * same layout. */
 static void
 compare_path (GSimpleAction *action, GVariant *path, void *self)
 {
-  WgTensorCollection *collection = get_collection (self);
-  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (collection));
+  WgTensorCollection *file = wg_tensors_page_get_current_collection (self);
+  WgFileAddress address = wg_open_file_get_address (WG_OPEN_FILE (file));
   g_autofree char *raw = *address.raw != '\0' ? g_strdup (address.raw) : NULL;
-  WgOpenFile *reference = wg_tensors_page_load (
-      self, collection->host, g_variant_get_bytestring (path), raw, address.offset);
+  WgTensorCollection *reference =
+      wg_tensors_page_load (self, wg_tensor_collection_get_host (file),
+                            g_variant_get_bytestring (path), raw, address.offset);
 
-  start_comparison (self, collection->root, WG_TENSOR_COLLECTION (reference)->root);
+  start_comparison (self, wg_tensor_collection_get_root (file),
+                    wg_tensor_collection_get_root (reference));
 }
 
 static void
 choose_tolerance (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  WgTolerance tolerance = wg_comparison_get_tolerance (WG_COMPARISON (get_collection (self)));
+  WgTolerance tolerance = wg_comparison_get_tolerance (get_comparison (self));
 
-  wg_forms_ask_for_tolerance (self, &tolerance);
+  wg_tolerance_form_present (self, &tolerance);
 }
 
 static void
@@ -213,59 +254,54 @@ set_tolerance (GSimpleAction *action, GVariant *values, void *self)
   WgTolerance tolerance = { 0 };
 
   g_variant_get (values, "(ddb)", &tolerance.rtol, &tolerance.atol, &tolerance.equal_nan);
-  wg_comparison_set_tolerance (WG_COMPARISON (get_collection (self)), tolerance);
+  wg_comparison_set_tolerance (get_comparison (self), tolerance);
 }
 
 void
 wg_tensors_page_update_actions (WgTensorsPage *self)
 {
-  WgTensorCollection *collection = get_collection (self);
+  WgTensorCollection *collection = wg_tensors_page_get_current_collection (self);
+  gboolean is_variables = collection == WG_TENSOR_COLLECTION (self->variables);
   gboolean is_file = WG_IS_OPEN_FILE (collection);
-  gboolean comparable = collection != NULL && wg_comparison_accepts (get_side (self));
-  const struct
-  {
-    const char *name;
-    gboolean enabled;
-  } states[] = {
-    { "search", self->collections->len > 0 },
-    { "show", collection != NULL },
-    { "close", collection != NULL && collection != WG_TENSOR_COLLECTION (self->variables) },
-    { "reload", is_file },
-    { "choose-raw",
-      is_file && (collection->error != NULL || g_strcmp0 (collection->subtitle, "raw") == 0) },
-    { "read-raw", is_file },
-    { "compare", comparable },
-    { "compare-to", comparable },
-    { "compare-file", is_file && wg_host_get_name (collection->host) == NULL },
-    { "compare-path", is_file },
-    { "choose-tolerance", WG_IS_COMPARISON (collection) },
-    { "set-tolerance", WG_IS_COMPARISON (collection) },
-  };
+  gboolean is_local_file =
+      is_file && wg_host_get_name (wg_tensor_collection_get_host (collection)) == NULL;
+  gboolean may_be_raw = is_file
+                        && (wg_tensor_collection_get_error (collection) != NULL
+                            || wg_open_file_is_raw_dump (WG_OPEN_FILE (collection)));
+  gboolean can_compare = collection != NULL && wg_comparison_accepts (get_row_to_compare (self));
 
-  for (size_t i = 0; i < G_N_ELEMENTS (states); i++)
-    g_simple_action_set_enabled (
-        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), states[i].name)),
-        states[i].enabled);
+  wg_widgets_enable_action (self->actions, "search", wg_tensors_page_count_collections (self) > 0);
+  wg_widgets_enable_action (self->actions, "show", collection != NULL);
+  wg_widgets_enable_action (self->actions, "close", collection != NULL && !is_variables);
+  wg_widgets_enable_action (self->actions, "reload", is_file);
+  wg_widgets_enable_action (self->actions, "choose-raw", may_be_raw);
+  wg_widgets_enable_action (self->actions, "read-raw", is_file);
+  wg_widgets_enable_action (self->actions, "compare", can_compare);
+  wg_widgets_enable_action (self->actions, "compare-to", can_compare);
+  wg_widgets_enable_action (self->actions, "compare-file", is_local_file);
+  wg_widgets_enable_action (self->actions, "compare-path", is_file);
+  wg_widgets_enable_action (self->actions, "choose-tolerance", WG_IS_COMPARISON (collection));
+  wg_widgets_enable_action (self->actions, "set-tolerance", WG_IS_COMPARISON (collection));
 }
 
 void
 wg_tensors_page_add_actions (WgTensorsPage *self)
 {
   static const GActionEntry entries[] = {
-    { "search", search },
-    { "show", show, "s" },
-    { "close", close_collection },
-    { "reload", reload },
-    { "choose-raw", choose_raw },
-    { "read-raw", read_raw, "(sx)" },
-    { "open-recent", open_recent, WG_RECENT_TYPE },
-    { "clear-recent", clear_recent },
-    { "compare", compare },
-    { "compare-to", compare_to, "(us)" },
-    { "compare-file", compare_file },
-    { "compare-path", compare_path, "ay" },
-    { "choose-tolerance", choose_tolerance },
-    { "set-tolerance", set_tolerance, "(ddb)" },
+    { .name = "search", .activate = search },
+    { .name = "show", .activate = show, .parameter_type = "s" },
+    { .name = "close", .activate = close_collection },
+    { .name = "reload", .activate = reload },
+    { .name = "choose-raw", .activate = choose_raw },
+    { .name = "read-raw", .activate = read_raw, .parameter_type = "(sx)" },
+    { .name = "open-recent", .activate = open_recent, .parameter_type = WG_RECENT_TYPE },
+    { .name = "clear-recent", .activate = clear_recent },
+    { .name = "compare", .activate = compare },
+    { .name = "compare-to", .activate = compare_to, .parameter_type = "(us)" },
+    { .name = "compare-file", .activate = compare_file },
+    { .name = "compare-path", .activate = compare_path, .parameter_type = "ay" },
+    { .name = "choose-tolerance", .activate = choose_tolerance },
+    { .name = "set-tolerance", .activate = set_tolerance, .parameter_type = "(ddb)" },
   };
 
   self->actions = g_simple_action_group_new ();

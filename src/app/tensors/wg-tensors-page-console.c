@@ -1,12 +1,13 @@
 /* The console's place on the Tensors page, and its variables' place in the sidebar. */
 #include "app/console/wg-console-view.h"
-#include "app/tensors/browser/wg-metrics.h"
+#include "app/tensors/wg-css.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "app/wg-settings.h"
+#include "app/wg-widgets.h"
 
 /* At first the console takes this share of the page's height. */
 #define CONSOLE_SHARE 0.4
-#define LEAST_CONSOLE_HEIGHT 170
+#define MIN_CONSOLE_HEIGHT 170
 
 static WgRow *
 find_last_changed (WgTensorCollection *collection, const WgConsoleVariableList *variables)
@@ -25,7 +26,8 @@ on_variables_changed (WgTensorsPage *self, WgHost *host, const WgConsoleVariable
   WgRow *changed;
 
   if (self->variables != NULL
-      && (variables->count == 0 || WG_TENSOR_COLLECTION (self->variables)->host != host))
+      && (variables->count == 0
+          || wg_tensor_collection_get_host (WG_TENSOR_COLLECTION (self->variables)) != host))
     wg_tensors_page_remove_collection (self, WG_TENSOR_COLLECTION (self->variables));
   if (variables->count == 0)
     return;
@@ -38,11 +40,11 @@ on_variables_changed (WgTensorsPage *self, WgHost *host, const WgConsoleVariable
 
   /* Someone who is watching a comparison is not taken away from it. */
   changed = find_last_changed (WG_TENSOR_COLLECTION (self->variables), variables);
-  if (changed != NULL && (self->current == NULL || self->current->diff == NULL))
+  if (changed != NULL && (self->current == NULL || wg_row_get_diff (self->current) == NULL))
     wg_tensors_page_show (self, changed);
 }
 
-/* It is built when it is first wanted, which keeps the page quick to open. */
+/* The console is built when it is first wanted, which keeps the page quick to open. */
 static WgConsoleView *
 ensure_console (WgTensorsPage *self)
 {
@@ -53,7 +55,7 @@ ensure_console (WgTensorsPage *self)
       adw_bin_set_child (self->console_bin, wg_console_view_new (self->workspace));
       g_signal_connect_object (adw_bin_get_child (self->console_bin), "variables-changed",
                                G_CALLBACK (on_variables_changed), self, G_CONNECT_SWAPPED);
-      gtk_widget_set_size_request (GTK_WIDGET (self->console_bin), -1, LEAST_CONSOLE_HEIGHT);
+      gtk_widget_set_size_request (GTK_WIDGET (self->console_bin), -1, MIN_CONSOLE_HEIGHT);
       if (height > 0)
         gtk_paned_set_position (self->console_paned, (int) (height * (1 - CONSOLE_SHARE)));
     }
@@ -98,7 +100,8 @@ send_to_console (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgTensorsPage *self = user_data;
   const WgTensorRef *tensor = wg_viewer_get_tensor (self->viewer);
-  const char *name = tensor->id.kind == WG_TENSOR_ID_ERROR ? "error" : self->current->name;
+  const char *name =
+      tensor->id.kind == WG_TENSOR_ID_ERROR ? "error" : wg_row_get_name (self->current);
 
   wg_console_view_receive (show_console (self), tensor->host, &tensor->id, name);
 }
@@ -106,27 +109,29 @@ send_to_console (GSimpleAction *action, GVariant *parameter, void *user_data)
 void
 wg_tensors_page_update_console (WgTensorsPage *self)
 {
-  gboolean is_variable = self->current != NULL && self->current->kind == WG_ROW_TENSOR
-                         && self->current->collection == WG_TENSOR_COLLECTION (self->variables);
+  WgTensorCollection *collection = wg_tensors_page_get_current_collection (self);
+  gboolean is_variable = collection != NULL && collection == WG_TENSOR_COLLECTION (self->variables)
+                         && wg_row_get_kind (self->current) == WG_ROW_TENSOR;
 
-  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (
-                                   G_ACTION_MAP (self->actions), "send-to-console")),
-                               wg_viewer_get_tensor (self->viewer) != NULL && !is_variable);
+  wg_widgets_enable_action (self->actions, "send-to-console",
+                            wg_viewer_get_tensor (self->viewer) != NULL && !is_variable);
   if (is_variable)
-    wg_console_view_set_subject (ensure_console (self), self->current->name);
+    wg_console_view_set_subject (ensure_console (self), wg_row_get_name (self->current));
 }
 
 void
 wg_tensors_page_add_console (WgTensorsPage *self)
 {
   static const GActionEntry entries[] = {
-    { "console", NULL, NULL, "false", set_console_shown },
-    { "example", run_example },
-    { "send-to-console", send_to_console },
+    { .name = "console", .state = "false", .change_state = set_console_shown },
+    { .name = "example", .activate = run_example },
+    { .name = "send-to-console", .activate = send_to_console },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);
+  g_signal_connect_object (self->viewer, "notify::tensor",
+                           G_CALLBACK (wg_tensors_page_update_console), self, G_CONNECT_SWAPPED);
   if (g_settings_get_boolean (wg_settings_get ("tensors"), "console"))
     show_console (self);
 }

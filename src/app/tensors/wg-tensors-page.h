@@ -11,6 +11,6 @@ GtkWidget *wg_tensors_page_new (WgWorkspace *workspace);
 /* Opens a file or a folder of @host. */
 void wg_tensors_page_open (WgTensorsPage *self, WgHost *host, const char *path);
 
-/* Shows what @host's server has published under @key. */
+/* Shows the tensor that @host's server keeps under @key, such as a benchmark's result. */
 void wg_tensors_page_show_source (WgTensorsPage *self, WgHost *host, const char *key,
                                   const char *title);

@@ -12,6 +12,14 @@ typedef struct
   GtkWidget *page;
 } Fixture;
 
+/* A row of a test program's table of tests. */
+typedef struct
+{
+  const char *path;
+  void (*test) (Fixture *fixture, const void *data);
+} TestCase;
+
+/* These activate an action, wait until the window shows a text, and ask whether it does now. */
 #define act(name, ...) g_assert_true (gtk_widget_activate_action (fixture->page, name, __VA_ARGS__))
 #define see(text) wg_test_wait (wg_app_test_find_text (fixture->window, text) != NULL)
 #define shows(text) (wg_app_test_find_text (fixture->window, text) != NULL)
@@ -29,20 +37,28 @@ tear_down (Fixture *fixture, const void *data)
   wg_app_test_close_window (fixture->window);
 }
 
+/* The whole of a test program's main(). */
+static inline int
+run_tests (int argc, char **argv, const TestCase *tests, size_t count)
+{
+  wg_app_test_init (&argc, &argv);
+  for (size_t i = 0; i < count; i++)
+    g_test_add (tests[i].path, Fixture, NULL, set_up, tests[i].test, tear_down);
+  return g_test_run ();
+}
+
+static inline gboolean
+is_settled (WgCanvas *canvas)
+{
+  return canvas != NULL && wg_canvas_is_settled (canvas);
+}
+
+/* Waits until the canvas called @name shows its final picture, and returns it. */
 static inline WgCanvas *
 settle (Fixture *fixture, const char *name)
 {
-  WgCanvas *canvas;
-
-  wg_test_wait ((canvas = wg_app_test_find_named (fixture->page, name)) != NULL
-                && wg_canvas_is_settled (canvas));
-  return canvas;
-}
-
-static inline WgViewState *
-get_view_state (WgCanvas *canvas)
-{
-  return wg_grid_cache_get_view_state (wg_canvas_get_cache (canvas));
+  wg_test_wait (is_settled (wg_app_test_find_named (fixture->page, name)));
+  return wg_app_test_find_named (fixture->page, name);
 }
 
 static inline WgCanvas *
@@ -52,10 +68,12 @@ open_matrix (Fixture *fixture, const WgTestMatrix *matrix, const char *name)
   return settle (fixture, "canvas_a");
 }
 
+/* Saves with @action to the scratch file @name, and checks that the file contains @part. */
 static inline void
 assert_saved (Fixture *fixture, const char *action, const char *name, const char *part)
 {
-  g_autofree char *toast = g_strdup_printf ("Saved “%s”", name), *contents = NULL;
+  g_autofree char *toast = g_strdup_printf ("Saved “%s”", name);
+  g_autofree char *contents = NULL;
 
   act (action, "^ay", wg_test_scratch_path (name));
   see (toast);
@@ -63,7 +81,8 @@ assert_saved (Fixture *fixture, const char *action, const char *name, const char
   wg_assert_contains (contents, part);
 }
 
-/* Tensors of two elements, named layer.N.bias; the second element of tensor N is @values[N]. */
+/* Writes a safetensors file of two-element tensors called layer.N.bias. The second element of
+ * tensor N is @values[N]. The first eight bytes are a placeholder for the header's length. */
 static inline const char *
 write_checkpoint (const char *name, const float *values, int count)
 {
@@ -93,17 +112,55 @@ static inline gboolean
 table_has (Fixture *fixture, guint position, const char *name)
 {
   return position < get_table (fixture)->len
-         && g_str_equal (WG_ROW (get_table (fixture)->pdata[position])->name, name);
+         && g_str_equal (wg_row_get_name (get_table (fixture)->pdata[position]), name);
 }
 
 static inline GtkWindow *
 open_dialog (Fixture *fixture, const char *action)
 {
-  GtkWindow *dialog;
-
   wg_test_wait (wg_app_test_find_dialog (fixture->window) == NULL);
   act (action, NULL);
-  wg_test_wait ((dialog = wg_app_test_find_dialog (fixture->window)) != NULL);
+  wg_test_wait (wg_app_test_find_dialog (fixture->window) != NULL);
   wg_app_test_settle (50);
-  return dialog;
+  return wg_app_test_find_dialog (fixture->window);
+}
+
+static inline void *
+find_controller (void *widget, GType type)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++)
+    {
+      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+      if (G_OBJECT_TYPE (controller) == type)
+        return controller;
+    }
+  g_assert_not_reached ();
+}
+
+/* Offers the key to each of the widget's key controllers, and checks that one handles it. */
+static inline void
+press_key (void *widget, guint key, GdkModifierType state)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
+  gboolean handled = FALSE;
+
+  for (guint i = 0; !handled && i < g_list_model_get_n_items (controllers); i++)
+    {
+      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+      if (GTK_IS_EVENT_CONTROLLER_KEY (controller))
+        g_signal_emit_by_name (controller, "key-pressed", key, 0, state, &handled);
+    }
+  g_assert_true (handled);
+}
+
+/* Types @text into the entry with that name, and presses Enter. */
+static inline void
+enter_text (void *root, const char *entry, const char *text)
+{
+  gtk_editable_set_text (wg_app_test_find_named (root, entry), text);
+  g_signal_emit_by_name (wg_app_test_find_named (root, entry), "activate");
 }

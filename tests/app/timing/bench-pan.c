@@ -12,19 +12,28 @@
 #include "app/tensors/browser/wg-row-view.h"
 #include "app/tensors/viewer/wg-canvas.h"
 #include "base/wg-system.h"
+#include "protocol/wg-file-messages.h"
 
 #define DEFAULT_SECONDS 10
 #define SECONDS_PER_DIVE 2.5
 #define SECONDS_PER_KEY 0.4
+#define RADIANS_PER_SECOND 3
+#define PIXELS_PER_FRAME 12
+#define MAX_PIXELS_PER_ELEMENT 64
 
+/* A stretch is the time between two polls of the main loop. */
 static struct
 {
+  /* For each stretch, in milliseconds: its length, the CPU time, and the time without a core. */
   GArray *wall;
   GArray *cpu;
-  GArray *queued; /* of each stretch, in milliseconds */
+  GArray *queued;
+
+  /* The three clocks at the start of the present stretch, in seconds. */
   double wall_since;
   double cpu_since;
   double queued_since;
+
   double started;
   int frames;
   int scans;
@@ -44,9 +53,12 @@ static double
 queued_seconds (void)
 {
   g_autofree char *text = NULL;
-  const char *second = g_file_get_contents ("/proc/thread-self/schedstat", &text, NULL, NULL)
-                           ? strchr (text, ' ')
-                           : NULL;
+
+  if (!g_file_get_contents ("/proc/thread-self/schedstat", &text, NULL, NULL))
+    return 0;
+
+  /* The file's second number is that time, in nanoseconds. */
+  const char *second = strchr (text, ' ');
 
   return second != NULL ? g_ascii_strtod (second, NULL) / 1e9 : 0;
 }
@@ -89,18 +101,21 @@ scan_again (WgNothing *reply, const GError *error, void *user_data)
 static gboolean
 move (GtkWidget *canvas, GdkFrameClock *clock, void *user_data)
 {
-  WgViewState *view_state = wg_grid_cache_get_view_state (wg_canvas_get_cache (WG_CANVAS (canvas)));
+  WgViewState *view_state = wg_canvas_get_view_state (WG_CANVAS (canvas));
   WgProjection projection = wg_canvas_get_projection (WG_CANVAS (canvas));
   double time = wg_system_seconds () - run.started;
+  double depth = (1 - cos (2 * G_PI * time / SECONDS_PER_DIVE)) / 2;
+  double heading = RADIANS_PER_SECOND * time;
+  WgViewport viewport = wg_projection_pan (&projection, PIXELS_PER_FRAME * cos (heading),
+                                           PIXELS_PER_FRAME * sin (heading));
 
-  view_state->viewport = wg_projection_pan (&projection, 12 * cos (3 * time), 12 * sin (3 * time));
-  view_state->viewport.zoom =
-      pow (64 / projection.fit_scale, (1 - cos (2 * G_PI * time / SECONDS_PER_DIVE)) / 2);
-  wg_view_state_changed (view_state, WG_VIEW_STATE_VIEWPORT);
+  viewport.zoom = pow (MAX_PIXELS_PER_ELEMENT / projection.fit_scale, depth);
+  wg_view_state_set_viewport (view_state, viewport);
   run.frames++;
   return G_SOURCE_CONTINUE;
 }
 
+/* Scrolls for a while, and then types a search and deletes it again. */
 static gboolean
 browse (GtkWidget *table, GdkFrameClock *clock, void *search)
 {
@@ -120,7 +135,7 @@ browse (GtkWidget *table, GdkFrameClock *clock, void *search)
 }
 
 static int
-order (const void *a, const void *b)
+compare_doubles (const void *a, const void *b)
 {
   return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
 }
@@ -128,7 +143,7 @@ order (const void *a, const void *b)
 static double
 quantile (GArray *values, double share)
 {
-  g_array_sort (values, order);
+  g_array_sort (values, compare_doubles);
   return round (100 * g_array_index (values, double, (guint) (share * (values->len - 1)))) / 100;
 }
 
@@ -139,7 +154,8 @@ start_moving (WgWindow *window)
 
   wg_test_wait (wg_app_test_find_type (window, WG_TYPE_CANVAS) != NULL
                 || wg_app_test_find_text (window, "NaN or infinity") != NULL);
-  if ((canvas = wg_app_test_find_type (window, WG_TYPE_CANVAS)) == NULL)
+  canvas = wg_app_test_find_type (window, WG_TYPE_CANVAS);
+  if (canvas == NULL)
     {
       wg_test_wait (wg_app_test_find_text (window, "Scanning") == NULL);
       wg_app_test_settle (1000);
@@ -149,14 +165,15 @@ start_moving (WgWindow *window)
     }
   wg_test_wait (wg_canvas_is_settled (canvas));
   wg_app_test_settle (300);
-  scan_again (NULL, NULL, wg_grid_cache_get_data (wg_canvas_get_cache (canvas))->tensor);
+  scan_again (NULL, NULL, wg_grid_cache_get_tensor (wg_canvas_get_cache (canvas)));
   gtk_widget_add_tick_callback (GTK_WIDGET (canvas), move, NULL, NULL);
 }
 
 int
 main (int argc, char **argv)
 {
-  g_autofree char *path = argc > 1 ? g_canonicalize_filename (argv[1], NULL) : NULL, *line = NULL;
+  g_autofree char *path = argc > 1 ? g_canonicalize_filename (argv[1], NULL) : NULL;
+  g_autofree char *line = NULL;
   double seconds = argc > 2 ? g_ascii_strtod (argv[2], NULL) : DEFAULT_SECONDS;
   g_autoptr (json_t) result = NULL;
   WgWindow *window;

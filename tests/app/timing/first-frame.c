@@ -1,6 +1,8 @@
-/* Starts Warpglass, or with EMPTY_WINDOW a bare libadwaita window of the same size, and exits the
- * moment that its first frame has been painted; with WITH_PAGE, the first that has a page in it.
- * scripts/peers times the whole process. */
+/* Starts Warpglass, and exits as soon as its first frame has been painted. scripts/peers times the
+ * whole process.
+ *
+ * Built with WITH_PAGE, it waits for the first frame that has a page in it. Built with
+ * EMPTY_WINDOW, it starts a bare libadwaita window of the same size instead, for comparison. */
 #include <adwaita.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 app_sources += files(
   'wg-columns.c',
   'wg-health-table.c',
-  'wg-metrics.c',
   'wg-row-view.c',
   'wg-sidebar-row.c',
   'wg-sidebar.c',

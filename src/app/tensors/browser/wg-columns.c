@@ -3,88 +3,19 @@
 
 #include <math.h>
 
+#include "app/tensors/wg-css.h"
 #include "base/wg-text.h"
 
-int
-wg_columns_list (gboolean compares, WgColumn *columns)
-{
-  int count = 0;
+/* The columns' widths, in characters. Those of a comparison make room for longer titles. */
+#define NAME_CHARS 12
+#define TYPE_AND_SHAPE_CHARS 18
+#define FINDING_CHARS 52
+#define STATS_NUMBER_CHARS 10
+#define STATS_COUNT_CHARS 6
+#define DIFF_NUMBER_CHARS 17
+#define DIFF_COUNT_CHARS 12
 
-  columns[count++] = (WgColumn){ .title = _ ("Name"), .kind = WG_COLUMN_NAME };
-  if (!compares)
-    columns[count++] = (WgColumn){ .title = _ ("Type and Shape"), .kind = WG_COLUMN_KIND };
-  for (const WgMetric *metric = compares ? wg_diff_metrics : wg_stats_metrics;
-       metric->title != NULL; metric++)
-    if (metric->in_table)
-      columns[count++] = (WgColumn){ .title = _ (metric->title),
-                                     .kind = compares ? WG_COLUMN_DIFF : WG_COLUMN_STAT,
-                                     .metric = metric };
-  if (compares)
-    columns[count++] = (WgColumn){ .title = _ ("Finding"), .kind = WG_COLUMN_FINDING };
-  return count;
-}
-
-static guint
-count_characters (const WgColumn *self)
-{
-  switch (self->kind)
-    {
-    case WG_COLUMN_NAME:
-      return 12;
-    case WG_COLUMN_KIND:
-      return 18;
-    case WG_COLUMN_FINDING:
-      return 52;
-    case WG_COLUMN_DIFF:
-      return self->metric->kind == WG_METRIC_NUMBER ? 17 : 12;
-    default:
-      return self->metric->kind == WG_METRIC_NUMBER ? 10 : 6;
-    }
-}
-
-GtkInscription *
-wg_column_create_cell (const WgColumn *self)
-{
-  GtkWidget *cell =
-      g_object_new (GTK_TYPE_INSCRIPTION, "xalign", self->metric != NULL ? 1.0 : 0.0, "min-chars",
-                    count_characters (self), "wrap-mode", PANGO_WRAP_CHAR, "valign",
-                    GTK_ALIGN_CENTER, "hexpand", self->kind == WG_COLUMN_NAME, "text-overflow",
-                    self->kind == WG_COLUMN_NAME ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE
-                                                 : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                    NULL);
-
-  if (self->kind != WG_COLUMN_NAME)
-    gtk_widget_add_css_class (cell, self->metric != NULL ? "numeric" : "dim-label");
-  return GTK_INSCRIPTION (cell);
-}
-
-static const void *
-get_record (const WgColumn *self, const WgRow *row)
-{
-  return self->kind == WG_COLUMN_STAT ? (const void *) row->stats : row->diff;
-}
-
-void
-wg_column_show (const WgColumn *self, const WgRow *row, GtkInscription *cell)
-{
-  g_autofree char *text = NULL;
-
-  if (self->metric != NULL)
-    {
-      wg_metric_show_briefly (self->metric, get_record (self, row), cell);
-      return;
-    }
-  if (self->kind == WG_COLUMN_KIND)
-    text = wg_row_describe (row);
-  else
-    text = wg_text_printable (self->kind == WG_COLUMN_NAME                      ? row->name
-                              : row->diff != NULL && row->diff->summary != NULL ? row->diff->summary
-                                                                                : "");
-  gtk_inscription_set_text (cell, text);
-  if (self->kind == WG_COLUMN_NAME)
-    wg_widget_set_css_class (cell, "fault", row->n_faulty > 0);
-}
-
+/* Sorting works on a compact array of these, since rows lie all over the heap. */
 typedef struct
 {
   union
@@ -93,54 +24,171 @@ typedef struct
     const char *name;
   };
   WgRow *row;
-} Key;
+} SortKey;
 
-/* What has no value goes last, whichever way the rest is sorted. */
-static double
-get_number (const WgColumn *self, const WgRow *row, int direction)
+static WgColumn
+make_text_column (const char *title, WgColumnKind kind, guint width_chars)
 {
-  double number = NAN;
-
-  if (self->metric != NULL && get_record (self, row) != NULL)
-    number = self->metric->get (get_record (self, row));
-  else if (self->kind == WG_COLUMN_KIND && row->tensor != NULL)
-    number = (double) wg_tensor_ref_count (row->tensor);
-  else if (self->kind == WG_COLUMN_FINDING && row->diff != NULL)
-    number = row->diff->status;
-  return isnan (number) ? INFINITY : direction * number;
+  return (WgColumn){ .title = title, .kind = kind, .width_chars = width_chars };
 }
 
+/* Returns how many columns it has written. */
 static int
-order_by_number (const void *a, const void *b, void *direction)
+list_metric_columns (const WgMetric *metrics, WgColumnKind kind, guint number_chars,
+                     guint count_chars, WgColumn *columns)
 {
-  double first = ((const Key *) a)->number;
-  double second = ((const Key *) b)->number;
+  int count = 0;
 
-  return (first > second) - (first < second);
+  for (const WgMetric *metric = metrics; metric->title != NULL; metric++)
+    if (metric->in_table)
+      columns[count++] = (WgColumn){
+        .title = _ (metric->title),
+        .kind = kind,
+        .metric = metric,
+        .width_chars = metric->kind == WG_METRIC_NUMBER ? number_chars : count_chars,
+      };
+  return count;
 }
 
-static int
-order_by_name (const void *a, const void *b, void *direction)
+int
+wg_columns_list (gboolean is_comparison, WgColumn columns[WG_MAX_COLUMNS])
 {
-  return *(int *) direction * strverscmp (((const Key *) a)->name, ((const Key *) b)->name);
+  int count = 0;
+
+  columns[count++] = make_text_column (_ ("Name"), WG_COLUMN_NAME, NAME_CHARS);
+  if (is_comparison)
+    {
+      count += list_metric_columns (wg_diff_metrics, WG_COLUMN_DIFF_METRIC, DIFF_NUMBER_CHARS,
+                                    DIFF_COUNT_CHARS, &columns[count]);
+      columns[count++] = make_text_column (_ ("Finding"), WG_COLUMN_FINDING, FINDING_CHARS);
+    }
+  else
+    {
+      columns[count++] =
+          make_text_column (_ ("Type and Shape"), WG_COLUMN_TYPE_AND_SHAPE, TYPE_AND_SHAPE_CHARS);
+      count += list_metric_columns (wg_stats_metrics, WG_COLUMN_STATS_METRIC, STATS_NUMBER_CHARS,
+                                    STATS_COUNT_CHARS, &columns[count]);
+    }
+  return count;
+}
+
+GtkInscription *
+wg_column_create_cell (const WgColumn *self)
+{
+  GtkWidget *widget = gtk_inscription_new (NULL);
+  GtkInscription *cell = GTK_INSCRIPTION (widget);
+
+  gtk_widget_set_valign (widget, GTK_ALIGN_CENTER);
+  gtk_inscription_set_min_chars (cell, self->width_chars);
+  gtk_inscription_set_wrap_mode (cell, PANGO_WRAP_CHAR);
+  gtk_inscription_set_xalign (cell, self->metric != NULL ? 1 : 0);
+  gtk_widget_set_hexpand (widget, self->kind == WG_COLUMN_NAME);
+  if (self->kind == WG_COLUMN_NAME)
+    gtk_inscription_set_text_overflow (cell, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
+  else
+    {
+      gtk_inscription_set_text_overflow (cell, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END);
+      gtk_widget_add_css_class (widget, self->metric != NULL ? "numeric" : "dim-label");
+    }
+  return cell;
+}
+
+/* What the column's metric is read from, or NULL if that has not arrived. */
+static const void *
+get_record (const WgColumn *self, const WgRow *row)
+{
+  if (self->kind == WG_COLUMN_STATS_METRIC)
+    return wg_row_get_stats (row);
+  return wg_row_get_diff (row);
+}
+
+static char *
+make_text (const WgColumn *self, const WgRow *row)
+{
+  const WgDiff *diff = wg_row_get_diff (row);
+
+  if (self->kind == WG_COLUMN_NAME)
+    return wg_text_printable (wg_row_get_name (row));
+  if (self->kind == WG_COLUMN_TYPE_AND_SHAPE)
+    return wg_row_describe (row);
+  return wg_text_printable (diff != NULL && diff->summary != NULL ? diff->summary : "");
 }
 
 void
-wg_column_sort (const WgColumn *self, int direction, GPtrArray *rows)
+wg_column_show (const WgColumn *self, const WgRow *row, GtkInscription *cell)
 {
-  g_autoptr (GArray) keys = g_array_sized_new (FALSE, FALSE, sizeof (Key), rows->len);
-  gboolean by_name = self->kind == WG_COLUMN_NAME;
+  if (self->metric != NULL)
+    {
+      wg_metric_show_briefly (self->metric, get_record (self, row), cell);
+      return;
+    }
+
+  g_autofree char *text = make_text (self, row);
+
+  gtk_inscription_set_text (cell, text);
+  if (self->kind == WG_COLUMN_NAME)
+    wg_widget_set_css_class (cell, "fault", wg_row_get_fault_count (row) > 0);
+}
+
+/* Shapes are sorted by their number of elements, and findings from the worst. NaN is no value. */
+static double
+get_sort_value (const WgColumn *self, const WgRow *row)
+{
+  if (self->metric != NULL)
+    {
+      const void *record = get_record (self, row);
+
+      return record != NULL ? self->metric->get (record) : NAN;
+    }
+  if (self->kind == WG_COLUMN_TYPE_AND_SHAPE && wg_row_get_tensor (row) != NULL)
+    return (double) wg_tensor_ref_count (wg_row_get_tensor (row));
+  if (self->kind == WG_COLUMN_FINDING && wg_row_get_diff (row) != NULL)
+    return wg_row_get_diff (row)->status;
+  return NAN;
+}
+
+static SortKey
+make_key (const WgColumn *self, WgRow *row, int sign)
+{
+  if (self->kind == WG_COLUMN_NAME)
+    return (SortKey){ .name = wg_row_get_folded_name (row), .row = row };
+
+  double value = get_sort_value (self, row);
+
+  return (SortKey){ .number = isnan (value) ? INFINITY : sign * value, .row = row };
+}
+
+/* The direction is already part of these keys. */
+static int
+compare_numbers (const void *a, const void *b, void *user_data)
+{
+  const SortKey *first = a;
+  const SortKey *second = b;
+
+  return (first->number > second->number) - (first->number < second->number);
+}
+
+static int
+compare_names (const void *a, const void *b, void *user_data)
+{
+  const SortKey *first = a;
+  const SortKey *second = b;
+  const int *sign = user_data;
+
+  return *sign * strverscmp (first->name, second->name);
+}
+
+void
+wg_column_sort (const WgColumn *self, GtkSortType order, GPtrArray *rows)
+{
+  g_autoptr (GArray) keys = g_array_sized_new (FALSE, FALSE, sizeof (SortKey), rows->len);
+  int sign = order == GTK_SORT_ASCENDING ? 1 : -1;
 
   g_array_set_size (keys, rows->len);
   for (guint i = 0; i < rows->len; i++)
-    {
-      WgRow *row = g_ptr_array_index (rows, i);
-
-      g_array_index (keys, Key, i) =
-          by_name ? (Key){ .name = row->folded, .row = row }
-                  : (Key){ .number = get_number (self, row, direction), .row = row };
-    }
-  g_array_sort_with_data (keys, by_name ? order_by_name : order_by_number, &direction);
+    g_array_index (keys, SortKey, i) = make_key (self, rows->pdata[i], sign);
+  g_array_sort_with_data (keys, self->kind == WG_COLUMN_NAME ? compare_names : compare_numbers,
+                          &sign);
   for (guint i = 0; i < rows->len; i++)
-    rows->pdata[i] = g_array_index (keys, Key, i).row;
+    rows->pdata[i] = g_array_index (keys, SortKey, i).row;
 }

@@ -1,33 +1,34 @@
 /* The columns of the table of tensors: their cells, and the order that each puts rows in. */
 #pragma once
 
-#include "app/tensors/browser/wg-metrics.h"
 #include "app/tensors/sources/wg-row.h"
+#include "app/tensors/wg-metrics.h"
 
-#define WG_MOST_COLUMNS 12
+#define WG_MAX_COLUMNS 12
 
 typedef enum
 {
   WG_COLUMN_NAME,
-  WG_COLUMN_KIND,
+  WG_COLUMN_TYPE_AND_SHAPE,
   WG_COLUMN_FINDING,
-  WG_COLUMN_STAT,
-  WG_COLUMN_DIFF
+  WG_COLUMN_STATS_METRIC,
+  WG_COLUMN_DIFF_METRIC,
 } WgColumnKind;
 
 typedef struct
 {
   const char *title;
   WgColumnKind kind;
-  const WgMetric *metric; /* for the last two kinds */
+  const WgMetric *metric; /* NULL for a column of text */
+  guint width_chars;
 } WgColumn;
 
-/* Those of a comparison, or those of health. Gives their number. */
-int wg_columns_list (gboolean compares, WgColumn *columns);
+/* Fills in @columns for a comparison or for any other collection, and returns their number. */
+int wg_columns_list (gboolean is_comparison, WgColumn columns[WG_MAX_COLUMNS]);
 
-/* A cell; titles are made of the same, which keeps them in line. */
+/* The column's title is such a cell too, which keeps it in line with the rows. */
 GtkInscription *wg_column_create_cell (const WgColumn *self);
 void wg_column_show (const WgColumn *self, const WgRow *row, GtkInscription *cell);
 
-/* Stably; @direction is 1 or -1. */
-void wg_column_sort (const WgColumn *self, int direction, GPtrArray *rows);
+/* The sort is stable, and rows with no value in the column go last in either direction. */
+void wg_column_sort (const WgColumn *self, GtkSortType order, GPtrArray *rows);

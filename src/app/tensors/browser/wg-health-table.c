@@ -5,13 +5,15 @@
 #include "app/tensors/browser/wg-row-view.h"
 #include "app/tensors/browser/wg-table-verdict.h"
 #include "app/tensors/compare/wg-comparison.h"
+#include "app/tensors/sources/wg-open-file.h"
+#include "app/tensors/wg-css.h"
 #include "base/wg-text.h"
 
-#define MOST_NAMES_MEASURED 2000
+#define MAX_NAMES_MEASURED 2000
 
-/* In pixels. The slack covers the cell's margins, and names of fewer but wider letters. */
+/* In pixels. The slack allows for the cell's margins, and for shorter names with wider letters. */
 #define NAME_SLACK 24
-#define WIDEST_NAME 520
+#define MAX_NAME_WIDTH 520
 
 struct _WgHealthTable
 {
@@ -29,22 +31,40 @@ struct _WgHealthTable
   GtkBox *header;
   WgRowView *row_view;
 
-  WgColumn columns[WG_MOST_COLUMNS];
-  GtkWidget *titles[WG_MOST_COLUMNS];
+  WgColumn columns[WG_MAX_COLUMNS];
+  GtkWidget *titles[WG_MAX_COLUMNS];
   int n_columns;
-  gboolean compares;
+  gboolean is_comparison;
   const WgColumn *sorted_by; /* or NULL */
-  int direction;
+  GtkSortType sort_order;
 
   WgRow *row;
-  GPtrArray *ordered; /* all its tensors, so that a search need not sort; not owned */
+  WgRow *last_shown; /* weak; returning to it keeps the scroll position */
   char *search;
-  WgRow *last_shown; /* weak; returning to it keeps the place */
+  GPtrArray *ordered; /* all tensors below the row, so that a search need not sort; not owned */
+
+  GSignalGroup *collection_signals;
+  GBindingGroup *collection_bindings;
+};
+
+enum
+{
+  PROP_ROW = 1,
+  PROP_SEARCH,
+  N_PROPS
 };
 
 G_DEFINE_FINAL_TYPE (WgHealthTable, wg_health_table, GTK_TYPE_BOX)
 
+static GParamSpec *properties[N_PROPS];
 static guint chosen_signal;
+
+/* NULL if there is no row, or if that has left its collection. */
+static WgTensorCollection *
+get_collection (WgHealthTable *self)
+{
+  return self->row != NULL ? wg_row_get_collection (self->row) : NULL;
+}
 
 static GtkWidget *
 create_line (void *user_data)
@@ -70,34 +90,34 @@ show_line (GtkWidget *line, WgRow *row, void *user_data)
 static void
 put_faulty_first (GPtrArray *rows)
 {
-  g_autoptr (GPtrArray) sound = g_ptr_array_sized_new (rows->len);
+  g_autoptr (GPtrArray) healthy = g_ptr_array_sized_new (rows->len);
   int n_faulty = 0;
 
   for (guint i = 0; i < rows->len; i++)
-    if (((WgRow *) rows->pdata[i])->n_faulty > 0)
+    if (wg_row_get_fault_count (rows->pdata[i]) > 0)
       rows->pdata[n_faulty++] = rows->pdata[i];
     else
-      g_ptr_array_add (sound, rows->pdata[i]);
+      g_ptr_array_add (healthy, rows->pdata[i]);
   g_ptr_array_set_size (rows, n_faulty);
-  g_ptr_array_extend (rows, sound, NULL, NULL);
+  g_ptr_array_extend (rows, healthy, NULL, NULL);
 }
 
-/* A comparison arrives with the worst first. */
+/* Until the user sorts, faults come first. A comparison already arrives in that order. */
 static void
 order_rows (WgHealthTable *self)
 {
   g_ptr_array_set_size (self->ordered, 0);
-  if (self->row == NULL)
+  if (get_collection (self) == NULL)
     return;
-  wg_tensor_collection_collect (self->row->collection, self->row, self->ordered);
+  wg_tensor_collection_list_below (get_collection (self), self->row, self->ordered);
   if (self->sorted_by != NULL)
-    wg_column_sort (self->sorted_by, self->direction, self->ordered);
-  else if (self->row->n_faulty > 0 && !self->compares)
+    wg_column_sort (self->sorted_by, self->sort_order, self->ordered);
+  else if (wg_row_get_fault_count (self->row) > 0 && !self->is_comparison)
     put_faulty_first (self->ordered);
 }
 
 static void
-fill (WgHealthTable *self)
+show_matches (WgHealthTable *self)
 {
   GPtrArray *rows = g_ptr_array_new ();
 
@@ -106,25 +126,30 @@ fill (WgHealthTable *self)
   wg_row_view_set_rows (self->row_view, rows);
 }
 
-/* What tells a checkpoint's names apart lies in their middle, so the column makes room for them. */
+/* Widens the first column to fit the longest of a sample of the names. A checkpoint's names differ
+ * in their middle, which is the part that a narrow column would cut out. */
 static void
 fit_names (WgHealthTable *self)
 {
-  guint stride = self->ordered->len / MOST_NAMES_MEASURED + 1;
+  guint stride = self->ordered->len / MAX_NAMES_MEASURED + 1;
   g_autoptr (PangoLayout) layout = NULL;
   g_autofree char *text = NULL;
   const char *longest = "";
   int width;
 
   for (guint i = 0; i < self->ordered->len; i += stride)
-    if (strlen (WG_ROW (self->ordered->pdata[i])->name) > strlen (longest))
-      longest = WG_ROW (self->ordered->pdata[i])->name;
+    {
+      const char *name = wg_row_get_name (self->ordered->pdata[i]);
+
+      if (strlen (name) > strlen (longest))
+        longest = name;
+    }
   text = wg_text_printable (longest);
   layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
   pango_layout_get_pixel_size (layout, &width, NULL);
 
   /* The rows are as wide as the header, and their names take what the other columns leave. */
-  gtk_widget_set_size_request (self->titles[0], MIN (width + NAME_SLACK, WIDEST_NAME), -1);
+  gtk_widget_set_size_request (self->titles[0], MIN (width + NAME_SLACK, MAX_NAME_WIDTH), -1);
 }
 
 static void
@@ -134,30 +159,36 @@ scroll_to_top (WgHealthTable *self)
 }
 
 static void
+show_title (WgHealthTable *self, int position)
+{
+  const WgColumn *column = &self->columns[position];
+  GtkWidget *button = self->titles[position];
+  GtkAccessibleSort sort = GTK_ACCESSIBLE_SORT_NONE;
+  const char *arrow = "";
+
+  if (column == self->sorted_by)
+    {
+      gboolean ascends = self->sort_order == GTK_SORT_ASCENDING;
+
+      sort = ascends ? GTK_ACCESSIBLE_SORT_ASCENDING : GTK_ACCESSIBLE_SORT_DESCENDING;
+      arrow = ascends ? " ▴" : " ▾";
+    }
+
+  g_autofree char *text = g_strconcat (column->title, arrow, NULL);
+
+  gtk_inscription_set_text (GTK_INSCRIPTION (gtk_button_get_child (GTK_BUTTON (button))), text);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  column->title, GTK_ACCESSIBLE_PROPERTY_SORT, sort, -1);
+}
+
+static void
 show_titles (WgHealthTable *self)
 {
   for (int i = 0; i < self->n_columns; i++)
-    {
-      gboolean sorts = self->sorted_by == &self->columns[i];
-      g_autofree char *text = g_strconcat (self->columns[i].title,
-                                           !sorts                ? ""
-                                           : self->direction > 0 ? " ▴"
-                                                                 : " ▾",
-                                           NULL);
-
-      gtk_inscription_set_text (
-          GTK_INSCRIPTION (gtk_button_get_child (GTK_BUTTON (self->titles[i]))), text);
-      gtk_accessible_update_property (GTK_ACCESSIBLE (self->titles[i]),
-                                      GTK_ACCESSIBLE_PROPERTY_LABEL, self->columns[i].title,
-                                      GTK_ACCESSIBLE_PROPERTY_SORT,
-                                      !sorts                ? GTK_ACCESSIBLE_SORT_NONE
-                                      : self->direction > 0 ? GTK_ACCESSIBLE_SORT_ASCENDING
-                                                            : GTK_ACCESSIBLE_SORT_DESCENDING,
-                                      -1);
-    }
+    show_title (self, i);
 }
 
-/* A metric is first sorted from its greatest. */
+/* A first click sorts text upwards and numbers downwards. Each further click reverses the order. */
 static void
 sort_by (GtkWidget *widget, const char *action, GVariant *position)
 {
@@ -167,22 +198,26 @@ sort_by (GtkWidget *widget, const char *action, GVariant *position)
   if (g_variant_get_uint32 (position) >= (guint) self->n_columns)
     return;
   column = &self->columns[g_variant_get_uint32 (position)];
-  self->direction = column == self->sorted_by ? -self->direction : column->metric != NULL ? -1 : 1;
+
+  gboolean ascends =
+      column == self->sorted_by ? self->sort_order != GTK_SORT_ASCENDING : column->metric == NULL;
+
+  self->sort_order = ascends ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING;
   self->sorted_by = column;
   show_titles (self);
   order_rows (self);
-  fill (self);
+  show_matches (self);
   scroll_to_top (self);
 }
 
 static void
-make_columns (WgHealthTable *self, gboolean compares)
+make_columns (WgHealthTable *self, gboolean is_comparison)
 {
   for (int i = 0; i < self->n_columns; i++)
     gtk_box_remove (self->header, self->titles[i]);
-  self->compares = compares;
+  self->is_comparison = is_comparison;
   self->sorted_by = NULL;
-  self->n_columns = wg_columns_list (compares, self->columns);
+  self->n_columns = wg_columns_list (is_comparison, self->columns);
   for (int i = 0; i < self->n_columns; i++)
     {
       self->titles[i] = g_object_new (
@@ -197,22 +232,31 @@ make_columns (WgHealthTable *self, gboolean compares)
 static void
 show_summary (WgHealthTable *self)
 {
-  gboolean is_fault = self->row->n_faulty > 0;
-  g_autofree char *text = wg_table_describe_verdict (self->row, self->ordered, self->compares);
+  gboolean is_fault = wg_row_get_fault_count (self->row) > 0;
+  g_autofree char *text = wg_table_describe_verdict (self->row, self->ordered);
 
   gtk_label_set_label (self->summary_label, text);
   wg_widget_set_css_class (self->summary_label, "fault", is_fault);
   wg_widget_set_css_class (self->summary_label, "dim-label", !is_fault);
 }
 
+/* Only a file has any. */
+static WgMetadata
+get_metadata (WgHealthTable *self)
+{
+  WgTensorCollection *collection = get_collection (self);
+
+  if (!WG_IS_OPEN_FILE (collection))
+    return (WgMetadata){ 0 };
+  return *wg_open_file_get_metadata (WG_OPEN_FILE (collection));
+}
+
 static void
 on_metadata_shown (WgHealthTable *self)
 {
   g_autoptr (GString) markup = g_string_new (NULL);
-  WgMetadata metadata = { 0 };
+  WgMetadata metadata = get_metadata (self);
 
-  if (self->row != NULL && self->row->collection != NULL)
-    metadata = self->row->collection->metadata;
   for (size_t i = 0; i < metadata.count; i++)
     {
       g_autofree char *name = wg_text_printable (metadata.items[i].key);
@@ -225,39 +269,60 @@ on_metadata_shown (WgHealthTable *self)
   gtk_label_set_markup (self->metadata_label, markup->str);
 }
 
-void
-wg_health_table_search (WgHealthTable *self, const char *folded)
+static void
+set_search (WgHealthTable *self, const char *folded_text)
 {
   g_free (self->search);
-  self->search = g_strdup (folded);
-  fill (self);
+  self->search = g_strdup (folded_text != NULL ? folded_text : "");
+  show_matches (self);
   scroll_to_top (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SEARCH]);
+}
+
+static void
+reload_rows (WgHealthTable *self)
+{
+  order_rows (self);
+  show_matches (self);
+  if (get_collection (self) == NULL)
+    return;
+  fit_names (self);
+  show_summary (self);
+  gtk_widget_set_visible (self->metadata_button, get_metadata (self).count > 0);
+}
+
+static void
+show_heading (WgHealthTable *self)
+{
+  g_autofree char *title = wg_text_printable (wg_row_get_name (self->row));
+
+  gtk_label_set_label (self->title_label, title);
+  gtk_widget_set_visible (self->tolerance_button, self->is_comparison);
+  gtk_widget_set_visible (self->compare_button, wg_comparison_accepts (self->row));
 }
 
 void
-wg_health_table_show (WgHealthTable *self, WgRow *row)
+wg_health_table_set_row (WgHealthTable *self, WgRow *row)
 {
-  g_autofree char *title = row != NULL ? wg_text_printable (row->name) : NULL;
-
-  if (row != NULL && (self->n_columns == 0 || WG_IS_COMPARISON (row->collection) != self->compares))
-    make_columns (self, WG_IS_COMPARISON (row->collection));
-
-  g_set_object (&self->row, row);
-  order_rows (self);
-  fill (self);
-  if (row == NULL)
+  if (!g_set_object (&self->row, row))
     return;
-  fit_names (self);
-  if (g_set_weak_pointer (&self->last_shown, row))
-    scroll_to_top (self);
 
-  gtk_label_set_label (self->title_label, title);
-  show_summary (self);
-  gtk_progress_bar_set_fraction (self->progress_bar, row->collection->fraction);
-  gtk_widget_set_visible (GTK_WIDGET (self->progress_bar), row->collection->activity != NULL);
-  gtk_widget_set_visible (self->metadata_button, row->collection->metadata.count > 0);
-  gtk_widget_set_visible (self->tolerance_button, self->compares);
-  gtk_widget_set_visible (self->compare_button, wg_comparison_accepts (row));
+  WgTensorCollection *collection = get_collection (self);
+  gboolean is_comparison = WG_IS_COMPARISON (collection);
+
+  g_signal_group_set_target (self->collection_signals, collection);
+  g_binding_group_set_source (self->collection_bindings, collection);
+  if (collection != NULL && (self->n_columns == 0 || is_comparison != self->is_comparison))
+    make_columns (self, is_comparison);
+  reload_rows (self);
+  if (collection != NULL)
+    show_heading (self);
+  if (collection != NULL && row != self->last_shown)
+    {
+      g_set_weak_pointer (&self->last_shown, row);
+      scroll_to_top (self);
+    }
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ROW]);
 }
 
 static void
@@ -271,6 +336,52 @@ static gboolean
 wg_health_table_grab_focus (GtkWidget *widget)
 {
   return gtk_widget_grab_focus (GTK_WIDGET (WG_HEALTH_TABLE (widget)->row_view));
+}
+
+static void
+wg_health_table_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  WgHealthTable *self = WG_HEALTH_TABLE (object);
+
+  switch (id)
+    {
+    case PROP_ROW:
+      g_value_set_object (value, self->row);
+      break;
+    case PROP_SEARCH:
+      g_value_set_string (value, self->search);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
+wg_health_table_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
+{
+  WgHealthTable *self = WG_HEALTH_TABLE (object);
+
+  switch (id)
+    {
+    case PROP_ROW:
+      wg_health_table_set_row (self, g_value_get_object (value));
+      break;
+    case PROP_SEARCH:
+      set_search (self, g_value_get_string (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
+wg_health_table_dispose (GObject *object)
+{
+  WgHealthTable *self = WG_HEALTH_TABLE (object);
+
+  g_clear_object (&self->collection_signals);
+  g_clear_object (&self->collection_bindings);
+  G_OBJECT_CLASS (wg_health_table_parent_class)->dispose (object);
 }
 
 static void
@@ -288,9 +399,20 @@ wg_health_table_finalize (GObject *object)
 static void
 wg_health_table_class_init (WgHealthTableClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = wg_health_table_finalize;
+  object_class->get_property = wg_health_table_get_property;
+  object_class->set_property = wg_health_table_set_property;
+  object_class->dispose = wg_health_table_dispose;
+  object_class->finalize = wg_health_table_finalize;
+
+  const GParamFlags writable = G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS;
+
+  properties[PROP_ROW] = g_param_spec_object ("row", NULL, NULL, WG_TYPE_ROW, writable);
+  properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, "", writable);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   chosen_signal = g_signal_new ("chosen", WG_TYPE_HEALTH_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 1, WG_TYPE_ROW);
   widget_class->grab_focus = wg_health_table_grab_focus;
@@ -313,11 +435,14 @@ wg_health_table_class_init (WgHealthTableClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_metadata_shown);
 }
 
+/* The bar keeps its room while it is not needed, so that the columns do not move. */
 static void
 fade_scrollbar (GtkAdjustment *vertical, GtkWidget *scrollbar)
 {
-  gtk_widget_set_opacity (scrollbar, gtk_adjustment_get_upper (vertical)
-                                         > gtk_adjustment_get_page_size (vertical));
+  gboolean can_scroll =
+      gtk_adjustment_get_upper (vertical) > gtk_adjustment_get_page_size (vertical);
+
+  gtk_widget_set_opacity (scrollbar, can_scroll ? 1 : 0);
 }
 
 static void
@@ -329,7 +454,16 @@ wg_health_table_init (WgHealthTable *self)
   self->ordered = g_ptr_array_new ();
   self->search = g_strdup ("");
 
-  /* The rows' own bar would scroll out of sight with the last columns. */
+  self->collection_signals = g_signal_group_new (WG_TYPE_TENSOR_COLLECTION);
+  g_signal_group_connect_swapped (self->collection_signals, "items-changed",
+                                  G_CALLBACK (reload_rows), self);
+  self->collection_bindings = g_binding_group_new ();
+  g_binding_group_bind (self->collection_bindings, "progress", self->progress_bar, "fraction",
+                        G_BINDING_SYNC_CREATE);
+  g_binding_group_bind (self->collection_bindings, "busy", self->progress_bar, "visible",
+                        G_BINDING_SYNC_CREATE);
+
+  /* The vertical bar lies outside the part that scrolls sideways, so that it is always in sight. */
   vertical = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->row_view));
   gtk_scrollbar_set_adjustment (self->scrollbar, vertical);
   g_signal_connect_object (vertical, "changed", G_CALLBACK (fade_scrollbar), self->scrollbar, 0);

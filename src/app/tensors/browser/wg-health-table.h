@@ -1,18 +1,18 @@
-/* The sortable table of a collection's or a group's tensors, under a sentence that sums it up.
+/* The sortable table of a collection's or a group's tensors, under a sentence that sums it up. It
+ * follows the collection by itself.
  *
- *   void chosen (WgHealthTable *, WgRow *row);
+ * Properties: row, and search, the folded text that the names shown must contain.
+ *
+ *   void chosen (WgHealthTable *, WgRow *row);  the user wants to see this tensor
  */
 #pragma once
 
 #include <adwaita.h>
 
-#include "app/tensors/sources/wg-tensor-collection.h"
+#include "app/tensors/sources/wg-row.h"
 
 #define WG_TYPE_HEALTH_TABLE (wg_health_table_get_type ())
 G_DECLARE_FINAL_TYPE (WgHealthTable, wg_health_table, WG, HEALTH_TABLE, GtkBox)
 
-/* Shows the tensors below @row; or, for NULL, nothing. Call it again when they have changed. */
-void wg_health_table_show (WgHealthTable *self, WgRow *row);
-
-/* From now on, shows only those whose names contain @folded, which may be empty. */
-void wg_health_table_search (WgHealthTable *self, const char *folded);
+/* Shows the tensors below @row, or nothing if that is NULL. */
+void wg_health_table_set_row (WgHealthTable *self, WgRow *row);

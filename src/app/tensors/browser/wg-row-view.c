@@ -1,14 +1,20 @@
 /* A scrolling list of WgRow that has widgets only for the rows in sight. */
 #include "app/tensors/browser/wg-row-view.h"
 
+/* There are enough slots for this height even before the real one is known. */
 #define USUAL_HEIGHT 600
-#define LEAST_ROW_HEIGHT 20
+#define MIN_ROW_HEIGHT 20
 
+/* The share of its height that the list scrolls by for a page. */
+#define PAGE_SHARE 0.9
+
+/* A widget that shows one row, and is reused for another when that scrolls out of sight. */
 typedef struct
 {
   WgRowView *view;
   GtkWidget *button;
-  WgRow *row; /* owned, or NULL */
+  WgRow *row;        /* owned, or NULL */
+  gboolean is_stale; /* it must be filled in again even if its row stays */
 } Slot;
 
 struct _WgRowView
@@ -22,12 +28,12 @@ struct _WgRowView
   GPtrArray *rows;
   GPtrArray *slots; /* row i is in slot i modulo their number, so scrolling refills few of them */
   WgRow *selected;
-  gboolean reveals_selected; /* as soon as the height is known */
+  gboolean must_reveal_selected; /* as soon as the height is known */
   int height;
   int row_height;
   guint first; /* the position of the first row that has a slot */
-  guint idle;
-  double kept_top; /* where it was scrolled to when it last had rows */
+  guint update_source;
+  double saved_scroll; /* where it was scrolled to when it last had rows */
   GtkAdjustment *horizontal;
   GtkAdjustment *vertical;
 };
@@ -48,7 +54,7 @@ static guint picked_signal;
 static void
 fill_slot (Slot *slot)
 {
-  if (slot->row->collection != NULL)
+  if (wg_row_get_collection (slot->row) != NULL)
     slot->view->show (gtk_button_get_child (GTK_BUTTON (slot->button)), slot->row,
                       slot->view->user_data);
 }
@@ -56,22 +62,23 @@ fill_slot (Slot *slot)
 static void
 bind_slot (Slot *slot, WgRow *row)
 {
-  if (row == slot->row)
+  if (row == slot->row && !slot->is_stale)
     return;
+  slot->is_stale = FALSE;
   if (slot->row != NULL)
     g_signal_handlers_disconnect_by_data (slot->row, slot);
   g_set_object (&slot->row, row);
   gtk_widget_set_child_visible (slot->button, row != NULL);
   if (row == NULL)
     return;
-  g_signal_connect_swapped (row, "changed", G_CALLBACK (fill_slot), slot);
+  g_signal_connect_swapped (row, "notify", G_CALLBACK (fill_slot), slot);
   gtk_accessible_update_property (GTK_ACCESSIBLE (slot->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  row->name, -1);
+                                  wg_row_get_name (row), -1);
   fill_slot (slot);
 }
 
 static void
-mark_slot (Slot *slot)
+show_selection (Slot *slot)
 {
   gboolean selected = slot->row != NULL && slot->row == slot->view->selected;
 
@@ -105,7 +112,7 @@ on_clicked (Slot *slot)
     pick (slot->view, slot->row, WG_PICK_CLICK);
 }
 
-/* A button, so that assistive technology can press it. */
+/* Each row is a button, so that assistive technology can press it. */
 static void
 add_slot (WgRowView *self)
 {
@@ -135,14 +142,15 @@ slot_free (void *data)
   g_free (slot);
 }
 
+/* The position of the selected row, or -1. */
 static int
 find_selected (WgRowView *self)
 {
   guint position;
 
-  return self->selected != NULL && g_ptr_array_find (self->rows, self->selected, &position)
-             ? (int) position
-             : -1;
+  if (self->selected == NULL || !g_ptr_array_find (self->rows, self->selected, &position))
+    return -1;
+  return (int) position;
 }
 
 static int
@@ -160,44 +168,59 @@ static void
 wg_row_view_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
                      int *natural, int *minimum_baseline, int *natural_baseline)
 {
-  *minimum = *natural = measure_row (WG_ROW_VIEW (widget), orientation);
+  *minimum = measure_row (WG_ROW_VIEW (widget), orientation);
+  *natural = *minimum;
 }
 
 static void update_slots (WgRowView *self);
 
-/* Gives the position of the first row in sight. */
+/* The scroll position nearest to @top that has the selected row in sight. */
+static double
+reveal_selected (WgRowView *self, double top)
+{
+  int position = find_selected (self);
+  double row_top = (double) position * self->row_height;
+
+  if (position < 0)
+    return top;
+  top = MAX (top, row_top + self->row_height - self->height);
+  return MIN (top, row_top);
+}
+
+/* Returns the position of the first row in sight. */
 static guint
 configure_scrolling (WgRowView *self)
 {
   double total = MAX ((double) self->rows->len * self->row_height, self->height);
   double top = gtk_adjustment_get_value (self->vertical);
-  int selected = self->reveals_selected && self->height > 0 ? find_selected (self) : -1;
 
-  if (selected >= 0)
-    top = MIN (MAX (top, (selected + 1.0) * self->row_height - self->height),
-               (double) selected * self->row_height);
-  self->reveals_selected &= self->height == 0;
+  if (self->must_reveal_selected && self->height > 0)
+    {
+      top = reveal_selected (self, top);
+      self->must_reveal_selected = FALSE;
+    }
   g_signal_handlers_block_by_func (self->vertical, update_slots, self);
   gtk_adjustment_configure (self->vertical, CLAMP (top, 0, total - self->height), 0, total,
-                            self->row_height, 0.9 * self->height, self->height);
+                            self->row_height, PAGE_SHARE * self->height, self->height);
   g_signal_handlers_unblock_by_func (self->vertical, update_slots, self);
   return (guint) (gtk_adjustment_get_value (self->vertical) / self->row_height);
 }
 
+/* The two extra slots are for the rows that are partly in sight at the top and at the bottom. */
 static guint
 count_slots_needed (WgRowView *self)
 {
   return MIN (self->rows->len, (guint) (MAX (self->height, USUAL_HEIGHT) / self->row_height + 2));
 }
 
-/* The scrolling is settled here, since a scroll bar that comes or goes during a layout of the rows
- * alone leaves GTK 4.8 with a blank page. */
+/* Scrolling is configured here, ahead of the layout. If a scroll bar comes or goes during a layout
+ * of the rows alone, GTK 4.8 leaves the page blank. */
 static void
 update_slots (WgRowView *self)
 {
   if (self->slots->len == 0)
     return;
-  self->row_height = MAX (measure_row (self, GTK_ORIENTATION_VERTICAL), LEAST_ROW_HEIGHT);
+  self->row_height = MAX (measure_row (self, GTK_ORIENTATION_VERTICAL), MIN_ROW_HEIGHT);
   self->first = configure_scrolling (self);
   while (self->slots->len < count_slots_needed (self))
     add_slot (self);
@@ -206,7 +229,7 @@ update_slots (WgRowView *self)
       Slot *slot = g_ptr_array_index (self->slots, position % self->slots->len);
 
       bind_slot (slot, position < self->rows->len ? self->rows->pdata[position] : NULL);
-      mark_slot (slot);
+      show_selection (slot);
     }
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
@@ -214,9 +237,28 @@ update_slots (WgRowView *self)
 static gboolean
 on_idle (void *user_data)
 {
-  WG_ROW_VIEW (user_data)->idle = 0;
+  WG_ROW_VIEW (user_data)->update_source = 0;
   update_slots (user_data);
   return G_SOURCE_REMOVE;
+}
+
+static void
+allocate_slot (WgRowView *self, Slot *slot, guint position, int width)
+{
+  double y = (double) position * self->row_height - gtk_adjustment_get_value (self->vertical);
+  int min_width;
+  int min_height;
+
+  gtk_widget_measure (slot->button, GTK_ORIENTATION_HORIZONTAL, -1, &min_width, NULL, NULL, NULL);
+  gtk_widget_measure (slot->button, GTK_ORIENTATION_VERTICAL, -1, &min_height, NULL, NULL, NULL);
+
+  GtkAllocation allocation = {
+    .y = (int) y,
+    .width = MAX (width, min_width),
+    .height = MAX (self->row_height, min_height),
+  };
+
+  gtk_widget_size_allocate (slot->button, &allocation, -1);
 }
 
 static void
@@ -225,45 +267,33 @@ wg_row_view_size_allocate (GtkWidget *widget, int width, int height, int baselin
   WgRowView *self = WG_ROW_VIEW (widget);
 
   self->height = height;
-  self->row_height = MAX (measure_row (self, GTK_ORIENTATION_VERTICAL), LEAST_ROW_HEIGHT);
+  self->row_height = MAX (measure_row (self, GTK_ORIENTATION_VERTICAL), MIN_ROW_HEIGHT);
 
-  /* Widgets must not change during a layout. */
-  if ((configure_scrolling (self) != self->first || self->slots->len < count_slots_needed (self))
-      && self->idle == 0)
-    self->idle = g_idle_add (on_idle, self);
+  guint first = configure_scrolling (self);
+  gboolean needs_update = first != self->first || self->slots->len < count_slots_needed (self);
+
+  /* Widgets must not change during a layout, so the slots are updated afterwards. */
+  if (needs_update && self->update_source == 0)
+    self->update_source = g_idle_add (on_idle, self);
 
   for (guint position = self->first; position < self->first + self->slots->len; position++)
     {
       Slot *slot = g_ptr_array_index (self->slots, position % self->slots->len);
-      int y =
-          (int) ((double) position * self->row_height - gtk_adjustment_get_value (self->vertical));
-      int least_width;
-      int least_height;
 
-      if (slot->row == NULL)
-        continue;
-      gtk_widget_measure (slot->button, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL,
-                          NULL);
-      gtk_widget_measure (slot->button, GTK_ORIENTATION_VERTICAL, -1, &least_height, NULL, NULL,
-                          NULL);
-      gtk_widget_size_allocate (slot->button,
-                                &(GtkAllocation){ .x = 0,
-                                                  .y = y,
-                                                  .width = MAX (width, least_width),
-                                                  .height = MAX (self->row_height, least_height) },
-                                -1);
+      if (slot->row != NULL)
+        allocate_slot (self, slot, position, width);
     }
 }
 
 static gboolean
-on_key (WgRowView *self, guint key, guint code, GdkModifierType state)
+on_key (WgRowView *self, guint key, guint code, GdkModifierType modifiers)
 {
   int last = (int) self->rows->len - 1;
   int position = find_selected (self);
   int page = MAX (gtk_widget_get_height (GTK_WIDGET (self)) / MAX (self->row_height, 1) - 1, 1);
   WgPick how = WG_PICK_MOVE;
 
-  if (last < 0 || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+  if (last < 0 || (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
     return GDK_EVENT_PROPAGATE;
   switch (key)
     {
@@ -308,19 +338,21 @@ wg_row_view_set_factory (WgRowView *self, WgRowCreateFunc create, WgRowShowFunc 
   add_slot (self);
 }
 
-/* An empty list keeps its place, for when its rows come back. */
+/* While the list is empty it remembers its scroll position, for when its rows come back. */
 void
 wg_row_view_set_rows (WgRowView *self, GPtrArray *rows)
 {
   gboolean was_empty = self->rows->len == 0;
 
   if (!was_empty)
-    self->kept_top = gtk_adjustment_get_value (self->vertical);
+    self->saved_scroll = gtk_adjustment_get_value (self->vertical);
   g_ptr_array_unref (self->rows);
   self->rows = rows;
+  for (guint i = 0; i < self->slots->len; i++)
+    ((Slot *) self->slots->pdata[i])->is_stale = TRUE;
   update_slots (self);
   if (was_empty)
-    gtk_adjustment_set_value (self->vertical, self->kept_top);
+    gtk_adjustment_set_value (self->vertical, self->saved_scroll);
 }
 
 const GPtrArray *
@@ -333,7 +365,7 @@ void
 wg_row_view_select (WgRowView *self, WgRow *row)
 {
   g_set_object (&self->selected, row);
-  self->reveals_selected = TRUE;
+  self->must_reveal_selected = TRUE;
   update_slots (self);
 }
 
@@ -367,9 +399,12 @@ wg_row_view_set_property (GObject *object, guint id, const GValue *value, GParam
 static void
 wg_row_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
 {
-  if (id == PROP_HADJUSTMENT || id == PROP_VADJUSTMENT)
-    g_value_set_object (value, id == PROP_HADJUSTMENT ? WG_ROW_VIEW (object)->horizontal
-                                                      : WG_ROW_VIEW (object)->vertical);
+  WgRowView *self = WG_ROW_VIEW (object);
+
+  if (id == PROP_HADJUSTMENT)
+    g_value_set_object (value, self->horizontal);
+  else if (id == PROP_VADJUSTMENT)
+    g_value_set_object (value, self->vertical);
   else
     g_value_set_enum (value, GTK_SCROLL_MINIMUM);
 }
@@ -377,7 +412,7 @@ wg_row_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *
 static void
 wg_row_view_dispose (GObject *object)
 {
-  g_clear_handle_id (&WG_ROW_VIEW (object)->idle, g_source_remove);
+  g_clear_handle_id (&WG_ROW_VIEW (object)->update_source, g_source_remove);
   g_ptr_array_set_size (WG_ROW_VIEW (object)->slots, 0);
   G_OBJECT_CLASS (wg_row_view_parent_class)->dispose (object);
 }

@@ -11,4 +11,5 @@
 #define WG_TYPE_SIDEBAR_ROW (wg_sidebar_row_get_type ())
 G_DECLARE_FINAL_TYPE (WgSidebarRow, wg_sidebar_row, WG, SIDEBAR_ROW, GtkBox)
 
-void wg_sidebar_row_show (WgSidebarRow *self, WgRow *row);
+/* Shows @row as @label, indented by @depth levels. */
+void wg_sidebar_row_show (WgSidebarRow *self, WgRow *row, const char *label, int depth);

@@ -13,121 +13,136 @@ struct _WgSidebar
   WgRowView *row_view;
   GtkWidget *no_match_label;
 
-  GPtrArray *collections;
+  GListModel *collections;
   char *search;
-  WgRow *chosen; /* as the page last said; only compared */
+  WgRow *chosen; /* what the page shows; not owned, and only compared */
+};
+
+enum
+{
+  PROP_SEARCH = 1,
+  N_PROPS
 };
 
 G_DEFINE_FINAL_TYPE (WgSidebar, wg_sidebar, GTK_TYPE_BOX)
 
+static GParamSpec *properties[N_PROPS];
 static guint chosen_signal;
-static guint search_changed_signal;
 
-static void
-place (WgRow *row, int depth, int label_offset)
+/* A group with a single child shares that child's line: "model" and "layers" are "model.layers". */
+static gboolean
+is_merged_with_child (const WgRow *row)
 {
-  if (row->depth == depth && row->label_offset == label_offset)
-    return;
-  row->depth = depth;
-  row->label_offset = label_offset;
-  wg_row_changed (row);
+  return wg_row_get_kind (row) == WG_ROW_GROUP && wg_row_get_children (row)->len == 1;
 }
 
-/* A group of one joins what it holds: "model" and "layers" are one line, "model.layers". */
 static void
-add_children (GPtrArray *rows, const WgRow *parent, int depth)
+add_children (GPtrArray *rows, const WgRow *parent)
 {
-  const GPtrArray *children =
-      parent->collection->is_tree ? parent->children : parent->collection->tensors;
-  int label_offset = parent->kind == WG_ROW_GROUP ? (int) strlen (parent->name) + 1 : 0;
+  WgTensorCollection *collection = wg_row_get_collection (parent);
+  const GPtrArray *children = wg_row_get_children (parent);
 
-  for (guint i = 0; parent->expanded && i < children->len; i++)
+  if (!wg_row_get_expanded (parent))
+    return;
+
+  /* Without groups, the order is the collection's own, such as worst first. */
+  if (!wg_tensor_collection_get_has_groups (collection))
+    children = wg_tensor_collection_get_tensors (collection);
+  for (guint i = 0; i < children->len; i++)
     {
       WgRow *row = g_ptr_array_index (children, i);
 
-      while (row->children != NULL && row->children->len == 1)
-        row = g_ptr_array_index (row->children, 0);
-      place (row, depth, label_offset);
+      while (is_merged_with_child (row))
+        row = g_ptr_array_index (wg_row_get_children (row), 0);
       g_ptr_array_add (rows, row);
-      if (row->children != NULL)
-        add_children (rows, row, depth + 1);
+      if (wg_row_get_kind (row) == WG_ROW_GROUP)
+        add_children (rows, row);
     }
 }
 
-static void
-add_matches (GPtrArray *rows, WgTensorCollection *collection, const char *search)
+static gboolean
+is_searching (WgSidebar *self)
 {
-  guint first = rows->len;
-
-  if (collection->root->expanded)
-    wg_rows_filter (collection->tensors, search, rows);
-  for (guint i = first; i < rows->len; i++)
-    place (g_ptr_array_index (rows, i), 0, 0);
+  return *self->search != '\0';
 }
 
-void
-wg_sidebar_refresh (WgSidebar *self)
+/* Flattens the open parts of the trees into a list. A search lists its matches without groups. */
+static void
+list_rows (WgSidebar *self)
 {
+  guint n_collections = g_list_model_get_n_items (self->collections);
   GPtrArray *rows = g_ptr_array_new ();
 
-  for (guint i = 0; i < self->collections->len; i++)
+  for (guint i = 0; i < n_collections; i++)
     {
-      WgTensorCollection *collection = g_ptr_array_index (self->collections, i);
+      g_autoptr (WgTensorCollection) collection = g_list_model_get_item (self->collections, i);
+      WgRow *root = wg_tensor_collection_get_root (collection);
 
-      g_ptr_array_add (rows, collection->root);
-      if (*self->search != '\0')
-        add_matches (rows, collection, self->search);
-      else
-        add_children (rows, collection->root, 0);
+      g_ptr_array_add (rows, root);
+      if (!is_searching (self))
+        add_children (rows, root);
+      else if (wg_row_get_expanded (root))
+        wg_rows_filter (wg_tensor_collection_get_tensors (collection), self->search, rows);
     }
-  gtk_widget_set_visible (self->no_match_label,
-                          *self->search != '\0' && rows->len == self->collections->len);
-
+  gtk_widget_set_visible (self->no_match_label, is_searching (self) && rows->len == n_collections);
   wg_row_view_set_rows (self->row_view, rows);
 }
 
 void
 wg_sidebar_select (WgSidebar *self, WgRow *row)
 {
+  WgRow *parent = row != NULL ? wg_row_get_parent (row) : NULL;
+  gboolean was_hidden = FALSE;
+
   self->chosen = row;
-  for (WgRow *above = row != NULL ? row->parent : NULL; above != NULL; above = above->parent)
-    if (!above->expanded)
+  for (WgRow *above = parent; above != NULL; above = wg_row_get_parent (above))
+    if (!wg_row_get_expanded (above))
       {
-        above->expanded = TRUE;
-        wg_row_changed (above);
-        wg_sidebar_refresh (self);
+        wg_row_set_expanded (above, TRUE);
+        was_hidden = TRUE;
       }
+  if (was_hidden)
+    list_rows (self);
   wg_row_view_select (self->row_view, row);
 }
 
 static void
 set_expanded (WgSidebar *self, WgRow *row, gboolean expanded)
 {
-  row->expanded = expanded;
-  wg_row_changed (row);
-  wg_sidebar_refresh (self);
+  wg_row_set_expanded (row, expanded);
+  list_rows (self);
 }
 
-/* A click opens a group, and a second click closes it. */
+/* A click opens a closed group. It closes an open one only if that was selected already. */
+static gboolean
+should_toggle (WgSidebar *self, const WgRow *group, WgPick how)
+{
+  if (how == WG_PICK_CLICK)
+    return group == self->chosen || !wg_row_get_expanded (group);
+  return how == WG_PICK_ENTER;
+}
+
 static void
 on_picked (WgSidebar *self, WgRow *row, WgPick how)
 {
-  if (row->children != NULL
-      && (how == WG_PICK_ENTER
-          || (how == WG_PICK_CLICK && (row == self->chosen || !row->expanded))))
-    set_expanded (self, row, !row->expanded);
+  gboolean is_tensor = wg_row_get_kind (row) == WG_ROW_TENSOR;
+
+  if (!is_tensor && should_toggle (self, row, how))
+    set_expanded (self, row, !wg_row_get_expanded (row));
   if (row != self->chosen)
     g_signal_emit (self, chosen_signal, 0, row);
-  if (row->children == NULL && how == WG_PICK_ENTER)
+  if (is_tensor && how == WG_PICK_ENTER)
     gtk_widget_activate_action (GTK_WIDGET (self), "viewer.focus", NULL);
 }
 
 static gboolean
-on_list_key (WgSidebar *self, guint key, guint code, GdkModifierType state)
+on_list_key (WgSidebar *self, guint key, guint code, GdkModifierType modifiers)
 {
   WgRow *row = wg_row_view_get_selected (self->row_view);
 
-  if ((key != GDK_KEY_Left && key != GDK_KEY_Right) || row == NULL || row->children == NULL)
+  if (key != GDK_KEY_Left && key != GDK_KEY_Right)
+    return GDK_EVENT_PROPAGATE;
+  if (row == NULL || wg_row_get_kind (row) == WG_ROW_TENSOR)
     return GDK_EVENT_PROPAGATE;
   set_expanded (self, row, key == GDK_KEY_Right);
   return GDK_EVENT_STOP;
@@ -139,8 +154,8 @@ on_search_changed (WgSidebar *self)
   g_free (self->search);
   self->search =
       g_strstrip (g_utf8_casefold (gtk_editable_get_text (GTK_EDITABLE (self->search_entry)), -1));
-  wg_sidebar_refresh (self);
-  g_signal_emit (self, search_changed_signal, 0);
+  list_rows (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SEARCH]);
 }
 
 /* Enter takes the first match. */
@@ -152,7 +167,7 @@ on_search_activate (WgSidebar *self)
   on_search_changed (self);
   rows = wg_row_view_get_rows (self->row_view);
   for (guint i = 0; i < rows->len; i++)
-    if (WG_ROW (rows->pdata[i])->kind == WG_ROW_TENSOR)
+    if (wg_row_get_kind (rows->pdata[i]) == WG_ROW_TENSOR)
       {
         on_picked (self, rows->pdata[i], WG_PICK_ENTER);
         return;
@@ -165,10 +180,30 @@ on_stop_search (WgSidebar *self)
   gtk_editable_set_text (GTK_EDITABLE (self->search_entry), "");
 }
 
-void
-wg_sidebar_set_collections (WgSidebar *self, GPtrArray *collections, GMenuModel *menu)
+static void
+on_collections_changed (WgSidebar *self, guint position, guint n_removed, guint n_added)
 {
-  self->collections = g_ptr_array_ref (collections);
+  for (guint i = position; i < position + n_added; i++)
+    {
+      g_autoptr (WgTensorCollection) collection = g_list_model_get_item (self->collections, i);
+
+      g_signal_connect_object (collection, "items-changed", G_CALLBACK (list_rows), self,
+                               G_CONNECT_SWAPPED);
+    }
+  list_rows (self);
+}
+
+void
+wg_sidebar_bind_collections (WgSidebar *self, GListModel *collections)
+{
+  self->collections = g_object_ref (collections);
+  g_signal_connect_object (collections, "items-changed", G_CALLBACK (on_collections_changed), self,
+                           G_CONNECT_SWAPPED);
+}
+
+void
+wg_sidebar_set_menu (WgSidebar *self, GMenuModel *menu)
+{
   gtk_menu_button_set_menu_model (self->menu_button, menu);
 }
 
@@ -178,16 +213,10 @@ wg_sidebar_focus_search (WgSidebar *self)
   gtk_widget_grab_focus (GTK_WIDGET (self->search_entry));
 }
 
-const char *
-wg_sidebar_get_search (WgSidebar *self)
-{
-  return self->search;
-}
-
 static void
 on_toggled (WgSidebar *self, WgRow *row)
 {
-  set_expanded (self, row, !row->expanded);
+  set_expanded (self, row, !wg_row_get_expanded (row));
 }
 
 static GtkWidget *
@@ -199,10 +228,40 @@ create_row (void *sidebar)
   return widget;
 }
 
+/* In the tree, a row is indented by the groups that are shown above it, and its label leaves out
+ * the nearest one's name. A match of a search has its whole name. */
 static void
-show_row (GtkWidget *widget, WgRow *row, void *sidebar)
+show_row (GtkWidget *widget, WgRow *row, void *user_data)
 {
-  wg_sidebar_row_show (WG_SIDEBAR_ROW (widget), row);
+  WgSidebar *self = user_data;
+  WgRow *parent = is_searching (self) ? NULL : wg_row_get_parent (row);
+  const char *label = wg_row_get_name (row);
+  int depth = 0;
+
+  for (WgRow *above = parent; above != NULL; above = wg_row_get_parent (above))
+    {
+      if (wg_row_get_kind (above) != WG_ROW_GROUP || is_merged_with_child (above))
+        continue;
+      if (depth == 0)
+        label += strlen (wg_row_get_name (above)) + 1;
+      depth++;
+    }
+  wg_sidebar_row_show (WG_SIDEBAR_ROW (widget), row, label, depth);
+}
+
+static void
+wg_sidebar_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  WgSidebar *self = WG_SIDEBAR (object);
+
+  switch (id)
+    {
+    case PROP_SEARCH:
+      g_value_set_string (value, self->search);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
 }
 
 static void
@@ -210,8 +269,7 @@ wg_sidebar_finalize (GObject *object)
 {
   WgSidebar *self = WG_SIDEBAR (object);
 
-  g_clear_pointer (&self->collections, g_ptr_array_unref);
-
+  g_clear_object (&self->collections);
   g_free (self->search);
   G_OBJECT_CLASS (wg_sidebar_parent_class)->finalize (object);
 }
@@ -222,11 +280,17 @@ wg_sidebar_class_init (WgSidebarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   g_type_ensure (WG_TYPE_ROW_VIEW);
+  G_OBJECT_CLASS (klass)->get_property = wg_sidebar_get_property;
   G_OBJECT_CLASS (klass)->finalize = wg_sidebar_finalize;
+
+  const GParamFlags read_only = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, "", read_only);
+  g_object_class_install_properties (G_OBJECT_CLASS (klass), N_PROPS, properties);
+
   chosen_signal = g_signal_new ("chosen", WG_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                 G_TYPE_NONE, 1, WG_TYPE_ROW);
-  search_changed_signal = g_signal_new ("search-changed", WG_TYPE_SIDEBAR, G_SIGNAL_RUN_LAST, 0,
-                                        NULL, NULL, NULL, G_TYPE_NONE, 0);
+
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/warpglass/Warpglass/ui/wg-sidebar.ui");
   gtk_widget_class_bind_template_child (widget_class, WgSidebar, search_entry);

@@ -1,7 +1,8 @@
 /* The searchable tree of every collection's tensors.
  *
+ * Read-only property: search, the folded text that is searched for, or an empty string.
+ *
  *   void chosen (WgSidebar *, WgRow *row);  the user selected a row
- *   void search-changed (WgSidebar *);
  */
 #pragma once
 
@@ -12,14 +13,12 @@
 #define WG_TYPE_SIDEBAR (wg_sidebar_get_type ())
 G_DECLARE_FINAL_TYPE (WgSidebar, wg_sidebar, WG, SIDEBAR, GtkBox)
 
-/* Keeps a reference to @collections, which its owner changes in place; refresh afterwards. */
-void wg_sidebar_set_collections (WgSidebar *self, GPtrArray *collections, GMenuModel *menu);
-void wg_sidebar_refresh (WgSidebar *self);
+/* Call this once, while the list of WgTensorCollection is empty. The sidebar then follows it. */
+void wg_sidebar_bind_collections (WgSidebar *self, GListModel *collections);
+
+void wg_sidebar_set_menu (WgSidebar *self, GMenuModel *menu);
 
 /* Opens the groups above @row, which may be NULL, and selects it without emitting "chosen". */
 void wg_sidebar_select (WgSidebar *self, WgRow *row);
 
 void wg_sidebar_focus_search (WgSidebar *self);
-
-/* What is searched for, folded; empty if nothing is. */
-const char *wg_sidebar_get_search (WgSidebar *self);

@@ -1,8 +1,9 @@
-/* Words the verdict on a table of tensors. It passes only if something was examined, and nothing
- * was left unread. */
+/* The verdict on a table of tensors. It says that all is well only if something was examined, and
+ * nothing was left unread. */
 #include "app/tensors/browser/wg-table-verdict.h"
 
-#include "app/tensors/sources/wg-tensor-collection.h"
+#include "app/tensors/compare/wg-comparison.h"
+#include "app/tensors/sources/wg-open-file.h"
 #include "base/wg-format.h"
 
 typedef struct
@@ -10,7 +11,7 @@ typedef struct
   guint examined;
   guint waiting; /* for a scan */
   guint unread;
-  guint retyped; /* pairs whose types differ */
+  guint other_type; /* pairs whose types differ */
 } Counts;
 
 static Counts
@@ -21,16 +22,18 @@ count_rows (const GPtrArray *tensors)
   for (guint i = 0; i < tensors->len; i++)
     {
       const WgRow *row = tensors->pdata[i];
+      const WgDiff *diff = wg_row_get_diff (row);
+      const WgStats *stats = wg_row_get_stats (row);
 
       counts.unread += wg_row_is_unread (row);
-      if (row->diff != NULL)
+      if (diff != NULL)
         {
-          counts.examined += wg_diff_was_compared (row->diff);
-          counts.retyped += wg_diff_types_differ (row->diff);
+          counts.examined += wg_diff_was_compared (diff);
+          counts.other_type += wg_diff_types_differ (diff);
         }
-      else if (row->stats != NULL)
-        counts.examined += row->stats->count > 0;
-      else if (row->tensor != NULL)
+      else if (stats != NULL)
+        counts.examined += stats->count > 0;
+      else if (wg_row_get_tensor (row) != NULL)
         counts.waiting++;
     }
   return counts;
@@ -45,40 +48,53 @@ append_count (GString *text, const char *format, guint count)
 }
 
 static const char *
-describe_pass (const Counts *counts, gboolean compares)
+describe_pass (const Counts *counts, gboolean is_comparison)
 {
   if (counts->waiting > 0)
     return _ ("no NaN or infinity in those that were read");
   if (counts->examined == 0)
-    return compares ? _ ("nothing to compare") : _ ("nothing to check");
-  return compares ? _ ("all match") : _ ("no NaN or infinity");
+    return is_comparison ? _ ("nothing to compare") : _ ("nothing to check");
+  return is_comparison ? _ ("all match") : _ ("no NaN or infinity");
+}
+
+static const char *
+get_format (WgTensorCollection *collection)
+{
+  return WG_IS_OPEN_FILE (collection) ? wg_open_file_get_format (WG_OPEN_FILE (collection)) : NULL;
 }
 
 char *
-wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors, gboolean compares)
+wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors)
 {
-  const WgTensorCollection *collection = row->collection;
-  /* Counting many rows at each step of a scan would take time, and show nothing yet. */
-  gboolean is_open = collection->activity != NULL && row->n_faulty == 0;
-  Counts counts = is_open ? (Counts){ 0 } : count_rows (tensors);
-  guint wrong = row->n_faulty - MIN (counts.unread, (guint) row->n_faulty);
+  WgTensorCollection *collection = wg_row_get_collection (row);
+  const char *activity = wg_tensor_collection_get_activity (collection);
+  gboolean is_comparison = WG_IS_COMPARISON (collection);
+  guint faults = wg_row_get_fault_count (row);
   g_autofree char *total = wg_format_count (tensors->len);
   GString *text = g_string_new (NULL);
+  Counts counts = { 0 };
+
+  /* While a scan has found nothing, counting many rows at each of its steps would be wasted. */
+  if (activity == NULL || faults > 0)
+    counts = count_rows (tensors);
+
+  guint wrong = faults - MIN (counts.unread, faults);
 
   g_string_append_printf (text, ngettext ("%s tensor", "%s tensors", tensors->len), total);
-  append_count (text,
-                compares ? ngettext ("%u does not match", "%u do not match", wrong)
-                         : ngettext ("%u holds NaN or infinity", "%u hold NaN or infinity", wrong),
-                wrong);
+  if (is_comparison)
+    append_count (text, ngettext ("%u does not match", "%u do not match", wrong), wrong);
+  else
+    append_count (text, ngettext ("%u holds NaN or infinity", "%u hold NaN or infinity", wrong),
+                  wrong);
   append_count (text, ngettext ("%u could not be read", "%u could not be read", counts.unread),
                 counts.unread);
-  if (wrong == 0 && collection->activity != NULL)
-    g_string_append_printf (text, " · %s…", collection->activity);
-  else if (row->n_faulty == 0)
-    g_string_append_printf (text, " · %s", describe_pass (&counts, compares));
-  append_count (text, ngettext ("%u differs in type", "%u differ in type", counts.retyped),
-                counts.retyped);
-  if (collection->subtitle != NULL)
-    g_string_append_printf (text, " · %s", collection->subtitle);
+  if (wrong == 0 && activity != NULL)
+    g_string_append_printf (text, " · %s…", activity);
+  else if (faults == 0)
+    g_string_append_printf (text, " · %s", describe_pass (&counts, is_comparison));
+  append_count (text, ngettext ("%u differs in type", "%u differ in type", counts.other_type),
+                counts.other_type);
+  if (get_format (collection) != NULL)
+    g_string_append_printf (text, " · %s", get_format (collection));
   return g_string_free (text, FALSE);
 }

@@ -3,5 +3,5 @@
 
 #include "app/tensors/sources/wg-row.h"
 
-/* Of the rows @tensors under @row, such as "4 tensors · 3 do not match". Free with g_free(). */
-char *wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors, gboolean compares);
+/* Such as "4 tensors · 3 do not match". @tensors are the rows below @row. Free with g_free(). */
+char *wg_table_describe_verdict (const WgRow *row, const GPtrArray *tensors);

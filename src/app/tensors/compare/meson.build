@@ -1,4 +1,5 @@
 app_sources += files(
+  'wg-compare-forms.c',
   'wg-comparison.c',
   'wg-diff-panel.c',
 )

@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-#include "app/tensors/browser/wg-metrics.h"
+#include "app/tensors/wg-metrics.h"
 #include "app/wg-workspace.h"
 #include "base/wg-format.h"
 #include "plot/wg-label.h"
 
 #define TEXT_HEIGHT 15.0
 #define LABEL_WIDTH 38.0
-#define LEAST_DECADES 4
+#define MIN_DECADES 4
 
 struct _WgDiffPanel
 {
@@ -26,77 +26,91 @@ struct _WgDiffPanel
 G_DEFINE_FINAL_TYPE (WgDiffPanel, wg_diff_panel, ADW_TYPE_BIN)
 
 static char *
-name_edge (int bin)
+format_lower_edge (int bin)
 {
   return wg_format_significant (pow (10, WG_DIFF_FIRST_DECADE + bin - 1), 3);
 }
 
-/* The bins worth drawing, besides the one of equal elements. */
+/* Finds the range of bins to draw, apart from bin 0, which counts equal elements. */
 static void
-find_decades (const int64_t *errors, int *first, int *last)
+find_decades (const int64_t *errors, int *first_bin, int *last_bin)
 {
-  for (*first = 1; *first < WG_DIFF_BINS - 1 && errors[*first] == 0;)
-    ++*first;
-  for (*last = WG_DIFF_BINS - 1; *last > *first && errors[*last] == 0;)
-    --*last;
-  if (errors[*first] == 0)
-    *first = *last = -WG_DIFF_FIRST_DECADE - LEAST_DECADES;
-  *first = MAX (MIN (*first, *last - LEAST_DECADES + 1), 1);
+  int first = 1;
+  int last = WG_DIFF_BINS - 1;
+
+  while (first < last && errors[first] == 0)
+    first++;
+  while (last > first && errors[last] == 0)
+    last--;
+
+  /* With no errors at all, the axis shows some typical sizes. */
+  if (errors[first] == 0)
+    {
+      last = -WG_DIFF_FIRST_DECADE - MIN_DECADES;
+      first = last;
+    }
+  first = MIN (first, last - MIN_DECADES + 1);
+  *first_bin = MAX (first, 1);
+  *last_bin = last;
 }
 
+/* Heights are logarithmic, so that a single large error has a bar that can be seen. */
 static void
-draw_bar (cairo_t *cr, const WgTheme *theme, WgColor color, double x, double width, double base,
-          double count, double most)
+draw_bar (cairo_t *cr, const WgTheme *theme, WgColor color, double x, double width, double baseline,
+          double count, double largest_count)
 {
-  double height = fmax (round ((base - TEXT_HEIGHT) * log1p (count) / log1p (most)), 2);
+  double height =
+      fmax (round ((baseline - TEXT_HEIGHT) * log1p (count) / log1p (largest_count)), 2);
   WgLabelStyle style = { .size = 9, .color = theme->text, .align_x = 0.5, .align_y = 1 };
   g_autofree char *text = wg_format_quantity (count, "");
 
   if (count <= 0)
     return;
   wg_color_set (cr, color);
-  cairo_rectangle (cr, round (x) + 1, base - height, round (width) - 2, height);
+  cairo_rectangle (cr, round (x) + 1, baseline - height, round (width) - 2, height);
   cairo_fill (cr);
   if (wg_label_measure (cr, &style, g_strchomp (text), NULL) < width + 2)
-    wg_label_draw (cr, &style, x + width / 2, base - height - 1, text);
+    wg_label_draw (cr, &style, x + width / 2, baseline - height - 1, text);
 }
 
-/* Equal elements stand apart; the other bars lie between the powers of ten that bound them. */
+/* The bar of equal elements stands apart on the left. Each of the others lies between the labels of
+ * the two powers of ten that bound its errors. */
 static void
 draw_chart (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
 {
   const int64_t *errors = WG_DIFF_PANEL (user_data)->errors;
   const WgTheme *theme = wg_workspace_get_theme ();
   WgLabelStyle style = { .size = 10, .color = theme->dim_text, .align_x = 0.5 };
-  double base = height - TEXT_HEIGHT;
-  double most = 1;
-  double bar;
-  double left;
+  double baseline = height - TEXT_HEIGHT;
+  double largest_count = 1;
+  double left = 1.6 * LABEL_WIDTH;
   int first;
   int last;
-  int stride;
 
   find_decades (errors, &first, &last);
   for (int bin = 0; bin < WG_DIFF_BINS; bin++)
-    most = fmax (most, (double) errors[bin]);
-  left = 1.6 * LABEL_WIDTH;
-  bar = (width - left - LABEL_WIDTH / 2) / (last - first + 1);
-  stride = (int) ceil (LABEL_WIDTH / fmax (bar, 1));
+    largest_count = fmax (largest_count, (double) errors[bin]);
 
-  draw_bar (cr, theme, theme->axis, 0, LABEL_WIDTH, base, (double) errors[0], most);
-  wg_label_draw (cr, &style, LABEL_WIDTH / 2, base + 2, _ ("equal"));
+  double bar_width = (width - left - LABEL_WIDTH / 2) / (last - first + 1);
+  int bins_per_label = (int) ceil (LABEL_WIDTH / fmax (bar_width, 1));
+
+  draw_bar (cr, theme, theme->axis, 0, LABEL_WIDTH, baseline, (double) errors[0], largest_count);
+  wg_label_draw (cr, &style, LABEL_WIDTH / 2, baseline + 2, _ ("equal"));
   for (int bin = first; bin <= last + 1; bin++)
     {
-      g_autofree char *edge = name_edge (bin);
+      g_autofree char *edge = format_lower_edge (bin);
+      double x = left + (bin - first) * bar_width;
+      /* The first bin has no lower edge, and the last has no upper one. */
+      gboolean has_edge = bin > 1 && bin < WG_DIFF_BINS;
 
       if (bin <= last)
-        draw_bar (cr, theme, theme->accent, left + (bin - first) * bar, bar, base,
-                  (double) errors[bin], most);
-      if ((bin - first) % stride == 0 && bin > 1 && bin < WG_DIFF_BINS)
-        wg_label_draw (cr, &style, left + (bin - first) * bar, base + 2, edge);
+        draw_bar (cr, theme, theme->accent, x, bar_width, baseline, (double) errors[bin],
+                  largest_count);
+      if (has_edge && (bin - first) % bins_per_label == 0)
+        wg_label_draw (cr, &style, x, baseline + 2, edge);
     }
   wg_color_set (cr, theme->axis);
-  cairo_rectangle (cr, 0, base, width, 1);
+  cairo_rectangle (cr, 0, baseline, width, 1);
   cairo_fill (cr);
 }
 

@@ -1,7 +1,8 @@
 /* A line of the sidebar or of the table: a collection's heading, a group of names, or a tensor.
+ * Rows are made and filled in by their WgTensorCollection.
  *
- *   void changed (WgRow *);
- */
+ * Properties: name, tensor, note, stats, diff, fault-count and expanded. Only "expanded" can be
+ * set. When "tensor" is notified, the problem, the reference and the results may be new too. */
 #pragma once
 
 #include "app/tensors/sources/wg-tensor-ref.h"
@@ -11,65 +12,60 @@
 #define WG_TYPE_ROW (wg_row_get_type ())
 G_DECLARE_FINAL_TYPE (WgRow, wg_row, WG, ROW, GObject)
 
+typedef struct _WgTensorCollection WgTensorCollection;
+
 typedef enum
 {
-  WG_ROW_COLLECTION,
-  WG_ROW_GROUP,
-  WG_ROW_TENSOR
+  WG_ROW_COLLECTION, /* the root of a collection's tree; its name is the collection's title */
+  WG_ROW_GROUP,      /* the tensors whose names begin with this row's name and a separator */
+  WG_ROW_TENSOR,
 } WgRowKind;
 
-struct _WgRow
-{
-  GObject parent_instance;
+WgRowKind wg_row_get_kind (const WgRow *self);
+const char *wg_row_get_name (const WgRow *self);
 
-  WgRowKind kind;
-  char *name;
-  char *folded; /* the name, for searching */
+/* The name without case, for searching and sorting. Only a tensor's row has one. */
+const char *wg_row_get_folded_name (const WgRow *self);
 
-  struct _WgTensorCollection *collection; /* not owned; NULL once the row has left it */
-  WgRow *parent;                          /* not owned */
-  GPtrArray *children;                    /* owned; NULL for a tensor */
-  guint generation;                       /* of the collection's update that last named it */
-  int n_faulty; /* the tensors at or below it that are not finite, do not match or are unread */
+/* Both are NULL once the row has left its collection. */
+WgTensorCollection *wg_row_get_collection (const WgRow *self);
+WgRow *wg_row_get_parent (const WgRow *self);
 
-  /* How the sidebar shows it. */
-  gboolean expanded;
-  int depth;
-  int label_offset; /* into the name */
+/* NULL for a tensor's row. */
+const GPtrArray *wg_row_get_children (const WgRow *self);
 
-  WgTensorRef *tensor; /* NULL if it cannot be read... */
-  char *problem;       /* ...and then why */
-  char *note;          /* a variable's device, and what it shares memory with; may be NULL */
-  WgStats *stats;      /* NULL until it has been scanned */
-  gboolean is_on_gpu;
+/* Whether the sidebar shows its children. */
+gboolean wg_row_get_expanded (const WgRow *self);
+void wg_row_set_expanded (WgRow *self, gboolean expanded);
 
-  WgDiff *diff;           /* in a comparison */
-  WgTensorRef *reference; /* may be NULL there too */
-};
+/* NULL if the tensor cannot be read. The problem then says why. */
+WgTensorRef *wg_row_get_tensor (const WgRow *self);
+const char *wg_row_get_problem (const WgRow *self);
 
-WgRow *wg_row_new (WgRowKind kind, const char *name);
-void wg_row_changed (WgRow *self);
+/* A variable's device, and what it shares memory with. NULL for other rows. */
+const char *wg_row_get_note (const WgRow *self);
 
-/* Forgets what was known of the tensor, and takes over @tensor, which may be NULL. */
-void wg_row_reset (WgRow *self, WgTensorRef *tensor);
+/* NULL until the tensor has been scanned. */
+const WgStats *wg_row_get_stats (const WgRow *self);
 
-/* From a scan's untrusted reply. */
-void wg_row_set_stats (WgRow *self, const WgStats *stats);
+/* Both are NULL outside a comparison. The reference is also NULL if that side lacks the tensor. */
+const WgDiff *wg_row_get_diff (const WgRow *self);
+WgTensorRef *wg_row_get_reference (const WgRow *self);
 
-/* Takes over both; @reference may be NULL. */
-void wg_row_set_diff (WgRow *self, WgDiff *diff, WgTensorRef *reference);
+/* The tensor, or the reference if only that side has it. NULL if there is nothing to draw. */
+WgTensorRef *wg_row_get_primary_tensor (const WgRow *self);
 
-/* The tensor cannot be read. That is a fault, unless it @is_harmless, as text is. */
-void wg_row_set_problem (WgRow *self, const char *problem, gboolean is_harmless);
+/* How many tensors at or below the row are not finite, do not match or could not be read. */
+int wg_row_get_fault_count (const WgRow *self);
 
-/* Whether it is faulty because it could not be read. */
+/* Whether a tensor's row is a fault because it could not be read. */
 gboolean wg_row_is_unread (const WgRow *self);
 
-/* Type and shape, or what stands in their way. Free each with g_free(). */
+/* Appends to @matches the rows of @tensors whose folded names contain @folded_text. */
+void wg_rows_filter (const GPtrArray *tensors, const char *folded_text, GPtrArray *matches);
+
+/* The type and shape, or why they are not known. Free with g_free(). */
 char *wg_row_describe (const WgRow *self);
 
-/* A word or two on what is wrong with it, or NULL. */
+/* A word or two on what is wrong with the row, or NULL. Free with g_free(). */
 char *wg_row_dup_badge (const WgRow *self);
-
-/* Appends to @matches those of @tensors whose names contain @folded, which may be empty. */
-void wg_rows_filter (GPtrArray *tensors, const char *folded, GPtrArray *matches);

@@ -1,26 +1,32 @@
-/* The collection of what a server has published by key. */
+/* Tensors that live in a server's memory. */
 #include "app/tensors/sources/wg-server-tensors.h"
 
-/* Sharing is named with at most this many other variables. */
-#define MOST_SHARERS 3
+#include "app/tensors/sources/wg-tensor-collection-private.h"
+
+/* A variable's note names at most this many others that share its memory. */
+#define MAX_SHARERS_NAMED 3
 
 /* A tensor whose type and shape the server has been asked for. */
 typedef struct
 {
-  WgTensorId id;
+  char *key;
   char *name;
-} Awaited;
+} PendingTensor;
 
 struct _WgServerTensors
 {
-  WgTensorCollection collection;
+  WgTensorCollection parent_instance;
 
-  GQueue awaited; /* the server answers in this order */
-  int n_added;
-  WgRow *scanned; /* whose health is being asked for */
+  GQueue pending; /* of PendingTensor; the server answers in this order */
+  int last_version;
+  GCancellable *describe_requests;
+
+  /* Tensors are scanned one at a time. Those on a GPU are left out, so that they are copied to the
+   * host only when the user looks at them. */
+  GHashTable *gpu_names;
+  WgRow *row_being_scanned;
   guint next_to_scan;
   GCancellable *scan_request;
-  GCancellable *lifetime;
 };
 
 G_DEFINE_FINAL_TYPE (WgServerTensors, wg_server_tensors, WG_TYPE_TENSOR_COLLECTION)
@@ -35,36 +41,53 @@ on_scanned (WgViewSummaryReply *reply, const GError *error, void *user_data)
   WgServerTensors *self = user_data;
 
   if (reply != NULL)
-    wg_row_set_stats (self->scanned, &reply->stats);
-  wg_tensor_collection_changed (&self->collection);
-  if (reply != NULL || error->code != WG_ERROR_CONNECTION)
+    wg_row_set_stats (self->row_being_scanned, &reply->stats);
+  wg_tensor_collection_queue_items_changed (WG_TENSOR_COLLECTION (self));
+  if (!g_error_matches (error, WG_ERROR, WG_ERROR_CONNECTION))
     scan_next (self);
 }
 
-/* A GPU's tensor is copied to the host only when the user looks at it. */
+static gboolean
+needs_scan (WgServerTensors *self, const WgRow *row)
+{
+  return wg_row_get_tensor (row) != NULL && wg_row_get_stats (row) == NULL
+         && !g_hash_table_contains (self->gpu_names, wg_row_get_name (row));
+}
+
+static void
+scan_row (WgServerTensors *self, WgRow *row)
+{
+  const WgTensorRef *tensor = wg_row_get_tensor (row);
+  WgView whole;
+
+  wg_view_init (&whole, tensor->shape, tensor->ndim);
+
+  WgViewSummaryRequest request = { .target = wg_tensor_ref_get_target (tensor, &whole) };
+
+  g_set_object (&self->row_being_scanned, row);
+  wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_summary_request, &request,
+                         wg_request_slot_renew (&self->scan_request), NULL, on_scanned, self);
+}
+
 static void
 scan_next (WgServerTensors *self)
 {
-  while (self->next_to_scan < self->collection.tensors->len)
+  const GPtrArray *rows = wg_tensor_collection_get_tensors (WG_TENSOR_COLLECTION (self));
+
+  while (self->next_to_scan < rows->len)
     {
-      WgRow *row = g_ptr_array_index (self->collection.tensors, self->next_to_scan++);
-      WgView whole;
+      WgRow *row = g_ptr_array_index (rows, self->next_to_scan);
 
-      if (row->stats != NULL || row->tensor == NULL || row->is_on_gpu)
-        continue;
-      g_set_object (&self->scanned, row);
-      wg_view_init (&whole, row->tensor->shape, row->tensor->ndim);
-
-      WgViewSummaryRequest request = { .target = wg_tensor_ref_get_target (row->tensor, &whole) };
-
-      wg_connection_request (wg_tensor_collection_get_connection (&self->collection),
-                             wg_view_summary_request, &request,
-                             wg_request_slot_renew (&self->scan_request), NULL, on_scanned, self);
-      return;
+      self->next_to_scan++;
+      if (needs_scan (self, row))
+        {
+          scan_row (self, row);
+          return;
+        }
     }
 }
 
-/* From each storage's number to the names that use it. */
+/* Maps the number of each storage to the names of the variables that use it. */
 static GHashTable *
 group_by_storage (const WgConsoleVariableList *variables)
 {
@@ -82,140 +105,147 @@ group_by_storage (const WgConsoleVariableList *variables)
 }
 
 static char *
-make_note (const WgConsoleVariable *variable, GHashTable *users)
+make_note (const WgConsoleVariable *variable, GHashTable *storage_users)
 {
-  const GPtrArray *names = g_hash_table_lookup (users, GINT_TO_POINTER (variable->storage));
+  const GPtrArray *names = g_hash_table_lookup (storage_users, GINT_TO_POINTER (variable->storage));
   g_autoptr (GString) others = g_string_new (NULL);
   int count = 0;
 
-  for (guint i = 0; i < names->len && count <= MOST_SHARERS; i++)
-    if (!g_str_equal (names->pdata[i], variable->name))
-      {
-        g_string_append_printf (others, "%s%s", count > 0 ? ", " : "",
-                                count < MOST_SHARERS ? (char *) names->pdata[i] : "…");
-        count++;
-      }
+  for (guint i = 0; i < names->len && count <= MAX_SHARERS_NAMED; i++)
+    {
+      const char *name = names->pdata[i];
+
+      if (g_str_equal (name, variable->name))
+        continue;
+      if (count > 0)
+        g_string_append (others, ", ");
+      g_string_append (others, count < MAX_SHARERS_NAMED ? name : "…");
+      count++;
+    }
   if (count == 0)
     return g_strdup (variable->device);
   return g_strdup_printf (_ ("%s · shares memory with %s"), variable->device, others->str);
 }
 
 static void
-put_variable (WgServerTensors *self, const WgConsoleVariable *variable, GHashTable *users)
+put_variable (WgServerTensors *self, const WgConsoleVariable *variable, GHashTable *storage_users)
 {
-  WgRow *row = wg_tensor_collection_put (&self->collection, variable->name);
+  WgTensorCollection *collection = WG_TENSOR_COLLECTION (self);
+  WgRow *row = wg_tensor_collection_put (collection, variable->name);
+  const WgTensorRef *old = wg_row_get_tensor (row);
+  g_autofree char *note = make_note (variable, storage_users);
 
-  g_free (row->note);
-  row->note = make_note (variable, users);
-  row->is_on_gpu = variable->device_kind == WG_CONSOLE_ON_GPU;
-  if (row->tensor == NULL || !wg_tensor_id_equal (&row->tensor->id, &variable->tensor.id))
-    wg_row_reset (row, wg_tensor_ref_new (self->collection.host, &variable->tensor));
-  wg_row_changed (row);
+  wg_row_set_note (row, note);
+  if (variable->device_kind == WG_CONSOLE_ON_GPU)
+    g_hash_table_add (self->gpu_names, g_strdup (variable->name));
+  if (old == NULL || !wg_tensor_id_equal (&old->id, &variable->tensor.id))
+    wg_row_take_tensor (row, wg_tensor_collection_make_ref (collection, &variable->tensor));
 }
 
 static void
 begin_update (WgServerTensors *self)
 {
   wg_request_slot_clear (&self->scan_request);
-  wg_tensor_collection_begin_update (&self->collection);
+  wg_tensor_collection_begin_update (WG_TENSOR_COLLECTION (self));
 }
 
 static void
 end_update (WgServerTensors *self)
 {
+  wg_tensor_collection_end_update (WG_TENSOR_COLLECTION (self));
   self->next_to_scan = 0;
   scan_next (self);
-  wg_tensor_collection_end_update (&self->collection);
 }
 
 void
 wg_server_tensors_set (WgServerTensors *self, const WgConsoleVariableList *variables)
 {
-  g_autoptr (GHashTable) users = group_by_storage (variables);
+  g_autoptr (GHashTable) storage_users = group_by_storage (variables);
 
   begin_update (self);
+  g_hash_table_remove_all (self->gpu_names);
   for (size_t i = 0; i < variables->count; i++)
-    put_variable (self, &variables->items[i], users);
+    put_variable (self, &variables->items[i], storage_users);
   end_update (self);
 }
 
 static void
-awaited_free (void *data)
+pending_tensor_free (void *data)
 {
-  Awaited *awaited = data;
+  PendingTensor *pending = data;
 
-  wg_tensor_id_clear (&awaited->id);
-  g_free (awaited->name);
-  g_free (awaited);
+  g_free (pending->key);
+  g_free (pending->name);
+  g_free (pending);
 }
 
 static gboolean
-is_replaced_by (const WgRow *row, const Awaited *added)
+is_replaced_by (const WgRow *row, const PendingTensor *added)
 {
-  if (g_str_equal (row->name, added->name))
+  const WgTensorRef *tensor = wg_row_get_tensor (row);
+
+  if (g_str_equal (wg_row_get_name (row), added->name))
     return TRUE;
-  return row->tensor != NULL && g_strcmp0 (row->tensor->id.key, added->id.key) == 0;
+  return tensor != NULL && g_strcmp0 (tensor->id.key, added->key) == 0;
 }
 
 static void
 on_described (WgViewDescribeReply *reply, const GError *error, void *user_data)
 {
   WgServerTensors *self = user_data;
-  WgTensorCollection *collection = &self->collection;
-  Awaited *added = g_queue_pop_head (&self->awaited);
+  WgTensorCollection *collection = user_data;
+  const GPtrArray *old_rows = wg_tensor_collection_get_tensors (collection);
+  PendingTensor *added = g_queue_pop_head (&self->pending);
 
   begin_update (self);
-  for (guint i = 0; i < collection->tensors->len; i++)
-    {
-      const WgRow *row = g_ptr_array_index (collection->tensors, i);
-
-      if (!is_replaced_by (row, added))
-        wg_tensor_collection_put (collection, row->name);
-    }
+  for (guint i = 0; i < old_rows->len; i++)
+    if (!is_replaced_by (old_rows->pdata[i], added))
+      wg_tensor_collection_put (collection, wg_row_get_name (old_rows->pdata[i]));
 
   WgRow *row = wg_tensor_collection_put (collection, added->name);
 
   if (reply != NULL)
-    wg_row_reset (row, wg_tensor_ref_new (collection->host, &reply->tensor));
+    wg_row_take_tensor (row, wg_tensor_collection_make_ref (collection, &reply->tensor));
   else
     wg_row_set_problem (row, error->message, TRUE);
-  wg_row_changed (row);
   end_update (self);
-  g_signal_emit (self, added_signal, 0, wg_tensor_collection_find (collection, added->name));
-  awaited_free (added);
+  g_signal_emit (self, added_signal, 0, row);
+  pending_tensor_free (added);
 }
 
 void
 wg_server_tensors_add (WgServerTensors *self, const char *key, const char *name)
 {
-  WgViewDescribeRequest request = {
-    .tensor = { .kind = WG_TENSOR_ID_PUBLISHED, .key = key, .version = ++self->n_added },
-  };
-  Awaited *awaited = g_new (Awaited, 1);
+  PendingTensor *pending = g_new (PendingTensor, 1);
 
-  *awaited = (Awaited){ .id = wg_tensor_id_copy (&request.tensor), .name = g_strdup (name) };
-  g_queue_push_tail (&self->awaited, awaited);
-  wg_connection_request (wg_tensor_collection_get_connection (&self->collection),
-                         wg_view_describe_request, &request, self->lifetime, NULL, on_described,
-                         self);
+  pending->key = g_strdup (key);
+  pending->name = g_strdup (name);
+  g_queue_push_tail (&self->pending, pending);
+
+  /* A key may be used again for new values, which a new version tells from the old ones. */
+  self->last_version++;
+
+  WgViewDescribeRequest request = {
+    .tensor = { .kind = WG_TENSOR_ID_PUBLISHED, .key = key, .version = self->last_version },
+  };
+
+  wg_connection_request (wg_tensor_collection_get_connection (WG_TENSOR_COLLECTION (self)),
+                         wg_view_describe_request, &request, self->describe_requests, NULL,
+                         on_described, self);
 }
 
+/* The tensors have gone with the server, so an update that lists nothing removes their rows. */
 static void
-on_lost (WgServerTensors *self)
+wg_server_tensors_connection_lost (WgTensorCollection *collection, const GError *error)
 {
-  begin_update (self);
-  end_update (self);
+  begin_update (WG_SERVER_TENSORS (collection));
+  end_update (WG_SERVER_TENSORS (collection));
 }
 
 WgServerTensors *
 wg_server_tensors_new (WgHost *host, const char *title)
 {
-  WgServerTensors *self = g_object_new (WG_TYPE_SERVER_TENSORS, NULL);
-
-  wg_tensor_collection_set_up (&self->collection, host, title, FALSE);
-  g_signal_connect_object (wg_host_get_connection (host), "lost", G_CALLBACK (on_lost), self,
-                           G_CONNECT_SWAPPED);
-  return self;
+  return g_object_new (WG_TYPE_SERVER_TENSORS, "host", host, "title", title, NULL);
 }
 
 static void
@@ -224,9 +254,10 @@ wg_server_tensors_finalize (GObject *object)
   WgServerTensors *self = WG_SERVER_TENSORS (object);
 
   wg_request_slot_clear (&self->scan_request);
-  wg_request_slot_clear (&self->lifetime);
-  g_clear_object (&self->scanned);
-  g_queue_clear_full (&self->awaited, awaited_free);
+  wg_request_slot_clear (&self->describe_requests);
+  g_clear_object (&self->row_being_scanned);
+  g_hash_table_unref (self->gpu_names);
+  g_queue_clear_full (&self->pending, pending_tensor_free);
   G_OBJECT_CLASS (wg_server_tensors_parent_class)->finalize (object);
 }
 
@@ -234,6 +265,7 @@ static void
 wg_server_tensors_class_init (WgServerTensorsClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = wg_server_tensors_finalize;
+  WG_TENSOR_COLLECTION_CLASS (klass)->connection_lost = wg_server_tensors_connection_lost;
   added_signal = g_signal_new ("added", WG_TYPE_SERVER_TENSORS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                NULL, G_TYPE_NONE, 1, WG_TYPE_ROW);
 }
@@ -241,5 +273,6 @@ wg_server_tensors_class_init (WgServerTensorsClass *klass)
 static void
 wg_server_tensors_init (WgServerTensors *self)
 {
-  self->lifetime = g_cancellable_new ();
+  self->describe_requests = g_cancellable_new ();
+  self->gpu_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }

@@ -1,5 +1,6 @@
-/* The collection of what a server has published by key: the console's variables, or benchmarks'
- * results.
+/* Tensors that live in a server's memory: the console's variables, or benchmarks' results.
+ *
+ *   void added (WgServerTensors *, WgRow *row);  wg_server_tensors_add() has finished
  */
 #pragma once
 
@@ -14,8 +15,6 @@ WgServerTensors *wg_server_tensors_new (WgHost *host, const char *title);
 /* Replaces the rows by the untrusted @variables. A row whose id is the same keeps its picture. */
 void wg_server_tensors_set (WgServerTensors *self, const WgConsoleVariableList *variables);
 
-/* Asks what is under @key, and adds it in place of whatever was. Then "added" is emitted:
- *
- *   void added (WgServerTensors *, WgRow *row);
- */
+/* Asks the server for the tensor that it keeps under @key, and adds a row called @name for it. That
+ * replaces any row with the same key or name. */
 void wg_server_tensors_add (WgServerTensors *self, const char *key, const char *name);

@@ -1,250 +1,432 @@
-/* Tensors that belong together in the sidebar. */
-#include "app/tensors/sources/wg-tensor-collection.h"
+/* Tensors that belong together under one heading of the sidebar. */
+#include "app/tensors/sources/wg-row-tree.h"
+#include "app/tensors/sources/wg-tensor-collection-private.h"
 
-#define DEEPEST_GROUP 8
+/* How long "items-changed" waits for further changes. It waits longer during a long activity or a
+ * large update, since each emission makes the table sort all of its rows. */
+#define SHORT_DELAY_MS 40
+#define LONG_DELAY_MS 400
+#define LARGE_UPDATE_ROWS 1000
 
-/* A collection of no more tensors than this starts with every group open. */
-#define MOST_SHOWN_AT_ONCE 24
+typedef struct
+{
+  WgHost *host;
+  char *title;
+  gboolean has_groups;
 
-G_DEFINE_TYPE (WgTensorCollection, wg_tensor_collection, G_TYPE_OBJECT)
+  WgRowTree *tree;    /* owns the rows */
+  GPtrArray *tensors; /* in the order of the last update, and then any newer ones */
+  GPtrArray *listed;  /* by the present update; it replaces @tensors when the update ends */
+  guint generation;   /* the number of the latest update, from 1 */
+  guint n_announced;  /* the length of the list model */
+  guint announce_source;
 
-static guint changed_signal;
+  gboolean ready;
+  const char *activity;
+  double progress;
+  GError *error;
+  char *notice;
+} WgTensorCollectionPrivate;
+
+enum
+{
+  PROP_HOST = 1,
+  PROP_TITLE,
+  PROP_HAS_GROUPS,
+  PROP_READY,
+  PROP_BUSY,
+  PROP_ACTIVITY,
+  PROP_PROGRESS,
+  PROP_ERROR,
+  PROP_NOTICE,
+  N_PROPS
+};
+
+static void list_model_init (GListModelInterface *iface);
+
+G_DEFINE_ABSTRACT_TYPE_WITH_CODE (WgTensorCollection, wg_tensor_collection, G_TYPE_OBJECT,
+                                  G_ADD_PRIVATE (WgTensorCollection)
+                                      G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+
+static GParamSpec *properties[N_PROPS];
 static guint updated_signal;
 
-void
-wg_tensor_collection_set_up (WgTensorCollection *self, WgHost *host, const char *title,
-                             gboolean is_tree)
+static WgTensorCollectionPrivate *
+get_private (void *self)
 {
-  self->host = g_object_ref (host);
-  self->is_tree = is_tree;
-  self->root = wg_row_new (WG_ROW_COLLECTION, title);
-  self->root->collection = self;
-  self->root->expanded = TRUE;
+  return wg_tensor_collection_get_instance_private (self);
 }
 
-WgConnection *
-wg_tensor_collection_get_connection (WgTensorCollection *self)
+static void
+notify (WgTensorCollection *self, int property)
 {
-  return wg_host_get_connection (self->host);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[property]);
+}
+
+static GType
+get_item_type (GListModel *model)
+{
+  return WG_TYPE_ROW;
+}
+
+static guint
+get_n_items (GListModel *model)
+{
+  return get_private (model)->n_announced;
+}
+
+static void *
+get_item (GListModel *model, guint position)
+{
+  WgTensorCollectionPrivate *priv = get_private (model);
+
+  return position < priv->n_announced ? g_object_ref (priv->tensors->pdata[position]) : NULL;
+}
+
+static void
+list_model_init (GListModelInterface *iface)
+{
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
+}
+
+static void
+emit_items_changed (void *self)
+{
+  WgTensorCollectionPrivate *priv = get_private (self);
+  guint n_before = priv->n_announced;
+
+  g_clear_handle_id (&priv->announce_source, g_source_remove);
+  priv->n_announced = priv->tensors->len;
+  g_list_model_items_changed (self, 0, n_before, priv->n_announced);
 }
 
 void
-wg_tensor_collection_changed (WgTensorCollection *self)
+wg_tensor_collection_queue_items_changed (WgTensorCollection *self)
 {
-  wg_row_changed (self->root);
-  g_signal_emit (self, changed_signal, 0);
+  WgTensorCollectionPrivate *priv = get_private (self);
+  gboolean takes_long = priv->progress > 0 || priv->listed->len > LARGE_UPDATE_ROWS;
+
+  if (priv->announce_source == 0)
+    priv->announce_source =
+        g_timeout_add_once (takes_long ? LONG_DELAY_MS : SHORT_DELAY_MS, emit_items_changed, self);
 }
 
 void
-wg_tensor_collection_set_activity (WgTensorCollection *self, const char *activity, double fraction)
+wg_tensor_collection_set_activity (WgTensorCollection *self, const char *activity, double progress)
 {
-  self->activity = activity;
-  self->fraction = CLAMP (fraction, 0, 1);
-  wg_tensor_collection_changed (self);
+  WgTensorCollectionPrivate *priv = get_private (self);
+  gboolean is_new = g_strcmp0 (activity, priv->activity) != 0;
+
+  priv->activity = activity;
+  priv->progress = CLAMP (progress, 0, 1);
+  if (is_new)
+    {
+      notify (self, PROP_ACTIVITY);
+      notify (self, PROP_BUSY);
+    }
+  notify (self, PROP_PROGRESS);
+  wg_tensor_collection_queue_items_changed (self);
 }
 
 char *
-wg_tensor_collection_describe_activity (const WgTensorCollection *self)
+wg_tensor_collection_describe_activity (WgTensorCollection *self)
 {
-  int percent = (int) (100 * self->fraction);
+  WgTensorCollectionPrivate *priv = get_private (self);
+  int percent = (int) (100 * priv->progress);
 
-  return percent > 0 ? g_strdup_printf ("%s… %d%%", self->activity, percent)
-                     : g_strconcat (self->activity, "…", NULL);
+  if (percent == 0)
+    return g_strconcat (priv->activity, "…", NULL);
+  return g_strdup_printf ("%s… %d%%", priv->activity, percent);
 }
 
 void
 wg_tensor_collection_set_notice (WgTensorCollection *self, const char *notice)
 {
-  g_free (self->notice);
-  self->notice = notice != NULL && *notice != '\0' ? g_strdup (notice) : NULL;
-  wg_tensor_collection_changed (self);
-}
+  WgTensorCollectionPrivate *priv = get_private (self);
 
-static WgRow *
-adopt (WgRow *parent, WgRow *row, GHashTable *index)
-{
-  row->collection = parent->collection;
-  row->parent = parent;
-  g_ptr_array_add (parent->children, row);
-  g_hash_table_insert (index, row->name, row);
-  return row;
-}
-
-static WgRow *
-find_parent (WgTensorCollection *self, const char *name)
-{
-  g_autofree char *prefix = g_strdup (name);
-  WgRow *parent = self->root;
-  char *end = prefix;
-
-  for (int depth = 0; self->is_tree && depth < DEEPEST_GROUP && *end != '\0'
-                      && (end = strpbrk (end + 1, "./")) != NULL && end[1] != '\0';
-       depth++)
-    {
-      char separator = *end;
-      WgRow *group;
-
-      *end = '\0';
-      group = g_hash_table_lookup (self->groups, prefix);
-      parent =
-          group != NULL ? group : adopt (parent, wg_row_new (WG_ROW_GROUP, prefix), self->groups);
-      *end = separator;
-    }
-  return parent;
+  g_clear_pointer (&priv->notice, g_free);
+  if (notice != NULL && *notice != '\0')
+    priv->notice = g_strdup (notice);
+  notify (self, PROP_NOTICE);
 }
 
 void
 wg_tensor_collection_begin_update (WgTensorCollection *self)
 {
-  self->generation++;
-  self->is_ready = FALSE;
-  g_ptr_array_set_size (self->arrivals, 0);
+  WgTensorCollectionPrivate *priv = get_private (self);
+
+  priv->generation++;
+  priv->ready = FALSE;
+  g_ptr_array_set_size (priv->listed, 0);
+  notify (self, PROP_READY);
 }
 
 WgRow *
 wg_tensor_collection_put (WgTensorCollection *self, const char *name)
 {
-  WgRow *row = wg_tensor_collection_find (self, name);
+  WgTensorCollectionPrivate *priv = get_private (self);
+  WgRow *row = wg_row_tree_find (priv->tree, name);
 
   if (row == NULL)
     {
-      row = adopt (find_parent (self, name), wg_row_new (WG_ROW_TENSOR, name), self->by_name);
-      g_ptr_array_add (self->tensors, row);
+      row = wg_row_tree_add (priv->tree, name);
+      g_ptr_array_add (priv->tensors, row);
     }
-  if (row->generation != self->generation)
-    g_ptr_array_add (self->arrivals, row);
-  row->generation = self->generation;
+  if (wg_row_get_generation (row) != priv->generation)
+    g_ptr_array_add (priv->listed, row);
+  wg_row_set_generation (row, priv->generation);
   return row;
 }
 
-/* Drops the tensors below @row that the last update did not name, and groups that that empties. */
 static void
-prune (WgTensorCollection *self, WgRow *row)
+finish_update (WgTensorCollection *self, const GError *error)
 {
-  guint kept = 0;
+  WgTensorCollectionPrivate *priv = get_private (self);
 
-  for (guint i = 0; i < row->children->len; i++)
-    {
-      WgRow *child = g_steal_pointer (&row->children->pdata[i]);
-
-      if (child->children != NULL)
-        prune (self, child);
-      if (child->children != NULL ? child->children->len > 0
-                                  : child->generation == self->generation)
-        {
-          row->children->pdata[kept++] = child;
-          continue;
-        }
-      g_hash_table_remove (child->children != NULL ? self->groups : self->by_name, child->name);
-      wg_row_reset (child, NULL);
-      child->collection = NULL;
-      child->parent = NULL;
-      g_object_unref (child);
-    }
-  row->children->len = kept;
-}
-
-static void
-expand_groups (WgTensorCollection *self)
-{
-  GHashTableIter iter;
-  void *group;
-
-  for (g_hash_table_iter_init (&iter, self->groups); g_hash_table_iter_next (&iter, NULL, &group);)
-    WG_ROW (group)->expanded = TRUE;
-}
-
-/* A checkpoint's names often share their first part, which alone would be a sidebar of one line. */
-static void
-expand_lone_groups (WgRow *row)
-{
-  while (row->children->len == 1 && (row = row->children->pdata[0])->children != NULL)
-    row->expanded = TRUE;
+  g_clear_error (&priv->error);
+  if (error != NULL)
+    priv->error = g_error_copy (error);
+  priv->ready = error == NULL;
+  wg_tensor_collection_set_activity (self, NULL, 0);
+  notify (self, PROP_ERROR);
+  notify (self, PROP_READY);
 }
 
 void
 wg_tensor_collection_end_update (WgTensorCollection *self)
 {
-  GPtrArray *previous = self->tensors;
+  WgTensorCollectionPrivate *priv = get_private (self);
+  /* Views point to rows without holding references, so removed rows must live until every view has
+   * had "items-changed". */
+  g_autoptr (GPtrArray) removed = g_ptr_array_new_with_free_func (g_object_unref);
 
-  if (self->arrivals->len < previous->len)
-    prune (self, self->root);
-  self->tensors = self->arrivals;
-  self->arrivals = previous;
-  g_ptr_array_set_size (self->arrivals, 0);
-  if (self->generation == 1 && self->tensors->len <= MOST_SHOWN_AT_ONCE)
-    expand_groups (self);
-  else if (self->generation == 1)
-    expand_lone_groups (self->root);
+  if (priv->listed->len < priv->tensors->len)
+    wg_row_tree_prune (priv->tree, priv->generation, removed);
+  if (priv->generation == 1)
+    wg_row_tree_expand_initially (priv->tree);
+  g_ptr_array_unref (priv->tensors);
+  priv->tensors = priv->listed;
+  priv->listed = g_ptr_array_new ();
 
-  g_clear_error (&self->error);
-  self->is_ready = TRUE;
-  wg_tensor_collection_set_activity (self, NULL, 0);
+  /* The list model must be right again before anyone hears of the new state. */
+  g_object_freeze_notify (G_OBJECT (self));
+  finish_update (self, NULL);
+  emit_items_changed (self);
+  g_object_thaw_notify (G_OBJECT (self));
   g_signal_emit (self, updated_signal, 0);
 }
 
 void
 wg_tensor_collection_fail_update (WgTensorCollection *self, const GError *error)
 {
-  g_clear_error (&self->error);
-  self->error = g_error_copy (error);
-  self->is_ready = FALSE;
-  wg_tensor_collection_set_activity (self, NULL, 0);
+  finish_update (self, error);
+}
+
+WgTensorRef *
+wg_tensor_collection_make_ref (WgTensorCollection *self, const WgTensorInfo *info)
+{
+  return wg_tensor_ref_new (get_private (self)->host, info);
 }
 
 WgRow *
 wg_tensor_collection_find (WgTensorCollection *self, const char *name)
 {
-  return g_hash_table_lookup (self->by_name, name);
+  return wg_row_tree_find (get_private (self)->tree, name);
 }
 
 void
-wg_tensor_collection_collect (WgTensorCollection *self, const WgRow *row, GPtrArray *rows)
+wg_tensor_collection_list_below (WgTensorCollection *self, WgRow *row, GPtrArray *rows)
 {
-  if (row == self->root)
-    g_ptr_array_extend (rows, self->tensors, NULL, NULL);
-  else if (row->children == NULL)
-    g_ptr_array_add (rows, (WgRow *) row);
+  const GPtrArray *children = wg_row_get_children (row);
+
+  if (wg_row_get_kind (row) == WG_ROW_COLLECTION)
+    g_ptr_array_extend (rows, get_private (self)->tensors, NULL, NULL);
+  else if (wg_row_get_kind (row) == WG_ROW_TENSOR)
+    g_ptr_array_add (rows, row);
   else
-    for (guint i = 0; i < row->children->len; i++)
-      wg_tensor_collection_collect (self, row->children->pdata[i], rows);
+    for (guint i = 0; i < children->len; i++)
+      wg_tensor_collection_list_below (self, children->pdata[i], rows);
 }
 
-/* Lists may hold rows for a little longer than their collection does. */
-static void
-orphan (WgRow *row)
+WgRow *
+wg_tensor_collection_get_root (WgTensorCollection *self)
 {
-  row->collection = NULL;
-  row->parent = NULL;
-  for (guint i = 0; row->children != NULL && i < row->children->len; i++)
-    orphan (row->children->pdata[i]);
+  return wg_row_tree_get_root (get_private (self)->tree);
+}
+
+WgConnection *
+wg_tensor_collection_get_connection (WgTensorCollection *self)
+{
+  return wg_host_get_connection (get_private (self)->host);
+}
+
+WgHost *
+wg_tensor_collection_get_host (WgTensorCollection *self)
+{
+  return get_private (self)->host;
+}
+
+const char *
+wg_tensor_collection_get_title (WgTensorCollection *self)
+{
+  return get_private (self)->title;
+}
+
+gboolean
+wg_tensor_collection_get_has_groups (WgTensorCollection *self)
+{
+  return get_private (self)->has_groups;
+}
+
+const GPtrArray *
+wg_tensor_collection_get_tensors (WgTensorCollection *self)
+{
+  return get_private (self)->tensors;
+}
+
+gboolean
+wg_tensor_collection_get_ready (WgTensorCollection *self)
+{
+  return get_private (self)->ready;
+}
+
+const char *
+wg_tensor_collection_get_activity (WgTensorCollection *self)
+{
+  return get_private (self)->activity;
+}
+
+const GError *
+wg_tensor_collection_get_error (WgTensorCollection *self)
+{
+  return get_private (self)->error;
+}
+
+const char *
+wg_tensor_collection_get_notice (WgTensorCollection *self)
+{
+  return get_private (self)->notice;
+}
+
+static void
+wg_tensor_collection_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  WgTensorCollectionPrivate *priv = get_private (object);
+
+  switch (id)
+    {
+    case PROP_HOST:
+      g_value_set_object (value, priv->host);
+      break;
+    case PROP_TITLE:
+      g_value_set_string (value, priv->title);
+      break;
+    case PROP_HAS_GROUPS:
+      g_value_set_boolean (value, priv->has_groups);
+      break;
+    case PROP_READY:
+      g_value_set_boolean (value, priv->ready);
+      break;
+    case PROP_BUSY:
+      g_value_set_boolean (value, priv->activity != NULL);
+      break;
+    case PROP_ACTIVITY:
+      g_value_set_string (value, priv->activity);
+      break;
+    case PROP_PROGRESS:
+      g_value_set_double (value, priv->progress);
+      break;
+    case PROP_ERROR:
+      g_value_set_boxed (value, priv->error);
+      break;
+    case PROP_NOTICE:
+      g_value_set_string (value, priv->notice);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
+wg_tensor_collection_set_property (GObject *object, guint id, const GValue *value,
+                                   GParamSpec *property)
+{
+  WgTensorCollectionPrivate *priv = get_private (object);
+
+  switch (id)
+    {
+    case PROP_HOST:
+      priv->host = g_value_dup_object (value);
+      break;
+    case PROP_TITLE:
+      priv->title = g_value_dup_string (value);
+      break;
+    case PROP_HAS_GROUPS:
+      priv->has_groups = g_value_get_boolean (value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
+wg_tensor_collection_constructed (GObject *object)
+{
+  WgTensorCollection *self = WG_TENSOR_COLLECTION (object);
+  WgTensorCollectionPrivate *priv = get_private (self);
+  WgTensorCollectionClass *klass = WG_TENSOR_COLLECTION_GET_CLASS (self);
+
+  G_OBJECT_CLASS (wg_tensor_collection_parent_class)->constructed (object);
+  priv->tree = wg_row_tree_new (self, priv->title, priv->has_groups);
+  if (klass->connection_lost != NULL)
+    g_signal_connect_object (wg_host_get_connection (priv->host), "lost",
+                             G_CALLBACK (klass->connection_lost), self, G_CONNECT_SWAPPED);
 }
 
 static void
 wg_tensor_collection_finalize (GObject *object)
 {
-  WgTensorCollection *self = WG_TENSOR_COLLECTION (object);
+  WgTensorCollectionPrivate *priv = get_private (object);
 
-  orphan (self->root);
-  g_hash_table_unref (self->by_name);
-  g_hash_table_unref (self->groups);
-  g_ptr_array_unref (self->tensors);
-  g_ptr_array_unref (self->arrivals);
-  g_object_unref (self->root);
-  g_object_unref (self->host);
-  g_clear_error (&self->error);
-  g_free (self->notice);
-  g_free (self->subtitle);
-  wg_codec_clear (&wg_metadata_codec, &self->metadata);
+  g_clear_handle_id (&priv->announce_source, g_source_remove);
+  wg_row_tree_free (priv->tree);
+  g_ptr_array_unref (priv->tensors);
+  g_ptr_array_unref (priv->listed);
+  g_object_unref (priv->host);
+  g_clear_error (&priv->error);
+  g_free (priv->notice);
+  g_free (priv->title);
   G_OBJECT_CLASS (wg_tensor_collection_parent_class)->finalize (object);
 }
 
 static void
 wg_tensor_collection_class_init (WgTensorCollectionClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_tensor_collection_finalize;
-  changed_signal = g_signal_new ("changed", WG_TYPE_TENSOR_COLLECTION, G_SIGNAL_RUN_LAST, 0, NULL,
-                                 NULL, NULL, G_TYPE_NONE, 0);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->constructed = wg_tensor_collection_constructed;
+  object_class->get_property = wg_tensor_collection_get_property;
+  object_class->set_property = wg_tensor_collection_set_property;
+  object_class->finalize = wg_tensor_collection_finalize;
+
+  const GParamFlags construct_only =
+      G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+  const GParamFlags read_only = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  properties[PROP_HOST] = g_param_spec_object ("host", NULL, NULL, WG_TYPE_HOST, construct_only);
+  properties[PROP_TITLE] = g_param_spec_string ("title", NULL, NULL, NULL, construct_only);
+  properties[PROP_HAS_GROUPS] =
+      g_param_spec_boolean ("has-groups", NULL, NULL, FALSE, construct_only);
+  properties[PROP_READY] = g_param_spec_boolean ("ready", NULL, NULL, FALSE, read_only);
+  properties[PROP_BUSY] = g_param_spec_boolean ("busy", NULL, NULL, FALSE, read_only);
+  properties[PROP_ACTIVITY] = g_param_spec_string ("activity", NULL, NULL, NULL, read_only);
+  properties[PROP_PROGRESS] = g_param_spec_double ("progress", NULL, NULL, 0, 1, 0, read_only);
+  properties[PROP_ERROR] = g_param_spec_boxed ("error", NULL, NULL, G_TYPE_ERROR, read_only);
+  properties[PROP_NOTICE] = g_param_spec_string ("notice", NULL, NULL, NULL, read_only);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   updated_signal = g_signal_new ("updated", WG_TYPE_TENSOR_COLLECTION, G_SIGNAL_RUN_LAST, 0, NULL,
                                  NULL, NULL, G_TYPE_NONE, 0);
 }
@@ -252,8 +434,8 @@ wg_tensor_collection_class_init (WgTensorCollectionClass *klass)
 static void
 wg_tensor_collection_init (WgTensorCollection *self)
 {
-  self->tensors = g_ptr_array_new ();
-  self->arrivals = g_ptr_array_new ();
-  self->by_name = g_hash_table_new (g_str_hash, g_str_equal);
-  self->groups = g_hash_table_new (g_str_hash, g_str_equal);
+  WgTensorCollectionPrivate *priv = get_private (self);
+
+  priv->tensors = g_ptr_array_new ();
+  priv->listed = g_ptr_array_new ();
 }

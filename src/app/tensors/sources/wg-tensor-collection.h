@@ -1,62 +1,62 @@
-/* Tensors that belong together in the sidebar. A file, a comparison and the published sources each
- * derive from it.
+/* Tensors that belong together under one heading of the sidebar. This is the abstract base of
+ * WgOpenFile, WgServerTensors and WgComparison.
  *
- *   void changed (WgTensorCollection *);  its rows, their health or its state did
- *   void updated (WgTensorCollection *);  an update has ended, so its tensors may be new
+ * It is a GListModel of its tensors' rows. Rows and their results arrive by the thousand, so
+ * "items-changed" is emitted for the whole list a few times a second while they do, and at once
+ * when an update ends. Views that sort or count rows do so then.
+ *
+ * Properties: host, title and has-groups are set at construction. The others are read-only: ready,
+ * busy, activity, progress, error and notice.
+ *
+ *   void updated (WgTensorCollection *);  an update has ended, so the rows' tensors may be new
  */
 #pragma once
 
 #include "app/tensors/sources/wg-row.h"
-#include "protocol/wg-file-messages.h"
 
 #define WG_TYPE_TENSOR_COLLECTION (wg_tensor_collection_get_type ())
-G_DECLARE_FINAL_TYPE (WgTensorCollection, wg_tensor_collection, WG, TENSOR_COLLECTION, GObject)
+G_DECLARE_DERIVABLE_TYPE (WgTensorCollection, wg_tensor_collection, WG, TENSOR_COLLECTION, GObject)
 
-/* Read-only, except to the types that derive from it. */
-struct _WgTensorCollection
+struct _WgTensorCollectionClass
 {
-  GObject parent_instance;
+  GObjectClass parent_class;
 
-  WgHost *host;
-  WgRow *root;        /* its name is the collection's title */
-  GPtrArray *tensors; /* the rows, in the order of the last update; not owned */
-  gboolean is_tree;   /* names are grouped by their dots */
-
-  gboolean is_ready;    /* an update has ended, and none is under way */
-  const char *activity; /* what it is busy with, or NULL */
-  double fraction;      /* of that */
-  GError *error;        /* why the last update failed */
-  char *notice;         /* something that the user should know, or NULL */
-  char *subtitle;       /* may be NULL */
-  WgMetadata metadata;  /* of a file */
-
-  GHashTable *by_name;
-  GHashTable *groups;
-  GPtrArray *arrivals; /* what becomes @tensors when the update ends */
-  guint generation;
+  /* Optional. The host's server has ended, and its tensors with it. @error is NULL if the user
+   * restarted it. */
+  void (*connection_lost) (WgTensorCollection *self, const GError *error);
 };
 
-/* The rest is for the types that derive from it. */
-void wg_tensor_collection_set_up (WgTensorCollection *self, WgHost *host, const char *title,
-                                  gboolean is_tree);
+WgHost *wg_tensor_collection_get_host (WgTensorCollection *self);
 WgConnection *wg_tensor_collection_get_connection (WgTensorCollection *self);
-void wg_tensor_collection_changed (WgTensorCollection *self);
-void wg_tensor_collection_set_activity (WgTensorCollection *self, const char *activity,
-                                        double fraction);
-void wg_tensor_collection_set_notice (WgTensorCollection *self, const char *notice);
+const char *wg_tensor_collection_get_title (WgTensorCollection *self);
 
-/* An update names each tensor in turn. Rows that it names again are kept, and with them the user's
- * selection; the others go when it ends. One that fails keeps them all. */
-void wg_tensor_collection_begin_update (WgTensorCollection *self);
-WgRow *wg_tensor_collection_put (WgTensorCollection *self, const char *name);
-void wg_tensor_collection_end_update (WgTensorCollection *self);
-void wg_tensor_collection_fail_update (WgTensorCollection *self, const GError *error);
+/* Whether tensors are grouped by the dots and slashes in their names. */
+gboolean wg_tensor_collection_get_has_groups (WgTensorCollection *self);
 
-/* These are for anyone. */
+/* The row of its heading, which is the root of its tree of rows. */
+WgRow *wg_tensor_collection_get_root (WgTensorCollection *self);
+
+/* The tensors' rows, for loops that are too long to take a reference to each item. It may end with
+ * rows that "items-changed" has not announced yet. A copy is valid until that is next emitted. */
+const GPtrArray *wg_tensor_collection_get_tensors (WgTensorCollection *self);
+
+/* The row of the tensor called @name, or NULL. */
 WgRow *wg_tensor_collection_find (WgTensorCollection *self, const char *name);
 
-/* "Scanning… 40%". Free with g_free(). */
-char *wg_tensor_collection_describe_activity (const WgTensorCollection *self);
+/* Appends to @rows the tensors at or below @row. */
+void wg_tensor_collection_list_below (WgTensorCollection *self, WgRow *row, GPtrArray *rows);
 
-/* Appends the tensors at or below @row. */
-void wg_tensor_collection_collect (WgTensorCollection *self, const WgRow *row, GPtrArray *rows);
+/* Whether the last update has ended well, and no other is under way. */
+gboolean wg_tensor_collection_get_ready (WgTensorCollection *self);
+
+/* What it is busy with, such as "Scanning", or NULL. */
+const char *wg_tensor_collection_get_activity (WgTensorCollection *self);
+
+/* Such as "Scanning… 40%". Free with g_free(). */
+char *wg_tensor_collection_describe_activity (WgTensorCollection *self);
+
+/* Why the last update failed, or NULL. */
+const GError *wg_tensor_collection_get_error (WgTensorCollection *self);
+
+/* Something that the user should know, or NULL. */
+const char *wg_tensor_collection_get_notice (WgTensorCollection *self);

@@ -1,8 +1,10 @@
-/* A tensor that can be looked at. */
+/* A reference to a tensor that a server holds. */
 #include "app/tensors/sources/wg-tensor-ref.h"
 
 #include "base/wg-checked.h"
 #include "base/wg-format.h"
+
+G_DEFINE_BOXED_TYPE (WgTensorRef, wg_tensor_ref, wg_tensor_ref_acquire, wg_tensor_ref_release)
 
 WgTensorRef *
 wg_tensor_ref_new (WgHost *host, const WgTensorInfo *info)
@@ -24,7 +26,7 @@ wg_tensor_ref_new (WgHost *host, const WgTensorInfo *info)
 }
 
 WgTensorRef *
-wg_tensor_ref_ref (WgTensorRef *self)
+wg_tensor_ref_acquire (WgTensorRef *self)
 {
   return g_rc_box_acquire (self);
 }
@@ -40,7 +42,7 @@ clear (void *data)
 }
 
 void
-wg_tensor_ref_unref (WgTensorRef *self)
+wg_tensor_ref_release (WgTensorRef *self)
 {
   g_rc_box_release_full (self, clear);
 }
@@ -48,12 +50,11 @@ wg_tensor_ref_unref (WgTensorRef *self)
 void
 wg_tensor_ref_set (WgTensorRef **slot, WgTensorRef *tensor)
 {
-  g_autoptr (WgTensorRef) old = *slot;
+  WgTensorRef *old = *slot;
 
-  if (old != tensor)
-    *slot = tensor != NULL ? wg_tensor_ref_ref (tensor) : NULL;
-  else
-    old = NULL;
+  *slot = tensor != NULL ? wg_tensor_ref_acquire (tensor) : NULL;
+  if (old != NULL)
+    wg_tensor_ref_release (old);
 }
 
 WgConnection *
@@ -90,19 +91,4 @@ wg_tensor_ref_describe (const WgTensorRef *self)
   g_autofree char *shape = wg_format_integers (self->shape, self->ndim);
 
   return g_strdup_printf ("%s %s", self->dtype, shape);
-}
-
-void
-wg_request_slot_clear (GCancellable **slot)
-{
-  g_autoptr (GCancellable) cancellable = g_steal_pointer (slot);
-
-  g_cancellable_cancel (cancellable);
-}
-
-GCancellable *
-wg_request_slot_renew (GCancellable **slot)
-{
-  wg_request_slot_clear (slot);
-  return *slot = g_cancellable_new ();
 }

@@ -1,14 +1,18 @@
 app_sources += files(
   'wg-axes-bar.c',
   'wg-canvas-input.c',
+  'wg-canvas-pick.c',
   'wg-canvas.c',
   'wg-details.c',
   'wg-grid-cache.c',
+  'wg-grid-query.c',
   'wg-histogram-view.c',
   'wg-painter.c',
   'wg-readout.c',
   'wg-view-state.c',
   'wg-viewer-actions.c',
   'wg-viewer-export.c',
+  'wg-viewer-forms.c',
+  'wg-viewer-panes.c',
   'wg-viewer.c',
 )

@@ -3,18 +3,11 @@
 
 #include "base/wg-error.h"
 
-typedef enum
-{
-  ROLE_ROWS,
-  ROLE_COLUMNS,
-  ROLE_PANELS,
-  ROLE_INDEX,
-  ROLE_REDUCE
-} Role;
-
+/* The widgets for one axis. */
 typedef struct
 {
   WgAxesBar *bar;
+  int axis;
   GtkWidget *box;
   GtkLabel *label;
   GtkDropDown *role;
@@ -28,48 +21,35 @@ struct _WgAxesBar
   WgViewState *view_state;
   GtkFlowBox *box;
   Control controls[WG_MAX_RANK]; /* made when first needed */
-  gboolean updating;
+  gboolean updating; /* the controls are being set from the view state, not by the user */
 };
 
 G_DEFINE_FINAL_TYPE (WgAxesBar, wg_axes_bar, ADW_TYPE_BIN)
 
-static Role
-role_of (const WgView *view, int axis)
-{
-  if (axis == view->row_axis)
-    return ROLE_ROWS;
-  if (axis == view->column_axis)
-    return ROLE_COLUMNS;
-  if (axis == view->panel_axis)
-    return ROLE_PANELS;
-  return view->count[axis] == 1 ? ROLE_INDEX : ROLE_REDUCE;
-}
-
 static void
 on_control_changed (Control *control)
 {
-  WgViewState *view_state = control->bar->view_state;
-  const int *roles[] = { &view_state->view.row_axis, &view_state->view.column_axis,
-                         &view_state->view.panel_axis };
-  guint role = gtk_drop_down_get_selected (control->role);
+  WgAxisRole role = gtk_drop_down_get_selected (control->role);
+  int64_t index = (int64_t) gtk_spin_button_get_value (control->index);
 
   if (!control->bar->updating)
-    wg_view_state_assign_axis (
-        view_state, (int) (control - control->bar->controls),
-        role < G_N_ELEMENTS (roles) ? roles[role] : NULL,
-        role == ROLE_INDEX ? (int64_t) gtk_spin_button_get_value (control->index) : -1);
+    wg_view_state_set_axis_role (control->bar->view_state, control->axis, role, index);
 }
 
 static void
 make_control (WgAxesBar *self, int axis)
 {
-  const char *const roles[] = { _ ("Rows"),  _ ("Columns"), _ ("Panels"),
-                                _ ("Index"), _ ("Reduce"),  NULL };
+  const char *const roles[] = {
+    [WG_AXIS_ROWS] = _ ("Rows"),     [WG_AXIS_COLUMNS] = _ ("Columns"),
+    [WG_AXIS_PANELS] = _ ("Panels"), [WG_AXIS_INDEX] = _ ("Index"),
+    [WG_AXIS_REDUCE] = _ ("Reduce"), NULL,
+  };
   Control *control = &self->controls[axis];
   g_autofree char *role_name = g_strdup_printf (_ ("Role of axis %d"), axis);
   g_autofree char *index_name = g_strdup_printf (_ ("Index on axis %d"), axis);
 
   *control = (Control){ .bar = self,
+                        .axis = axis,
                         .box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6),
                         .label = GTK_LABEL (gtk_label_new (NULL)),
                         .role = GTK_DROP_DOWN (gtk_drop_down_new_from_strings (roles)),
@@ -91,43 +71,46 @@ make_control (WgAxesBar *self, int axis)
 }
 
 static void
-update_control (Control *control, const WgViewState *view_state, int axis)
+update_control (WgAxesBar *self, int axis)
 {
-  Role role = role_of (&view_state->view, axis);
+  Control *control = &self->controls[axis];
+  WgAxisRole role = wg_view_state_get_axis_role (self->view_state, axis);
+  int64_t size = wg_view_state_get_shape (self->view_state)[axis];
+  int64_t index = wg_view_state_get_view (self->view_state)->start[axis];
   g_autofree char *label = g_strdup_printf (_ ("Axis %d"), axis);
 
   gtk_label_set_label (control->label, label);
   gtk_drop_down_set_selected (control->role, role);
-  gtk_spin_button_set_range (control->index, 0, (double) MAX (view_state->shape[axis] - 1, 0));
-  gtk_spin_button_set_value (control->index, (double) view_state->view.start[axis]);
-  gtk_widget_set_visible (GTK_WIDGET (control->index), role == ROLE_INDEX);
+  gtk_spin_button_set_range (control->index, 0, (double) MAX (size - 1, 0));
+  gtk_spin_button_set_value (control->index, (double) index);
+  gtk_widget_set_visible (GTK_WIDGET (control->index), role == WG_AXIS_INDEX);
 }
 
+/* An axis with a single index offers no choice, so it is neither counted nor shown. */
 static void
-on_view_state_changed (WgAxesBar *self, guint what)
+on_view_changed (WgAxesBar *self)
 {
-  const WgViewState *view_state = self->view_state;
-  int n_long = 0;
+  const int64_t *shape = wg_view_state_get_shape (self->view_state);
+  int ndim = wg_view_state_get_view (self->view_state)->ndim;
+  int n_long_axes = 0;
 
-  if (!(what & WG_VIEW_STATE_VIEW))
+  for (int axis = 0; axis < ndim; axis++)
+    if (shape[axis] > 1)
+      n_long_axes++;
+  gtk_widget_set_visible (GTK_WIDGET (self), n_long_axes > 2);
+  if (n_long_axes <= 2)
     return;
-  for (int axis = 0; axis < view_state->ndim; axis++)
-    n_long += view_state->shape[axis] > 1;
-  gtk_widget_set_visible (GTK_WIDGET (self), n_long > 2);
 
   self->updating = TRUE;
-  for (int axis = 0; n_long > 2 && axis < WG_MAX_RANK; axis++)
+  for (int axis = 0; axis < ndim; axis++)
     {
-      Control *control = &self->controls[axis];
-
-      if (axis < view_state->ndim && control->box == NULL)
+      if (self->controls[axis].box == NULL)
         make_control (self, axis);
-      if (axis < view_state->ndim)
-        update_control (control, view_state, axis);
-      if (control->box != NULL)
-        gtk_widget_set_visible (gtk_widget_get_parent (control->box),
-                                axis < view_state->ndim && view_state->shape[axis] > 1);
+      update_control (self, axis);
     }
+  for (int axis = 0; axis < WG_MAX_RANK && self->controls[axis].box != NULL; axis++)
+    gtk_widget_set_visible (gtk_widget_get_parent (self->controls[axis].box),
+                            axis < ndim && shape[axis] > 1);
   self->updating = FALSE;
 }
 
@@ -135,7 +118,7 @@ void
 wg_axes_bar_set_view_state (WgAxesBar *self, WgViewState *view_state)
 {
   self->view_state = g_object_ref (view_state);
-  g_signal_connect_object (view_state, "changed", G_CALLBACK (on_view_state_changed), self,
+  g_signal_connect_object (view_state, "notify::view", G_CALLBACK (on_view_changed), self,
                            G_CONNECT_SWAPPED);
 }
 

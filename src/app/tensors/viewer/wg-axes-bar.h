@@ -8,5 +8,5 @@
 #define WG_TYPE_AXES_BAR (wg_axes_bar_get_type ())
 G_DECLARE_FINAL_TYPE (WgAxesBar, wg_axes_bar, WG, AXES_BAR, AdwBin)
 
-/* Once. */
+/* Call this once. The bar then follows @view_state, and changes it. */
 void wg_axes_bar_set_view_state (WgAxesBar *self, WgViewState *view_state);

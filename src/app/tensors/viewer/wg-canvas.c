@@ -1,6 +1,6 @@
 /* Shows a grid cache as a heatmap. The picture is painted on another thread; here it is only put on
  * the screen, under the marks that follow the pointer. */
-#include "app/tensors/viewer/wg-canvas.h"
+#include "app/tensors/viewer/wg-canvas-private.h"
 
 #include <math.h>
 
@@ -8,8 +8,10 @@
 #include "app/wg-workspace.h"
 #include "base/wg-format.h"
 
-#define SMALLEST_MARK 9.0
+/* In pixels. */
+#define MIN_MARK_SIZE 9.0
 #define PROGRESS_WIDTH 180.0
+#define PROGRESS_HEIGHT 4
 
 struct _WgCanvas
 {
@@ -19,38 +21,40 @@ struct _WgCanvas
   char *label;
 
   GskRenderNode *picture;
-  WgProjection shown; /* of the picture */
+  WgProjection shown; /* of that picture */
 
-  /* Of the latest picture to be ordered. */
-  WgProjection ordered;
-  int ordered_width;
-  int ordered_height;
+  /* One picture is painted at a time. These describe the last one that was asked for. */
+  WgProjection requested;
+  int requested_width;
+  int requested_height;
   const WgTheme *theme;
   gboolean painting;
-  gboolean outdated;
+  gboolean outdated; /* something has changed since */
 };
 
 G_DEFINE_FINAL_TYPE (WgCanvas, wg_canvas, GTK_TYPE_WIDGET)
 
-static void refresh (WgCanvas *self);
+static void repaint (WgCanvas *self);
 
 WgHeatmap
 wg_canvas_get_heatmap (WgCanvas *self)
 {
-  const WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
-  const WgGridCacheData *data = wg_grid_cache_get_data (self->cache);
+  WgViewState *state = wg_canvas_get_view_state (self);
+  WgGrid *overview = wg_grid_cache_get_overview (self->cache);
+  WgGrid *detail = wg_grid_cache_get_detail (self->cache);
+  WgTileSize tile_size = wg_view_state_get_tile_size (state);
 
   return (WgHeatmap){
-    .view = view_state->view,
-    .viewport = view_state->viewport,
-    .grid = data->detail != NULL ? data->detail : data->overview,
-    .backdrop = data->detail != NULL ? data->overview : NULL,
+    .view = *wg_view_state_get_view (state),
+    .viewport = wg_view_state_get_viewport (state),
+    .grid = detail != NULL ? detail : overview,
+    .backdrop = detail != NULL ? overview : NULL,
     .reduction = wg_grid_cache_get_reduction (self->cache),
     .scale = wg_grid_cache_get_scale (self->cache),
     .theme = wg_workspace_get_theme (),
     .label = self->label,
-    .tile_rows = view_state->tile_rows,
-    .tile_columns = view_state->tile_columns,
+    .tile_rows = tile_size.rows,
+    .tile_columns = tile_size.columns,
     .pixel_scale = gtk_widget_get_scale_factor (GTK_WIDGET (self)),
   };
 }
@@ -71,15 +75,15 @@ on_painted (GObject *object, GAsyncResult *result, void *user_data)
 
   g_clear_pointer (&self->picture, gsk_render_node_unref);
   self->picture = wg_painter_paint_finish (result);
-  self->shown = self->ordered;
+  self->shown = self->requested;
   self->painting = FALSE;
   gtk_widget_queue_draw (GTK_WIDGET (self));
   if (self->outdated)
-    refresh (self);
+    repaint (self);
 }
 
 static void
-order_picture (WgCanvas *self)
+request_picture (WgCanvas *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   int width = gtk_widget_get_width (widget);
@@ -91,27 +95,28 @@ order_picture (WgCanvas *self)
   if (self->cache == NULL || !gtk_widget_get_mapped (widget) || width < 1 || height < 1)
     return;
   projection = wg_canvas_get_projection (self);
-  wg_grid_cache_want (self->cache, &projection, gtk_widget_get_scale_factor (widget));
+  wg_grid_cache_request (self->cache, &projection, gtk_widget_get_scale_factor (widget));
   if (self->painting || !wg_grid_cache_has_picture (self->cache))
     return;
 
   heatmap = wg_canvas_get_heatmap (self);
-  self->ordered = projection;
-  self->ordered_width = width;
-  self->ordered_height = height;
+  self->requested = projection;
+  self->requested_width = width;
+  self->requested_height = height;
   self->theme = heatmap.theme;
   self->painting = TRUE;
   self->outdated = FALSE;
   wg_painter_paint_async (&heatmap, width, height, widget, on_painted);
 }
 
-/* A new tensor may come with a new layout, so its first grid waits for the canvas's size. */
+/* A new tensor may come with a new layout, so the request for its first grid waits until the canvas
+ * has been given its size. */
 static void
-refresh (WgCanvas *self)
+repaint (WgCanvas *self)
 {
   self->outdated = TRUE;
   if (self->cache != NULL && wg_grid_cache_has_picture (self->cache))
-    order_picture (self);
+    request_picture (self);
   else
     gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
@@ -125,7 +130,7 @@ to_rgba (WgColor color, float alpha)
                     .alpha = alpha };
 }
 
-/* From colour nodes alone, which every renderer draws at once. */
+/* The outline is made of colour nodes alone, which are quick with every renderer. */
 static void
 append_outline (GtkSnapshot *snapshot, graphene_rect_t box, float outset, GdkRGBA color)
 {
@@ -140,32 +145,56 @@ append_outline (GtkSnapshot *snapshot, graphene_rect_t box, float outset, GdkRGB
   gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x + width - 1, y, 1, height));
 }
 
-/* Outlines @area from outside, so that the mark covers nothing of what it marks. */
-static void
-append_mark (WgCanvas *self, GtkSnapshot *snapshot, const WgArea *area, GdkRGBA color,
-             int thickness)
+/* The part of @area that is in the plot, made large enough to see. FALSE if there is none. */
+static gboolean
+find_mark_box (const WgProjection *shown, WgArea area, graphene_rect_t *box)
 {
-  const WgProjection *shown = &self->shown;
   const WgRect *plot = &shown->plot;
-  double left = wg_projection_page_x (shown, area->x);
-  double right = wg_projection_page_x (shown, area->x + area->width);
-  double top = wg_projection_page_y (shown, area->y);
-  double bottom = wg_projection_page_y (shown, area->y + area->height);
-  double grow_x = fmax (SMALLEST_MARK - (right - left), 0) / 2;
-  double grow_y = fmax (SMALLEST_MARK - (bottom - top), 0) / 2;
-  graphene_rect_t box;
+  double plot_right = plot->x + plot->width;
+  double plot_bottom = plot->y + plot->height;
+  double left = wg_projection_page_x (shown, area.x);
+  double right = wg_projection_page_x (shown, area.x + area.width);
+  double top = wg_projection_page_y (shown, area.y);
+  double bottom = wg_projection_page_y (shown, area.y + area.height);
+  double grow_x = fmax (MIN_MARK_SIZE - (right - left), 0) / 2;
+  double grow_y = fmax (MIN_MARK_SIZE - (bottom - top), 0) / 2;
 
-  if (area->width == 0 || right <= plot->x || left >= plot->x + plot->width || bottom <= plot->y
-      || top >= plot->y + plot->height)
-    return;
+  if (area.width == 0)
+    return FALSE;
+  if (right <= plot->x || left >= plot_right || bottom <= plot->y || top >= plot_bottom)
+    return FALSE;
   left = round (fmax (left, plot->x) - grow_x);
   top = round (fmax (top, plot->y) - grow_y);
-  box = GRAPHENE_RECT_INIT (left, top, round (fmin (right, plot->x + plot->width) + grow_x) - left,
-                            round (fmin (bottom, plot->y + plot->height) + grow_y) - top);
-  for (int i = 1; i <= thickness; i++)
-    append_outline (snapshot, box, i, color);
-  append_outline (snapshot, box, thickness + 1,
-                  (GdkRGBA){ .red = 1, .green = 1, .blue = 1, .alpha = 0.9f });
+  right = round (fmin (right, plot_right) + grow_x);
+  bottom = round (fmin (bottom, plot_bottom) + grow_y);
+  *box = GRAPHENE_RECT_INIT (left, top, right - left, bottom - top);
+  return TRUE;
+}
+
+/* Outlines @area from outside, so that the mark covers nothing of what it marks. A white halo keeps
+ * it visible on dark colours. */
+static void
+append_mark (WgCanvas *self, GtkSnapshot *snapshot, WgArea area, GdkRGBA color, int thickness)
+{
+  const GdkRGBA halo = { .red = 1, .green = 1, .blue = 1, .alpha = 0.9f };
+  graphene_rect_t box;
+
+  if (!find_mark_box (&self->shown, area, &box))
+    return;
+  for (int outset = 1; outset <= thickness; outset++)
+    append_outline (snapshot, box, outset, color);
+  append_outline (snapshot, box, thickness + 1, halo);
+}
+
+static void
+append_marks (WgCanvas *self, GtkSnapshot *snapshot, const WgTheme *theme)
+{
+  const GdkRGBA ink = { .red = 0.1f, .green = 0.1f, .blue = 0.1f, .alpha = 1 };
+  WgViewState *state = wg_canvas_get_view_state (self);
+
+  append_mark (self, snapshot, wg_view_state_get_selection (state), to_rgba (theme->accent, 1), 2);
+  append_mark (self, snapshot, wg_view_state_get_hover (state), ink, 1);
+  append_mark (self, snapshot, wg_view_state_get_cursor (state), ink, 2);
 }
 
 static void
@@ -177,9 +206,20 @@ append_progress (GtkSnapshot *snapshot, const WgTheme *theme, double width, doub
   double x = round ((width - PROGRESS_WIDTH) / 2);
   double y = round (height / 2);
 
-  gtk_snapshot_append_color (snapshot, &track, &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH, 4));
-  gtk_snapshot_append_color (snapshot, &bar,
-                             &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH * fmin (fraction, 1), 4));
+  gtk_snapshot_append_color (snapshot, &track,
+                             &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH, PROGRESS_HEIGHT));
+  gtk_snapshot_append_color (
+      snapshot, &bar,
+      &GRAPHENE_RECT_INIT (x, y, PROGRESS_WIDTH * fmin (fraction, 1), PROGRESS_HEIGHT));
+}
+
+/* The old picture stays until the next one is ready, so that stepping along an axis does not
+ * flicker. It goes if the next one is slow to come, or is not coming. */
+static gboolean
+may_keep_old_picture (WgGridCache *cache)
+{
+  return wg_grid_cache_get_tensor (cache) != NULL && wg_grid_cache_get_error (cache) == NULL
+         && wg_grid_cache_get_progress (cache) < 0;
 }
 
 static void
@@ -188,69 +228,67 @@ wg_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   WgCanvas *self = WG_CANVAS (widget);
   const WgTheme *theme = wg_workspace_get_theme ();
   GdkRGBA background = to_rgba (theme->background, 1);
-  GdkRGBA ink = { .red = 0.1f, .green = 0.1f, .blue = 0.1f, .alpha = 1 };
   int width = gtk_widget_get_width (widget);
   int height = gtk_widget_get_height (widget);
-  const WgGridCacheData *data;
-  const WgViewState *view_state;
 
   gtk_snapshot_append_color (snapshot, &background, &GRAPHENE_RECT_INIT (0, 0, width, height));
   if (self->cache == NULL)
     return;
   if (theme != self->theme)
-    order_picture (self);
-  data = wg_grid_cache_get_data (self->cache);
-  view_state = wg_grid_cache_get_view_state (self->cache);
-
-  /* The last picture stays for a moment, so that stepping does not flicker; but no longer. */
-  if (!wg_grid_cache_has_picture (self->cache)
-      && (data->progress >= 0 || data->error != NULL || data->tensor == NULL))
+    request_picture (self);
+  if (!wg_grid_cache_has_picture (self->cache) && !may_keep_old_picture (self->cache))
     g_clear_pointer (&self->picture, gsk_render_node_unref);
-  if (data->progress >= 0)
-    append_progress (snapshot, theme, width, height, data->progress);
+
+  double progress = wg_grid_cache_get_progress (self->cache);
+
+  if (progress >= 0)
+    append_progress (snapshot, theme, width, height, progress);
   if (self->picture == NULL)
     return;
-
   gtk_snapshot_append_node (snapshot, self->picture);
-  append_mark (self, snapshot, &view_state->selection, to_rgba (theme->accent, 1), 2);
-  append_mark (self, snapshot, &view_state->hover, ink, 1);
-  append_mark (self, snapshot, &view_state->cursor, ink, 2);
+  append_marks (self, snapshot, theme);
 }
 
 static void
-describe (WgCanvas *self)
+update_accessible_description (WgCanvas *self)
 {
-  const WgGridCacheData *data = wg_grid_cache_get_data (self->cache);
-  g_autofree char *kind = NULL, *least = NULL, *greatest = NULL, *text = NULL;
+  const WgTensorRef *tensor = wg_grid_cache_get_tensor (self->cache);
+  const WgStats *stats = wg_grid_cache_get_stats (self->cache);
 
-  if (data->tensor == NULL || !data->has_stats)
+  if (tensor == NULL || stats == NULL)
     return;
-  kind = wg_tensor_ref_describe (data->tensor);
-  least = wg_format_significant (data->stats.min, 4);
-  greatest = wg_format_significant (data->stats.max, 4);
-  text = g_strdup_printf (
+
+  g_autofree char *type_and_shape = wg_tensor_ref_describe (tensor);
+  g_autofree char *min = wg_format_significant (stats->min, 4);
+  g_autofree char *max = wg_format_significant (stats->max, 4);
+  g_autofree char *text = g_strdup_printf (
       _ ("%s. Values from %s to %s. Not finite: %lld. The arrow keys move among the elements."),
-      kind, least, greatest, (long long) wg_stats_count_nonfinite (&data->stats));
+      type_and_shape, min, max, (long long) wg_stats_count_nonfinite (stats));
+
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
                                   -1);
 }
 
 static void
-on_cache_changed (WgCanvas *self)
+watch_models (WgCanvas *self)
 {
-  describe (self);
-  refresh (self);
-  if (!wg_grid_cache_has_picture (self->cache))
-    gtk_widget_queue_draw (GTK_WIDGET (self));
-}
+  WgViewState *state = wg_canvas_get_view_state (self);
 
-static void
-on_view_state_changed (WgCanvas *self, guint what)
-{
-  if (what & (WG_VIEW_STATE_VIEWPORT | WG_VIEW_STATE_LOOK))
-    refresh (self);
-  else
-    gtk_widget_queue_draw (GTK_WIDGET (self));
+  /* These change the picture itself. */
+  g_signal_connect_swapped (self->cache, "notify::scale", G_CALLBACK (repaint), self);
+  g_signal_connect_swapped (state, "notify::viewport", G_CALLBACK (repaint), self);
+  g_signal_connect_swapped (state, "notify::tile-size", G_CALLBACK (repaint), self);
+
+  /* These change only what is drawn over it, or in its place. */
+  g_signal_connect_swapped (self->cache, "notify::progress", G_CALLBACK (gtk_widget_queue_draw),
+                            self);
+  g_signal_connect_swapped (self->cache, "notify::error", G_CALLBACK (gtk_widget_queue_draw), self);
+  g_signal_connect_swapped (state, "notify::cursor", G_CALLBACK (gtk_widget_queue_draw), self);
+  g_signal_connect_swapped (state, "notify::selection", G_CALLBACK (gtk_widget_queue_draw), self);
+  g_signal_connect_swapped (state, "notify::hover", G_CALLBACK (gtk_widget_queue_draw), self);
+
+  g_signal_connect_swapped (self->cache, "notify::stats",
+                            G_CALLBACK (update_accessible_description), self);
 }
 
 void
@@ -258,7 +296,7 @@ wg_canvas_set_cache (WgCanvas *self, WgGridCache *cache, const char *label)
 {
   if (self->cache != NULL)
     {
-      g_signal_handlers_disconnect_by_data (wg_grid_cache_get_view_state (self->cache), self);
+      g_signal_handlers_disconnect_by_data (wg_canvas_get_view_state (self), self);
       g_signal_handlers_disconnect_by_data (self->cache, self);
     }
   if (g_set_object (&self->cache, cache))
@@ -268,13 +306,18 @@ wg_canvas_set_cache (WgCanvas *self, WgGridCache *cache, const char *label)
   if (cache == NULL)
     return;
 
-  g_signal_connect_swapped (cache, "changed", G_CALLBACK (on_cache_changed), self);
-  g_signal_connect_swapped (cache, "rescaled", G_CALLBACK (refresh), self);
-  g_signal_connect_swapped (wg_grid_cache_get_view_state (cache), "changed",
-                            G_CALLBACK (on_view_state_changed), self);
+  watch_models (self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   label != NULL ? label : _ ("Heatmap"), -1);
-  on_cache_changed (self);
+  update_accessible_description (self);
+  repaint (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+WgViewState *
+wg_canvas_get_view_state (WgCanvas *self)
+{
+  return wg_grid_cache_get_view_state (self->cache);
 }
 
 WgGridCache *
@@ -295,15 +338,15 @@ wg_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   WgCanvas *self = WG_CANVAS (widget);
 
-  if (self->outdated || width != self->ordered_width || height != self->ordered_height)
-    order_picture (self);
+  if (self->outdated || width != self->requested_width || height != self->requested_height)
+    request_picture (self);
 }
 
 static void
 wg_canvas_map (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (wg_canvas_parent_class)->map (widget);
-  refresh (WG_CANVAS (widget));
+  repaint (WG_CANVAS (widget));
 }
 
 static void
@@ -341,6 +384,6 @@ wg_canvas_init (WgCanvas *self)
   g_object_set (self, "focusable", TRUE, "hexpand", TRUE, "vexpand", TRUE, "overflow",
                 GTK_OVERFLOW_HIDDEN, NULL);
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "crosshair");
-  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (refresh), NULL);
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (repaint), NULL);
   wg_canvas_add_input (self);
 }

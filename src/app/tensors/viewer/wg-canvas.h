@@ -12,17 +12,15 @@ G_DECLARE_FINAL_TYPE (WgCanvas, wg_canvas, WG, CANVAS, GtkWidget)
 /* @label, which may be NULL, is drawn above the plot. */
 void wg_canvas_set_cache (WgCanvas *self, WgGridCache *cache, const char *label);
 WgGridCache *wg_canvas_get_cache (WgCanvas *self);
+WgViewState *wg_canvas_get_view_state (WgCanvas *self);
 
-/* The view state as it is now, which may be a frame ahead of the screen. The heatmap borrows from
- * the canvas and its grid cache until the main loop next runs. */
+/* These follow the view state, so they may be a frame ahead of the screen. The heatmap borrows from
+ * the canvas and its cache until the main loop next runs. */
 WgHeatmap wg_canvas_get_heatmap (WgCanvas *self);
 WgProjection wg_canvas_get_projection (WgCanvas *self);
 
-/* Whether the screen shows the view state, with nothing more on its way. */
+/* Whether the screen is up to date, with nothing more on its way. */
 gboolean wg_canvas_is_settled (WgCanvas *self);
 
-/* In wg-canvas-input.c. */
-void wg_canvas_add_input (WgCanvas *self);
-
-/* Magnifies smoothly, about the cursor if that is in view. */
+/* Magnifies smoothly, about the cursor if that is in sight. */
 void wg_canvas_zoom (WgCanvas *self, double factor);

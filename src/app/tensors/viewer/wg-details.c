@@ -3,8 +3,11 @@
 
 #include <math.h>
 
-#include "app/tensors/browser/wg-metrics.h"
+#include "app/tensors/sources/wg-request-slot.h"
 #include "app/tensors/viewer/wg-histogram-view.h"
+#include "app/tensors/wg-css.h"
+#include "app/tensors/wg-form.h"
+#include "app/tensors/wg-metrics.h"
 
 struct _WgDetails
 {
@@ -21,9 +24,12 @@ struct _WgDetails
   GtkEditable *high_entry;
 
   WgGridCache *cache;
+  GCancellable *selection_request;
+
+  /* What the entries were last set to. They are left alone while the limits stay the same, since
+   * the user may be typing in them. */
   double low;
-  double high; /* as the entries were last set */
-  GCancellable *request;
+  double high;
 };
 
 G_DEFINE_FINAL_TYPE (WgDetails, wg_details, ADW_TYPE_BIN)
@@ -37,7 +43,8 @@ show_limit (GtkEditable *entry, const WgScale *scale, double value)
   gtk_widget_remove_css_class (GTK_WIDGET (entry), "error");
 }
 
-/* GTK never tells an entry that it has lost the focus by being disabled. */
+/* GTK never tells an entry that it has lost the focus by being disabled, so the focus is moved
+ * away first. */
 static void
 enable_limits (WgDetails *self, gboolean enabled)
 {
@@ -50,18 +57,25 @@ enable_limits (WgDetails *self, gboolean enabled)
 }
 
 static void
-show_cache (WgDetails *self)
+show_stats (WgDetails *self)
 {
-  const WgGridCacheData *data = wg_grid_cache_get_data (self->cache);
+  wg_metrics_show (wg_stats_metrics, wg_grid_cache_get_stats (self->cache), self->metrics);
+}
+
+static void
+show_limits (WgDetails *self)
+{
   WgScale scale = wg_grid_cache_get_scale (self->cache);
 
-  wg_metrics_show (wg_stats_metrics, data->has_stats ? &data->stats : NULL, self->metrics);
-  wg_histogram_view_show (self->histogram, self->cache);
-  enable_limits (self, wg_grid_cache_takes_limits (self->cache));
-  if (data->overview == NULL || (scale.low == self->low && scale.high == self->high))
+  enable_limits (self, !wg_grid_cache_holds_errors (self->cache));
+  if (wg_grid_cache_get_overview (self->cache) == NULL)
     return;
-  show_limit (self->low_entry, &scale, self->low = scale.low);
-  show_limit (self->high_entry, &scale, self->high = scale.high);
+  if (scale.low == self->low && scale.high == self->high)
+    return;
+  self->low = scale.low;
+  self->high = scale.high;
+  show_limit (self->low_entry, &scale, scale.low);
+  show_limit (self->high_entry, &scale, scale.high);
 }
 
 static void
@@ -76,79 +90,75 @@ on_selection_summed (WgViewSummaryReply *reply, const GError *error, void *user_
 static void
 show_selection (WgDetails *self)
 {
-  const WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
-  WgTensorRef *tensor = wg_grid_cache_get_data (self->cache)->tensor;
-  g_autofree char *slice = NULL, *text = NULL;
+  WgViewState *state = wg_grid_cache_get_view_state (self->cache);
+  WgTensorRef *tensor = wg_grid_cache_get_tensor (self->cache);
   WgView part;
-  gboolean selected =
-      tensor != NULL && wg_view_state_get_part (view_state, &view_state->selection, &part);
+  gboolean has_selection =
+      tensor != NULL && wg_view_state_get_part (state, wg_view_state_get_selection (state), &part);
 
-  gtk_widget_set_visible (self->selection_box, selected);
-  wg_request_slot_clear (&self->request);
-  if (!selected)
+  gtk_widget_set_visible (self->selection_box, has_selection);
+  wg_request_slot_clear (&self->selection_request);
+  if (!has_selection)
     return;
-  slice = wg_view_to_text (&part, view_state->shape);
-  text = g_strdup_printf ("[%s]", slice);
-  gtk_label_set_label (self->selection_label, text);
-  wg_metrics_show (wg_stats_metrics, NULL, self->selection_metrics);
 
+  g_autofree char *slice = wg_view_to_text (&part, wg_view_state_get_shape (state));
+  g_autofree char *text = g_strdup_printf ("[%s]", slice);
   WgViewSummaryRequest request = { .target = wg_tensor_ref_get_target (tensor, &part) };
 
+  gtk_label_set_label (self->selection_label, text);
+  wg_metrics_show (wg_stats_metrics, NULL, self->selection_metrics);
   wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_summary_request, &request,
-                         wg_request_slot_renew (&self->request), NULL, on_selection_summed, self);
-}
-
-static void
-on_view_state_changed (WgDetails *self, guint what)
-{
-  if (what & WG_VIEW_STATE_LOOK)
-    show_cache (self);
-  if (what & WG_VIEW_STATE_SELECTION)
-    show_selection (self);
+                         wg_request_slot_renew (&self->selection_request), NULL,
+                         on_selection_summed, self);
 }
 
 static void
 on_limit_entered (WgDetails *self, GtkWidget *entry)
 {
-  WgViewState *view_state = wg_grid_cache_get_view_state (self->cache);
   double low = wg_entry_get_number (self->low_entry);
   double high = wg_entry_get_number (self->high_entry);
+  gboolean is_valid = low < high; /* FALSE too if either is NaN */
 
-  wg_widget_set_css_class (entry, "error", !(low < high));
-  if (!(low < high))
+  wg_widget_set_css_class (entry, "error", !is_valid);
+  if (is_valid)
+    wg_view_state_set_limits (wg_grid_cache_get_view_state (self->cache), low, high);
+}
+
+static void
+stop_watching (WgDetails *self)
+{
+  wg_request_slot_clear (&self->selection_request);
+  if (self->cache == NULL)
     return;
-  view_state->choice.range = WG_RANGE_MANUAL;
-  view_state->choice.low = low;
-  view_state->choice.high = high;
-  wg_view_state_changed (view_state, WG_VIEW_STATE_LOOK);
+  g_signal_handlers_disconnect_by_data (wg_grid_cache_get_view_state (self->cache), self);
+  g_signal_handlers_disconnect_by_data (self->cache, self);
+  g_clear_object (&self->cache);
 }
 
 void
 wg_details_set_cache (WgDetails *self, WgGridCache *cache, const char *title)
 {
-  if (self->cache != NULL)
-    {
-      g_signal_handlers_disconnect_by_data (wg_grid_cache_get_view_state (self->cache), self);
-      g_signal_handlers_disconnect_by_data (self->cache, self);
-    }
-  wg_request_slot_clear (&self->request);
-  g_set_object (&self->cache, cache);
-  if (cache == NULL)
-    return;
+  WgViewState *state = wg_grid_cache_get_view_state (cache);
+
+  stop_watching (self);
+  self->cache = g_object_ref (cache);
+  g_signal_connect_swapped (cache, "notify::stats", G_CALLBACK (show_stats), self);
+  g_signal_connect_swapped (cache, "notify::scale", G_CALLBACK (show_limits), self);
+  g_signal_connect_swapped (cache, "notify::tensor", G_CALLBACK (show_selection), self);
+  g_signal_connect_swapped (state, "notify::view", G_CALLBACK (show_selection), self);
+  g_signal_connect_swapped (state, "notify::selection", G_CALLBACK (show_selection), self);
 
   gtk_label_set_label (self->title_label, title);
-  g_signal_connect_swapped (cache, "changed", G_CALLBACK (show_cache), self);
-  g_signal_connect_swapped (cache, "rescaled", G_CALLBACK (show_cache), self);
-  g_signal_connect_swapped (wg_grid_cache_get_view_state (cache), "changed",
-                            G_CALLBACK (on_view_state_changed), self);
-  show_cache (self);
+  wg_histogram_view_set_cache (self->histogram, cache);
+  show_stats (self);
+  show_limits (self);
   show_selection (self);
 }
 
 static void
 wg_details_dispose (GObject *object)
 {
-  wg_details_set_cache (WG_DETAILS (object), NULL, NULL);
+  stop_watching (WG_DETAILS (object));
   G_OBJECT_CLASS (wg_details_parent_class)->dispose (object);
 }
 

@@ -8,5 +8,5 @@
 #define WG_TYPE_DETAILS (wg_details_get_type ())
 G_DECLARE_FINAL_TYPE (WgDetails, wg_details, WG, DETAILS, AdwBin)
 
-/* @title says whose metrics they are. */
+/* Shows and follows @cache. @title says which tensor it holds. */
 void wg_details_set_cache (WgDetails *self, WgGridCache *cache, const char *title);

@@ -8,5 +8,5 @@
 #define WG_TYPE_HISTOGRAM_VIEW (wg_histogram_view_get_type ())
 G_DECLARE_FINAL_TYPE (WgHistogramView, wg_histogram_view, WG, HISTOGRAM_VIEW, GtkDrawingArea)
 
-/* Call it again whenever the grid cache or its scale may have changed. */
-void wg_histogram_view_show (WgHistogramView *self, WgGridCache *cache);
+/* Shows and follows the histogram and the colour scale of @cache. */
+void wg_histogram_view_set_cache (WgHistogramView *self, WgGridCache *cache);

@@ -52,7 +52,8 @@ render (Job *job)
   return wg_export_render (&picture);
 }
 
-/* The task holds a widget, whose last reference must not go on the painting thread. */
+/* The task is finished on the main thread. It holds a widget, whose last reference must not be
+ * dropped on the painting thread. */
 static gboolean
 deliver (void *data)
 {
@@ -66,7 +67,7 @@ deliver (void *data)
 static void
 paint (void *task, void *user_data)
 {
-  /* On Linux this is the thread's own priority. Input and frames come before the next picture. */
+  /* Input and frames matter more than the next picture. On Linux this lowers only this thread. */
   setpriority (PRIO_PROCESS, gettid (), getpriority (PRIO_PROCESS, getpid ()) + NICENESS);
   g_object_set_data (task, "image", render (g_task_get_task_data (task)));
   g_idle_add_full (G_PRIORITY_DEFAULT, deliver, task, NULL);
@@ -76,7 +77,7 @@ void
 wg_painter_paint_async (const WgHeatmap *heatmap, int width, int height, GtkWidget *widget,
                         GAsyncReadyCallback callback)
 {
-  /* One lasting thread, because Pango loads its fonts once for each. */
+  /* There is one lasting thread, because Pango loads its fonts anew for each thread. */
   static GThreadPool *pool;
   GTask *task = g_task_new (widget, NULL, callback, NULL);
   Job *job = g_new (Job, 1);
@@ -118,7 +119,7 @@ wrap_in_drawing (cairo_surface_t *image, const graphene_rect_t *bounds, double p
   return node;
 }
 
-/* Without OpenGL, GTK converts a whole texture at each frame, in 4.8 by way of floats. */
+/* GTK's cairo renderer converts a whole texture at each frame, so it is given a drawing instead. */
 static gboolean
 draws_with_cairo (GtkWidget *widget)
 {

@@ -1,10 +1,11 @@
 /* The lines under a heatmap. */
 #include "app/tensors/viewer/wg-readout.h"
 
+#include "app/tensors/sources/wg-request-slot.h"
 #include "base/wg-checked.h"
 #include "base/wg-format.h"
 
-#define MOST_CACHES 3
+#define MAX_CACHES 3
 
 struct _WgReadout
 {
@@ -15,7 +16,7 @@ struct _WgReadout
   GtkLabel *bits_label;
   GtkLabel *tile_label;
   WgViewState *view_state;
-  WgGridCache *caches[MOST_CACHES];
+  WgGridCache *caches[MAX_CACHES];
   int n_caches;
   int64_t n_covered; /* the elements behind the pixel that was asked about */
   GCancellable *request;
@@ -33,20 +34,19 @@ show_hint (WgReadout *self)
   gtk_widget_remove_css_class (GTK_WIDGET (self->bits_label), "monospace");
 }
 
-/* As CUDA counts them: x along the columns, y along the rows. */
+/* Names the element's tile and its place in it as CUDA would: x along a row, y down a column. */
 static void
 show_tile (WgReadout *self, const int64_t *index)
 {
-  const WgViewState *view_state = self->view_state;
-  long long x =
-      view_state->view.column_axis != WG_NO_AXIS ? index[view_state->view.column_axis] : 0;
-  long long y = view_state->view.row_axis != WG_NO_AXIS ? index[view_state->view.row_axis] : 0;
+  const WgView *view = wg_view_state_get_view (self->view_state);
+  WgTileSize tile = wg_view_state_get_tile_size (self->view_state);
+  long long x = view->column_axis != WG_NO_AXIS ? index[view->column_axis] : 0;
+  long long y = view->row_axis != WG_NO_AXIS ? index[view->row_axis] : 0;
   g_autofree char *text = NULL;
 
-  if (view_state->tile_rows > 0)
-    text = g_strdup_printf (_ ("block (x %lld, y %lld), thread (x %lld, y %lld)"),
-                            x / view_state->tile_columns, y / view_state->tile_rows,
-                            x % view_state->tile_columns, y % view_state->tile_rows);
+  if (tile.rows > 0)
+    text = g_strdup_printf (_ ("block (x %lld, y %lld), thread (x %lld, y %lld)"), x / tile.columns,
+                            y / tile.rows, x % tile.columns, y % tile.rows);
   gtk_label_set_label (self->tile_label, text != NULL ? text : "");
 }
 
@@ -62,12 +62,13 @@ show_note (WgReadout *self)
 static void
 show_values (WgReadout *self, const WgViewProbeReply *reply)
 {
-  g_autofree char *place = wg_format_integers (reply->index.items, self->view_state->ndim),
-                  *line = NULL, *bits_line = NULL;
-  const char *texts[MOST_CACHES];
-  const char *bits[MOST_CACHES];
+  g_autofree char *place = wg_format_integers (reply->index.items, (int) reply->index.count);
+  g_autofree char *line = NULL;
+  g_autofree char *bits_line = NULL;
+  const char *texts[MAX_CACHES];
+  const char *bits[MAX_CACHES];
 
-  for (size_t i = 0; i < MOST_CACHES; i++)
+  for (size_t i = 0; i < MAX_CACHES; i++)
     {
       texts[i] = i < reply->values.count ? reply->values.items[i].text : "";
       bits[i] = i < reply->values.count ? reply->values.items[i].bits : "";
@@ -89,7 +90,7 @@ on_probed (WgViewProbeReply *reply, const GError *error, void *user_data)
 {
   WgReadout *self = user_data;
 
-  if (reply == NULL || (int) reply->index.count != self->view_state->ndim)
+  if (reply == NULL || (int) reply->index.count != wg_view_state_get_view (self->view_state)->ndim)
     {
       show_hint (self);
       return;
@@ -99,7 +100,8 @@ on_probed (WgViewProbeReply *reply, const GError *error, void *user_data)
   show_tile (self, reply->index.items);
 }
 
-/* Whichever error is drawn, the difference is what is read: a zero would pass for equality. */
+/* Whichever kind of error is drawn, the signed difference is what is read. The picture of
+ * mismatches has a zero for a small error, which would be taken for equality. */
 static WgTensorId
 get_id_to_read (const WgTensorRef *tensor)
 {
@@ -111,33 +113,27 @@ get_id_to_read (const WgTensorRef *tensor)
 }
 
 static void
-update (WgReadout *self)
+probe (WgReadout *self, WgGridCache *cache, WgArea area)
 {
-  const WgViewState *view_state = self->view_state;
-  const WgArea *area = view_state->hover.width > 0 ? &view_state->hover : &view_state->cursor;
-  WgGridCache *cache = view_state->hover.width > 0 ? view_state->hovered : view_state->active;
-  WgTensorRef *tensor =
-      cache != NULL && area->width > 0 ? wg_grid_cache_get_data (cache)->tensor : NULL;
-  WgTensorId ids[MOST_CACHES];
+  const WgTensorRef *tensor = wg_grid_cache_get_tensor (cache);
+  WgTensorId ids[MAX_CACHES];
   size_t n_ids = 0;
   WgView part;
 
-  if (tensor == NULL)
-    {
-      wg_request_slot_clear (&self->request);
-      show_hint (self);
-      return;
-    }
   for (int i = 0; i < self->n_caches; i++)
-    if (wg_grid_cache_get_data (self->caches[i])->tensor != NULL)
-      ids[n_ids++] = get_id_to_read (wg_grid_cache_get_data (self->caches[i])->tensor);
+    {
+      const WgTensorRef *read = wg_grid_cache_get_tensor (self->caches[i]);
+
+      if (read != NULL)
+        ids[n_ids++] = get_id_to_read (read);
+    }
   self->n_covered = 0;
-  if (wg_view_state_get_part (view_state, area, &part))
+  if (wg_view_state_get_part (self->view_state, area, &part))
     wg_checked_count (part.count, part.ndim, &self->n_covered);
 
   WgViewProbeRequest request = {
-    .target = wg_tensor_ref_get_target (tensor, &view_state->view),
-    .area = *area,
+    .target = wg_tensor_ref_get_target (tensor, wg_view_state_get_view (self->view_state)),
+    .area = area,
     .reduction = wg_grid_cache_get_reduction (cache),
     .read = { .items = ids, .count = n_ids },
   };
@@ -146,34 +142,59 @@ update (WgReadout *self)
                          wg_request_slot_renew (&self->request), NULL, on_probed, self);
 }
 
+/* Reads what is under the pointer, or else what is at the cursor. */
 static void
-on_view_state_changed (WgReadout *self, guint what)
+update (WgReadout *self)
 {
-  if (what & (WG_VIEW_STATE_HOVER | WG_VIEW_STATE_CURSOR | WG_VIEW_STATE_LOOK))
-    update (self);
+  WgArea area = wg_view_state_get_hover (self->view_state);
+  WgGridCache *cache = wg_view_state_get_hovered_cache (self->view_state);
+
+  if (area.width == 0)
+    {
+      area = wg_view_state_get_cursor (self->view_state);
+      cache = wg_view_state_get_active_cache (self->view_state);
+    }
+  if (area.width > 0 && cache != NULL && wg_grid_cache_get_tensor (cache) != NULL)
+    probe (self, cache, area);
+  else
+    {
+      wg_request_slot_clear (&self->request);
+      show_hint (self);
+    }
+}
+
+static void
+stop_watching (WgReadout *self)
+{
+  wg_request_slot_clear (&self->request);
+  if (self->view_state != NULL)
+    g_signal_handlers_disconnect_by_data (self->view_state, self);
+  g_clear_object (&self->view_state);
+  for (int i = 0; i < MAX_CACHES; i++)
+    g_clear_object (&self->caches[i]);
 }
 
 void
-wg_readout_set_caches (WgReadout *self, WgViewState *view_state, WgGridCache *const *caches,
-                       int count)
+wg_readout_set_caches (WgReadout *self, WgGridCache *const *caches, int count)
 {
-  if (self->view_state != NULL)
-    g_signal_handlers_disconnect_by_data (self->view_state, self);
-  g_set_object (&self->view_state, view_state);
-  for (int i = 0; i < MOST_CACHES; i++)
-    g_set_object (&self->caches[i], (i < count ? caches[i] : NULL));
+  static const char *const signals[] = {
+    "notify::view", "notify::reduction", "notify::tile-size", "notify::cursor", "notify::hover",
+  };
+
+  stop_watching (self);
+  self->view_state = g_object_ref (wg_grid_cache_get_view_state (caches[0]));
   self->n_caches = count;
-  wg_request_slot_clear (&self->request);
-  if (view_state == NULL)
-    return;
-  g_signal_connect_swapped (view_state, "changed", G_CALLBACK (on_view_state_changed), self);
+  for (int i = 0; i < count; i++)
+    self->caches[i] = g_object_ref (caches[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_signal_connect_swapped (self->view_state, signals[i], G_CALLBACK (update), self);
   update (self);
 }
 
 static void
 wg_readout_dispose (GObject *object)
 {
-  wg_readout_set_caches (WG_READOUT (object), NULL, NULL, 0);
+  stop_watching (WG_READOUT (object));
   G_OBJECT_CLASS (wg_readout_parent_class)->dispose (object);
 }
 

@@ -8,7 +8,6 @@
 #define WG_TYPE_READOUT (wg_readout_get_type ())
 G_DECLARE_FINAL_TYPE (WgReadout, wg_readout, WG, READOUT, GtkBox)
 
-/* Reads one grid cache, or a tensor, its reference and their error. The caches share @view_state.
- */
-void wg_readout_set_caches (WgReadout *self, WgViewState *view_state, WgGridCache *const *caches,
-                            int count);
+/* Reads from one cache, or from three: a tensor, its reference and their error. They share one view
+ * state. Call this again when they have been given other tensors. */
+void wg_readout_set_caches (WgReadout *self, WgGridCache *const *caches, int count);

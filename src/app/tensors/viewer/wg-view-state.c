@@ -1,52 +1,85 @@
 /* How the user is looking at a tensor. */
 #include "app/tensors/viewer/wg-view-state.h"
 
+struct _WgViewState
+{
+  GObject parent_instance;
+
+  int64_t shape[WG_MAX_RANK];
+  WgView view;
+  WgReduction reduction;
+  WgViewport viewport;
+  WgScaleChoice scale_choice;
+  WgTileSize tile_size;
+  gboolean drag_selects;
+
+  WgArea cursor;
+  WgArea selection;
+  WgArea hover;
+
+  /* These are weak pointers, since each cache holds a reference to its view state. */
+  WgGridCache *hovered_cache;
+  WgGridCache *active_cache;
+};
+
+enum
+{
+  PROP_VIEW = 1,
+  PROP_REDUCTION,
+  PROP_VIEWPORT,
+  PROP_SCALE_CHOICE,
+  PROP_TILE_SIZE,
+  PROP_DRAG_SELECTS,
+  PROP_CURSOR,
+  PROP_SELECTION,
+  PROP_HOVER,
+  PROP_ACTIVE_CACHE,
+  N_PROPS
+};
+
 G_DEFINE_FINAL_TYPE (WgViewState, wg_view_state, G_TYPE_OBJECT)
 
-static guint changed_signal;
+static GParamSpec *properties[N_PROPS];
 
 static void
-wg_view_state_class_init (WgViewStateClass *klass)
+notify (WgViewState *self, int property)
 {
-  changed_signal = g_signal_new ("changed", WG_TYPE_VIEW_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                 NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[property]);
 }
 
+/* The viewport and the marks are places in the old picture, and mean nothing in the new one. */
 static void
-wg_view_state_init (WgViewState *self)
+set_view_afresh (WgViewState *self, const WgView *view)
 {
-  wg_view_init (&self->view, self->shape, 0);
-}
-
-WgViewState *
-wg_view_state_new (void)
-{
-  return g_object_new (WG_TYPE_VIEW_STATE, NULL);
-}
-
-void
-wg_view_state_changed (WgViewState *self, guint what)
-{
-  g_signal_emit (self, changed_signal, 0, what);
-}
-
-static void
-forget_places (WgViewState *self)
-{
+  self->view = *view;
   self->viewport = (WgViewport){ 0 };
-  self->cursor = self->selection = self->hover = (WgArea){ 0 };
+  self->cursor = WG_NO_AREA;
+  self->selection = WG_NO_AREA;
+  self->hover = WG_NO_AREA;
+
+  /* The view comes first, so that grid caches drop their grids before anything is redrawn. */
+  notify (self, PROP_VIEW);
+  notify (self, PROP_VIEWPORT);
+  notify (self, PROP_CURSOR);
+  notify (self, PROP_SELECTION);
+  notify (self, PROP_HOVER);
 }
 
 void
 wg_view_state_reset (WgViewState *self, const int64_t *shape, int ndim)
 {
-  self->ndim = ndim;
+  WgView view;
+
   memcpy (self->shape, shape, ndim * sizeof *shape);
-  wg_view_init (&self->view, shape, ndim);
-  if (self->choice.range == WG_RANGE_MANUAL)
-    self->choice.range = WG_RANGE_FULL;
-  forget_places (self);
-  wg_view_state_changed (self, G_MAXUINT);
+  wg_view_init (&view, shape, ndim);
+  set_view_afresh (self, &view);
+
+  /* Limits that were set by hand suit only the tensor that they were set for. */
+  if (self->scale_choice.range == WG_RANGE_MANUAL)
+    {
+      self->scale_choice.range = WG_RANGE_FULL;
+      notify (self, PROP_SCALE_CHOICE);
+    }
 }
 
 void
@@ -56,56 +89,83 @@ wg_view_state_set_view (WgViewState *self, const WgView *view)
     return;
   if (view->row_axis != self->view.row_axis || view->column_axis != self->view.column_axis
       || view->panel_axis != self->view.panel_axis)
-    forget_places (self);
+    {
+      set_view_afresh (self, view);
+      return;
+    }
   self->view = *view;
-  wg_view_state_changed (self, G_MAXUINT);
+  notify (self, PROP_VIEW);
 }
 
 static void
-take_whole (WgView *view, int axis, const int64_t *shape)
+hold_axis (WgView *view, int axis, int64_t index, int64_t size)
 {
-  view->start[axis] = 0;
-  view->count[axis] = shape[axis];
+  view->start[axis] = CLAMP (index, 0, MAX (size - 1, 0));
+  view->count[axis] = MIN (size, 1);
 }
 
-static void
-hold (WgView *view, int axis, int64_t index, const int64_t *shape)
+/* The member of @view that says which axis has @role. NULL for the roles of hidden axes. */
+static int *
+find_role_member (WgView *view, WgAxisRole role)
 {
-  view->start[axis] = CLAMP (index, 0, MAX (shape[axis] - 1, 0));
-  view->count[axis] = MIN (shape[axis], 1);
+  switch (role)
+    {
+    case WG_AXIS_ROWS:
+      return &view->row_axis;
+    case WG_AXIS_COLUMNS:
+      return &view->column_axis;
+    case WG_AXIS_PANELS:
+      return &view->panel_axis;
+    default:
+      return NULL;
+    }
+}
+
+WgAxisRole
+wg_view_state_get_axis_role (WgViewState *self, int axis)
+{
+  if (axis == self->view.row_axis)
+    return WG_AXIS_ROWS;
+  if (axis == self->view.column_axis)
+    return WG_AXIS_COLUMNS;
+  if (axis == self->view.panel_axis)
+    return WG_AXIS_PANELS;
+  return self->view.count[axis] == 1 ? WG_AXIS_INDEX : WG_AXIS_REDUCE;
 }
 
 void
-wg_view_state_assign_axis (WgViewState *self, int axis, const int *role, int64_t index)
+wg_view_state_set_axis_role (WgViewState *self, int axis, WgAxisRole role, int64_t index)
 {
   WgView view = self->view;
-  const int *asked[] = { &self->view.row_axis, &self->view.column_axis, &self->view.panel_axis };
-  int *roles[] = { &view.row_axis, &view.column_axis, &view.panel_axis };
-  int displaced = role != NULL && *role != axis ? *role : WG_NO_AXIS;
+  int *old_member = find_role_member (&view, wg_view_state_get_axis_role (self, axis));
+  int *new_member = find_role_member (&view, role);
 
-  /* An axis that loses its role takes the one that was given up, or else is reduced. */
-  for (size_t i = 0; i < G_N_ELEMENTS (roles); i++)
-    if (asked[i] == role)
-      *roles[i] = axis;
-    else if (*roles[i] == axis)
-      *roles[i] = displaced;
+  /* The axis that had the role takes the one that is given up. If there is none, it is reduced. */
+  if (old_member != NULL)
+    *old_member = new_member != NULL ? *new_member : WG_NO_AXIS;
+  if (new_member != NULL)
+    *new_member = axis;
 
-  if (role == NULL && index >= 0)
-    hold (&view, axis, index, self->shape);
+  if (role == WG_AXIS_INDEX)
+    hold_axis (&view, axis, index, self->shape[axis]);
   else
-    take_whole (&view, axis, self->shape);
+    {
+      view.start[axis] = 0;
+      view.count[axis] = self->shape[axis];
+    }
   wg_view_state_set_view (self, &view);
 }
 
 void
 wg_view_state_step (WgViewState *self, int steps)
 {
-  for (int axis = self->ndim - 1; axis >= 0; axis--)
+  for (int axis = self->view.ndim - 1; axis >= 0; axis--)
     if (wg_view_is_hidden_axis (&self->view, axis) && self->shape[axis] > 1)
       {
-        wg_view_state_assign_axis (
-            self, axis, NULL,
-            self->view.count[axis] == 1 ? MAX (self->view.start[axis] + steps, 0) : 0);
+        /* The first step along a reduced axis goes to its start. */
+        int64_t index = self->view.count[axis] == 1 ? self->view.start[axis] + steps : 0;
+
+        wg_view_state_set_axis_role (self, axis, WG_AXIS_INDEX, index);
         return;
       }
 }
@@ -114,19 +174,32 @@ void
 wg_view_state_go_to (WgViewState *self, const int64_t *index)
 {
   WgView view = self->view;
+  WgArea cursor = { .width = 1, .height = 1 };
 
-  for (int axis = 0; axis < self->ndim; axis++)
+  for (int axis = 0; axis < view.ndim; axis++)
     if (wg_view_is_hidden_axis (&view, axis))
-      hold (&view, axis, index[axis], self->shape);
+      hold_axis (&view, axis, index[axis], self->shape[axis]);
+  wg_view_point_of (&view, index, &cursor.x, &cursor.y);
+  wg_view_state_clear_hover (self);
   wg_view_state_set_view (self, &view);
-  self->hover = (WgArea){ 0 };
-  self->cursor = (WgArea){ .width = 1, .height = 1 };
-  wg_view_point_of (&view, index, &self->cursor.x, &self->cursor.y);
-  wg_view_state_changed (self, WG_VIEW_STATE_CURSOR | WG_VIEW_STATE_HOVER);
+  wg_view_state_set_cursor (self, cursor);
 }
 
+/* Returns whether it changed. */
+static gboolean
+replace_area (WgArea *area, WgArea value)
+{
+  gboolean changes = memcmp (area, &value, sizeof value) != 0;
+
+  *area = value;
+  return changes;
+}
+
+/* Along one direction, finds the range between @from and @to that lies in the panel of @from.
+ * Panels are @size long, and start every @pitch. */
 static void
-span (int64_t from, int64_t to, int64_t pitch, int64_t size, int64_t *start, int64_t *length)
+clip_to_panel (int64_t from, int64_t to, int64_t pitch, int64_t size, int64_t *start,
+               int64_t *length)
 {
   int64_t first = from / pitch * pitch;
   int64_t last = first + size - 1;
@@ -141,21 +214,265 @@ void
 wg_view_state_select (WgViewState *self, int64_t from_x, int64_t from_y, int64_t to_x, int64_t to_y)
 {
   WgPlane plane = wg_view_get_plane (&self->view);
-  WgArea *area = &self->selection;
+  WgArea area;
 
-  span (CLAMP (from_x, 0, plane.width - 1), to_x, plane.pitch_x, plane.columns, &area->x,
-        &area->width);
-  span (CLAMP (from_y, 0, plane.height - 1), to_y, plane.pitch_y, plane.rows, &area->y,
-        &area->height);
-  wg_view_state_changed (self, WG_VIEW_STATE_SELECTION);
+  from_x = CLAMP (from_x, 0, plane.width - 1);
+  from_y = CLAMP (from_y, 0, plane.height - 1);
+  clip_to_panel (from_x, to_x, plane.pitch_x, plane.columns, &area.x, &area.width);
+  clip_to_panel (from_y, to_y, plane.pitch_y, plane.rows, &area.y, &area.height);
+  if (replace_area (&self->selection, area))
+    notify (self, PROP_SELECTION);
+}
+
+void
+wg_view_state_clear_selection (WgViewState *self)
+{
+  if (replace_area (&self->selection, WG_NO_AREA))
+    notify (self, PROP_SELECTION);
+}
+
+void
+wg_view_state_set_cursor (WgViewState *self, WgArea cursor)
+{
+  if (replace_area (&self->cursor, cursor))
+    notify (self, PROP_CURSOR);
+}
+
+void
+wg_view_state_set_hover (WgViewState *self, WgArea hover, WgGridCache *cache)
+{
+  g_set_weak_pointer (&self->hovered_cache, cache);
+  if (replace_area (&self->hover, hover))
+    notify (self, PROP_HOVER);
+}
+
+void
+wg_view_state_clear_hover (WgViewState *self)
+{
+  wg_view_state_set_hover (self, WG_NO_AREA, NULL);
+}
+
+void
+wg_view_state_set_active_cache (WgViewState *self, WgGridCache *cache)
+{
+  if (g_set_weak_pointer (&self->active_cache, cache))
+    notify (self, PROP_ACTIVE_CACHE);
+}
+
+void
+wg_view_state_set_reduction (WgViewState *self, WgReduction reduction)
+{
+  self->reduction = reduction;
+  notify (self, PROP_REDUCTION);
+}
+
+void
+wg_view_state_set_viewport (WgViewState *self, WgViewport viewport)
+{
+  self->viewport = viewport;
+  notify (self, PROP_VIEWPORT);
+}
+
+void
+wg_view_state_set_scale_choice (WgViewState *self, WgScaleChoice choice)
+{
+  self->scale_choice = choice;
+  notify (self, PROP_SCALE_CHOICE);
+}
+
+void
+wg_view_state_set_limits (WgViewState *self, double low, double high)
+{
+  self->scale_choice.range = WG_RANGE_MANUAL;
+  self->scale_choice.low = low;
+  self->scale_choice.high = high;
+  notify (self, PROP_SCALE_CHOICE);
+}
+
+void
+wg_view_state_set_tile_size (WgViewState *self, WgTileSize size)
+{
+  self->tile_size = size;
+  notify (self, PROP_TILE_SIZE);
+}
+
+void
+wg_view_state_set_drag_selects (WgViewState *self, gboolean drag_selects)
+{
+  self->drag_selects = drag_selects;
+  notify (self, PROP_DRAG_SELECTS);
 }
 
 gboolean
-wg_view_state_get_part (const WgViewState *self, const WgArea *area, WgView *part)
+wg_view_state_get_part (WgViewState *self, WgArea area, WgView *part)
 {
-  WgPlane plane = wg_view_get_plane (&self->view);
+  if (area.width == 0)
+    return FALSE;
 
-  return area->width > 0
-         && wg_view_crop (&self->view, area,
-                          area->y / plane.pitch_y * plane.across + area->x / plane.pitch_x, part);
+  WgPlane plane = wg_view_get_plane (&self->view);
+  int64_t panel = area.y / plane.pitch_y * plane.across + area.x / plane.pitch_x;
+
+  return wg_view_crop (&self->view, &area, panel, part);
+}
+
+const WgView *
+wg_view_state_get_view (WgViewState *self)
+{
+  return &self->view;
+}
+
+const int64_t *
+wg_view_state_get_shape (WgViewState *self)
+{
+  return self->shape;
+}
+
+WgReduction
+wg_view_state_get_reduction (WgViewState *self)
+{
+  return self->reduction;
+}
+
+WgViewport
+wg_view_state_get_viewport (WgViewState *self)
+{
+  return self->viewport;
+}
+
+WgScaleChoice
+wg_view_state_get_scale_choice (WgViewState *self)
+{
+  return self->scale_choice;
+}
+
+WgTileSize
+wg_view_state_get_tile_size (WgViewState *self)
+{
+  return self->tile_size;
+}
+
+gboolean
+wg_view_state_get_drag_selects (WgViewState *self)
+{
+  return self->drag_selects;
+}
+
+WgArea
+wg_view_state_get_cursor (WgViewState *self)
+{
+  return self->cursor;
+}
+
+WgArea
+wg_view_state_get_selection (WgViewState *self)
+{
+  return self->selection;
+}
+
+WgArea
+wg_view_state_get_hover (WgViewState *self)
+{
+  return self->hover;
+}
+
+WgGridCache *
+wg_view_state_get_hovered_cache (WgViewState *self)
+{
+  return self->hovered_cache;
+}
+
+WgGridCache *
+wg_view_state_get_active_cache (WgViewState *self)
+{
+  return self->active_cache;
+}
+
+static void
+wg_view_state_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  WgViewState *self = WG_VIEW_STATE (object);
+
+  switch (id)
+    {
+    case PROP_VIEW:
+      g_value_set_pointer (value, &self->view);
+      break;
+    case PROP_REDUCTION:
+      g_value_set_int (value, self->reduction);
+      break;
+    case PROP_VIEWPORT:
+      g_value_set_pointer (value, &self->viewport);
+      break;
+    case PROP_SCALE_CHOICE:
+      g_value_set_pointer (value, &self->scale_choice);
+      break;
+    case PROP_TILE_SIZE:
+      g_value_set_pointer (value, &self->tile_size);
+      break;
+    case PROP_DRAG_SELECTS:
+      g_value_set_boolean (value, self->drag_selects);
+      break;
+    case PROP_CURSOR:
+      g_value_set_pointer (value, &self->cursor);
+      break;
+    case PROP_SELECTION:
+      g_value_set_pointer (value, &self->selection);
+      break;
+    case PROP_HOVER:
+      g_value_set_pointer (value, &self->hover);
+      break;
+    case PROP_ACTIVE_CACHE:
+      g_value_set_object (value, self->active_cache);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
+wg_view_state_finalize (GObject *object)
+{
+  WgViewState *self = WG_VIEW_STATE (object);
+
+  g_clear_weak_pointer (&self->hovered_cache);
+  g_clear_weak_pointer (&self->active_cache);
+  G_OBJECT_CLASS (wg_view_state_parent_class)->finalize (object);
+}
+
+static void
+wg_view_state_class_init (WgViewStateClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = wg_view_state_get_property;
+  object_class->finalize = wg_view_state_finalize;
+
+  const GParamFlags read_only = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  properties[PROP_VIEW] = g_param_spec_pointer ("view", NULL, NULL, read_only);
+  properties[PROP_REDUCTION] =
+      g_param_spec_int ("reduction", NULL, NULL, 0, G_MAXINT, 0, read_only);
+  properties[PROP_VIEWPORT] = g_param_spec_pointer ("viewport", NULL, NULL, read_only);
+  properties[PROP_SCALE_CHOICE] = g_param_spec_pointer ("scale-choice", NULL, NULL, read_only);
+  properties[PROP_TILE_SIZE] = g_param_spec_pointer ("tile-size", NULL, NULL, read_only);
+  properties[PROP_DRAG_SELECTS] =
+      g_param_spec_boolean ("drag-selects", NULL, NULL, FALSE, read_only);
+  properties[PROP_CURSOR] = g_param_spec_pointer ("cursor", NULL, NULL, read_only);
+  properties[PROP_SELECTION] = g_param_spec_pointer ("selection", NULL, NULL, read_only);
+  properties[PROP_HOVER] = g_param_spec_pointer ("hover", NULL, NULL, read_only);
+  properties[PROP_ACTIVE_CACHE] =
+      g_param_spec_object ("active-cache", NULL, NULL, G_TYPE_OBJECT, read_only);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+}
+
+static void
+wg_view_state_init (WgViewState *self)
+{
+  wg_view_init (&self->view, self->shape, 0);
+}
+
+WgViewState *
+wg_view_state_new (void)
+{
+  return g_object_new (WG_TYPE_VIEW_STATE, NULL);
 }

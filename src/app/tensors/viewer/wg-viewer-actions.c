@@ -1,6 +1,6 @@
 /* The viewer's commands that move about a tensor or change how it looks. */
+#include "app/tensors/viewer/wg-viewer-forms.h"
 #include "app/tensors/viewer/wg-viewer-private.h"
-#include "app/tensors/wg-forms.h"
 #include "plot/wg-export.h"
 
 #define ZOOM_STEP 2.0
@@ -31,37 +31,38 @@ static void
 zoom_fit (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgViewer *self = user_data;
-  WgViewState *view_states[] = { self->view_state, wg_grid_cache_get_view_state (self->unlinked) };
+  WgViewport whole = { 0 };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (view_states); i++)
-    {
-      view_states[i]->viewport = (WgViewport){ 0 };
-      wg_view_state_changed (view_states[i], WG_VIEW_STATE_VIEWPORT);
-    }
+  wg_view_state_set_viewport (self->view_state, whole);
+  wg_view_state_set_viewport (wg_grid_cache_get_view_state (self->unlinked_cache), whole);
 }
 
+/* Puts the cursor on the element @index, and zooms in on it. */
 static void
 jump (WgViewer *self, const int64_t *index)
 {
   WgCanvas *canvas = wg_viewer_get_active_canvas (self);
-  WgProjection projection;
 
   wg_view_state_go_to (self->view_state, index);
-  projection = wg_canvas_get_projection (canvas);
-  self->view_state->viewport =
-      wg_projection_close_up (&projection, self->view_state->cursor.x, self->view_state->cursor.y);
-  wg_view_state_changed (self->view_state, WG_VIEW_STATE_VIEWPORT);
+
+  WgProjection projection = wg_canvas_get_projection (canvas);
+  WgArea cursor = wg_view_state_get_cursor (self->view_state);
+
+  wg_view_state_set_viewport (self->view_state,
+                              wg_projection_close_up (&projection, cursor.x, cursor.y));
   gtk_widget_grab_focus (GTK_WIDGET (canvas));
 }
 
+/* Returns FALSE if the tensor has no such row-major @position. */
 static gboolean
 jump_to_position (WgViewer *self, int64_t position)
 {
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
   int64_t index[WG_MAX_RANK];
 
-  if (position < 0 || position >= wg_tensor_ref_count (wg_viewer_get_tensor (self)))
+  if (position < 0 || position >= wg_tensor_ref_count (tensor))
     return FALSE;
-  wg_shape_unravel (self->view_state->shape, self->view_state->ndim, position, index);
+  wg_shape_unravel (tensor->shape, tensor->ndim, position, index);
   jump (self, index);
   return TRUE;
 }
@@ -79,34 +80,29 @@ on_found (WgViewFindReply *reply, const GError *error, void *user_data)
                                             : _ ("This tensor has no NaN or infinity"));
 }
 
-/* "min", "max" and "worst"; or "next" and "previous", which start from the cursor. */
-static void
-find (GSimpleAction *action, GVariant *what, void *user_data)
+/* The row-major position of the element at the cursor. -1 unless the cursor is on exactly one. */
+static int64_t
+get_cursor_position (WgViewState *state)
 {
-  WgViewer *self = user_data;
-  const WgViewState *view_state = self->view_state;
-  const char *name = g_variant_get_string (what, NULL);
+  const WgView *view = wg_view_state_get_view (state);
+  WgArea cursor = wg_view_state_get_cursor (state);
   int64_t index[WG_MAX_RANK];
-  int64_t from = -1;
-  int goal;
 
-  if (g_str_equal (name, "worst"))
-    {
-      jump_to_position (self, self->row->diff != NULL ? self->row->diff->worst_at : -1);
-      return;
-    }
-  if (view_state->cursor.width == 1 && view_state->cursor.height == 1
-      && wg_view_get_depth (&view_state->view) == 1
-      && wg_view_index_at (&view_state->view, view_state->cursor.x, view_state->cursor.y, index))
-    from = wg_shape_ravel (view_state->shape, view_state->ndim, index);
-  if (!wg_codec_find_name (&wg_find_goal_codec, name, &goal))
-    return;
+  if (cursor.width != 1 || cursor.height != 1 || wg_view_get_depth (view) != 1)
+    return -1;
+  if (!wg_view_index_at (view, cursor.x, cursor.y, index))
+    return -1;
+  return wg_shape_ravel (wg_view_state_get_shape (state), view->ndim, index);
+}
 
+static void
+ask_server_to_find (WgViewer *self, WgFindGoal goal)
+{
   const WgTensorRef *tensor = wg_viewer_get_tensor (self);
   WgViewFindRequest request = {
-    .target = wg_tensor_ref_get_target (tensor, &view_state->view),
+    .target = wg_tensor_ref_get_target (tensor, wg_view_state_get_view (self->view_state)),
     .goal = goal,
-    .from = from,
+    .from = get_cursor_position (self->view_state),
   };
 
   self->finds_extreme = goal == WG_FIND_MIN || goal == WG_FIND_MAX;
@@ -114,15 +110,32 @@ find (GSimpleAction *action, GVariant *what, void *user_data)
                          wg_request_slot_renew (&self->find_request), NULL, on_found, self);
 }
 
+/* The parameter is "min" or "max"; "next" or "previous", for a NaN or an infinity on from the
+ * cursor; or "worst", for the mismatch that the comparison has already found. */
+static void
+find (GSimpleAction *action, GVariant *parameter, void *user_data)
+{
+  WgViewer *self = user_data;
+  const char *name = g_variant_get_string (parameter, NULL);
+  const WgDiff *diff = wg_row_get_diff (self->row);
+  int goal;
+
+  if (wg_codec_find_name (&wg_find_goal_codec, name, &goal))
+    ask_server_to_find (self, goal);
+  else if (g_str_equal (name, "worst") && diff != NULL)
+    jump_to_position (self, diff->worst_at);
+}
+
 static void
 go_to_index (GSimpleAction *action, GVariant *text, void *user_data)
 {
   WgViewer *self = user_data;
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
   g_autoptr (GError) error = NULL;
   int64_t index[WG_MAX_RANK];
 
-  if (wg_index_parse (g_variant_get_string (text, NULL), self->view_state->shape,
-                      self->view_state->ndim, index, &error))
+  if (wg_index_parse (g_variant_get_string (text, NULL), tensor->shape, tensor->ndim, index,
+                      &error))
     jump (self, index);
   else
     wg_workspace_toast (self->workspace, "%s", error->message);
@@ -131,7 +144,7 @@ go_to_index (GSimpleAction *action, GVariant *text, void *user_data)
 static void
 go_to (GSimpleAction *action, GVariant *parameter, void *self)
 {
-  wg_forms_ask_for_index (self, wg_viewer_get_tensor (self));
+  wg_index_form_present (self, wg_viewer_get_tensor (self));
 }
 
 static void
@@ -141,101 +154,112 @@ step (GSimpleAction *action, GVariant *steps, void *self)
 }
 
 static void
-transpose (GSimpleAction *action, GVariant *parameter, void *self)
+transpose (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
-  WgViewState *view_state = WG_VIEWER (self)->view_state;
-  WgView view = view_state->view;
+  WgViewer *self = user_data;
+  const WgView *old = wg_view_state_get_view (self->view_state);
+  WgView view = *old;
 
-  view.row_axis = view_state->view.column_axis;
-  view.column_axis = view_state->view.row_axis;
-  wg_view_state_set_view (view_state, &view);
+  view.row_axis = old->column_axis;
+  view.column_axis = old->row_axis;
+  wg_view_state_set_view (self->view_state, &view);
 }
 
 static void
-deselect (GSimpleAction *action, GVariant *parameter, void *self)
+deselect (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
-  WgViewState *view_state = WG_VIEWER (self)->view_state;
+  WgViewer *self = user_data;
 
-  view_state->selection = view_state->cursor = (WgArea){ 0 };
-  wg_view_state_changed (view_state, WG_VIEW_STATE_SELECTION | WG_VIEW_STATE_CURSOR);
+  wg_view_state_clear_selection (self->view_state);
+  wg_view_state_set_cursor (self->view_state, WG_NO_AREA);
 }
 
 static void
-set_reduction (GSimpleAction *action, GVariant *name, void *self)
+set_reduction (GSimpleAction *action, GVariant *name, void *user_data)
 {
-  WgViewState *view_state = WG_VIEWER (self)->view_state;
+  WgViewer *self = user_data;
+  WgReduction reduction;
 
-  if (!wg_reduction_from_name (g_variant_get_string (name, NULL), &view_state->reduction))
+  if (!wg_reduction_from_name (g_variant_get_string (name, NULL), &reduction))
     return;
   g_simple_action_set_state (action, name);
-  wg_view_state_changed (view_state, WG_VIEW_STATE_VIEW | WG_VIEW_STATE_HOVER);
+  wg_view_state_set_reduction (self->view_state, reduction);
 }
 
 static void
-change_look (WgViewer *self, GSimpleAction *action, GVariant *state)
+set_colormap (GSimpleAction *action, GVariant *name, void *user_data)
 {
+  WgViewer *self = user_data;
+  WgScaleChoice choice = wg_view_state_get_scale_choice (self->view_state);
+
+  if (!wg_colormap_from_name (g_variant_get_string (name, NULL), &choice.map))
+    return;
+  g_simple_action_set_state (action, name);
+  wg_view_state_set_scale_choice (self->view_state, choice);
+}
+
+static void
+set_logarithmic (GSimpleAction *action, GVariant *state, void *user_data)
+{
+  WgViewer *self = user_data;
+  WgScaleChoice choice = wg_view_state_get_scale_choice (self->view_state);
+
+  choice.logarithmic = g_variant_get_boolean (state);
   g_simple_action_set_state (action, state);
-  wg_view_state_changed (self->view_state, WG_VIEW_STATE_LOOK);
+  wg_view_state_set_scale_choice (self->view_state, choice);
 }
 
+/* A manual range needs limits, so it cannot be chosen by name. */
 static void
-set_colormap (GSimpleAction *action, GVariant *name, void *self)
+set_range (GSimpleAction *action, GVariant *name, void *user_data)
 {
-  if (wg_colormap_from_name (g_variant_get_string (name, NULL),
-                             &WG_VIEWER (self)->view_state->choice.map))
-    change_look (self, action, name);
+  WgViewer *self = user_data;
+  WgScaleChoice choice = wg_view_state_get_scale_choice (self->view_state);
+  gboolean is_percentile =
+      g_str_equal (g_variant_get_string (name, NULL), range_names[WG_RANGE_PERCENTILE]);
+
+  choice.range = is_percentile ? WG_RANGE_PERCENTILE : WG_RANGE_FULL;
+  wg_view_state_set_scale_choice (self->view_state, choice);
 }
 
+/* The histogram and the entries change the range too, so the action follows the view state. */
 static void
-set_logarithmic (GSimpleAction *action, GVariant *state, void *self)
+follow_range (GSimpleAction *action, GParamSpec *property, WgViewState *view_state)
 {
-  WG_VIEWER (self)->view_state->choice.logarithmic = g_variant_get_boolean (state);
-  change_look (self, action, state);
+  WgRange range = wg_view_state_get_scale_choice (view_state).range;
+
+  g_simple_action_set_state (action, g_variant_new_string (range_names[range]));
 }
 
+/* The state is "ROWSxCOLUMNS". Anything else turns the tiles off. */
 static void
-set_range (GSimpleAction *action, GVariant *name, void *self)
+set_tiles (GSimpleAction *action, GVariant *state, void *user_data)
 {
-  WG_VIEWER (self)->view_state->choice.range =
-      g_str_equal (g_variant_get_string (name, NULL), range_names[WG_RANGE_PERCENTILE])
-          ? WG_RANGE_PERCENTILE
-          : WG_RANGE_FULL;
-  wg_view_state_changed (WG_VIEWER (self)->view_state, WG_VIEW_STATE_LOOK);
-}
+  WgViewer *self = user_data;
+  WgTileSize size;
 
-/* The histogram and the entries change the range too. */
-static void
-follow_range (GSimpleAction *action, guint what, WgViewState *view_state)
-{
-  if (what & WG_VIEW_STATE_LOOK)
-    g_simple_action_set_state (action,
-                               g_variant_new_string (range_names[view_state->choice.range]));
-}
-
-/* "ROWSxCOLUMNS"; anything else is none. */
-static void
-set_tiles (GSimpleAction *action, GVariant *size, void *self)
-{
-  WgViewState *view_state = WG_VIEWER (self)->view_state;
-
-  if (!wg_export_parse_size (g_variant_get_string (size, NULL), &view_state->tile_rows,
-                             &view_state->tile_columns, NULL))
-    view_state->tile_rows = view_state->tile_columns = 0;
-  change_look (self, action, size);
-}
-
-static void
-choose_tiles (GSimpleAction *action, GVariant *parameter, void *self)
-{
-  wg_forms_ask_for_tiles (self, WG_VIEWER (self)->view_state->tile_rows,
-                          WG_VIEWER (self)->view_state->tile_columns);
-}
-
-static void
-set_drag_selects (GSimpleAction *action, GVariant *state, void *self)
-{
-  WG_VIEWER (self)->view_state->drag_selects = g_variant_get_boolean (state);
+  if (!wg_export_parse_size (g_variant_get_string (state, NULL), &size.rows, &size.columns, NULL))
+    size = (WgTileSize){ 0 };
   g_simple_action_set_state (action, state);
+  wg_view_state_set_tile_size (self->view_state, size);
+}
+
+static void
+choose_tiles (GSimpleAction *action, GVariant *parameter, void *user_data)
+{
+  WgViewer *self = user_data;
+  WgTileSize size = wg_view_state_get_tile_size (self->view_state);
+
+  wg_tiles_form_present (GTK_WIDGET (self), size.rows, size.columns);
+}
+
+static void
+set_drag_selects (GSimpleAction *action, GVariant *state, void *user_data)
+{
+  WgViewer *self = user_data;
+
+  g_simple_action_set_state (action, state);
+  wg_view_state_set_drag_selects (self->view_state, g_variant_get_boolean (state));
 }
 
 static void
@@ -245,6 +269,7 @@ rearrange (GSimpleAction *action, GVariant *state, void *self)
   wg_viewer_arrange (self);
 }
 
+/* The button knows which of the two actions applies at present. */
 static void
 toggle_details (GSimpleAction *action, GVariant *parameter, void *self)
 {
@@ -256,8 +281,7 @@ toggle_details (GSimpleAction *action, GVariant *parameter, void *self)
 static void
 set_panes (GSimpleAction *action, GVariant *name, void *self)
 {
-  if (g_strv_contains ((const char *[]){ "all", "a", "b", "error", NULL },
-                       g_variant_get_string (name, NULL)))
+  if (wg_viewer_is_panes_choice (g_variant_get_string (name, NULL)))
     rearrange (action, name, self);
 }
 
@@ -265,33 +289,36 @@ void
 wg_viewer_add_actions (WgViewer *self)
 {
   static const GActionEntry entries[] = {
-    { "focus", focus },
-    { "zoom-in", zoom_in },
-    { "zoom-out", zoom_out },
-    { "zoom-fit", zoom_fit },
-    { "find", find, "s" },
-    { "go-to", go_to },
-    { "go-to-index", go_to_index, "s" },
-    { "step", step, "i" },
-    { "transpose", transpose },
-    { "deselect", deselect },
-    { "toggle-details", toggle_details },
-    { "choose-tiles", choose_tiles },
-    { "reduction", NULL, "s", "'magnitude'", set_reduction },
-    { "colormap", NULL, "s", "'auto'", set_colormap },
-    { "logarithmic", NULL, NULL, "false", set_logarithmic },
-    { "range", NULL, "s", "'full'", set_range },
-    { "tiles", NULL, "s", "''", set_tiles },
-    { "drag-selects", NULL, NULL, "false", set_drag_selects },
-    { "panes", NULL, "s", "'all'", set_panes },
-    { "error-view", NULL, "s", "'auto'", rearrange },
-    { "details", NULL, NULL, "true", rearrange },
-    { "pair-details", NULL, NULL, "false", rearrange },
+    { .name = "focus", .activate = focus },
+    { .name = "zoom-in", .activate = zoom_in },
+    { .name = "zoom-out", .activate = zoom_out },
+    { .name = "zoom-fit", .activate = zoom_fit },
+    { .name = "find", .activate = find, .parameter_type = "s" },
+    { .name = "go-to", .activate = go_to },
+    { .name = "go-to-index", .activate = go_to_index, .parameter_type = "s" },
+    { .name = "step", .activate = step, .parameter_type = "i" },
+    { .name = "transpose", .activate = transpose },
+    { .name = "deselect", .activate = deselect },
+    { .name = "toggle-details", .activate = toggle_details },
+    { .name = "choose-tiles", .activate = choose_tiles },
+    { .name = "reduction",
+      .parameter_type = "s",
+      .state = "'magnitude'",
+      .change_state = set_reduction },
+    { .name = "colormap", .parameter_type = "s", .state = "'auto'", .change_state = set_colormap },
+    { .name = "logarithmic", .state = "false", .change_state = set_logarithmic },
+    { .name = "range", .parameter_type = "s", .state = "'full'", .change_state = set_range },
+    { .name = "tiles", .parameter_type = "s", .state = "''", .change_state = set_tiles },
+    { .name = "drag-selects", .state = "false", .change_state = set_drag_selects },
+    { .name = "panes", .parameter_type = "s", .state = "'all'", .change_state = set_panes },
+    { .name = "error-view", .parameter_type = "s", .state = "'auto'", .change_state = rearrange },
+    { .name = "details", .state = "true", .change_state = rearrange },
+    { .name = "pair-details", .state = "false", .change_state = rearrange },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);
-  g_signal_connect_object (self->view_state, "changed", G_CALLBACK (follow_range),
+  g_signal_connect_object (self->view_state, "notify::scale-choice", G_CALLBACK (follow_range),
                            g_action_map_lookup_action (G_ACTION_MAP (self->actions), "range"),
                            G_CONNECT_SWAPPED);
 }

@@ -8,7 +8,7 @@
 #include "plot/wg-heatmap-row.h"
 
 #define PNG_SCALE 2
-#define LONGEST_NAME 80
+#define MAX_NAME_LENGTH 80
 
 /* A save that is under way. It outlives the view, and even the window. */
 typedef struct
@@ -17,7 +17,7 @@ typedef struct
   char *path;
   WgHeatmapRow row;
   WgPicture picture;
-  WgSaver *saver; /* for a slice that comes from a host */
+  WgSaver *saver; /* for a slice that is downloaded from a remote host */
   GCancellable *request;
 } Save;
 
@@ -57,9 +57,14 @@ write_out (GTask *task, void *source, void *data, GCancellable *cancellable)
 {
   Save *save = data;
   GError *error = NULL;
+  gboolean is_written;
 
-  if (save->saver != NULL ? wg_saver_commit (save->saver, &error)
-                          : wg_export_picture (&save->picture, save->path, &error))
+  if (save->saver != NULL)
+    is_written = wg_saver_commit (save->saver, &error);
+  else
+    is_written = wg_export_picture (&save->picture, save->path, &error);
+
+  if (is_written)
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -97,18 +102,21 @@ has_pictures (WgViewer *self)
   return TRUE;
 }
 
-/* What makes the server refuse a @path that either side is read from. A remote host is asked too,
- * since it may share this machine's folders. The result points into @inputs. */
+/* Lists the tensors on show, so that the server can refuse a @path that one of them is read from. A
+ * remote host is asked too, since it may share this machine's folders. The result points into
+ * @inputs. */
 static WgOverwrite
 describe_overwrite (WgViewer *self, const char *path, WgTensorId inputs[2])
 {
-  WgOverwrite overwrite = { .path = path, .inputs = { .items = inputs } };
+  const WgTensorRef *tensor = wg_row_get_tensor (self->row);
+  const WgTensorRef *reference = wg_row_get_reference (self->row);
+  size_t count = 0;
 
-  if (self->row->tensor != NULL)
-    inputs[overwrite.inputs.count++] = self->row->tensor->id;
-  if (self->row->reference != NULL)
-    inputs[overwrite.inputs.count++] = self->row->reference->id;
-  return overwrite;
+  if (tensor != NULL)
+    inputs[count++] = tensor->id;
+  if (reference != NULL)
+    inputs[count++] = reference->id;
+  return (WgOverwrite){ .path = path, .inputs = { .items = inputs, .count = count } };
 }
 
 /* For a request after which the window itself writes the file. */
@@ -123,14 +131,46 @@ on_ready_to_write (WgNothing *reply, const GError *error, void *save)
 
 /* Each pane is drawn at its size on the screen, so the picture shows just what the window does. */
 static void
+capture_panes (WgViewer *self, Save *save)
+{
+  GtkWidget *active = GTK_WIDGET (wg_viewer_get_active_canvas (self));
+  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
+  double width;
+  double height;
+
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    {
+      WgCanvas *canvas = wg_viewer_get_canvas (self, pane);
+
+      if (!gtk_widget_get_visible (GTK_WIDGET (canvas)))
+        continue;
+
+      WgHeatmap heatmap = wg_canvas_get_heatmap (canvas);
+
+      heatmap.pixel_scale = PNG_SCALE;
+      wg_heatmap_retain (&heatmap);
+      save->row.heatmaps[save->row.count++] = heatmap;
+    }
+  save->row.title = g_strdup (wg_row_get_name (self->row));
+  if (wg_row_get_diff (self->row) != NULL)
+    save->row.caption = g_strdup (gtk_label_get_label (self->sentence_label));
+  else
+    save->row.caption = wg_heatmap_describe (&save->row.heatmaps[0], tensor->dtype, tensor->shape);
+  wg_heatmap_row_get_size (&save->row, gtk_widget_get_width (active),
+                           gtk_widget_get_height (active), &width, &height);
+  save->picture = (WgPicture){
+    .width = (int) width,
+    .height = (int) height,
+    .scale = PNG_SCALE,
+    .draw = wg_heatmap_row_draw,
+    .user_data = &save->row,
+  };
+}
+
+static void
 export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
 {
   WgViewer *self = user_data;
-  GtkWidget *active = GTK_WIDGET (wg_viewer_get_active_canvas (self));
-  const WgTensorRef *tensor = wg_viewer_get_tensor (self);
-  Save *save;
-  double width;
-  double height;
 
   if (!has_pictures (self))
     {
@@ -138,38 +178,22 @@ export_picture_path (GSimpleAction *action, GVariant *path, void *user_data)
                           _ ("Nothing was saved, because the picture is not ready"));
       return;
     }
-  save = save_new (self, path);
-  for (int pane = 0; pane < WG_N_PANES; pane++)
-    if (gtk_widget_get_visible (GTK_WIDGET (wg_viewer_get_canvas (self, pane))))
-      {
-        WgHeatmap *heatmap = &save->row.heatmaps[save->row.count++];
 
-        *heatmap = wg_canvas_get_heatmap (wg_viewer_get_canvas (self, pane));
-        heatmap->pixel_scale = PNG_SCALE;
-        wg_heatmap_retain (heatmap);
-      }
-  save->row.title = g_strdup (self->row->name);
-  save->row.caption =
-      self->row->diff != NULL
-          ? g_strdup (gtk_label_get_label (self->sentence_label))
-          : wg_heatmap_describe (&save->row.heatmaps[0], tensor->dtype, tensor->shape);
-  wg_heatmap_row_get_size (&save->row, gtk_widget_get_width (active),
-                           gtk_widget_get_height (active), &width, &height);
-  save->picture = (WgPicture){ .width = (int) width,
-                               .height = (int) height,
-                               .scale = PNG_SCALE,
-                               .draw = wg_heatmap_row_draw,
-                               .user_data = &save->row };
+  Save *save = save_new (self, path);
+
+  capture_panes (self, save);
+  if (!g_file_test (save->path, G_FILE_TEST_EXISTS))
+    {
+      write_in_thread (save);
+      return;
+    }
 
   WgTensorId inputs[2];
   WgOverwrite overwrite = describe_overwrite (self, save->path, inputs);
 
-  if (!g_file_test (save->path, G_FILE_TEST_EXISTS))
-    write_in_thread (save);
-  else
-    wg_connection_request (wg_tensor_ref_get_connection (tensor), wg_view_check_output_request,
-                           &overwrite, wg_request_slot_renew (&save->request), NULL,
-                           on_ready_to_write, save);
+  wg_connection_request (wg_tensor_ref_get_connection (wg_viewer_get_tensor (self)),
+                         wg_view_check_output_request, &overwrite,
+                         wg_request_slot_renew (&save->request), NULL, on_ready_to_write, save);
 }
 
 static void
@@ -191,12 +215,13 @@ on_slice_bytes (WgViewDownloadPart *part, double fraction, void *user_data)
 
 /* The selection if there is one, or else the whole view. */
 static WgView
-get_slice (const WgViewState *view_state)
+get_slice (WgViewState *state)
 {
   WgView part;
 
-  return wg_view_state_get_part (view_state, &view_state->selection, &part) ? part
-                                                                            : view_state->view;
+  if (wg_view_state_get_part (state, wg_view_state_get_selection (state), &part))
+    return part;
+  return *wg_view_state_get_view (state);
 }
 
 static void
@@ -224,11 +249,13 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
   WgViewTarget target = wg_tensor_ref_get_target (tensor, &slice);
   WgTensorId inputs[2];
   WgOverwrite overwrite = describe_overwrite (self, save->path, inputs);
-  WgOverwrite *if_any = g_file_test (save->path, G_FILE_TEST_EXISTS) ? &overwrite : NULL;
+  WgOverwrite *if_replacing = g_file_test (save->path, G_FILE_TEST_EXISTS) ? &overwrite : NULL;
 
   if (save->saver != NULL)
     {
-      WgViewDownloadRequest request = { .target = target, .as_csv = as_csv, .overwrite = if_any };
+      WgViewDownloadRequest request = { .target = target,
+                                        .as_csv = as_csv,
+                                        .overwrite = if_replacing };
 
       wg_connection_request (connection, wg_view_download_request, &request,
                              wg_request_slot_renew (&save->request), on_slice_bytes,
@@ -236,7 +263,9 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
     }
   else
     {
-      WgViewSaveRequest request = { .target = target, .path = save->path, .overwrite = if_any };
+      WgViewSaveRequest request = { .target = target,
+                                    .path = save->path,
+                                    .overwrite = if_replacing };
 
       wg_connection_request (connection, wg_view_save_request, &request,
                              wg_request_slot_renew (&save->request), NULL, on_slice_saved, save);
@@ -246,8 +275,9 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
 static void
 choose_file (WgViewer *self, const char *title, const char *extension, const char *action)
 {
-  g_autofree char *stem = g_utf8_substring (
-      self->row->name, 0, MIN (g_utf8_strlen (self->row->name, -1), LONGEST_NAME));
+  const char *tensor_name = wg_row_get_name (self->row);
+  glong length = g_utf8_strlen (tensor_name, -1);
+  g_autofree char *stem = g_utf8_substring (tensor_name, 0, MIN (length, MAX_NAME_LENGTH));
   g_autofree char *name = g_strconcat (g_strdelimit (stem, "/\n", '_'), extension, NULL);
 
   wg_compat_choose_file (GTK_WIDGET (self), WG_CHOOSE_SAVE, title, name, action);
@@ -276,17 +306,23 @@ on_text (WgViewTextReply *reply, const GError *error, void *user_data)
   wg_workspace_toast (self->workspace, "%s", reply != NULL ? _ ("Copied as text") : error->message);
 }
 
+/* The selection; failing that, the cursor; failing that, the whole view. */
+static WgView
+get_part_to_copy (WgViewState *state)
+{
+  gboolean has_selection = wg_view_state_get_selection (state).width > 0;
+  WgView part;
+
+  if (!has_selection && wg_view_state_get_part (state, wg_view_state_get_cursor (state), &part))
+    return part;
+  return get_slice (state);
+}
+
 static void
 copy (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgViewer *self = user_data;
-  const WgViewState *view_state = self->view_state;
-  WgView part;
-
-  if (view_state->selection.width > 0
-      || !wg_view_state_get_part (view_state, &view_state->cursor, &part))
-    part = get_slice (view_state);
-
+  WgView part = get_part_to_copy (self->view_state);
   const WgTensorRef *tensor = wg_viewer_get_tensor (self);
   WgViewTarget target = wg_tensor_ref_get_target (tensor, &part);
 
@@ -298,11 +334,11 @@ void
 wg_viewer_add_export_actions (WgViewer *self)
 {
   static const GActionEntry entries[] = {
-    { "copy", copy },
-    { "export-picture", export_picture },
-    { "export-picture-path", export_picture_path, "ay" },
-    { "export-slice", export_slice },
-    { "export-slice-path", export_slice_path, "ay" },
+    { .name = "copy", .activate = copy },
+    { .name = "export-picture", .activate = export_picture },
+    { .name = "export-picture-path", .activate = export_picture_path, .parameter_type = "ay" },
+    { .name = "export-slice", .activate = export_slice },
+    { .name = "export-slice-path", .activate = export_slice_path, .parameter_type = "ay" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/tensors/compare/wg-diff-panel.h"
+#include "app/tensors/sources/wg-request-slot.h"
 #include "app/tensors/viewer/wg-axes-bar.h"
 #include "app/tensors/viewer/wg-canvas.h"
 #include "app/tensors/viewer/wg-details.h"
@@ -43,26 +44,36 @@ struct _WgViewer
   WgWorkspace *workspace;
   GSimpleActionGroup *actions;
   WgRow *row;
+  GSignalGroup *row_signals;
+  GSignalGroup *collection_signals;
 
   WgViewState *view_state;
   WgGridCache *caches[WG_N_PANES];
-  WgGridCache *unlinked; /* a reference of another shape, in a view state of its own */
+
+  /* Takes the place of B's cache when the reference has another shape. It has its own view state.
+   */
+  WgGridCache *unlinked_cache;
 
   GCancellable *find_request;
   GCancellable *copy_request;
-  gboolean finds_extreme;
+  gboolean finds_extreme; /* the search is for the minimum or the maximum */
 };
 
+/* In wg-viewer-panes.c. */
 WgCanvas *wg_viewer_get_canvas (WgViewer *self, WgPane pane);
 
-/* The shown canvas whose grid cache commands act on. */
+/* The pane that commands act on, and its canvas. */
+WgPane wg_viewer_get_active_pane (WgViewer *self);
 WgCanvas *wg_viewer_get_active_canvas (WgViewer *self);
 
-/* The state of an action whose state is a string; it lasts until that changes. */
-const char *wg_viewer_get_choice (WgViewer *self, const char *action);
+/* Whether @name is a valid state of the "panes" action. */
+gboolean wg_viewer_is_panes_choice (const char *name);
 
-/* Applies the "panes", "error-view" and "details" actions' states. */
+/* Gives the row's tensors to the panes, as the "panes", "error-view" and "details" actions say. */
 void wg_viewer_arrange (WgViewer *self);
+
+/* Shows the statistics of the active pane. */
+void wg_viewer_show_details (WgViewer *self);
 
 /* In wg-viewer-actions.c and wg-viewer-export.c. */
 void wg_viewer_add_actions (WgViewer *self);

@@ -1,228 +1,108 @@
-/* Looks at one tensor, or at a tensor beside its reference and their error. */
-#include "app/tensors/browser/wg-metrics.h"
+/* Shows one tensor, or a tensor beside its reference and their error. This file follows the row and
+ * fills in the heading. */
 #include "app/tensors/compare/wg-comparison.h"
 #include "app/tensors/viewer/wg-viewer-private.h"
+#include "app/tensors/wg-css.h"
+#include "app/wg-widgets.h"
 #include "base/wg-text.h"
+
+enum
+{
+  PROP_ROW = 1,
+  PROP_TENSOR,
+  N_PROPS
+};
 
 G_DEFINE_FINAL_TYPE (WgViewer, wg_viewer, GTK_TYPE_BOX)
 
-WgCanvas *
-wg_viewer_get_canvas (WgViewer *self, WgPane pane)
-{
-  return (WgCanvas *[]){ self->canvas_a, self->canvas_b, self->canvas_error }[pane];
-}
-
-WgCanvas *
-wg_viewer_get_active_canvas (WgViewer *self)
-{
-  for (int pane = WG_PANE_B; pane < WG_N_PANES; pane++)
-    if (self->view_state->active == self->caches[pane])
-      return wg_viewer_get_canvas (self, pane);
-  return self->canvas_a;
-}
-
-static WgTensorRef *
-tensor_of (WgGridCache *cache)
-{
-  return wg_grid_cache_get_data (cache)->tensor;
-}
+static GParamSpec *properties[N_PROPS];
 
 WgTensorRef *
 wg_viewer_get_tensor (WgViewer *self)
 {
-  return tensor_of (self->view_state->active);
+  return wg_grid_cache_get_tensor (self->caches[wg_viewer_get_active_pane (self)]);
 }
 
-const char *
-wg_viewer_get_choice (WgViewer *self, const char *action)
+/* Those of the whole tensor if it has been scanned, or else those of the view. May be NULL. */
+static const WgStats *
+get_stats (WgViewer *self)
 {
-  g_autoptr (GVariant) state =
-      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), action);
-
-  return g_variant_get_string (state, NULL);
-}
-
-/* A narrow heading has room for one button with words: the likeliest next step. */
-static void
-show_next_step (WgViewer *self, const WgStats *stats)
-{
-  gboolean nonfinite = stats != NULL && wg_stats_count_nonfinite (stats) > 0;
-  gboolean differs = self->view_state->active == self->caches[WG_PANE_ERROR] && self->row != NULL
-                     && self->row->n_faulty > 0;
-
-  gtk_widget_set_visible (self->fault_button, nonfinite || differs);
-  gtk_widget_set_visible (self->compare_button,
-                          !nonfinite && self->row != NULL && wg_comparison_accepts (self->row));
-  gtk_button_set_label (GTK_BUTTON (self->fault_button), !nonfinite       ? _ ("Find Worst")
-                                                         : stats->nan > 0 ? _ ("Find NaN")
-                                                                          : _ ("Find Infinity"));
-  gtk_widget_set_tooltip_text (self->fault_button, nonfinite
-                                                       ? _ ("Go to the Next NaN or Infinity (F3)")
-                                                       : _ ("Go to the Worst Mismatch (W)"));
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->fault_button), "s",
-                                    nonfinite ? "next" : "worst");
+  if (wg_row_get_stats (self->row) != NULL)
+    return wg_row_get_stats (self->row);
+  return wg_grid_cache_get_stats (self->caches[wg_viewer_get_active_pane (self)]);
 }
 
 static void
-show_health (WgViewer *self)
+set_fault_button (WgViewer *self, const char *label, const char *tooltip, const char *goal)
 {
-  const WgGridCacheData *data = wg_grid_cache_get_data (self->view_state->active);
-  const WgStats *stats = self->row != NULL && self->row->stats != NULL ? self->row->stats
-                         : data->has_stats                             ? &data->stats
-                                                                       : NULL;
-  const GError *error = NULL;
-
-  /* A change of the file or of the variable is followed by new contents, not by a complaint. */
-  for (int pane = 0; pane < WG_N_PANES; pane++)
-    if (wg_grid_cache_get_data (self->caches[pane])->error != NULL
-        && wg_grid_cache_get_data (self->caches[pane])->error->code != WG_ERROR_CHANGED)
-      error = wg_grid_cache_get_data (self->caches[pane])->error;
-  gtk_label_set_label (self->problem_label, error != NULL ? error->message : "");
-  gtk_widget_set_visible (GTK_WIDGET (self->problem_label), error != NULL);
-
-  show_next_step (self, stats);
+  gtk_button_set_label (GTK_BUTTON (self->fault_button), label);
+  gtk_widget_set_tooltip_text (self->fault_button, tooltip);
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->fault_button), "s", goal);
 }
 
+/* A narrow heading has room for only one button with words, so it offers the likeliest next step.
+ */
 static void
-on_view_state_changed (WgViewer *self, guint what)
+show_next_step (WgViewer *self)
 {
-  const char *const titles[] = { _ ("Statistics of A"), _ ("Statistics of B"),
-                                 _ ("Statistics of the Error") };
-  gboolean is_pair = tensor_of (self->caches[WG_PANE_ERROR]) != NULL;
-
-  for (int pane = 0; (what & WG_VIEW_STATE_ACTIVE) && pane < WG_N_PANES; pane++)
-    if (self->view_state->active == self->caches[pane])
-      {
-        wg_details_set_cache (self->details, self->caches[pane],
-                              is_pair ? titles[pane] : _ ("Statistics"));
-        show_health (self);
-      }
-}
-
-/* "auto" shows any mismatches, since they may be far smaller than errors that pass. */
-static WgErrorView
-choose_error_view (WgViewer *self)
-{
-  const char *choice = wg_viewer_get_choice (self, "error-view");
-  int view;
-
-  if (wg_codec_find_name (&wg_error_view_codec, choice, &view))
-    return view;
-  return self->row->diff->status == WG_DIFF_MISMATCH ? WG_ERROR_VIEW_MISMATCHES
-                                                     : WG_ERROR_VIEW_ABSOLUTE;
-}
-
-static void
-show_error (WgViewer *self)
-{
-  const WgRow *row = self->row;
-  WgTensorRef *shown = tensor_of (self->caches[WG_PANE_ERROR]);
-  const char *const labels[WG_N_ERROR_VIEWS] = {
-    [WG_ERROR_VIEW_SIGNED] = "A − B",
-    [WG_ERROR_VIEW_ABSOLUTE] = "|A − B|",
-    [WG_ERROR_VIEW_RELATIVE] = "|A − B| / |B|",
-    [WG_ERROR_VIEW_MISMATCHES] = _ ("Mismatches, |A − B|"),
-  };
-  WgTensorId id = {
-    .kind = WG_TENSOR_ID_ERROR,
-    .error_view = choose_error_view (self),
-    .tolerance = row->diff->tolerance,
-    .of = &row->tensor->id,
-    .against = &row->reference->id,
-  };
-  WgTensorInfo info = {
-    .id = id,
-    .dtype = "float64",
-    .shape = { .items = row->tensor->shape, .count = row->tensor->ndim },
-  };
-  g_autoptr (WgTensorRef) errors = wg_tensor_ref_new (row->tensor->host, &info);
-
-  if (shown == NULL || !wg_tensor_id_equal (&shown->id, &id))
-    wg_grid_cache_set_tensor (self->caches[WG_PANE_ERROR], errors);
-  wg_canvas_set_cache (self->canvas_error, self->caches[WG_PANE_ERROR], labels[id.error_view]);
-  wg_diff_panel_show (self->diff_panel, row->diff);
-}
-
-static void
-show_panes (WgViewer *self, gboolean has_b, gboolean has_error)
-{
-  const char *panes = has_error ? wg_viewer_get_choice (self, "panes") : "all";
-  gboolean all = g_str_equal (panes, "all");
-  gboolean shown[] = { all || g_str_equal (panes, "a"), has_b && (all || g_str_equal (panes, "b")),
-                       has_error && (all || g_str_equal (panes, "error")) };
-  g_autoptr (GVariant) details = g_action_group_get_action_state (
-      G_ACTION_GROUP (self->actions), has_b ? "pair-details" : "details");
-  WgPane active = shown[WG_PANE_ERROR] ? WG_PANE_ERROR : shown[WG_PANE_A] ? WG_PANE_A : WG_PANE_B;
-
-  for (int pane = 0; pane < WG_N_PANES; pane++)
-    gtk_widget_set_visible (GTK_WIDGET (wg_viewer_get_canvas (self, pane)), shown[pane]);
-  gtk_widget_set_visible (self->top_row, shown[WG_PANE_A] || shown[WG_PANE_B]);
-  gtk_widget_set_visible (self->bottom_row, shown[WG_PANE_ERROR]);
-  gtk_widget_set_visible (GTK_WIDGET (self->diff_panel), all);
-  gtk_widget_set_visible (self->panes_button, has_error);
-  gtk_widget_set_visible (self->details_box, g_variant_get_boolean (details));
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->details_button),
-                                  has_b ? "viewer.pair-details" : "viewer.details");
-  self->view_state->active = self->caches[active];
-  self->view_state->hover = (WgArea){ 0 };
-  wg_readout_set_caches (self->readout, self->view_state, self->caches, has_error ? WG_N_PANES : 1);
-  wg_view_state_changed (self->view_state, WG_VIEW_STATE_ACTIVE);
-}
-
-static char *
-label_side (const WgRow *row, int side)
-{
-  if (row->diff == NULL)
-    return NULL;
-  return g_strdup_printf ("%s: %s", side == 0 ? "A" : "B",
-                          wg_comparison_get_label (WG_COMPARISON (row->collection), side));
-}
-
-void
-wg_viewer_arrange (WgViewer *self)
-{
-  const WgRow *row = self->row;
-  gboolean has_b;
-  gboolean linked;
-  gboolean has_error;
-  g_autofree char *label_a = NULL, *label_b = NULL;
-
-  if (row == NULL || row->collection == NULL || (row->tensor == NULL && row->reference == NULL))
+  if (self->row == NULL)
     return;
-  has_b = row->tensor != NULL && row->reference != NULL;
-  linked = has_b && wg_tensor_ref_has_shape_of (row->tensor, row->reference);
-  has_error = linked && row->diff->status != WG_DIFF_UNSUPPORTED;
-  label_a = label_side (row, row->tensor == NULL);
-  label_b = label_side (row, 1);
 
-  if (has_b && !linked && row->reference != tensor_of (self->unlinked))
-    wg_view_state_reset (wg_grid_cache_get_view_state (self->unlinked), row->reference->shape,
-                         row->reference->ndim);
-  wg_grid_cache_set_tensor (self->caches[WG_PANE_A],
-                            row->tensor != NULL ? row->tensor : row->reference);
-  wg_grid_cache_set_tensor (self->caches[WG_PANE_B], linked ? row->reference : NULL);
-  wg_grid_cache_set_tensor (self->unlinked, linked || !has_b ? NULL : row->reference);
-  wg_canvas_set_cache (self->canvas_a, self->caches[WG_PANE_A], label_a);
-  wg_canvas_set_cache (self->canvas_b, linked ? self->caches[WG_PANE_B] : self->unlinked, label_b);
-  if (has_error)
-    show_error (self);
+  const WgStats *stats = get_stats (self);
+  gboolean has_nonfinite = stats != NULL && wg_stats_count_nonfinite (stats) > 0;
+  gboolean has_mismatch =
+      wg_viewer_get_active_pane (self) == WG_PANE_ERROR && wg_row_get_fault_count (self->row) > 0;
+
+  if (has_nonfinite)
+    set_fault_button (self, stats->nan > 0 ? _ ("Find NaN") : _ ("Find Infinity"),
+                      _ ("Go to the Next NaN or Infinity (F3)"), "next");
   else
-    wg_grid_cache_set_tensor (self->caches[WG_PANE_ERROR], NULL);
-  show_panes (self, has_b, has_error);
+    set_fault_button (self, _ ("Find Worst"), _ ("Go to the Worst Mismatch (W)"), "worst");
+  gtk_widget_set_visible (self->fault_button, has_nonfinite || has_mismatch);
+  gtk_widget_set_visible (self->compare_button,
+                          !has_nonfinite && wg_comparison_accepts (self->row));
 }
 
 static void
-show_heading (WgViewer *self, const WgRow *row)
+show_problem (WgViewer *self)
 {
-  g_autofree char *title = wg_text_printable (row->name), *kind = wg_row_describe (row);
+  const char *message = NULL;
+
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    {
+      const GError *error = wg_grid_cache_get_error (self->caches[pane]);
+
+      /* When a file or a variable has changed, its new contents are on their way. */
+      if (error != NULL && error->code != WG_ERROR_CHANGED)
+        message = error->message;
+    }
+  gtk_label_set_label (self->problem_label, message != NULL ? message : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->problem_label), message != NULL);
+}
+
+static void
+show_heading (WgViewer *self)
+{
+  const WgDiff *diff = wg_row_get_diff (self->row);
+  g_autofree char *title = wg_text_printable (wg_row_get_name (self->row));
+  g_autofree char *subtitle = wg_row_describe (self->row);
 
   gtk_label_set_label (self->title_label, title);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->title_label), title);
-  gtk_label_set_label (self->subtitle_label, kind);
+  gtk_label_set_label (self->subtitle_label, subtitle);
   gtk_label_set_label (self->sentence_label,
-                       row->diff != NULL && row->diff->summary != NULL ? row->diff->summary : "");
-  gtk_widget_set_visible (GTK_WIDGET (self->sentence_label), row->diff != NULL);
-  wg_widget_set_css_class (self->sentence_label, "failed", row->n_faulty > 0);
+                       diff != NULL && diff->summary != NULL ? diff->summary : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->sentence_label), diff != NULL);
+  wg_widget_set_css_class (self->sentence_label, "failed", wg_row_get_fault_count (self->row) > 0);
+  show_next_step (self);
+}
+
+static void
+on_active_pane_changed (WgViewer *self)
+{
+  wg_viewer_show_details (self);
+  show_next_step (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TENSOR]);
 }
 
 static void
@@ -231,47 +111,65 @@ enable_actions (WgViewer *self, gboolean enabled)
   g_auto (GStrv) names = g_action_group_list_actions (G_ACTION_GROUP (self->actions));
 
   for (char **name = names; *name != NULL; name++)
-    g_simple_action_set_enabled (
-        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), *name)),
-        enabled);
+    wg_widgets_enable_action (self->actions, *name, enabled);
 }
 
 static void
-drop_tensors (WgViewer *self)
+empty_panes (WgViewer *self)
 {
   wg_request_slot_clear (&self->find_request);
   for (int pane = 0; pane < WG_N_PANES; pane++)
     wg_grid_cache_set_tensor (self->caches[pane], NULL);
-  wg_grid_cache_set_tensor (self->unlinked, NULL);
+  wg_grid_cache_set_tensor (self->unlinked_cache, NULL);
+}
+
+/* Gives the panes the row's tensors. If @may_keep_view, the zoom and the marks stay as long as the
+ * shape does. */
+static void
+load_row (WgViewer *self, gboolean may_keep_view)
+{
+  WgTensorRef *tensor = self->row != NULL ? wg_row_get_primary_tensor (self->row) : NULL;
+  const WgTensorRef *shown = wg_grid_cache_get_tensor (self->caches[WG_PANE_A]);
+  gboolean keeps_view =
+      may_keep_view && tensor != NULL && wg_tensor_ref_has_shape_of (tensor, shown);
+
+  enable_actions (self, tensor != NULL);
+  empty_panes (self);
+  if (tensor != NULL)
+    {
+      if (!keeps_view)
+        wg_view_state_reset (self->view_state, tensor->shape, tensor->ndim);
+      wg_viewer_arrange (self);
+      show_heading (self);
+    }
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TENSOR]);
+}
+
+/* New contents are loaded when the collection announces them, not as soon as the row has them. By
+ * then the server has usually finished opening the new version of the file. */
+static void
+on_items_changed (WgViewer *self)
+{
+  if (wg_row_get_primary_tensor (self->row) != wg_grid_cache_get_tensor (self->caches[WG_PANE_A]))
+    {
+      load_row (self, TRUE);
+      return;
+    }
+  for (int pane = 0; pane < WG_N_PANES; pane++)
+    wg_grid_cache_retry (self->caches[pane]);
 }
 
 void
-wg_viewer_show (WgViewer *self, WgRow *row)
+wg_viewer_set_row (WgViewer *self, WgRow *row)
 {
-  WgTensorRef *tensor = row == NULL ? NULL : row->tensor != NULL ? row->tensor : row->reference;
-  WgTensorRef *shown = tensor_of (self->caches[WG_PANE_A]);
-  gboolean is_another = g_set_object (&self->row, row);
-
-  enable_actions (self, row != NULL);
-  if (row == NULL)
-    {
-      drop_tensors (self);
-      return;
-    }
-  show_heading (self, row);
-  if (!is_another && tensor == shown)
-    {
-      for (int pane = 0; pane < WG_N_PANES; pane++)
-        wg_grid_cache_retry (self->caches[pane]);
-      show_health (self);
-      return;
-    }
-
-  is_another |= !wg_tensor_ref_has_shape_of (tensor, shown);
-  drop_tensors (self);
-  if (is_another)
-    wg_view_state_reset (self->view_state, tensor->shape, tensor->ndim);
-  wg_viewer_arrange (self);
+  if (row == self->row)
+    return;
+  g_signal_group_set_target (self->row_signals, row);
+  g_signal_group_set_target (self->collection_signals,
+                             row != NULL ? wg_row_get_collection (row) : NULL);
+  g_set_object (&self->row, row);
+  load_row (self, FALSE);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ROW]);
 }
 
 void
@@ -289,23 +187,57 @@ wg_viewer_set_up (WgViewer *self, WgWorkspace *workspace, GtkWidget *page)
 }
 
 static void
+wg_viewer_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  WgViewer *self = WG_VIEWER (object);
+
+  switch (id)
+    {
+    case PROP_ROW:
+      g_value_set_object (value, self->row);
+      break;
+    case PROP_TENSOR:
+      g_value_set_boxed (value, wg_viewer_get_tensor (self));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
+wg_viewer_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
+{
+  WgViewer *self = WG_VIEWER (object);
+
+  switch (id)
+    {
+    case PROP_ROW:
+      wg_viewer_set_row (self, g_value_get_object (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, property);
+    }
+}
+
+static void
 wg_viewer_dispose (GObject *object)
 {
   WgViewer *self = WG_VIEWER (object);
 
+  g_clear_object (&self->row_signals);
+  g_clear_object (&self->collection_signals);
   if (self->view_state != NULL)
     {
       g_signal_handlers_disconnect_by_data (self->view_state, self);
       for (int pane = 0; pane < WG_N_PANES; pane++)
         g_signal_handlers_disconnect_by_data (self->caches[pane], self);
       enable_actions (self, FALSE);
-      drop_tensors (self);
-      self->view_state->active = self->view_state->hovered = NULL;
+      empty_panes (self);
     }
   wg_request_slot_clear (&self->copy_request);
   for (int pane = 0; pane < WG_N_PANES; pane++)
     g_clear_object (&self->caches[pane]);
-  g_clear_object (&self->unlinked);
+  g_clear_object (&self->unlinked_cache);
   g_clear_object (&self->view_state);
   g_clear_object (&self->row);
   g_clear_object (&self->actions);
@@ -316,13 +248,25 @@ wg_viewer_dispose (GObject *object)
 static void
 wg_viewer_class_init (WgViewerClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   const GType parts[] = { WG_TYPE_AXES_BAR, WG_TYPE_CANVAS, WG_TYPE_DETAILS, WG_TYPE_DIFF_PANEL,
                           WG_TYPE_READOUT };
 
   for (size_t i = 0; i < G_N_ELEMENTS (parts); i++)
     g_type_ensure (parts[i]);
-  G_OBJECT_CLASS (klass)->dispose = wg_viewer_dispose;
+  object_class->get_property = wg_viewer_get_property;
+  object_class->set_property = wg_viewer_set_property;
+  object_class->dispose = wg_viewer_dispose;
+
+  const GParamFlags writable = G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS;
+  const GParamFlags read_only = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  properties[PROP_ROW] = g_param_spec_object ("row", NULL, NULL, WG_TYPE_ROW, writable);
+  properties[PROP_TENSOR] =
+      g_param_spec_boxed ("tensor", NULL, NULL, WG_TYPE_TENSOR_REF, read_only);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/warpglass/Warpglass/ui/wg-viewer.ui");
   gtk_widget_class_bind_template_child (widget_class, WgViewer, title_label);
@@ -346,24 +290,40 @@ wg_viewer_class_init (WgViewerClass *klass)
 }
 
 static void
-wg_viewer_init (WgViewer *self)
+create_caches (WgViewer *self)
 {
-  g_autoptr (WgViewState) own_view_state = wg_view_state_new ();
+  g_autoptr (WgViewState) unlinked_state = wg_view_state_new ();
 
-  gtk_widget_init_template (GTK_WIDGET (self));
-  self->view_state = wg_view_state_new ();
   for (int pane = 0; pane < WG_N_PANES; pane++)
     {
-      self->caches[pane] = wg_grid_cache_new (self->view_state);
-      wg_canvas_set_cache (wg_viewer_get_canvas (self, pane), self->caches[pane], NULL);
-      g_signal_connect_swapped (self->caches[pane], "changed", G_CALLBACK (show_health), self);
+      WgGridCache *cache = wg_grid_cache_new (self->view_state);
+
+      self->caches[pane] = cache;
+      wg_canvas_set_cache (wg_viewer_get_canvas (self, pane), cache, NULL);
+      g_signal_connect_swapped (cache, "notify::stats", G_CALLBACK (show_next_step), self);
+      g_signal_connect_swapped (cache, "notify::error", G_CALLBACK (show_problem), self);
     }
-  self->unlinked = wg_grid_cache_new (own_view_state);
-  self->view_state->active = self->caches[WG_PANE_A];
+  self->unlinked_cache = wg_grid_cache_new (unlinked_state);
   wg_grid_cache_share_scale (self->caches[WG_PANE_A], self->caches[WG_PANE_B]);
-  wg_grid_cache_ignore_limits (self->caches[WG_PANE_ERROR]);
+}
+
+static void
+wg_viewer_init (WgViewer *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+
+  self->view_state = wg_view_state_new ();
+  create_caches (self);
+  wg_view_state_set_active_cache (self->view_state, self->caches[WG_PANE_A]);
   wg_axes_bar_set_view_state (self->axes_bar, self->view_state);
-  g_signal_connect_swapped (self->view_state, "changed", G_CALLBACK (on_view_state_changed), self);
+  g_signal_connect_swapped (self->view_state, "notify::active-cache",
+                            G_CALLBACK (on_active_pane_changed), self);
+
+  self->row_signals = g_signal_group_new (WG_TYPE_ROW);
+  g_signal_group_connect_swapped (self->row_signals, "notify", G_CALLBACK (show_heading), self);
+  self->collection_signals = g_signal_group_new (WG_TYPE_TENSOR_COLLECTION);
+  g_signal_group_connect_swapped (self->collection_signals, "items-changed",
+                                  G_CALLBACK (on_items_changed), self);
 
   self->actions = g_simple_action_group_new ();
   wg_viewer_add_actions (self);

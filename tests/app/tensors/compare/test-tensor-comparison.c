@@ -26,19 +26,19 @@ static void
 test_compare_tensors (Fixture *fixture, const void *data)
 {
   g_auto (WgTestMatrix) matrix = wg_test_matrix_new ("100x128");
-  g_auto (WgTestMatrix) turned = wg_test_matrix_new ("128x100");
+  g_auto (WgTestMatrix) transposed = wg_test_matrix_new ("128x100");
   const char *reference = wg_test_matrix_save (&matrix, "reference.npy");
 
   for (int i = 0; i < matrix.count; i++)
     {
       matrix.values[i] += i % 128 >= 120 ? 0.5f : 0;
-      turned.values[i % 128 * 100 + i / 128] = matrix.values[i];
+      transposed.values[i % 128 * 100 + i / 128] = matrix.values[i];
     }
   open_matrix (fixture, &matrix, "result.npy");
   act ("tensors.compare-path", "^ay", reference);
   see ("last 8 columns");
-  g_assert_true (get_view_state (settle (fixture, "canvas_error"))
-                 == get_view_state (settle (fixture, "canvas_b")));
+  g_assert_true (wg_canvas_get_view_state (settle (fixture, "canvas_error"))
+                 == wg_canvas_get_view_state (settle (fixture, "canvas_b")));
   act ("viewer.find", "s", "max");
   see ("[0, 120]  A -379.5  B -380.0  A−B 0.5");
   wg_app_test_click (fixture->page, "Find Worst");
@@ -48,12 +48,12 @@ test_compare_tensors (Fixture *fixture, const void *data)
   see ("rtol 0, atol 0.5");
   g_assert_false (shows ("last 8 columns"));
 
-  act ("win.open-path", "^ay", wg_test_matrix_save (&turned, "turned.npy"));
+  act ("win.open-path", "^ay", wg_test_matrix_save (&transposed, "turned.npy"));
   see ("float32 [128, 100]");
   act ("tensors.compare-path", "^ay", wg_test_scratch_path ("result.npy"));
   see ("transposed");
-  g_assert_true (get_view_state (settle (fixture, "canvas_a"))
-                 != get_view_state (settle (fixture, "canvas_b")));
+  g_assert_true (wg_canvas_get_view_state (settle (fixture, "canvas_a"))
+                 != wg_canvas_get_view_state (settle (fixture, "canvas_b")));
 }
 
 static void
@@ -106,7 +106,7 @@ test_unread_fails (Fixture *fixture, const void *data)
   act ("tensors.compare-path", "^ay", plain);
   see ("2 tensors · 1 could not be read · 1 differs in type");
 
-  /* A file that has failed already gives no news, which a comparison must not wait for. */
+  /* A file that has already failed will send no further signal, so a comparison must not wait. */
   act ("win.open-path", "^ay", wg_test_write ("short.txt", "[1, ..., 2]", -1));
   see ("The print was shortened");
   act ("tensors.compare-path", "^ay", plain);
@@ -129,7 +129,7 @@ test_numbers (Fixture *fixture, const void *data)
   see ("The only element differs.");
 }
 
-/* Either side's file counts, and so does a link to it. */
+/* An export must not replace the file of either side, even through a link. */
 static void
 test_exports_keep_inputs (Fixture *fixture, const void *data)
 {
@@ -157,11 +157,7 @@ test_exports_keep_inputs (Fixture *fixture, const void *data)
 int
 main (int argc, char **argv)
 {
-  static const struct
-  {
-    const char *path;
-    void (*test) (Fixture *, const void *);
-  } tests[] = {
+  static const TestCase tests[] = {
     { "/tensors/no-mismatch-hides", test_no_mismatch_hides },
     { "/tensors/compare-tensors", test_compare_tensors },
     { "/tensors/compare-files", test_compare_files },
@@ -170,8 +166,5 @@ main (int argc, char **argv)
     { "/tensors/exports-keep-inputs", test_exports_keep_inputs },
   };
 
-  wg_app_test_init (&argc, &argv);
-  for (size_t i = 0; i < G_N_ELEMENTS (tests); i++)
-    g_test_add (tests[i].path, Fixture, NULL, set_up, tests[i].test, tear_down);
-  return g_test_run ();
+  return run_tests (argc, argv, tests, G_N_ELEMENTS (tests));
 }
