@@ -54,27 +54,39 @@ wg_interpreter_free (WgInterpreter *self)
   g_free (self);
 }
 
+/* Makes the top-level expressions print their values: all of them, or else only a last one. */
 static void
-mark_echoes (const WgAst *root, gboolean all)
+mark_echoes (const WgAstList *statements, gboolean all)
 {
-  for (int i = all ? 0 : MAX (root->n_items - 1, 0); i < root->n_items; i++)
-    if (root->items[i]->kind == WG_AST_EXPRESSION)
-      root->items[i]->op = TRUE;
+  for (int i = 0; i < statements->length; i++)
+    {
+      WgAst *node = statements->nodes[i];
+
+      if (node->kind == WG_AST_EXPRESSION)
+        node->expression.echoes = all || i == statements->length - 1;
+    }
 }
 
-/* Gives the program even on a fault, for its text. */
+/* Gives the program even on a fault, since the report quotes its text. */
 static WgProgram *
 parse (const char *source, size_t length, WgRunFlags flags, WgSyntaxFault *fault)
 {
+  gboolean is_interactive = (flags & WG_RUN_INTERACTIVE) != 0;
+  gboolean had_prompts = FALSE;
   GString *text = wg_source_decode (source, length, &fault->error);
-  gboolean had_prompts =
-      !fault->error && (flags & WG_RUN_INTERACTIVE) && wg_source_clean_paste (text);
 
-  fault->offset = text->len;
+  if (fault->error)
+    {
+      /* The text stops where the fault is. */
+      fault->offset = text->len;
+      return wg_program_new (g_string_free (text, FALSE));
+    }
+  if (is_interactive)
+    had_prompts = wg_source_clean_paste (text);
 
   WgProgram *program = wg_program_new (g_string_free (text, FALSE));
-  if (!fault->error && wg_program_parse (program, fault) && (flags & WG_RUN_INTERACTIVE))
-    mark_echoes (program->root, had_prompts);
+  if (wg_program_parse (program, fault) && is_interactive)
+    mark_echoes (&program->root->items, had_prompts);
   return program;
 }
 

@@ -35,6 +35,22 @@ static const struct
   { "help dir", N_ ("Type a name and a dot, and completion lists its members.") },
 };
 
+gboolean
+wg_missing_is_builtin (const char *name)
+{
+  /* clang-format off */
+  static const char *const names[] = {
+    "ascii", "breakpoint", "bytearray", "bytes", "classmethod", "compile", "complex", "delattr",
+    "dir", "eval", "exec", "frozenset", "globals", "hash", "help", "input", "issubclass", "locals",
+    "memoryview", "object", "open", "property", "set", "setattr", "staticmethod", "super", "vars",
+    "BaseException", "ImportError", "KeyboardInterrupt", "ModuleNotFoundError", "SystemExit",
+    "__doc__", "__file__", NULL
+  };
+  /* clang-format on */
+
+  return g_strv_contains (names, name);
+}
+
 const char *
 wg_missing_get_advice (const char *name)
 {
@@ -119,12 +135,13 @@ placeholder_call (WgValue self, const WgCall *call, GError **error)
 static gboolean
 placeholder_repr (WgValue self, GString *out, GError **error)
 {
-  return placeholder_call (self, NULL, error).type != NULL;
+  wg_fail_missing (wg_placeholder_get_name (self), error);
+  return FALSE;
 }
 
 #define PLACEHOLDER_SLOTS WG_OBJECT_SLOTS, .repr = placeholder_repr, .call = placeholder_call
 
 const WgType wg_placeholder_type = { "module", PLACEHOLDER_SLOTS };
-static const WgType pyplot_type = { "module", &wg_placeholder_type, PLACEHOLDER_SLOTS,
+static const WgType pyplot_type = { "module", .base = &wg_placeholder_type, PLACEHOLDER_SLOTS,
                                     .methods =
                                         (const WgFunction *const[]){ drawing_functions, NULL } };

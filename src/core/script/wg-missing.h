@@ -6,6 +6,9 @@
 /* A sentence for a dotted name such as "torch.optim.SGD", or NULL. */
 const char *wg_missing_get_advice (const char *name);
 
+/* Whether Python has a built-in of that name which the notation lacks. */
+gboolean wg_missing_is_builtin (const char *name);
+
 /* Fails with NotSupported, and with the advice if there is some. */
 WgValue wg_fail_missing (const char *name, GError **error);
 

@@ -1,7 +1,7 @@
 /* Assignment, unpacking and `del`. */
 #include "script/eval/wg-machine.h"
 
-/* The owner of an attribute or an item, and the item's key. */
+/* The evaluated parts of a target such as owner.name or owner[key]. */
 typedef struct
 {
   WgValue owner;
@@ -20,72 +20,105 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Member, member_clear)
 static gboolean
 member_find (Member *self, WgFrame *frame, WgAst *target, GError **error)
 {
-  self->owner = wg_evaluate (frame, target->a, error);
-  return self->owner.type
-         && (target->b == NULL || (self->key = wg_evaluate (frame, target->b, error)).type);
+  if (target->kind == WG_AST_ATTRIBUTE)
+    {
+      self->owner = wg_evaluate (frame, target->attribute.owner, error);
+      return self->owner.type != NULL;
+    }
+  self->owner = wg_evaluate (frame, target->subscript.owner, error);
+  if (self->owner.type == NULL)
+    return FALSE;
+  self->key = wg_evaluate (frame, target->subscript.key, error);
+  return self->key.type != NULL;
+}
+
+static WgValue
+member_get (const Member *self, WgAst *target, GError **error)
+{
+  if (target->kind == WG_AST_ATTRIBUTE)
+    return wg_evaluate_attribute (target, self->owner, error);
+  return wg_value_get_item (self->owner, self->key, error);
 }
 
 static gboolean
 member_set (const Member *self, const WgAst *target, WgValue value, GError **error)
 {
-  return target->b ? wg_value_set_item (self->owner, self->key, value, error)
-                   : wg_value_set_attribute (self->owner, target->name, value, error);
+  if (target->kind == WG_AST_ATTRIBUTE)
+    return wg_value_set_attribute (self->owner, target->attribute.name, value, error);
+  return wg_value_set_item (self->owner, self->key, value, error);
 }
 
-/* Up to @most items, so that an endless iterable is not run to its end. */
+/* Lists up to @most items, so that an endless iterable is not run to its end. */
 static WgValue
 take_items (WgValue iterable, int64_t most, GError **error)
 {
   g_auto (WgValue) iterator = wg_value_iterate (iterable, error);
   g_auto (WgValue) items = wg_sequence_take (&wg_list_type, NULL, 0);
-  WgValue item;
 
   if (iterator.type == NULL)
     return WG_NO_VALUE;
-  while (most-- > 0 && (item = wg_value_next (iterator, error)).type != &wg_declined_type)
-    if (!wg_list_append (items, item, error))
-      return WG_NO_VALUE;
+  for (int64_t i = 0; i < most; i++)
+    {
+      WgValue item = wg_value_next (iterator, error);
+
+      if (item.type == &wg_declined_type)
+        break;
+      if (!wg_list_append (items, item, error))
+        return WG_NO_VALUE;
+    }
   return wg_value_steal (&items);
 }
 
 static gboolean
-unpack (WgFrame *frame, WgAst *target, WgValue value, GError **error)
+has_star (const WgAstList *targets)
 {
-  int star = -1;
-  int n = target->n_items;
+  for (int i = 0; i < targets->length; i++)
+    if (targets->nodes[i]->kind == WG_AST_STAR)
+      return TRUE;
+  return FALSE;
+}
 
-  for (int i = 0; i < n; i++)
-    if (target->items[i]->kind == WG_AST_STAR)
-      star = i;
+/* a, *b, c = value. */
+static gboolean
+unpack (WgFrame *frame, const WgAstList *targets, WgValue value, GError **error)
+{
+  gboolean takes_any_number = has_star (targets);
+  int n_needed = takes_any_number ? targets->length - 1 : targets->length;
+  g_auto (WgValue) taken = WG_NO_VALUE;
 
-  g_auto (WgValue) taken = value.type == &wg_tuple_type
-                               ? wg_value_ref (value)
-                               : take_items (value, star < 0 ? n + 1 : INT64_MAX, error);
+  /* One item more than is needed shows that there are too many. */
+  if (value.type == &wg_tuple_type)
+    taken = wg_value_ref (value);
+  else
+    taken = take_items (value, takes_any_number ? INT64_MAX : n_needed + 1, error);
   if (taken.type == NULL)
     return FALSE;
 
   const WgSequence *source = taken.pointer;
-  int needed = n - (star >= 0);
-  if (source->length < needed)
+  int64_t n_spare = source->length - n_needed;
+  if (n_spare < 0)
     return wg_raise_false (error, WG_RAISE_VALUE,
-                           _ ("not enough values to unpack (expected %d, got %d)"), needed,
+                           _ ("not enough values to unpack (expected %d, got %d)"), n_needed,
                            (int) source->length);
-  if (source->length > needed && star < 0)
+  if (n_spare > 0 && !takes_any_number)
     return wg_raise_false (error, WG_RAISE_VALUE, _ ("too many values to unpack (expected %d)"),
-                           needed);
+                           n_needed);
 
-  int64_t spare = source->length - needed;
-  for (int i = 0; i < n; i++)
+  int64_t position = 0;
+  for (int i = 0; i < targets->length; i++)
     {
-      gboolean ok =
-          i == star
-              ? wg_assign (frame, target->items[i]->a,
-                           wg_sequence_copy (&wg_list_type, source->items + i, spare, error), error)
-              : wg_assign (frame, target->items[i],
-                           wg_value_ref (source->items[star >= 0 && i > star ? i + spare - 1 : i]),
-                           error);
+      WgAst *target = targets->nodes[i];
+      WgValue item;
 
-      if (!ok)
+      if (target->kind == WG_AST_STAR)
+        {
+          target = target->operand;
+          item = wg_sequence_copy (&wg_list_type, source->items + position, n_spare, error);
+          position += n_spare;
+        }
+      else
+        item = wg_value_ref (source->items[position++]);
+      if (!wg_assign (frame, target, item, error))
         return FALSE;
     }
   return TRUE;
@@ -95,43 +128,50 @@ gboolean
 wg_assign_compound (WgFrame *frame, WgAst *target, WgValue value, GError **error)
 {
   g_auto (Member) member = { 0 };
-  gboolean ok = target->kind == WG_AST_TUPLE || target->kind == WG_AST_LIST
-                    ? unpack (frame, target, value, error)
-                    : member_find (&member, frame, target, error)
-                          && member_set (&member, target, value, error);
+  gboolean ok;
 
+  if (wg_ast_is_sequence (target))
+    ok = unpack (frame, &target->items, value, error);
+  else
+    ok = member_find (&member, frame, target, error) && member_set (&member, target, value, error);
   wg_value_unref (value);
   if (!ok)
     wg_frame_blame (frame, target);
   return ok;
 }
 
-/* Takes @old. */
+/* The new value for the target of `target += value`. Takes @old, which may be WG_NO_VALUE. */
 static WgValue
 combine (WgFrame *frame, WgAst *statement, WgValue old, GError **error)
 {
   g_auto (WgValue) left = old;
-  g_auto (WgValue) right = left.type ? wg_evaluate (frame, statement->b, error) : WG_NO_VALUE;
+  if (left.type == NULL)
+    return WG_NO_VALUE;
 
-  return right.type ? wg_value_in_place (statement->op, left, right, error) : WG_NO_VALUE;
+  g_auto (WgValue) right = wg_evaluate (frame, statement->augment.value, error);
+  if (right.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_in_place (statement->augment.op, left, right, error);
 }
 
 gboolean
 wg_assign_in_place (WgFrame *frame, WgAst *statement, GError **error)
 {
-  WgAst *target = statement->a;
+  WgAst *target = statement->augment.target;
 
-  if (target->kind <= WG_AST_LOCAL)
-    return wg_assign (frame, target,
-                      combine (frame, statement, wg_evaluate (frame, target, error), error), error);
+  if (wg_ast_is_variable (target))
+    {
+      WgValue old = wg_evaluate (frame, target, error);
 
+      return wg_assign (frame, target, combine (frame, statement, old, error), error);
+    }
+
+  /* The owner and the key are evaluated once, for both the read and the write. */
   g_auto (Member) member = { 0 };
   if (!member_find (&member, frame, target, error))
     return FALSE;
 
-  WgValue old = target->b ? wg_value_get_item (member.owner, member.key, error)
-                          : wg_evaluate_attribute (target, member.owner, error);
-  g_auto (WgValue) result = combine (frame, statement, old, error);
+  g_auto (WgValue) result = combine (frame, statement, member_get (&member, target, error), error);
   return result.type && member_set (&member, target, result, error);
 }
 
@@ -140,20 +180,22 @@ wg_delete (WgFrame *frame, WgAst *target, GError **error)
 {
   g_auto (Member) member = { 0 };
 
-  if (target->kind <= WG_AST_LOCAL)
+  if (wg_ast_is_variable (target))
     {
       g_auto (WgValue) old = wg_value_steal (wg_frame_locate (frame, target));
 
-      return old.type || wg_fail_unset (target, error).type;
+      if (old.type == NULL)
+        wg_fail_unset (target, error);
+      return old.type != NULL;
     }
   if (target->kind == WG_AST_SUBSCRIPT)
     return member_find (&member, frame, target, error)
            && member_set (&member, target, WG_NO_VALUE, error);
-  if (target->kind != WG_AST_TUPLE && target->kind != WG_AST_LIST)
+  if (!wg_ast_is_sequence (target))
     return wg_raise_false (error, WG_RAISE_MISSING,
                            _ ("the notation can delete only variables and items"));
-  for (int i = 0; i < target->n_items; i++)
-    if (!wg_delete (frame, target->items[i], error))
+  for (int i = 0; i < target->items.length; i++)
+    if (!wg_delete (frame, target->items.nodes[i], error))
       return FALSE;
   return TRUE;
 }

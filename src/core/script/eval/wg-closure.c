@@ -1,6 +1,7 @@
 /* The functions that scripts define. */
 #include "script/eval/wg-machine.h"
 
+/* A function with no more locals than this keeps them on the C stack. */
 #define N_INLINE_SLOTS 12
 
 typedef struct
@@ -44,88 +45,119 @@ wg_frame_capture (WgFrame *frame, int slot)
 WgValue
 wg_evaluate_function (WgFrame *frame, WgAst *node, GError **error)
 {
-  int n_values = node->n_items + node->scope.n_captures;
+  const WgAstList *parameters = &node->function.parameters;
+  const WgLocals *locals = &node->function.locals;
+  int n_values = parameters->length + locals->n_captures;
   Closure *self = wg_object_new (&wg_closure_type, sizeof *self + n_values * sizeof (WgValue));
   g_auto (WgValue) result = wg_value_object (self);
 
   self->program = wg_program_ref (frame->program);
   self->node = node;
   self->n_values = n_values;
-  for (int i = 0; i < node->n_items; i++)
-    if (node->items[i]->a
-        && (self->values[i] = wg_evaluate (frame, node->items[i]->a, error)).type == NULL)
-      return WG_NO_VALUE;
-  for (int i = 0; i < node->scope.n_captures; i++)
-    self->values[node->n_items + i] = wg_frame_capture (frame, node->scope.captures[i].outer_slot);
+  for (int i = 0; i < parameters->length; i++)
+    {
+      WgAst *default_value = parameters->nodes[i]->parameter.default_value;
+
+      if (default_value == NULL)
+        continue;
+      self->values[i] = wg_evaluate (frame, default_value, error);
+      if (self->values[i].type == NULL)
+        return WG_NO_VALUE;
+    }
+  for (int i = 0; i < locals->n_captures; i++)
+    self->values[parameters->length + i] = wg_frame_capture (frame, locals->captures[i].outer_slot);
   return wg_value_steal (&result);
+}
+
+static gboolean
+takes_position (const WgAst *node)
+{
+  return node->parameter.kind == WG_PARAMETER_POSITIONAL
+         || node->parameter.kind == WG_PARAMETER_EITHER;
 }
 
 static gboolean
 bind_positional (const WgAst *node, const WgCall *call, WgValue *slots, GError **error)
 {
+  const WgAstList *parameters = &node->function.parameters;
   int n = 0;
 
-  for (; n < node->n_items && node->items[n]->op <= WG_PARAMETER_EITHER; n++)
+  for (; n < parameters->length && takes_position (parameters->nodes[n]); n++)
     if (n < call->n_args)
       slots[n] = wg_value_ref (call->args[n]);
-  if (n < node->n_items && node->items[n]->op == WG_PARAMETER_REST)
+  if (n < parameters->length && parameters->nodes[n]->parameter.kind == WG_PARAMETER_REST)
     {
-      slots[n] = wg_sequence_copy (&wg_tuple_type, call->args + MIN (n, call->n_args),
-                                   MAX (call->n_args - n, 0), error);
+      int n_bound = MIN (n, call->n_args);
+
+      slots[n] =
+          wg_sequence_copy (&wg_tuple_type, call->args + n_bound, call->n_args - n_bound, error);
       return slots[n].type != NULL;
     }
-  return call->n_args <= n
-         || wg_raise_false (error, WG_RAISE_TYPE,
-                            ngettext ("%s() takes %d positional argument, but got %d",
-                                      "%s() takes %d positional arguments, but got %d", n),
-                            node->name, n, call->n_args);
+  if (call->n_args > n)
+    return wg_raise_false (error, WG_RAISE_TYPE,
+                           ngettext ("%s() takes %d positional argument, but got %d",
+                                     "%s() takes %d positional arguments, but got %d", n),
+                           node->function.name, n, call->n_args);
+  return TRUE;
 }
 
 static gboolean
 bind_keyword (const WgAst *node, const char *name, WgValue value, WgValue *slots, GError **error)
 {
-  for (int i = 0; i < node->n_items; i++)
-    {
-      const WgAst *parameter = node->items[i];
+  const WgAstList *parameters = &node->function.parameters;
 
-      if (parameter->op == WG_PARAMETER_KEYWORDS)
+  for (int i = 0; i < parameters->length; i++)
+    {
+      WgParameterKind kind = parameters->nodes[i]->parameter.kind;
+
+      if (kind == WG_PARAMETER_KEYWORDS)
         {
           g_auto (WgValue) key = wg_str_new (name);
 
           return wg_dict_set (slots[i], key, wg_value_ref (value), error);
         }
-      if (parameter->op == WG_PARAMETER_POSITIONAL || parameter->op == WG_PARAMETER_REST
-          || strcmp (parameter->name, name) != 0)
+      if (kind == WG_PARAMETER_POSITIONAL || kind == WG_PARAMETER_REST
+          || strcmp (parameters->nodes[i]->parameter.name, name) != 0)
         continue;
       if (slots[i].type)
         return wg_raise_false (error, WG_RAISE_TYPE,
-                               _ ("%s() got multiple values for argument '%s'"), node->name, name);
+                               _ ("%s() got multiple values for argument '%s'"),
+                               node->function.name, name);
       slots[i] = wg_value_ref (value);
       return TRUE;
     }
   return wg_raise_false (error, WG_RAISE_TYPE, _ ("%s() got an unexpected keyword argument '%s'"),
-                         node->name, name);
+                         node->function.name, name);
 }
 
+/* Fills a new frame's @slots with the arguments, the defaults and the captured variables. */
 static gboolean
 bind (const Closure *self, const WgCall *call, WgValue *slots, GError **error)
 {
   const WgAst *node = self->node;
-  int n = node->n_items;
+  const WgLocals *locals = &node->function.locals;
+  WgAst *const *parameters = node->function.parameters.nodes;
+  int n_parameters = node->function.parameters.length;
+  int last = n_parameters - 1;
 
   if (!bind_positional (node, call, slots, error))
     return FALSE;
-  if (n > 0 && node->items[n - 1]->op == WG_PARAMETER_KEYWORDS)
-    slots[n - 1] = wg_dict_new ();
+  if (n_parameters > 0 && parameters[last]->parameter.kind == WG_PARAMETER_KEYWORDS)
+    slots[last] = wg_dict_new ();
   for (int i = 0; i < call->n_keywords; i++)
     if (!bind_keyword (node, call->keywords[i], call->args[call->n_args + i], slots, error))
       return FALSE;
-  for (int i = 0; i < n; i++)
-    if (slots[i].type == NULL && (slots[i] = wg_value_ref (self->values[i])).type == NULL)
-      return wg_raise_false (error, WG_RAISE_TYPE, _ ("%s() is missing the argument '%s'"),
-                             node->name, node->items[i]->name);
-  for (int i = 0; i < node->scope.n_captures; i++)
-    slots[node->scope.captures[i].inner_slot] = wg_value_ref (self->values[n + i]);
+  for (int i = 0; i < n_parameters; i++)
+    {
+      if (slots[i].type)
+        continue;
+      if (self->values[i].type == NULL)
+        return wg_raise_false (error, WG_RAISE_TYPE, _ ("%s() is missing the argument '%s'"),
+                               node->function.name, parameters[i]->parameter.name);
+      slots[i] = wg_value_ref (self->values[i]);
+    }
+  for (int i = 0; i < locals->n_captures; i++)
+    slots[locals->captures[i].inner_slot] = wg_value_ref (self->values[n_parameters + i]);
   return TRUE;
 }
 
@@ -137,17 +169,18 @@ run_body (const Closure *self, WgValue *slots, GError **error)
   };
   WgFlow flow = WG_FLOW_ERROR;
 
-  if (++frame.interpreter->call_depth > WG_MAX_CALL_DEPTH)
+  frame.interpreter->call_depth++;
+  if (frame.interpreter->call_depth > WG_MAX_CALL_DEPTH)
     g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_RECURSION,
                  _ ("maximum recursion depth exceeded"));
   else if (wg_runtime_check_cancel (error))
-    flow = wg_execute (&frame, self->node->a, error);
+    flow = wg_execute (&frame, self->node->function.body, error);
   frame.interpreter->call_depth--;
   if (flow == WG_FLOW_RETURN)
     return frame.result;
   wg_value_unref (frame.result);
   if (flow == WG_FLOW_ERROR)
-    wg_frame_unwind (&frame, self->node->name);
+    wg_frame_unwind (&frame, self->node->function.name);
   return wg_value_done (flow != WG_FLOW_ERROR);
 }
 
@@ -155,7 +188,7 @@ static WgValue
 closure_call (WgValue value, const WgCall *call, GError **error)
 {
   const Closure *self = value.pointer;
-  int n_slots = self->node->scope.n_slots;
+  int n_slots = self->node->function.locals.n_slots;
   WgValue inline_slots[N_INLINE_SLOTS] = { 0 };
   g_autofree WgValue *allocated = n_slots > N_INLINE_SLOTS ? g_new0 (WgValue, n_slots) : NULL;
   WgValue *slots = allocated ? allocated : inline_slots;
@@ -184,27 +217,30 @@ closure_finalize (void *object)
 static gboolean
 closure_repr (WgValue self, GString *out, GError **error)
 {
-  g_string_append_printf (out, "<function %s at %p>", ((Closure *) self.pointer)->node->name,
-                          self.pointer);
+  g_string_append_printf (out, "<function %s at %p>", ((Closure *) self.pointer)->node->function.name, self.pointer);
   return TRUE;
 }
 
 static WgValue
 closure_get_name (WgValue self, int data, GError **error)
 {
-  return wg_str_new (((Closure *) self.pointer)->node->name);
+  return wg_str_new (((Closure *) self.pointer)->node->function.name);
 }
 
+/* The docstring: a string that is the body's first statement. */
 static WgValue
 closure_get_doc (WgValue self, int data, GError **error)
 {
-  const WgAst *body = ((Closure *) self.pointer)->node->a;
-  const WgAst *first =
-      body->n_items > 0 && body->items[0]->kind == WG_AST_EXPRESSION ? body->items[0]->a : body;
+  const WgAst *body = ((Closure *) self.pointer)->node->function.body;
 
-  return first->kind == WG_AST_CONSTANT && first->value.type == &wg_str_type
-             ? wg_value_ref (first->value)
-             : WG_NONE;
+  if (body->kind != WG_AST_BLOCK || body->items.length == 0
+      || body->items.nodes[0]->kind != WG_AST_EXPRESSION)
+    return WG_NONE;
+
+  const WgAst *first = body->items.nodes[0]->expression.value;
+  if (first->kind != WG_AST_CONSTANT || first->constant.type != &wg_str_type)
+    return WG_NONE;
+  return wg_value_ref (first->constant);
 }
 
 static const WgNativeProperty closure_properties[] = { { "__name__", closure_get_name },
@@ -225,10 +261,11 @@ static WgValue
 guarded_call (WgValue value, const WgCall *call, GError **error)
 {
   Guarded *self = value.pointer;
-  g_auto (WgValue) entered = wg_runtime_check_stack (error)
-                                 ? self->context.type->enter (self->context, error)
-                                 : WG_NO_VALUE;
 
+  if (!wg_runtime_check_stack (error))
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) entered = self->context.type->enter (self->context, error);
   if (entered.type == NULL)
     return WG_NO_VALUE;
 

@@ -1,6 +1,7 @@
 /* Gathers a call's arguments, and calls. */
 #include "script/eval/wg-machine.h"
 
+/* A call with no more arguments than this keeps them on the C stack. */
 #define N_INLINE 8
 #define MAX_ARGUMENTS (1 << 24)
 #define MAX_KEYWORDS 10000
@@ -44,7 +45,7 @@ grow (Arguments *self)
   self->names = g_renew (const char *, self->names, self->capacity);
 }
 
-/* Takes @value. @name is NULL for a positional argument. */
+/* Takes @value, and fails at once if that is WG_NO_VALUE. A positional argument has no @name. */
 static gboolean
 push (Arguments *self, const char *name, WgValue value, GError **error)
 {
@@ -65,20 +66,27 @@ push (Arguments *self, const char *name, WgValue value, GError **error)
           return wg_raise_false (error, WG_RAISE_TYPE,
                                  _ ("got multiple values for keyword argument '%s'"), name);
     }
-  return (count < MAX_ARGUMENTS && self->call.n_keywords < MAX_KEYWORDS)
-         || wg_raise_false (error, WG_RAISE_MEMORY, _ ("the call has too many arguments"));
+  if (count >= MAX_ARGUMENTS || self->call.n_keywords >= MAX_KEYWORDS)
+    return wg_raise_false (error, WG_RAISE_MEMORY, _ ("the call has too many arguments"));
+  return TRUE;
 }
 
 static gboolean
 push_spread (Arguments *self, WgValue iterable, GError **error)
 {
   g_auto (WgValue) iterator = wg_value_iterate (iterable, error);
-  WgValue item;
 
-  while (iterator.type && (item = wg_value_next (iterator, error)).type != &wg_declined_type)
-    if (!push (self, NULL, item, error))
-      return FALSE;
-  return iterator.type != NULL;
+  if (iterator.type == NULL)
+    return FALSE;
+  for (;;)
+    {
+      WgValue item = wg_value_next (iterator, error);
+
+      if (item.type == &wg_declined_type)
+        return TRUE;
+      if (!push (self, NULL, item, error))
+        return FALSE;
+    }
 }
 
 static gboolean
@@ -104,30 +112,35 @@ push_keywords (Arguments *self, WgValue dict, GError **error)
 static gboolean
 push_argument (Arguments *self, WgFrame *frame, WgAst *node, GError **error)
 {
-  if (node->kind != WG_AST_STAR && node->kind != WG_AST_PAIR)
+  if (node->kind == WG_AST_KEYWORD)
+    return push (self, node->keyword.name, wg_evaluate (frame, node->keyword.value, error), error);
+  if (node->kind != WG_AST_STAR && node->kind != WG_AST_DOUBLE_STAR)
     return push (self, NULL, wg_evaluate (frame, node, error), error);
-  if (node->name)
-    return push (self, node->name, wg_evaluate (frame, node->b, error), error);
 
-  g_auto (WgValue) many = wg_evaluate (frame, node->a ? node->a : node->b, error);
-  return many.type
-         && (node->a ? push_spread (self, many, error) : push_keywords (self, many, error));
+  g_auto (WgValue) container = wg_evaluate (frame, node->operand, error);
+  if (container.type == NULL)
+    return FALSE;
+  if (node->kind == WG_AST_STAR)
+    return push_spread (self, container, error);
+  return push_keywords (self, container, error);
 }
 
-/* For `a.name(...)`, a method is found without making a bound one: @a becomes an argument. */
+/* For `owner.name(...)` with a cached method, the owner becomes the first argument. That saves
+ * allocating a bound method for each call. */
 static WgValue
 evaluate_callee (Arguments *self, WgFrame *frame, WgAst *node, GError **error)
 {
   if (node->kind != WG_AST_ATTRIBUTE)
     return wg_evaluate (frame, node, error);
 
-  g_auto (WgValue) owner = wg_evaluate (frame, node->a, error);
+  const WgAttributeCache *cache = &node->attribute.cache;
+  g_auto (WgValue) owner = wg_evaluate (frame, node->attribute.owner, error);
   if (owner.type == NULL)
     return WG_NO_VALUE;
-  if (node->cache.owner != owner.type || node->cache.method == NULL)
+  if (cache->type != owner.type || cache->method == NULL)
     return wg_evaluate_attribute (node, owner, error);
   self->call.is_method = push (self, NULL, wg_value_steal (&owner), error);
-  return wg_value_native (node->cache.method);
+  return wg_value_native (cache->method);
 }
 
 WgValue
@@ -136,16 +149,17 @@ wg_evaluate_call (WgFrame *frame, WgAst *node, GError **error)
   Arguments arguments;
   WgValue result = WG_NO_VALUE;
 
+  /* An initialiser would also clear the inline arrays, which costs time on every call. */
   arguments.call = (WgCall){ NULL };
   arguments.values = arguments.inline_values;
   arguments.names = arguments.inline_names;
   arguments.capacity = N_INLINE;
   arguments.spread_keys = WG_NO_VALUE;
 
-  g_auto (WgValue) callee = evaluate_callee (&arguments, frame, node->a, error);
+  g_auto (WgValue) callee = evaluate_callee (&arguments, frame, node->call.callee, error);
   gboolean ok = callee.type != NULL;
-  for (int i = 0; ok && i < node->n_items; i++)
-    ok = push_argument (&arguments, frame, node->items[i], error);
+  for (int i = 0; ok && i < node->call.arguments.length; i++)
+    ok = push_argument (&arguments, frame, node->call.arguments.nodes[i], error);
   if (ok)
     {
       arguments.call.args = arguments.values;

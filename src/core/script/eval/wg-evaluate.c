@@ -1,108 +1,57 @@
 /* Evaluates expressions. */
-#include "base/wg-text.h"
 #include "script/eval/wg-machine.h"
 #include "script/types/wg-types.h"
 #include "script/wg-missing.h"
-#include "script/wg-module.h"
 
-/* Python's built-in names that the notation lacks. */
-static const char *const missing_builtins[] = { "ascii",
-                                                "breakpoint",
-                                                "bytearray",
-                                                "bytes",
-                                                "classmethod",
-                                                "compile",
-                                                "complex",
-                                                "delattr",
-                                                "dir",
-                                                "eval",
-                                                "exec",
-                                                "frozenset",
-                                                "globals",
 
-                                                "hash",
-                                                "help",
-                                                "input",
-                                                "issubclass",
-                                                "locals",
-                                                "memoryview",
-                                                "object",
-                                                "open",
-                                                "property",
-                                                "set",
-                                                "setattr",
-                                                "staticmethod",
-                                                "super",
-                                                "vars",
-                                                "BaseException",
-                                                "ImportError",
-                                                "KeyboardInterrupt",
-                                                "ModuleNotFoundError",
-                                                "SystemExit",
-                                                "__doc__",
-                                                "__file__",
-                                                NULL };
 
-static const char *
-suggest_name (const char *typed)
-{
-  GPtrArray *globals = wg_machine_get ()->in_order;
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
-
-  for (guint i = 0; i < globals->len; i++)
-    if (((WgGlobal *) globals->pdata[i])->value.type)
-      g_ptr_array_add (names, ((WgGlobal *) globals->pdata[i])->name);
-  wg_module_list (wg_machine_import ("builtins", NULL).pointer, names);
-  g_ptr_array_add (names, NULL);
-  return strlen (typed) > 2 ? wg_text_suggest (typed, (const char *const *) names->pdata) : NULL;
-}
-
-WgValue
-wg_fail_unset (const WgAst *variable, GError **error)
-{
-  const char *name = variable->name;
-  const char *meant;
-
-  if (variable->kind == WG_AST_LOCAL)
-    return wg_raise (error, WG_RAISE_UNBOUND_LOCAL, _ ("local variable '%s' has no value here"),
-                     name);
-  if (g_strv_contains (missing_builtins, name))
-    return wg_fail_missing (name, error);
-  if ((meant = suggest_name (name)))
-    return wg_raise (error, WG_RAISE_NAME, _ ("name '%s' is not defined. Did you mean '%s'?"), name,
-                     meant);
-  return wg_raise (error, WG_RAISE_NAME, _ ("name '%s' is not defined"), name);
-}
-
-/* Lends the value of a constant or a set variable; else gives WG_NO_VALUE. */
+/* Lends the value of a constant or of a variable that is set. Otherwise gives WG_NO_VALUE. */
 static inline WgValue
 peek (WgFrame *frame, const WgAst *node)
 {
   if (node->kind == WG_AST_CONSTANT)
-    return node->value;
-  return node->kind <= WG_AST_LOCAL ? *wg_frame_locate (frame, node) : WG_NO_VALUE;
+    return node->constant;
+  return wg_ast_is_variable (node) ? *wg_frame_locate (frame, node) : WG_NO_VALUE;
 }
 
+/* Kept out of line, so that the common case in evaluate_binary() needs only a small frame. */
 G_GNUC_NO_INLINE static WgValue
 evaluate_nested_binary (WgFrame *frame, WgAst *node, GError **error)
 {
+  g_auto (WgValue) left = wg_evaluate (frame, node->binary.left, error);
+  if (left.type == NULL)
+    return WG_NO_VALUE;
 
-  g_auto (WgValue) left = wg_evaluate (frame, node->a, error);
-  g_auto (WgValue) right = left.type ? wg_evaluate (frame, node->b, error) : WG_NO_VALUE;
-  return right.type ? wg_value_binary (node->op, left, right, error) : WG_NO_VALUE;
+  g_auto (WgValue) right = wg_evaluate (frame, node->binary.right, error);
+  if (right.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_binary (node->binary.op, left, right, error);
 }
 
 static WgValue
 evaluate_binary (WgFrame *frame, WgAst *node, GError **error)
 {
-  WgValue a = peek (frame, node->a);
-  WgValue b = peek (frame, node->b);
+  WgValue left = peek (frame, node->binary.left);
+  WgValue right = peek (frame, node->binary.right);
 
-  /* An operator runs no script, so variables outlive it and their tensors need no counting. */
-  return a.type && b.type ? wg_value_binary (node->op, a, b, error)
-                          : evaluate_nested_binary (frame, node, error);
+  /* An operator runs no script, so no variable can change under it. Borrowing is safe, and saves
+   * counting references to tensors. */
+  if (left.type && right.type)
+    return wg_value_binary (node->binary.op, left, right, error);
+  return evaluate_nested_binary (frame, node, error);
 }
 
+static WgValue
+evaluate_unary (WgFrame *frame, WgAst *node, GError **error)
+{
+  g_auto (WgValue) operand = wg_evaluate (frame, node->unary.operand, error);
+
+  if (operand.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_unary (node->unary.op, operand, error);
+}
+
+/* 1 or 0. It is -1 on failure, or if @value is WG_NO_VALUE. */
 static int
 truth_of (WgValue value, GError **error)
 {
@@ -110,7 +59,9 @@ truth_of (WgValue value, GError **error)
 
   if (value.type == &wg_bool_type)
     return value.integer;
-  return value.type && wg_value_to_bool (value, &truth, error) ? truth : -1;
+  if (value.type == NULL || !wg_value_to_bool (value, &truth, error))
+    return -1;
+  return truth;
 }
 
 int
@@ -125,21 +76,42 @@ wg_evaluate_truth (WgFrame *frame, WgAst *node, GError **error)
 }
 
 static WgValue
+evaluate_not (WgFrame *frame, WgAst *node, GError **error)
+{
+  g_auto (WgValue) operand = wg_evaluate (frame, node->operand, error);
+  int truth = truth_of (operand, error);
+
+  return truth < 0 ? WG_NO_VALUE : wg_value_bool (!truth);
+}
+
+static WgValue
+evaluate_conditional (WgFrame *frame, WgAst *node, GError **error)
+{
+  g_auto (WgValue) condition = wg_evaluate (frame, node->branch.condition, error);
+  int truth = truth_of (condition, error);
+
+  if (truth < 0)
+    return WG_NO_VALUE;
+  return wg_evaluate (frame, truth ? node->branch.then : node->branch.otherwise, error);
+}
+
+/* `and` and `or` give the operand that decides, not a bool. */
+static WgValue
 evaluate_logical (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) left = wg_evaluate (frame, node->a, error);
+  g_auto (WgValue) left = wg_evaluate (frame, node->logical.left, error);
   int truth = truth_of (left, error);
 
   if (truth < 0)
     return WG_NO_VALUE;
-  if (node->kind == WG_AST_NOT)
-    return wg_value_bool (!truth);
-  if (node->kind == WG_AST_CONDITIONAL)
-    return wg_evaluate (frame, truth ? node->b : node->c, error);
-  return truth == (node->kind == WG_AST_OR) ? wg_value_steal (&left)
-                                            : wg_evaluate (frame, node->b, error);
+
+  gboolean left_decides = node->kind == WG_AST_OR ? truth : !truth;
+  if (left_decides)
+    return wg_value_steal (&left);
+  return wg_evaluate (frame, node->logical.right, error);
 }
 
+/* @op is a WgBinary or a WgRelation. */
 static WgValue
 relate (int op, WgValue left, WgValue right, GError **error)
 {
@@ -153,122 +125,170 @@ relate (int op, WgValue left, WgValue right, GError **error)
   return truth < 0 ? WG_NO_VALUE : wg_value_bool (truth == (op == WG_RELATION_IN));
 }
 
+/* a < b < c gives the first result that is false, or else the last. The last is not asked for its
+ * truth, since it may be a tensor of many elements. */
 static WgValue
 evaluate_chain (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) left = wg_evaluate (frame, node->a, error);
+  const WgAstList *relations = &node->comparison.relations;
+  g_auto (WgValue) left = wg_evaluate (frame, node->comparison.first, error);
 
-  for (int i = 0; left.type; i++)
+  if (left.type == NULL)
+    return WG_NO_VALUE;
+  for (int i = 0;; i++)
     {
-      g_auto (WgValue) right = wg_evaluate (frame, node->items[i]->a, error);
-      g_auto (WgValue) result =
-          right.type ? relate (node->items[i]->op, left, right, error) : WG_NO_VALUE;
-      int truth = i + 1 == node->n_items ? 0 : truth_of (result, error);
+      g_auto (WgValue) right = wg_evaluate (frame, relations->nodes[i]->relation.right, error);
+      if (right.type == NULL)
+        return WG_NO_VALUE;
 
-      if (truth <= 0)
-        return truth == 0 ? wg_value_steal (&result) : WG_NO_VALUE;
+      g_auto (WgValue) result = relate (relations->nodes[i]->relation.op, left, right, error);
+      if (i == relations->length - 1)
+        return wg_value_steal (&result);
+
+      int truth = truth_of (result, error);
+      if (truth < 0)
+        return WG_NO_VALUE;
+      if (!truth)
+        return wg_value_steal (&result);
       wg_value_store (&left, wg_value_steal (&right));
     }
-  return WG_NO_VALUE;
 }
 
 WgValue
 wg_evaluate_attribute (WgAst *node, WgValue owner, GError **error)
 {
-  if (node->cache.owner != owner.type)
+  WgAttributeCache *cache = &node->attribute.cache;
+  const char *name = node->attribute.name;
+
+  if (cache->type != owner.type)
     {
-      node->cache.owner = owner.type;
-      node->cache.property = wg_type_find_property (owner.type, node->name);
-      node->cache.method =
-          node->cache.property ? NULL : wg_type_find_method (owner.type, node->name);
+      cache->type = owner.type;
+      cache->property = wg_type_find_property (owner.type, name);
+      cache->method = cache->property ? NULL : wg_type_find_method (owner.type, name);
     }
-  if (node->cache.property)
-    return node->cache.property->get (owner, node->cache.property->data, error);
-  return wg_value_get_attribute (owner, node->name, error);
+  if (cache->property)
+    return cache->property->get (owner, cache->property->data, error);
+  return wg_value_get_attribute (owner, name, error);
 }
 
 /* from module import name. */
 static WgValue
 import_member (WgAst *node, WgValue module, GError **error)
 {
-  g_autofree char *whole = g_strjoin (".", node->a->name, node->name, NULL);
+  g_autofree char *dotted_name =
+      g_strjoin (".", node->attribute.owner->import.name, node->attribute.name, NULL);
 
-  return wg_missing_get_advice (whole) ? wg_placeholder_new (whole)
-                                       : wg_evaluate_attribute (node, module, error);
+  if (wg_missing_get_advice (dotted_name))
+    return wg_placeholder_new (dotted_name);
+  return wg_evaluate_attribute (node, module, error);
 }
 
-/* The kinds that evaluate @a, and @b if there is one, and then do one thing with them. */
 static WgValue
-evaluate_operation (WgFrame *frame, WgAst *node, GError **error)
+evaluate_attribute (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) a = wg_evaluate (frame, node->a, error);
-  g_auto (WgValue) b = a.type && node->b ? wg_evaluate (frame, node->b, error) : WG_NO_VALUE;
+  g_auto (WgValue) owner = wg_evaluate (frame, node->attribute.owner, error);
 
-  if (a.type == NULL || (node->b && b.type == NULL))
+  if (owner.type == NULL)
     return WG_NO_VALUE;
-  switch (node->kind)
-    {
-    case WG_AST_UNARY:
-      return wg_value_unary (node->op, a, error);
-    case WG_AST_ATTRIBUTE:
-      return node->a->kind == WG_AST_IMPORT ? import_member (node, a, error)
-                                            : wg_evaluate_attribute (node, a, error);
-    case WG_AST_SUBSCRIPT:
-      return wg_value_get_item (a, b, error);
-    default:
-      return wg_evaluate_decorator (a, b, error);
-    }
+  if (node->attribute.owner->kind == WG_AST_IMPORT)
+    return import_member (node, owner, error);
+  return wg_evaluate_attribute (node, owner, error);
+}
+
+static WgValue
+evaluate_subscript (WgFrame *frame, WgAst *node, GError **error)
+{
+  g_auto (WgValue) owner = wg_evaluate (frame, node->subscript.owner, error);
+  if (owner.type == NULL)
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) key = wg_evaluate (frame, node->subscript.key, error);
+  if (key.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_get_item (owner, key, error);
+}
+
+static WgValue
+evaluate_decorated (WgFrame *frame, WgAst *node, GError **error)
+{
+  g_auto (WgValue) decorator = wg_evaluate (frame, node->decorated.decorator, error);
+  if (decorator.type == NULL)
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) function = wg_evaluate (frame, node->decorated.function, error);
+  if (function.type == NULL)
+    return WG_NO_VALUE;
+  return wg_evaluate_decorator (decorator, function, error);
+}
+
+/* Leaves *@bound alone if it was left out. */
+static gboolean
+evaluate_bound (WgFrame *frame, WgAst *node, WgValue *bound, GError **error)
+{
+  if (node)
+    *bound = wg_evaluate (frame, node, error);
+  return bound->type != NULL;
 }
 
 static WgValue
 evaluate_slice (WgFrame *frame, WgAst *node, GError **error)
 {
-  WgAst *parts[] = { node->a, node->b, node->c };
   g_auto (WgValue) result = wg_slice_new (WG_NONE, WG_NONE, WG_NONE);
   WgSliceObject *slice = result.pointer;
-  WgValue *bounds[] = { &slice->start, &slice->stop, &slice->step };
 
-  for (int i = 0; i < 3; i++)
-    if (parts[i] && (*bounds[i] = wg_evaluate (frame, parts[i], error)).type == NULL)
-      return WG_NO_VALUE;
+  if (!evaluate_bound (frame, node->slice.start, &slice->start, error)
+      || !evaluate_bound (frame, node->slice.stop, &slice->stop, error)
+      || !evaluate_bound (frame, node->slice.step, &slice->step, error))
+    return WG_NO_VALUE;
   return wg_value_steal (&result);
+}
+
+static gboolean
+append_item (WgFrame *frame, WgAst *node, WgValue sequence, GError **error)
+{
+  if (node->kind != WG_AST_STAR)
+    return wg_list_append (sequence, wg_evaluate (frame, node, error), error);
+
+  g_auto (WgValue) iterable = wg_evaluate (frame, node->operand, error);
+  return iterable.type && wg_list_extend (sequence, iterable, error);
 }
 
 static WgValue
 evaluate_sequence (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) result = wg_sequence_new (
-      node->kind == WG_AST_LIST ? &wg_list_type : &wg_tuple_type, node->n_items, error);
+  const WgType *type = node->kind == WG_AST_LIST ? &wg_list_type : &wg_tuple_type;
+  g_auto (WgValue) result = wg_sequence_new (type, node->items.length, error);
 
   if (result.type == NULL)
     return WG_NO_VALUE;
-  ((WgSequence *) result.pointer)->length = 0;
-  for (int i = 0; i < node->n_items; i++)
-    {
-      gboolean spread = node->items[i]->kind == WG_AST_STAR;
-      g_auto (WgValue) item =
-          wg_evaluate (frame, spread ? node->items[i]->a : node->items[i], error);
 
-      if (item.type == NULL
-          || !(spread ? wg_list_extend (result, item, error)
-                      : wg_list_append (result, wg_value_steal (&item), error)))
-        return WG_NO_VALUE;
-    }
+  /* Keep the room, but append from the start, since a starred item may give any number. */
+  ((WgSequence *) result.pointer)->length = 0;
+  for (int i = 0; i < node->items.length; i++)
+    if (!append_item (frame, node->items.nodes[i], result, error))
+      return WG_NO_VALUE;
   return wg_value_steal (&result);
 }
 
 gboolean
-wg_evaluate_entry (WgFrame *frame, WgAst *pair, WgValue dict, GError **error)
+wg_evaluate_entry (WgFrame *frame, WgAst *node, WgValue dict, GError **error)
 {
-  g_auto (WgValue) key = pair->a ? wg_evaluate (frame, pair->a, error) : WG_NONE;
-  g_auto (WgValue) value = key.type ? wg_evaluate (frame, pair->b, error) : WG_NO_VALUE;
+  if (node->kind == WG_AST_ENTRY)
+    {
+      g_auto (WgValue) key = wg_evaluate (frame, node->entry.key, error);
 
-  if (pair->a || value.type == NULL)
-    return wg_dict_set (dict, key, wg_value_steal (&value), error);
-  if (value.type != &wg_dict_type)
+      if (key.type == NULL)
+        return FALSE;
+      return wg_dict_set (dict, key, wg_evaluate (frame, node->entry.value, error), error);
+    }
+
+  g_auto (WgValue) other = wg_evaluate (frame, node->operand, error);
+  if (other.type == NULL)
+    return FALSE;
+  if (other.type != &wg_dict_type)
     return wg_raise_false (error, WG_RAISE_TYPE, _ ("'%s' object is not a mapping"),
-                           wg_value_type_name (value));
-  return wg_dict_update (dict, value, error);
+                           wg_value_type_name (other));
+  return wg_dict_update (dict, other, error);
 }
 
 static WgValue
@@ -276,60 +296,73 @@ evaluate_dict (WgFrame *frame, WgAst *node, GError **error)
 {
   g_auto (WgValue) dict = wg_dict_new ();
 
-  for (int i = 0; i < node->n_items; i++)
-    if (!wg_evaluate_entry (frame, node->items[i], dict, error))
+  for (int i = 0; i < node->items.length; i++)
+    if (!wg_evaluate_entry (frame, node->items.nodes[i], dict, error))
       return WG_NO_VALUE;
   return wg_value_steal (&dict);
 }
 
 static gboolean
-append_field (WgFrame *frame, WgAst *field, GString *out, GError **error)
+append_field (WgFrame *frame, WgAst *node, GString *out, GError **error)
 {
-  g_auto (WgValue) value = wg_evaluate (frame, field->a, error);
-  g_auto (WgValue) spec =
-      value.type && field->b ? wg_evaluate (frame, field->b, error) : WG_NO_VALUE;
+  g_auto (WgValue) value = wg_evaluate (frame, node->field.value, error);
 
-  if (value.type && (spec.type || !field->b)
-      && wg_format_field (value, field->op, spec.type ? wg_str_text (spec) : "", out, error))
-    return TRUE;
-  wg_frame_blame (frame, field);
-  return FALSE;
+  if (value.type == NULL)
+    return FALSE;
+  if (node->field.spec == NULL)
+    return wg_format_field (value, node->field.conversion, "", out, error);
+
+  g_auto (WgValue) spec = wg_evaluate (frame, node->field.spec, error);
+  return spec.type && wg_format_field (value, node->field.conversion, wg_str_text (spec), out, error);
 }
 
 static WgValue
-evaluate_joined (WgFrame *frame, WgAst *node, GError **error)
+evaluate_f_string (WgFrame *frame, WgAst *node, GError **error)
 {
-  GString *text = g_string_new (NULL);
-  gboolean ok = TRUE;
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  for (int i = 0; ok && i < node->n_items; i++)
-    if (node->items[i]->kind == WG_AST_CONSTANT)
-      g_string_append (text, wg_str_text (node->items[i]->value));
-    else
-      ok = append_field (frame, node->items[i], text, error);
-  return wg_str_take (text, ok);
+  for (int i = 0; i < node->items.length; i++)
+    {
+      WgAst *part = node->items.nodes[i];
+
+      if (part->kind == WG_AST_CONSTANT)
+        g_string_append (text, wg_str_text (part->constant));
+      else if (!append_field (frame, part, text, error))
+        {
+          wg_frame_blame (frame, part);
+          return WG_NO_VALUE;
+        }
+    }
+  return wg_str_new_sized (text->str, text->len);
 }
 
 static WgValue
 import (const char *name, GError **error)
 {
-  return wg_missing_get_advice (name) ? wg_placeholder_new (name) : wg_machine_import (name, error);
+  if (wg_missing_get_advice (name))
+    return wg_placeholder_new (name);
+  return wg_machine_import (name, error);
 }
 
 static WgValue
 evaluate_import (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) module = import (node->name, error);
-  g_autofree char *root = g_strndup (node->name, strcspn (node->name, "."));
+  const char *name = node->import.name;
+  g_auto (WgValue) module = import (name, error);
 
-  return module.type && node->op ? import (root, error) : wg_value_steal (&module);
+  if (module.type == NULL || !node->import.gives_root)
+    return wg_value_steal (&module);
+
+  g_autofree char *root = g_strndup (name, strcspn (name, "."));
+  return import (root, error);
 }
 
+/* Only a variable without a value gets here, since peek() has read the others. */
 static WgValue
 evaluate_unset (WgFrame *frame, WgAst *node, GError **error)
 {
-  if (node->kind == WG_AST_GLOBAL && node->global->builtin.type)
-    return wg_value_ref (node->global->builtin);
+  if (node->kind == WG_AST_GLOBAL && node->variable.global->builtin.type)
+    return wg_value_ref (node->variable.global->builtin);
   return wg_fail_unset (node, error);
 }
 
@@ -340,31 +373,32 @@ wg_evaluate (WgFrame *frame, WgAst *node, GError **error)
     [WG_AST_GLOBAL] = evaluate_unset,
     [WG_AST_LOCAL] = evaluate_unset,
     [WG_AST_BINARY] = evaluate_binary,
-    [WG_AST_UNARY] = evaluate_operation,
-    [WG_AST_NOT] = evaluate_logical,
+    [WG_AST_UNARY] = evaluate_unary,
+    [WG_AST_NOT] = evaluate_not,
     [WG_AST_AND] = evaluate_logical,
     [WG_AST_OR] = evaluate_logical,
-    [WG_AST_COMPARE] = evaluate_chain,
-    [WG_AST_CONDITIONAL] = evaluate_logical,
-    [WG_AST_ATTRIBUTE] = evaluate_operation,
-    [WG_AST_SUBSCRIPT] = evaluate_operation,
+    [WG_AST_COMPARISON] = evaluate_chain,
+    [WG_AST_CONDITIONAL] = evaluate_conditional,
+    [WG_AST_ATTRIBUTE] = evaluate_attribute,
+    [WG_AST_SUBSCRIPT] = evaluate_subscript,
     [WG_AST_SLICE] = evaluate_slice,
     [WG_AST_CALL] = wg_evaluate_call,
     [WG_AST_TUPLE] = evaluate_sequence,
     [WG_AST_LIST] = evaluate_sequence,
     [WG_AST_DICT] = evaluate_dict,
-    [WG_AST_JOINED] = evaluate_joined,
+    [WG_AST_F_STRING] = evaluate_f_string,
     [WG_AST_FUNCTION] = wg_evaluate_function,
     [WG_AST_COMPREHENSION] = wg_evaluate_comprehension,
     [WG_AST_IMPORT] = evaluate_import,
-    [WG_AST_DECORATE] = evaluate_operation,
+    [WG_AST_DECORATED] = evaluate_decorated,
   };
   WgValue value = peek (frame, node);
 
   if (value.type)
     return wg_value_ref (value);
-  if (G_LIKELY ((uintptr_t) __builtin_frame_address (0) > frame->interpreter->stack_limit)
-      || wg_runtime_check_stack (error))
+  /* The stack is tested here first, to save a call for every node. */
+  gboolean has_stack = (uintptr_t) __builtin_frame_address (0) > frame->interpreter->stack_limit;
+  if (G_LIKELY (has_stack) || wg_runtime_check_stack (error))
     value = evaluators[node->kind](frame, node, error);
   if (G_UNLIKELY (value.type == NULL))
     wg_frame_blame (frame, node);

@@ -7,13 +7,17 @@ void
 wg_execute_raise (WgFrame *frame, WgAst *node, GError **error)
 {
   const GError *handling = frame->interpreter->handling;
-  g_auto (WgValue) raised = node->a ? wg_evaluate (frame, node->a, error) : WG_NO_VALUE;
 
-  if (raised.type)
-    wg_exception_raise (raised, error);
-  else if (node->a == NULL && handling)
+  if (node->operand)
+    {
+      g_auto (WgValue) raised = wg_evaluate (frame, node->operand, error);
+
+      if (raised.type)
+        wg_exception_raise (raised, error);
+    }
+  else if (handling)
     g_propagate_error (error, g_error_copy (handling));
-  else if (node->a == NULL)
+  else
     g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_RUNTIME,
                  _ ("there is no exception to raise again"));
 }
@@ -26,45 +30,57 @@ forget_error (WgFrame *frame)
 }
 
 static WgFlow
-run_handler (WgFrame *frame, WgAst *handler, WgValue exception, const GError *caught,
-             GError **error)
+run_handler (WgFrame *frame, WgAst *node, WgValue exception, const GError *caught, GError **error)
 {
   const GError *outer = frame->interpreter->handling;
+  WgAst *variable = node->handler.variable;
 
   forget_error (frame);
-  if (handler->b)
-    wg_assign (frame, handler->b, wg_value_ref (exception), error);
+  if (variable)
+    wg_assign (frame, variable, wg_value_ref (exception), error);
   frame->interpreter->handling = caught;
 
-  WgFlow flow = wg_execute (frame, handler->c, error);
+  WgFlow flow = wg_execute (frame, node->handler.body, error);
   frame->interpreter->handling = outer;
-  if (handler->b)
-    wg_value_clear (wg_frame_locate (frame, handler->b));
+
+  /* As in Python, the variable is deleted when its block ends. */
+  if (variable)
+    wg_value_clear (wg_frame_locate (frame, variable));
   return flow;
 }
 
+static gboolean
+test_handler (WgFrame *frame, WgAst *node, WgValue exception, gboolean *matches, GError **error)
+{
+  *matches = TRUE;
+  if (node->handler.classes == NULL)
+    return TRUE;
+
+  g_auto (WgValue) classes = wg_evaluate (frame, node->handler.classes, error);
+  return classes.type && wg_value_is_instance (exception, classes, matches, error);
+}
+
+/* Runs the first handler that matches @caught. If there is none, @caught goes on. */
 static WgFlow
-handle (WgFrame *frame, WgAst *node, const GError *caught, GError **error)
+handle (WgFrame *frame, const WgAstList *handlers, const GError *caught, GError **error)
 {
   g_auto (WgValue) exception = wg_exception_catch (caught);
 
-  for (int i = 0; exception.type && i < node->n_items; i++)
+  for (int i = 0; exception.type && i < handlers->length; i++)
     {
-      WgAst *handler = node->items[i];
-      g_auto (WgValue) classes =
-          handler->a ? wg_evaluate (frame, handler->a, error) : wg_value_class (exception.type);
       gboolean matches;
 
-      if (classes.type == NULL || !wg_value_is_instance (exception, classes, &matches, error))
+      if (!test_handler (frame, handlers->nodes[i], exception, &matches, error))
         return WG_FLOW_ERROR;
       if (matches)
-        return run_handler (frame, handler, exception, caught, error);
+        return run_handler (frame, handlers->nodes[i], exception, caught, error);
     }
   g_propagate_error (error, g_error_copy (caught));
   return WG_FLOW_ERROR;
 }
 
-/* Runs `finally` while @flow, with its error, its place and its result, waits. */
+/* Runs a `finally` block. What was under way (@flow, with its result or its error) goes on after it,
+ * unless the block itself leaves by an error, a `return`, a `break` or a `continue`. */
 static WgFlow
 finish (WgFrame *frame, WgAst *block, WgFlow flow, GError **pending)
 {
@@ -75,7 +91,7 @@ finish (WgFrame *frame, WgAst *block, WgFlow flow, GError **pending)
 
   /* Not even a `return` here may swallow what scripts cannot catch. */
   if (own_flow == WG_FLOW_NEXT
-      || (*pending && wg_exception_classify (*pending) >= WG_RAISE_MISSING))
+      || (*pending && !wg_exception_can_be_caught (*pending)))
     {
       frame->failed_at = failed_at;
       wg_value_store (&frame->result, wg_value_steal (&result));
@@ -93,14 +109,14 @@ wg_execute_try (WgFrame *frame, WgAst *node, GError **error)
 {
   g_autoptr (GError) caught = NULL;
   GError *pending = NULL;
-  WgFlow flow = wg_execute (frame, node->a, &caught);
+  WgFlow flow = wg_execute (frame, node->try.body, &caught);
 
   if (flow == WG_FLOW_ERROR)
-    flow = handle (frame, node, caught, &pending);
-  else if (flow == WG_FLOW_NEXT && node->b)
-    flow = wg_execute (frame, node->b, &pending);
-  if (node->c)
-    flow = finish (frame, node->c, flow, &pending);
+    flow = handle (frame, &node->try.handlers, caught, &pending);
+  else if (flow == WG_FLOW_NEXT && node->try.otherwise)
+    flow = wg_execute (frame, node->try.otherwise, &pending);
+  if (node->try.finally)
+    flow = finish (frame, node->try.finally, flow, &pending);
   if (pending)
     g_propagate_error (error, pending);
   return flow;

@@ -18,8 +18,8 @@ execute_block (WgFrame *frame, WgAst *node, GError **error)
 {
   WgFlow flow = WG_FLOW_NEXT;
 
-  for (int i = 0; flow == WG_FLOW_NEXT && i < node->n_items; i++)
-    flow = wg_execute (frame, node->items[i], error);
+  for (int i = 0; flow == WG_FLOW_NEXT && i < node->items.length; i++)
+    flow = wg_execute (frame, node->items.nodes[i], error);
   return flow;
 }
 
@@ -38,19 +38,23 @@ echo (WgValue value, GError **error)
 static WgFlow
 execute_expression (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) value = wg_evaluate (frame, node->a, error);
+  g_auto (WgValue) value = wg_evaluate (frame, node->expression.value, error);
 
-  return next_if (value.type && (!node->op || wg_value_is_none (value) || echo (value, error)));
+  if (value.type == NULL)
+    return WG_FLOW_ERROR;
+  if (node->expression.echoes && !wg_value_is_none (value))
+    return next_if (echo (value, error));
+  return WG_FLOW_NEXT;
 }
 
-/* a = b = value. */
+/* a = b = value. Takes @value. Kept out of line, so that the usual assignment stays small. */
 G_GNUC_NO_INLINE static WgFlow
-assign_each (WgFrame *frame, WgAst *node, WgValue value, GError **error)
+assign_each (WgFrame *frame, const WgAstList *targets, WgValue value, GError **error)
 {
   gboolean ok = TRUE;
 
-  for (int i = 0; ok && i < node->n_items; i++)
-    ok = wg_assign (frame, node->items[i], wg_value_ref (value), error);
+  for (int i = 0; ok && i < targets->length; i++)
+    ok = wg_assign (frame, targets->nodes[i], wg_value_ref (value), error);
   wg_value_unref (value);
   return next_if (ok);
 }
@@ -58,10 +62,12 @@ assign_each (WgFrame *frame, WgAst *node, WgValue value, GError **error)
 static WgFlow
 execute_assign (WgFrame *frame, WgAst *node, GError **error)
 {
-  WgValue value = wg_evaluate (frame, node->a, error);
+  const WgAstList *targets = &node->assign.targets;
+  WgValue value = wg_evaluate (frame, node->assign.value, error);
 
-  return node->n_items == 1 ? next_if (wg_assign (frame, node->items[0], value, error))
-                            : assign_each (frame, node, value, error);
+  if (targets->length > 1)
+    return assign_each (frame, targets, value, error);
+  return next_if (wg_assign (frame, targets->nodes[0], value, error));
 }
 
 static WgFlow
@@ -73,68 +79,81 @@ execute_augment (WgFrame *frame, WgAst *node, GError **error)
 static WgFlow
 execute_delete (WgFrame *frame, WgAst *node, GError **error)
 {
-  return next_if (wg_delete (frame, node->a, error));
+  return next_if (wg_delete (frame, node->operand, error));
 }
 
+/* Follows the `elif`s in a loop, so that a long chain of them needs no deep recursion. */
 static WgFlow
 execute_if (WgFrame *frame, WgAst *node, GError **error)
 {
-  for (; node && node->kind == WG_AST_IF; node = node->c)
+  for (; node && node->kind == WG_AST_IF; node = node->branch.otherwise)
     {
-      int truth = wg_evaluate_truth (frame, node->a, error);
+      int truth = wg_evaluate_truth (frame, node->branch.condition, error);
 
-      if (truth != 0)
-        return truth < 0 ? WG_FLOW_ERROR : execute_block (frame, node->b, error);
+      if (truth < 0)
+        return WG_FLOW_ERROR;
+      if (truth)
+        return execute_block (frame, node->branch.then, error);
     }
   return execute_optional (frame, node, error);
 }
 
-/* Binds a `for` loop's next item. Gives 1, or 0 at the end, or -1 on failure. */
-static inline int
-bind_next (WgFrame *frame, WgAst *clause, WgValue iterator, GError **error)
+static inline gboolean
+leaves_loop (WgFlow flow)
 {
-  WgValue item = wg_value_next (iterator, error);
-
-  if (item.type == &wg_declined_type)
-    return 0;
-  return wg_assign (frame, clause->a, item, error) ? 1 : -1;
+  return flow != WG_FLOW_NEXT && flow != WG_FLOW_CONTINUE;
 }
 
-/* Without @iterator, it is a `while` loop. */
+/* A `break` ends with its loop. An error or a `return` goes on outwards. */
 static inline WgFlow
-run_loop (WgFrame *frame, WgAst *node, WgValue iterator, GError **error)
+flow_after_loop (WgFlow flow)
 {
-  for (;;)
-    {
-      int more = iterator.type                     ? bind_next (frame, node->a, iterator, error)
-                 : wg_runtime_check_cancel (error) ? wg_evaluate_truth (frame, node->a, error)
-                                                   : -1;
-
-      if (more <= 0)
-        return more < 0 ? WG_FLOW_ERROR : execute_optional (frame, node->c, error);
-
-      WgFlow flow = execute_block (frame, node->b, error);
-      if (flow != WG_FLOW_NEXT && flow != WG_FLOW_CONTINUE)
-        return flow == WG_FLOW_BREAK ? WG_FLOW_NEXT : flow;
-    }
+  return flow == WG_FLOW_BREAK ? WG_FLOW_NEXT : flow;
 }
 
 static WgFlow
 execute_while (WgFrame *frame, WgAst *node, GError **error)
 {
-  return run_loop (frame, node, WG_NO_VALUE, error);
+  while (wg_runtime_check_cancel (error))
+    {
+      int truth = wg_evaluate_truth (frame, node->loop.condition, error);
+
+      if (truth < 0)
+        return WG_FLOW_ERROR;
+      if (!truth)
+        return execute_optional (frame, node->loop.otherwise, error);
+
+      WgFlow flow = execute_block (frame, node->loop.body, error);
+      if (leaves_loop (flow))
+        return flow_after_loop (flow);
+    }
+  return WG_FLOW_ERROR;
 }
 
 static WgFlow
 execute_for (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) iterable = wg_evaluate (frame, node->a->b, error);
-  g_auto (WgValue) iterator = iterable.type ? wg_value_iterate (iterable, error) : WG_NO_VALUE;
+  WgAst *clause = node->loop.clause;
+  g_auto (WgValue) iterator = wg_evaluate_iterator (frame, clause, error);
 
-  if (iterator.type)
-    return run_loop (frame, node, iterator, error);
-  wg_frame_blame (frame, node->a);
-  return WG_FLOW_ERROR;
+  if (iterator.type == NULL)
+    {
+      wg_frame_blame (frame, clause);
+      return WG_FLOW_ERROR;
+    }
+  for (;;)
+    {
+      WgValue item = wg_value_next (iterator, error);
+
+      if (item.type == &wg_declined_type)
+        return execute_optional (frame, node->loop.otherwise, error);
+      if (!wg_assign (frame, clause->clause.target, item, error))
+        return WG_FLOW_ERROR;
+
+      WgFlow flow = execute_block (frame, node->loop.body, error);
+      if (leaves_loop (flow))
+        return flow_after_loop (flow);
+    }
 }
 
 static WgValue
@@ -146,18 +165,31 @@ enter_context (WgValue context, GError **error)
                    wg_value_type_name (context));
 }
 
+/* Takes @entered, which is what `as` names. */
+static WgFlow
+run_with_body (WgFrame *frame, WgAst *node, WgValue entered, GError **error)
+{
+  g_auto (WgValue) value = entered;
+
+  if (!wg_runtime_check_stack (error))
+    return WG_FLOW_ERROR;
+  if (node->with.target && !wg_assign (frame, node->with.target, wg_value_steal (&value), error))
+    return WG_FLOW_ERROR;
+  return wg_execute (frame, node->with.body, error);
+}
+
 static WgFlow
 execute_with (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) context = wg_evaluate (frame, node->a, error);
-  g_auto (WgValue) entered = context.type ? enter_context (context, error) : WG_NO_VALUE;
-  WgFlow flow = WG_FLOW_ERROR;
+  g_auto (WgValue) context = wg_evaluate (frame, node->with.context, error);
+  if (context.type == NULL)
+    return WG_FLOW_ERROR;
 
+  WgValue entered = enter_context (context, error);
   if (entered.type == NULL)
     return WG_FLOW_ERROR;
-  if (wg_runtime_check_stack (error)
-      && (node->b == NULL || wg_assign (frame, node->b, wg_value_steal (&entered), error)))
-    flow = wg_execute (frame, node->c, error);
+
+  WgFlow flow = run_with_body (frame, node, entered, error);
   context.type->exit (context);
   return flow;
 }
@@ -172,23 +204,39 @@ execute_raise (WgFrame *frame, WgAst *node, GError **error)
 static WgFlow
 execute_assert (WgFrame *frame, WgAst *node, GError **error)
 {
-  int truth = wg_evaluate_truth (frame, node->a, error);
+  int truth = wg_evaluate_truth (frame, node->assertion.condition, error);
 
   if (truth != 0)
     return next_if (truth > 0);
 
   g_autoptr (GString) text = g_string_new (NULL);
-  g_auto (WgValue) message = node->b ? wg_evaluate (frame, node->b, error) : WG_NO_VALUE;
-  if (node->b == NULL || (message.type && wg_value_str (message, text, error)))
-    g_set_error_literal (error, WG_SCRIPT_ERROR, WG_RAISE_ASSERTION, text->str);
+  if (node->assertion.message)
+    {
+      g_auto (WgValue) message = wg_evaluate (frame, node->assertion.message, error);
+
+      if (message.type == NULL || !wg_value_str (message, text, error))
+        return WG_FLOW_ERROR;
+    }
+  g_set_error_literal (error, WG_SCRIPT_ERROR, WG_RAISE_ASSERTION, text->str);
   return WG_FLOW_ERROR;
 }
 
 static WgFlow
 execute_return (WgFrame *frame, WgAst *node, GError **error)
 {
-  wg_value_store (&frame->result, node->a ? wg_evaluate (frame, node->a, error) : WG_NONE);
-  return frame->result.type ? WG_FLOW_RETURN : WG_FLOW_ERROR;
+  WgValue result = WG_NONE;
+
+  if (node->operand)
+    result = wg_evaluate (frame, node->operand, error);
+  wg_value_store (&frame->result, result);
+  return result.type ? WG_FLOW_RETURN : WG_FLOW_ERROR;
+}
+
+/* `global` and `nonlocal` did their work when the names were resolved. */
+static WgFlow
+execute_declare (WgFrame *frame, WgAst *node, GError **error)
+{
+  return WG_FLOW_NEXT;
 }
 
 static WgFlow
@@ -216,7 +264,7 @@ wg_execute (WgFrame *frame, WgAst *node, GError **error)
     [WG_AST_RETURN] = execute_return,
     [WG_AST_BREAK] = execute_jump,
     [WG_AST_CONTINUE] = execute_jump,
-    [WG_AST_DECLARE] = execute_block, /* which it has no items for */
+    [WG_AST_DECLARE] = execute_declare,
   };
   WgFlow flow = executors[node->kind](frame, node, error);
 

@@ -12,65 +12,85 @@ typedef struct
   WgValue slots[]; /* an iterator per clause, then the variables */
 } Generator;
 
-static WgValue
-start_clause (WgFrame *frame, WgAst *clause, GError **error)
+WgValue
+wg_evaluate_iterator (WgFrame *frame, WgAst *node, GError **error)
 {
-  g_auto (WgValue) iterable = wg_evaluate (frame, clause->b, error);
+  g_auto (WgValue) iterable = wg_evaluate (frame, node->clause.iterable, error);
 
-  return iterable.type ? wg_value_iterate (iterable, error) : WG_NO_VALUE;
+  if (iterable.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_iterate (iterable, error);
 }
 
-/* Binds the variables to their next values. Gives 1, or 0 at the end, or -1 on failure. */
+/* 1 if every condition is true, else 0; -1 on failure. */
 static int
+test_conditions (WgFrame *frame, const WgAstList *conditions, GError **error)
+{
+  int truth = 1;
+
+  for (int i = 0; truth > 0 && i < conditions->length; i++)
+    truth = wg_evaluate_truth (frame, conditions->nodes[i], error);
+  return truth;
+}
+
+/* Binds the variables to their next values. Gives None, or WG_DECLINED at the end.
+ *
+ * The clauses are nested loops, but a generator must stop after each element. So the loops' state is
+ * kept in @self, not on the C stack. */
+static WgValue
 advance (Generator *self, WgFrame *frame, GError **error)
 {
+  const WgAstList *clauses = &self->node->comprehension.clauses;
+
   while (self->level >= 0)
     {
-      WgAst *clause = self->node->items[self->level];
+      WgAst *node = clauses->nodes[self->level];
       WgValue item = wg_value_next (self->slots[self->level], error);
-      int wanted = 1;
 
       if (item.type == &wg_declined_type)
         {
-          wg_value_clear (&self->slots[self->level--]);
+          wg_value_clear (&self->slots[self->level]);
+          self->level--;
           continue;
         }
-      if (!wg_assign (frame, clause->a, item, error))
-        return -1;
-      for (int i = 0; wanted > 0 && i < clause->n_items; i++)
-        wanted = wg_evaluate_truth (frame, clause->items[i], error);
-      if (wanted == 0)
+      if (!wg_assign (frame, node->clause.target, item, error))
+        return WG_NO_VALUE;
+
+      int wanted = test_conditions (frame, &node->clause.conditions, error);
+      if (wanted < 0)
+        return WG_NO_VALUE;
+      if (!wanted)
         continue;
-      if (wanted < 0 || self->level + 1 == self->node->n_items)
-        return wanted;
+      if (self->level == clauses->length - 1)
+        return WG_NONE;
+
       self->level++;
-      if ((self->slots[self->level] = start_clause (frame, self->node->items[self->level], error))
-              .type
-          == NULL)
-        return -1;
+      self->slots[self->level] = wg_evaluate_iterator (frame, clauses->nodes[self->level], error);
+      if (self->slots[self->level].type == NULL)
+        return WG_NO_VALUE;
     }
-  return 0;
+  return WG_DECLINED;
 }
 
-/* With @dict, stores the next entry there and gives None. */
+/* Gives the next element, or WG_DECLINED at the end. With @dict, stores the next entry there and
+ * gives None. */
 static WgValue
 step (Generator *self, WgValue dict, GError **error)
 {
+  WgAst *element = self->node->comprehension.element;
   WgFrame frame = { .interpreter = wg_machine_get (),
                     .program = self->program,
                     .slots = self->slots };
-  WgValue result = WG_NO_VALUE;
 
   if (self->running)
     return wg_raise (error, WG_RAISE_VALUE, _ ("the generator is already running"));
   self->running = TRUE;
 
-  int state = advance (self, &frame, error);
-  if (state == 0)
-    result = WG_DECLINED;
-  else if (state > 0)
-    result = dict.type ? wg_value_done (wg_evaluate_entry (&frame, self->node->a, dict, error))
-                       : wg_evaluate (&frame, self->node->a, error);
+  WgValue result = advance (self, &frame, error);
+  if (result.type == &wg_none_type && dict.type)
+    result = wg_value_done (wg_evaluate_entry (&frame, element, dict, error));
+  else if (result.type == &wg_none_type)
+    result = wg_evaluate (&frame, element, error);
   self->running = FALSE;
   if (result.type == NULL)
     {
@@ -110,28 +130,39 @@ collect_dict (Generator *self, GError **error)
   g_auto (WgValue) dict = wg_dict_new ();
   WgValue state;
 
-  while ((state = step (self, dict, error)).type == &wg_none_type)
-    ;
+  do
+    state = step (self, dict, error);
+  while (state.type == &wg_none_type);
   return state.type ? wg_value_steal (&dict) : WG_NO_VALUE;
 }
 
 WgValue
 wg_evaluate_comprehension (WgFrame *frame, WgAst *node, GError **error)
 {
-  const WgLocals *scope = &node->scope;
+  const WgLocals *locals = &node->comprehension.locals;
   Generator *self =
-      wg_object_new (&generator_type, sizeof *self + scope->n_slots * sizeof (WgValue));
+      wg_object_new (&generator_type, sizeof *self + locals->n_slots * sizeof (WgValue));
   g_auto (WgValue) generator = wg_value_object (self);
 
   self->program = wg_program_ref (frame->program);
   self->node = node;
-  self->n_slots = scope->n_slots;
-  if ((self->slots[0] = start_clause (frame, node->items[0], error)).type == NULL)
+  self->n_slots = locals->n_slots;
+
+  /* As in Python, the first iterable is evaluated at once, in the frame around the comprehension. */
+  self->slots[0] = wg_evaluate_iterator (frame, node->comprehension.clauses.nodes[0], error);
+  if (self->slots[0].type == NULL)
     return WG_NO_VALUE;
-  for (int i = 0; i < scope->n_captures; i++)
-    self->slots[scope->captures[i].inner_slot] =
-        wg_frame_capture (frame, scope->captures[i].outer_slot);
-  if (node->op == WG_AST_LIST)
-    return wg_sequence_collect (&wg_list_type, generator, error);
-  return node->op == WG_AST_DICT ? collect_dict (self, error) : wg_value_steal (&generator);
+  for (int i = 0; i < locals->n_captures; i++)
+    self->slots[locals->captures[i].inner_slot] =
+        wg_frame_capture (frame, locals->captures[i].outer_slot);
+
+  switch (node->comprehension.kind)
+    {
+    case WG_COMPREHENSION_LIST:
+      return wg_sequence_collect (&wg_list_type, generator, error);
+    case WG_COMPREHENSION_DICT:
+      return collect_dict (self, error);
+    default:
+      return wg_value_steal (&generator);
+    }
 }

@@ -3,11 +3,16 @@
 
 #include <pthread.h>
 
+#include "base/wg-text.h"
+#include "script/wg-missing.h"
 #include "script/wg-module.h"
 #include "tensor/wg-growth.h"
 
 /* What native code may use below the evaluator's deepest frame. */
 #define STACK_RESERVE (512 << 10)
+
+/* How much of the stack is used at most. An unlimited one reports a size that is not really there. */
+#define MAX_STACK_BYTES (64 << 20)
 
 /* What must stay free for a script to go on making small objects. */
 #define MEMORY_RESERVE (128 << 20)
@@ -27,8 +32,7 @@ find_stack_limit (void)
       pthread_attr_getstack (&attributes, &bottom, &size);
       pthread_attr_destroy (&attributes);
 
-      /* An unlimited stack is not really that large. */
-      size_t usable = MIN (size, 64 << 20);
+      size_t usable = MIN (size, MAX_STACK_BYTES);
       limit = (uintptr_t) bottom + size - usable + MIN (STACK_RESERVE, usable / 2);
     }
   return limit;
@@ -96,7 +100,8 @@ collect_cycles (WgHeap *heap, GError **error)
       return wg_heap_check_room (MEMORY_RESERVE + heap->threshold, 1, error);
     }
 
-  /* Tensors check for room themselves. Objects go on counting toward their own check. */
+  /* Growing tensors caused this collection, and they check for room themselves. The count of small
+   * objects is kept, so that their own check still comes. */
   wg_heap_collect (heap);
   heap->allocations = allocations;
   return TRUE;
@@ -118,8 +123,9 @@ wg_runtime_check_cancel (GError **error)
 gboolean
 wg_runtime_check_stack (GError **error)
 {
-  return (uintptr_t) __builtin_frame_address (0) > current->stack_limit
-         || wg_raise_false (error, WG_RAISE_RECURSION, _ ("maximum recursion depth exceeded"));
+  if ((uintptr_t) __builtin_frame_address (0) <= current->stack_limit)
+    return wg_raise_false (error, WG_RAISE_RECURSION, _ ("maximum recursion depth exceeded"));
+  return TRUE;
 }
 
 WgGlobal *
@@ -131,22 +137,83 @@ wg_machine_find_global (const char *name)
     {
       global = g_malloc0 (sizeof *global + strlen (name) + 1);
       g_stpcpy (global->name, name);
-      global->builtin = wg_module_lookup (wg_machine_import ("builtins", NULL).pointer, name);
+      global->builtin = wg_module_lookup (wg_machine_get_builtins (), name);
       g_hash_table_insert (current->globals, global->name, global);
       g_ptr_array_add (current->in_order, global);
     }
   return global;
 }
 
+const WgModule *
+wg_machine_get_builtins (void)
+{
+  return wg_machine_import ("builtins", NULL).pointer;
+}
+
+void
+wg_machine_list_names (GPtrArray *names)
+{
+  for (guint i = 0; i < current->in_order->len; i++)
+    {
+      WgGlobal *global = current->in_order->pdata[i];
+
+      if (global->value.type)
+        g_ptr_array_add (names, global->name);
+    }
+  wg_module_list (wg_machine_get_builtins (), names);
+}
+
+static const char *
+suggest_name (const char *typed)
+{
+  /* A very short name is near to too many others. */
+  if (strlen (typed) <= 2)
+    return NULL;
+
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  wg_machine_list_names (names);
+  g_ptr_array_add (names, NULL);
+  return wg_text_suggest (typed, (const char *const *) names->pdata);
+}
+
+WgValue
+wg_fail_unset (const WgAst *node, GError **error)
+{
+  const char *name = node->variable.name;
+
+  if (node->kind == WG_AST_LOCAL)
+    return wg_raise (error, WG_RAISE_UNBOUND_LOCAL, _ ("local variable '%s' has no value here"),
+                     name);
+  if (wg_missing_is_builtin (name))
+    return wg_fail_missing (name, error);
+
+  const char *meant = suggest_name (name);
+  if (meant)
+    return wg_raise (error, WG_RAISE_NAME, _ ("name '%s' is not defined. Did you mean '%s'?"), name,
+                     meant);
+  return wg_raise (error, WG_RAISE_NAME, _ ("name '%s' is not defined"), name);
+}
+
+/* Loads a top-level module when it is first asked for. NULL if there is no such module. */
+static WgModule *
+find_root_module (const char *name)
+{
+  WgModule *module = g_hash_table_lookup (current->modules, name);
+
+  if (module)
+    return module;
+  module = wg_module_load (name).pointer;
+  if (module)
+    g_hash_table_insert (current->modules, g_strdup (name), module);
+  return module;
+}
+
 WgValue
 wg_machine_import (const char *name, GError **error)
 {
   g_auto (GStrv) parts = g_strsplit (name, ".", -1);
-  WgValue module =
-      wg_value_take (&wg_module_type, g_hash_table_lookup (current->modules, parts[0]));
+  WgValue module = wg_value_take (&wg_module_type, find_root_module (parts[0]));
 
-  if (module.type == NULL && (module = wg_module_load (parts[0])).type)
-    g_hash_table_insert (current->modules, g_strdup (parts[0]), module.pointer);
   if (module.type == NULL)
     {
       g_autofree char *known = g_strjoinv (", ", (char **) wg_module_names);
@@ -155,8 +222,11 @@ wg_machine_import (const char *name, GError **error)
                        parts[0], known);
     }
   for (char **part = parts + 1; *part; part++)
-    if ((module = wg_module_lookup (module.pointer, *part)).type != &wg_module_type)
-      return wg_raise (error, WG_RAISE_MISSING, _ ("the notation has no module '%s'"), name);
+    {
+      module = wg_module_lookup (module.pointer, *part);
+      if (module.type != &wg_module_type)
+        return wg_raise (error, WG_RAISE_MISSING, _ ("the notation has no module '%s'"), name);
+    }
   return module;
 }
 

@@ -7,11 +7,12 @@
 #include "script/wg-call.h"
 #include "script/wg-containers.h"
 #include "script/wg-interpreter.h"
+#include "script/wg-module.h"
 #include "script/wg-runtime.h"
 
 #define WG_MAX_CALL_DEPTH 1000
 
-/* A place that an error passed through. */
+/* A place that an error passed through: one line of its traceback. */
 typedef struct
 {
   WgProgram *program;   /* a reference */
@@ -41,11 +42,12 @@ typedef struct
 {
   WgInterpreter *interpreter;
   WgProgram *program;
-  WgValue *slots;
-  const WgAst *failed_at;
-  WgValue result;
+  WgValue *slots;         /* its locals */
+  const WgAst *failed_at; /* the innermost node that the error in flight came from */
+  WgValue result; /* what `return` gave */
 } WgFrame;
 
+/* Where control goes after a statement. */
 typedef enum
 {
   WG_FLOW_NEXT,
@@ -59,11 +61,16 @@ typedef enum
 WgInterpreter *wg_machine_get (void);
 WgInterpreter *wg_machine_enter (WgInterpreter *interpreter);
 
-/* Made if need be. */
+/* The running interpreter's global of that name, which is added, unset, if it is new. */
 WgGlobal *wg_machine_find_global (const char *name);
 
 /* A module by its dotted name. */
 WgValue wg_machine_import (const char *name, GError **error);
+
+const WgModule *wg_machine_get_builtins (void);
+
+/* Adds the names of the globals that are set, and of the built-ins. They stay the interpreter's. */
+void wg_machine_list_names (GPtrArray *names);
 
 WgScriptError *wg_script_error_new (const GError *error, const char *source, int offset);
 
@@ -83,16 +90,16 @@ extern const WgType wg_closure_type;
 
 /* Where a GLOBAL or LOCAL node's value is kept. */
 static inline WgValue *
-wg_frame_locate (WgFrame *frame, const WgAst *variable)
+wg_frame_locate (WgFrame *frame, const WgAst *node)
 {
-  if (variable->kind == WG_AST_GLOBAL)
-    return &variable->global->value;
+  if (node->kind == WG_AST_GLOBAL)
+    return &node->variable.global->value;
 
-  WgValue *slot = &frame->slots[variable->slot];
+  WgValue *slot = &frame->slots[node->variable.slot];
   return slot->type == &wg_cell_type ? &((WgCell *) slot->pointer)->value : slot;
 }
 
-/* Notes the innermost node that failed. */
+/* Makes the error in flight point at @node, unless it already points at something inside it. */
 static inline void
 wg_frame_blame (WgFrame *frame, const WgAst *node)
 {
@@ -112,13 +119,17 @@ WgValue wg_evaluate_function (WgFrame *frame, WgAst *node, GError **error);
 WgValue wg_evaluate_comprehension (WgFrame *frame, WgAst *node, GError **error);
 WgValue wg_evaluate_decorator (WgValue decorator, WgValue function, GError **error);
 WgValue wg_evaluate_attribute (WgAst *node, WgValue owner, GError **error);
-gboolean wg_evaluate_entry (WgFrame *frame, WgAst *pair, WgValue dict, GError **error);
+/* Stores an ENTRY, or every entry of a DOUBLE_STAR, in @dict. */
+gboolean wg_evaluate_entry (WgFrame *frame, WgAst *node, WgValue dict, GError **error);
+
+/* An iterator over the iterable of a `for` clause. */
+WgValue wg_evaluate_iterator (WgFrame *frame, WgAst *node, GError **error);
 
 /* 1 or 0 for the node's truth; -1 on failure. */
 int wg_evaluate_truth (WgFrame *frame, WgAst *node, GError **error);
 
 /* Fails as reading an unset variable does. */
-WgValue wg_fail_unset (const WgAst *variable, GError **error);
+WgValue wg_fail_unset (const WgAst *node, GError **error);
 
 /* wg_assign() for a target that is more than a name. */
 gboolean wg_assign_compound (WgFrame *frame, WgAst *target, WgValue value, GError **error);
@@ -129,7 +140,7 @@ wg_assign (WgFrame *frame, WgAst *target, WgValue value, GError **error)
 {
   if (value.type == NULL)
     return FALSE;
-  if (target->kind > WG_AST_LOCAL)
+  if (!wg_ast_is_variable (target))
     return wg_assign_compound (frame, target, value, error);
   wg_value_store (wg_frame_locate (frame, target), value);
   return TRUE;

@@ -21,39 +21,50 @@ read_code (WgLexer *self, const char *at, int base, int least, int most, GString
   return at + count;
 }
 
+/* @at follows a backslash, which a raw string keeps. It still stops a quote from ending the string. */
+static const char *
+read_raw_escape (const char *at, const WgQuote *quote, GString *out)
+{
+  g_string_append_c (out, '\\');
+  if (*at != '\\' && *at != '\n' && *at != quote->mark)
+    return at;
+  g_string_append_c (out, *at);
+  return at + 1;
+}
+
 /* @at follows a backslash. Returns where the escape ends. */
 static const char *
-read_escape (WgLexer *self, const char *at, const WgQuote *quote, GString *out)
+read_escape (WgLexer *self, const char *at, GString *out)
 {
   static const char letters[] = "\\'\"abfnrtv";
   static const char meanings[] = "\\'\"\a\b\f\n\r\t\v";
   const char *letter = *at ? strchr (letters, *at) : NULL;
 
-  if (quote->raw)
-    {
-      int protected = *at == '\\' || *at == '\n' || *at == quote->mark;
-
-      g_string_append_len (out, at - 1, 1 + protected);
-      return at + protected;
-    }
   if (letter)
-    g_string_append_c (out, meanings[letter - letters]);
-  else if (*at >= '0' && *at <= '7')
-    return read_code (self, at, 8, 1, 3, out);
-  else if (*at == 'x' || *at == 'u' || *at == 'U')
     {
-      int digits = *at == 'x' ? 2 : *at == 'u' ? 4 : 8;
-
-      return read_code (self, at + 1, 16, digits, digits, out);
+      g_string_append_c (out, meanings[letter - letters]);
+      return at + 1;
     }
-  else if (*at == 'N')
-    wg_lexer_fail (self, WG_RAISE_MISSING, self->position, _ ("the notation has no \\N escapes"));
-  else if (*at != '\n')
+  if (*at >= '0' && *at <= '7')
+    return read_code (self, at, 8, 1, 3, out);
+  switch (*at)
     {
+    case 'x':
+      return read_code (self, at + 1, 16, 2, 2, out);
+    case 'u':
+      return read_code (self, at + 1, 16, 4, 4, out);
+    case 'U':
+      return read_code (self, at + 1, 16, 8, 8, out);
+    case 'N':
+      wg_lexer_fail (self, WG_RAISE_MISSING, self->position, _ ("the notation has no \\N escapes"));
+      return at + 1;
+    case '\n':
+      return at + 1;
+    default:
+      /* Python keeps a backslash that begins no escape. */
       g_string_append_c (out, '\\');
       return at;
     }
-  return at + 1;
 }
 
 char
@@ -75,8 +86,10 @@ wg_lexer_read_text (WgLexer *self, const WgQuote *quote, gboolean in_spec, GStri
           self->position += quote->width;
           return 0;
         }
+      else if (*at == '\\' && quote->raw)
+        self->position = read_raw_escape (at + 1, quote, out) - source;
       else if (*at == '\\')
-        self->position = read_escape (self, at + 1, quote, out) - source;
+        self->position = read_escape (self, at + 1, out) - source;
       else
         {
           gboolean brace = quote->formatted && (*at == '{' || *at == '}');
@@ -84,7 +97,8 @@ wg_lexer_read_text (WgLexer *self, const WgQuote *quote, gboolean in_spec, GStri
           self->position++;
           if (brace && (in_spec || at[1] != *at))
             return *at;
-          self->position += brace;
+          if (brace)
+            self->position++; /* a doubled brace stands for one */
           g_string_append_c (out, *at);
         }
     }

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#define TAB_WIDTH 8
+
 const char *const wg_lexer_keywords[] = {
   "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
   "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
@@ -87,7 +89,7 @@ read_name (WgLexer *self)
   self->token.text = g_string_chunk_insert_const (self->program->names, name);
 }
 
-/* Copies digits, which single underscores may separate. */
+/* Copies digits, which single underscores may separate. One may also follow a prefix: 0x_ff. */
 static const char *
 copy_digits (const char *at, int base, GString *digits)
 {
@@ -107,39 +109,67 @@ static const char *
 copy_float_tail (const char *at, GString *digits)
 {
   if (*at == '.')
-    at = copy_digits (at + 1, 10, g_string_append_c (digits, '.'));
+    {
+      g_string_append_c (digits, '.');
+      at = copy_digits (at + 1, 10, digits);
+    }
   if (g_ascii_tolower (*at) == 'e')
     {
       int length = at[1] == '+' || at[1] == '-' ? 2 : 1;
 
       if (g_ascii_isdigit (at[length]))
-        at = copy_digits (at + length, 10, g_string_append_len (digits, at, length));
+        {
+          g_string_append_len (digits, at, length);
+          at = copy_digits (at + length, 10, digits);
+        }
     }
   return at;
+}
+
+int
+wg_lexer_find_base (const char *numeral)
+{
+  if (numeral[0] != '0')
+    return 10;
+  switch (g_ascii_tolower (numeral[1]))
+    {
+    case 'x':
+      return 16;
+    case 'o':
+      return 8;
+    case 'b':
+      return 2;
+    default:
+      return 10;
+    }
 }
 
 static void
 read_number (WgLexer *self)
 {
   const char *start = cursor (self);
-  char radix = *start == '0' ? g_ascii_tolower (start[1]) : 0;
-  int base = radix == 'x' ? 16 : radix == 'o' ? 8 : radix == 'b' ? 2 : 10;
-  g_autoptr (GString) digits = g_string_new (NULL);
-  const char *integer_end = copy_digits (base == 10 ? start : start + 2, base, digits);
-  const char *end = base == 10 ? copy_float_tail (integer_end, digits) : integer_end;
   int offset = self->position;
+  int base = wg_lexer_find_base (start);
+  g_autoptr (GString) digits = g_string_new (NULL);
+  const char *integer_end = copy_digits (base == 10 ? start : start + strlen ("0x"), base, digits);
+  const char *end = base == 10 ? copy_float_tail (integer_end, digits) : integer_end;
+  gboolean is_integer = end == integer_end;
 
   self->position += end - start;
   self->token.kind = WG_TOKEN_NUMBER;
   errno = 0;
-  self->token.number = end > integer_end ? wg_value_float (g_ascii_strtod (digits->str, NULL))
-                                         : wg_value_int (g_ascii_strtoll (digits->str, NULL, base));
+  if (is_integer)
+    self->token.number = wg_value_int (g_ascii_strtoll (digits->str, NULL, base));
+  else
+    self->token.number = wg_value_float (g_ascii_strtod (digits->str, NULL));
+
+  /* Python refuses 012, which other languages read as octal. */
+  gboolean looks_octal = is_integer && base == 10 && *start == '0' && self->token.number.integer;
   if (g_ascii_tolower (*end) == 'j')
     wg_lexer_fail (self, WG_RAISE_MISSING, offset, _ ("the notation has no complex numbers"));
-  else if (digits->len == 0 || *end == '_' || g_ascii_isdigit (*end)
-           || (end == integer_end && base == 10 && *start == '0' && self->token.number.integer))
+  else if (digits->len == 0 || *end == '_' || g_ascii_isdigit (*end) || looks_octal)
     wg_lexer_fail (self, WG_RAISE_SYNTAX, offset, _ ("invalid number"));
-  else if (end == integer_end && errno == ERANGE)
+  else if (is_integer && errno == ERANGE)
     wg_lexer_fail (self, WG_RAISE_MISSING, offset,
                    _ ("the notation has no integers beyond 64 bits"));
 }
@@ -180,7 +210,7 @@ read_operator (WgLexer *self)
     self->n_brackets--;
 }
 
-/* Moves to the next line that has code, and measures its indentation; none at the end. */
+/* Moves to the next line that has code, and measures its indentation. The end has none. */
 static WgIndent
 measure_indent (WgLexer *self)
 {
@@ -190,16 +220,25 @@ measure_indent (WgLexer *self)
     {
       if (*cursor (self) == '#')
         self->position += strcspn (cursor (self), "\n");
-
-      char character = *cursor (self);
-      if (character == ' ' || character == '\t')
-        indent = (WgIndent){ .columns = character == ' ' ? indent.columns + 1
-                                                         : (indent.columns / 8 + 1) * 8,
-                             .characters = indent.characters + 1 };
-      else if (character == '\n' || character == '\f')
-        indent = (WgIndent){ 0 };
-      else
-        return character ? indent : (WgIndent){ 0 };
+      switch (*cursor (self))
+        {
+        case ' ':
+          indent.columns++;
+          indent.characters++;
+          break;
+        case '\t':
+          indent.columns += TAB_WIDTH - indent.columns % TAB_WIDTH;
+          indent.characters++;
+          break;
+        case '\n':
+        case '\f':
+          indent = (WgIndent){ 0 };
+          break;
+        case '\0':
+          return (WgIndent){ 0 };
+        default:
+          return indent;
+        }
     }
 }
 
@@ -216,10 +255,13 @@ read_indent (WgLexer *self)
       self->n_indents--;
       self->pending_dedents++;
     }
+  /* Counting a tab as one character must give the same answer as counting columns. */
+  gboolean is_consistent =
+      deeper ? indent.characters > level->characters : indent.characters == level->characters;
   if (!deeper && indent.columns != level->columns)
     wg_lexer_fail (self, WG_RAISE_SYNTAX, self->position,
                    _ ("the indentation matches no outer level"));
-  else if (deeper ? indent.characters <= level->characters : indent.characters != level->characters)
+  else if (!is_consistent)
     wg_lexer_fail (self, WG_RAISE_SYNTAX, self->position,
                    _ ("the indentation mixes tabs and spaces inconsistently"));
   else if (deeper && self->n_indents == WG_SYNTAX_MAX_NESTING)
@@ -284,7 +326,8 @@ wg_lexer_advance (WgLexer *self)
 {
   gboolean starts_line = self->at_line_start && !self->fault->error;
   gboolean indents = starts_line && read_indent (self);
-  gboolean after_layout =
+  /* A script's last line gets a NEWLINE even if it lacks one, but only once. */
+  gboolean line_has_ended =
       starts_line || self->token.kind == WG_TOKEN_DEDENT || self->token.kind == WG_TOKEN_END;
 
   if (self->fault->error)
@@ -299,6 +342,6 @@ wg_lexer_advance (WgLexer *self)
       self->pending_dedents--;
       self->token.kind = WG_TOKEN_DEDENT;
     }
-  else if (!after_layout || *cursor (self))
+  else if (!line_has_ended || *cursor (self))
     read_token (self);
 }

@@ -1,6 +1,6 @@
 /* Splits a script into tokens, one at a time.
  *
- * The first fault sticks, and from then on every token is WG_TOKEN_END. So the parser needs no
+ * Only the first fault is kept, and every token after it is WG_TOKEN_END. So the parser needs no
  * error paths: its loops end by themselves. */
 #pragma once
 
@@ -22,8 +22,8 @@ typedef enum
 
 typedef struct
 {
-  char mark;
-  int width; /* 1 or 3 */
+  char mark;  /* ' or " */
+  int width; /* how many marks open and close the string: 1 or 3 */
   gboolean raw;
   gboolean formatted;
   int offset;
@@ -71,3 +71,6 @@ void wg_lexer_open_bracket (WgLexer *self, int offset);
 char wg_lexer_read_text (WgLexer *self, const WgQuote *quote, gboolean in_spec, GString *out);
 
 gboolean wg_lexer_is_name_character (gunichar character, gboolean first);
+
+/* 16, 8 or 2 if @numeral begins with 0x, 0o or 0b. Otherwise 10. */
+int wg_lexer_find_base (const char *numeral);

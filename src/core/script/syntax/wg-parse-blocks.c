@@ -1,9 +1,9 @@
 /* Statements that open blocks, and the whole program. */
 #include "script/syntax/wg-parser.h"
 
-static void parse_statement (WgParser *self, WgAst *block);
+static void parse_statement (WgParser *self, WgAstList *block);
 
-/* For what a later line might still supply. */
+/* Fails, and notes whether the script ends here: a prompt then asks for another line. */
 static void
 fail_unfinished (WgParser *self, int offset, const char *message)
 {
@@ -23,7 +23,7 @@ parse_block (WgParser *self)
   wg_parser_expect (self, ":");
   if (lexer->token.kind != WG_TOKEN_NEWLINE)
     {
-      wg_parse_simple_statements (self, block);
+      wg_parse_simple_statements (self, &block->items);
       return block;
     }
   wg_lexer_advance (lexer);
@@ -31,7 +31,7 @@ parse_block (WgParser *self)
     fail_unfinished (self, block->offset, _ ("an indented block must follow this line"));
   wg_lexer_advance (lexer);
   while (lexer->token.kind != WG_TOKEN_DEDENT && lexer->token.kind != WG_TOKEN_END)
-    parse_statement (self, block);
+    parse_statement (self, &block->items);
   lexer->program->ends_in_block = lexer->program->source[lexer->token.offset] == '\0';
   wg_lexer_advance (lexer);
   return block;
@@ -58,6 +58,7 @@ parse_body (WgParser *self, gboolean in_loop, gboolean in_function)
   return block;
 }
 
+/* Each `elif` becomes an IF in the `else` of the one before. */
 static WgAst *
 parse_if (WgParser *self)
 {
@@ -66,11 +67,12 @@ parse_if (WgParser *self)
 
   do
     {
-      WgAst *node = *link = wg_parser_node (self, WG_AST_IF);
+      WgAst *node = wg_parser_node (self, WG_AST_IF);
 
-      node->a = wg_parse_expression (self);
-      node->b = parse_block (self);
-      link = &node->c;
+      node->branch.condition = wg_parse_expression (self);
+      node->branch.then = parse_block (self);
+      *link = node;
+      link = &node->branch.otherwise;
     }
   while (wg_parser_accept (self, "elif"));
   *link = parse_block_after (self, "else");
@@ -82,10 +84,12 @@ parse_loop (WgParser *self, WgAstKind kind)
 {
   WgAst *node = wg_parser_node (self, kind);
 
-  node->a = kind == WG_AST_FOR ? wg_parse_clause (self, wg_parse_expressions)
-                               : wg_parse_expression (self);
-  node->b = parse_body (self, TRUE, self->in_function);
-  node->c = parse_block_after (self, "else");
+  if (kind == WG_AST_FOR)
+    node->loop.clause = wg_parse_clause (self, wg_parse_expressions);
+  else
+    node->loop.condition = wg_parse_expression (self);
+  node->loop.body = parse_body (self, TRUE, self->in_function);
+  node->loop.otherwise = parse_block_after (self, "else");
   return node;
 }
 
@@ -97,12 +101,16 @@ parse_with (WgParser *self)
 
   do
     {
-      WgAst *node = *link = wg_parser_node (self, WG_AST_WITH);
+      WgAst *node = wg_parser_node (self, WG_AST_WITH);
 
-      node->a = wg_parse_expression (self);
+      node->with.context = wg_parse_expression (self);
       if (wg_parser_accept (self, "as"))
-        wg_parser_check_target (self, node->b = wg_parse_primary (self));
-      link = &node->c;
+        {
+          node->with.target = wg_parse_primary (self);
+          wg_parser_check_target (self, node->with.target);
+        }
+      *link = node;
+      link = &node->with.body;
     }
   while (wg_parser_accept (self, ","));
   *link = parse_block (self);
@@ -110,31 +118,70 @@ parse_with (WgParser *self)
 }
 
 static WgAst *
+parse_handler (WgParser *self)
+{
+  WgAst *node = wg_parser_node (self, WG_AST_HANDLER);
+
+  if (!wg_parser_at (self, ":"))
+    node->handler.classes = wg_parse_expression (self);
+  if (wg_parser_accept (self, "as"))
+    node->handler.variable = wg_parser_variable (self, wg_parser_expect_name (self));
+  node->handler.body = parse_block (self);
+  return node;
+}
+
+static WgAst *
 parse_try (WgParser *self, int offset)
 {
   WgAst *node = wg_parser_node (self, WG_AST_TRY);
 
-  node->a = parse_block (self);
-  for (gboolean more = TRUE; more && wg_parser_accept (self, "except");)
+  node->try.body = parse_block (self);
+  while (wg_parser_accept (self, "except"))
     {
-      WgAst *handler = wg_parser_node (self, WG_AST_HANDLER);
+      WgAst *handler = parse_handler (self);
 
-      more = !wg_parser_at (self, ":");
-      if (more)
-        handler->a = wg_parse_expression (self);
-      if (wg_parser_accept (self, "as"))
-        handler->b = wg_parser_variable (self, wg_parser_expect_name (self));
-      handler->c = parse_block (self);
-      wg_ast_append (node, handler);
+      wg_ast_list_append (&node->try.handlers, handler);
+      if (handler->handler.classes == NULL)
+        break; /* a bare `except` must be the last */
     }
-  if (node->n_items > 0)
-    node->b = parse_block_after (self, "else");
-  node->c = parse_block_after (self, "finally");
-  if (node->n_items == 0 && node->c == NULL)
+  if (node->try.handlers.length > 0)
+    node->try.otherwise = parse_block_after (self, "else");
+  node->try.finally = parse_block_after (self, "finally");
+  if (node->try.handlers.length == 0 && node->try.finally == NULL)
     fail_unfinished (self, offset, _ ("'try' needs 'except' or 'finally'"));
   return node;
 }
 
+static WgAst *
+parse_decorator (WgParser *self)
+{
+  WgAst *node = wg_parser_node (self, WG_AST_DECORATED);
+
+  node->decorated.decorator = wg_parse_expression (self);
+  if (self->lexer.token.kind != WG_TOKEN_NEWLINE)
+    wg_parser_fail_unexpected (self, _ ("the end of the line"));
+  wg_lexer_advance (&self->lexer);
+  if (self->lexer.token.kind == WG_TOKEN_END)
+    fail_unfinished (self, node->offset, _ ("a function must follow this line"));
+  return node;
+}
+
+static WgAst *
+parse_function (WgParser *self)
+{
+  wg_parser_expect (self, "def");
+
+  WgAst *node = wg_parser_node (self, WG_AST_FUNCTION);
+  node->function.name = wg_parser_expect_name (self);
+  wg_parser_expect (self, "(");
+  wg_parse_parameters (self, &node->function.parameters, ")");
+  if (wg_parser_accept (self, "->"))
+    wg_parse_expression (self); /* annotations have no effect */
+  node->function.body = parse_body (self, FALSE, TRUE);
+  return node;
+}
+
+/* A definition is an assignment of the function, inside its decorators, to its name. */
 static WgAst *
 parse_definition (WgParser *self)
 {
@@ -143,45 +190,34 @@ parse_definition (WgParser *self)
 
   while (wg_parser_accept (self, "@"))
     {
-      WgAst *node = *link = wg_parser_node (self, WG_AST_DECORATE);
+      WgAst *node = parse_decorator (self);
 
-      node->a = wg_parse_expression (self);
-      if (self->lexer.token.kind != WG_TOKEN_NEWLINE)
-        wg_parser_fail_unexpected (self, _ ("the end of the line"));
-      wg_lexer_advance (&self->lexer);
-      if (self->lexer.token.kind == WG_TOKEN_END)
-        fail_unfinished (self, node->offset, _ ("a function must follow this line"));
-      link = &node->b;
+      *link = node;
+      link = &node->decorated.function;
     }
-  wg_parser_expect (self, "def");
 
-  WgAst *function = *link = wg_parser_node (self, WG_AST_FUNCTION);
-  function->name = wg_parser_expect_name (self);
-  wg_parser_expect (self, "(");
-  wg_parse_parameters (self, function, ")");
-  if (wg_parser_accept (self, "->"))
-    wg_parse_expression (self); /* annotations have no effect */
-  function->a = parse_body (self, FALSE, TRUE);
-  return wg_parser_assignment (self, function->name, value);
+  WgAst *function = parse_function (self);
+  *link = function;
+  return wg_parser_assignment (self, function->function.name, value);
 }
 
 static void
-parse_statement (WgParser *self, WgAst *block)
+parse_statement (WgParser *self, WgAstList *block)
 {
   int offset = self->lexer.token.offset;
 
   if (wg_parser_accept (self, "if"))
-    wg_ast_append (block, parse_if (self));
+    wg_ast_list_append (block, parse_if (self));
   else if (wg_parser_accept (self, "while"))
-    wg_ast_append (block, parse_loop (self, WG_AST_WHILE));
+    wg_ast_list_append (block, parse_loop (self, WG_AST_WHILE));
   else if (wg_parser_accept (self, "for"))
-    wg_ast_append (block, parse_loop (self, WG_AST_FOR));
+    wg_ast_list_append (block, parse_loop (self, WG_AST_FOR));
   else if (wg_parser_accept (self, "with"))
-    wg_ast_append (block, parse_with (self));
+    wg_ast_list_append (block, parse_with (self));
   else if (wg_parser_accept (self, "try"))
-    wg_ast_append (block, parse_try (self, offset));
+    wg_ast_list_append (block, parse_try (self, offset));
   else if (wg_parser_at (self, "def") || wg_parser_at (self, "@"))
-    wg_ast_append (block, parse_definition (self));
+    wg_ast_list_append (block, parse_definition (self));
   else
     wg_parse_simple_statements (self, block);
 }
@@ -194,6 +230,6 @@ wg_program_parse (WgProgram *self, WgSyntaxFault *fault)
   self->root = wg_parser_node (&parser, WG_AST_BLOCK);
   wg_lexer_advance (&parser.lexer);
   while (parser.lexer.token.kind != WG_TOKEN_END)
-    parse_statement (&parser, self->root);
+    parse_statement (&parser, &self->root->items);
   return fault->error == NULL;
 }

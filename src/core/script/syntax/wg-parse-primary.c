@@ -2,60 +2,91 @@
 #include "script/syntax/wg-parser.h"
 
 static WgAst *
-parse_comprehension (WgParser *self, WgAst *element, int collects)
+parse_comprehension (WgParser *self, WgAst *element, WgComprehensionKind kind)
 {
   WgAst *node = wg_parser_node (self, WG_AST_COMPREHENSION);
 
-  node->op = collects;
-  node->a = element;
+  node->comprehension.kind = kind;
+  node->comprehension.element = element;
   while (wg_parser_accept (self, "for"))
     {
       WgAst *clause = wg_parse_clause (self, wg_parse_disjunction);
 
       while (wg_parser_accept (self, "if"))
-        wg_ast_append (clause, wg_parse_disjunction (self));
-      wg_ast_append (node, clause);
+        wg_ast_list_append (&clause->clause.conditions, wg_parse_disjunction (self));
+      wg_ast_list_append (&node->comprehension.clauses, clause);
     }
+  return node;
+}
+
+static WgAst *
+parse_double_star (WgParser *self)
+{
+  WgAst *node = wg_parser_node (self, WG_AST_DOUBLE_STAR);
+
+  wg_parser_expect (self, "**");
+  node->operand = wg_parse_expression (self);
   return node;
 }
 
 static WgAst *
 parse_dict_item (WgParser *self)
 {
-  WgAst *pair = wg_parser_node (self, WG_AST_PAIR);
+  if (wg_parser_at (self, "**"))
+    return parse_double_star (self);
 
-  if (!wg_parser_accept (self, "**"))
-    {
-      pair->a = wg_parse_starred (self);
-      if (wg_parser_at (self, ",") || wg_parser_at (self, "}") || wg_parser_at (self, "for"))
-        wg_lexer_fail (&self->lexer, WG_RAISE_MISSING, pair->offset,
-                       _ ("the notation has no sets"));
-      wg_parser_expect (self, ":");
-    }
-  pair->b = wg_parse_expression (self);
-  return pair;
+  WgAst *node = wg_parser_node (self, WG_AST_ENTRY);
+  node->entry.key = wg_parse_starred (self);
+  if (wg_parser_at (self, ",") || wg_parser_at (self, "}") || wg_parser_at (self, "for"))
+    wg_lexer_fail (&self->lexer, WG_RAISE_MISSING, node->offset, _ ("the notation has no sets"));
+  wg_parser_expect (self, ":");
+  node->entry.value = wg_parse_expression (self);
+  return node;
 }
 
-static WgAst *
-parse_display (WgParser *self, WgAstKind kind, const char *closer)
+typedef struct
 {
-  WgAst *node = wg_parser_node (self, kind);
+  const char *opener;
+  const char *closer;
+  WgAst *(*parse_item) (WgParser *self);
+  WgAstKind kind;                    /* if it holds items */
+  WgComprehensionKind comprehension; /* if it holds a `for` */
+} Brackets;
 
-  wg_lexer_advance (&self->lexer);
-  while (wg_parser_has_item (self, closer, node->n_items == 0))
+static const Brackets all_brackets[] = {
+  { "(", ")", wg_parse_starred, WG_AST_TUPLE, WG_COMPREHENSION_GENERATOR },
+  { "[", "]", wg_parse_starred, WG_AST_LIST, WG_COMPREHENSION_LIST },
+  { "{", "}", parse_dict_item, WG_AST_DICT, WG_COMPREHENSION_DICT },
+};
+
+/* A tuple, a list, a dict, a comprehension, or an expression in parentheses. */
+static WgAst *
+parse_display (WgParser *self, const Brackets *brackets)
+{
+  WgAst *node = wg_parser_node (self, brackets->kind);
+
+  wg_parser_expect (self, brackets->opener);
+  if (!wg_parser_has_item (self, brackets->closer, TRUE))
+    return node;
+
+  WgAst *first = brackets->parse_item (self);
+  if (wg_parser_at (self, "for") && first->kind != WG_AST_DOUBLE_STAR)
     {
-      WgAst *item = kind == WG_AST_DICT ? parse_dict_item (self) : wg_parse_starred (self);
+      WgAst *comprehension = parse_comprehension (self, first, brackets->comprehension);
 
-      if (node->n_items == 0 && wg_parser_at (self, "for") && (kind != WG_AST_DICT || item->a))
-        item = parse_comprehension (self, item, kind == WG_AST_TUPLE ? 0 : kind);
-      else if (node->n_items > 0 || kind != WG_AST_TUPLE || wg_parser_at (self, ","))
-        {
-          wg_ast_append (node, item);
-          continue;
-        }
-      wg_parser_expect (self, closer);
-      return item;
+      wg_parser_expect (self, brackets->closer);
+      return comprehension;
     }
+  if (brackets->kind == WG_AST_TUPLE && !wg_parser_at (self, ","))
+    {
+      /* Without a comma, parentheses only group. */
+      wg_parser_expect (self, brackets->closer);
+      return first;
+    }
+
+  wg_ast_list_append (&node->items, first);
+  while (wg_parser_has_item (self, brackets->closer, FALSE))
+    wg_ast_list_append (&node->items, brackets->parse_item (self));
   return node;
 }
 
@@ -67,19 +98,16 @@ parse_atom (WgParser *self)
 
   if (token->kind == WG_TOKEN_QUOTE)
     return wg_parse_strings (self);
-  if (wg_parser_at (self, "("))
-    return parse_display (self, WG_AST_TUPLE, ")");
-  if (wg_parser_at (self, "["))
-    return parse_display (self, WG_AST_LIST, "]");
-  if (wg_parser_at (self, "{"))
-    return parse_display (self, WG_AST_DICT, "}");
+  for (size_t i = 0; i < G_N_ELEMENTS (all_brackets); i++)
+    if (wg_parser_at (self, all_brackets[i].opener))
+      return parse_display (self, &all_brackets[i]);
 
   if (token->kind == WG_TOKEN_NAME)
     node = wg_parser_variable (self, token->text);
   else if (token->kind == WG_TOKEN_NUMBER)
     node = wg_parser_constant (self, token->number);
   else if (wg_parser_at (self, "True") || wg_parser_at (self, "False"))
-    node = wg_parser_constant (self, wg_value_bool (*token->text == 'T'));
+    node = wg_parser_constant (self, wg_value_bool (wg_parser_at (self, "True")));
   else if (wg_parser_at (self, "..."))
     node = wg_parser_constant (self, WG_ELLIPSIS);
   else
@@ -95,22 +123,25 @@ parse_atom (WgParser *self)
 static WgAst *
 parse_argument (WgParser *self)
 {
-  WgAst *value = wg_parser_at (self, "**") ? NULL : wg_parse_starred (self);
+  if (wg_parser_at (self, "**"))
+    return parse_double_star (self);
 
-  if (value && wg_parser_at (self, "for"))
-    return parse_comprehension (self, value, 0);
-  if (value && (value->kind != WG_AST_GLOBAL || !wg_parser_at (self, "=")))
-    return value;
+  WgAst *first = wg_parse_starred (self);
+  if (wg_parser_at (self, "for"))
+    return parse_comprehension (self, first, WG_COMPREHENSION_GENERATOR);
+  if (first->kind != WG_AST_GLOBAL || !wg_parser_at (self, "="))
+    return first;
 
-  WgAst *pair = wg_parser_node (self, WG_AST_PAIR);
-  pair->name = value ? value->name : NULL;
-  wg_lexer_advance (&self->lexer);
-  pair->b = wg_parse_expression (self);
-  return pair;
+  WgAst *node = wg_parser_node (self, WG_AST_KEYWORD);
+  wg_parser_expect (self, "=");
+  node->keyword.name = first->variable.name;
+  node->keyword.value = wg_parse_expression (self);
+  return node;
 }
 
+/* Puts the keywords last, since f(a=1, *b) passes b's items before a. */
 static void
-parse_arguments (WgParser *self, WgAst *call)
+parse_arguments (WgParser *self, WgAstList *arguments)
 {
   g_autoptr (GPtrArray) keywords = g_ptr_array_new ();
 
@@ -118,16 +149,16 @@ parse_arguments (WgParser *self, WgAst *call)
     {
       WgAst *argument = parse_argument (self);
 
-      if (argument->kind == WG_AST_PAIR)
+      if (argument->kind == WG_AST_KEYWORD || argument->kind == WG_AST_DOUBLE_STAR)
         g_ptr_array_add (keywords, argument);
       else if (keywords->len > 0 && argument->kind != WG_AST_STAR)
         wg_parser_fail (self, argument->offset,
                         _ ("a positional argument follows a keyword argument"));
       else
-        wg_ast_append (call, argument);
+        wg_ast_list_append (arguments, argument);
     }
   for (guint i = 0; i < keywords->len; i++)
-    wg_ast_append (call, keywords->pdata[i]);
+    wg_ast_list_append (arguments, keywords->pdata[i]);
 }
 
 static WgAst *
@@ -147,13 +178,13 @@ parse_index (WgParser *self)
   if (start && !wg_parser_at (self, ":"))
     return start;
 
-  WgAst *slice = wg_parser_node (self, WG_AST_SLICE);
-  wg_lexer_advance (&self->lexer);
-  slice->a = start;
-  slice->b = parse_slice_bound (self);
+  WgAst *node = wg_parser_node (self, WG_AST_SLICE);
+  wg_parser_expect (self, ":");
+  node->slice.start = start;
+  node->slice.stop = parse_slice_bound (self);
   if (wg_parser_accept (self, ":"))
-    slice->c = parse_slice_bound (self);
-  return slice;
+    node->slice.step = parse_slice_bound (self);
+  return node;
 }
 
 static WgAst *
@@ -165,36 +196,47 @@ parse_subscript (WgParser *self)
     return first;
 
   WgAst *tuple = wg_parser_node (self, WG_AST_TUPLE);
-  wg_ast_append (tuple, first);
+  wg_ast_list_append (&tuple->items, first);
   while (wg_parser_has_item (self, "]", FALSE))
-    wg_ast_append (tuple, parse_index (self));
+    wg_ast_list_append (&tuple->items, parse_index (self));
   return tuple;
+}
+
+/* Reads one `.name`, `(arguments)` or `[key]` after @owner. NULL if none follows. */
+static WgAst *
+parse_trailer (WgParser *self, WgAst *owner)
+{
+  int offset = self->lexer.token.offset;
+  WgAst *node = NULL;
+
+  if (wg_parser_accept (self, "."))
+    {
+      node = wg_parser_node (self, WG_AST_ATTRIBUTE);
+      node->attribute.owner = owner;
+      node->attribute.name = wg_parser_expect_name (self);
+    }
+  else if (wg_parser_accept (self, "("))
+    {
+      node = wg_ast_new (self->lexer.program, WG_AST_CALL, owner->offset);
+      node->call.callee = owner;
+      parse_arguments (self, &node->call.arguments);
+    }
+  else if (wg_parser_accept (self, "["))
+    {
+      node = wg_ast_new (self->lexer.program, WG_AST_SUBSCRIPT, offset);
+      node->subscript.owner = owner;
+      node->subscript.key = parse_subscript (self);
+    }
+  return node;
 }
 
 WgAst *
 wg_parse_primary (WgParser *self)
 {
-  for (WgAst *node = parse_atom (self), *next;; node = next)
-    {
-      int offset = self->lexer.token.offset;
+  WgAst *node = parse_atom (self);
+  WgAst *longer;
 
-      if (wg_parser_accept (self, "."))
-        {
-          next = wg_parser_node (self, WG_AST_ATTRIBUTE);
-          next->name = wg_parser_expect_name (self);
-        }
-      else if (wg_parser_accept (self, "("))
-        {
-          next = wg_ast_new (self->lexer.program, WG_AST_CALL, node->offset);
-          parse_arguments (self, next);
-        }
-      else if (wg_parser_accept (self, "["))
-        {
-          next = wg_ast_new (self->lexer.program, WG_AST_SUBSCRIPT, offset);
-          next->b = parse_subscript (self);
-        }
-      else
-        return node;
-      next->a = node;
-    }
+  while ((longer = parse_trailer (self, node)))
+    node = longer;
+  return node;
 }

@@ -5,12 +5,26 @@
 static char parse_parts (WgParser *self, const WgQuote *quote, WgAst *joined, GString *text,
                          gboolean in_spec);
 
+/* Moves the literal text that has been read so far into a node of its own. */
 static void
 flush_text (WgParser *self, WgAst *joined, GString *text)
 {
   if (text->len > 0 && !self->lexer.fault->error)
-    wg_ast_append (joined, wg_parser_constant (self, wg_str_new_sized (text->str, text->len)));
+    wg_ast_list_append (&joined->items, wg_parser_constant (self, wg_str_new_sized (text->str, text->len)));
   g_string_truncate (text, 0);
+}
+
+/* Reads the letter after a field's `!`. */
+static char
+parse_conversion (WgParser *self, int offset)
+{
+  const char *name = wg_parser_expect_name (self);
+
+  if (g_str_equal (name, "a"))
+    wg_lexer_fail (&self->lexer, WG_RAISE_MISSING, offset, _ ("the notation has no '%s'"), "!a");
+  else if (!g_str_equal (name, "r") && !g_str_equal (name, "s"))
+    wg_parser_fail (self, offset, _ ("an f-string's conversion must be !r or !s"));
+  return *name;
 }
 
 /* The lexer stands after the opening brace, and is left after the closing one. */
@@ -21,40 +35,34 @@ parse_field (WgParser *self, const WgQuote *quote, WgAst *joined, GString *text)
   const char *source = lexer->program->source;
   int start = lexer->position;
   int n_brackets = lexer->n_brackets;
-  WgAst *field = wg_ast_new (lexer->program, WG_AST_FIELD, start);
+  WgAst *node = wg_ast_new (lexer->program, WG_AST_FIELD, start);
 
   wg_lexer_open_bracket (lexer, start - 1);
   wg_lexer_advance (lexer);
-  field->a = wg_parse_expressions (self);
+  node->field.value = wg_parse_expressions (self);
 
+  /* f"{x=}" prints "x=" before the value. */
   gboolean shows_source = wg_parser_accept (self, "=");
   if (shows_source && !lexer->fault->error)
     g_string_append_len (text, source + start, lexer->token.offset - start);
   flush_text (self, joined, text);
   if (wg_parser_accept (self, "!"))
-    {
-      const char *conversion = wg_parser_expect_name (self);
-
-      field->op = (unsigned char) *conversion;
-      if (g_str_equal (conversion, "a"))
-        wg_lexer_fail (lexer, WG_RAISE_MISSING, start, _ ("the notation has no '%s'"), "!a");
-      else if (!g_str_equal (conversion, "r") && !g_str_equal (conversion, "s"))
-        wg_parser_fail (self, start, _ ("an f-string's conversion must be !r or !s"));
-    }
+    node->field.conversion = parse_conversion (self, start);
   if (wg_parser_at (self, ":") || wg_parser_at (self, ":="))
     {
+      /* A spec is text, so go back to just after the colon. In {x:=5}, the = is part of it. */
       lexer->position = lexer->token.offset + 1;
-      field->b = wg_parser_node (self, WG_AST_JOINED);
-      if (parse_parts (self, quote, field->b, text, TRUE) != '}')
+      node->field.spec = wg_parser_node (self, WG_AST_F_STRING);
+      if (parse_parts (self, quote, node->field.spec, text, TRUE) != '}')
         wg_parser_fail (self, start - 1, _ ("an f-string's field was never closed"));
-      flush_text (self, field->b, text);
+      flush_text (self, node->field.spec, text);
     }
   else if (!wg_parser_at (self, "}"))
     wg_parser_fail_unexpected (self, "'}'");
-  else if (shows_source && field->op == 0)
-    field->op = 'r';
+  else if (shows_source && node->field.conversion == 0)
+    node->field.conversion = 'r';
   lexer->n_brackets = n_brackets;
-  wg_ast_append (joined, field);
+  wg_ast_list_append (&joined->items, node);
 }
 
 /* Returns '}' if that ended the parts, or 0 for the closing quote. */
@@ -71,7 +79,7 @@ parse_parts (WgParser *self, const WgQuote *quote, WgAst *joined, GString *text,
 WgAst *
 wg_parse_strings (WgParser *self)
 {
-  WgAst *node = wg_parser_node (self, WG_AST_JOINED);
+  WgAst *node = wg_parser_node (self, WG_AST_F_STRING);
   g_autoptr (GString) text = g_string_new (NULL);
 
   while (self->lexer.token.kind == WG_TOKEN_QUOTE)
@@ -83,12 +91,13 @@ wg_parse_strings (WgParser *self)
                         _ ("a single '}' is not allowed in an f-string"));
       wg_lexer_advance (&self->lexer);
     }
-  if (node->n_items > 0 || self->lexer.fault->error)
+  if (node->items.length > 0 || self->lexer.fault->error)
     flush_text (self, node, text);
   else
     {
+      /* Without a field, the string is a constant. */
       node->kind = WG_AST_CONSTANT;
-      node->value = wg_str_new_sized (text->str, text->len);
+      node->constant = wg_str_new_sized (text->str, text->len);
     }
   return node;
 }

@@ -81,7 +81,7 @@ wg_parser_constant (WgParser *self, WgValue value)
 {
   WgAst *node = wg_parser_node (self, WG_AST_CONSTANT);
 
-  node->value = value;
+  node->constant = value;
   return node;
 }
 
@@ -90,7 +90,7 @@ wg_parser_variable (WgParser *self, const char *name)
 {
   WgAst *node = wg_parser_node (self, WG_AST_GLOBAL);
 
-  node->name = name;
+  node->variable.name = name;
   return node;
 }
 
@@ -101,79 +101,104 @@ wg_parser_find_operator (const char *symbol, size_t length)
     if (strncmp (wg_binary_symbol (op), symbol, length) == 0
         && strlen (wg_binary_symbol (op)) == length)
       return op;
-  return -1;
+  return WG_NO_OPERATOR;
 }
 
 void
 wg_parser_check_target (WgParser *self, const WgAst *node)
 {
-  int n_stars = 0;
+  gboolean has_star = FALSE;
 
   if (node->kind == WG_AST_GLOBAL || node->kind == WG_AST_ATTRIBUTE
       || node->kind == WG_AST_SUBSCRIPT)
     return;
-  if (node->kind != WG_AST_TUPLE && node->kind != WG_AST_LIST)
+  if (!wg_ast_is_sequence (node))
     {
       wg_parser_fail (self, node->offset, _ ("this cannot be assigned to"));
       return;
     }
-  for (int i = 0; i < node->n_items; i++)
+  for (int i = 0; i < node->items.length; i++)
     {
-      const WgAst *item = node->items[i];
+      const WgAst *item = node->items.nodes[i];
 
-      if (item->kind == WG_AST_STAR && n_stars++ == 0)
-        item = item->a;
+      /* One item may have a star. A second star is left on, and so it is refused. */
+      if (item->kind == WG_AST_STAR && !has_star)
+        {
+          has_star = TRUE;
+          item = item->operand;
+        }
       wg_parser_check_target (self, item);
     }
 }
 
+/* Reads the stars before a parameter. *@plain_kind is the kind of a parameter without any, which
+ * changes after a single star. */
 static WgParameterKind
-parse_parameter_kind (WgParser *self, WgParameterKind *following)
+parse_parameter_kind (WgParser *self, WgParameterKind *plain_kind)
 {
   if (wg_parser_accept (self, "**"))
     return WG_PARAMETER_KEYWORDS;
-  if (*following != WG_PARAMETER_EITHER || !wg_parser_accept (self, "*"))
-    return *following;
-  *following = WG_PARAMETER_KEYWORD;
+  if (*plain_kind != WG_PARAMETER_EITHER || !wg_parser_accept (self, "*"))
+    return *plain_kind;
+  *plain_kind = WG_PARAMETER_KEYWORD;
   return wg_parser_accept (self, ",") ? WG_PARAMETER_KEYWORD : WG_PARAMETER_REST;
 }
 
-static void
-check_parameter_order (WgParser *self, const WgAst *previous, const WgAst *parameter)
+static WgAst *
+parse_parameter (WgParser *self, WgParameterKind *plain_kind, gboolean may_be_annotated)
 {
-  if (previous->op == WG_PARAMETER_KEYWORDS)
-    wg_parser_fail (self, parameter->offset, _ ("no parameter may follow one with '**'"));
-  else if (previous->a && !parameter->a && parameter->op == WG_PARAMETER_EITHER)
-    wg_parser_fail (self, parameter->offset,
+  WgAst *node = wg_parser_node (self, WG_AST_PARAMETER);
+  WgParameterKind kind = parse_parameter_kind (self, plain_kind);
+
+  node->parameter.kind = kind;
+  node->parameter.name = wg_parser_expect_name (self);
+  if (may_be_annotated && wg_parser_accept (self, ":"))
+    wg_parse_expression (self); /* annotations have no effect */
+  if (kind != WG_PARAMETER_REST && kind != WG_PARAMETER_KEYWORDS && wg_parser_accept (self, "="))
+    node->parameter.default_value = wg_parse_expression (self);
+  return node;
+}
+
+static void
+check_parameter_order (WgParser *self, const WgAst *previous, const WgAst *node)
+{
+  if (previous->parameter.kind == WG_PARAMETER_KEYWORDS)
+    wg_parser_fail (self, node->offset, _ ("no parameter may follow one with '**'"));
+  else if (previous->parameter.default_value && !node->parameter.default_value
+           && node->parameter.kind == WG_PARAMETER_EITHER)
+    wg_parser_fail (self, node->offset,
                     _ ("a parameter without a default follows one with a default"));
 }
 
-void
-wg_parse_parameters (WgParser *self, WgAst *function, const char *closer)
+/* A `/` makes the parameters before it positional. */
+static void
+make_positional (WgAstList *parameters)
 {
-  WgParameterKind following = WG_PARAMETER_EITHER;
+  for (int i = 0; i < parameters->length; i++)
+    if (parameters->nodes[i]->parameter.kind == WG_PARAMETER_EITHER)
+      parameters->nodes[i]->parameter.kind = WG_PARAMETER_POSITIONAL;
+}
 
-  for (gboolean first = TRUE; wg_parser_has_item (self, closer, first); first = FALSE)
+void
+wg_parse_parameters (WgParser *self, WgAstList *parameters, const char *closer)
+{
+  WgParameterKind plain_kind = WG_PARAMETER_EITHER;
+  gboolean is_lambda = g_str_equal (closer, ":");
+
+  while (wg_parser_has_item (self, closer, parameters->length == 0))
     {
-      if (!first && function->items[0]->op == WG_PARAMETER_EITHER
-          && following == WG_PARAMETER_EITHER && wg_parser_accept (self, "/"))
+      gboolean slash_may_follow = parameters->length > 0 && plain_kind == WG_PARAMETER_EITHER
+                                  && parameters->nodes[0]->parameter.kind == WG_PARAMETER_EITHER;
+
+      if (slash_may_follow && wg_parser_accept (self, "/"))
         {
-          for (int i = 0; i < function->n_items && function->items[i]->op == WG_PARAMETER_EITHER;
-               i++)
-            function->items[i]->op = WG_PARAMETER_POSITIONAL;
+          make_positional (parameters);
           continue;
         }
 
-      WgAst *parameter = wg_parser_node (self, WG_AST_PARAMETER);
-      parameter->op = parse_parameter_kind (self, &following);
-      parameter->name = wg_parser_expect_name (self);
-      if (*closer == ')' && wg_parser_accept (self, ":"))
-        wg_parse_expression (self); /* annotations have no effect */
-      if (parameter->op != WG_PARAMETER_REST && parameter->op != WG_PARAMETER_KEYWORDS
-          && wg_parser_accept (self, "="))
-        parameter->a = wg_parse_expression (self);
-      if (!first)
-        check_parameter_order (self, function->items[function->n_items - 1], parameter);
-      wg_ast_append (function, parameter);
+      WgAst *parameter = parse_parameter (self, &plain_kind, !is_lambda);
+      if (parameters->length > 0)
+        check_parameter_order (self, parameters->nodes[parameters->length - 1], parameter);
+      wg_ast_list_append (parameters, parameter);
     }
 }

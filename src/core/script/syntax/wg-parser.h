@@ -1,4 +1,7 @@
-/* What the parts of the recursive-descent parser share. After a fault they return placeholders. */
+/* What the parts of the recursive-descent parser share.
+ *
+ * No function here returns NULL for a fault. The lexer keeps the first fault, and the parser goes on
+ * making nodes that are never run. */
 #pragma once
 
 #include "script/syntax/wg-lexer.h"
@@ -6,7 +9,7 @@
 typedef struct
 {
   WgLexer lexer;
-  int depth;
+  int depth; /* of the expression being parsed */
   gboolean in_loop;
   gboolean in_function;
 } WgParser;
@@ -33,14 +36,18 @@ WgAst *wg_parser_node (WgParser *self, WgAstKind kind);
 WgAst *wg_parser_constant (WgParser *self, WgValue value);
 WgAst *wg_parser_variable (WgParser *self, const char *name);
 
-/* The WgBinary of @length characters of an operator, or -1. */
+#define WG_NO_OPERATOR (-1)
+
+/* The WgBinary that the first @length bytes of @symbol spell, or WG_NO_OPERATOR. */
 int wg_parser_find_operator (const char *symbol, size_t length);
 
-WgAst *wg_parse_expression (WgParser *self);
-WgAst *wg_parse_starred (WgParser *self);
-WgAst *wg_parse_disjunction (WgParser *self);
-WgAst *wg_parse_primary (WgParser *self);
-WgAst *wg_parse_strings (WgParser *self);
+/* These are named as in Python's grammar, from the loosest to the tightest. */
+WgAst *wg_parse_expressions (WgParser *self); /* a, *b */
+WgAst *wg_parse_starred (WgParser *self);     /* *a */
+WgAst *wg_parse_expression (WgParser *self);  /* a if b else c, or a lambda */
+WgAst *wg_parse_disjunction (WgParser *self); /* a or b */
+WgAst *wg_parse_primary (WgParser *self);     /* a.b[c](d) */
+WgAst *wg_parse_strings (WgParser *self);     /* 'a' f'{b}' */
 
 /* One item, or a tuple without brackets. */
 WgAst *wg_parse_list_of (WgParser *self, WgAst *(*parse_item) (WgParser *self));
@@ -48,13 +55,14 @@ WgAst *wg_parse_list_of (WgParser *self, WgAst *(*parse_item) (WgParser *self));
 /* What follows `for`, up to the end of the iterable, which @parse_iterable reads. */
 WgAst *wg_parse_clause (WgParser *self, WgAst *(*parse_iterable) (WgParser *self));
 
-/* Up to and including @closer. */
-void wg_parse_parameters (WgParser *self, WgAst *function, const char *closer);
+/* Reads a function's parameters, up to and including @closer. */
+void wg_parse_parameters (WgParser *self, WgAstList *parameters, const char *closer);
 
 /* Fails unless @node can be assigned to. */
 void wg_parser_check_target (WgParser *self, const WgAst *node);
 
 /* One line of statements that open no block, appended to @block. */
-void wg_parse_simple_statements (WgParser *self, WgAst *block);
-WgAst *wg_parse_expressions (WgParser *self);
+void wg_parse_simple_statements (WgParser *self, WgAstList *block);
+
+/* Makes the statement `name = value`. */
 WgAst *wg_parser_assignment (WgParser *self, const char *name, WgAst *value);

@@ -82,8 +82,8 @@ count_opened (const char *line)
   return opened;
 }
 
-/* Only comments and a heading may come before the first prompt: a script may have one in a string.
- */
+/* Whether the text is a session with prompts. Only comments and a heading may come before the first
+ * prompt, since an ordinary script may have a prompt inside a string. */
 static gboolean
 starts_with_prompt (char **lines, const GRegex *opener)
 {

@@ -1,16 +1,50 @@
 /* The memory of a parsed script. */
 #include "script/syntax/wg-tree.h"
 
+/* Frees what a node alone owns. Its children belong to the program. */
 static void
 node_free (void *data)
 {
   WgAst *node = data;
 
-  if (node->kind == WG_AST_CONSTANT)
-    wg_value_unref (node->value);
-  else if (node->kind == WG_AST_FUNCTION || node->kind == WG_AST_COMPREHENSION)
-    g_free (node->scope.captures);
-  g_free (node->items);
+  switch (node->kind)
+    {
+    case WG_AST_CONSTANT:
+      wg_value_unref (node->constant);
+      break;
+    case WG_AST_TUPLE:
+    case WG_AST_LIST:
+    case WG_AST_DICT:
+    case WG_AST_F_STRING:
+    case WG_AST_BLOCK:
+      g_free (node->items.nodes);
+      break;
+    case WG_AST_COMPARISON:
+      g_free (node->comparison.relations.nodes);
+      break;
+    case WG_AST_CALL:
+      g_free (node->call.arguments.nodes);
+      break;
+    case WG_AST_FUNCTION:
+      g_free (node->function.parameters.nodes);
+      g_free (node->function.locals.captures);
+      break;
+    case WG_AST_COMPREHENSION:
+      g_free (node->comprehension.clauses.nodes);
+      g_free (node->comprehension.locals.captures);
+      break;
+    case WG_AST_CLAUSE:
+      g_free (node->clause.conditions.nodes);
+      break;
+    case WG_AST_ASSIGN:
+      g_free (node->assign.targets.nodes);
+      break;
+    case WG_AST_TRY:
+      g_free (node->try.handlers.nodes);
+      break;
+    default:
+      break;
+    }
   g_free (node);
 }
 
@@ -59,11 +93,12 @@ wg_ast_new (WgProgram *program, WgAstKind kind, int offset)
 }
 
 void
-wg_ast_append (WgAst *self, WgAst *item)
+wg_ast_list_append (WgAstList *self, WgAst *node)
 {
-  gboolean full = (self->n_items & (self->n_items - 1)) == 0;
+  /* The capacity is not stored: it is the length, rounded up to a power of two. */
+  gboolean is_full = (self->length & (self->length - 1)) == 0;
 
-  if (full)
-    self->items = g_renew (WgAst *, self->items, MAX (1, 2 * self->n_items));
-  self->items[self->n_items++] = item;
+  if (is_full)
+    self->nodes = g_renew (WgAst *, self->nodes, MAX (1, 2 * self->length));
+  self->nodes[self->length++] = node;
 }

@@ -3,57 +3,64 @@
 
 #include "script/wg-value.h"
 
-/* The comments name the fields that each kind uses. */
+/* Each comment names the member of WgAst that holds the node's parts. */
 typedef enum
 {
-  WG_AST_CONSTANT,      /* value */
-  WG_AST_GLOBAL,        /* name, global */
-  WG_AST_LOCAL,         /* name, slot */
-  WG_AST_BINARY,        /* a op b */
-  WG_AST_UNARY,         /* op a */
-  WG_AST_NOT,           /* a */
-  WG_AST_AND,           /* a, b */
-  WG_AST_OR,            /* a, b */
-  WG_AST_COMPARE,       /* a, then items that are OPERANDs */
-  WG_AST_OPERAND,       /* op (a WgBinary or a WgRelation), a */
-  WG_AST_CONDITIONAL,   /* b if a else c */
-  WG_AST_ATTRIBUTE,     /* a.name */
-  WG_AST_SUBSCRIPT,     /* a[b] */
-  WG_AST_SLICE,         /* a:b:c */
-  WG_AST_CALL,          /* a (items), with the PAIRs last */
-  WG_AST_STAR,          /* *a */
-  WG_AST_PAIR,          /* name=b, a: b, or **b */
+  /* Expressions. */
+  WG_AST_CONSTANT,      /* constant */
+  WG_AST_GLOBAL,        /* variable. Every name is parsed as this, and may be resolved to a local. */
+  WG_AST_LOCAL,         /* variable */
+  WG_AST_BINARY,        /* binary: a + b, a < b */
+  WG_AST_UNARY,         /* unary: -a */
+  WG_AST_NOT,           /* operand: not a */
+  WG_AST_AND,           /* logical */
+  WG_AST_OR,            /* logical */
+  WG_AST_COMPARISON,    /* comparison: a < b <= c, a in b */
+  WG_AST_CONDITIONAL,   /* branch: a if condition else b */
+  WG_AST_ATTRIBUTE,     /* attribute: a.name */
+  WG_AST_SUBSCRIPT,     /* subscript: a[key] */
+  WG_AST_SLICE,         /* slice */
+  WG_AST_CALL,          /* call */
   WG_AST_TUPLE,         /* items */
   WG_AST_LIST,          /* items */
-  WG_AST_DICT,          /* items that are PAIRs */
-  WG_AST_JOINED,        /* an f-string: items that are CONSTANTs and FIELDs */
-  WG_AST_FIELD,         /* {a!op:b} */
-  WG_AST_FUNCTION,      /* name, items that are PARAMETERs, the body a, scope */
-  WG_AST_PARAMETER,     /* name=a; op is a WgParameterKind */
-  WG_AST_COMPREHENSION, /* the element a, items that are CLAUSEs, scope; op is LIST, DICT or 0 */
-  WG_AST_CLAUSE,        /* for a in b, if each of items */
+  WG_AST_DICT,          /* items, each an ENTRY or a DOUBLE_STAR */
+  WG_AST_F_STRING,      /* items, each a CONSTANT or a FIELD */
+  WG_AST_FUNCTION,      /* function: a lambda, or the value that `def` assigns */
+  WG_AST_COMPREHENSION, /* comprehension */
+  WG_AST_IMPORT,        /* import: the module that `import` assigns */
+  WG_AST_DECORATED,     /* decorated */
 
+  /* Parts of other nodes, which are not evaluated on their own. */
+  WG_AST_RELATION,    /* relation */
+  WG_AST_STAR,        /* operand: *a */
+  WG_AST_DOUBLE_STAR, /* operand: **a */
+  WG_AST_KEYWORD,     /* keyword: name=value in a call */
+  WG_AST_ENTRY,       /* entry: key: value in a dict */
+  WG_AST_FIELD,       /* field: {value!r:spec} in an f-string */
+  WG_AST_PARAMETER,   /* parameter */
+  WG_AST_CLAUSE,      /* clause */
+  WG_AST_HANDLER,     /* handler */
+
+  /* Statements. */
   WG_AST_BLOCK,      /* items */
-  WG_AST_EXPRESSION, /* a; op says whether to print it */
-  WG_AST_ASSIGN,     /* each of items = a */
-  WG_AST_AUGMENT,    /* a op= b */
-  WG_AST_DELETE,     /* a */
-  WG_AST_IF,         /* if a: b, else: c */
-  WG_AST_WHILE,      /* while a: b, else: c */
-  WG_AST_FOR,        /* the CLAUSE a: b, else: c */
-  WG_AST_WITH,       /* with a as b: c */
-  WG_AST_TRY,        /* try: a, items that are HANDLERs, else: b, finally: c */
-  WG_AST_HANDLER,    /* except a as b: c */
-  WG_AST_RAISE,      /* a */
-  WG_AST_ASSERT,     /* a, b */
-  WG_AST_RETURN,     /* a */
+  WG_AST_EXPRESSION, /* expression */
+  WG_AST_ASSIGN,     /* assign: a = b = value */
+  WG_AST_AUGMENT,    /* augment: a += value */
+  WG_AST_DELETE,     /* operand */
+  WG_AST_IF,         /* branch */
+  WG_AST_WHILE,      /* loop */
+  WG_AST_FOR,        /* loop */
+  WG_AST_WITH,       /* with */
+  WG_AST_TRY,        /* try */
+  WG_AST_RAISE,      /* operand, which may be NULL */
+  WG_AST_ASSERT,     /* assertion */
+  WG_AST_RETURN,     /* operand, which may be NULL */
   WG_AST_BREAK,
   WG_AST_CONTINUE,
-  WG_AST_DECLARE,  /* global name, or if op, nonlocal name */
-  WG_AST_IMPORT,   /* an expression: the module whose dotted name is name, or if op, its root */
-  WG_AST_DECORATE, /* an expression: the decorator a applied to b */
+  WG_AST_DECLARE, /* declare: `global name` or `nonlocal name` */
 } WgAstKind;
 
+/* The comparisons that are not a WgBinary. The numbers continue WgBinary's, so an int holds either. */
 typedef enum
 {
   WG_RELATION_IS = WG_BINARY_GE + 1,
@@ -64,12 +71,19 @@ typedef enum
 
 typedef enum
 {
-  WG_PARAMETER_POSITIONAL,
-  WG_PARAMETER_EITHER,
-  WG_PARAMETER_REST,
-  WG_PARAMETER_KEYWORD,
-  WG_PARAMETER_KEYWORDS,
+  WG_PARAMETER_POSITIONAL, /* before a `/` */
+  WG_PARAMETER_EITHER,     /* given by position or by name */
+  WG_PARAMETER_REST,       /* *args */
+  WG_PARAMETER_KEYWORD,    /* after a `*` */
+  WG_PARAMETER_KEYWORDS,   /* **kwargs */
 } WgParameterKind;
+
+typedef enum
+{
+  WG_COMPREHENSION_GENERATOR,
+  WG_COMPREHENSION_LIST,
+  WG_COMPREHENSION_DICT,
+} WgComprehensionKind;
 
 /* A top-level name. It outlives every program, so that nodes can point at it. */
 typedef struct
@@ -79,13 +93,15 @@ typedef struct
   char name[];
 } WgGlobal;
 
+/* A variable of an outer function that an inner one uses, and its slot in each. */
 typedef struct
 {
   int outer_slot;
   int inner_slot;
 } WgCapture;
 
-/* The locals of a function or a comprehension. Parameters take the first slots. */
+/* The locals of a function or a comprehension. The first slots hold a function's parameters, or
+ * a comprehension's iterators. */
 typedef struct
 {
   int n_slots;
@@ -95,38 +111,244 @@ typedef struct
 
 typedef struct WgAst WgAst;
 
+typedef struct
+{
+  int length;
+  WgAst **nodes;
+} WgAstList;
+
+/* What an attribute's name meant for the last type that it was looked up in. */
+typedef struct
+{
+  const WgType *type;
+  const WgFunction *method;         /* or NULL */
+  const WgNativeProperty *property; /* or NULL */
+} WgAttributeCache;
+
 struct WgAst
 {
   WgAstKind kind;
-  int op;
   int offset; /* in the source, for errors */
-  int n_items;
-  WgAst *a;
-  WgAst *b;
-  WgAst *c;
-  WgAst **items;
-  const char *name;
   union
   {
-    WgValue value;
-    WgGlobal *global;
-    int slot;
-    WgLocals scope;
-    struct
-    {
-      const void *owner; /* the type or module that the attribute was last found in */
-      const WgFunction *method;
-      const WgNativeProperty *property;
-    } cache;
+    WgValue constant;
+    WgAst *operand;
+    WgAstList items;
+
+struct
+{
+WgGlobal *global; /* of a GLOBAL */
+int slot; /* of a LOCAL */
+const char *name;
+} variable;
+
+struct
+{
+WgBinary op;
+WgAst *left;
+WgAst *right;
+} binary;
+
+struct
+{
+WgUnary op;
+WgAst *operand;
+} unary;
+
+struct
+{
+WgAst *left;
+WgAst *right;
+} logical;
+
+struct
+{
+WgAst *first;
+WgAstList relations;
+} comparison;
+
+struct
+{
+int op; /* a WgBinary or a WgRelation */
+WgAst *right;
+} relation;
+
+struct
+{
+WgAst *condition;
+WgAst *then;
+WgAst *otherwise; /* NULL without `else`; an `elif` is another IF */
+} branch;
+
+struct
+{
+WgAst *owner;
+const char *name;
+WgAttributeCache cache;
+} attribute;
+
+struct
+{
+WgAst *owner;
+WgAst *key;
+} subscript;
+
+struct
+{
+WgAst *start; /* each is NULL where it is left out */
+WgAst *stop;
+WgAst *step;
+} slice;
+
+struct
+{
+WgAst *callee;
+WgAstList arguments; /* the KEYWORDs and DOUBLE_STARs come last */
+} call;
+
+struct
+{
+const char *name;
+WgAst *value;
+} keyword;
+
+struct
+{
+WgAst *key;
+WgAst *value;
+} entry;
+
+struct
+{
+WgAst *value;
+char conversion; /* 'r', 's' or 0 */
+WgAst *spec; /* an F_STRING, or NULL */
+} field;
+
+struct
+{
+const char *name;
+WgAstList parameters;
+WgAst *body; /* a BLOCK, or a lambda's RETURN */
+WgLocals locals;
+} function;
+
+struct
+{
+WgParameterKind kind;
+const char *name;
+WgAst *default_value; /* or NULL */
+} parameter;
+
+struct
+{
+WgComprehensionKind kind;
+WgAst *element; /* an ENTRY for a dict */
+WgAstList clauses;
+WgLocals locals;
+} comprehension;
+
+/* for target in iterable if condition. Only a comprehension has conditions. */
+struct
+{
+WgAst *target;
+WgAst *iterable;
+WgAstList conditions;
+} clause;
+
+struct
+{
+const char *name; /* with its dots */
+gboolean gives_root; /* `import a.b` binds a, but `import a.b as c` binds a.b */
+} import;
+
+struct
+{
+WgAst *decorator;
+WgAst *function; /* a FUNCTION, or another DECORATED */
+} decorated;
+
+struct
+{
+WgAst *value;
+gboolean echoes; /* whether to print the value, as a prompt does */
+} expression;
+
+struct
+{
+WgAstList targets;
+WgAst *value;
+} assign;
+
+struct
+{
+WgBinary op;
+WgAst *target;
+WgAst *value;
+} augment;
+
+struct
+{
+WgAst *condition; /* of a WHILE */
+WgAst *clause; /* of a FOR */
+WgAst *body;
+WgAst *otherwise; /* the `else` block, or NULL */
+} loop;
+
+struct
+{
+WgAst *context;
+WgAst *target; /* what follows `as`, or NULL */
+WgAst *body; /* a BLOCK; `with a, b` nests another WITH here */
+} with;
+
+struct
+{
+WgAst *body;
+WgAstList handlers;
+WgAst *otherwise; /* the `else` block, or NULL */
+WgAst *finally; /* or NULL */
+} try;
+
+struct
+{
+WgAst *classes; /* NULL for a bare `except` */
+WgAst *variable; /* what follows `as`, or NULL */
+WgAst *body;
+} handler;
+
+struct
+{
+WgAst *condition;
+WgAst *message; /* or NULL */
+} assertion;
+
+struct
+{
+const char *name;
+gboolean is_nonlocal;
+} declare;
   };
 };
+
+static inline gboolean
+wg_ast_is_variable (const WgAst *node)
+{
+  return node->kind == WG_AST_GLOBAL || node->kind == WG_AST_LOCAL;
+}
+
+static inline gboolean
+wg_ast_is_sequence (const WgAst *node)
+{
+  return node->kind == WG_AST_TUPLE || node->kind == WG_AST_LIST;
+}
 
 typedef struct
 {
   char *source;
   WgAst *root;
   gboolean ends_in_block; /* whether an indented line could be added */
-  GPtrArray *nodes;
+  GPtrArray *nodes; /* every node, so that freeing needs no recursion */
   GStringChunk *names;
 } WgProgram;
 
@@ -137,7 +359,7 @@ void wg_program_unref (WgProgram *self);
 
 /* The node belongs to the program. */
 WgAst *wg_ast_new (WgProgram *program, WgAstKind kind, int offset);
-void wg_ast_append (WgAst *self, WgAst *item);
+void wg_ast_list_append (WgAstList *self, WgAst *node);
 
 typedef struct
 {

@@ -25,14 +25,19 @@ exception_construct (const WgCall *call, GError **error)
   g_autoptr (GString) text = g_string_new (NULL);
   WgRaise kind = call->function->data;
   WgValue message = WG_NO_VALUE;
+  gboolean ok = TRUE;
 
   if (call->n_args > 1)
     return wg_raise (error, WG_RAISE_MISSING, _ ("the notation's exceptions take one message"));
-  if (!wg_call_parse (call, error, "| v", &message)
-      || (message.type
-          && !(kind == WG_RAISE_KEY ? wg_value_repr : wg_value_str) (message, text, error)))
+  if (!wg_call_parse (call, error, "| v", &message))
     return WG_NO_VALUE;
-  return exception_new (kind, text->str);
+
+  /* Python shows a KeyError's key in quotes. */
+  if (message.type && kind == WG_RAISE_KEY)
+    ok = wg_value_repr (message, text, error);
+  else if (message.type)
+    ok = wg_value_str (message, text, error);
+  return ok ? exception_new (kind, text->str) : WG_NO_VALUE;
 }
 
 static gboolean
@@ -45,12 +50,15 @@ static gboolean
 exception_repr (WgValue self, GString *out, GError **error)
 {
   WgValue message = ((Exception *) self.pointer)->message;
-  gboolean as_it_is =
-      self.type == &wg_exception_types[WG_RAISE_KEY] || *wg_str_text (message) == '\0';
+  gboolean has_quotes = self.type == &wg_exception_types[WG_RAISE_KEY];
 
   g_string_append_printf (out, "%s(", wg_value_type_name (self));
-  return (as_it_is ? wg_value_str : wg_value_repr) (message, out, error)
-         && g_string_append_c (out, ')');
+  if (has_quotes || *wg_str_text (message) == '\0')
+    g_string_append (out, wg_str_text (message));
+  else if (!wg_value_repr (message, out, error))
+    return FALSE;
+  g_string_append_c (out, ')');
+  return TRUE;
 }
 
 static void
@@ -59,19 +67,17 @@ exception_visit (void *object, WgVisit visit, void *user_data)
   visit (((Exception *) object)->message, user_data);
 }
 
-#define CLASS(kind, name, base)                                                                    \
-  [WG_RAISE_##kind] = { name,                                                                      \
-                        WG_RAISE_##kind == WG_RAISE_EXCEPTION                                      \
-                            ? NULL                                                                 \
-                            : &wg_exception_types[WG_RAISE_##base],                                \
-                        WG_OBJECT_SLOTS,                                                           \
-                        .construct = { name, exception_construct, WG_RAISE_##kind },               \
-                        .repr = exception_repr,                                                    \
-                        .str = exception_str,                                                      \
-                        .visit = exception_visit }
+#define EXCEPTION_SLOTS(kind, class_name) \
+  .name = class_name, WG_OBJECT_SLOTS, \
+  .construct = { .name = class_name, .run = exception_construct, .data = WG_RAISE_##kind }, \
+  .repr = exception_repr, .str = exception_str, .visit = exception_visit
+
+#define CLASS(kind, class_name, base_kind) \
+  [WG_RAISE_##kind] = { EXCEPTION_SLOTS (kind, class_name), \
+                        .base = &wg_exception_types[WG_RAISE_##base_kind] }
 
 const WgType wg_exception_types[] = {
-  CLASS (EXCEPTION, "Exception", EXCEPTION),
+  [WG_RAISE_EXCEPTION] = { EXCEPTION_SLOTS (EXCEPTION, "Exception") },
   CLASS (ARITHMETIC, "ArithmeticError", EXCEPTION),
   CLASS (ASSERTION, "AssertionError", EXCEPTION),
   CLASS (ATTRIBUTE, "AttributeError", EXCEPTION),
@@ -126,12 +132,18 @@ wg_exception_classify (const GError *error)
     }
 }
 
+gboolean
+wg_exception_can_be_caught (const GError *error)
+{
+  return wg_exception_classify (error) < WG_RAISE_MISSING;
+}
+
 WgValue
 wg_exception_catch (const GError *error)
 {
-  WgRaise kind = wg_exception_classify (error);
-
-  return kind < WG_RAISE_MISSING ? exception_new (kind, error->message) : WG_NO_VALUE;
+  if (!wg_exception_can_be_caught (error))
+    return WG_NO_VALUE;
+  return exception_new (wg_exception_classify (error), error->message);
 }
 
 void
@@ -140,7 +152,7 @@ wg_exception_raise (WgValue raised, GError **error)
   gboolean is_class = raised.type == &wg_type_type;
   const WgType *type = is_class ? raised.pointer : raised.type;
 
-  if (type->visit == exception_visit)
+  if (wg_value_is_a ((WgValue){ .type = type }, &wg_exception_types[WG_RAISE_EXCEPTION]))
     g_set_error_literal (error, WG_SCRIPT_ERROR, type->construct.data,
                          is_class ? "" : wg_str_text (((Exception *) raised.pointer)->message));
   else
