@@ -93,27 +93,15 @@ test_real_library (void)
   g_assert_cmpint (major, >=, CUDART_VERSION / 1000);
 }
 
-#else
-
-static void
-test_no_toolkit (void)
-{
-  g_test_skip ("Needs the CUDA toolkit's headers");
-}
-
 #endif
 
 int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
-#ifdef WG_CUDA_INCLUDE_DIR
-  g_test_add_data_func ("/cublas-search/lib", "lib", test_newest_that_the_driver_runs);
-  g_test_add_data_func ("/cublas-search/lib64", "lib64", test_newest_that_the_driver_runs);
-  g_test_add_func ("/cublas-search/missing-function", test_missing_function);
-  g_test_add_func ("/cublas-search/real-library", test_real_library);
-#else
-  g_test_add_func ("/cublas-search/headers", test_no_toolkit);
-#endif
+  wg_test_add_toolkit_data_test ("/cublas-search/lib", "lib", test_newest_that_the_driver_runs);
+  wg_test_add_toolkit_data_test ("/cublas-search/lib64", "lib64", test_newest_that_the_driver_runs);
+  wg_test_add_toolkit_test ("/cublas-search/missing-function", test_missing_function);
+  wg_test_add_toolkit_test ("/cublas-search/real-library", test_real_library);
   return g_test_run ();
 }

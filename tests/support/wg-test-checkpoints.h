@@ -11,7 +11,8 @@ wg_test_write_safetensors (const char *name, const char *header, const void *dat
   guint64 length = GUINT64_TO_LE (strlen (header));
   g_autoptr (GString) file = g_string_new_len ((const char *) &length, sizeof length);
 
-  g_string_append_len (g_string_append (file, header), data, (gssize) size);
+  g_string_append (file, header);
+  g_string_append_len (file, data, (gssize) size);
   return wg_test_write (name, file->str, (gssize) file->len);
 }
 

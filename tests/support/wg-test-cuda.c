@@ -10,12 +10,13 @@ gboolean
 wg_test_cuda_open (WgTestCuda *self, const char *relative)
 {
   const char *path = wg_test_build_path (relative);
-  gpointer entry, control;
+  gpointer entry;
+  gpointer control;
   GModule *module;
 
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
     {
-      g_test_skip ("Built without the CUDA toolkit");
+      wg_test_skip_without_toolkit ();
       return FALSE;
     }
   module = g_module_open (path, G_MODULE_BIND_LOCAL);
@@ -32,7 +33,7 @@ wg_test_cuda_upload (const WgTestCuda *self, int device, const void *data, int64
                      GError **error)
 {
   void *memory = self->backend->allocate (device, bytes, error);
-  WgCopyPlan plan = { WG_COPY_TO_DEVICE, memory, data, .bytes = bytes };
+  WgCopyPlan plan = { .kind = WG_COPY_TO_DEVICE, .to = memory, .from = data, .bytes = bytes };
 
   if (memory != NULL && self->backend->copy (device, &plan, NULL, error))
     return memory;
@@ -44,8 +45,9 @@ gboolean
 wg_test_cuda_download (const WgTestCuda *self, int device, void *to, const void *from,
                        int64_t bytes, GError **error)
 {
-  return self->backend->copy (device, &(WgCopyPlan){ WG_COPY_TO_HOST, to, from, .bytes = bytes },
-                              NULL, error);
+  WgCopyPlan plan = { .kind = WG_COPY_TO_HOST, .to = to, .from = from, .bytes = bytes };
+
+  return self->backend->copy (device, &plan, NULL, error);
 }
 
 void
@@ -58,12 +60,15 @@ wg_test_cuda_free (const WgTestCuda *self, int device, void *data)
 static WgMatrix
 new_matrix (const WgGemmPlan *plan, int64_t rows, int64_t columns)
 {
-  int64_t size = wg_dtype_size (plan->dtype), bytes = rows * columns * size;
+  int64_t size = wg_dtype_size (plan->dtype);
+  int64_t bytes = rows * columns * size;
   char *data = g_malloc (plan->batch * bytes);
 
   for (int64_t at = 0; at < plan->batch * bytes; at += size)
     wg_store_f64 (data + at, plan->dtype, g_test_rand_double_range (-4, 4));
-  return (WgMatrix){ data, bytes, columns * size, size };
+  return (WgMatrix){
+    .data = data, .batch_stride = bytes, .row_stride = columns * size, .column_stride = size
+  };
 }
 
 static gboolean

@@ -1,5 +1,5 @@
-/* Drives a build of the CUDA module through its own table, with no pool in between, so that every
- * allocation ends right at the double's guard page. */
+/* Calls a build of the CUDA module directly. With no memory pool in between, every allocation ends
+ * right at the simulator's guard page, so a kernel that overruns it is caught. */
 #pragma once
 
 #include "backend/wg-backend.h"

@@ -13,7 +13,10 @@ wg_test_matrix_new (const char *shape)
   WgTestMatrix self = { .count = 1 };
 
   for (; extents[self.ndim] != NULL; self.ndim++)
-    self.count *= self.shape[self.ndim] = g_ascii_strtoll (extents[self.ndim], NULL, 10);
+    {
+      self.shape[self.ndim] = g_ascii_strtoll (extents[self.ndim], NULL, 10);
+      self.count *= self.shape[self.ndim];
+    }
   self.values = g_new (float, self.count);
   for (int64_t i = 0; i < self.count; i++)
     self.values[i] = (float) (i % 1000 - 500);
@@ -44,7 +47,8 @@ wg_test_count_pixels (const char *path, uint32_t color, int *x, int *y)
 {
   cairo_surface_t *image = cairo_image_surface_create_from_png (path);
   const uint32_t *pixels = (const uint32_t *) cairo_image_surface_get_data (image);
-  int count = 0, stride = cairo_image_surface_get_stride (image) / (int) sizeof *pixels;
+  int stride = cairo_image_surface_get_stride (image) / (int) sizeof *pixels;
+  int count = 0;
 
   g_assert_cmpint (cairo_surface_status (image), ==, CAIRO_STATUS_SUCCESS);
   for (int row = 0; row < cairo_image_surface_get_height (image); row++)

@@ -11,6 +11,7 @@
 
 static GSubprocess *sshd;
 
+/* Writes a scratch file. A script is made executable. */
 G_GNUC_PRINTF (2, 3)
 static const char *
 write_file (const char *name, const char *format, ...)
@@ -27,7 +28,7 @@ write_file (const char *name, const char *format, ...)
   return path;
 }
 
-/* Gives the public half. */
+/* Makes a pair of keys in the scratch folder, and gives the public one. */
 static char *
 make_key (const char *name)
 {
@@ -45,8 +46,8 @@ static int
 find_free_port (void)
 {
   g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
-  g_autoptr (GSocketAddress) any = g_inet_socket_address_new_from_string ("127.0.0.1", 0),
-                             bound = NULL;
+  g_autoptr (GSocketAddress) any = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) bound = NULL;
 
   g_assert_true (g_socket_bind (socket, any, FALSE, NULL));
   bound = g_socket_get_local_address (socket, NULL);
@@ -107,7 +108,8 @@ wg_test_sshd_start (void)
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
       G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
   g_autofree char *host_key = NULL;
-  const char *config, *pid_file = wg_test_scratch_path ("sshd.pid");
+  const char *config;
+  const char *pid_file = wg_test_scratch_path ("sshd.pid");
   int port = find_free_port ();
 
   if (!g_file_test (SSHD, G_FILE_TEST_IS_EXECUTABLE))
@@ -143,8 +145,8 @@ wg_test_sshd_stop (void)
   g_clear_object (&sshd);
 }
 
-/* Signals and counts the processes whose /proc @file holds @needle, a path in our scratch folder.
- */
+/* Sends a signal to each process whose @file in /proc holds @needle, and counts them. @needle is a
+ * path in our scratch folder, so only our own processes match. Signal 0 only counts. */
 static int
 match_processes (const char *file, const char *needle, int signal_number)
 {
@@ -154,7 +156,8 @@ match_processes (const char *file, const char *needle, int signal_number)
 
   while ((pid = g_dir_read_name (proc)) != NULL)
     {
-      g_autofree char *path = g_build_filename ("/proc", pid, file, NULL), *contents = NULL;
+      g_autofree char *path = g_build_filename ("/proc", pid, file, NULL);
+      g_autofree char *contents = NULL;
       gsize length;
 
       if (g_ascii_isdigit (pid[0]) && g_file_get_contents (path, &contents, &length, NULL)

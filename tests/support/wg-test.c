@@ -111,9 +111,10 @@ wg_test_run (const char *input, const char *const *argv)
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
   g_autoptr (GSubprocess) process = NULL;
   WgTestRun *run = g_new0 (WgTestRun, 1);
-  GBytes *out, *err;
+  GBytes *out;
+  GBytes *err;
 
-  /* From a file, so that a program which exits unread breaks no pipe. */
+  /* The input comes from a file. A pipe would break if the program exited without reading it. */
   g_subprocess_launcher_set_stdin_file_path (
       launcher, input != NULL ? wg_test_write ("standard-input", input, -1) : "/dev/null");
   process = g_subprocess_launcher_spawnv (launcher, argv, &error);
@@ -136,23 +137,66 @@ wg_test_run_free (WgTestRun *run)
   g_free (run);
 }
 
+void
+wg_test_skip_without_toolkit (void)
+{
+  g_test_skip ("Needs the CUDA toolkit's headers");
+}
+
+static void
+hide_gpus (void)
+{
+  g_setenv ("WARPGLASS_CUDA_MODULE", "", TRUE);
+  g_setenv ("WARPGLASS_NVML_LIBRARY", "", TRUE);
+  g_unsetenv ("WG_SIM_DEVICES");
+}
+
 gboolean
 wg_test_simulate_gpus (const char *devices)
 {
   const char *module = wg_test_build_path ("tests/cuda-sim/libwarpglass-cuda-sim.so");
 
-  if (devices == NULL || !g_file_test (module, G_FILE_TEST_EXISTS))
+  if (devices == NULL)
     {
-      g_setenv ("WARPGLASS_CUDA_MODULE", "", TRUE);
-      g_setenv ("WARPGLASS_NVML_LIBRARY", "", TRUE);
-      g_unsetenv ("WG_SIM_DEVICES");
-      if (devices != NULL && g_test_initialized () && *g_test_get_path () != '\0')
-        g_test_skip ("The CUDA test double needs the toolkit's headers");
-      return devices == NULL;
+      hide_gpus ();
+      return TRUE;
+    }
+  if (!g_file_test (module, G_FILE_TEST_EXISTS))
+    {
+      gboolean is_in_test = g_test_initialized () && *g_test_get_path () != '\0';
+
+      hide_gpus ();
+      if (is_in_test)
+        wg_test_skip_without_toolkit ();
+      return FALSE;
     }
   g_setenv ("WARPGLASS_CUDA_MODULE", module, TRUE);
   g_setenv ("WARPGLASS_NVML_LIBRARY",
             wg_test_build_path ("tests/cuda-sim/nvml/libwarpglass-nvml-sim.so"), TRUE);
   g_setenv ("WG_SIM_DEVICES", devices, TRUE);
   return TRUE;
+}
+
+char *
+wg_test_diff (const char *expected, const char *got)
+{
+  const char *const command[] = { "diff",
+                                  "--unified",
+                                  "--label=expected",
+                                  "--label=got",
+                                  wg_test_write ("diff/expected", expected, -1),
+                                  wg_test_write ("diff/got", got, -1),
+                                  NULL };
+  g_autoptr (WgTestRun) run = wg_test_run (NULL, command);
+
+  return g_steal_pointer (&run->out);
+}
+
+void
+wg_test_assert_same_text (const char *place, const char *got, const char *expected)
+{
+  if (got == NULL)
+    g_error ("%s: got no text, but expected:\n%s", place, expected);
+  if (!g_str_equal (got, expected))
+    g_error ("%s: the texts differ:\n%s", place, wg_test_diff (expected, got));
 }

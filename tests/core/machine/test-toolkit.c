@@ -245,27 +245,16 @@ test_occupancy (void)
       compare_model (&models[i], random);
 }
 
-#else
-
-static void
-test_no_toolkit (void)
-{
-  g_test_skip ("Needs the CUDA toolkit's headers");
-}
-
 #endif
 
 int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
-#ifdef WG_CUDA_INCLUDE_DIR
-  g_test_add_func ("/toolkit/every-field-is-in-the-table", test_every_field_is_in_the_table);
-  g_test_add_func ("/toolkit/enumerations", test_enumerations);
-  g_test_add_func ("/toolkit/error-codes", test_error_codes);
-  g_test_add_func ("/toolkit/occupancy", test_occupancy);
-#else
-  g_test_add_func ("/toolkit/headers", test_no_toolkit);
-#endif
+  wg_test_add_toolkit_test ("/toolkit/every-field-is-in-the-table",
+                            test_every_field_is_in_the_table);
+  wg_test_add_toolkit_test ("/toolkit/enumerations", test_enumerations);
+  wg_test_add_toolkit_test ("/toolkit/error-codes", test_error_codes);
+  wg_test_add_toolkit_test ("/toolkit/occupancy", test_occupancy);
   return g_test_run ();
 }
