@@ -6,7 +6,7 @@
 
 #include "cli/wg-cli.h"
 #include "cli/wg-line-editor.h"
-#include "script/syntax/wg-source.h"
+#include "script/syntax/wg-script-text.h"
 #include "script/wg-interpreter.h"
 #include "script/wg-job.h"
 #include "wg-config.h"
@@ -20,8 +20,9 @@ static void
 write_output (const char *text, size_t length, gboolean is_notice, void *user_data)
 {
   FILE *stream = is_notice ? stderr : stdout;
+  gboolean written = fwrite (text, 1, length, stream) == length && fflush (stream) == 0;
 
-  if ((fwrite (text, 1, length, stream) < length || fflush (stream) != 0) && !is_notice)
+  if (!written && !is_notice)
     {
       output_errno = errno;
       wg_interpreter_cancel (interpreter);
@@ -67,21 +68,25 @@ run_source (const GString *source, const char *name, WgRunFlags flags, gboolean 
   return WG_EXIT_PROBLEM;
 }
 
+/* Stops just past the limit on a script's size, so that an endless input is refused quickly. */
 static gboolean
 read_script (const char *path, GString *source)
 {
   FILE *file = g_str_equal (path, "-") ? stdin : fopen (path, "rbe");
   char block[16384];
-  size_t length;
 
-  while (file && source->len <= WG_SOURCE_MAX_BYTES
-         && (length = fread (block, 1, sizeof block, file)) > 0)
-    g_string_append_len (source, block, length);
+  if (file == NULL)
+    {
+      wg_cli_refuse (_ ("Cannot read %s: %s"), path, g_strerror (errno));
+      return FALSE;
+    }
+  while (source->len <= WG_SCRIPT_MAX_BYTES && !feof (file) && !ferror (file))
+    g_string_append_len (source, block, fread (block, 1, sizeof block, file));
 
-  gboolean ok = file && !ferror (file);
+  gboolean ok = !ferror (file);
   if (!ok)
     wg_cli_refuse (_ ("Cannot read %s: %s"), path, g_strerror (errno));
-  if (file && file != stdin)
+  if (file != stdin)
     fclose (file);
   return ok;
 }
@@ -103,7 +108,8 @@ complete (const char *before_cursor, int *n_replaced)
   return wg_interpreter_complete (interpreter, before_cursor, n_replaced);
 }
 
-/* Ctrl-C gives an empty statement; FALSE is the end of the input. */
+/* Reads lines until they make a statement. Ctrl-C gives an empty one. FALSE at the end of the
+ * input. */
 static gboolean
 read_statement (GString *source)
 {
@@ -116,7 +122,8 @@ read_statement (GString *source)
       if (line == NULL)
         {
           putchar ('\n');
-          g_string_truncate (source, interrupted ? 0 : source->len);
+          if (interrupted)
+            g_string_truncate (source, 0);
           return interrupted || source->len > 0;
         }
       g_string_append_printf (source, "%s%s", source->len ? "\n" : "", line);
@@ -164,8 +171,13 @@ run (int argc, char **argv)
   interpreter = wg_interpreter_new (write_output, NULL);
   wg_interpreter_set_default_device (interpreter, device);
 
-  int status =
-      paths[0] || !isatty (STDIN_FILENO) ? run_file (paths[0] ? paths[0] : "-") : run_prompt ();
+  int status;
+  if (paths[0])
+    status = run_file (paths[0]);
+  else if (isatty (STDIN_FILENO))
+    status = run_prompt ();
+  else
+    status = run_file ("-");
   signal (SIGINT, SIG_DFL);
   wg_job_leave (status);
   wg_interpreter_free (interpreter);
@@ -173,12 +185,12 @@ run (int argc, char **argv)
 }
 
 const WgCommand wg_command_run = {
-  "run",
-  "[SCRIPT|-]",
-  N_ ("Run a script in PyTorch's notation, or type at a prompt"),
-  "warpglass-cli run\n"
-  "warpglass-cli run attention.py --device cuda\n"
-  "echo 'print(torch.eye(3) * 2)' | warpglass-cli run -\n"
-  "mpirun -n 4 warpglass-cli run shard.py\n",
-  run,
+  .name = "run",
+  .arguments = "[SCRIPT|-]",
+  .summary = N_ ("Run a script in PyTorch's notation, or type at a prompt"),
+  .examples = "warpglass-cli run\n"
+              "warpglass-cli run attention.py --device cuda\n"
+              "echo 'print(torch.eye(3) * 2)' | warpglass-cli run -\n"
+              "mpirun -n 4 warpglass-cli run shard.py\n",
+  .run = run,
 };

@@ -33,15 +33,23 @@ test_examples (void)
 {
   const char *folder = wg_test_source_path ("../data/examples");
   g_autoptr (GDir) examples = g_dir_open (folder, 0, NULL);
+  const char *name;
+  int n_run = 0;
 
-  for (const char *name; (name = g_dir_read_name (examples));)
+  while ((name = g_dir_read_name (examples)))
     {
-      g_autofree char *path = g_build_filename (folder, name, NULL);
-      g_autoptr (WgTestRun) run =
-          g_str_has_suffix (name, ".py") ? wg_test_cli (NULL, "run", path) : NULL;
+      if (!g_str_has_suffix (name, ".py"))
+        continue;
 
-      g_assert_true (run == NULL || (run->status == 0 && *run->out && !strstr (run->out, "False")));
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      g_autoptr (WgTestRun) run = wg_test_cli (NULL, "run", path);
+
+      /* The examples check their own results, and print True or False. */
+      if (run->status != 0 || *run->out == '\0' || strstr (run->out, "False"))
+        g_error ("%s: exit status %d\n%s%s", name, run->status, run->out, run->err);
+      n_run++;
     }
+  g_assert_cmpint (n_run, >, 0);
 }
 
 static void
@@ -62,9 +70,9 @@ test_files (void)
       wg_test_source_path ("fuzz/corpus"), wg_test_scratch_path ("saved"));
   g_autoptr (WgTestRun) run = wg_test_cli (script, "run", "-");
 
-  g_assert_cmpstr (run->out, ==,
-                   "7 torch.bfloat16 None True NotLoaded\ntorch.float32\nTrue\nTrue (2, 3, 4)\n"
-                   "2 ['a', 'large'] [('a', (2, 3, 4)), ('large', (2000, 2, 3, 4))]\n");
+  wg_assert_same_text (run->out,
+                       "7 torch.bfloat16 None True NotLoaded\ntorch.float32\nTrue\nTrue (2, 3, 4)\n"
+                       "2 ['a', 'large'] [('a', (2, 3, 4)), ('large', (2000, 2, 3, 4))]\n");
   wg_assert_contains (run->err, "float32");
 }
 
@@ -81,8 +89,8 @@ test_checkpoint_views (void)
       wg_test_source_path ("fuzz/corpus/npz/nested.pt"));
   g_autoptr (WgTestRun) run = wg_test_cli (script, "run", "-");
 
-  g_assert_cmpstr (run->out, ==,
-                   "(60, 1, 15, 3) (9, 3) 11\n44 False\nParameter containing: True\n");
+  wg_assert_same_text (run->out,
+                       "(60, 1, 15, 3) (9, 3) 11\n44 False\nParameter containing: True\n");
 }
 
 /* Types @keys, and reads until the terminal shows @expected. */
@@ -90,7 +98,7 @@ static void
 converse (int terminal, const char *keys, const char *expected)
 {
   g_autoptr (GString) shown = g_string_new (NULL);
-  struct pollfd waiting = { terminal, POLLIN };
+  struct pollfd waiting = { .fd = terminal, .events = POLLIN };
   char byte;
 
   g_assert_cmpint (write (terminal, keys, strlen (keys)), ==, strlen (keys));
@@ -104,7 +112,8 @@ static void
 test_prompt (void)
 {
   const char *cli = wg_test_build_path ("src/cli/warpglass-cli");
-  int terminal, status;
+  int terminal;
+  int status;
 
   g_setenv ("TERM", "dumb", TRUE);
 
@@ -156,37 +165,26 @@ run_ranks (const char *body, const char *device)
   g_autofree char *asan = g_strdup_printf (
       "ASAN_OPTIONS=%s:detect_leaks=0", g_getenv ("ASAN_OPTIONS") ? g_getenv ("ASAN_OPTIONS") : "");
 
-  /* Quietly: mpirun 4.1 can crash as it relays the ranks' notices of MPI_Abort(). */
-  return wg_test_run (NULL, (const char *const[]){ mpirun,
-                                                   "--allow-run-as-root",
-                                                   "--oversubscribe",
-                                                   "--timeout",
-                                                   "200",
-                                                   "-n",
-                                                   "3",
-                                                   "--mca",
-                                                   "pml",
-                                                   "ob1",
-                                                   "--mca",
-                                                   "btl",
-                                                   "self,vader",
-                                                   "--mca",
-                                                   "btl_vader_single_copy_mechanism",
-                                                   "none",
-                                                   "--mca",
-                                                   "oob_tcp_if_include",
-                                                   "lo",
-                                                   "--mca",
-                                                   "orte_execute_quiet",
-                                                   "1",
-                                                   "env",
-                                                   asan,
-                                                   wg_test_build_path ("src/cli/warpglass-cli"),
-                                                   "run",
-                                                   wg_test_write ("job.py", script, -1),
-                                                   "--device",
-                                                   device,
-                                                   NULL });
+  const char *cli = wg_test_build_path ("src/cli/warpglass-cli");
+  const char *path = wg_test_write ("job.py", script, -1);
+
+  /* clang-format off */
+  const char *const command[] = {
+    mpirun, "--allow-run-as-root", "--oversubscribe", "--timeout", "200", "-n", "3",
+
+    /* Use only shared memory and the loopback interface, which work in a container too. */
+    "--mca", "pml", "ob1",
+    "--mca", "btl", "self,vader",
+    "--mca", "btl_vader_single_copy_mechanism", "none",
+    "--mca", "oob_tcp_if_include", "lo",
+
+    /* mpirun 4.1 can crash as it relays the ranks' notices of MPI_Abort(), so have none. */
+    "--mca", "orte_execute_quiet", "1",
+
+    "env", asan, cli, "run", path, "--device", device, NULL
+  };
+  /* clang-format on */
+  return wg_test_run (NULL, command);
 }
 
 static void
@@ -220,7 +218,11 @@ test_collectives (const void *device)
 static void
 test_faults_end_the_job (void)
 {
-  static const char *const faults[][2] = {
+  static const struct
+  {
+    const char *script;
+    const char *words;
+  } faults[] = {
     { "1 / (rank - 1)\ndist.barrier()", "ZeroDivisionError" },
     { "dist.all_reduce(torch.ones(rank + 1))", "another rank" },
     { "if rank: dist.barrier()", "has finished" },
@@ -228,12 +230,12 @@ test_faults_end_the_job (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (faults); i++)
     {
-      g_autoptr (WgTestRun) run = run_ranks (faults[i][0], "cpu");
+      g_autoptr (WgTestRun) run = run_ranks (faults[i].script, "cpu");
 
       if (run == NULL)
         return;
       g_assert_cmpint (run->status, ==, 1);
-      wg_assert_contains (run->err, faults[i][1]);
+      wg_assert_contains (run->err, faults[i].words);
     }
 }
 
@@ -244,7 +246,7 @@ test_job_of_one (void)
       "d = torch.distributed; d.init_process_group(); x = torch.ones(1); d.all_reduce(x)\nprint(d.get_world_size(), x)",
       "run", "-");
 
-  g_assert_cmpstr (run->out, ==, "1 tensor([1.])\n");
+  wg_assert_same_text (run->out, "1 tensor([1.])\n");
 }
 
 int

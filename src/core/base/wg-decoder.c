@@ -28,7 +28,8 @@ struct WgDecoder
 {
   const Encoding *encoding; /* NULL until the first piece */
   GCharsetConverter *converter;
-  GString *pending; /* bytes that are not converted yet */
+  GString *pending;     /* bytes that are not converted yet */
+  gssize first_invalid; /* where the code of the first invalid byte went in the text, or -1 */
 };
 
 WgDecoder *
@@ -37,6 +38,7 @@ wg_decoder_new (void)
   WgDecoder *self = g_new0 (WgDecoder, 1);
 
   self->pending = g_string_new (NULL);
+  self->first_invalid = -1;
   return self;
 }
 
@@ -99,6 +101,8 @@ wg_decoder_append (WgDecoder *self, const char *data, size_t length, gboolean is
         break; /* The next piece may complete this character. */
       else
         {
+          if (self->first_invalid < 0)
+            self->first_invalid = (gssize) text->len;
           n_read = MIN (left, self->encoding->unit);
           append_byte_codes (text, bytes, n_read);
         }
@@ -108,11 +112,10 @@ wg_decoder_append (WgDecoder *self, const char *data, size_t length, gboolean is
   return TRUE;
 }
 
-GString *
-wg_decode (const char *data, size_t length, GError **error)
+static GString *
+decode_all (WgDecoder *decoder, const char *data, size_t length, GError **error)
 {
   const size_t piece = 65536;
-  g_autoptr (WgDecoder) decoder = wg_decoder_new ();
   g_autoptr (GString) text = g_string_sized_new (length);
 
   for (size_t at = 0; at < length; at += piece)
@@ -120,4 +123,24 @@ wg_decode (const char *data, size_t length, GError **error)
                             text, error))
       return NULL;
   return g_steal_pointer (&text);
+}
+
+GString *
+wg_decode (const char *data, size_t length, GError **error)
+{
+  g_autoptr (WgDecoder) decoder = wg_decoder_new ();
+
+  return decode_all (decoder, data, length, error);
+}
+
+GString *
+wg_decode_until_invalid (const char *data, size_t length, gboolean *is_whole, GError **error)
+{
+  g_autoptr (WgDecoder) decoder = wg_decoder_new ();
+  GString *text = decode_all (decoder, data, length, error);
+
+  *is_whole = decoder->first_invalid < 0;
+  if (text != NULL && !*is_whole)
+    g_string_truncate (text, decoder->first_invalid);
+  return text;
 }

@@ -7,7 +7,12 @@
 /* All of a file's bytes as UTF-8, without the mark. The text may hold NULs. */
 GString *wg_decode (const char *data, size_t length, GError **error);
 
-/* The same, a piece at a time. The first piece must hold the whole mark. */
+/* The same for text that must not be altered. It ends before the first invalid byte, if there is
+ * one, and *@is_whole says whether there was none. */
+GString *wg_decode_until_invalid (const char *data, size_t length, gboolean *is_whole,
+                                  GError **error);
+
+/* As wg_decode(), a piece at a time. The first piece must hold the whole mark. */
 typedef struct WgDecoder WgDecoder;
 
 WgDecoder *wg_decoder_new (void);

@@ -51,17 +51,27 @@ wg_value_list_attributes (WgValue value, GPtrArray *names)
     wg_type_list_attributes (value.type == &wg_type_type ? value.pointer : value.type, names);
 }
 
-/* Python may well have what is missing here, so a script must not catch this as AttributeError. */
+/* What comes before the dot in a message: "torch.nn", "str" or "Tensor". */
+static const char *
+get_owner_name (WgValue value)
+{
+  if (value.type == &wg_module_type)
+    return wg_module_get_name (value.pointer);
+  if (value.type == &wg_type_type)
+    return ((const WgType *) value.pointer)->name;
+  if (wg_value_is_a (value, &wg_placeholder_type))
+    return wg_placeholder_get_name (value);
+  return wg_value_type_name (value);
+}
+
+/* Python may well have what is missing here, so a script must not catch this as AttributeError.
+ * None is the exception: it has no ordinary attributes in Python either. */
 static WgValue
 fail_missing (WgValue value, const char *name, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  const char *owner = value.type == &wg_module_type ? wg_module_get_name (value.pointer)
-                      : value.type == &wg_type_type ? ((const WgType *) value.pointer)->name
-                      : wg_value_is_a (value, &wg_placeholder_type)
-                          ? wg_placeholder_get_name (value)
-                          : wg_value_type_name (value);
-  g_autofree char *whole = g_strjoin (".", owner, name, NULL);
+  const char *owner = get_owner_name (value);
+  g_autofree char *dotted_name = g_strjoin (".", owner, name, NULL);
 
   if (value.type == &wg_none_type && *name != '_')
     return wg_raise (error, WG_RAISE_ATTRIBUTE, _ ("'%s' object has no attribute '%s'"), owner,
@@ -70,10 +80,10 @@ fail_missing (WgValue value, const char *name, GError **error)
   g_ptr_array_add (names, NULL);
 
   const char *meant = wg_text_suggest (name, (const char *const *) names->pdata);
-  if (meant && !wg_missing_get_advice (whole))
+  if (meant && !wg_missing_get_advice (dotted_name))
     return wg_raise (error, WG_RAISE_MISSING, _ ("the notation has no '%s.%s'. Did you mean '%s'?"),
                      owner, name, meant);
-  return wg_fail_missing (whole, error);
+  return wg_fail_missing (dotted_name, error);
 }
 
 WgValue
@@ -93,13 +103,19 @@ wg_value_get_attribute (WgValue value, const char *name, GError **error)
       if (member.type)
         return wg_value_ref (member);
     }
-  if (value.type == &wg_type_type && (method = wg_type_find_method (value.pointer, name)))
-    return wg_method_new (method, value);
+  if (value.type == &wg_type_type)
+    {
+      /* An unbound method, such as str.upper. */
+      method = wg_type_find_method (value.pointer, name);
+      if (method)
+        return wg_method_new (method, value);
+    }
   for (int i = 0; value.type->fields && value.type->fields[i]; i++)
     if (strcmp (value.type->fields[i], name) == 0)
       return wg_value_get_item (value, wg_value_int (i), error);
-  return strcmp (name, "__class__") == 0 ? wg_value_class (value.type)
-                                         : fail_missing (value, name, error);
+  if (strcmp (name, "__class__") == 0)
+    return wg_value_class (value.type);
+  return fail_missing (value, name, error);
 }
 
 gboolean

@@ -3,6 +3,9 @@
 
 #include "script/wg-containers.h"
 
+/* As many as Matcher has bits for. No signature has more, so any beyond these are left over. */
+#define MAX_KEYWORDS 64
+
 typedef struct
 {
   const WgCall *call;
@@ -16,8 +19,8 @@ typedef struct
 typedef struct
 {
   char code;
-  const char *names;
-  const char *end; /* the spellings, with slashes between */
+  const char *names; /* its spellings, with slashes between them */
+  const char *end;   /* of @names */
   WgConverter convert;
   void *result;
 } Parameter;
@@ -51,8 +54,9 @@ wg_value_to_integers (WgValue value, void *result, GError **error)
 {
   const WgSequence *sequence = wg_value_get_sequence (value);
 
-  return sequence ? read_integers (sequence->items, sequence->length, result, error)
-                  : read_integers (&value, 1, result, error);
+  if (sequence)
+    return read_integers (sequence->items, sequence->length, result, error);
+  return read_integers (&value, 1, result, error);
 }
 
 static gboolean
@@ -68,10 +72,11 @@ convert (const Parameter *parameter, WgValue value, GError **error)
     case 'f':
       return wg_value_to_double (value, parameter->result, error);
     case 'b':
+      if (!wg_value_is_integer (value))
+        return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be bool, not %s"),
+                               wg_value_type_name (value));
       *(gboolean *) parameter->result = value.integer != 0;
-      return wg_value_is_integer (value)
-             || wg_raise_false (error, WG_RAISE_TYPE, _ ("must be bool, not %s"),
-                                wg_value_type_name (value));
+      return TRUE;
     case 's':
       if (value.type != &wg_str_type)
         return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be str, not %s"),
@@ -106,17 +111,40 @@ describe (const Matcher *self, const Parameter *parameter, int position)
   return g_strdup_printf ("'%.*s'", (int) strcspn (parameter->names, "/ "), parameter->names);
 }
 
+/* @format has a %s for the function and one for the parameter. */
 static gboolean
 fail_parameter (const Matcher *self, const Parameter *parameter, int position, const char *format,
                 GError **error)
 {
   g_autofree char *name = describe (self, parameter, position);
 
-  if (format)
-    return wg_raise_false (error, WG_RAISE_TYPE, format, self->call->function->name, name);
+  return wg_raise_false (error, WG_RAISE_TYPE, format, self->call->function->name, name);
+}
+
+/* Adds to a conversion's TypeError which argument it was about. */
+static gboolean
+blame_parameter (const Matcher *self, const Parameter *parameter, int position, GError **error)
+{
+  g_autofree char *name = describe (self, parameter, position);
+
   if (error && g_error_matches (*error, WG_SCRIPT_ERROR, WG_RAISE_TYPE))
     g_prefix_error (error, _ ("%s(): argument %s: "), self->call->function->name, name);
   return FALSE;
+}
+
+/* Gives all the remaining positional arguments to an R or an S. */
+static gboolean
+match_rest (Matcher *self, const Parameter *parameter, int n_left, GError **error)
+{
+  int position = self->position;
+  const WgValue *rest = self->call->args + position;
+
+  self->position = self->call->n_args;
+  if (parameter->code == 'R')
+    *(WgRest *) parameter->result = (WgRest){ .count = n_left, .values = rest };
+  else if (!read_integers (rest, n_left, parameter->result, error))
+    return blame_parameter (self, parameter, position, error);
+  return TRUE;
 }
 
 static gboolean
@@ -124,19 +152,14 @@ match (Matcher *self, const Parameter *parameter, GError **error)
 {
   const WgCall *call = self->call;
   int position = self->position;
-  int left = self->keyword_only ? 0 : call->n_args - position;
-  WgValue value = left > 0 ? call->args[self->position++] : WG_NO_VALUE;
+  int n_left = self->keyword_only ? 0 : call->n_args - position;
+  WgValue value = WG_NO_VALUE;
 
-  if (parameter->code == 'R' || (parameter->code == 'S' && left > 1))
-    {
-      self->position = call->n_args;
-      if (parameter->code == 'S')
-        return read_integers (call->args + position, left, parameter->result, error)
-               || fail_parameter (self, parameter, position, NULL, error);
-      *(WgRest *) parameter->result = (WgRest){ .count = left, .values = call->args + position };
-      return TRUE;
-    }
-  for (int i = 0; i < MIN (call->n_keywords, 64); i++)
+  if (parameter->code == 'R' || (parameter->code == 'S' && n_left > 1))
+    return match_rest (self, parameter, n_left, error);
+  if (n_left > 0)
+    value = call->args[self->position++];
+  for (int i = 0; i < MIN (call->n_keywords, MAX_KEYWORDS); i++)
     if (is_spelling (parameter, call->keywords[i]))
       {
         if (value.type)
@@ -145,13 +168,16 @@ match (Matcher *self, const Parameter *parameter, GError **error)
         value = call->args[call->n_args + i];
         self->used_keywords |= UINT64_C (1) << i;
       }
-  if (self->optional
-      && (value.type == NULL || (value.type == &wg_none_type && parameter->code != 'v')))
+
+  gboolean is_left_out =
+      value.type == NULL || (value.type == &wg_none_type && parameter->code != 'v');
+  if (self->optional && is_left_out)
     return TRUE;
   if (value.type == NULL)
     return fail_parameter (self, parameter, position, _ ("%s() is missing argument %s"), error);
-  return convert (parameter, value, error)
-         || fail_parameter (self, parameter, position, NULL, error);
+  if (!convert (parameter, value, error))
+    return blame_parameter (self, parameter, position, error);
+  return TRUE;
 }
 
 static gboolean
@@ -167,7 +193,7 @@ check_leftovers (const Matcher *self, GError **error)
                                      most),
                            call->function->name, most, call->n_args - call->is_method);
   for (int i = 0; i < call->n_keywords; i++)
-    if (i >= 64 || !(self->used_keywords >> i & 1))
+    if (i >= MAX_KEYWORDS || !(self->used_keywords >> i & 1))
       return wg_raise_false (error, WG_RAISE_MISSING,
                              _ ("%s() has no argument '%s' in the notation"), call->function->name,
                              call->keywords[i]);
@@ -192,7 +218,9 @@ wg_call_parse (const WgCall *call, GError **error, const char *signature, ...)
           matcher.keyword_only |= parameter.code == '*';
           continue;
         }
-      parameter.names = at + (*at == ':');
+      if (*at == ':')
+        at++;
+      parameter.names = at;
       while (*at && *at != ' ')
         at++;
       parameter.end = at;

@@ -12,17 +12,24 @@ find_word_start (const char *text, const char *end)
   return end;
 }
 
+/* Whether @line ends inside a string or a comment. */
 static gboolean
 is_in_text (const char *line)
 {
   char quote = 0;
 
-  for (; *line && (quote || *line != '#'); line++)
-    if (quote && *line == '\\' && line[1])
-      line++;
-    else if (quote ? *line == quote : *line == '"' || *line == '\'')
-      quote = quote ? 0 : *line;
-  return quote || *line == '#';
+  for (const char *at = line; *at; at++)
+    {
+      if (quote && *at == '\\' && at[1])
+        at++;
+      else if (*at == quote)
+        quote = 0;
+      else if (!quote && (*at == '"' || *at == '\''))
+        quote = *at;
+      else if (!quote && *at == '#')
+        return TRUE;
+    }
+  return quote != 0;
 }
 
 /* The value of the dotted name that ends at @end, if lookups alone can tell. */
@@ -41,10 +48,10 @@ find_owner (const char *text, const char *end)
       return owner.type ? wg_value_get_attribute (owner, name, NULL) : WG_NO_VALUE;
     }
 
-  const WgGlobal *global = g_hash_table_lookup (wg_machine_get ()->globals, name);
+  const WgGlobal *global = g_hash_table_lookup (wg_runtime_get_interpreter ()->globals, name);
   if (global && global->value.type)
     return wg_value_ref (global->value);
-  return wg_value_ref (wg_module_lookup (wg_machine_import ("builtins", NULL).pointer, name));
+  return wg_value_ref (wg_module_lookup (wg_runtime_get_builtins (), name));
 }
 
 static void
@@ -54,8 +61,15 @@ add_all (GPtrArray *names, const char *const *words)
     g_ptr_array_add (names, (void *) *words);
 }
 
+/* Whether @word comes right after a @keyword that begins @statement. */
+static gboolean
+follows (const char *word, const char *statement, const char *keyword)
+{
+  return g_str_has_prefix (statement, keyword) && word == statement + strlen (keyword);
+}
+
 static void
-list_candidates (WgInterpreter *self, const char *line, const char *word, GPtrArray *names)
+list_candidates (const char *line, const char *word, GPtrArray *names)
 {
   const char *statement = line + strspn (line, " \t");
 
@@ -68,16 +82,12 @@ list_candidates (WgInterpreter *self, const char *line, const char *word, GPtrAr
       else if (word - 1 > line && strchr (")]", word[-2]))
         wg_type_list_attributes (&wg_tensor_type, names); /* the likeliest result of a call */
     }
-  else if ((g_str_has_prefix (statement, "import ") && word == statement + 7)
-           || (g_str_has_prefix (statement, "from ") && word == statement + 5))
+  else if (follows (word, statement, "import ") || follows (word, statement, "from "))
     add_all (names, wg_module_names);
   else if (!g_ascii_isdigit (*word))
     {
       add_all (names, wg_lexer_keywords);
-      wg_module_list (wg_machine_import ("builtins", NULL).pointer, names);
-      for (guint i = 0; i < self->in_order->len; i++)
-        if (((WgGlobal *) self->in_order->pdata[i])->value.type)
-          g_ptr_array_add (names, ((WgGlobal *) self->in_order->pdata[i])->name);
+      wg_runtime_list_names (names);
     }
 }
 
@@ -90,7 +100,7 @@ compare_names (const void *a, const void *b)
 char **
 wg_interpreter_complete (WgInterpreter *self, const char *before_cursor, int *n_replaced)
 {
-  WgInterpreter *previous = wg_machine_enter (self);
+  WgInterpreter *previous = wg_runtime_enter (self);
   g_autofree char *text = g_utf8_make_valid (before_cursor, -1);
   const char *line = strrchr (text, '\n') ? strrchr (text, '\n') + 1 : text;
   const char *word = find_word_start (line, line + strlen (line));
@@ -99,16 +109,20 @@ wg_interpreter_complete (WgInterpreter *self, const char *before_cursor, int *n_
   g_autoptr (GStrvBuilder) matches = g_strv_builder_new ();
 
   if (!is_in_text (line))
-    list_candidates (self, line, word, names);
+    list_candidates (line, word, names);
   g_ptr_array_sort (names, compare_names);
   for (guint i = 0; i < names->len; i++)
     {
       const char *name = names->pdata[i];
+      gboolean is_hidden = *name == '_' && *word == '\0';
 
-      if (g_str_has_prefix (name, word) && (*name != '_' || *word) && strcmp (name, last) != 0)
-        g_strv_builder_add (matches, last = name);
+      if (g_str_has_prefix (name, word) && !is_hidden && strcmp (name, last) != 0)
+        {
+          g_strv_builder_add (matches, name);
+          last = name;
+        }
     }
   *n_replaced = strlen (word);
-  wg_machine_enter (previous);
+  wg_runtime_enter (previous);
   return g_strv_builder_end (matches);
 }

@@ -66,7 +66,8 @@ gboolean wg_list_extend (WgValue list, WgValue iterable, GError **error);
 extern const WgType wg_size_type;
 
 /* A named tuple prints as PyTorch's do:
- *   static const WgType max_type = { "torch.return_types.max", WG_TUPLE_SLOTS, .fields = ... }; */
+ *   static const WgType max_type = { .name = "torch.return_types.max", WG_TUPLE_SLOTS, .fields =
+ * ... }; */
 #define WG_TUPLE_SLOTS .base = &wg_tuple_type, WG_SEQUENCE_SLOTS, .repr = wg_sequence_repr
 #define WG_SEQUENCE_SLOTS                                                                          \
   WG_OBJECT_SLOTS, .binary = wg_sequence_binary, .length = wg_sequence_length,                     \

@@ -2,7 +2,7 @@
 #include "script/wg-interpreter.h"
 
 #include "script/eval/wg-machine.h"
-#include "script/syntax/wg-source.h"
+#include "script/syntax/wg-script-text.h"
 #include "script/wg-module.h"
 
 static void
@@ -26,7 +26,7 @@ wg_interpreter_new (WgOutputFunc output, void *user_data)
   self->output = output;
   self->user_data = user_data;
   self->globals = g_hash_table_new (g_str_hash, g_str_equal);
-  self->in_order = g_ptr_array_new_with_free_func (global_free);
+  self->globals_in_order = g_ptr_array_new_with_free_func (global_free);
   self->modules =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wg_module_free);
   self->default_device = wg_device_cpu ();
@@ -34,23 +34,23 @@ wg_interpreter_new (WgOutputFunc output, void *user_data)
   g_array_set_clear_func (self->trace, place_clear);
   wg_heap_init (&self->heap);
 
-  WgInterpreter *previous = wg_machine_enter (self);
-  wg_machine_find_global ("torch")->value = wg_machine_import ("torch", NULL);
-  wg_machine_enter (previous);
+  WgInterpreter *previous = wg_runtime_enter (self);
+  wg_runtime_find_global ("torch")->value = wg_runtime_import ("torch", NULL);
+  wg_runtime_enter (previous);
   return self;
 }
 
 void
 wg_interpreter_free (WgInterpreter *self)
 {
-  WgInterpreter *previous = wg_machine_enter (self);
+  WgInterpreter *previous = wg_runtime_enter (self);
 
   g_hash_table_unref (self->globals);
-  g_ptr_array_unref (self->in_order);
+  g_ptr_array_unref (self->globals_in_order);
   g_hash_table_unref (self->modules);
   g_array_unref (self->trace);
   wg_heap_collect (&self->heap);
-  wg_machine_enter (previous);
+  wg_runtime_enter (previous);
   g_free (self);
 }
 
@@ -73,7 +73,7 @@ parse (const char *source, size_t length, WgRunFlags flags, WgSyntaxFault *fault
 {
   gboolean is_interactive = (flags & WG_RUN_INTERACTIVE) != 0;
   gboolean had_prompts = FALSE;
-  GString *text = wg_source_decode (source, length, &fault->error);
+  GString *text = wg_script_text_decode (source, length, &fault->error);
 
   if (fault->error)
     {
@@ -82,7 +82,7 @@ parse (const char *source, size_t length, WgRunFlags flags, WgSyntaxFault *fault
       return wg_program_new (g_string_free (text, FALSE));
     }
   if (is_interactive)
-    had_prompts = wg_source_clean_paste (text);
+    had_prompts = wg_script_text_clean_paste (text);
 
   WgProgram *program = wg_program_new (g_string_free (text, FALSE));
   if (wg_program_parse (program, fault) && is_interactive)
@@ -96,7 +96,7 @@ run (WgInterpreter *self, const char *source, size_t length, WgRunFlags flags)
   WgSyntaxFault fault = { NULL };
   g_autoptr (WgProgram) program = parse (source, length, flags, &fault);
   WgFrame frame = { .interpreter = self, .program = program };
-  gboolean valid = !fault.error && wg_program_resolve (program, wg_machine_find_global, &fault);
+  gboolean valid = !fault.error && wg_program_resolve (program, wg_runtime_find_global, &fault);
   g_autoptr (GError) error = fault.error;
 
   if (!valid)
@@ -104,13 +104,13 @@ run (WgInterpreter *self, const char *source, size_t length, WgRunFlags flags)
   if (wg_execute (&frame, program->root, &error) != WG_FLOW_ERROR)
     return NULL;
   wg_frame_unwind (&frame, NULL);
-  return wg_machine_report (self, program, error);
+  return wg_runtime_report_error (self, program, error);
 }
 
 WgScriptError *
 wg_interpreter_run (WgInterpreter *self, const char *source, gssize length, WgRunFlags flags)
 {
-  WgInterpreter *previous = wg_machine_enter (self);
+  WgInterpreter *previous = wg_runtime_enter (self);
 
   atomic_store (&self->cancelled, FALSE);
 
@@ -118,7 +118,7 @@ wg_interpreter_run (WgInterpreter *self, const char *source, gssize length, WgRu
       run (self, source, length < 0 ? strlen (source) : (size_t) length, flags);
   if (flags & WG_RUN_INTERACTIVE)
     wg_heap_collect (&self->heap);
-  wg_machine_enter (previous);
+  wg_runtime_enter (previous);
   return failure;
 }
 
@@ -134,7 +134,7 @@ wg_script_is_complete (const char *source)
   WgSyntaxFault fault = { NULL };
   g_autoptr (WgProgram) program = parse (source, strlen (source), WG_RUN_INTERACTIVE, &fault);
   g_autoptr (GError) error = fault.error;
-  g_autofree char *last_line = wg_source_dup_line (source, strlen (source));
+  g_autofree char *last_line = wg_script_text_dup_line (source, strlen (source));
   gboolean ends_blank = *g_strstrip (last_line) == '\0';
 
   if (error)

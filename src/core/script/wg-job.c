@@ -5,11 +5,13 @@
 
 #include "base/wg-paths.h"
 
+/* How many steps a finished rank waits for the others to finish too, before it ends the job. */
 #define MAX_DISAGREEMENTS 100
 
 static WgJob job = { .rank = 0, .n_ranks = 1 };
 
-/* Started without a launcher, MPI would spawn a daemon of its own. */
+/* Whether a launcher started several ranks. If not, MPI is left alone, since it would spawn a
+ * daemon of its own. */
 static gboolean
 has_other_ranks (void)
 {
@@ -58,18 +60,20 @@ wg_job_join (GError **error)
 gboolean
 wg_job_agree (const WgJob *self, const char *step, GError **error)
 {
-  /* The largest hash and the negated smallest. */
+  /* One reduction by maximum gives both the largest hash and the negated smallest. The ranks agree
+   * if those two hashes are equal. */
   int64_t hash = g_str_hash (step);
   int64_t extremes[] = { hash, -hash };
 
   if (self->collectives
       && !self->collectives->all_reduce (extremes, 2, WG_COMPUTE_I64, WG_COMBINE_MAX, error))
     return FALSE;
-  return extremes[0] == -extremes[1]
-         || wg_fail (
-             error, WG_ERROR_FAILED,
-             _ ("Rank %d reached %s, but another rank reached something else or has finished."),
-             self->rank, step);
+  if (extremes[0] != -extremes[1])
+    return wg_fail (
+        error, WG_ERROR_FAILED,
+        _ ("Rank %d reached %s, but another rank reached something else or has finished."),
+        self->rank, step);
+  return TRUE;
 }
 
 void

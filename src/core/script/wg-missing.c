@@ -141,7 +141,9 @@ placeholder_repr (WgValue self, GString *out, GError **error)
 
 #define PLACEHOLDER_SLOTS WG_OBJECT_SLOTS, .repr = placeholder_repr, .call = placeholder_call
 
-const WgType wg_placeholder_type = { "module", PLACEHOLDER_SLOTS };
-static const WgType pyplot_type = { "module", .base = &wg_placeholder_type, PLACEHOLDER_SLOTS,
+const WgType wg_placeholder_type = { .name = "module", PLACEHOLDER_SLOTS };
+static const WgType pyplot_type = { .name = "module",
+                                    .base = &wg_placeholder_type,
+                                    PLACEHOLDER_SLOTS,
                                     .methods =
                                         (const WgFunction *const[]){ drawing_functions, NULL } };

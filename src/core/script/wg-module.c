@@ -82,8 +82,8 @@ wg_module_list (const WgModule *self, GPtrArray *names)
   GHashTableIter members;
   void *name;
 
-  for (g_hash_table_iter_init (&members, self->members);
-       g_hash_table_iter_next (&members, &name, NULL);)
+  g_hash_table_iter_init (&members, self->members);
+  while (g_hash_table_iter_next (&members, &name, NULL))
     g_ptr_array_add (names, name);
 }
 

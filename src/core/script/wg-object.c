@@ -1,15 +1,22 @@
-/* Reference counts, and a collector that finds cycles by subtracting the references inside the
- * heap. */
+/* Reference counts, and a collector of cycles.
+ *
+ * The collector takes from each object's count the references that other objects hold. An object
+ * with some left is held from outside, and so is alive, as is all that it leads to. The rest is
+ * garbage. */
 #include "script/wg-object.h"
 
 #include "base/wg-format.h"
 #include "base/wg-system.h"
 #include "tensor/wg-growth.h"
 
+/* At least this many bytes are allocated between two collections. */
 #define LEAST_THRESHOLD (8 << 20)
 
 /* Filling this much fresh memory takes longer than the collector needs for a value. */
 #define TENSOR_BYTES_PER_VALUE 32
+
+/* Collecting an object takes about as long as visiting this many values. */
+#define WORK_PER_OBJECT 4
 
 /* Smaller requests are not worth asking the system about. */
 #define LARGE_BYTES (16 << 20)
@@ -50,7 +57,8 @@ wg_heap_check_room (int64_t count, size_t size, GError **error)
   if (bytes <= available)
     return TRUE;
 
-  g_autofree char *needed = wg_format_bytes (bytes), *spare = wg_format_bytes (available);
+  g_autofree char *needed = wg_format_bytes (bytes);
+  g_autofree char *spare = wg_format_bytes (available);
   return wg_raise_false (error, WG_RAISE_MEMORY, _ ("out of memory: this needs %s, and %s is free"),
                          needed, spare);
 }
@@ -67,7 +75,8 @@ link_after (WgObject *self, WgObject *previous)
 {
   self->previous = previous;
   self->next = previous->next;
-  self->next->previous = previous->next = self;
+  self->next->previous = self;
+  previous->next = self;
 }
 
 static void
@@ -82,7 +91,8 @@ adopt (WgObject *self, const WgType *type, size_t size)
 {
   self->type = type;
   self->refs = 1;
-  self->previous = self->next = self;
+  self->previous = self;
+  self->next = self;
   if (type->visit && current_heap)
     link_after (self, &current_heap->ring);
   wg_heap_note_growth (size);
@@ -92,7 +102,7 @@ adopt (WgObject *self, const WgType *type, size_t size)
 void *
 wg_object_new (const WgType *type, size_t size)
 {
-  /* calloc() bypasses glibc's per-thread cache. */
+  /* g_malloc0() would be slower, since calloc() bypasses glibc's per-thread cache. */
   return adopt (memset (g_malloc (size), 0, size), type, size);
 }
 
@@ -106,7 +116,10 @@ wg_object_try_new (const WgType *type, size_t size, GError **error)
 
   WgObject *self = g_try_malloc0 (size);
   if (self == NULL)
-    return wg_raise (error, WG_RAISE_MEMORY, _ ("out of memory")).pointer;
+    {
+      g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_MEMORY, _ ("out of memory"));
+      return NULL;
+    }
   return adopt (self, type, size);
 }
 
@@ -142,11 +155,15 @@ wg_object_unref (void *object)
   doomed = self;
   if (is_freeing)
     return;
-  for (is_freeing = TRUE; (self = doomed); destroy (self))
+  is_freeing = TRUE;
+  while (doomed)
     {
-      doomed = self->next;
-      if (self->type->visit)
-        self->type->visit (self, release_child, NULL);
+      WgObject *first = doomed;
+
+      doomed = first->next;
+      if (first->type->visit)
+        first->type->visit (first, release_child, NULL);
+      destroy (first);
     }
   is_freeing = FALSE;
 }
@@ -157,12 +174,16 @@ get_container (WgValue value)
   return value.type && value.type->visit ? value.pointer : NULL;
 }
 
+/* Takes a reference that an object of the heap holds off the child's count. */
 static void
-discount (WgValue child, void *n_visited)
+discount (WgValue child, void *user_data)
 {
-  ++*(int64_t *) n_visited;
-  if (get_container (child))
-    get_container (child)->outside_refs--;
+  WgObject *object = get_container (child);
+  int64_t *n_visited = user_data;
+
+  (*n_visited)++;
+  if (object)
+    object->outside_refs--;
 }
 
 /* Moves a suspect that a live object refers to back to the end of the ring. */
@@ -179,48 +200,74 @@ rescue (WgValue child, void *ring)
     }
 }
 
+/* Frees every object of the ring @garbage, and counts them. */
 static int64_t
 free_garbage (WgObject *garbage)
 {
   int64_t count = 0;
+  WgObject *next;
 
-  for (WgObject *at = garbage->next; at != garbage; at = at->next, count++)
+  /* An extra reference keeps each from being freed while they release one another. */
+  for (WgObject *at = garbage->next; at != garbage; at = at->next)
     at->refs++;
   for (WgObject *at = garbage->next; at != garbage; at = at->next)
     at->type->visit (at, release_child, NULL);
-  for (WgObject *at = garbage->next, *next; at != garbage; at = next)
+  for (WgObject *at = garbage->next; at != garbage; at = next)
     {
       next = at->next;
       destroy (at);
+      count++;
     }
   return count;
 }
 
-int64_t
-wg_heap_collect (WgHeap *self)
+/* Sets each object's @outside_refs. Returns the work that it took, in values visited. */
+static int64_t
+count_outside_refs (WgObject *ring)
 {
-  WgObject *ring = &self->ring;
-  WgObject suspects = { .previous = &suspects, .next = &suspects };
   int64_t work = 0;
 
-  for (WgObject *at = ring->next; at != ring; at = at->next, work += 4)
-    at->outside_refs = at->refs;
+  for (WgObject *at = ring->next; at != ring; at = at->next)
+    {
+      at->outside_refs = at->refs;
+      work += WORK_PER_OBJECT;
+    }
   for (WgObject *at = ring->next; at != ring; at = at->next)
     at->type->visit (at, discount, &work);
-  for (WgObject *at = ring->next, *next; at != ring; at = next)
+  return work;
+}
+
+/* Moves the objects that nothing outside the heap leads to from @ring to @suspects. */
+static void
+separate_garbage (WgObject *ring, WgObject *suspects)
+{
+  WgObject *next;
+
+  for (WgObject *at = ring->next; at != ring; at = next)
     {
       next = at->next;
       if (at->outside_refs == 0)
         {
           unlink_object (at);
-          link_after (at, &suspects);
+          link_after (at, suspects);
         }
     }
+
+  /* What is rescued goes to the end of the ring, so this loop visits it too. */
   for (WgObject *at = ring->next; at != ring; at = at->next)
     at->type->visit (at, rescue, ring);
-  int64_t count = free_garbage (&suspects);
+}
 
-  /* In proportion to what is alive, so that collecting takes a fixed share of the time. */
+int64_t
+wg_heap_collect (WgHeap *self)
+{
+  WgObject garbage = { .previous = &garbage, .next = &garbage };
+  int64_t work = count_outside_refs (&self->ring);
+
+  separate_garbage (&self->ring, &garbage);
+  int64_t count = free_garbage (&garbage);
+
+  /* The thresholds grow with the heap, so that collecting takes a fixed share of the time. */
   self->threshold = LEAST_THRESHOLD + work * (int64_t) sizeof (WgValue);
   self->tensor_threshold = LEAST_THRESHOLD + work * TENSOR_BYTES_PER_VALUE;
   self->allocations = 0;

@@ -10,9 +10,11 @@ typedef struct WgObject
 {
   const WgType *type;
   int64_t refs;
-  int64_t outside_refs; /* the collector's scratch */
+  int64_t outside_refs; /* during a collection: the references from outside the heap */
+
+  /* Objects whose type has @visit can be in a cycle, and are linked into their heap's ring. */
   struct WgObject *previous;
-  struct WgObject *next; /* the heap's ring, for types that have @visit */
+  struct WgObject *next;
 } WgObject;
 
 #define WG_OBJECT_SLOTS .ref = wg_object_ref, .unref = wg_object_unref
@@ -38,9 +40,9 @@ gboolean wg_heap_check_room (int64_t count, size_t size, GError **error);
 typedef struct
 {
   WgObject ring;
-  int64_t allocations; /* since the last collection */
-  int64_t threshold;
-  int64_t tensor_threshold; /* the same for wg_tensor_growth */
+  int64_t allocations;      /* in bytes, since the last collection */
+  int64_t threshold;        /* the next collection is due when @allocations reaches this */
+  int64_t tensor_threshold; /* or when wg_tensor_growth reaches this */
 } WgHeap;
 
 void wg_heap_init (WgHeap *self);

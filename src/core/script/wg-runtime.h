@@ -32,3 +32,4 @@ gboolean wg_value_to_device (WgValue value, void *result, GError **error);
 extern const WgType wg_tensor_type;
 extern const WgType wg_array_type;
 extern const WgType wg_array_scalar_type;
+extern const WgType *const wg_array_float64_type;

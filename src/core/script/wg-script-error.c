@@ -1,7 +1,7 @@
 /* Reports where and why a script failed. */
 #include "base/wg-text.h"
 #include "script/eval/wg-machine.h"
-#include "script/syntax/wg-source.h"
+#include "script/syntax/wg-script-text.h"
 #include "script/types/wg-exception.h"
 
 #define MAX_TRACE_LINES 8
@@ -26,15 +26,16 @@ wg_script_error_new (const GError *error, const char *source, int offset)
 
   self->kind = wg_value_type_name ((WgValue){ .type = &wg_exception_types[kind] });
   self->message = g_utf8_make_valid (error->message, -1);
-  self->source_line = wg_source_dup_line (source, offset);
+  self->source_line = wg_script_text_dup_line (source, offset);
   self->cancelled = kind == WG_RAISE_INTERRUPT;
   self->device_lost = kind == WG_RAISE_DEVICE_LOST;
   self->exited = kind == WG_RAISE_EXIT;
-  wg_source_locate (source, offset, &self->line, &self->column);
+  wg_script_text_locate (source, offset, &self->line, &self->column);
   return self;
 }
 
-/* Outermost first, as Python lists them; the top level alone needs none. */
+/* Lists the places outermost first, as Python does. A long trace keeps its start and its last line.
+ */
 static char *
 describe_trace (const GArray *trace)
 {
@@ -47,15 +48,17 @@ describe_trace (const GArray *trace)
       int line;
       int column;
 
-      if (++n_lines >= MAX_TRACE_LINES && i > 0)
+      n_lines++;
+      if (n_lines >= MAX_TRACE_LINES && i > 0)
         {
-          g_string_append (text, n_lines == MAX_TRACE_LINES ? "…\n" : "");
+          if (n_lines == MAX_TRACE_LINES)
+            g_string_append (text, "…\n");
           continue;
         }
 
       g_autofree char *code =
-          g_strstrip (wg_source_dup_line (place->program->source, place->offset));
-      wg_source_locate (place->program->source, place->offset, &line, &column);
+          g_strstrip (wg_script_text_dup_line (place->program->source, place->offset));
+      wg_script_text_locate (place->program->source, place->offset, &line, &column);
       if (place->function)
         g_string_append_printf (text, _ ("in %s, line %d: %s"), place->function, line, code);
       else
@@ -66,7 +69,7 @@ describe_trace (const GArray *trace)
 }
 
 WgScriptError *
-wg_machine_report (WgInterpreter *self, const WgProgram *program, const GError *error)
+wg_runtime_report_error (WgInterpreter *self, const WgProgram *program, const GError *error)
 {
   const WgPlace *innermost = NULL;
   gboolean in_function = FALSE;
@@ -82,7 +85,9 @@ wg_machine_report (WgInterpreter *self, const WgProgram *program, const GError *
 
   WgScriptError *report =
       wg_script_error_new (error, program->source, innermost ? innermost->offset : 0);
-  report->trace = in_function ? describe_trace (self->trace) : NULL;
+  /* At the top level, a trace would only repeat the line that the report shows. */
+  if (in_function)
+    report->trace = describe_trace (self->trace);
   report->exit_status = self->exit_status;
   g_array_set_size (self->trace, 0);
   return report;
@@ -91,31 +96,51 @@ wg_machine_report (WgInterpreter *self, const WgProgram *program, const GError *
 static void
 append_lines (GString *text, const char *margin, char **lines)
 {
-  for (; *lines && (**lines || lines[1]); lines++)
+  for (int i = 0; lines[i]; i++)
     {
-      g_autofree char *line = wg_text_printable (*lines);
+      /* A text that ends in a newline splits into an empty last piece. */
+      if (*lines[i] == '\0' && lines[i + 1] == NULL)
+        break;
 
+      g_autofree char *line = wg_text_printable (lines[i]);
       g_string_append_printf (text, "%s%s\n", margin, line);
     }
 }
 
+/* How many cells of a terminal the text fills. */
+static int
+count_cells (const char *text)
+{
+  int cells = 0;
+
+  for (const char *at = text; *at; at = g_utf8_next_char (at))
+    {
+      gunichar character = g_utf8_get_char (at);
+
+      if (!g_unichar_iszerowidth (character))
+        cells++;
+      if (g_unichar_iswide (character))
+        cells++;
+    }
+  return cells;
+}
+
+/* Appends the line without its indentation, and a caret under the fault. */
 static void
 append_excerpt (GString *text, const WgScriptError *self)
 {
   g_autofree char *line = g_strdelimit (g_strdup (self->source_line), "\t", ' ');
   long length = g_utf8_strlen (line, -1);
+  long indentation = strspn (line, " ");
   long fault = MIN (self->column - 1, length);
-  long start = MAX (MIN ((long) strspn (line, " "), fault), fault - EXCERPT_REACH);
+  long start = CLAMP (indentation, fault - EXCERPT_REACH, fault);
   g_autofree char *before = g_utf8_substring (line, start, fault);
   g_autofree char *after = g_utf8_substring (line, fault, MIN (fault + EXCERPT_REACH, length));
-  g_autofree char *left = wg_text_printable (before), *right = wg_text_printable (after);
-  int cells = 0;
+  g_autofree char *left = wg_text_printable (before);
+  g_autofree char *right = wg_text_printable (after);
 
-  for (const char *at = left; *at; at = g_utf8_next_char (at))
-    cells +=
-        1 + g_unichar_iswide (g_utf8_get_char (at)) - g_unichar_iszerowidth (g_utf8_get_char (at));
   if (length > 0)
-    g_string_append_printf (text, "    %s%s\n    %*s^\n", left, right, cells, "");
+    g_string_append_printf (text, "    %s%s\n    %*s^\n", left, right, count_cells (left), "");
 }
 
 char *

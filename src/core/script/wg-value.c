@@ -1,6 +1,7 @@
 /* Python's operators and conversions, dispatched on the operands' types. */
 #include "script/types/wg-types.h"
 
+/* The bits of a quiet NaN that may hold anything. */
 #define NAN_SPARE_BITS (((int64_t) 1 << 51) - 1)
 
 G_DEFINE_QUARK (wg - script - error - quark, wg_script_error)
@@ -16,8 +17,15 @@ wg_value_type_name (WgValue value)
 const char *
 wg_binary_symbol (WgBinary op)
 {
-  static const char *const symbols[] = { "+", "-",  "*",  "/",  "//", "%", "**", "@", "&", "|",
-                                         "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">=" };
+  static const char *const symbols[] = {
+    [WG_BINARY_ADD] = "+",          [WG_BINARY_SUB] = "-",        [WG_BINARY_MUL] = "*",
+    [WG_BINARY_DIV] = "/",          [WG_BINARY_FLOOR_DIV] = "//", [WG_BINARY_MOD] = "%",
+    [WG_BINARY_POW] = "**",         [WG_BINARY_MATMUL] = "@",     [WG_BINARY_AND] = "&",
+    [WG_BINARY_OR] = "|",           [WG_BINARY_XOR] = "^",        [WG_BINARY_SHIFT_LEFT] = "<<",
+    [WG_BINARY_SHIFT_RIGHT] = ">>", [WG_BINARY_EQ] = "==",        [WG_BINARY_NE] = "!=",
+    [WG_BINARY_LT] = "<",           [WG_BINARY_LE] = "<=",        [WG_BINARY_GT] = ">",
+    [WG_BINARY_GE] = ">=",
+  };
 
   return symbols[op];
 }
@@ -42,7 +50,7 @@ WgValue
 wg_value_new_nan (double nan)
 {
   static _Thread_local int64_t serial;
-  WgValue self = { &wg_float_type, .real = copysign (NAN, nan) };
+  WgValue self = { .type = &wg_float_type, .real = copysign (NAN, nan) };
 
   self.integer |= ++serial & NAN_SPARE_BITS;
   return self;
@@ -59,15 +67,18 @@ wg_value_in_place (WgBinary op, WgValue left, WgValue right, GError **error)
 WgValue
 wg_value_unary (WgUnary op, WgValue value, GError **error)
 {
-  static const char *const names[] = { "-", "+", "~", "abs()" };
+  static const char *const names[] = {
+    [WG_UNARY_MINUS] = "-", [WG_UNARY_PLUS] = "+", [WG_UNARY_INVERT] = "~", [WG_UNARY_ABS] = "abs()"
+  };
   WgValue result = value.type->unary ? value.type->unary (op, value, error) : WG_DECLINED;
 
   if (result.type != &wg_declined_type)
     return result;
+  if (op == WG_UNARY_BOOL && value.type->length == NULL)
+    return wg_value_bool (value.type != &wg_none_type);
   if (op == WG_UNARY_BOOL)
     {
-      int64_t length =
-          value.type->length ? value.type->length (value, error) : value.type != &wg_none_type;
+      int64_t length = value.type->length (value, error);
 
       return length < 0 ? WG_NO_VALUE : wg_value_bool (length);
     }
@@ -119,19 +130,33 @@ wg_value_compare (WgBinary op, WgValue left, WgValue right, gboolean *result, GE
 int
 wg_value_matches (WgValue a, WgValue b, GError **error)
 {
-  gboolean equal = wg_value_is_same (a, b);
+  gboolean equal;
 
-  return equal || wg_value_compare (WG_BINARY_EQ, a, b, &equal, error) ? equal : -1;
+  if (wg_value_is_same (a, b))
+    return 1;
+  if (!wg_value_compare (WG_BINARY_EQ, a, b, &equal, error))
+    return -1;
+  return equal;
 }
 
 WgValue
 wg_order_answer (WgBinary op, int order)
 {
-  static const guint8 accepted[] = {
-    2, 5, 1, 3, 4, 6
-  }; /* a bit each for less, equal and greater */
-
-  return wg_value_bool (accepted[op - WG_BINARY_EQ] >> (1 + (order > 0) - (order < 0)) & 1);
+  switch (op)
+    {
+    case WG_BINARY_EQ:
+      return wg_value_bool (order == 0);
+    case WG_BINARY_NE:
+      return wg_value_bool (order != 0);
+    case WG_BINARY_LT:
+      return wg_value_bool (order < 0);
+    case WG_BINARY_LE:
+      return wg_value_bool (order <= 0);
+    case WG_BINARY_GT:
+      return wg_value_bool (order > 0);
+    default:
+      return wg_value_bool (order >= 0);
+    }
 }
 
 gboolean
@@ -163,8 +188,9 @@ wg_value_length (WgValue value, GError **error)
 WgValue
 wg_value_contains (WgValue container, WgValue item, GError **error)
 {
-  return container.type->contains ? container.type->contains (container, item, error)
-                                  : wg_iterable_contains (container, item, error);
+  if (container.type->contains)
+    return container.type->contains (container, item, error);
+  return wg_iterable_contains (container, item, error);
 }
 
 WgValue
@@ -220,9 +246,8 @@ wg_value_is_instance (WgValue value, WgValue classes, gboolean *result, GError *
   *result = classes.type == &wg_type_type && wg_value_is_a (value, classes.pointer);
   if (classes.type == &wg_type_type)
     {
-      /* The one class with two bases. */
-      *result |=
-          classes.pointer == &wg_float_type && g_str_equal (value.type->name, "numpy.float64");
+      /* A WgType has one base, but NumPy's float64 is also a Python float. */
+      *result |= classes.pointer == &wg_float_type && value.type == wg_array_float64_type;
       return TRUE;
     }
   /* PyTorch has classes where the notation has a function or a value, such as torch.FloatTensor. */

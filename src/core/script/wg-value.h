@@ -1,6 +1,8 @@
-/* A script's values: a type and one word, passed by value, so that numbers and tensors need no box.
+/* A script's values. Each is a type and a 64-bit payload, and is passed by value, so that numbers
+ * and tensors need no allocation of their own.
  *
- * A WgValue argument is borrowed and a WgValue result is owned, unless a comment says otherwise.
+ * A WgValue argument is borrowed and a WgValue result is owned, unless a comment says otherwise:
+ * a function that "takes" a value uses up the caller's reference, and one that "lends" gives none.
  * A function that fails sets its GError and returns WG_NO_VALUE. */
 #pragma once
 
@@ -23,9 +25,8 @@ typedef struct
   };
 } WgValue;
 
-/* Errors that keep their Python class. Codes of WG_ERROR may be raised too: INDEX becomes
- * IndexError, VALUE ValueError, IO OSError, UNSUPPORTED WG_RAISE_MISSING, most others RuntimeError.
- */
+/* The domain of errors whose code is a Python class. Native code may fail with a WG_ERROR too, and
+ * wg_exception_classify() says which class a script then sees. */
 #define WG_SCRIPT_ERROR (wg_script_error_quark ())
 GQuark wg_script_error_quark (void);
 
@@ -126,7 +127,7 @@ struct WgType
   const char *name;   /* "torch.Tensor" */
   const WgType *base; /* for isinstance(), and for its methods and properties */
 
-  /* Both NULL if the word is a number or points to something that lives for ever. */
+  /* Both NULL if the payload is a number or points to something that lives for ever. */
   void (*ref) (void *pointer);
   void (*unref) (void *pointer);
 
@@ -186,23 +187,28 @@ extern const WgType wg_slice_type;
 extern const WgType wg_type_type;
 extern const WgType wg_native_type;
 
-#define WG_NONE ((WgValue){ &wg_none_type })
-#define WG_ELLIPSIS ((WgValue){ &wg_ellipsis_type })
-#define WG_DECLINED ((WgValue){ &wg_declined_type })
-#define wg_value_bool(flag) ((WgValue){ &wg_bool_type, .integer = (flag) ? 1 : 0 })
-#define wg_value_int(number) ((WgValue){ &wg_int_type, .integer = (number) })
-#define wg_value_class(of) ((WgValue){ &wg_type_type, .pointer = (void *) (of) })
-#define wg_value_native(function) ((WgValue){ &wg_native_type, .pointer = (void *) (function) })
+#define WG_NONE ((WgValue){ .type = &wg_none_type })
+#define WG_ELLIPSIS ((WgValue){ .type = &wg_ellipsis_type })
 
-/* Python's containers find a NaN equal to the same object alone. Floats are no objects here, so
- * each NaN gets a serial number in its spare bits. wg_float_get() takes it off again. */
+/* Not a failure, but no answer either: an operand of another type, or the end of an iterator. */
+#define WG_DECLINED ((WgValue){ .type = &wg_declined_type })
+
+#define wg_value_bool(flag) ((WgValue){ .type = &wg_bool_type, .integer = (flag) ? 1 : 0 })
+#define wg_value_int(number) ((WgValue){ .type = &wg_int_type, .integer = (number) })
+#define wg_value_class(of) ((WgValue){ .type = &wg_type_type, .pointer = (void *) (of) })
+#define wg_value_native(function)                                                                  \
+  ((WgValue){ .type = &wg_native_type, .pointer = (void *) (function) })
+
+/* In Python, `x in [x]` is true for a NaN x, but false for two different NaNs, since containers
+ * test identity first. Floats have no identity here, so each NaN gets a serial number in its spare
+ * bits. wg_float_get() takes it off again. */
 WgValue wg_value_new_nan (double nan);
 
 static inline WgValue
 wg_value_float (double number)
 {
   return G_UNLIKELY (isnan (number)) ? wg_value_new_nan (number)
-                                     : (WgValue){ &wg_float_type, .real = number };
+                                     : (WgValue){ .type = &wg_float_type, .real = number };
 }
 
 /* For a float that goes into a tensor or a file. */
@@ -216,7 +222,7 @@ wg_float_get (WgValue self)
 static inline WgValue
 wg_value_take (const WgType *type, void *pointer)
 {
-  return (WgValue){ pointer ? type : NULL, .pointer = pointer };
+  return (WgValue){ .type = pointer ? type : NULL, .pointer = pointer };
 }
 
 /* None, or WG_NO_VALUE if @ok is FALSE. */

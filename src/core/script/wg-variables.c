@@ -4,7 +4,7 @@
 #include "script/wg-module.h"
 #include "tensor/wg-tensor.h"
 
-/* How far the listing looks into containers. */
+/* How far the listing looks into each variable, so that a huge container cannot make it slow. */
 #define MAX_DEPTH 3
 #define MAX_FOUND 256
 #define MAX_LOOKED_AT 4096
@@ -40,6 +40,7 @@ is_container (WgValue value)
   return value.type == &wg_dict_type || wg_value_get_sequence (value);
 }
 
+/* Whether a dict's key is fit to be part of a variable's name. */
 static gboolean
 is_brief (WgValue key)
 {
@@ -60,22 +61,30 @@ add_variable (Listing *self, WgValue value)
 
 static void add_parts (Listing *self, WgValue value, int depth);
 
-/* Without @key, the part is the gradient. */
+/* Looks into the item that a container has at @key. */
 static void
-add_part (Listing *self, WgValue key, WgValue part, int depth)
+add_item (Listing *self, WgValue key, WgValue item, int depth)
 {
   size_t length = self->path->len;
 
   self->n_looked_at++;
-  if (!get_tensor (part) && !is_container (part))
+  if ((!get_tensor (item) && !is_container (item)) || !is_brief (key))
     return;
-  if (key.type == NULL)
-    g_string_append (self->path, ".grad");
-  else if (is_brief (key) && wg_value_repr (key, g_string_append_c (self->path, '['), NULL))
-    g_string_append_c (self->path, ']');
-  else
-    part = WG_NONE;
-  add_parts (self, part, depth + 1);
+  g_string_append_c (self->path, '[');
+  wg_value_repr (key, self->path, NULL);
+  g_string_append_c (self->path, ']');
+  add_parts (self, item, depth + 1);
+  g_string_truncate (self->path, length);
+}
+
+static void
+add_gradient (Listing *self, WgTensor *gradient)
+{
+  size_t length = self->path->len;
+
+  self->n_looked_at++;
+  g_string_append (self->path, ".grad");
+  add_variable (self, wg_value_take (&wg_tensor_type, gradient));
   g_string_truncate (self->path, length);
 }
 
@@ -89,32 +98,37 @@ static void
 add_parts (Listing *self, WgValue value, int depth)
 {
   const WgSequence *sequence = wg_value_get_sequence (value);
-  WgValue key;
-  WgValue item;
+  const WgTensor *tensor = get_tensor (value);
 
-  if (get_tensor (value))
+  if (tensor)
     add_variable (self, value);
   if (depth > MAX_DEPTH)
     return;
-  if (get_tensor (value) && get_tensor (value)->grad)
-    add_part (self, WG_NO_VALUE, wg_value_take (&wg_tensor_type, get_tensor (value)->grad),
-              MAX_DEPTH);
-  for (int64_t i = 0; sequence && i < sequence->length && has_room (self); i++)
-    add_part (self, wg_value_int (i), sequence->items[i], depth);
-  for (int64_t position = 0; value.type == &wg_dict_type && has_room (self)
-                             && wg_dict_next (value, &position, &key, &item);)
-    add_part (self, key, item, depth);
+  if (tensor && tensor->grad)
+    add_gradient (self, tensor->grad);
+  else if (sequence)
+    for (int64_t i = 0; i < sequence->length && has_room (self); i++)
+      add_item (self, wg_value_int (i), sequence->items[i], depth);
+  else if (value.type == &wg_dict_type)
+    {
+      int64_t position = 0;
+      WgValue key;
+      WgValue item;
+
+      while (has_room (self) && wg_dict_next (value, &position, &key, &item))
+        add_item (self, key, item, depth);
+    }
 }
 
 GPtrArray *
 wg_interpreter_list_variables (WgInterpreter *self)
 {
-  WgInterpreter *previous = wg_machine_enter (self);
+  WgInterpreter *previous = wg_runtime_enter (self);
   GPtrArray *variables = g_ptr_array_new_with_free_func (variable_free);
 
-  for (guint i = 0; i < self->in_order->len; i++)
+  for (guint i = 0; i < self->globals_in_order->len; i++)
     {
-      const WgGlobal *global = self->in_order->pdata[i];
+      const WgGlobal *global = self->globals_in_order->pdata[i];
       WgValue value = global->value;
 
       if (!get_tensor (value) && !is_container (value))
@@ -124,14 +138,14 @@ wg_interpreter_list_variables (WgInterpreter *self)
       Listing listing = { .variables = variables, .path = path };
       add_parts (&listing, value, 0);
     }
-  wg_machine_enter (previous);
+  wg_runtime_enter (previous);
   return variables;
 }
 
 static gboolean
 is_taken (WgInterpreter *self, const char *name)
 {
-  const WgGlobal *global = wg_machine_find_global (name);
+  const WgGlobal *global = wg_runtime_find_global (name);
 
   return global->value.type || global->builtin.type || g_strv_contains (wg_lexer_keywords, name);
 }
@@ -139,27 +153,35 @@ is_taken (WgInterpreter *self, const char *name)
 char *
 wg_interpreter_add_tensor (WgInterpreter *self, const char *wanted, WgTensor *tensor)
 {
-  WgInterpreter *previous = wg_machine_enter (self);
+  WgInterpreter *previous = wg_runtime_enter (self);
   g_autofree char *valid = g_utf8_make_valid (*wanted ? wanted : "x", -1);
   g_autofree char *normal = g_utf8_normalize (valid, -1, G_NORMALIZE_NFKC);
   GString *name = g_string_new (NULL);
 
   for (const char *at = normal; *at; at = g_utf8_next_char (at))
-    g_string_append_unichar (name, wg_lexer_is_name_character (g_utf8_get_char (at), FALSE)
-                                       ? g_utf8_get_char (at)
-                                       : '_');
+    {
+      gunichar character = g_utf8_get_char (at);
+
+      g_string_append_unichar (name,
+                               wg_lexer_is_name_character (character, FALSE) ? character : '_');
+    }
   if (!wg_lexer_is_name_character (g_utf8_get_char (name->str), TRUE))
     g_string_prepend_c (name, 't');
 
   size_t stem = name->len;
   for (int copy = 2; is_taken (self, name->str); copy++)
-    g_string_append_printf (g_string_truncate (name, stem), "_%d", copy);
-  wg_machine_find_global (name->str)->value =
+    {
+      g_string_truncate (name, stem);
+      g_string_append_printf (name, "_%d", copy);
+    }
+  wg_runtime_find_global (name->str)->value =
       wg_value_take (&wg_tensor_type, wg_tensor_ref (tensor));
-  wg_machine_enter (previous);
+  wg_runtime_enter (previous);
   return g_string_free (name, FALSE);
 }
 
+/* A walk over all that a value leads to. It uses a list, since recursion could overflow the stack.
+ */
 typedef struct
 {
   GHashTable *seen;
@@ -200,9 +222,9 @@ wg_interpreter_drop_gpu_variables (WgInterpreter *self)
 {
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
-  for (guint i = 0; i < self->in_order->len; i++)
+  for (guint i = 0; i < self->globals_in_order->len; i++)
     {
-      WgGlobal *global = self->in_order->pdata[i];
+      WgGlobal *global = self->globals_in_order->pdata[i];
 
       if (holds_gpu_tensor (global->value))
         {

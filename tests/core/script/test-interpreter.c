@@ -39,6 +39,7 @@ try_typing (const char *source)
   return wg_interpreter_run (interpreter, source, -1, WG_RUN_INTERACTIVE);
 }
 
+/* Runs @source as if it were typed at a prompt. It must succeed. Gives what it printed. */
 static const char *
 type (const char *source)
 {
@@ -51,22 +52,22 @@ type (const char *source)
 static void
 test_pastes (char *fixture, const void *data)
 {
-  g_assert_cmpstr (type ("1\n'last'"), ==, "'last'\n");
-  g_assert_cmpstr (type ("None"), ==, "");
-  g_assert_cmpstr (type ("\n    a = 2\n    if a:\n        a += 1\n    a"), ==, "3\n");
-  g_assert_cmpstr (
-      type (">>> a\n3\n>>> for i in [1]:\n...     print([a,\n...  i])\n...\n[3,\n ...\n>>> -a"), ==,
+  wg_assert_same_text (type ("1\n'last'"), "'last'\n");
+  wg_assert_same_text (type ("None"), "");
+  wg_assert_same_text (type ("\n    a = 2\n    if a:\n        a += 1\n    a"), "3\n");
+  wg_assert_same_text (
+      type (">>> a\n3\n>>> for i in [1]:\n...     print([a,\n...  i])\n...\n[3,\n ...\n>>> -a"),
       "3\n[3, 1]\n-3\n");
-  g_assert_cmpstr (type ("In [7]: if a:\n   ...:     a = 5\n\nIn [8]: a\nOut[8]: 5"), ==, "5\n");
-  g_assert_cmpstr (
+  wg_assert_same_text (type ("In [7]: if a:\n   ...:     a = 5\n\nIn [8]: a\nOut[8]: 5"), "5\n");
+  wg_assert_same_text (
       type ("Example::\n\n  # A list.\n  >>> [')',  # (\n       2]\n  [')', 2]\n  >>>\xc2\xa0-a"),
-      ==, "[')', 2]\n-5\n");
-  g_assert_cmpstr (type ("%matplotlib inline\n!pip install torch\na"), ==, "5\n");
-  g_assert_cmpstr (
-      type ("from matplotlib import pyplot as plt\nplt.plot(a)\nplt.show()\na"), ==,
+      "[')', 2]\n-5\n");
+  wg_assert_same_text (type ("%matplotlib inline\n!pip install torch\na"), "5\n");
+  wg_assert_same_text (
+      type ("from matplotlib import pyplot as plt\nplt.plot(a)\nplt.show()\na"),
       "Calls to matplotlib are skipped. The window draws any tensor that is in a variable.\n5\n");
-  g_assert_cmpstr (type ("if a:\n\xc2\xa0\xc2\xa0print(1)"), ==, "1\n");
-  g_assert_cmpstr (type ("s = '''\n>>> kept'''\ns"), ==, "'\\n>>> kept'\n");
+  wg_assert_same_text (type ("if a:\n\xc2\xa0\xc2\xa0print(1)"), "1\n");
+  wg_assert_same_text (type ("s = '''\n>>> kept'''\ns"), "'\\n>>> kept'\n");
 }
 
 static void
@@ -79,8 +80,8 @@ test_drop_gpu_variables (char *fixture, const void *data)
 
   g_auto (GStrv) dropped = wg_interpreter_drop_gpu_variables (interpreter);
   g_assert_cmpstrv (dropped, ((const char *const[]){ "x", "nested", "f", NULL }));
-  g_assert_cmpstr (type ("torch.cuda.memory_allocated(), len(kept), torch.ones(1).is_cpu"), ==,
-                   "(0, 2, True)\n");
+  wg_assert_same_text (type ("torch.cuda.memory_allocated(), len(kept), torch.ones(1).is_cpu"),
+                       "(0, 2, True)\n");
 }
 
 static void
@@ -98,11 +99,16 @@ test_saved_forms (char *fixture, const void *data)
   for (size_t i = 0; i < G_N_ELEMENTS (forms); i++)
     g_assert_null (wg_interpreter_run (interpreter, forms[i], -1, WG_RUN_SCRIPT));
   g_assert_null (wg_interpreter_run (interpreter, wide, length, WG_RUN_SCRIPT));
-  g_assert_cmpstr (printed->str, ==, "é\n\né\n\né\n\né\n\n");
+  wg_assert_same_text (printed->str, "é\n\né\n\né\n\né\n\n");
 
   g_autoptr (WgScriptError) failure = try_typing ("a = 1\n# caf\xe9");
   g_assert_cmpint (failure->line, ==, 2);
   wg_assert_contains (failure->message, "UTF-8");
+
+  /* UTF-16 without a byte order mark is not guessed. */
+  g_autoptr (WgScriptError) unmarked =
+      wg_interpreter_run (interpreter, "a\0=\0b\0", 6, WG_RUN_SCRIPT);
+  wg_assert_contains (unmarked->message, "NUL byte");
 }
 
 static void
@@ -116,7 +122,7 @@ test_errors_keep_variables (char *fixture, const void *data)
   g_assert_cmpint (failure->line, ==, 3);
   g_assert_cmpint (failure->column, ==, 9);
   wg_assert_contains (failure->trace, "in f, line 3: return 1 // 0");
-  g_assert_cmpstr (type ("a, torch.is_grad_enabled()"), ==, "(1, True)\n");
+  wg_assert_same_text (type ("a, torch.is_grad_enabled()"), "(1, True)\n");
 }
 
 static void
@@ -132,9 +138,42 @@ test_deep_source (char *fixture, const void *data)
       for (int n = 0; n < 50000; n++)
         g_string_append (source, pieces[i]);
 
-      g_autoptr (WgScriptError) failure =
-          try_typing (g_string_append (source, *pieces[i] == '@' ? "def g(): pass" : "x")->str);
+      g_string_append (source, *pieces[i] == '@' ? "def g(): pass" : "x");
+
+      g_autoptr (WgScriptError) failure = try_typing (source->str);
       g_assert_cmpstr (failure->kind, ==, "SyntaxError");
+    }
+}
+
+/* These are parsed in a loop, but each link is a level of the tree. */
+static void
+test_deep_statements (char *fixture, const void *data)
+{
+  static const struct
+  {
+    const char *start;
+    const char *link;
+    const char *end;
+  } chains[] = {
+    { "if 0: pass\n", "elif 0: pass\n", "" },
+    { "with c", ", c", ": pass" },
+    { "def f():\n if 0: pass\n", " elif 0: pass\n", "" },
+    { "def f():\n with c", ", c", ": pass" },
+    { "x", "[0]", "" },
+    { "x", "()", "" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (chains); i++)
+    {
+      g_autoptr (GString) source = g_string_new (chains[i].start);
+
+      for (int n = 0; n < 50000; n++)
+        g_string_append (source, chains[i].link);
+      g_string_append (source, chains[i].end);
+
+      g_autoptr (WgScriptError) failure = try_typing (source->str);
+      g_assert_cmpstr (failure->kind, ==, "SyntaxError");
+      wg_assert_contains (failure->message, "nests too deeply");
     }
 }
 
@@ -172,7 +211,7 @@ test_cancel (char *fixture, const void *data)
     }
   g_atomic_int_set (&done, TRUE);
   pthread_join (thread, NULL);
-  g_assert_cmpstr (type ("sum(range(4))"), ==, "6\n");
+  wg_assert_same_text (type ("sum(range(4))"), "6\n");
 }
 
 static void
@@ -231,7 +270,7 @@ test_variables (char *fixture, const void *data)
   g_autofree char *second = wg_interpreter_add_tensor (interpreter, "sum", tensor);
   g_assert_cmpstr (first, ==, "t0_h_bias");
   g_assert_cmpstr (second, ==, "sum_2");
-  g_assert_cmpstr (type ("t0_h_bias + sum_2"), ==, "tensor([2.])\n");
+  wg_assert_same_text (type ("t0_h_bias + sum_2"), "tensor([2.])\n");
 }
 
 static void
@@ -337,28 +376,34 @@ test_reference_page (char *fixture, const void *data)
     }
 }
 
+static void
+add_test (const char *name, void (*test) (char *fixture, const void *data), const void *data)
+{
+  g_autofree char *path = g_strconcat ("/interpreter/", name, NULL);
+
+  g_test_add (path, char, data, set_up, test, tear_down);
+}
+
 int
 main (int argc, char **argv)
 {
   wg_test_init (&argc, &argv);
   wg_storage_always_use_pool ();
-  g_test_add ("/interpreter/drop-gpu-variables", char, NULL, set_up, test_drop_gpu_variables,
-              tear_down);
-  g_test_add ("/interpreter/pastes", char, NULL, set_up, test_pastes, tear_down);
-  g_test_add ("/interpreter/saved-forms", char, NULL, set_up, test_saved_forms, tear_down);
-  g_test_add ("/interpreter/errors-keep-variables", char, NULL, set_up, test_errors_keep_variables,
-              tear_down);
-  g_test_add ("/interpreter/deep-source", char, NULL, set_up, test_deep_source, tear_down);
-  g_test_add ("/interpreter/cancel", char, NULL, set_up, test_cancel, tear_down);
-  g_test_add ("/interpreter/is-complete", char, NULL, set_up, test_is_complete, tear_down);
-  g_test_add ("/interpreter/completion", char, NULL, set_up, test_completion, tear_down);
-  g_test_add ("/interpreter/variables", char, NULL, set_up, test_variables, tear_down);
-  g_test_add ("/interpreter/cycles-release-tensors", char, NULL, set_up,
-              test_cycles_release_tensors, tear_down);
-  g_test_add ("/interpreter/cycles-keep-memory-flat/cpu", char, "cpu", set_up,
-              test_cycles_keep_memory_flat, tear_down);
-  g_test_add ("/interpreter/cycles-keep-memory-flat/gpu", char, "cuda", set_up,
-              test_cycles_keep_memory_flat, tear_down);
-  g_test_add ("/interpreter/reference-page", char, NULL, set_up, test_reference_page, tear_down);
+
+  /* This comes first, since a process looks for GPUs only once. */
+  add_test ("drop-gpu-variables", test_drop_gpu_variables, NULL);
+  add_test ("pastes", test_pastes, NULL);
+  add_test ("saved-forms", test_saved_forms, NULL);
+  add_test ("errors-keep-variables", test_errors_keep_variables, NULL);
+  add_test ("deep-source", test_deep_source, NULL);
+  add_test ("deep-statements", test_deep_statements, NULL);
+  add_test ("cancel", test_cancel, NULL);
+  add_test ("is-complete", test_is_complete, NULL);
+  add_test ("completion", test_completion, NULL);
+  add_test ("variables", test_variables, NULL);
+  add_test ("cycles-release-tensors", test_cycles_release_tensors, NULL);
+  add_test ("cycles-keep-memory-flat/cpu", test_cycles_keep_memory_flat, "cpu");
+  add_test ("cycles-keep-memory-flat/gpu", test_cycles_keep_memory_flat, "cuda");
+  add_test ("reference-page", test_reference_page, NULL);
   return g_test_run ();
 }

@@ -30,7 +30,7 @@ assert_prints (const char *name, const char *script, const char *expected)
 {
   g_autofree char *printed = run (wg_test_scratch_path (name), script);
 
-  g_assert_cmpstr (printed, ==, expected);
+  wg_assert_same_text (printed, expected);
 }
 
 static void
@@ -103,7 +103,7 @@ test_altered_text (void)
   g_assert_true (g_file_set_contents (path, pickle, sizeof pickle - 1, NULL));
 
   g_autofree char *printed = run (path, "print(torch.load(path))");
-  g_assert_cmpstr (printed, ==, "{<not loaded: str>: 1, <not loaded: str>: 2}\n");
+  wg_assert_same_text (printed, "{<not loaded: str>: 1, <not loaded: str>: 2}\n");
 }
 
 static void
@@ -112,7 +112,8 @@ test_archives_in_cycles (void)
   struct rlimit before;
 
   g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &before));
-  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ 256, before.rlim_max }));
+  g_assert_no_errno (
+      setrlimit (RLIMIT_NOFILE, &(struct rlimit){ .rlim_cur = 256, .rlim_max = before.rlim_max }));
   assert_prints ("cycles.npz",
                  "np.savez(path, a=[1])\n"
                  "for i in range(600):\n"
@@ -150,7 +151,7 @@ test_saved_dict (void)
   g_autofree char *printed = run (wg_test_source_path ("data/script/dict.npy"),
                                   "z = np.load(path)\nprint(z.files, z['w'], z['lr'])");
 
-  g_assert_cmpstr (printed, ==, "['w', 'lr'] [1. 1. 1.] 0.1\n");
+  wg_assert_same_text (printed, "['w', 'lr'] [1. 1. 1.] 0.1\n");
 }
 
 static void
@@ -171,24 +172,32 @@ test_replacing_the_source (void)
 static void
 test_refusals (void)
 {
-  static const char *const refusals[][2] = {
-    { "torch.save([torch.ones(1), np.ones(1)], path)", "numpy.ndarray" },
-    { "torch.save({'f': lambda: 1}, path)", "function" },
-    { "x = torch.ones(2); torch.save([x, x.view(torch.int32)], path)", "float32 and as int32" },
-    { "a = []\nfor i in range(10 ** 6): a = [a]\ntorch.save(a, path)", "RecursionError" },
-    { "torch.save(1, path + '/below')", "Cannot write" },
-    { "np.savez(path, 1, arr_0=2)", "arr_0" },
-    { "np.savez(path, a=[1], b=None)", "NoneType" },
-    { "np.savez(1)", "file name" },
+  static const struct
+  {
+    const char *script;
+    const char *error_class;
+    const char *words;
+  } refusals[] = {
+    { "torch.save([torch.ones(1), np.ones(1)], path)", "NotSupported", "numpy.ndarray" },
+    { "torch.save({'f': lambda: 1}, path)", "NotSupported", "function" },
+    { "x = torch.ones(2); torch.save([x, x.view(torch.int32)], path)", "RuntimeError",
+      "float32 and as int32" },
+    { "a = []\nfor i in range(10 ** 6): a = [a]\ntorch.save(a, path)", "RecursionError", "depth" },
+    { "torch.save(1, path + '/below')", "OSError", "Cannot write" },
+    { "np.savez(path, 1, arr_0=2)", "ValueError", "arr_0" },
+    { "np.savez(path, a=[1], b=None)", "NotSupported", "NoneType" },
+    { "np.savez(1)", "TypeError", "file name" },
   };
   const char *path = wg_test_write ("kept.npz", "old", -1);
 
   for (size_t i = 0; i < G_N_ELEMENTS (refusals); i++)
     {
-      g_autofree char *printed = run (path, refusals[i][0]);
+      g_autofree char *printed = run (path, refusals[i].script);
+      g_autofree char *error_class = g_strndup (printed, strcspn (printed, ":"));
       g_autofree char *contents = NULL;
 
-      wg_assert_contains (printed, refusals[i][1]);
+      g_assert_cmpstr (error_class, ==, refusals[i].error_class);
+      wg_assert_contains (printed, refusals[i].words);
       g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
       g_assert_cmpstr (contents, ==, "old");
     }

@@ -27,7 +27,7 @@ cell_visit (void *object, WgVisit visit, void *user_data)
   visit (((WgCell *) object)->value, user_data);
 }
 
-const WgType wg_cell_type = { "cell", WG_OBJECT_SLOTS, .visit = cell_visit };
+const WgType wg_cell_type = { .name = "cell", WG_OBJECT_SLOTS, .visit = cell_visit };
 
 WgValue
 wg_frame_capture (WgFrame *frame, int slot)
@@ -164,9 +164,10 @@ bind (const Closure *self, const WgCall *call, WgValue *slots, GError **error)
 static WgValue
 run_body (const Closure *self, WgValue *slots, GError **error)
 {
-  WgFrame frame = {
-    .interpreter = wg_machine_get (), .program = self->program, .slots = slots, .result = WG_NONE
-  };
+  WgFrame frame = { .interpreter = wg_runtime_get_interpreter (),
+                    .program = self->program,
+                    .slots = slots,
+                    .result = WG_NONE };
   WgFlow flow = WG_FLOW_ERROR;
 
   frame.interpreter->call_depth++;
@@ -217,7 +218,8 @@ closure_finalize (void *object)
 static gboolean
 closure_repr (WgValue self, GString *out, GError **error)
 {
-  g_string_append_printf (out, "<function %s at %p>", ((Closure *) self.pointer)->node->function.name, self.pointer);
+  g_string_append_printf (out, "<function %s at %p>",
+                          ((Closure *) self.pointer)->node->function.name, self.pointer);
   return TRUE;
 }
 
@@ -248,7 +250,7 @@ static const WgNativeProperty closure_properties[] = { { "__name__", closure_get
                                                        { NULL } };
 
 const WgType wg_closure_type = {
-  "function",
+  .name = "function",
   WG_OBJECT_SLOTS,
   .properties = closure_properties,
   .repr = closure_repr,
@@ -281,8 +283,9 @@ guarded_visit (void *object, WgVisit visit, void *user_data)
   visit (((Guarded *) object)->function, user_data);
 }
 
-static const WgType guarded_type = { "function", WG_OBJECT_SLOTS, .call = guarded_call,
-                                     .visit = guarded_visit };
+static const WgType guarded_type = {
+  .name = "function", WG_OBJECT_SLOTS, .call = guarded_call, .visit = guarded_visit
+};
 
 WgValue
 wg_evaluate_decorator (WgValue decorator, WgValue function, GError **error)

@@ -3,8 +3,6 @@
 #include "script/types/wg-types.h"
 #include "script/wg-missing.h"
 
-
-
 /* Lends the value of a constant or of a variable that is set. Otherwise gives WG_NO_VALUE. */
 static inline WgValue
 peek (WgFrame *frame, const WgAst *node)
@@ -313,7 +311,8 @@ append_field (WgFrame *frame, WgAst *node, GString *out, GError **error)
     return wg_format_field (value, node->field.conversion, "", out, error);
 
   g_auto (WgValue) spec = wg_evaluate (frame, node->field.spec, error);
-  return spec.type && wg_format_field (value, node->field.conversion, wg_str_text (spec), out, error);
+  return spec.type
+         && wg_format_field (value, node->field.conversion, wg_str_text (spec), out, error);
 }
 
 static WgValue
@@ -341,7 +340,7 @@ import (const char *name, GError **error)
 {
   if (wg_missing_get_advice (name))
     return wg_placeholder_new (name);
-  return wg_machine_import (name, error);
+  return wg_runtime_import (name, error);
 }
 
 static WgValue

@@ -35,8 +35,8 @@ test_conditions (WgFrame *frame, const WgAstList *conditions, GError **error)
 
 /* Binds the variables to their next values. Gives None, or WG_DECLINED at the end.
  *
- * The clauses are nested loops, but a generator must stop after each element. So the loops' state is
- * kept in @self, not on the C stack. */
+ * The clauses are nested loops, but a generator must stop after each element. So the loops' state
+ * is kept in @self, not on the C stack. */
 static WgValue
 advance (Generator *self, WgFrame *frame, GError **error)
 {
@@ -78,7 +78,7 @@ static WgValue
 step (Generator *self, WgValue dict, GError **error)
 {
   WgAst *element = self->node->comprehension.element;
-  WgFrame frame = { .interpreter = wg_machine_get (),
+  WgFrame frame = { .interpreter = wg_runtime_get_interpreter (),
                     .program = self->program,
                     .slots = self->slots };
 
@@ -121,8 +121,11 @@ generator_finalize (void *object)
   wg_program_unref (((Generator *) object)->program);
 }
 
-static const WgType generator_type = { "generator", WG_OBJECT_SLOTS, .next = generator_next,
-                                       .visit = generator_visit, .finalize = generator_finalize };
+static const WgType generator_type = { .name = "generator",
+                                       WG_OBJECT_SLOTS,
+                                       .next = generator_next,
+                                       .visit = generator_visit,
+                                       .finalize = generator_finalize };
 
 static WgValue
 collect_dict (Generator *self, GError **error)
@@ -148,7 +151,8 @@ wg_evaluate_comprehension (WgFrame *frame, WgAst *node, GError **error)
   self->node = node;
   self->n_slots = locals->n_slots;
 
-  /* As in Python, the first iterable is evaluated at once, in the frame around the comprehension. */
+  /* As in Python, the first iterable is evaluated at once, in the frame around the comprehension.
+   */
   self->slots[0] = wg_evaluate_iterator (frame, node->comprehension.clauses.nodes[0], error);
   if (self->slots[0].type == NULL)
     return WG_NO_VALUE;

@@ -25,9 +25,9 @@ struct WgInterpreter
   WgOutputFunc output;
   void *user_data;
   WgHeap heap;
-  GHashTable *globals; /* name to WgGlobal */
-  GPtrArray *in_order; /* the same, by first mention */
-  GHashTable *modules; /* name to WgModule */
+  GHashTable *globals;         /* name to WgGlobal */
+  GPtrArray *globals_in_order; /* the same, by first mention */
+  GHashTable *modules;         /* name to WgModule */
   WgDevice *default_device;
   atomic_bool cancelled;
   uintptr_t stack_limit;
@@ -44,7 +44,7 @@ typedef struct
   WgProgram *program;
   WgValue *slots;         /* its locals */
   const WgAst *failed_at; /* the innermost node that the error in flight came from */
-  WgValue result; /* what `return` gave */
+  WgValue result;         /* what `return` gave */
 } WgFrame;
 
 /* Where control goes after a statement. */
@@ -58,25 +58,25 @@ typedef enum
 } WgFlow;
 
 /* The interpreter that is running on this thread. Entering returns the previous one. */
-WgInterpreter *wg_machine_get (void);
-WgInterpreter *wg_machine_enter (WgInterpreter *interpreter);
+WgInterpreter *wg_runtime_get_interpreter (void);
+WgInterpreter *wg_runtime_enter (WgInterpreter *interpreter);
 
 /* The running interpreter's global of that name, which is added, unset, if it is new. */
-WgGlobal *wg_machine_find_global (const char *name);
+WgGlobal *wg_runtime_find_global (const char *name);
 
 /* A module by its dotted name. */
-WgValue wg_machine_import (const char *name, GError **error);
+WgValue wg_runtime_import (const char *name, GError **error);
 
-const WgModule *wg_machine_get_builtins (void);
+const WgModule *wg_runtime_get_builtins (void);
 
 /* Adds the names of the globals that are set, and of the built-ins. They stay the interpreter's. */
-void wg_machine_list_names (GPtrArray *names);
+void wg_runtime_list_names (GPtrArray *names);
 
 WgScriptError *wg_script_error_new (const GError *error, const char *source, int offset);
 
 /* Describes the error that ended @program, and empties the trace. */
-WgScriptError *wg_machine_report (WgInterpreter *self, const WgProgram *program,
-                                  const GError *error);
+WgScriptError *wg_runtime_report_error (WgInterpreter *self, const WgProgram *program,
+                                        const GError *error);
 
 /* A local that an inner function shares. A slot becomes one when it is first captured. */
 typedef struct

@@ -48,9 +48,11 @@ find_extreme (WgBinary op, WgValue iterable, WgValue key, GError **error)
       if (item.type == &wg_declined_type)
         return wg_value_steal (&best);
 
-      g_auto (WgValue) rank = !item.type || wg_value_is_none (key)
-                                  ? wg_value_ref (item)
-                                  : wg_value_call_with (key, &item, 1, error);
+      if (item.type == NULL)
+        break;
+
+      g_auto (WgValue) rank =
+          wg_value_is_none (key) ? wg_value_ref (item) : wg_value_call_with (key, &item, 1, error);
       if (rank.type == NULL
           || (best_rank.type && !wg_value_compare (op, rank, best_rank, &better, error)))
         break;
@@ -63,6 +65,7 @@ find_extreme (WgBinary op, WgValue iterable, WgValue key, GError **error)
   return WG_NO_VALUE;
 }
 
+/* min() and max(), of one iterable or of several arguments. The data is the comparison. */
 static WgValue
 builtin_extreme (const WgCall *call, GError **error)
 {
@@ -78,23 +81,26 @@ builtin_extreme (const WgCall *call, GError **error)
   g_auto (WgValue) candidates =
       others.count ? wg_sequence_copy (&wg_tuple_type, call->args, call->n_args, error)
                    : wg_value_ref (first);
-  WgValue best =
-      candidates.type ? find_extreme (call->function->data, candidates, key, error) : WG_NO_VALUE;
+  if (candidates.type == NULL)
+    return WG_NO_VALUE;
+
+  WgValue best = find_extreme (call->function->data, candidates, key, error);
   if (best.type != &wg_declined_type)
     return best;
-  return fallback.type ? wg_value_ref (fallback)
-                       : wg_raise (error, WG_RAISE_VALUE, _ ("%s() of an empty sequence"),
-                                   call->function->name);
+  if (!fallback.type)
+    return wg_raise (error, WG_RAISE_VALUE, _ ("%s() of an empty sequence"), call->function->name);
+  return wg_value_ref (fallback);
 }
 
-/* The data is the truth that decides: TRUE for any(), FALSE for all(). */
+/* any() and all(). The data is the truth that ends the search: TRUE for any(), FALSE for all(). */
 static WgValue
 builtin_quantify (const WgCall *call, GError **error)
 {
   WgValue iterable;
-  g_auto (WgValue) iterator = wg_call_parse (call, error, "v", &iterable)
-                                  ? wg_value_iterate (iterable, error)
-                                  : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &iterable))
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) iterator = wg_value_iterate (iterable, error);
 
   while (iterator.type)
     {
@@ -122,8 +128,9 @@ builtin_sorted (const WgCall *call, GError **error)
     return WG_NO_VALUE;
 
   g_auto (WgValue) list = wg_sequence_collect (&wg_list_type, iterable, error);
-  return list.type && wg_list_sort (list, key, reverse, error) ? wg_value_steal (&list)
-                                                               : WG_NO_VALUE;
+  if (list.type == NULL || !wg_list_sort (list, key, reverse, error))
+    return WG_NO_VALUE;
+  return wg_value_steal (&list);
 }
 
 static WgValue
@@ -131,8 +138,9 @@ builtin_iter (const WgCall *call, GError **error)
 {
   WgValue iterable;
 
-  return wg_call_parse (call, error, "v", &iterable) ? wg_value_iterate (iterable, error)
-                                                     : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &iterable))
+    return WG_NO_VALUE;
+  return wg_value_iterate (iterable, error);
 }
 
 static WgValue
@@ -150,8 +158,9 @@ builtin_next (const WgCall *call, GError **error)
   WgValue item = wg_value_next (iterator, error);
   if (item.type != &wg_declined_type)
     return item;
-  return fallback.type ? wg_value_ref (fallback)
-                       : wg_raise (error, WG_RAISE_STOP_ITERATION, "%s", "");
+  if (!fallback.type)
+    return wg_raise (error, WG_RAISE_STOP_ITERATION, "%s", "");
+  return wg_value_ref (fallback);
 }
 
 const WgFunction wg_builtin_folds[] = {

@@ -19,8 +19,12 @@ builtin_print (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "R * s:sep s:end v:flush", &values, &separator, &end, &flush))
     return WG_NO_VALUE;
   for (int i = 0; i < values.count; i++)
-    if (!wg_value_str (values.values[i], g_string_append (line, i > 0 ? separator : ""), error))
-      return WG_NO_VALUE;
+    {
+      if (i > 0)
+        g_string_append (line, separator);
+      if (!wg_value_str (values.values[i], line, error))
+        return WG_NO_VALUE;
+    }
   g_string_append (line, end);
   wg_runtime_print (line->str, line->len);
   return WG_NONE;
@@ -30,7 +34,10 @@ static WgValue
 builtin_len (const WgCall *call, GError **error)
 {
   WgValue value;
-  int64_t length = wg_call_parse (call, error, "v", &value) ? wg_value_length (value, error) : -1;
+  if (!wg_call_parse (call, error, "v", &value))
+    return WG_NO_VALUE;
+
+  int64_t length = wg_value_length (value, error);
 
   return length < 0 ? WG_NO_VALUE : wg_value_int (length);
 }
@@ -56,7 +63,7 @@ builtin_format (const WgCall *call, GError **error)
                                && wg_value_format (value, spec, out, error));
 }
 
-/* The data is the format's type. */
+/* bin(), oct() and hex(). The data is the letter that a format has for the base. */
 static WgValue
 builtin_in_base (const WgCall *call, GError **error)
 {
@@ -73,8 +80,9 @@ builtin_abs (const WgCall *call, GError **error)
 {
   WgValue value;
 
-  return wg_call_parse (call, error, "v", &value) ? wg_value_unary (WG_UNARY_ABS, value, error)
-                                                  : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &value))
+    return WG_NO_VALUE;
+  return wg_value_unary (WG_UNARY_ABS, value, error);
 }
 
 static WgValue
@@ -86,9 +94,9 @@ builtin_pow (const WgCall *call, GError **error)
   if (call->n_args == 3)
     return wg_raise (error, WG_RAISE_MISSING, _ ("%s() has no argument '%s' in the notation"),
                      "pow", "mod");
-  return wg_call_parse (call, error, "v:base v:exp", &base, &exponent)
-             ? wg_value_binary (WG_BINARY_POW, base, exponent, error)
-             : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v:base v:exp", &base, &exponent))
+    return WG_NO_VALUE;
+  return wg_value_binary (WG_BINARY_POW, base, exponent, error);
 }
 
 static WgValue
@@ -108,6 +116,17 @@ builtin_divmod (const WgCall *call, GError **error)
                        : WG_NO_VALUE;
 }
 
+/* Without @digits, the result is a Python int. With them, it keeps its type. */
+static WgValue
+round_numpy_scalar (WgValue number, WgValue digits, GError **error)
+{
+  g_auto (WgValue) rounded = wg_value_call_method (number, "round", &digits, 1, error);
+
+  if (rounded.type && wg_value_is_none (digits))
+    return wg_value_unary (WG_UNARY_INT, rounded, error);
+  return wg_value_steal (&rounded);
+}
+
 static WgValue
 builtin_round (const WgCall *call, GError **error)
 {
@@ -118,15 +137,7 @@ builtin_round (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "v:number | v:ndigits", &number, &digits))
     return WG_NO_VALUE;
   if (wg_value_is_a (number, &wg_array_scalar_type))
-    {
-      g_auto (WgValue) method = wg_value_get_attribute (number, "round", error);
-      g_auto (WgValue) rounded =
-          method.type ? wg_value_call_with (method, &digits, 1, error) : WG_NO_VALUE;
-
-      return rounded.type && wg_value_is_none (digits)
-                 ? wg_value_unary (WG_UNARY_INT, rounded, error)
-                 : wg_value_steal (&rounded);
-    }
+    return round_numpy_scalar (number, digits, error);
   if (!wg_value_is_number (number))
     return wg_raise (error, WG_RAISE_TYPE, _ ("bad operand type for %s: '%s'"), "round()",
                      wg_value_type_name (number));
@@ -160,9 +171,9 @@ builtin_ord (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "s", &text))
     return WG_NO_VALUE;
-  return g_utf8_strlen (text, -1) == 1
-             ? wg_value_int (g_utf8_get_char (text))
-             : wg_raise (error, WG_RAISE_TYPE, _ ("ord() needs exactly one character"));
+  if (g_utf8_strlen (text, -1) != 1)
+    return wg_raise (error, WG_RAISE_TYPE, _ ("ord() needs exactly one character"));
+  return wg_value_int (g_utf8_get_char (text));
 }
 
 static WgValue
@@ -178,30 +189,49 @@ builtin_isinstance (const WgCall *call, GError **error)
   return wg_value_bool (result);
 }
 
-/* The data is TRUE for hasattr(). A member that only the notation may lack stops the script, even
- * with a default. */
+/* Gives WG_DECLINED for an AttributeError. A member that Python may have but the notation lacks is
+ * another error, and stops the script: answering that it is absent could be wrong. */
+static WgValue
+try_attribute (WgValue value, const char *name, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  WgValue found = wg_value_get_attribute (value, name, &failure);
+
+  if (g_error_matches (failure, WG_SCRIPT_ERROR, WG_RAISE_ATTRIBUTE))
+    return WG_DECLINED;
+  if (failure)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return found;
+}
+
+static WgValue
+builtin_hasattr (const WgCall *call, GError **error)
+{
+  WgValue value;
+  const char *name;
+
+  if (!wg_call_parse (call, error, "v s", &value, &name))
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) found = try_attribute (value, name, error);
+  return found.type ? wg_value_bool (found.type != &wg_declined_type) : WG_NO_VALUE;
+}
+
+/* getattr(value, name[, default]). */
 static WgValue
 builtin_getattr (const WgCall *call, GError **error)
 {
   WgValue value;
-  WgValue fallback;
+  WgValue fallback = WG_NO_VALUE;
   const char *name;
 
-  if (!wg_call_parse (call, error, call->function->data ? "v s" : "v s | v", &value, &name,
-                      &fallback))
+  if (!wg_call_parse (call, error, "v s | v", &value, &name, &fallback))
     return WG_NO_VALUE;
+  if (fallback.type == NULL)
+    return wg_value_get_attribute (value, name, error);
 
-  g_autoptr (GError) failure = NULL;
-  g_auto (WgValue) found = wg_value_get_attribute (value, name, &failure);
-  gboolean absent = g_error_matches (failure, WG_SCRIPT_ERROR, WG_RAISE_ATTRIBUTE);
-
-  if (call->function->data && (found.type || absent))
-    return wg_value_bool (found.type);
-  if (absent && call->n_args == 3)
-    return wg_value_ref (fallback);
-  if (failure)
-    g_propagate_error (error, g_steal_pointer (&failure));
-  return wg_value_steal (&found);
+  WgValue found = try_attribute (value, name, error);
+  return found.type == &wg_declined_type ? wg_value_ref (fallback) : found;
 }
 
 static WgValue
@@ -209,7 +239,9 @@ builtin_callable (const WgCall *call, GError **error)
 {
   WgValue value;
 
-  return wg_call_parse (call, error, "v", &value) ? wg_value_bool (value.type->call) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &value))
+    return WG_NO_VALUE;
+  return wg_value_bool (value.type->call);
 }
 
 static WgValue
@@ -219,8 +251,10 @@ builtin_id (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v", &value))
     return WG_NO_VALUE;
-  return wg_value_int (value.type->ref ? value.integer
-                                       : (value.integer ^ (intptr_t) value.type) & INT64_MAX);
+  /* An object's identity is its address. Other values have none, so their type is mixed in. */
+  if (value.type->ref)
+    return wg_value_int (value.integer);
+  return wg_value_int ((value.integer ^ (intptr_t) value.type) & INT64_MAX);
 }
 
 static const WgFunction functions[] = {
@@ -230,8 +264,8 @@ static const WgFunction functions[] = {
   { "chr", builtin_chr },
   { "divmod", builtin_divmod },
   { "format", builtin_format },
-  { "getattr", builtin_getattr, FALSE },
-  { "hasattr", builtin_getattr, TRUE },
+  { "getattr", builtin_getattr },
+  { "hasattr", builtin_hasattr },
   { "hex", builtin_in_base, 'x' },
   { "id", builtin_id },
   { "isinstance", builtin_isinstance },
@@ -260,6 +294,7 @@ wg_builtins_fill (WgModule *module)
   wg_module_add_functions (module, wg_builtin_folds);
   for (size_t i = 0; i < G_N_ELEMENTS (types); i++)
     wg_module_add (module, types[i]->name, wg_value_class (types[i]));
+  /* Every class that can be caught, except the one that belongs to torch. */
   for (int kind = 0; kind < WG_RAISE_MISSING; kind++)
     if (kind != WG_RAISE_OUT_OF_MEMORY)
       wg_module_add (module, wg_exception_types[kind].name,

@@ -6,7 +6,8 @@
 #include "script/types/wg-types.h"
 #include "script/wg-module.h"
 
-static _Thread_local uint64_t seed, position;
+static _Thread_local uint64_t seed;
+static _Thread_local uint64_t position; /* how many numbers have been drawn */
 
 static uint64_t
 draw_bits (void)
@@ -28,8 +29,10 @@ draw_up_to (uint64_t most)
   uint64_t mask = most > 0 ? UINT64_MAX >> __builtin_clzll (most) : 0;
   uint64_t bits;
 
-  while ((bits = draw_bits () & mask) > most)
-    ;
+  /* A draw that is too large is thrown away, since a remainder would favour small numbers. */
+  do
+    bits = draw_bits () & mask;
+  while (bits > most);
   return bits;
 }
 
@@ -41,22 +44,29 @@ random_seed (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "| i:a", &wanted))
     return WG_NO_VALUE;
 
-  /* Not the numbers that torch draws from the same seed. */
+  /* The seed is changed, so that these numbers differ from those that torch draws from it. */
   seed = (uint64_t) wanted ^ UINT64_C (1) << 62;
   position = 0;
   return WG_NONE;
 }
 
-/* The data is TRUE for uniform(). */
 static WgValue
-random_real (const WgCall *call, GError **error)
+random_fraction (const WgCall *call, GError **error)
 {
-  double low = 0;
-  double high = 1;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_float (draw_fraction ());
+}
 
-  return wg_call_parse (call, error, call->function->data ? "f:a f:b" : "", &low, &high)
-             ? wg_value_float (low + (high - low) * draw_fraction ())
-             : WG_NO_VALUE;
+static WgValue
+random_uniform (const WgCall *call, GError **error)
+{
+  double low;
+  double high;
+
+  if (!wg_call_parse (call, error, "f:a f:b", &low, &high))
+    return WG_NO_VALUE;
+  return wg_value_float (low + (high - low) * draw_fraction ());
 }
 
 static WgValue
@@ -68,6 +78,7 @@ random_gauss (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "| f:mu f:sigma", &mean, &deviation))
     return WG_NO_VALUE;
 
+  /* The Box-Muller transform. */
   double radius = sqrt (-2 * log1p (-draw_fraction ()));
   return wg_value_float (mean + deviation * radius * cos (2 * G_PI * draw_fraction ()));
 }
@@ -86,18 +97,23 @@ random_integer (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "i:a i:b", &low, &high))
     return WG_NO_VALUE;
-  return low <= high ? wg_value_int (
-             (int64_t) ((uint64_t) low + draw_up_to ((uint64_t) high - (uint64_t) low)))
-                     : fail_empty (call, WG_RAISE_VALUE, error);
+  if (low > high)
+    return fail_empty (call, WG_RAISE_VALUE, error);
+
+  /* Unsigned, since the distance may not fit in an int64_t. */
+  uint64_t offset = draw_up_to ((uint64_t) high - (uint64_t) low);
+  return wg_value_int ((int64_t) ((uint64_t) low + offset));
 }
 
 static WgValue
 choose (const WgCall *call, WgValue items, WgRaise if_empty, GError **error)
 {
-  int64_t length = items.type ? wg_value_length (items, error) : -1;
+  int64_t length = wg_value_length (items, error);
 
-  if (length <= 0)
-    return length < 0 ? WG_NO_VALUE : fail_empty (call, if_empty, error);
+  if (length < 0)
+    return WG_NO_VALUE;
+  if (length == 0)
+    return fail_empty (call, if_empty, error);
   return wg_value_get_item (items, wg_value_int ((int64_t) draw_up_to (length - 1)), error);
 }
 
@@ -106,8 +122,9 @@ random_choice (const WgCall *call, GError **error)
 {
   WgValue items;
 
-  return wg_call_parse (call, error, "v:seq", &items) ? choose (call, items, WG_RAISE_INDEX, error)
-                                                      : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v:seq", &items))
+    return WG_NO_VALUE;
+  return choose (call, items, WG_RAISE_INDEX, error);
 }
 
 static WgValue
@@ -115,6 +132,8 @@ random_in_range (const WgCall *call, GError **error)
 {
   g_auto (WgValue) range = wg_range_type.construct.run (call, error);
 
+  if (range.type == NULL)
+    return WG_NO_VALUE;
   return choose (call, range, WG_RAISE_VALUE, error);
 }
 
@@ -145,15 +164,9 @@ void
 wg_random_fill (WgModule *module)
 {
   static const WgFunction functions[] = {
-    { "choice", random_choice },
-    { "gauss", random_gauss },
-    { "randint", random_integer },
-    { "random", random_real, FALSE },
-    { "randrange", random_in_range },
-    { "seed", random_seed },
-    { "shuffle", random_shuffle },
-    { "uniform", random_real, TRUE },
-    { NULL },
+    { "choice", random_choice },   { "gauss", random_gauss },        { "randint", random_integer },
+    { "random", random_fraction }, { "randrange", random_in_range }, { "seed", random_seed },
+    { "shuffle", random_shuffle }, { "uniform", random_uniform },    { NULL },
   };
 
   seed = g_random_int ();

@@ -3,6 +3,7 @@
 #include "script/wg-containers.h"
 #include "script/wg-module.h"
 
+/* wg_torch_state.matmul_precision is an index into these. All but the first allow TF32. */
 static const char *const precisions[] = { "highest", "high", "medium", NULL };
 
 /* The data of a cuDNN flag is its bit. */
@@ -14,24 +15,28 @@ enum
   DETERMINISTIC = 1 << 3,
 };
 
-/* These govern nothing, as in a PyTorch without cuDNN. */
+/* Scripts may set and read these, but they change nothing, as in a PyTorch without cuDNN. */
 static _Thread_local int cudnn_flags;
 
+/* is_available() of a back end that is not here. It is a method of cudnn, and elsewhere a function.
+ */
 static WgValue
 answer_false (const WgCall *call, GError **error)
 {
   WgValue self;
 
-  return wg_call_parse (call, error, call->is_method ? "v" : "", &self) ? wg_value_bool (FALSE)
-                                                                        : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, call->is_method ? "v" : "", &self))
+    return WG_NO_VALUE;
+  return wg_value_bool (FALSE);
 }
 
 static gboolean
 check_bool (WgValue value, GError **error)
 {
-  return value.type == &wg_bool_type
-         || wg_raise_false (error, WG_RAISE_TYPE, _ ("must be bool, not %s"),
-                            wg_value_type_name (value));
+  if (value.type != &wg_bool_type)
+    return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be bool, not %s"),
+                           wg_value_type_name (value));
+  return TRUE;
 }
 
 static WgValue
@@ -45,7 +50,10 @@ set_flag (WgValue self, int flag, WgValue value, GError **error)
 {
   if (!check_bool (value, error))
     return FALSE;
-  cudnn_flags = value.integer ? cudnn_flags | flag : cudnn_flags & ~flag;
+  if (value.integer)
+    cudnn_flags |= flag;
+  else
+    cudnn_flags &= ~flag;
   return TRUE;
 }
 
@@ -85,8 +93,9 @@ static const WgType matmul_type = { .name = "torch.backends.cuda.matmul",
 static WgValue
 get_precision (const WgCall *call, GError **error)
 {
-  return wg_call_parse (call, error, "") ? wg_str_new (precisions[wg_torch_state.matmul_precision])
-                                         : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_str_new (precisions[wg_torch_state.matmul_precision]);
 }
 
 static WgValue

@@ -11,8 +11,8 @@ typedef enum
   MEMORY_PEAK,
 } Memory;
 
-static WgDevice *
-parse_gpu (const WgCall *call, GError **error)
+WgDevice *
+wg_call_parse_gpu (const WgCall *call, GError **error)
 {
   WgValue device = WG_NONE;
 
@@ -23,20 +23,26 @@ parse_gpu (const WgCall *call, GError **error)
 static WgValue
 cuda_is_available (const WgCall *call, GError **error)
 {
-  return wg_call_parse (call, error, "") ? wg_value_bool (wg_device_find ("cuda", NULL))
-                                         : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_bool (wg_device_find ("cuda", NULL));
 }
 
 static WgValue
 cuda_device_count (const WgCall *call, GError **error)
 {
-  return wg_call_parse (call, error, "") ? wg_value_int (wg_device_count_gpus ()) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_int (wg_device_count_backend_gpus ("cuda"));
 }
 
 static WgValue
 cuda_current_device (const WgCall *call, GError **error)
 {
-  const WgDevice *gpu = wg_call_parse (call, error, "") ? wg_value_get_gpu (WG_NONE, error) : NULL;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+
+  const WgDevice *gpu = wg_value_get_gpu (WG_NONE, error);
 
   return gpu ? wg_value_int (gpu->index) : WG_NO_VALUE;
 }
@@ -44,17 +50,17 @@ cuda_current_device (const WgCall *call, GError **error)
 static WgValue
 cuda_set_device (const WgCall *call, GError **error)
 {
-  const WgDevice *gpu = parse_gpu (call, error);
+  const WgDevice *gpu = wg_call_parse_gpu (call, error);
 
   if (gpu)
-    wg_device_set_current_gpu (gpu->index);
+    wg_device_set_current_gpu (gpu->gpu_number);
   return wg_value_done (gpu != NULL);
 }
 
 static WgValue
 cuda_synchronize (const WgCall *call, GError **error)
 {
-  WgDevice *gpu = parse_gpu (call, error);
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
 
   return wg_value_done (gpu && wg_device_synchronize (gpu, error));
 }
@@ -75,21 +81,37 @@ match_property (const char *key, const int64_t *values, int n_values, const char
     query->value = wg_value_int (values[0]);
 }
 
+/* The properties that the back end describes. */
+typedef enum
+{
+  KEY_MAJOR,
+  KEY_MINOR,
+  KEY_MEMORY,
+  KEY_MULTIPROCESSORS,
+  KEY_L2_CACHE,
+  KEY_WARP_SIZE,
+  KEY_THREADS_PER_MULTIPROCESSOR,
+  KEY_REGISTERS_PER_MULTIPROCESSOR,
+  KEY_SHARED_PER_BLOCK,
+  KEY_SHARED_PER_MULTIPROCESSOR,
+  KEY_INTEGRATED,
+} Key;
+
 static const char *const described_keys[] = {
-  "major",
-  "minor",
-  "totalGlobalMem",
-  "multiProcessorCount",
-  "l2CacheSize",
-  "warpSize",
-  "maxThreadsPerMultiProcessor",
-  "regsPerMultiprocessor",
-  "sharedMemPerBlock",
-  "sharedMemPerMultiprocessor",
-  "integrated",
+  [KEY_MAJOR] = "major",
+  [KEY_MINOR] = "minor",
+  [KEY_MEMORY] = "totalGlobalMem",
+  [KEY_MULTIPROCESSORS] = "multiProcessorCount",
+  [KEY_L2_CACHE] = "l2CacheSize",
+  [KEY_WARP_SIZE] = "warpSize",
+  [KEY_THREADS_PER_MULTIPROCESSOR] = "maxThreadsPerMultiProcessor",
+  [KEY_REGISTERS_PER_MULTIPROCESSOR] = "regsPerMultiprocessor",
+  [KEY_SHARED_PER_BLOCK] = "sharedMemPerBlock",
+  [KEY_SHARED_PER_MULTIPROCESSOR] = "sharedMemPerMultiprocessor",
+  [KEY_INTEGRATED] = "integrated",
 };
 
-/* The properties object's word is its WgDevice. @key indexes described_keys. */
+/* @self points to a WgDevice, and @key is a Key. */
 static WgValue
 get_described (WgValue self, int key, GError **error)
 {
@@ -117,7 +139,7 @@ static gboolean
 properties_repr (WgValue self, GString *out, GError **error)
 {
   const WgDevice *gpu = self.pointer;
-  WgValue multiprocessors = wg_value_get_attribute (self, "multi_processor_count", error);
+  WgValue multiprocessors = get_described (self, KEY_MULTIPROCESSORS, error);
   WgIdentity identity;
 
   if (multiprocessors.type == NULL || !gpu->backend->identify (gpu->index, &identity, error))
@@ -133,17 +155,17 @@ properties_repr (WgValue self, GString *out, GError **error)
 
 static const WgNativeProperty gpu_properties[] = {
   { "name", get_name },
-  { "major", get_described, 0 },
-  { "minor", get_described, 1 },
-  { "total_memory", get_described, 2 },
-  { "multi_processor_count", get_described, 3 },
-  { "L2_cache_size", get_described, 4 },
-  { "warp_size", get_described, 5 },
-  { "max_threads_per_multi_processor", get_described, 6 },
-  { "regs_per_multiprocessor", get_described, 7 },
-  { "shared_memory_per_block", get_described, 8 },
-  { "shared_memory_per_multiprocessor", get_described, 9 },
-  { "is_integrated", get_described, 10 },
+  { "major", get_described, KEY_MAJOR },
+  { "minor", get_described, KEY_MINOR },
+  { "total_memory", get_described, KEY_MEMORY },
+  { "multi_processor_count", get_described, KEY_MULTIPROCESSORS },
+  { "L2_cache_size", get_described, KEY_L2_CACHE },
+  { "warp_size", get_described, KEY_WARP_SIZE },
+  { "max_threads_per_multi_processor", get_described, KEY_THREADS_PER_MULTIPROCESSOR },
+  { "regs_per_multiprocessor", get_described, KEY_REGISTERS_PER_MULTIPROCESSOR },
+  { "shared_memory_per_block", get_described, KEY_SHARED_PER_BLOCK },
+  { "shared_memory_per_multiprocessor", get_described, KEY_SHARED_PER_MULTIPROCESSOR },
+  { "is_integrated", get_described, KEY_INTEGRATED },
   { NULL },
 };
 
@@ -154,7 +176,7 @@ static const WgType properties_type = { .name = "torch._C._CudaDeviceProperties"
 static WgValue
 cuda_get_device_properties (const WgCall *call, GError **error)
 {
-  return wg_value_take (&properties_type, parse_gpu (call, error));
+  return wg_value_take (&properties_type, wg_call_parse_gpu (call, error));
 }
 
 static WgValue
@@ -168,7 +190,7 @@ cuda_get_device_name (const WgCall *call, GError **error)
 static WgValue
 cuda_get_device_capability (const WgCall *call, GError **error)
 {
-  const WgDevice *gpu = parse_gpu (call, error);
+  const WgDevice *gpu = wg_call_parse_gpu (call, error);
   WgIdentity identity;
 
   if (gpu == NULL || !gpu->backend->identify (gpu->index, &identity, error))
@@ -196,7 +218,7 @@ cuda_is_bf16_supported (const WgCall *call, GError **error)
 static WgValue
 cuda_mem_get_info (const WgCall *call, GError **error)
 {
-  const WgDevice *gpu = parse_gpu (call, error);
+  const WgDevice *gpu = wg_call_parse_gpu (call, error);
   int64_t free_bytes;
   int64_t total_bytes;
 
@@ -212,31 +234,32 @@ cuda_count_memory (const WgCall *call, GError **error)
   WgPoolStats stats;
   WgValue device;
 
-  if (wg_device_count_gpus () == 0)
+  if (wg_device_count_backend_gpus ("cuda") == 0)
     return wg_call_parse (call, error, "| v:device", &device) ? wg_value_int (0) : WG_NO_VALUE;
 
-  WgDevice *gpu = parse_gpu (call, error);
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
   if (gpu == NULL)
     return WG_NO_VALUE;
   wg_pool_get_stats (gpu, &stats);
   if (call->function->data == MEMORY_PEAK)
     return wg_value_int (stats.peak_used_bytes);
-  return wg_value_int (stats.used_bytes
-                       + (call->function->data == MEMORY_RESERVED ? stats.cached_bytes : 0));
+  if (call->function->data == MEMORY_RESERVED)
+    return wg_value_int (stats.used_bytes + stats.cached_bytes);
+  return wg_value_int (stats.used_bytes);
 }
 
 static WgValue
 cuda_memory_summary (const WgCall *call, GError **error)
 {
-  WgDevice *gpu = parse_gpu (call, error);
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
   WgPoolStats stats;
 
   if (gpu == NULL)
     return WG_NO_VALUE;
   wg_pool_get_stats (gpu, &stats);
 
-  g_autofree char *used = wg_format_bytes (stats.used_bytes),
-                  *cached = wg_format_bytes (stats.cached_bytes);
+  g_autofree char *used = wg_format_bytes (stats.used_bytes);
+  g_autofree char *cached = wg_format_bytes (stats.cached_bytes);
   g_autofree char *largest = wg_format_bytes (stats.largest_free_block);
   g_autofree char *summary = g_strdup_printf (_ ("%s: %s used, %s cached, largest free block %s"),
                                               gpu->id, used, cached, largest);
@@ -246,7 +269,7 @@ cuda_memory_summary (const WgCall *call, GError **error)
 static WgValue
 cuda_reset_peak (const WgCall *call, GError **error)
 {
-  WgDevice *gpu = parse_gpu (call, error);
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
 
   if (gpu)
     wg_pool_reset_peak (gpu);

@@ -1,44 +1,92 @@
 /* torch.device, the default device for new tensors, and the CPU's threads. */
 #include "cpu/wg-parallel.h"
+#include "machine/wg-backend-info.h"
 #include "script/modules/wg-cuda.h"
 #include "script/types/wg-types.h"
 
 #define MAX_THREADS 1024
 
-/* A device's word is a GPU's index, or one of these. It may name a GPU that is not there. */
-enum
+/* For a device that is named without a number, such as "cuda". */
+#define NO_INDEX (-1)
+
+/* What a torch.device holds in its payload. It may name a GPU that is not there. */
+typedef struct
 {
-  ANY_GPU = -1,
-  CPU = -2,
-  CPU_ZERO = -3,
-};
+  int32_t backend; /* a row of wg_backend_infos */
+  int32_t index;
+} DeviceName;
+
+G_STATIC_ASSERT (sizeof (DeviceName) == sizeof (int64_t));
 
 /* The defaults that enclosing `with` blocks will restore. */
 static _Thread_local GSList *outer_defaults;
 
 static WgValue
-device_new (int64_t word)
+device_new (const WgBackendInfo *backend, int index)
 {
-  return (WgValue){ &wg_device_type, .integer = word };
+  DeviceName name = { .backend = backend - wg_backend_infos, .index = index };
+  WgValue self = { .type = &wg_device_type };
+
+  memcpy (&self.integer, &name, sizeof name);
+  return self;
+}
+
+static DeviceName
+get_name (WgValue self)
+{
+  DeviceName name;
+
+  memcpy (&name, &self.integer, sizeof name);
+  return name;
+}
+
+static const WgBackendInfo *
+get_backend (WgValue self)
+{
+  return &wg_backend_infos[get_name (self).backend];
+}
+
+static int
+get_index (WgValue self)
+{
+  return get_name (self).index;
+}
+
+/* In PyTorch, a bare number and torch.cuda's functions mean a device of this back end. */
+static WgValue
+cuda_device_new (int index)
+{
+  return device_new (wg_backend_info_find ("cuda"), index);
 }
 
 WgValue
 wg_value_device (WgDevice *device)
 {
-  return device_new (wg_device_is_cpu (device) ? CPU : device->index);
+  return device_new (device->backend_info, wg_device_is_cpu (device) ? NO_INDEX : device->index);
+}
+
+static gboolean
+check_index (int64_t index, GError **error)
+{
+  if (index < 0)
+    return wg_raise_false (error, WG_RAISE_RUNTIME, _ ("a device's index must not be negative"));
+  if (index > G_MAXINT)
+    return wg_raise_false (error, WG_RAISE_RUNTIME, _ ("a device's index must be at most %d"),
+                           G_MAXINT);
+  return TRUE;
 }
 
 static WgValue
-device_from_parts (const char *type, int64_t index, GError **error)
+device_from_parts (const char *type, int index, GError **error)
 {
   static const char *const others[] = {
     "hip", "meta", "mps", "mtia", "vulkan", "xla", "xpu", NULL
   };
+  const WgBackendInfo *backend = wg_backend_info_find (type);
 
-  if (g_str_equal (type, "cuda"))
-    return device_new (index);
-  if (g_str_equal (type, "cpu") && index <= 0)
-    return device_new (index < 0 ? CPU : CPU_ZERO);
+  /* There is only one CPU. */
+  if (backend && (backend != WG_CPU_BACKEND_INFO || index <= 0))
+    return device_new (backend, index);
   if (g_strv_contains (others, type))
     return wg_raise (error, WG_RAISE_MISSING,
                      _ ("the notation has no device '%s'; it has cpu and cuda"), type);
@@ -52,9 +100,7 @@ device_from_value (WgValue value, GError **error)
   if (value.type == &wg_device_type)
     return value;
   if (value.type == &wg_int_type)
-    return value.integer >= 0
-               ? device_new (value.integer)
-               : wg_raise (error, WG_RAISE_RUNTIME, _ ("a device's index must not be negative"));
+    return check_index (value.integer, error) ? cuda_device_new (value.integer) : WG_NO_VALUE;
   if (value.type != &wg_str_type)
     return wg_raise (error, WG_RAISE_TYPE, _ ("must be a device, not %s"),
                      wg_value_type_name (value));
@@ -63,7 +109,7 @@ device_from_value (WgValue value, GError **error)
   const char *colon = strchr (text, ':');
   guint64 index;
   if (colon == NULL || !g_ascii_string_to_unsigned (colon + 1, 10, 0, G_MAXINT, &index, NULL))
-    return device_from_parts (text, -1, error);
+    return device_from_parts (text, NO_INDEX, error);
 
   g_autofree char *type = g_strndup (text, colon - text);
   return device_from_parts (type, index, error);
@@ -72,9 +118,9 @@ device_from_value (WgValue value, GError **error)
 static gboolean
 device_str (WgValue self, GString *out, GError **error)
 {
-  g_string_append (out, self.integer < ANY_GPU ? "cpu" : "cuda");
-  if (self.integer >= 0 || self.integer == CPU_ZERO)
-    g_string_append_printf (out, ":%lld", (long long) MAX (self.integer, 0));
+  g_string_append (out, get_backend (self)->name);
+  if (get_index (self) != NO_INDEX)
+    g_string_append_printf (out, ":%d", get_index (self));
   return TRUE;
 }
 
@@ -86,12 +132,16 @@ wg_value_to_device (WgValue value, void *result, GError **error)
 
   if (self.type == NULL)
     return FALSE;
-  if (self.integer < ANY_GPU)
-    return (*device = wg_device_cpu ()) != NULL;
+  if (get_backend (self) == WG_CPU_BACKEND_INFO)
+    {
+      *device = wg_device_cpu ();
+      return TRUE;
+    }
 
   g_autoptr (GString) name = g_string_new (NULL);
   device_str (self, name, NULL);
-  return (*device = wg_device_find (name->str, error)) != NULL;
+  *device = wg_device_find (name->str, error);
+  return *device != NULL;
 }
 
 WgDevice *
@@ -99,11 +149,12 @@ wg_value_get_gpu (WgValue value, GError **error)
 {
   WgDevice *device;
 
-  if (!wg_value_to_device (wg_value_is_none (value) ? device_new (ANY_GPU) : value, &device, error))
+  if (!wg_value_to_device (wg_value_is_none (value) ? cuda_device_new (NO_INDEX) : value, &device,
+                           error))
     return NULL;
-  return wg_device_is_cpu (device)
-             ? wg_fail_null (error, WG_ERROR_VALUE, _ ("expected a cuda device, but got cpu"))
-             : device;
+  if (wg_device_is_cpu (device))
+    return wg_fail_null (error, WG_ERROR_VALUE, _ ("expected a cuda device, but got cpu"));
+  return device;
 }
 
 static WgValue
@@ -118,32 +169,29 @@ device_construct (const WgCall *call, GError **error)
     return device_from_value (type, error);
   if (type.type != &wg_str_type || index.type != &wg_int_type)
     return wg_raise (error, WG_RAISE_TYPE, _ ("device() takes a string and an integer"));
-  return device_from_value (index, error).type
-             ? device_from_parts (wg_str_text (type), index.integer, error)
-             : WG_NO_VALUE;
+  if (!check_index (index.integer, error))
+    return WG_NO_VALUE;
+  return device_from_parts (wg_str_text (type), index.integer, error);
 }
 
 static WgValue
 device_get_type (WgValue self, int data, GError **error)
 {
-  return wg_str_new (self.integer < ANY_GPU ? "cpu" : "cuda");
+  return wg_str_new (get_backend (self)->name);
 }
 
 static WgValue
 device_get_index (WgValue self, int data, GError **error)
 {
-  return self.integer == ANY_GPU || self.integer == CPU ? WG_NONE
-                                                        : wg_value_int (MAX (self.integer, 0));
+  return get_index (self) != NO_INDEX ? wg_value_int (get_index (self)) : WG_NONE;
 }
 
 static gboolean
 device_repr (WgValue self, GString *out, GError **error)
 {
-  WgValue index = device_get_index (self, 0, error);
-
-  g_string_append_printf (out, "device(type='%s'", self.integer < ANY_GPU ? "cpu" : "cuda");
-  if (!wg_value_is_none (index))
-    g_string_append_printf (out, ", index=%lld", (long long) index.integer);
+  g_string_append_printf (out, "device(type='%s'", get_backend (self)->name);
+  if (get_index (self) != NO_INDEX)
+    g_string_append_printf (out, ", index=%d", get_index (self));
   g_string_append_c (out, ')');
   return TRUE;
 }
@@ -195,8 +243,9 @@ set_default_device (const WgCall *call, GError **error)
 static WgValue
 get_default_device (const WgCall *call, GError **error)
 {
-  return wg_call_parse (call, error, "") ? wg_value_device (wg_runtime_get_default_device ())
-                                         : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_device (wg_runtime_get_default_device ());
 }
 
 static WgValue
@@ -216,7 +265,9 @@ set_num_threads (const WgCall *call, GError **error)
 static WgValue
 get_num_threads (const WgCall *call, GError **error)
 {
-  return wg_call_parse (call, error, "") ? wg_value_int (wg_parallel_get_threads ()) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_int (wg_parallel_get_threads ());
 }
 
 static WgValue
@@ -226,7 +277,7 @@ current_accelerator (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "| b:check_available", &check_available))
     return WG_NO_VALUE;
-  return wg_device_find ("cuda", NULL) ? device_new (ANY_GPU) : WG_NONE;
+  return wg_device_find ("cuda", NULL) ? cuda_device_new (NO_INDEX) : WG_NONE;
 }
 
 void

@@ -8,10 +8,14 @@
 #include "script/wg-module.h"
 #include "script/wg-runtime.h"
 
-/* A ReduceOp's word is a WgCombine, or this. */
+/* A ReduceOp holds a WgCombine, or this. */
 #define AVERAGE (WG_COMBINE_MAX + 1)
 
-static const char *const op_names[] = { "SUM", "PRODUCT", "MIN", "MAX", "AVG" };
+static const char *const op_names[] = { [WG_COMBINE_SUM] = "SUM",
+                                        [WG_COMBINE_PRODUCT] = "PRODUCT",
+                                        [WG_COMBINE_MIN] = "MIN",
+                                        [WG_COMBINE_MAX] = "MAX",
+                                        [AVERAGE] = "AVG" };
 
 /* NULL outside init_process_group() and destroy_process_group(). */
 static const WgJob *group;
@@ -29,9 +33,10 @@ static gboolean
 to_op (WgValue value, void *result, GError **error)
 {
   *(int *) result = value.integer;
-  return value.type == &op_type
-         || wg_raise_false (error, WG_RAISE_TYPE, _ ("must be %s, not %s"), "ReduceOp",
-                            wg_value_type_name (value));
+  if (value.type != &op_type)
+    return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be %s, not %s"), "ReduceOp",
+                           wg_value_type_name (value));
+  return TRUE;
 }
 
 static gboolean
@@ -41,17 +46,19 @@ to_dense_tensor (WgValue value, void *result, GError **error)
   if (value.type != &wg_tensor_type)
     return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be %s, not %s"), "Tensor",
                            wg_value_type_name (value));
-  return !wg_tensor_is_sparse (value.pointer)
-         || wg_raise_false (error, WG_RAISE_MISSING,
-                            _ ("the notation's collectives take only dense tensors"));
+  if (wg_tensor_is_sparse (value.pointer))
+    return wg_raise_false (error, WG_RAISE_MISSING,
+                           _ ("the notation's collectives take only dense tensors"));
+  return TRUE;
 }
 
 static gboolean
 check_group (GError **error)
 {
-  return group
-         || wg_raise_false (error, WG_RAISE_VALUE,
-                            _ ("there is no process group; call init_process_group() first"));
+  if (!group)
+    return wg_raise_false (error, WG_RAISE_VALUE,
+                           _ ("there is no process group; call init_process_group() first"));
+  return TRUE;
 }
 
 static WgValue
@@ -86,21 +93,36 @@ dist_destroy (const WgCall *call, GError **error)
   return WG_NONE;
 }
 
-/* The data is TRUE for is_available(). */
 static WgValue
-dist_is_ready (const WgCall *call, GError **error)
+dist_is_available (const WgCall *call, GError **error)
 {
-  return wg_call_parse (call, error, "") ? wg_value_bool (call->function->data || group)
-                                         : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_bool (TRUE);
 }
 
-/* The data is TRUE for the world's size. */
 static WgValue
-dist_get_number (const WgCall *call, GError **error)
+dist_is_initialized (const WgCall *call, GError **error)
+{
+  if (!wg_call_parse (call, error, ""))
+    return WG_NO_VALUE;
+  return wg_value_bool (group != NULL);
+}
+
+static WgValue
+dist_get_rank (const WgCall *call, GError **error)
 {
   if (!wg_call_parse (call, error, "") || !check_group (error))
     return WG_NO_VALUE;
-  return wg_value_int (call->function->data ? group->n_ranks : group->rank);
+  return wg_value_int (group->rank);
+}
+
+static WgValue
+dist_get_world_size (const WgCall *call, GError **error)
+{
+  if (!wg_call_parse (call, error, "") || !check_group (error))
+    return WG_NO_VALUE;
+  return wg_value_int (group->n_ranks);
 }
 
 static WgValue
@@ -110,6 +132,7 @@ dist_barrier (const WgCall *call, GError **error)
                         && wg_job_agree (group, "barrier()", error));
 }
 
+/* Fails unless every rank is making the same call, on a tensor of the same type and size. */
 static gboolean
 agree (const WgCall *call, const WgTensor *x, const char *detail, GError **error)
 {
@@ -126,7 +149,7 @@ stage (WgScope *s, WgTensor *x, WgDtype dtype)
   return wg_copy (s, wg_empty (s, wg_device_cpu (), dtype, x->shape, x->ndim), x);
 }
 
-/* Every rank gets @root's @x in @to. */
+/* Copies the @x of the rank @root into every rank's @to. */
 static gboolean
 share (WgTensor *to, WgTensor *x, int root, GError **error)
 {
@@ -206,7 +229,7 @@ dist_all_gather (const WgCall *call, GError **error)
     return wg_raise (error, WG_RAISE_VALUE,
                      _ ("all_gather() needs a list with a tensor for each rank"));
 
-  /* @x may be one of the parts. */
+  /* @x is copied first, since it may be one of the parts that are written. */
   g_auto (WgScope) s = WG_SCOPE_INIT;
   s.no_grad = TRUE;
 
@@ -231,11 +254,11 @@ wg_torch_fill_distributed (WgModule *torch)
     { "barrier", dist_barrier },
     { "broadcast", dist_broadcast },
     { "destroy_process_group", dist_destroy },
-    { "get_rank", dist_get_number, FALSE },
-    { "get_world_size", dist_get_number, TRUE },
+    { "get_rank", dist_get_rank },
+    { "get_world_size", dist_get_world_size },
     { "init_process_group", dist_init },
-    { "is_available", dist_is_ready, TRUE },
-    { "is_initialized", dist_is_ready, FALSE },
+    { "is_available", dist_is_available },
+    { "is_initialized", dist_is_initialized },
     { NULL },
   };
   WgModule *distributed = wg_module_get_child (torch, "distributed");
@@ -243,5 +266,5 @@ wg_torch_fill_distributed (WgModule *torch)
 
   wg_module_add_functions (distributed, functions);
   for (size_t op = 0; op < G_N_ELEMENTS (op_names); op++)
-    wg_module_add (ops, op_names[op], (WgValue){ &op_type, .integer = op });
+    wg_module_add (ops, op_names[op], (WgValue){ .type = &op_type, .integer = op });
 }

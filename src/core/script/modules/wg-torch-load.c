@@ -34,7 +34,11 @@ WgFile *
 wg_script_open_file (const char *path, GError **error)
 {
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
-    return wg_raise (error, WG_RAISE_FILE_NOT_FOUND, _ ("there is no file '%s'"), path).pointer;
+    {
+      g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_FILE_NOT_FOUND, _ ("there is no file '%s'"),
+                   path);
+      return NULL;
+    }
 
   WgFile *file = wg_file_open (path, NULL, error);
   if (file && file->notice->len > 0)
@@ -45,16 +49,21 @@ wg_script_open_file (const char *path, GError **error)
 WgTensor *
 wg_script_load_entry (const WgEntry *entry, WgDevice *device, GError **error)
 {
-  WgSource *source = wg_runtime_check_cancel (error) ? wg_entry_get_source (entry, error) : NULL;
-  g_autofree char *notice = NULL;
-  WgTensor *tensor = source ? wg_source_load (source, device, &notice, error) : NULL;
+  if (!wg_runtime_check_cancel (error))
+    return NULL;
 
+  WgSource *source = wg_entry_get_source (entry, error);
+  if (source == NULL)
+    return NULL;
+
+  g_autofree char *notice = NULL;
+  WgTensor *tensor = wg_source_load (source, device, &notice, error);
   if (notice)
     wg_runtime_notice ("%s: %s", entry->name, notice);
   return tensor;
 }
 
-/* What stands for something that is not data. It is a string underneath, which says why. */
+/* A NotLoaded stands for something in a file that is not data. It is a WgStr that says what. */
 static gboolean
 unloaded_repr (WgValue self, GString *out, GError **error)
 {
@@ -65,7 +74,7 @@ unloaded_repr (WgValue self, GString *out, GError **error)
 static WgValue
 unloaded_new (const char *why)
 {
-  static const WgType type = { "NotLoaded", WG_OBJECT_SLOTS, .repr = unloaded_repr };
+  static const WgType type = { .name = "NotLoaded", WG_OBJECT_SLOTS, .repr = unloaded_repr };
   WgStr *self = wg_object_new (&type, sizeof *self + strlen (why) + 1);
 
   g_stpcpy (self->text, why);
@@ -119,6 +128,30 @@ find_layout (const WgSource *source, WgLayout *layout)
   return plain;
 }
 
+/* Reads the whole store of @entry as a vector, and keeps it for the other views of that store. */
+static Storage *
+load_storage (const Loader *self, const WgEntry *entry, GError **error)
+{
+  const WgSource *source = entry->source;
+  int64_t count = source->store->size / wg_element_size (source->element);
+  g_autoptr (WgSource) flat =
+      wg_source_new (source->store, source->element, 1, &count, NULL, 0, error);
+
+  if (flat == NULL)
+    return NULL;
+
+  WgEntry flat_entry = { .name = entry->name, .source = flat };
+  WgTensor *whole = wg_script_load_entry (&flat_entry, self->device, error);
+  if (whole == NULL)
+    return NULL;
+
+  Storage *storage = g_new (Storage, 1);
+  storage->element = source->element;
+  storage->whole = whole;
+  g_hash_table_insert (self->storages, source->store, storage);
+  return storage;
+}
+
 /* A checkpoint's tensors keep their strides, and share memory as they did when they were saved. */
 static WgTensor *
 load_view (const Loader *self, const WgEntry *entry, GError **error)
@@ -128,25 +161,14 @@ load_view (const Loader *self, const WgEntry *entry, GError **error)
   g_auto (WgScope) s = WG_SCOPE_INIT;
   WgLayout layout;
 
-  if (source == NULL || !g_str_equal (self->file->format, "pytorch")
+  if (source == NULL || !(self->file->flags & WG_FORMAT_SHARED_STORAGE)
       || !find_layout (source, &layout) || (storage && storage->element != source->element))
     return wg_script_load_entry (entry, self->device, error);
 
   if (storage == NULL)
-    {
-      int64_t count = source->store->size / wg_element_size (source->element);
-      g_autoptr (WgSource) flat =
-          wg_source_new (source->store, source->element, 1, &count, NULL, 0, error);
-      WgTensor *whole = flat ? wg_script_load_entry (
-                            &(WgEntry){ .name = entry->name, .source = flat }, self->device, error)
-                             : NULL;
-
-      if (whole == NULL)
-        return NULL;
-      storage =
-          g_memdup2 (&(Storage){ .element = source->element, .whole = whole }, sizeof *storage);
-      g_hash_table_insert (self->storages, source->store, storage);
-    }
+    storage = load_storage (self, entry, error);
+  if (storage == NULL)
+    return NULL;
   return wg_scope_finish (&s, wg_own (wg_as_strided (&s, storage->whole, &layout)), error);
 }
 
@@ -179,7 +201,7 @@ load_tensor (const Loader *self, const WgEntry *entry, const WgItemSparse *parts
   return wg_script_load_entry (entry, self->device, error);
 }
 
-/* An entry that cannot be read blocks no other. */
+/* An entry of a kind that cannot be read becomes a NotLoaded, so that the others still load. */
 static WgValue
 load_entry (const Loader *self, const WgEntry *entry, const WgItemSparse *parts, GError **error)
 {
@@ -333,9 +355,10 @@ torch_load (const WgCall *call, GError **error)
                       wg_value_to_device, &loader.device, &weights_only, &mmap))
     return WG_NO_VALUE;
 
-  g_autoptr (WgFile) file = loader.file = wg_script_open_file (path, error);
+  g_autoptr (WgFile) file = wg_script_open_file (path, error);
   if (file == NULL)
     return WG_NO_VALUE;
+  loader.file = file;
 
   /* A frozen TorchScript module is opaque, but the file has its tensors. */
   if (file->root == NULL || (file->root->kind == WG_ITEM_OPAQUE && file->entries->len > 0))

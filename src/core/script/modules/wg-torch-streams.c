@@ -1,7 +1,7 @@
 /* torch.cuda's streams and events, and the contexts that select a stream or a GPU. */
 #include "script/modules/wg-cuda.h"
 
-/* Also the context that selects it. */
+/* A torch.cuda.Stream, or a context for `with` that selects a stream or a GPU. */
 typedef struct
 {
   WgObject object;
@@ -20,7 +20,7 @@ typedef struct
 /* What a `with` block will restore. */
 typedef struct
 {
-  int gpu;
+  int gpu; /* a gpu_number */
   WgStream *stream;
 } Selection;
 
@@ -44,9 +44,10 @@ static gboolean
 to_object (WgValue value, const WgType *type, void *result, GError **error)
 {
   *(void **) result = value.pointer;
-  return value.type == type
-         || wg_raise_false (error, WG_RAISE_TYPE, _ ("must be %s, not %s"), type->name,
-                            wg_value_type_name (value));
+  if (value.type != type)
+    return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be %s, not %s"), type->name,
+                           wg_value_type_name (value));
+  return TRUE;
 }
 
 static gboolean
@@ -70,8 +71,12 @@ record (Event *self, const Stream *on, GError **error)
     return wg_raise_false (error, WG_RAISE_RUNTIME,
                            _ ("the event belongs to %s, but the stream to %s"), self->gpu->id,
                            on->gpu->id);
-  if (self->gpu == NULL && !(self->event = table->event_new (on->gpu->index, error)))
-    return FALSE;
+  if (self->gpu == NULL)
+    {
+      self->event = table->event_new (on->gpu->index, error);
+      if (self->event == NULL)
+        return FALSE;
+    }
   self->gpu = on->gpu;
   return table->event_record (on->gpu->index, self->event, on->stream, error);
 }
@@ -85,12 +90,16 @@ mark (const Stream *stream, GError **error)
   return record (event.pointer, stream, error) ? wg_value_steal (&event) : WG_NO_VALUE;
 }
 
+/* Makes later work on @stream wait for @event. One that was never recorded holds nothing up. */
 static WgValue
 make_wait (const Stream *stream, const Event *event, GError **error)
 {
-  return wg_value_done (event->gpu == NULL
-                        || stream->gpu->backend->streams->stream_wait (
-                            stream->gpu->index, stream->stream, event->event, error));
+  const WgDevice *gpu = stream->gpu;
+
+  if (event->gpu == NULL)
+    return WG_NONE;
+  return wg_value_done (
+      gpu->backend->streams->stream_wait (gpu->index, stream->stream, event->event, error));
 }
 
 static WgValue
@@ -119,28 +128,51 @@ event_construct (const WgCall *call, GError **error)
   return wg_value_object (self);
 }
 
-/* The data says whether the stream waits for the event, rather than records it. */
-static WgValue
-event_use_stream (const WgCall *call, GError **error)
-{
-  Stream current = { .gpu = wg_value_get_gpu (WG_NONE, error) };
-  Stream *stream = &current;
-  Event *self;
-
-  if (current.gpu == NULL
-      || !wg_call_parse (call, error, "& | &:stream", to_event, &self, to_stream, &stream))
-    return WG_NO_VALUE;
-  current.stream = wg_device_get_stream (current.gpu);
-  return call->function->data ? make_wait (stream, self, error)
-                              : wg_value_done (record (self, stream, error));
-}
-
 static WgValue
 event_query (const WgCall *call, GError **error)
 {
   Event *self;
 
-  return wg_call_parse (call, error, "&", to_event, &self) ? is_done (self, error) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "&", to_event, &self))
+    return WG_NO_VALUE;
+  return is_done (self, error);
+}
+
+/* Parses the arguments of an event's method whose stream defaults to the current one. */
+static gboolean
+parse_event_and_stream (const WgCall *call, Event **event, Stream *stream, GError **error)
+{
+  Stream current = { .gpu = wg_value_get_gpu (WG_NONE, error) };
+  Stream *chosen = &current;
+
+  if (current.gpu == NULL
+      || !wg_call_parse (call, error, "& | &:stream", to_event, event, to_stream, &chosen))
+    return FALSE;
+  current.stream = wg_device_get_stream (current.gpu);
+  *stream = *chosen;
+  return TRUE;
+}
+
+static WgValue
+event_record (const WgCall *call, GError **error)
+{
+  Event *self;
+  Stream stream;
+
+  if (!parse_event_and_stream (call, &self, &stream, error))
+    return WG_NO_VALUE;
+  return wg_value_done (record (self, &stream, error));
+}
+
+static WgValue
+event_wait (const WgCall *call, GError **error)
+{
+  Event *self;
+  Stream stream;
+
+  if (!parse_event_and_stream (call, &self, &stream, error))
+    return WG_NO_VALUE;
+  return make_wait (&stream, self, error);
 }
 
 static WgValue
@@ -148,42 +180,49 @@ event_synchronize (const WgCall *call, GError **error)
 {
   Event *self;
 
-  return wg_value_done (wg_call_parse (call, error, "&", to_event, &self)
-                        && (self->gpu == NULL
-                            || self->gpu->backend->streams->event_synchronize (
-                                self->gpu->index, self->event, error)));
+  if (!wg_call_parse (call, error, "&", to_event, &self))
+    return WG_NO_VALUE;
+  if (self->gpu == NULL)
+    return WG_NONE;
+  return wg_value_done (
+      self->gpu->backend->streams->event_synchronize (self->gpu->index, self->event, error));
 }
 
+static gboolean
+check_done (const Event *self, GError **error)
+{
+  WgValue done = is_done (self, error);
+
+  if (done.type && !done.integer)
+    return wg_raise_false (
+        error, WG_RAISE_RUNTIME,
+        _ ("both events must be completed; call torch.cuda.synchronize() first"));
+  return done.type != NULL;
+}
+
+/* In milliseconds. */
 static WgValue
 event_elapsed_time (const WgCall *call, GError **error)
 {
-  Event *ends[2];
+  Event *start;
+  Event *end;
   double seconds;
 
-  if (!wg_call_parse (call, error, "& &:end_event", to_event, &ends[0], to_event, &ends[1]))
+  if (!wg_call_parse (call, error, "& &:end_event", to_event, &start, to_event, &end))
     return WG_NO_VALUE;
-  if (!ends[0]->timing || !ends[1]->timing)
+  if (!start->timing || !end->timing)
     return wg_raise (error, WG_RAISE_VALUE,
                      _ ("both events must be created with enable_timing=True"));
-  if (ends[0]->gpu == NULL || ends[0]->gpu != ends[1]->gpu)
+  if (start->gpu == NULL || start->gpu != end->gpu)
     return wg_raise (error, WG_RAISE_VALUE,
                      _ ("both events must have been recorded, on the same device"));
-  for (int i = 0; i < 2; i++)
-    {
-      WgValue done = is_done (ends[i], error);
+  if (!check_done (start, error) || !check_done (end, error))
+    return WG_NO_VALUE;
 
-      if (!done.integer)
-        return done.type ? wg_raise (
-                   error, WG_RAISE_RUNTIME,
-                   _ ("both events must be completed; call torch.cuda.synchronize() first"))
-                         : done;
-    }
-
-  const WgDevice *gpu = ends[0]->gpu;
-  return gpu->backend->streams->event_elapsed (gpu->index, ends[0]->event, ends[1]->event, &seconds,
-                                               error)
-             ? wg_value_float (1000 * seconds)
-             : WG_NO_VALUE;
+  const WgDevice *gpu = start->gpu;
+  if (!gpu->backend->streams->event_elapsed (gpu->index, start->event, end->event, &seconds, error))
+    return WG_NO_VALUE;
+  return wg_value_float (1000 * seconds);
 }
 
 static void
@@ -196,13 +235,12 @@ event_finalize (void *object)
 }
 
 static const WgFunction event_methods[] = {
-  { "elapsed_time", event_elapsed_time }, { "query", event_query },
-  { "record", event_use_stream, FALSE },  { "synchronize", event_synchronize },
-  { "wait", event_use_stream, TRUE },     { NULL },
+  { "elapsed_time", event_elapsed_time }, { "query", event_query }, { "record", event_record },
+  { "synchronize", event_synchronize },   { "wait", event_wait },   { NULL },
 };
 
 static const WgType event_type = {
-  "torch.cuda.Event",
+  .name = "torch.cuda.Event",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ event_methods, NULL },
   .construct = { .name = "Event", .run = event_construct },
@@ -212,11 +250,12 @@ static const WgType event_type = {
 static WgValue
 stream_construct (const WgCall *call, GError **error)
 {
-  WgValue device = WG_NONE;
-  WgDevice *gpu =
-      wg_call_parse (call, error, "| v:device", &device) ? wg_value_get_gpu (device, error) : NULL;
-  WgStream *stream = gpu ? wg_device_take_stream (gpu, error) : NULL;
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
 
+  if (gpu == NULL)
+    return WG_NO_VALUE;
+
+  WgStream *stream = wg_device_take_stream (gpu, error);
   return stream ? stream_new (&stream_type, gpu, stream) : WG_NO_VALUE;
 }
 
@@ -226,9 +265,9 @@ stream_wait_event (const WgCall *call, GError **error)
   Stream *self;
   Event *event;
 
-  return wg_call_parse (call, error, "& &:event", to_stream, &self, to_event, &event)
-             ? make_wait (self, event, error)
-             : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "& &:event", to_stream, &self, to_event, &event))
+    return WG_NO_VALUE;
+  return make_wait (self, event, error);
 }
 
 static WgValue
@@ -236,12 +275,14 @@ stream_wait_stream (const WgCall *call, GError **error)
 {
   Stream *self;
   Stream *other;
-  g_auto (WgValue) event =
-      wg_call_parse (call, error, "& &:stream", to_stream, &self, to_stream, &other)
-          ? mark (other, error)
-          : WG_NO_VALUE;
 
-  return event.type ? make_wait (self, event.pointer, error) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "& &:stream", to_stream, &self, to_stream, &other))
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) event = mark (other, error);
+  if (event.type == NULL)
+    return WG_NO_VALUE;
+  return make_wait (self, event.pointer, error);
 }
 
 static WgValue
@@ -315,7 +356,7 @@ context_enter (WgValue value, GError **error)
                           .stream = wg_device_get_stream (self->gpu) };
 
       outer_selections = g_slist_prepend (outer_selections, g_memdup2 (&outer, sizeof outer));
-      select_stream (value, (Selection){ .gpu = self->gpu->index, .stream = self->stream });
+      select_stream (value, (Selection){ .gpu = self->gpu->gpu_number, .stream = self->stream });
     }
   return value.type == &stream_type ? wg_value_ref (value) : WG_NONE;
 }
@@ -345,7 +386,7 @@ static const WgFunction stream_methods[] = {
 static const WgNativeProperty stream_properties[] = { { "device", stream_get_device }, { NULL } };
 
 static const WgType stream_type = {
-  "torch.cuda.Stream",
+  .name = "torch.cuda.Stream",
   CONTEXT_SLOTS,
   .methods = (const WgFunction *const[]){ stream_methods, NULL },
   .properties = stream_properties,
@@ -354,8 +395,8 @@ static const WgType stream_type = {
   .repr = stream_repr,
 };
 
-static const WgType stream_context_type = { "torch.cuda.StreamContext", CONTEXT_SLOTS };
-static const WgType device_context_type = { "torch.cuda.device", CONTEXT_SLOTS };
+static const WgType stream_context_type = { .name = "torch.cuda.StreamContext", CONTEXT_SLOTS };
+static const WgType device_context_type = { .name = "torch.cuda.device", CONTEXT_SLOTS };
 
 static WgValue
 cuda_stream (const WgCall *call, GError **error)
@@ -363,9 +404,9 @@ cuda_stream (const WgCall *call, GError **error)
   Stream nothing = { 0 };
   Stream *stream = &nothing;
 
-  return wg_call_parse (call, error, "| &:stream", to_stream, &stream)
-             ? stream_new (&stream_context_type, stream->gpu, stream->stream)
-             : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "| &:stream", to_stream, &stream))
+    return WG_NO_VALUE;
+  return stream_new (&stream_context_type, stream->gpu, stream->stream);
 }
 
 static WgValue
@@ -376,38 +417,41 @@ cuda_set_stream (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "&:stream", to_stream, &stream))
     return WG_NO_VALUE;
   select_stream (wg_value_object (stream),
-                 (Selection){ .gpu = stream->gpu->index, .stream = stream->stream });
+                 (Selection){ .gpu = stream->gpu->gpu_number, .stream = stream->stream });
   return WG_NONE;
 }
 
-typedef enum
+static WgValue
+cuda_current_stream (const WgCall *call, GError **error)
 {
-  FIND_CURRENT_STREAM,
-  FIND_DEFAULT_STREAM,
-  FIND_DEVICE_CONTEXT,
-} Find;
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
+
+  return gpu ? stream_new (&stream_type, gpu, wg_device_get_stream (gpu)) : WG_NO_VALUE;
+}
 
 static WgValue
-cuda_find (const WgCall *call, GError **error)
+cuda_default_stream (const WgCall *call, GError **error)
 {
-  Find what = call->function->data;
-  WgValue device = WG_NONE;
-  WgDevice *gpu =
-      wg_call_parse (call, error, "| v:device", &device) ? wg_value_get_gpu (device, error) : NULL;
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
 
-  if (gpu == NULL)
-    return WG_NO_VALUE;
-  return stream_new (what == FIND_DEVICE_CONTEXT ? &device_context_type : &stream_type, gpu,
-                     what == FIND_CURRENT_STREAM ? wg_device_get_stream (gpu) : NULL);
+  return gpu ? stream_new (&stream_type, gpu, NULL) : WG_NO_VALUE;
+}
+
+static WgValue
+cuda_device (const WgCall *call, GError **error)
+{
+  WgDevice *gpu = wg_call_parse_gpu (call, error);
+
+  return gpu ? stream_new (&device_context_type, gpu, NULL) : WG_NO_VALUE;
 }
 
 void
 wg_cuda_fill_streams (WgModule *cuda)
 {
   static const WgFunction functions[] = {
-    { "current_stream", cuda_find, FIND_CURRENT_STREAM },
-    { "default_stream", cuda_find, FIND_DEFAULT_STREAM },
-    { "device", cuda_find, FIND_DEVICE_CONTEXT },
+    { "current_stream", cuda_current_stream },
+    { "default_stream", cuda_default_stream },
+    { "device", cuda_device },
     { "set_stream", cuda_set_stream },
     { "stream", cuda_stream },
     { NULL },

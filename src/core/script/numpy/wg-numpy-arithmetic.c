@@ -5,41 +5,51 @@
 #include "ops/wg-statistics.h"
 #include "script/numpy/wg-numpy.h"
 
-/* Not a WgMapOp. */
+/* Stands beside the WgMapOps, since @ takes its operands as they do. */
 #define MATMUL (-1)
 
-/* Bool, integer or floating: 0, 1 or 2. */
-static int
+typedef enum
+{
+  KIND_BOOL,
+  KIND_INTEGER,
+  KIND_FLOAT,
+} Kind;
+
+/* NumPy's kinds of type, from the lowest to the highest. */
+static Kind
 kind_of (WgDtype dtype)
 {
-  return (dtype != WG_DTYPE_BOOL) + wg_dtype_is_float (dtype);
+  if (dtype == WG_DTYPE_BOOL)
+    return KIND_BOOL;
+  return wg_dtype_is_float (dtype) ? KIND_FLOAT : KIND_INTEGER;
 }
 
 gboolean
 wg_array_unify (WgScope *s, const WgValue *values, int count, WgTensor **operands)
 {
-  WgDtype strong = WG_DTYPE_BOOL;
-  WgDtype weak = WG_DTYPE_BOOL;
+  WgDtype of_arrays = WG_DTYPE_BOOL;
+  WgDtype of_numbers = WG_DTYPE_BOOL;
 
   for (int i = 0; i < count; i++)
     {
-      WgDtype *dtype = wg_value_is_number (values[i]) ? &weak : &strong;
-
-      if (!(operands[i] = wg_array_from (s, values[i])))
+      operands[i] = wg_array_from (s, values[i]);
+      if (operands[i] == NULL)
         return FALSE;
-      *dtype = wg_array_promote (*dtype, operands[i]->dtype);
+      if (wg_value_is_number (values[i]))
+        of_numbers = wg_array_promote (of_numbers, operands[i]->dtype);
+      else
+        of_arrays = wg_array_promote (of_arrays, operands[i]->dtype);
     }
 
-  WgDtype common = kind_of (weak) > kind_of (strong) ? weak : strong;
+  WgDtype common = kind_of (of_numbers) > kind_of (of_arrays) ? of_numbers : of_arrays;
   for (int i = 0; i < count && !s->error; i++)
-    if (values[i].type == &wg_int_type && kind_of (common) == 1
-        && (values[i].integer < wg_dtype_get_min (common)
-            || values[i].integer > wg_dtype_get_max (common)))
-      g_set_error (&s->error, WG_SCRIPT_ERROR, WG_RAISE_OVERFLOW,
-                   _ ("the integer %lld is out of bounds for %s"), (long long) values[i].integer,
-                   wg_dtype_name (common));
-    else
+    {
+      gboolean must_fit = values[i].type == &wg_int_type && kind_of (common) == KIND_INTEGER;
+
+      if (must_fit && !wg_array_check_integer (s, values[i].integer, common))
+        return FALSE;
       operands[i] = wg_cast (s, operands[i], common);
+    }
   return s->error == NULL;
 }
 
@@ -63,33 +73,47 @@ working_dtype (WgMapOp op, WgDtype dtype)
 static WgTensor *
 map (WgScope *s, WgMapOp op, WgTensor *const *x)
 {
-  WgTensor *result =
-      wg_map (s, op == WG_MAP_ABS && x[0] && x[0]->dtype == WG_DTYPE_BOOL ? WG_MAP_COPY : op, x,
-              NULL, NULL);
+  if (op == WG_MAP_ABS && x[0] && x[0]->dtype == WG_DTYPE_BOOL)
+    op = WG_MAP_COPY;
 
+  WgTensor *result = wg_map (s, op, x, NULL, NULL);
   if (result && op == WG_MAP_REMAINDER && wg_dtype_is_float (result->dtype))
     return wg_map2 (s, WG_MAP_COPYSIGN, result, x[1]);
   return result;
 }
 
+static int
+count_operands (int op)
+{
+  return op == MATMUL ? 2 : wg_map_get_info (op)->n_inputs;
+}
+
+/* Comparisons and division take any of Python's integers, whatever the array's type. */
+static gboolean
+takes_any_integer (int op)
+{
+  return op == WG_MAP_DIV || (op != MATMUL && wg_map_get_info (op)->rule == WG_MAP_RULE_BOOL);
+}
+
+/* @op is a WgMapOp or MATMUL. */
 static WgTensor *
 compute (WgScope *s, int op, const WgValue *values)
 {
-  int count = op == MATMUL ? 2 : wg_map_get_info (op)->n_inputs;
-  gboolean exact =
-      op == WG_MAP_DIV || (op != MATMUL && wg_map_get_info (op)->rule == WG_MAP_RULE_BOOL);
-  WgTensor *x[2];
+  int count = count_operands (op);
+  WgTensor *x[2] = { NULL };
 
   if (!wg_array_unify (s, values, count, x))
     {
-      /* Comparisons and division take any of Python's integers, whatever the array's type. */
-      if (!exact || !g_error_matches (s->error, WG_SCRIPT_ERROR, WG_RAISE_OVERFLOW))
+      if (!takes_any_integer (op)
+          || !g_error_matches (s->error, WG_SCRIPT_ERROR, WG_RAISE_OVERFLOW))
         return NULL;
       g_clear_error (&s->error);
       for (int i = 0; i < count; i++)
         x[i] = wg_cast (s, x[i], WG_DTYPE_INT64);
     }
-  if (op == MATMUL || s->error)
+  if (s->error)
+    return NULL;
+  if (op == MATMUL)
     return wg_matmul (s, x[0], x[1], NULL);
   if (op == WG_MAP_POW && !wg_dtype_is_float (x[1]->dtype)
       && !wg_all (s, wg_map2 (s, WG_MAP_GE, x[1], wg_int (s, 0))))
@@ -103,8 +127,7 @@ compute (WgScope *s, int op, const WgValue *values)
 static gboolean
 is_operand (WgValue value)
 {
-  return value.type == &wg_array_type || wg_value_is_a (value, &wg_array_scalar_type)
-         || wg_value_is_number (value) || wg_value_get_sequence (value)
+  return wg_value_is_numpy (value) || wg_value_is_number (value) || wg_value_get_sequence (value)
          || value.type == &wg_range_type;
 }
 
@@ -112,11 +135,25 @@ static WgTensor *
 apply_operator (WgScope *s, WgBinary op, WgValue left, WgValue right)
 {
   static const int ops[] = {
-    WG_MAP_ADD,          WG_MAP_SUB,        WG_MAP_MUL,         WG_MAP_DIV,
-    WG_MAP_FLOOR_DIVIDE, WG_MAP_REMAINDER,  WG_MAP_POW,         MATMUL,
-    WG_MAP_BITWISE_AND,  WG_MAP_BITWISE_OR, WG_MAP_BITWISE_XOR, WG_MAP_LEFT_SHIFT,
-    WG_MAP_RIGHT_SHIFT,  WG_MAP_EQ,         WG_MAP_NE,          WG_MAP_LT,
-    WG_MAP_LE,           WG_MAP_GT,         WG_MAP_GE,
+    [WG_BINARY_ADD] = WG_MAP_ADD,
+    [WG_BINARY_SUB] = WG_MAP_SUB,
+    [WG_BINARY_MUL] = WG_MAP_MUL,
+    [WG_BINARY_DIV] = WG_MAP_DIV,
+    [WG_BINARY_FLOOR_DIV] = WG_MAP_FLOOR_DIVIDE,
+    [WG_BINARY_MOD] = WG_MAP_REMAINDER,
+    [WG_BINARY_POW] = WG_MAP_POW,
+    [WG_BINARY_MATMUL] = MATMUL,
+    [WG_BINARY_AND] = WG_MAP_BITWISE_AND,
+    [WG_BINARY_OR] = WG_MAP_BITWISE_OR,
+    [WG_BINARY_XOR] = WG_MAP_BITWISE_XOR,
+    [WG_BINARY_SHIFT_LEFT] = WG_MAP_LEFT_SHIFT,
+    [WG_BINARY_SHIFT_RIGHT] = WG_MAP_RIGHT_SHIFT,
+    [WG_BINARY_EQ] = WG_MAP_EQ,
+    [WG_BINARY_NE] = WG_MAP_NE,
+    [WG_BINARY_LT] = WG_MAP_LT,
+    [WG_BINARY_LE] = WG_MAP_LE,
+    [WG_BINARY_GT] = WG_MAP_GT,
+    [WG_BINARY_GE] = WG_MAP_GE,
   };
 
   return compute (s, ops[op], (WgValue[]){ left, right });
@@ -130,7 +167,8 @@ wg_array_binary (WgBinary op, WgValue left, WgValue right, GError **error)
   if (is_operand (left) && is_operand (right))
     return wg_array_finish_reduced (&s, apply_operator (&s, op, left, right), error);
 
-  /* NumPy would compare each element with the object. */
+  /* Unless the other operand is a tensor, which compares itself, NumPy would compare each element
+   * with the object. */
   if (op >= WG_BINARY_EQ && (left.type == &wg_array_type || right.type == &wg_array_type)
       && right.type != &wg_tensor_type)
     return wg_raise (error, WG_RAISE_MISSING,
@@ -156,14 +194,18 @@ wg_array_in_place (WgBinary op, WgValue self, WgValue right, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
 
-  return is_operand (right) ? store (&s, self, apply_operator (&s, op, self, right), error)
-                            : WG_DECLINED;
+  if (!is_operand (right))
+    return WG_DECLINED;
+  return store (&s, self, apply_operator (&s, op, self, right), error);
 }
 
 WgValue
 wg_array_unary (WgUnary op, WgValue self, GError **error)
 {
-  static const WgMapOp ops[] = { WG_MAP_NEG, WG_MAP_COPY, WG_MAP_BITWISE_NOT, WG_MAP_ABS };
+  static const WgMapOp ops[] = { [WG_UNARY_MINUS] = WG_MAP_NEG,
+                                 [WG_UNARY_PLUS] = WG_MAP_COPY,
+                                 [WG_UNARY_INVERT] = WG_MAP_BITWISE_NOT,
+                                 [WG_UNARY_ABS] = WG_MAP_ABS };
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   const WgTensor *x = self.pointer;
 
@@ -174,23 +216,29 @@ wg_array_unary (WgUnary op, WgValue self, GError **error)
                      _ ("the truth of an array is ambiguous; use any() or all()"));
   if (op != WG_UNARY_BOOL && x->ndim > 0)
     return WG_DECLINED;
-  return op == WG_UNARY_INDEX && kind_of (x->dtype) != 1
-             ? WG_DECLINED
-             : wg_value_unary (op, wg_tensor_to_number (&s, self.pointer), error);
+  if (op == WG_UNARY_INDEX && kind_of (x->dtype) != KIND_INTEGER)
+    return WG_DECLINED;
+  return wg_value_unary (op, wg_tensor_to_number (&s, self.pointer), error);
 }
 
-/* As in NumPy, a tensor among the arguments makes the result one. */
+static gboolean
+has_tensor_argument (const WgCall *call)
+{
+  for (int i = 0; i < call->n_args; i++)
+    if (call->args[i].type == &wg_tensor_type)
+      return TRUE;
+  return FALSE;
+}
+
+/* As in NumPy, a tensor among the arguments makes the result a tensor, with uint8 for bool. */
 static WgValue
 finish_map (WgScope *s, WgTensor *result, const WgCall *call, GError **error)
 {
-  for (int i = 0; result && i < call->n_args; i++)
-    if (call->args[i].type == &wg_tensor_type)
-      return wg_scope_finish_value (s,
-                                    wg_value_tensor (result->dtype == WG_DTYPE_BOOL
-                                                         ? wg_cast (s, result, WG_DTYPE_UINT8)
-                                                         : result),
-                                    error);
-  return wg_array_finish_reduced (s, result, error);
+  if (result == NULL || !has_tensor_argument (call))
+    return wg_array_finish_reduced (s, result, error);
+  if (result->dtype == WG_DTYPE_BOOL)
+    result = wg_cast (s, result, WG_DTYPE_UINT8);
+  return wg_scope_finish_value (s, wg_value_tensor (result), error);
 }
 
 static WgValue
@@ -200,10 +248,13 @@ numpy_map (const WgCall *call, GError **error)
   int op = call->function->data;
   WgValue values[2];
   WgValue out = WG_NONE;
+  gboolean ok;
 
-  if (!(op != MATMUL && wg_map_get_info (op)->n_inputs == 1
-            ? wg_call_parse (call, error, "v | v:out", &values[0], &out)
-            : wg_call_parse (call, error, "v v | v:out", &values[0], &values[1], &out)))
+  if (count_operands (op) == 1)
+    ok = wg_call_parse (call, error, "v | v:out", &values[0], &out);
+  else
+    ok = wg_call_parse (call, error, "v v | v:out", &values[0], &values[1], &out);
+  if (!ok)
     return WG_NO_VALUE;
   if (wg_value_is_none (out))
     return finish_map (&s, compute (&s, op, values), call, error);
@@ -213,26 +264,47 @@ numpy_map (const WgCall *call, GError **error)
   return store (&s, out, compute (&s, op, values), error);
 }
 
+/* wg_array_unify() for two operands. It sets both to NULL on failure. */
+static gboolean
+unify_pair (WgScope *s, WgValue first, WgValue second, WgTensor **a, WgTensor **b)
+{
+  WgTensor *operands[2];
+  gboolean ok = wg_array_unify (s, (WgValue[]){ first, second }, 2, operands);
+
+  *a = ok ? operands[0] : NULL;
+  *b = ok ? operands[1] : NULL;
+  return ok;
+}
+
+static WgTensor *
+dot (WgScope *s, WgValue left, WgValue right)
+{
+  WgTensor *a;
+  WgTensor *b;
+
+  /* Here a Python number keeps its own type, so it is made an array first. */
+  left = wg_value_take (&wg_array_type, wg_array_from (s, left));
+  right = wg_value_take (&wg_array_type, wg_array_from (s, right));
+  if (s->error || !unify_pair (s, left, right, &a, &b))
+    return NULL;
+  if (b->ndim > 2)
+    return wg_scope_fail (s, WG_ERROR_UNSUPPORTED,
+                          _ ("the notation's dot() takes at most a matrix on the right; use @"));
+  if (a->ndim == 0 || b->ndim == 0)
+    return wg_mul (s, a, b);
+  return wg_matmul (s, a, b, NULL);
+}
+
 static WgValue
 numpy_dot (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  WgValue values[2];
-  WgTensor *x[2] = { NULL };
-  WgTensor *result = NULL;
+  WgValue left;
+  WgValue right;
 
-  if (!wg_call_parse (call, error, "v:a v:b", &values[0], &values[1]))
+  if (!wg_call_parse (call, error, "v:a v:b", &left, &right))
     return WG_NO_VALUE;
-
-  /* Here Python's numbers do not yield. */
-  for (int i = 0; i < 2; i++)
-    values[i] = wg_value_take (&wg_array_type, wg_array_from (&s, values[i]));
-  if (!s.error && wg_array_unify (&s, values, 2, x) && x[1]->ndim > 2)
-    wg_scope_fail (&s, WG_ERROR_UNSUPPORTED,
-                   _ ("the notation's dot() takes at most a matrix on the right; use @"));
-  if (s.error == NULL)
-    result = x[0]->ndim && x[1]->ndim ? wg_matmul (&s, x[0], x[1], NULL) : wg_mul (&s, x[0], x[1]);
-  return wg_array_finish_reduced (&s, result, error);
+  return wg_array_finish_reduced (&s, dot (&s, left, right), error);
 }
 
 static WgValue
@@ -240,39 +312,52 @@ numpy_where (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   WgValue condition;
-  WgValue values[2];
-  WgTensor *x[2] = { NULL };
+  WgValue if_true;
+  WgValue if_false;
+  WgTensor *a;
+  WgTensor *b;
 
   if (call->n_args == 1)
     return wg_raise (error, WG_RAISE_MISSING,
                      _ ("the notation's np.where() needs three arguments"));
-  if (!wg_call_parse (call, error, "v v v", &condition, &values[0], &values[1]))
+  if (!wg_call_parse (call, error, "v v v", &condition, &if_true, &if_false))
     return WG_NO_VALUE;
-  wg_array_unify (&s, values, 2, x);
-  return wg_array_finish (
-      &s, wg_where (&s, wg_cast (&s, wg_array_from (&s, condition), WG_DTYPE_BOOL), x[0], x[1]),
-      error);
+  unify_pair (&s, if_true, if_false, &a, &b);
+
+  WgTensor *mask = wg_cast (&s, wg_array_from (&s, condition), WG_DTYPE_BOOL);
+  return wg_array_finish (&s, wg_where (&s, mask, a, b), error);
 }
 
 static WgValue
 numpy_clip (const WgCall *call, GError **error)
 {
+  enum
+  {
+    ARRAY,
+    LOW,
+    HIGH,
+    N_OPERANDS
+  };
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  WgValue values[] = { WG_NONE, WG_NONE, WG_NONE };
-  WgTensor *x[3] = { NULL };
+  WgValue array;
+  WgValue low = WG_NONE;
+  WgValue high = WG_NONE;
+  WgTensor *operands[N_OPERANDS] = { NULL };
 
-  if (!wg_call_parse (call, error, "v:a | v:a_min/min v:a_max/max", &values[0], &values[1],
-                      &values[2]))
+  if (!wg_call_parse (call, error, "v:a | v:a_min/min v:a_max/max", &array, &low, &high))
     return WG_NO_VALUE;
 
-  /* A missing bound must not take part in promotion, or in the result. */
-  gboolean has_low = !wg_value_is_none (values[1]);
-  gboolean has_high = !wg_value_is_none (values[2]);
-  wg_array_unify (&s, (WgValue[]){ values[0], values[has_low], values[2 * has_high] }, 3, x);
+  /* The array stands in for a missing bound, so that it changes neither the type nor the result. */
+  gboolean has_high = !wg_value_is_none (high);
+  WgValue values[] = {
+    [ARRAY] = array, [LOW] = wg_value_is_none (low) ? array : low, [HIGH] = has_high ? high : array
+  };
+  wg_array_unify (&s, values, N_OPERANDS, operands);
 
-  WgTensor *raised = wg_map2 (&s, WG_MAP_MAXIMUM, x[0], x[1]);
-  return wg_array_finish_reduced (
-      &s, has_high ? wg_map2 (&s, WG_MAP_MINIMUM, raised, x[2]) : raised, error);
+  WgTensor *result = wg_map2 (&s, WG_MAP_MAXIMUM, operands[ARRAY], operands[LOW]);
+  if (has_high)
+    result = wg_map2 (&s, WG_MAP_MINIMUM, result, operands[HIGH]);
+  return wg_array_finish_reduced (&s, result, error);
 }
 
 static WgValue
@@ -286,52 +371,71 @@ numpy_round (const WgCall *call, GError **error)
     return WG_NO_VALUE;
 
   WgTensor *x = wg_array_from (&s, value);
-  WgTensor *unit = wg_float (&s, exp10 (fabs ((double) decimals)));
   if (x == NULL || (!wg_dtype_is_float (x->dtype) && decimals >= 0))
     return wg_array_finish_reduced (&s, wg_clone (&s, x), error);
 
-  WgTensor *whole =
-      wg_map1 (&s, WG_MAP_ROUND, wg_map2 (&s, decimals < 0 ? WG_MAP_DIV : WG_MAP_MUL, x, unit));
-  return wg_array_finish_reduced (
-      &s, wg_cast (&s, wg_map2 (&s, decimals < 0 ? WG_MAP_MUL : WG_MAP_DIV, whole, unit), x->dtype),
-      error);
+  /* As NumPy does, scale by a whole power of ten, round, and scale back. */
+  WgTensor *unit = wg_float (&s, exp10 (fabs ((double) decimals)));
+  WgTensor *scaled = wg_map2 (&s, decimals < 0 ? WG_MAP_DIV : WG_MAP_MUL, x, unit);
+  WgTensor *whole = wg_map1 (&s, WG_MAP_ROUND, scaled);
+  WgTensor *result = wg_map2 (&s, decimals < 0 ? WG_MAP_MUL : WG_MAP_DIV, whole, unit);
+  return wg_array_finish_reduced (&s, wg_cast (&s, result, x->dtype), error);
 }
 
-/* The data is TRUE for allclose(). */
+static WgTensor *
+find_close (WgScope *s, const WgCall *call)
+{
+  double rtol = 1e-5;
+  double atol = 1e-8;
+  gboolean equal_nan = FALSE;
+  WgValue left;
+  WgValue right;
+  WgTensor *operands[3] = { NULL };
+
+  if (!wg_call_parse (call, &s->error, "v:a v:b | f:rtol f:atol b:equal_nan", &left, &right, &rtol,
+                      &atol, &equal_nan))
+    return NULL;
+
+  /* A float as a third operand makes integers be compared as floats. */
+  wg_array_unify (s, (WgValue[]){ left, right, wg_value_float (1) }, 3, operands);
+  return wg_isclose (s, operands[0], operands[1], rtol, atol, equal_nan);
+}
+
+static WgValue
+numpy_allclose (const WgCall *call, GError **error)
+{
+  g_auto (WgScope) s = WG_NUMPY_SCOPE;
+  WgTensor *close = find_close (&s, call);
+
+  if (close == NULL)
+    return wg_array_finish (&s, NULL, error);
+  return wg_scope_finish_value (&s, wg_value_bool (wg_all (&s, close)), error);
+}
+
+/* Which elements of two arrays are nearly equal. */
 static WgValue
 numpy_isclose (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  double rtol = 1e-5;
-  double atol = 1e-8;
-  gboolean equal_nan = FALSE;
-  WgValue values[3] = { [2] = wg_value_float (1) };
-  WgTensor *x[3] = { NULL };
 
-  if (!wg_call_parse (call, error, "v:a v:b | f:rtol f:atol b:equal_nan", &values[0], &values[1],
-                      &rtol, &atol, &equal_nan))
-    return WG_NO_VALUE;
-  wg_array_unify (&s, values, 3, x);
-
-  WgTensor *close = wg_isclose (&s, x[0], x[1], rtol, atol, equal_nan);
-  if (close && call->function->data)
-    return wg_scope_finish_value (&s, wg_value_bool (wg_all (&s, close)), error);
-  return wg_array_finish_reduced (&s, close, error);
+  return wg_array_finish_reduced (&s, find_close (&s, call), error);
 }
 
 static WgValue
 numpy_array_equal (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
-  WgValue values[2];
-  WgTensor *x[2];
+  WgValue left;
+  WgValue right;
+  WgTensor *a;
+  WgTensor *b;
 
-  if (!wg_call_parse (call, error, "v:a1 v:a2", &values[0], &values[1]))
+  if (!wg_call_parse (call, error, "v:a1 v:a2", &left, &right))
     return WG_NO_VALUE;
 
-  gboolean equal = wg_array_unify (&s, values, 2, x)
-                   && wg_layout_same_shape (&x[0]->layout, &x[1]->layout)
-                   && wg_all (&s, wg_map2 (&s, WG_MAP_EQ, x[0], x[1]));
+  gboolean equal = unify_pair (&s, left, right, &a, &b)
+                   && wg_layout_same_shape (&a->layout, &b->layout)
+                   && wg_all (&s, wg_map2 (&s, WG_MAP_EQ, a, b));
   return wg_scope_finish_value (&s, wg_value_bool (equal), error);
 }
 
@@ -342,14 +446,14 @@ const WgFunction wg_array_arithmetic[] = {
 static const WgFunction functions[] = {
   { "abs", numpy_map, WG_MAP_ABS },
   { "add", numpy_map, WG_MAP_ADD },
-  { "allclose", numpy_isclose, TRUE },
+  { "allclose", numpy_allclose },
   { "array_equal", numpy_array_equal },
   { "ceil", numpy_map, WG_MAP_CEIL },
   { "cos", numpy_map, WG_MAP_COS },
   { "divide", numpy_map, WG_MAP_DIV },
   { "exp", numpy_map, WG_MAP_EXP },
   { "floor", numpy_map, WG_MAP_FLOOR },
-  { "isclose", numpy_isclose, FALSE },
+  { "isclose", numpy_isclose },
   { "isfinite", numpy_map, WG_MAP_ISFINITE },
   { "isinf", numpy_map, WG_MAP_ISINF },
   { "isnan", numpy_map, WG_MAP_ISNAN },

@@ -6,6 +6,9 @@
 
 #define TEXT_SIZE 512
 
+/* More than any float32 that is written without an exponent needs. */
+#define MAX_SCALAR_DECIMALS 20
+
 static double
 round_to (WgDtype dtype, double value)
 {
@@ -18,10 +21,12 @@ round_to (WgDtype dtype, double value)
 static double
 get_large (WgDtype dtype)
 {
-  return dtype == WG_DTYPE_FLOAT16 ? 1e3 : dtype == WG_DTYPE_FLOAT32 ? 1e6 : 1e8;
+  if (dtype == WG_DTYPE_FLOAT16)
+    return 1e3;
+  return dtype == WG_DTYPE_FLOAT32 ? 1e6 : 1e8;
 }
 
-/* Always with a point. */
+/* Writes @value into @text, which has TEXT_SIZE bytes. There is a point even with no decimals. */
 static char *
 write_digits (char *text, double value, int decimals, gboolean scientific)
 {
@@ -38,11 +43,12 @@ count_decimals (double value, WgDtype dtype, int most, gboolean scientific)
   char text[TEXT_SIZE];
   int decimals = 0;
 
-  while (
-      decimals < most
-      && round_to (dtype, g_ascii_strtod (write_digits (text, value, decimals, scientific), NULL))
-             != value)
-    decimals++;
+  for (; decimals < most; decimals++)
+    {
+      write_digits (text, value, decimals, scientific);
+      if (round_to (dtype, g_ascii_strtod (text, NULL)) == value)
+        break;
+    }
 
   /* A number that was cut short may end in zeros. */
   const char *fraction = strchr (write_digits (text, value, decimals, scientific), '.');
@@ -51,6 +57,8 @@ count_decimals (double value, WgDtype dtype, int most, gboolean scientific)
   return decimals;
 }
 
+/* NumPy uses exponents if the largest element is large, or, unless @suppress is set, if the least
+ * is small or the two are far apart. */
 static gboolean
 needs_exponent (const WgTensor *shown, gboolean suppress)
 {
@@ -73,6 +81,15 @@ needs_exponent (const WgTensor *shown, gboolean suppress)
                  || round_to (shown->dtype, most / least) > 1000));
 }
 
+static const char *
+name_special (double value)
+{
+  if (isnan (value))
+    return "nan";
+  return value < 0 ? "-inf" : "inf";
+}
+
+/* The width from the point to the end of the exponent. */
 static int
 get_tail_width (const WgArrayFormat *self)
 {
@@ -91,7 +108,7 @@ fit_floats (WgArrayFormat *self, const WgTensor *shown)
 
       if (!isfinite (value))
         {
-          special_width = MAX (special_width, value < 0 ? 4 : 3);
+          special_width = MAX (special_width, (int) strlen (name_special (value)));
           continue;
         }
 
@@ -129,10 +146,7 @@ append_float (const WgArrayFormat *self, double value, GString *out)
 
   if (!isfinite (value))
     {
-      g_string_append_printf (out, "%*s", self->left + get_tail_width (self),
-                              isnan (value) ? "nan"
-                              : value < 0   ? "-inf"
-                                            : "inf");
+      g_string_append_printf (out, "%*s", self->left + get_tail_width (self), name_special (value));
       return;
     }
 
@@ -172,9 +186,14 @@ wg_array_append_scalar (const WgTensor *x, GString *out)
     {
       gboolean scientific =
           value != 0 && (fabs (value) < 1e-4 || fabs (value) >= get_large (x->dtype));
-      int decimals = MAX (count_decimals (value, x->dtype, 20, scientific), !scientific);
-      size_t point = out->len + strcspn (write_digits (text, value, decimals, scientific), ".");
+      int decimals = count_decimals (value, x->dtype, MAX_SCALAR_DECIMALS, scientific);
 
-      g_string_erase (g_string_append (out, text), point, decimals == 0);
+      /* NumPy writes 1.0, but 1e+06. */
+      if (!scientific)
+        decimals = MAX (decimals, 1);
+      write_digits (text, value, decimals, scientific);
+      for (const char *at = text; *at; at++)
+        if (*at != '.' || decimals > 0)
+          g_string_append_c (out, *at);
     }
 }

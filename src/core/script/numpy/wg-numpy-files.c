@@ -103,7 +103,9 @@ archive_keys (const WgCall *call, GError **error)
 {
   WgValue self;
 
-  return wg_call_parse (call, error, "v", &self) ? archive_iterate (self, error) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &self))
+    return WG_NO_VALUE;
+  return archive_iterate (self, error);
 }
 
 static WgValue
@@ -125,7 +127,7 @@ archive_items (const WgCall *call, GError **error)
   return wg_value_iterate (pairs, error);
 }
 
-/* The file closes with its last reference. */
+/* This and leaving a `with` block do nothing, since the file closes with its last reference. */
 static WgValue
 archive_close (const WgCall *call, GError **error)
 {
@@ -157,7 +159,7 @@ static const WgFunction archive_methods[] = {
 static const WgNativeProperty archive_properties[] = { { "files", archive_get_names }, { NULL } };
 
 static const WgType archive_type = {
-  "numpy.lib.npyio.NpzFile",
+  .name = "numpy.lib.npyio.NpzFile",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ archive_methods, NULL },
   .properties = archive_properties,
@@ -169,37 +171,20 @@ static const WgType archive_type = {
   .finalize = archive_finalize,
 };
 
-/* A lone array in a .npy file is named after the file. One in a saved dict is named by its key. */
-static gboolean
-is_lone_array (const WgFile *file)
-{
-  static const char *const tables[] = { "mtx", "table", NULL };
-
-  if (wg_file_get_lone_entry (file) == NULL)
-    return FALSE;
-  if (!g_str_equal (file->format, "npy"))
-    return g_strv_contains (tables, file->format);
-
-  g_autofree char *base = g_path_get_basename (file->path);
-  const char *name = wg_file_get_entry (file, 0)->name;
-  return file->numbers->len == 0 && g_str_has_prefix (base, name)
-         && (base[strlen (name)] == '.' || base[strlen (name)] == '\0');
-}
-
 static WgValue
 numpy_load (const WgCall *call, GError **error)
 {
   gboolean allow_pickle;
   const char *path;
-  g_autoptr (WgFile) file =
-      wg_call_parse (call, error, "s:file * b:allow_pickle", &path, &allow_pickle)
-          ? wg_script_open_file (path, error)
-          : NULL;
+  if (!wg_call_parse (call, error, "s:file * b:allow_pickle", &path, &allow_pickle))
+    return WG_NO_VALUE;
+
+  g_autoptr (WgFile) file = wg_script_open_file (path, error);
 
   if (file == NULL)
     return WG_NO_VALUE;
 
-  if (is_lone_array (file))
+  if (wg_file_is_bare_array (file))
     return load_array (wg_file_get_entry (file, 0), error);
 
   Archive *self = wg_object_new (&archive_type, sizeof *self);

@@ -62,6 +62,17 @@ break_line (Printer *self, int n_breaks, int indent)
   g_string_append_printf (self->out, "%*s", indent, "");
 }
 
+/* Appends a comma after an item, and breaks the line if the next one needs that. */
+static void
+append_separator (Printer *self, int inner_axes, size_t next_width, int indent, int64_t width)
+{
+  g_string_append_printf (self->out, "%s ", self->comma);
+
+  int64_t end_column = self->out->len - self->line_start + next_width;
+  if (inner_axes > 0 || end_column >= width)
+    break_line (self, MAX (inner_axes, 1), indent);
+}
+
 /* @indent is the column after this level's opening bracket. */
 static gboolean
 append_axis (Printer *self, int axis, int64_t offset, int indent, int64_t width, GError **error)
@@ -76,20 +87,21 @@ append_axis (Printer *self, int axis, int64_t offset, int indent, int64_t width,
       gboolean is_gap = is_cut (self, axis) && i == options.edge_items;
       int64_t at = offset + i * self->x->strides[axis];
 
+      /* An element is written out first, since its width decides where it goes. */
       g_string_assign (word, is_gap ? "..." : "");
       if (!is_gap && inner_axes == 0)
         wg_array_format_append (&self->format, self->x, at, word);
       if (i > 0)
-        g_string_append_c (g_string_append (self->out, self->comma), ' ');
-      if (i > 0
-          && (inner_axes > 0 || (int64_t) (self->out->len - self->line_start + word->len) >= width))
-        break_line (self, MAX (inner_axes, 1), indent);
+        append_separator (self, inner_axes, word->len, indent, width);
       g_string_append (self->out, word->str);
       if (is_gap)
-        i = length - options.edge_items - 1;
-      else if (!wg_runtime_check_cancel (error) || !wg_str_check_size (self->out->len, error)
-               || (inner_axes > 0
-                   && !append_axis (self, axis + 1, at, indent + 1, width - 1, error)))
+        {
+          i = length - options.edge_items - 1;
+          continue;
+        }
+      if (!wg_runtime_check_cancel (error) || !wg_str_check_size (self->out->len, error))
+        return FALSE;
+      if (inner_axes > 0 && !append_axis (self, axis + 1, at, indent + 1, width - 1, error))
         return FALSE;
     }
   g_string_append_c (self->out, ']');
@@ -133,11 +145,14 @@ wg_array_str (WgValue self, GString *out, GError **error)
 static void
 append_scalar_repr (const WgTensor *x, GString *out)
 {
-  gboolean is_bool = x->dtype == WG_DTYPE_BOOL;
-
-  g_string_append_printf (out, is_bool ? "np." : "np.%s(", wg_dtype_name (x->dtype));
+  if (x->dtype == WG_DTYPE_BOOL)
+    {
+      g_string_append (out, wg_tensor_read_int (x, 0) ? "np.True_" : "np.False_");
+      return;
+    }
+  g_string_append_printf (out, "np.%s(", wg_dtype_name (x->dtype));
   wg_array_append_scalar (x, out);
-  g_string_append_c (out, is_bool ? '_' : ')');
+  g_string_append_c (out, ')');
 }
 
 gboolean
@@ -163,10 +178,13 @@ wg_array_repr (WgValue self, GString *out, GError **error)
     {
       g_auto (WgValue) shape = wg_sequence_of_integers (&wg_tuple_type, x->shape, x->ndim);
 
-      wg_value_repr (shape, g_string_append (extras, "shape="), NULL);
+      g_string_append (extras, "shape=");
+      wg_value_repr (shape, extras, NULL);
     }
-  if (x->numel == 0
-      || (x->dtype != WG_DTYPE_FLOAT64 && x->dtype != WG_DTYPE_INT64 && x->dtype != WG_DTYPE_BOOL))
+  /* These types go without saying, since the elements show them. */
+  gboolean is_plain_type =
+      x->dtype == WG_DTYPE_FLOAT64 || x->dtype == WG_DTYPE_INT64 || x->dtype == WG_DTYPE_BOOL;
+  if (x->numel == 0 || !is_plain_type)
     g_string_append_printf (extras, "%sdtype=%s", extras->len ? ", " : "",
                             wg_dtype_name (x->dtype));
   if (extras->len > 0)
@@ -174,7 +192,7 @@ wg_array_repr (WgValue self, GString *out, GError **error)
   if (extras->len > 0
       && (int64_t) (out->len - printer.line_start + extras->len) >= options.line_width)
     break_line (&printer, 1, strlen ("array("));
-  g_string_append_c (g_string_append (out, extras->str), ')');
+  g_string_append_printf (out, "%s)", extras->str);
   return TRUE;
 }
 

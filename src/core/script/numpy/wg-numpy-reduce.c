@@ -2,7 +2,7 @@
 #include "ops/wg-statistics.h"
 #include "script/numpy/wg-numpy.h"
 
-/* Beside the WgReduceOps. */
+/* Reductions that are not a WgReduceOp. */
 enum
 {
   MEAN = -1,
@@ -27,7 +27,10 @@ reduce (WgScope *s, int op, WgTensor *x, WgDims dims, gboolean keep, double ddof
       return wg_reduce (s, op, wg_cast (s, x, WG_DTYPE_BOOL), dims, keep, NULL);
     case WG_REDUCE_ARGMIN:
     case WG_REDUCE_ARGMAX:
-      return wg_reduce (s, op, wg_cast (s, x, MAX (x->dtype, WG_DTYPE_UINT8)), dims, keep, NULL);
+      /* Unlike PyTorch, NumPy has these for bools. */
+      if (x->dtype == WG_DTYPE_BOOL)
+        x = wg_cast (s, x, WG_DTYPE_UINT8);
+      return wg_reduce (s, op, x, dims, keep, NULL);
     default:
       return wg_reduce (s, op, x, dims, keep, NULL);
     }
@@ -61,10 +64,16 @@ numpy_reduce (const WgCall *call, GError **error)
     return WG_NO_VALUE;
 
   WgTensor *x = operand_from (&s, value);
-  WgDims dims = axes.count < 0        ? WG_ALL_DIMS
-                : x && axes.count > 0 ? wg_dims_from_list (&s, axes.values, axes.count, x->ndim)
-                                      : 0;
-  return wg_array_finish_reduced (&s, x ? reduce (&s, op, x, dims, keep, ddof) : NULL, error);
+  if (x == NULL)
+    return wg_array_finish (&s, NULL, error);
+
+  /* In NumPy, axis=() reduces nothing. */
+  WgDims dims = 0;
+  if (axes.count < 0)
+    dims = WG_ALL_DIMS;
+  else if (axes.count > 0)
+    dims = wg_dims_from_list (&s, axes.values, axes.count, x->ndim);
+  return wg_array_finish_reduced (&s, reduce (&s, op, x, dims, keep, ddof), error);
 }
 
 static WgValue

@@ -57,8 +57,11 @@ wg_array_get_item (WgValue self, WgValue key, GError **error)
 
   for (int i = 0; i < count; i++)
     has_ellipsis |= indices[i].kind == WG_INDEX_ELLIPSIS;
-  return (has_ellipsis ? wg_array_finish : wg_array_finish_reduced) (
-      &s, wg_index (&s, self.pointer, indices, count), error);
+  /* With an ellipsis, NumPy gives an array even for a single element. */
+  WgTensor *result = wg_index (&s, self.pointer, indices, count);
+  if (has_ellipsis)
+    return wg_array_finish (&s, result, error);
+  return wg_array_finish_reduced (&s, result, error);
 }
 
 gboolean
@@ -72,9 +75,9 @@ wg_array_set_item (WgValue self, WgValue key, WgValue value, GError **error)
     return wg_raise_false (error, WG_RAISE_VALUE, _ ("an array's elements cannot be deleted"));
 
   int count = read_indices (&s, key, indices);
-  g_auto (WgValue) stored = wg_array_finish (
-      &s, wg_index_put (&s, x, indices, count, wg_array_copy_from (&s, value, x->dtype), FALSE),
-      error);
+  WgTensor *values = wg_array_copy_from (&s, value, x->dtype);
+  WgTensor *result = wg_index_put (&s, x, indices, count, values, FALSE);
+  g_auto (WgValue) stored = wg_array_finish (&s, result, error);
   return stored.type != NULL;
 }
 
@@ -157,19 +160,46 @@ numpy_copy (const WgCall *call, GError **error)
   return wg_array_finish (&s, kind == COPY_SAME_SHAPE ? x : wg_flatten (&s, x, 0, -1), error);
 }
 
+static void
+add_leading_axes (WgScope *s, WgTensor **parts, int count, int least_ndim)
+{
+  for (int i = 0; i < count; i++)
+    while (parts[i] && parts[i]->ndim < least_ndim)
+      parts[i] = wg_unsqueeze (s, parts[i], 0);
+}
+
+/* @parts ends with NULL. */
+static WgTensor *
+join (WgScope *s, Join kind, WgTensor **parts, int count, int64_t axis)
+{
+  switch (kind)
+    {
+    case JOIN_NEW_AXIS:
+      return wg_stack (s, parts, count, axis);
+    case JOIN_ROWS:
+      add_leading_axes (s, parts, count, 2);
+      return wg_cat (s, parts, count, 0);
+    case JOIN_COLUMNS:
+      add_leading_axes (s, parts, count, 1);
+      return wg_cat (s, parts, count, parts[0] && parts[0]->ndim > 1 ? 1 : 0);
+    default:
+      return wg_cat (s, parts, count, axis);
+    }
+}
+
 static WgValue
 numpy_join (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   Join kind = call->function->data;
+  gboolean has_axis = kind == JOIN_ALONG_AXIS || kind == JOIN_NEW_AXIS;
   WgValue arrays;
   int64_t axis = 0;
 
   if (wg_call_peek (call, 1, "axis").type == &wg_none_type)
     return wg_raise (error, WG_RAISE_MISSING, _ ("%s() has no argument '%s' in the notation"),
                      call->function->name, "axis=None");
-  if (!wg_call_parse (call, error, kind < JOIN_ROWS ? "v:arrays | i:axis" : "v:tup", &arrays,
-                      &axis))
+  if (!wg_call_parse (call, error, has_axis ? "v:arrays | i:axis" : "v:tup", &arrays, &axis))
     return WG_NO_VALUE;
 
   g_auto (WgValue) list = wg_sequence_collect (&wg_list_type, arrays, error);
@@ -178,17 +208,13 @@ numpy_join (const WgCall *call, GError **error)
 
   const WgSequence *items = list.pointer;
   g_autofree WgTensor **parts = g_new0 (WgTensor *, items->length + 1);
-  gboolean ok = wg_array_unify (&s, items->items, items->length, parts);
-  for (int i = 0; ok && kind >= JOIN_ROWS && i < items->length; i++)
-    while (parts[i] && parts[i]->ndim < (kind == JOIN_ROWS ? 2 : 1))
-      parts[i] = wg_unsqueeze (&s, parts[i], 0);
-  if (kind == JOIN_COLUMNS && parts[0])
-    axis = parts[0]->ndim > 1;
-  return wg_array_finish (
-      &s, (kind == JOIN_NEW_AXIS ? wg_stack : wg_cat) (&s, parts, items->length, axis), error);
+  if (!wg_array_unify (&s, items->items, items->length, parts))
+    return wg_array_finish (&s, NULL, error);
+  return wg_array_finish (&s, join (&s, kind, parts, items->length, axis), error);
 }
 
-/* Marks the elements of one in a copy of the storage, and looks for a mark under the other. */
+/* Two views of one storage may interleave without touching. So this marks the first one's elements
+ * in a map of the storage, and looks for a mark under the second. */
 static WgValue
 numpy_shares_memory (const WgCall *call, GError **error)
 {
@@ -223,13 +249,14 @@ array_astype (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v &:dtype", &self, wg_array_to_dtype, &dtype))
     return WG_NO_VALUE;
-  return (self.type == &wg_array_type ? wg_array_finish : wg_array_finish_reduced) (
-      &s, wg_array_copy_from (&s, self, dtype), error);
+  WgTensor *result = wg_array_copy_from (&s, self, dtype);
+  if (self.type == &wg_array_type)
+    return wg_array_finish (&s, result, error);
+  return wg_array_finish_reduced (&s, result, error);
 }
 
-/* The data is TRUE for tolist(). */
 static WgValue
-array_to_python (const WgCall *call, GError **error)
+array_item (const WgCall *call, GError **error)
 {
   g_auto (WgScope) s = WG_NUMPY_SCOPE;
   WgValue self;
@@ -237,9 +264,21 @@ array_to_python (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "v", &self))
     return WG_NO_VALUE;
 
-  WgValue result =
-      (call->function->data ? wg_tensor_to_list : wg_tensor_to_number) (&s, self.pointer);
-  return s.error ? wg_array_finish (&s, NULL, error) : result;
+  WgValue number = wg_tensor_to_number (&s, self.pointer);
+  return s.error ? wg_array_finish (&s, NULL, error) : number;
+}
+
+static WgValue
+array_tolist (const WgCall *call, GError **error)
+{
+  g_auto (WgScope) s = WG_NUMPY_SCOPE;
+  WgValue self;
+
+  if (!wg_call_parse (call, error, "v", &self))
+    return WG_NO_VALUE;
+
+  WgValue list = wg_tensor_to_list (&s, self.pointer);
+  return s.error ? wg_array_finish (&s, NULL, error) : list;
 }
 
 static WgValue
@@ -250,8 +289,10 @@ array_fill (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v v", &self, &value))
     return WG_NO_VALUE;
-  return wg_value_done (self.type != &wg_array_type
-                        || wg_array_set_item (self, WG_ELLIPSIS, value, error));
+  /* A scalar cannot change, and NumPy fills a copy of it. */
+  if (self.type != &wg_array_type)
+    return WG_NONE;
+  return wg_value_done (wg_array_set_item (self, WG_ELLIPSIS, value, error));
 }
 
 const WgFunction wg_array_reshapings[] = {
@@ -264,9 +305,8 @@ const WgFunction wg_array_reshapings[] = {
 };
 
 const WgFunction wg_array_own_methods[] = {
-  { "astype", array_astype },           { "fill", array_fill },
-  { "flatten", numpy_copy, COPY_FLAT }, { "item", array_to_python, FALSE },
-  { "tolist", array_to_python, TRUE },  { NULL },
+  { "astype", array_astype }, { "fill", array_fill },     { "flatten", numpy_copy, COPY_FLAT },
+  { "item", array_item },     { "tolist", array_tolist }, { NULL },
 };
 
 void

@@ -1,21 +1,30 @@
 /* The module numpy: its types, and conversion to and from arrays. */
 #include "script/numpy/wg-numpy.h"
-#include "ops/wg-reduce.h"
 
 #include <math.h>
+
+#include "ops/wg-reduce.h"
 
 static const WgDtype all_dtypes[] = {
   WG_DTYPE_BOOL,  WG_DTYPE_UINT8,   WG_DTYPE_INT8,    WG_DTYPE_INT16,   WG_DTYPE_INT32,
   WG_DTYPE_INT64, WG_DTYPE_FLOAT16, WG_DTYPE_FLOAT32, WG_DTYPE_FLOAT64,
 };
 
+/* The name of a type that is given as a string or a class. Otherwise NULL. */
+static const char *
+get_dtype_name (WgValue value)
+{
+  if (value.type == &wg_str_type)
+    return wg_str_text (value);
+  if (value.type == &wg_type_type)
+    return wg_value_type_name ((WgValue){ .type = value.pointer });
+  return NULL;
+}
+
 gboolean
 wg_array_to_dtype (WgValue value, void *result, GError **error)
 {
-  const WgType *class = value.type == &wg_type_type ? value.pointer : NULL;
-  const char *name = value.type == &wg_str_type ? wg_str_text (value)
-                     : class                    ? wg_value_type_name ((WgValue){ .type = class })
-                                                : NULL;
+  const char *name = get_dtype_name (value);
   WgDtype *dtype = result;
 
   if (value.type == &wg_array_dtype_type)
@@ -23,8 +32,10 @@ wg_array_to_dtype (WgValue value, void *result, GError **error)
   else if (name == NULL)
     return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be a NumPy type, not %s"),
                            wg_value_type_name (value));
-  else if (g_str_equal (name, "float") || g_str_equal (name, "double") || g_str_equal (name, "int"))
-    *dtype = *name == 'i' ? WG_DTYPE_INT64 : WG_DTYPE_FLOAT64;
+  else if (g_str_equal (name, "float") || g_str_equal (name, "double"))
+    *dtype = WG_DTYPE_FLOAT64;
+  else if (g_str_equal (name, "int"))
+    *dtype = WG_DTYPE_INT64;
   else if (!wg_dtype_from_name (name, dtype) || *dtype == WG_NUMPY_NO_DTYPE)
     return wg_raise_false (error, WG_RAISE_MISSING, _ ("the notation has no arrays of '%s'"), name);
   return TRUE;
@@ -43,73 +54,84 @@ wg_array_promote (WgDtype a, WgDtype b)
   return wg_promote_dtypes (a, b);
 }
 
-static gboolean
-is_array (WgValue value)
-{
-  return value.type == &wg_array_type || wg_value_is_a (value, &wg_array_scalar_type);
-}
-
 WgTensor *
 wg_array_from (WgScope *s, WgValue value)
 {
   if (s->error)
     return NULL;
   if (value.type == &wg_tensor_type)
-    {
-      g_auto (WgValue) method = wg_value_get_attribute (value, "numpy", &s->error);
-
-      return wg_scope_take (s, method.type ? wg_value_call_with (method, NULL, 0, &s->error).pointer
-                                           : NULL);
-    }
+    return wg_scope_take (s, wg_value_call_method (value, "numpy", NULL, 0, &s->error).pointer);
   if (value.type == &wg_array_type)
     return value.pointer;
 
   WgTensor *x = wg_value_to_new_tensor (s, value, NULL);
+
+  /* NumPy has arrays of anything, so what a tensor cannot hold is something that we lack. */
   if (g_error_matches (s->error, WG_SCRIPT_ERROR, WG_RAISE_TYPE))
-    s->error->code = WG_RAISE_MISSING; /* NumPy has arrays of anything */
-  return x && x->dtype == WG_NUMPY_NO_DTYPE ? wg_refuse_dtype (s, "numpy", x->dtype) : x;
+    s->error->code = WG_RAISE_MISSING;
+  if (x && x->dtype == WG_NUMPY_NO_DTYPE)
+    return wg_refuse_dtype (s, "numpy", x->dtype);
+  return x;
 }
 
-/* PyTorch wraps Python's negative integers to uint8, and NumPy refuses them. */
-static gboolean
-check_unsigned (WgScope *s, WgValue value)
+gboolean
+wg_array_check_integer (WgScope *s, int64_t number, WgDtype dtype)
 {
-  WgTensor *x = wg_value_to_new_tensor (s, value, NULL);
-  int64_t least = x && x->dtype == WG_DTYPE_INT64 && x->numel > 0
-                      ? wg_item_int (s, wg_reduce (s, WG_REDUCE_MIN, x, WG_ALL_DIMS, FALSE, NULL))
-                      : 0;
-
-  if (least < 0)
+  if (!s->error && (number < wg_dtype_get_min (dtype) || number > wg_dtype_get_max (dtype)))
     g_set_error (&s->error, WG_SCRIPT_ERROR, WG_RAISE_OVERFLOW,
-                 _ ("the integer %lld is out of bounds for %s"), (long long) least, "uint8");
+                 _ ("the integer %lld is out of bounds for %s"), (long long) number,
+                 wg_dtype_name (dtype));
   return s->error == NULL;
+}
+
+/* NumPy refuses Python's integers where they do not fit. PyTorch would wrap some of them. */
+static gboolean
+check_integers (WgScope *s, WgValue value, WgDtype dtype)
+{
+  if (dtype == WG_DTYPE_BOOL || dtype == WG_DTYPE_INT64 || wg_dtype_is_float (dtype))
+    return s->error == NULL;
+
+  WgTensor *x = wg_value_to_new_tensor (s, value, NULL);
+  if (x == NULL || x->dtype != WG_DTYPE_INT64 || x->numel == 0)
+    return s->error == NULL;
+
+  int64_t least = wg_item_int (s, wg_reduce (s, WG_REDUCE_MIN, x, WG_ALL_DIMS, FALSE, NULL));
+  int64_t most = wg_item_int (s, wg_reduce (s, WG_REDUCE_MAX, x, WG_ALL_DIMS, FALSE, NULL));
+  return wg_array_check_integer (s, least, dtype) && wg_array_check_integer (s, most, dtype);
 }
 
 WgTensor *
 wg_array_copy_from (WgScope *s, WgValue value, WgDtype dtype)
 {
-  gboolean given = dtype != WG_NUMPY_NO_DTYPE;
+  gboolean has_dtype = dtype != WG_NUMPY_NO_DTYPE;
 
-  if (given && !is_array (value) && value.type != &wg_tensor_type)
-    return dtype != WG_DTYPE_UINT8 || check_unsigned (s, value)
-               ? wg_value_to_new_tensor (s, value, &dtype)
-               : NULL;
+  if (has_dtype && !wg_value_is_numpy (value) && value.type != &wg_tensor_type)
+    {
+      if (!check_integers (s, value, dtype))
+        return NULL;
+      return wg_value_to_new_tensor (s, value, &dtype);
+    }
 
   WgTensor *x = wg_array_from (s, value);
-  return x ? wg_copy (s, wg_empty_like (s, x, wg_device_cpu (), given ? dtype : x->dtype), x)
-           : NULL;
+  if (x == NULL)
+    return NULL;
+  return wg_copy (s, wg_empty_like (s, x, wg_device_cpu (), has_dtype ? dtype : x->dtype), x);
 }
 
 WgValue
 wg_array_finish (WgScope *s, WgTensor *result, GError **error)
 {
+  /* PyTorch has RuntimeError for these, and NumPy has ValueError and TypeError. */
   if (g_error_matches (s->error, WG_ERROR, WG_ERROR_SHAPE))
     s->error->code = WG_ERROR_VALUE;
   if (g_error_matches (s->error, WG_ERROR, WG_ERROR_TYPE))
-    *s->error =
-        (GError){ .domain = WG_SCRIPT_ERROR, .code = WG_RAISE_TYPE, .message = s->error->message };
-  return wg_scope_check (s, error) ? wg_value_take (&wg_array_type, wg_tensor_alias (result))
-                                   : WG_NO_VALUE;
+    {
+      s->error->domain = WG_SCRIPT_ERROR;
+      s->error->code = WG_RAISE_TYPE;
+    }
+  if (!wg_scope_check (s, error))
+    return WG_NO_VALUE;
+  return wg_value_take (&wg_array_type, wg_tensor_alias (result));
 }
 
 WgValue
@@ -150,21 +172,22 @@ get_fact (WgValue self, int fact, GError **error)
         strides[i] = x->strides[i] * size;
       return wg_sequence_of_integers (&wg_tuple_type, strides, x->ndim);
     case FACT_DTYPE:
-      return (WgValue){ &wg_array_dtype_type, .integer = x->dtype };
+      return (WgValue){ .type = &wg_array_dtype_type, .integer = x->dtype };
+    case FACT_NDIM:
+      return wg_value_int (x->ndim);
+    case FACT_SIZE:
+      return wg_value_int (x->numel);
+    case FACT_BYTES:
+      return wg_value_int (x->numel * size);
     default:
-      return wg_value_int (fact == FACT_NDIM    ? x->ndim
-                           : fact == FACT_SIZE  ? x->numel
-                           : fact == FACT_BYTES ? x->numel * size
-                                                : size);
+      return wg_value_int (size);
     }
 }
 
 static WgValue
 get_transposed (WgValue self, int data, GError **error)
 {
-  const WgFunction *transpose = wg_type_find_method (&wg_array_type, "transpose");
-
-  return wg_value_call_with (wg_value_native (transpose), &self, 1, error);
+  return wg_value_call_method (self, "transpose", NULL, 0, error);
 }
 
 static const WgNativeProperty properties[] = {
@@ -184,20 +207,22 @@ array_length (WgValue self, GError **error)
 {
   const WgTensor *x = self.pointer;
 
-  if (x->ndim == 0)
-    g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_TYPE,
-                 _ ("an array without dimensions has no len()"));
-  return x->ndim ? x->shape[0] : -1;
+  if (x->ndim > 0)
+    return x->shape[0];
+  g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_TYPE,
+               _ ("an array without dimensions has no len()"));
+  return -1;
 }
 
 static WgValue
 array_contains (WgValue self, WgValue item, GError **error)
 {
+  const WgFunction *any = wg_type_find_method (&wg_array_type, "any");
   g_auto (WgValue) equal = wg_value_binary (WG_BINARY_EQ, self, item, error);
 
-  return equal.type ? wg_value_call_with (
-             wg_value_native (wg_type_find_method (&wg_array_type, "any")), &equal, 1, error)
-                    : WG_NO_VALUE;
+  if (equal.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_call_with (wg_value_native (any), &equal, 1, error);
 }
 
 static WgValue
@@ -213,9 +238,10 @@ array_format (WgValue self, const char *spec, GString *out, GError **error)
 {
   if (((WgTensor *) self.pointer)->ndim == 0)
     return wg_value_format (to_number (self), spec, out, error);
-  return *spec ? wg_raise_false (error, WG_RAISE_TYPE,
-                                 _ ("unsupported format string passed to %s.__format__"), "ndarray")
-               : wg_array_str (self, out, error);
+  if (*spec)
+    return wg_raise_false (error, WG_RAISE_TYPE,
+                           _ ("unsupported format string passed to %s.__format__"), "ndarray");
+  return wg_array_str (self, out, error);
 }
 
 static gboolean
@@ -255,7 +281,7 @@ static const WgFunction *const methods[] = { wg_array_reductions, wg_array_resha
   .repr = wg_array_repr, .str = wg_array_str, .format = array_format
 
 const WgType wg_array_type = {
-  "numpy.ndarray",
+  .name = "numpy.ndarray",
   SHARED_SLOTS,
   .methods = methods,
   .properties = properties,
@@ -271,9 +297,12 @@ const WgType wg_array_scalar_type = { .name = "numpy.generic",
                                       .methods = methods,
                                       .properties = properties };
 
-#define SCALAR_TYPE(dtype, name)                                                                   \
-  [dtype] = { "numpy." name, &wg_array_scalar_type, SHARED_SLOTS,                                  \
-              .construct = { name, scalar_construct, dtype }, .hash = scalar_hash }
+#define SCALAR_TYPE(dtype, short_name)                                                             \
+  [dtype] = { .name = "numpy." short_name,                                                         \
+              .base = &wg_array_scalar_type,                                                       \
+              SHARED_SLOTS,                                                                        \
+              .construct = { .name = short_name, .run = scalar_construct, .data = dtype },         \
+              .hash = scalar_hash }
 
 const WgType wg_array_scalar_types[WG_N_DTYPES] = {
   SCALAR_TYPE (WG_DTYPE_BOOL, "bool"),       SCALAR_TYPE (WG_DTYPE_UINT8, "uint8"),
@@ -282,6 +311,8 @@ const WgType wg_array_scalar_types[WG_N_DTYPES] = {
   SCALAR_TYPE (WG_DTYPE_FLOAT16, "float16"), SCALAR_TYPE (WG_DTYPE_FLOAT32, "float32"),
   SCALAR_TYPE (WG_DTYPE_FLOAT64, "float64"),
 };
+
+const WgType *const wg_array_float64_type = &wg_array_scalar_types[WG_DTYPE_FLOAT64];
 
 static WgValue
 dtype_binary (WgBinary op, WgValue left, WgValue right, GError **error)
@@ -314,21 +345,28 @@ dtype_construct (const WgCall *call, GError **error)
 {
   WgDtype dtype;
 
-  return wg_call_parse (call, error, "&:dtype", wg_array_to_dtype, &dtype)
-             ? (WgValue){ &wg_array_dtype_type, .integer = dtype }
-             : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "&:dtype", wg_array_to_dtype, &dtype))
+    return WG_NO_VALUE;
+  return (WgValue){ .type = &wg_array_dtype_type, .integer = dtype };
 }
 
 static WgValue
-dtype_get_fact (WgValue self, int is_name, GError **error)
+dtype_get_item_size (WgValue self, int data, GError **error)
 {
-  return is_name ? wg_str_new (wg_dtype_name (self.integer))
-                 : wg_value_int (wg_dtype_size (self.integer));
+  return wg_value_int (wg_dtype_size (self.integer));
 }
 
-static const WgNativeProperty dtype_properties[] = { { "itemsize", dtype_get_fact, FALSE },
-                                                     { "name", dtype_get_fact, TRUE },
-                                                     { NULL } };
+static WgValue
+dtype_get_name (WgValue self, int data, GError **error)
+{
+  return wg_str_new (wg_dtype_name (self.integer));
+}
+
+static const WgNativeProperty dtype_properties[] = {
+  { "itemsize", dtype_get_item_size },
+  { "name", dtype_get_name },
+  { NULL },
+};
 
 const WgType wg_array_dtype_type = {
   .name = "numpy.dtype",

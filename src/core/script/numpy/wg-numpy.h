@@ -8,6 +8,7 @@
 #include "script/types/wg-types.h"
 #include "script/wg-module.h"
 
+/* NumPy's default float is float64, and it has no gradients. */
 #define WG_NUMPY_SCOPE                                                                             \
   {                                                                                                \
     .float_dtype = WG_DTYPE_FLOAT64, .no_grad = TRUE                                               \
@@ -25,17 +26,29 @@ gboolean wg_array_to_dtype (WgValue value, void *result, GError **error);
 
 WgDtype wg_array_promote (WgDtype a, WgDtype b);
 
+/* Whether it is an array or one of NumPy's scalars. */
+static inline gboolean
+wg_value_is_numpy (WgValue value)
+{
+  return value.type == &wg_array_type || wg_value_is_a (value, &wg_array_scalar_type);
+}
+
+/* Fails with OverflowError unless @dtype, an integer type, can hold @number. */
+gboolean wg_array_check_integer (WgScope *s, int64_t number, WgDtype dtype);
+
 /* As np.asarray(): shares an array's or a tensor's memory, and converts anything else. */
 WgTensor *wg_array_from (WgScope *s, WgValue value);
 
 /* As np.array(): always a copy. */
 WgTensor *wg_array_copy_from (WgScope *s, WgValue value, WgDtype dtype);
 
-/* These end a scope. The second makes a scalar of a result that has no dimensions. */
+/* Gives the scope's result as an array, or its error in NumPy's class. */
 WgValue wg_array_finish (WgScope *s, WgTensor *result, GError **error);
+/* The same, but a result without dimensions becomes a scalar such as np.float64. */
 WgValue wg_array_finish_reduced (WgScope *s, WgTensor *result, GError **error);
 
-/* Promotes the operands to one type, in which Python's numbers yield to arrays. */
+/* Converts @values to tensors of one type. A Python number takes the arrays' type unless it is of a
+ * higher kind: float32_array * 2.0 is float32, but int32_array * 2.0 is float64. */
 gboolean wg_array_unify (WgScope *s, const WgValue *values, int count, WgTensor **operands);
 
 /* The slots of arrays, and most of them of scalars too. */
@@ -51,6 +64,7 @@ gboolean wg_array_str (WgValue self, GString *out, GError **error);
 extern const WgFunction wg_array_reductions[];
 extern const WgFunction wg_array_reshapings[];
 extern const WgFunction wg_array_arithmetic[];
+/* Methods that are not. */
 extern const WgFunction wg_array_own_methods[];
 
 /* Each adds its functions. */
@@ -66,9 +80,9 @@ typedef struct
   WgDtype dtype;
   gboolean scientific;
   int precision;
-  int left;
-  int right;
-  int exponent_digits; /* the widths before and after the point */
+  int left;  /* the width before the point */
+  int right; /* and after it */
+  int exponent_digits;
 } WgArrayFormat;
 
 /* Fits the format to the vector @shown. */

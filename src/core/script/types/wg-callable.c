@@ -25,6 +25,17 @@ wg_value_call_with (WgValue callee, const WgValue *args, int n_args, GError **er
   return wg_value_call (callee, &(WgCall){ .args = args, .n_args = n_args }, error);
 }
 
+WgValue
+wg_value_call_method (WgValue owner, const char *name, const WgValue *args, int n_args,
+                      GError **error)
+{
+  g_auto (WgValue) method = wg_value_get_attribute (owner, name, error);
+
+  if (method.type == NULL)
+    return WG_NO_VALUE;
+  return wg_value_call_with (method, args, n_args, error);
+}
+
 static WgValue
 run (const WgFunction *function, WgCall call, GError **error)
 {
@@ -102,8 +113,10 @@ method_visit (void *object, WgVisit visit, void *user_data)
   visit (((Method *) object)->self, user_data);
 }
 
-static const WgType method_type = { "builtin_function_or_method", WG_OBJECT_SLOTS,
-                                    .repr = method_repr, .call = method_call,
+static const WgType method_type = { .name = "builtin_function_or_method",
+                                    WG_OBJECT_SLOTS,
+                                    .repr = method_repr,
+                                    .call = method_call,
                                     .visit = method_visit };
 
 WgValue
@@ -138,7 +151,9 @@ type_of (const WgCall *call, GError **error)
 {
   WgValue value;
 
-  return wg_call_parse (call, error, "v", &value) ? wg_value_class (value.type) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &value))
+    return WG_NO_VALUE;
+  return wg_value_class (value.type);
 }
 
 const WgType wg_type_type = { .name = "type",

@@ -8,31 +8,59 @@ typedef enum
   PART_ITEMS,
 } Part;
 
-/* Views and their iterators keep the dict as their source, and the Part as their step. */
+/* What keys(), values() and items() give. */
+typedef struct
+{
+  WgObject object;
+  WgValue dict;
+  Part part;
+} View;
+
 static WgValue
-next_entry (WgValue iterator, GError **error)
+next_part (WgValue iterator, Part part, GError **error)
 {
   WgIterator *self = iterator.pointer;
   WgValue key;
   WgValue value;
 
-  if (wg_dict_length (self->source, NULL) != self->span.count)
+  if (wg_dict_length (self->source, NULL) != self->count)
     return wg_raise (error, WG_RAISE_RUNTIME, _ ("dictionary changed size during iteration"));
-  if (!wg_dict_next (self->source, &self->span.start, &key, &value))
+  if (!wg_dict_next (self->source, &self->position, &key, &value))
     return WG_DECLINED;
-  if (self->span.step == PART_ITEMS)
+  if (part == PART_ITEMS)
     return wg_tuple_of (wg_value_ref (key), wg_value_ref (value));
-  return wg_value_ref (self->span.step == PART_KEYS ? key : value);
+  return wg_value_ref (part == PART_KEYS ? key : value);
+}
+
+static WgValue
+next_key (WgValue iterator, GError **error)
+{
+  return next_part (iterator, PART_KEYS, error);
+}
+
+static WgValue
+next_value (WgValue iterator, GError **error)
+{
+  return next_part (iterator, PART_VALUES, error);
+}
+
+static WgValue
+next_item (WgValue iterator, GError **error)
+{
+  return next_part (iterator, PART_ITEMS, error);
 }
 
 static WgValue
 iterate_part (WgValue dict, Part part)
 {
-  static const WgType type = { "dict_iterator", WG_ITERATOR_SLOTS, .next = next_entry };
+  static const WgType types[] = {
+    [PART_KEYS] = { .name = "dict_iterator", WG_ITERATOR_SLOTS, .next = next_key },
+    [PART_VALUES] = { .name = "dict_iterator", WG_ITERATOR_SLOTS, .next = next_value },
+    [PART_ITEMS] = { .name = "dict_iterator", WG_ITERATOR_SLOTS, .next = next_item },
+  };
+  WgIterator state = { .source = wg_value_ref (dict), .count = wg_dict_length (dict, NULL) };
 
-  return wg_iterator_new (
-      &type, wg_value_ref (dict), WG_NONE,
-      (WgSpan){ .start = 0, .step = part, .count = wg_dict_length (dict, NULL) });
+  return wg_iterator_new (&types[part], state);
 }
 
 WgValue
@@ -44,15 +72,15 @@ wg_dict_iterate (WgValue self, GError **error)
 static WgValue
 view_iterate (WgValue view, GError **error)
 {
-  const WgIterator *self = view.pointer;
+  const View *self = view.pointer;
 
-  return iterate_part (self->source, self->span.step);
+  return iterate_part (self->dict, self->part);
 }
 
 static int64_t
 view_length (WgValue view, GError **error)
 {
-  return wg_dict_length (((WgIterator *) view.pointer)->source, error);
+  return wg_dict_length (((View *) view.pointer)->dict, error);
 }
 
 static gboolean
@@ -67,35 +95,49 @@ static gboolean
 view_repr (WgValue view, GString *out, GError **error)
 {
   g_string_append_printf (out, "%s(", view.type->name);
-  return wg_container_repr_items (view, out, append_view_items, error)
-         && g_string_append_c (out, ')');
+  if (!wg_container_repr_items (view, out, append_view_items, error))
+    return FALSE;
+  g_string_append_c (out, ')');
+  return TRUE;
 }
 
-/* Views compare and combine as sets. */
+/* In Python, views compare and combine as sets do. */
 static WgValue
 view_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
-  return left.type == right.type
-             ? wg_raise (error, WG_RAISE_MISSING, _ ("the notation has no sets"))
-             : WG_DECLINED;
+  if (left.type != right.type)
+    return WG_DECLINED;
+  return wg_raise (error, WG_RAISE_MISSING, _ ("the notation has no sets"));
+}
+
+static void
+view_visit (void *object, WgVisit visit, void *user_data)
+{
+  visit (((View *) object)->dict, user_data);
 }
 
 #define VIEW_SLOTS                                                                                 \
-  WG_ITERATOR_SLOTS, .binary = view_binary, .length = view_length, .iterate = view_iterate,        \
-                     .repr = view_repr
+  WG_OBJECT_SLOTS, .binary = view_binary, .length = view_length, .iterate = view_iterate,          \
+                   .repr = view_repr, .visit = view_visit
 
 static WgValue
 dict_view (const WgCall *call, GError **error)
 {
-  static const WgType types[] = { { "dict_keys", VIEW_SLOTS },
-                                  { "dict_values", VIEW_SLOTS },
-                                  { "dict_items", VIEW_SLOTS } };
+  static const WgType types[] = {
+    [PART_KEYS] = { .name = "dict_keys", VIEW_SLOTS },
+    [PART_VALUES] = { .name = "dict_values", VIEW_SLOTS },
+    [PART_ITEMS] = { .name = "dict_items", VIEW_SLOTS },
+  };
   Part part = call->function->data;
   WgValue dict;
 
   if (!wg_call_parse (call, error, "v", &dict))
     return WG_NO_VALUE;
-  return wg_iterator_new (&types[part], wg_value_ref (dict), WG_NONE, (WgSpan){ .step = part });
+
+  View *self = wg_object_new (&types[part], sizeof *self);
+  self->dict = wg_value_ref (dict);
+  self->part = part;
+  return wg_value_object (self);
 }
 
 static gboolean
@@ -165,7 +207,9 @@ dict_copy (const WgCall *call, GError **error)
 {
   WgValue dict;
 
-  return wg_call_parse (call, error, "v", &dict) ? wg_dict_construct (call, error) : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &dict))
+    return WG_NO_VALUE;
+  return wg_dict_construct (call, error);
 }
 
 /* The data says whether to store the fallback. */
@@ -175,15 +219,30 @@ dict_get (const WgCall *call, GError **error)
   WgValue dict;
   WgValue key;
   WgValue fallback = WG_NONE;
-  WgValue value = wg_call_parse (call, error, "v v | v", &dict, &key, &fallback)
-                      ? wg_dict_lookup (dict, key, error)
-                      : WG_NO_VALUE;
 
+  if (!wg_call_parse (call, error, "v v | v", &dict, &key, &fallback))
+    return WG_NO_VALUE;
+
+  WgValue value = wg_dict_lookup (dict, key, error);
+  return wg_value_ref (value.type == &wg_declined_type ? fallback : value);
+}
+
+static WgValue
+dict_setdefault (const WgCall *call, GError **error)
+{
+  WgValue dict;
+  WgValue key;
+  WgValue fallback = WG_NONE;
+
+  if (!wg_call_parse (call, error, "v v | v", &dict, &key, &fallback))
+    return WG_NO_VALUE;
+
+  WgValue value = wg_dict_lookup (dict, key, error);
   if (value.type != &wg_declined_type)
     return wg_value_ref (value);
-  return !call->function->data || wg_dict_set (dict, key, wg_value_ref (fallback), error)
-             ? wg_value_ref (fallback)
-             : WG_NO_VALUE;
+  if (!wg_dict_set (dict, key, wg_value_ref (fallback), error))
+    return WG_NO_VALUE;
+  return wg_value_ref (fallback);
 }
 
 static WgValue
@@ -192,13 +251,18 @@ dict_pop (const WgCall *call, GError **error)
   WgValue dict;
   WgValue key;
   WgValue fallback = WG_NO_VALUE;
-  g_auto (WgValue) value = wg_call_parse (call, error, "v v | v", &dict, &key, &fallback)
-                               ? wg_value_ref (wg_dict_lookup (dict, key, error))
-                               : WG_NO_VALUE;
 
+  if (!wg_call_parse (call, error, "v v | v", &dict, &key, &fallback))
+    return WG_NO_VALUE;
+
+  g_auto (WgValue) value = wg_value_ref (wg_dict_lookup (dict, key, error));
   if (value.type == &wg_declined_type && fallback.type)
     return wg_value_ref (fallback);
-  return value.type && wg_dict_remove (dict, key, error) ? wg_value_steal (&value) : WG_NO_VALUE;
+
+  /* For a key that is not there, this raises the KeyError. */
+  if (value.type == NULL || !wg_dict_remove (dict, key, error))
+    return WG_NO_VALUE;
+  return wg_value_steal (&value);
 }
 
 static WgValue
@@ -215,11 +279,11 @@ dict_clear (const WgCall *call, GError **error)
 const WgFunction wg_dict_methods[] = {
   { "clear", dict_clear },
   { "copy", dict_copy },
-  { "get", dict_get, FALSE },
+  { "get", dict_get },
   { "items", dict_view, PART_ITEMS },
   { "keys", dict_view, PART_KEYS },
   { "pop", dict_pop },
-  { "setdefault", dict_get, TRUE },
+  { "setdefault", dict_setdefault },
   { "update", dict_update },
   { "values", dict_view, PART_VALUES },
   { NULL },

@@ -12,10 +12,10 @@ typedef struct
 {
   WgObject object;
   Entry *entries;
-  int64_t n_entries;
-  int64_t capacity; /* removed entries count too */
-  int64_t length;
-  int64_t *index; /* twice the capacity; an entry's position plus one, or 0 */
+  int64_t n_entries; /* including the removed ones */
+  int64_t capacity;  /* of @entries; a power of two */
+  int64_t length;    /* without the removed ones */
+  int64_t *index;    /* twice @capacity buckets, each an entry's position plus one, or 0 */
 } Dict;
 
 WgValue
@@ -24,6 +24,7 @@ wg_dict_new (void)
   return wg_value_object (wg_object_new (&wg_dict_type, sizeof (Dict)));
 }
 
+/* Fibonacci hashing: the product's top bits depend on every bit of the hash. */
 static int64_t
 first_bucket (const Dict *self, guint hash)
 {
@@ -53,9 +54,10 @@ find (const Dict *self, WgValue key, guint *hash, Entry **found, GError **error)
       if (entry->key.type == NULL || entry->hash != *hash)
         continue;
 
-      int equal = key.type->hash && entry->key.type->hash
-                      ? wg_value_matches (key, entry->key, error)
-                      : wg_value_is_same (key, entry->key);
+      /* A key without a hash of its own, such as a tensor, is equal only to itself. */
+      int equal = wg_value_is_same (key, entry->key);
+      if (!equal && key.type->hash && entry->key.type->hash)
+        equal = wg_value_matches (key, entry->key, error);
       if (equal != 0)
         {
           *found = entry;
@@ -105,21 +107,23 @@ rebuild (Dict *self, GError **error)
 gboolean
 wg_dict_set (WgValue dict, WgValue key, WgValue value, GError **error)
 {
+  g_auto (WgValue) owned = value;
   Dict *self = dict.pointer;
   Entry *entry;
   guint hash;
 
-  if (value.type == NULL || !find (self, key, &hash, &entry, error)
-      || (!entry && self->n_entries == self->capacity && !rebuild (self, error)))
-    {
-      wg_value_unref (value);
-      return FALSE;
-    }
+  if (owned.type == NULL || !find (self, key, &hash, &entry, error))
+    return FALSE;
   if (entry)
-    wg_value_store (&entry->value, value);
-  else
-    add_entry (self, (Entry){ .key = wg_value_ref (key), .value = value, .hash = hash });
-  self->length += entry == NULL;
+    {
+      wg_value_store (&entry->value, wg_value_steal (&owned));
+      return TRUE;
+    }
+  if (self->n_entries == self->capacity && !rebuild (self, error))
+    return FALSE;
+  add_entry (self,
+             (Entry){ .key = wg_value_ref (key), .value = wg_value_steal (&owned), .hash = hash });
+  self->length++;
   return TRUE;
 }
 
@@ -163,7 +167,9 @@ wg_dict_fail_key (WgValue key, GError **error)
 static void
 remove_entry (Dict *self, Entry *entry)
 {
-  self->length -= entry->key.type != NULL;
+  if (entry->key.type == NULL)
+    return;
+  self->length--;
   wg_value_clear (&entry->key);
   wg_value_clear (&entry->value);
 }
@@ -177,7 +183,10 @@ wg_dict_remove (WgValue dict, WgValue key, GError **error)
   if (!find (dict.pointer, key, &hash, &entry, error))
     return FALSE;
   if (entry == NULL)
-    return wg_dict_fail_key (key, error).type != NULL;
+    {
+      wg_dict_fail_key (key, error);
+      return FALSE;
+    }
   remove_entry (dict.pointer, entry);
   return TRUE;
 }
@@ -208,8 +217,9 @@ dict_get_item (WgValue self, WgValue key, GError **error)
 static gboolean
 dict_set_item (WgValue self, WgValue key, WgValue value, GError **error)
 {
-  return value.type ? wg_dict_set (self, key, wg_value_ref (value), error)
-                    : wg_dict_remove (self, key, error);
+  if (value.type == NULL)
+    return wg_dict_remove (self, key, error);
+  return wg_dict_set (self, key, wg_value_ref (value), error);
 }
 
 static WgValue
@@ -234,9 +244,11 @@ dicts_match (WgValue a, WgValue b, GError **error)
     {
       WgValue other = wg_dict_lookup (b, key, error);
 
-      equal = other.type == NULL                ? -1
-              : other.type == &wg_declined_type ? 0
-                                                : wg_value_matches (value, other, error);
+      if (other.type == NULL)
+        return -1;
+      if (other.type == &wg_declined_type)
+        return 0;
+      equal = wg_value_matches (value, other, error);
     }
   return equal;
 }
@@ -254,9 +266,9 @@ dict_binary (WgBinary op, WgValue left, WgValue right, GError **error)
     return WG_DECLINED;
 
   g_auto (WgValue) merged = wg_dict_new ();
-  return wg_dict_update (merged, left, error) && wg_dict_update (merged, right, error)
-             ? wg_value_steal (&merged)
-             : WG_NO_VALUE;
+  if (!wg_dict_update (merged, left, error) || !wg_dict_update (merged, right, error))
+    return WG_NO_VALUE;
+  return wg_value_steal (&merged);
 }
 
 static WgValue
@@ -271,21 +283,31 @@ static gboolean
 append_entries (WgValue self, GString *out, GError **error)
 {
   const char *separator = "";
+  int64_t position = 0;
   WgValue key;
   WgValue value;
 
-  for (int64_t position = 0; wg_dict_next (self, &position, &key, &value); separator = ", ")
-    if (!wg_value_repr (key, g_string_append (out, separator), error)
-        || !wg_value_repr (value, g_string_append (out, ": "), error))
-      return FALSE;
+  while (wg_dict_next (self, &position, &key, &value))
+    {
+      g_string_append (out, separator);
+      if (!wg_value_repr (key, out, error))
+        return FALSE;
+      g_string_append (out, ": ");
+      if (!wg_value_repr (value, out, error))
+        return FALSE;
+      separator = ", ";
+    }
   return TRUE;
 }
 
 static gboolean
 dict_repr (WgValue self, GString *out, GError **error)
 {
-  return wg_container_repr_items (self, g_string_append_c (out, '{'), append_entries, error)
-         && g_string_append_c (out, '}');
+  g_string_append_c (out, '{');
+  if (!wg_container_repr_items (self, out, append_entries, error))
+    return FALSE;
+  g_string_append_c (out, '}');
+  return TRUE;
 }
 
 static void
@@ -308,7 +330,7 @@ dict_finalize (void *object)
 }
 
 const WgType wg_dict_type = {
-  "dict",
+  .name = "dict",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ wg_dict_methods, NULL },
   .construct = { .name = "dict", .run = wg_dict_construct },

@@ -1,6 +1,9 @@
 /* str.format(). */
 #include "script/types/wg-types.h"
 
+/* Fields may nest this deep in specs, as in {:{width}}. */
+#define MAX_SPEC_DEPTH 2
+
 typedef struct
 {
   const WgCall *call;
@@ -53,6 +56,29 @@ take_argument (Template *self, GError **error)
   return wg_value_ref (self->call->args[index + 1]);
 }
 
+/* Reads what follows the dot in {0.name}. */
+static WgValue
+take_attribute (Template *self, WgValue owner, GError **error)
+{
+  g_auto (WgValue) name = take_word (self, ".[!:}");
+
+  if (name.type != &wg_str_type)
+    return wg_value_done (fail_malformed (error));
+  return wg_value_get_attribute (owner, wg_str_text (name), error);
+}
+
+/* Reads what follows the opening bracket in {0[key]}. */
+static WgValue
+take_item (Template *self, WgValue owner, GError **error)
+{
+  g_auto (WgValue) key = take_word (self, "]");
+
+  if (*self->at != ']')
+    return wg_value_done (fail_malformed (error));
+  self->at++;
+  return wg_value_get_item (owner, key, error);
+}
+
 /* An argument, and the attributes and items that are taken from it. */
 static WgValue
 take_value (Template *self, GError **error)
@@ -61,16 +87,12 @@ take_value (Template *self, GError **error)
 
   while (value.type && (*self->at == '.' || *self->at == '['))
     {
-      gboolean is_item = *self->at++ == '[';
-      g_auto (WgValue) word = take_word (self, is_item ? "]" : ".[!:}");
+      char mark = *self->at++;
 
-      if (is_item ? *self->at != ']' : word.type != &wg_str_type)
-        wg_value_store (&value, wg_value_done (fail_malformed (error)));
+      if (mark == '.')
+        wg_value_store (&value, take_attribute (self, value, error));
       else
-        wg_value_store (&value, is_item
-                                    ? wg_value_get_item (value, word, error)
-                                    : wg_value_get_attribute (value, wg_str_text (word), error));
-      self->at += is_item && value.type;
+        wg_value_store (&value, take_item (self, value, error));
     }
   return value;
 }
@@ -92,7 +114,7 @@ append_field (Template *self, int depth, GString *out, GError **error)
       conversion = self->at[1];
       self->at += 2;
     }
-  if (*self->at == ':' && depth < 2)
+  if (*self->at == ':' && depth < MAX_SPEC_DEPTH)
     {
       self->at++;
       if (!append_text (self, depth + 1, spec, error))
@@ -108,18 +130,23 @@ append_field (Template *self, int depth, GString *out, GError **error)
 static gboolean
 append_text (Template *self, int depth, GString *out, GError **error)
 {
-  while (*self->at && !(depth > 0 && *self->at == '}'))
+  gboolean in_spec = depth > 0;
+
+  while (*self->at && !(in_spec && *self->at == '}'))
     {
       char character = *self->at++;
-      gboolean brace = character == '{' || character == '}';
 
-      if (!brace || (depth == 0 && *self->at == character))
+      if (character != '{' && character != '}')
+        g_string_append_c (out, character);
+      else if (!in_spec && *self->at == character)
         {
+          /* A doubled brace stands for one. */
           g_string_append_c (out, character);
-          self->at += brace;
+          self->at++;
         }
-      else if (!(character == '{' ? append_field (self, depth, out, error)
-                                  : fail_malformed (error)))
+      else if (character == '}')
+        return fail_malformed (error);
+      else if (!append_field (self, depth, out, error))
         return FALSE;
     }
   return TRUE;

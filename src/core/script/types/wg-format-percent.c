@@ -11,9 +11,12 @@ typedef struct
 
 typedef struct
 {
-  char *flags;
-  int64_t width;
-  int64_t precision; /* 0 and -1 where left out */
+  gboolean pads_right;      /* - */
+  gboolean pads_with_zeros; /* 0 */
+  gboolean alternate;       /* # */
+  char sign;                /* for a number that is not negative: '+', ' ' or 0 */
+  int64_t width;            /* 0 where left out */
+  int64_t precision;        /* -1 where left out */
   char type;
 } Directive;
 
@@ -61,89 +64,165 @@ take_count (Template *self, int64_t *count, GError **error)
 }
 
 static char *
-make_spec (const Directive *directive, gboolean numeric, int64_t precision, char type)
+make_spec (const Directive *directive)
 {
-  const char *flags = directive->flags;
-  gboolean left = strchr (flags, '-') || directive->width < 0;
-  GString *spec = g_string_new (left ? "<" : numeric && strchr (flags, '0') ? "0=" : ">");
+  GString *spec = g_string_new (NULL);
 
-  if (numeric && strpbrk (flags, "+ "))
-    g_string_append_c (spec, strchr (flags, '+') ? '+' : ' ');
-  if (numeric && strchr (flags, '#'))
+  if (directive->pads_right)
+    g_string_append (spec, "<");
+  else if (directive->pads_with_zeros)
+    g_string_append (spec, "0=");
+  else
+    g_string_append (spec, ">");
+  if (directive->sign)
+    g_string_append_c (spec, directive->sign);
+  if (directive->alternate)
     g_string_append_c (spec, '#');
-  if (directive->width != 0)
-    g_string_append_printf (spec, "%d", (int) ABS (directive->width));
-  if (precision >= 0)
-    g_string_append_printf (spec, ".%d", (int) precision);
-  return g_string_free (g_string_append_c (spec, type), FALSE);
+  if (directive->width > 0)
+    g_string_append_printf (spec, "%d", (int) directive->width);
+  if (directive->precision >= 0)
+    g_string_append_printf (spec, ".%d", (int) directive->precision);
+  g_string_append_c (spec, directive->type);
+  return g_string_free (spec, FALSE);
 }
 
-/* An integer's precision is its least number of digits. */
+/* The spec for a string, which ignores the flags that are about numbers. */
+static char *
+make_text_spec (const Directive *directive, int64_t precision)
+{
+  return make_spec (&(Directive){ .pads_right = directive->pads_right,
+                                  .width = directive->width,
+                                  .precision = precision,
+                                  .type = 's' });
+}
+
+/* An integer's precision is its least number of digits, which a spec cannot say. So the number is
+ * first filled with zeros up to that many digits, and then padded as a string. */
 static gboolean
 append_integer (const Directive *directive, WgValue number, char type, GString *out, GError **error)
 {
-  int64_t marks = (number.integer < 0 || strpbrk (directive->flags, "+ "))
-                  + (type != 'd' && strchr (directive->flags, '#') ? 2 : 0);
-  g_autofree char *zero_flags = g_strdelimit (g_strconcat (directive->flags, "0", NULL), "-", '0');
-  Directive digits = { .flags = zero_flags, .width = MAX (directive->precision, 0) + marks };
-  gboolean zero_padded = strchr (directive->flags, '0') && !strchr (directive->flags, '-')
-                         && directive->width > digits.width;
-  g_autofree char *inner = make_spec (zero_padded ? directive : &digits, TRUE, -1, type);
-  g_autofree char *outer = make_spec (directive, FALSE, -1, 's');
-  GString *text = g_string_new (NULL);
-  g_auto (WgValue) unpadded = wg_str_take (text, wg_value_format (number, inner, text, error));
+  Directive digits = { .pads_with_zeros = TRUE,
+                       .alternate = directive->alternate,
+                       .sign = directive->sign,
+                       .width = MAX (directive->precision, 0),
+                       .precision = -1,
+                       .type = type };
 
-  return unpadded.type && wg_value_format (unpadded, outer, out, error);
+  if (number.integer < 0 || directive->sign)
+    digits.width += strlen ("-");
+  if (directive->alternate && type != 'd')
+    digits.width += strlen ("0x");
+  if (directive->pads_with_zeros && !directive->pads_right)
+    digits.width = MAX (digits.width, directive->width);
+  digits.width = MIN (digits.width, G_MAXINT);
+
+  g_autofree char *digits_spec = make_spec (&digits);
+  g_autofree char *padding_spec = make_text_spec (directive, -1);
+  GString *text = g_string_new (NULL);
+  g_auto (WgValue) unpadded =
+      wg_str_take (text, wg_value_format (number, digits_spec, text, error));
+  return unpadded.type && wg_value_format (unpadded, padding_spec, out, error);
 }
 
 static gboolean
 append_value (const Directive *directive, WgValue value, GString *out, GError **error)
 {
+  g_autofree char *spec = NULL;
   char type = directive->type;
-  gboolean textual = type == 's' || type == 'r';
+  WgValue number;
 
-  if (type == 'a' || type == 'c')
-    return wg_raise_false (error, WG_RAISE_MISSING, _ ("the notation has no format '%c'"), type);
-  if (type == '\0' || !strchr ("srdiuoxXeEfFgG", type))
-    return wg_raise_false (error, WG_RAISE_VALUE, _ ("incomplete format"));
-  if (strchr ("diuoxX", type))
+  switch (type)
     {
-      gboolean decimal = strchr ("diu", type) != NULL;
-      WgValue number = wg_value_unary (decimal ? WG_UNARY_INT : WG_UNARY_INDEX, value, error);
+    case 's':
+    case 'r':
+      spec = make_text_spec (directive, directive->precision);
+      return wg_format_field (value, type, spec, out, error);
+    case 'd':
+    case 'i':
+    case 'u':
+      number = wg_value_unary (WG_UNARY_INT, value, error);
+      return number.type && append_integer (directive, number, 'd', out, error);
+    case 'o':
+    case 'x':
+    case 'X':
+      number = wg_value_unary (WG_UNARY_INDEX, value, error);
+      return number.type && append_integer (directive, number, type, out, error);
+    case 'e':
+    case 'E':
+    case 'f':
+    case 'F':
+    case 'g':
+    case 'G':
+      spec = make_spec (directive);
+      number = wg_value_unary (WG_UNARY_FLOAT, value, error);
+      return number.type && wg_value_format (number, spec, out, error);
+    case 'a':
+    case 'c':
+      return wg_raise_false (error, WG_RAISE_MISSING, _ ("the notation has no format '%c'"), type);
+    default:
+      return wg_raise_false (error, WG_RAISE_VALUE, _ ("incomplete format"));
+    }
+}
 
-      return number.type && append_integer (directive, number, decimal ? 'd' : type, out, error);
+static void
+take_flags (Template *self, Directive *directive)
+{
+  g_autofree char *flags = g_strndup (self->at, strspn (self->at, "-+ #0"));
+
+  self->at += strlen (flags);
+  directive->pads_right = strchr (flags, '-') != NULL;
+  directive->pads_with_zeros = strchr (flags, '0') != NULL;
+  directive->alternate = strchr (flags, '#') != NULL;
+  if (strchr (flags, '+'))
+    directive->sign = '+';
+  else if (strchr (flags, ' '))
+    directive->sign = ' ';
+}
+
+static gboolean
+take_directive (Template *self, Directive *directive, GError **error)
+{
+  *directive = (Directive){ .precision = -1 };
+  take_flags (self, directive);
+  if (!take_count (self, &directive->width, error))
+    return FALSE;
+
+  /* A width that comes from a `*` may be negative, which means the flag `-`. */
+  directive->pads_right |= directive->width < 0;
+  directive->width = ABS (directive->width);
+  if (*self->at == '.')
+    {
+      self->at++;
+      if (!take_count (self, &directive->precision, error))
+        return FALSE;
+      directive->precision = MAX (directive->precision, 0);
     }
 
-  g_autofree char *spec =
-      make_spec (directive, !textual, directive->precision, textual ? 's' : type);
-  if (!textual)
-    value = wg_value_unary (WG_UNARY_FLOAT, value, error);
-  return value.type && wg_format_field (value, textual ? type : 0, spec, out, error);
+  /* Python accepts C's length modifiers, and ignores them. */
+  if (*self->at && strchr ("hlL", *self->at))
+    self->at++;
+  if (*self->at)
+    directive->type = *self->at++;
+  return TRUE;
 }
 
 static gboolean
 append_directive (Template *self, GString *out, GError **error)
 {
+  g_auto (WgValue) value = WG_NO_VALUE;
   gboolean is_named = *self->at == '(';
-  g_auto (WgValue) named = is_named ? take_named (self, error) : WG_NONE;
-  g_autofree char *flags = g_strndup (self->at, strspn (self->at, "-+ #0"));
-  Directive directive = { .flags = flags, .precision = -1 };
+  Directive directive;
 
-  self->at += strlen (flags);
-  if (named.type == NULL || !take_count (self, &directive.width, error))
-    return FALSE;
-  if (*self->at == '.')
+  if (is_named)
     {
-      self->at++;
-      if (!take_count (self, &directive.precision, error))
+      value = take_named (self, error);
+      if (value.type == NULL)
         return FALSE;
-      directive.precision = MAX (directive.precision, 0);
     }
-  self->at += *self->at && strchr ("hlL", *self->at);
-  directive.type = *self->at;
-  self->at += directive.type != '\0';
-
-  WgValue value = is_named ? named : take_value (self, error);
+  if (!take_directive (self, &directive, error))
+    return FALSE;
+  if (!is_named)
+    value = wg_value_ref (take_value (self, error));
   return value.type && append_value (&directive, value, out, error);
 }
 
@@ -160,13 +239,19 @@ wg_format_percent (const char *text, WgValue values, GError **error)
   gboolean ok = TRUE;
 
   while (ok && *template.at)
-    if (*template.at++ != '%' || *template.at == '%')
-      {
-        g_string_append_c (out, template.at[-1]);
-        template.at += template.at[-1] == '%';
-      }
-    else
-      ok = append_directive (&template, out, error);
+    {
+      char character = *template.at++;
+
+      if (character != '%')
+        g_string_append_c (out, character);
+      else if (*template.at == '%')
+        {
+          g_string_append_c (out, '%');
+          template.at++;
+        }
+      else
+        ok = append_directive (&template, out, error);
+    }
   if (ok && template.n_left > 0 && !may_be_mapping)
     ok = wg_raise_false (error, WG_RAISE_TYPE,
                          _ ("not all arguments converted during string formatting"));

@@ -5,14 +5,18 @@
 #include "script/types/wg-types.h"
 
 #define MAX_PRECISION 100000
+#define MAX_CHARACTER_BYTES 4.0
+
+/* Enough for the whole part of any double, with its sign and its point. */
+#define MAX_WHOLE_BYTES 320
 
 typedef struct
 {
   gunichar fill;
   char align;
-  char sign;
+  char sign; /* this and the next two are 0 where left out */
   char grouping;
-  char type; /* 0 where left out */
+  char type;
   gboolean no_negative_zero;
   gboolean alternate;
   int64_t width;
@@ -22,7 +26,12 @@ typedef struct
 static char
 take_one_of (const char **at, const char *choices)
 {
-  return **at && strchr (choices, **at) ? *(*at)++ : 0;
+  char character = **at;
+
+  if (character == '\0' || !strchr (choices, character))
+    return 0;
+  (*at)++;
+  return character;
 }
 
 static int64_t
@@ -56,15 +65,21 @@ parse_spec (const char *text, gboolean numeric, Spec *spec, GError **error)
   spec->width = take_count (&at);
   spec->grouping = take_one_of (&at, ",_");
 
-  gboolean lacks_precision = take_one_of (&at, ".") && (spec->precision = take_count (&at)) < 0;
+  gboolean has_point = take_one_of (&at, ".") != 0;
+  if (has_point)
+    spec->precision = take_count (&at);
   spec->type = take_one_of (&at, "bcdeEfFgGnosxX%");
   if (spec->fill == 0)
     spec->fill = zeros ? '0' : ' ';
+  if (spec->align == 0 && !numeric)
+    spec->align = '<';
   if (spec->align == 0)
-    spec->align = !numeric ? '<' : zeros ? '=' : '>';
+    spec->align = zeros ? '=' : '>';
+
+  gboolean lacks_precision = has_point && spec->precision < 0;
   if (*at || lacks_precision || (numeric && spec->precision > MAX_PRECISION))
     return wg_raise_false (error, WG_RAISE_VALUE, _ ("invalid format specifier '%s'"), text);
-  return wg_str_check_size (4.0 * spec->width, error);
+  return wg_str_check_size (MAX_CHARACTER_BYTES * spec->width, error);
 }
 
 static gboolean
@@ -86,8 +101,15 @@ static void
 append_padded (const Spec *spec, const char *prefix, const char *body, GString *out)
 {
   int64_t spare = MAX (spec->width - (int64_t) strlen (prefix) - g_utf8_strlen (body, -1), 0);
-  int64_t before = spec->align == '>' ? spare : spec->align == '^' ? spare / 2 : 0;
-  int64_t between = spec->align == '=' ? spare : 0;
+  int64_t before = 0;
+  int64_t between = 0; /* the prefix and the body */
+
+  if (spec->align == '>')
+    before = spare;
+  else if (spec->align == '^')
+    before = spare / 2;
+  else if (spec->align == '=')
+    between = spare;
 
   append_fill (out, spec->fill, before);
   g_string_append (out, prefix);
@@ -96,7 +118,8 @@ append_padded (const Spec *spec, const char *prefix, const char *body, GString *
   append_fill (out, spec->fill, spare - before - between);
 }
 
-/* Separates the first @n_digits characters of @body into groups. Padding zeros join in. */
+/* Separates the first @n_digits characters of @body into groups of @group. Zeros that pad the
+ * number are grouped too: 0,001,234. */
 static void
 append_number (const Spec *spec, const char *prefix, const char *body, int64_t n_digits, int group,
                GString *out)
@@ -117,47 +140,73 @@ append_number (const Spec *spec, const char *prefix, const char *body, int64_t n
       if (spec->grouping && left > 1 && (left - 1) % group == 0)
         g_string_append_c (grouped, spec->grouping);
     }
-  append_padded (spec, prefix, g_string_append (grouped, body + n_digits)->str, out);
+  g_string_append (grouped, body + n_digits);
+  append_padded (spec, prefix, grouped->str, out);
 }
 
 static const char *
 sign_of (const Spec *spec, gboolean negative)
 {
-  return negative ? "-" : spec->sign == '+' ? "+" : spec->sign == ' ' ? " " : "";
+  if (negative)
+    return "-";
+  if (spec->sign == '+')
+    return "+";
+  return spec->sign == ' ' ? " " : "";
+}
+
+static int
+base_of (char type)
+{
+  switch (type)
+    {
+    case 'b':
+      return 2;
+    case 'o':
+      return 8;
+    case 'x':
+    case 'X':
+      return 16;
+    default:
+      return 10;
+    }
 }
 
 static void
 format_int (const Spec *spec, int64_t number, GString *out)
 {
-  int base = spec->type == 'b'                     ? 2
-             : spec->type == 'o'                   ? 8
-             : g_ascii_tolower (spec->type) == 'x' ? 16
-                                                   : 10;
+  int base = base_of (spec->type);
   const char *alphabet = spec->type == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
   uint64_t rest = number < 0 ? -(uint64_t) number : (uint64_t) number;
-  char digits[65] = "";
+  char digits[64 + 1] = "";
   char *first = digits + 64;
-  char prefix[4];
+  char prefix[sizeof "-0x"];
 
   do
-    *--first = alphabet[rest % base];
-  while (rest /= base);
-  g_snprintf (prefix, sizeof prefix, spec->alternate && base != 10 ? "%s0%c" : "%s",
-              sign_of (spec, number < 0), spec->type);
+    {
+      first--;
+      *first = alphabet[rest % base];
+      rest /= base;
+    }
+  while (rest > 0);
+  if (spec->alternate && base != 10)
+    g_snprintf (prefix, sizeof prefix, "%s0%c", sign_of (spec, number < 0), spec->type);
+  else
+    g_strlcpy (prefix, sign_of (spec, number < 0), sizeof prefix);
   append_number (spec, prefix, first, strlen (first), base == 10 ? 3 : 4, out);
 }
 
 static char *
 print_double (double size, gboolean alternate, int precision, char type)
 {
-  int capacity = precision + 320;
+  int capacity = precision + MAX_WHOLE_BYTES;
   char format[24];
 
   g_snprintf (format, sizeof format, "%%%s.%d%c", alternate ? "#" : "", precision, type);
   return g_ascii_formatd (g_malloc (capacity), capacity, format, size);
 }
 
-/* Without a type: as `g`, but with a digit after the point, which counts toward the precision. */
+/* A spec without a type prints as `g` does, but always with a digit after the point, which counts
+ * toward the precision. */
 static char *
 print_general (double size, const Spec *spec)
 {
@@ -176,6 +225,7 @@ print_general (double size, const Spec *spec)
   if ((int64_t) strlen (text) < spec->precision)
     return g_strconcat (text, ".0", NULL);
 
+  /* There is no room for that digit, so use an exponent, and drop the zeros before it. */
   char *scientific = print_double (size, FALSE, MAX (spec->precision - 1, 0), 'e');
   char *exponent = strchr (scientific, 'e');
   char *end = exponent;
@@ -185,20 +235,35 @@ print_general (double size, const Spec *spec)
   return scientific;
 }
 
+/* The digits of a number that is not negative. */
+static char *
+print_size (double size, const Spec *spec)
+{
+  int precision = spec->precision < 0 ? 6 : spec->precision;
+
+  switch (spec->type)
+    {
+    case 0:
+      return print_general (size, spec);
+    case '%':
+      return print_double (size * 100, spec->alternate, precision, 'f');
+    case 'n':
+      return print_double (size, spec->alternate, precision, 'g');
+    default:
+      return print_double (size, spec->alternate, precision, spec->type);
+    }
+}
+
 static void
 format_float (const Spec *spec, double real, GString *out)
 {
-  gboolean percent = spec->type == '%';
-  char type = percent ? 'f' : spec->type == 'n' ? 'g' : spec->type;
-  double size = fabs (percent ? real * 100 : real);
-  g_autofree char *digits =
-      type ? print_double (size, spec->alternate, spec->precision < 0 ? 6 : spec->precision, type)
-           : print_general (size, spec);
-  g_autofree char *body = g_strconcat (digits, percent ? "%" : "", NULL);
-  gboolean negative = signbit (real) && !isnan (real)
-                      && !(spec->no_negative_zero && g_ascii_strtod (digits, NULL) == 0);
+  g_autofree char *digits = print_size (fabs (real), spec);
+  g_autofree char *body = g_strconcat (digits, spec->type == '%' ? "%" : "", NULL);
+  gboolean drops_sign =
+      isnan (real) || (spec->no_negative_zero && g_ascii_strtod (digits, NULL) == 0);
+  const char *sign = sign_of (spec, signbit (real) && !drops_sign);
 
-  append_number (spec, sign_of (spec, negative), body, strspn (body, "0123456789"), 3, out);
+  append_number (spec, sign, body, strspn (body, "0123456789"), 3, out);
 }
 
 gboolean
@@ -250,7 +315,8 @@ wg_format_field (WgValue value, int conversion, const char *spec, GString *out, 
     return wg_value_format (value, spec, out, error);
 
   GString *text = g_string_new (NULL);
-  g_auto (WgValue) converted =
-      wg_str_take (text, (conversion == 'r' ? wg_value_repr : wg_value_str) (value, text, error));
+  gboolean ok =
+      conversion == 'r' ? wg_value_repr (value, text, error) : wg_value_str (value, text, error);
+  g_auto (WgValue) converted = wg_str_take (text, ok);
   return converted.type && wg_value_format (converted, spec, out, error);
 }

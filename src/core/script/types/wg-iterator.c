@@ -5,19 +5,19 @@ void
 wg_iterator_visit (void *object, WgVisit visit, void *user_data)
 {
   visit (((WgIterator *) object)->source, user_data);
-  visit (((WgIterator *) object)->extra, user_data);
+  visit (((WgIterator *) object)->function, user_data);
 }
 
 WgValue
-wg_iterator_new (const WgType *type, WgValue source, WgValue extra, WgSpan span)
+wg_iterator_new (const WgType *type, WgIterator state)
 {
-  if (source.type == NULL)
+  if (state.source.type == NULL)
     return WG_NO_VALUE;
 
   WgIterator *self = wg_object_new (type, sizeof *self);
-  self->source = source;
-  self->extra = wg_value_ref (extra);
-  self->span = span;
+  state.object = self->object;
+  *self = state;
+  wg_value_ref (self->function);
   return wg_value_object (self);
 }
 
@@ -26,24 +26,27 @@ static WgValue
 next_by_index (WgValue iterator, GError **error)
 {
   WgIterator *self = iterator.pointer;
-  int64_t index = self->span.start;
-  int64_t length = index < 0 ? 0 : wg_value_length (self->source, error);
+  int64_t index = self->position;
 
+  if (index < 0)
+    return WG_DECLINED;
+
+  int64_t length = wg_value_length (self->source, error);
   if (length < 0)
     return WG_NO_VALUE;
-  if (index < 0 || index >= length)
+  if (index >= length)
     {
-      self->span.start = -1;
+      self->position = -1; /* it stays at its end, even if the list grows */
       return WG_DECLINED;
     }
-  self->span.start += self->span.step;
+  self->position += self->step;
   return wg_value_get_item (self->source, wg_value_int (index), error);
 }
 
 WgValue
 wg_value_iterate (WgValue value, GError **error)
 {
-  static const WgType type = { "iterator", WG_ITERATOR_SLOTS, .next = next_by_index };
+  static const WgType type = { .name = "iterator", WG_ITERATOR_SLOTS, .next = next_by_index };
 
   if (value.type->iterate)
     return value.type->iterate (value, error);
@@ -52,7 +55,7 @@ wg_value_iterate (WgValue value, GError **error)
   if (value.type->length == NULL || value.type->get_item == NULL)
     return wg_raise (error, WG_RAISE_TYPE, _ ("'%s' object is not iterable"),
                      wg_value_type_name (value));
-  return wg_iterator_new (&type, wg_value_ref (value), WG_NONE, (WgSpan){ .start = 0, .step = 1 });
+  return wg_iterator_new (&type, (WgIterator){ .source = wg_value_ref (value), .step = 1 });
 }
 
 WgValue
@@ -78,7 +81,8 @@ wg_iterable_contains (WgValue iterable, WgValue item, GError **error)
   return found < 0 ? WG_NO_VALUE : wg_value_bool (found);
 }
 
-/* For an iterator inside another, since a script can stack any number of them. */
+/* The next item of an iterator inside another. A script can nest any number of them, so the stack
+ * is checked. */
 static WgValue
 pull (WgValue inner, GError **error)
 {
@@ -100,9 +104,9 @@ enumerate_next (WgValue iterator, GError **error)
   if (!is_item (item))
     return item;
 
-  WgValue position = wg_number_binary (WG_BINARY_ADD, wg_value_int (self->span.start),
-                                       wg_value_int (self->span.count), error);
-  self->span.count++;
+  WgValue position = wg_number_binary (WG_BINARY_ADD, wg_value_int (self->position),
+                                       wg_value_int (self->count), error);
+  self->count++;
   return wg_tuple_of (position, item);
 }
 
@@ -110,11 +114,13 @@ static WgValue
 enumerate_construct (const WgCall *call, GError **error)
 {
   WgValue iterable;
-  WgSpan span = { 0 };
+  int64_t start = 0;
 
-  if (!wg_call_parse (call, error, "v:iterable | i:start", &iterable, &span.start))
+  if (!wg_call_parse (call, error, "v:iterable | i:start", &iterable, &start))
     return WG_NO_VALUE;
-  return wg_iterator_new (&wg_enumerate_type, wg_value_iterate (iterable, error), WG_NONE, span);
+
+  WgIterator state = { .source = wg_value_iterate (iterable, error), .position = start };
+  return wg_iterator_new (&wg_enumerate_type, state);
 }
 
 static WgValue
@@ -128,7 +134,7 @@ iterate_all (WgRest iterables, GError **error)
   return wg_value_steal (&iterators);
 }
 
-/* The step is 1 for strict=True, which asks every source even after one has ended. */
+/* A strict zip() asks every source even after one has ended, to see that they all have. */
 static WgValue
 zip_next (WgValue iterator, GError **error)
 {
@@ -140,7 +146,7 @@ zip_next (WgValue iterator, GError **error)
     {
       WgValue item = pull (sources->items[i], error);
 
-      if (item.type == &wg_declined_type && !self->span.step)
+      if (item.type == &wg_declined_type && !self->is_strict)
         return item;
       if (item.type != &wg_declined_type && !wg_list_append (row, item, error))
         return WG_NO_VALUE;
@@ -160,19 +166,21 @@ zip_construct (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "R * b:strict", &iterables, &strict))
     return WG_NO_VALUE;
-  return wg_iterator_new (&wg_zip_type, iterate_all (iterables, error), WG_NONE,
-                          (WgSpan){ .step = strict });
+  WgIterator state = { .source = iterate_all (iterables, error), .is_strict = strict };
+  return wg_iterator_new (&wg_zip_type, state);
 }
 
 static WgValue
 map_next (WgValue iterator, GError **error)
 {
+  const WgIterator *self = iterator.pointer;
   g_auto (WgValue) row = zip_next (iterator, error);
-  const WgSequence *args = row.pointer;
 
-  return is_item (row) ? wg_value_call_with (((WgIterator *) iterator.pointer)->extra, args->items,
-                                             args->length, error)
-                       : row;
+  if (!is_item (row))
+    return row;
+
+  const WgSequence *args = row.pointer;
+  return wg_value_call_with (self->function, args->items, args->length, error);
 }
 
 static WgValue
@@ -184,10 +192,10 @@ map_construct (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v v R", &function, &first, &others))
     return WG_NO_VALUE;
-  return wg_iterator_new (
-      &wg_map_type,
-      iterate_all ((WgRest){ .count = others.count + 1, .values = call->args + 1 }, error),
-      function, (WgSpan){ 0 });
+  /* The first iterable is parsed apart only because it is required. */
+  WgRest iterables = { .count = others.count + 1, .values = others.values - 1 };
+  WgIterator state = { .source = iterate_all (iterables, error), .function = function };
+  return wg_iterator_new (&wg_map_type, state);
 }
 
 static WgValue
@@ -203,9 +211,9 @@ filter_next (WgValue iterator, GError **error)
       if (!is_item (item))
         return item;
 
-      g_auto (WgValue) verdict = wg_value_is_none (self->extra)
+      g_auto (WgValue) verdict = wg_value_is_none (self->function)
                                      ? wg_value_ref (item)
-                                     : wg_value_call_with (self->extra, &item, 1, error);
+                                     : wg_value_call_with (self->function, &item, 1, error);
       if (verdict.type == NULL || !wg_value_to_bool (verdict, &wanted, error))
         return WG_NO_VALUE;
       if (wanted)
@@ -221,8 +229,8 @@ filter_construct (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v v", &function, &iterable))
     return WG_NO_VALUE;
-  return wg_iterator_new (&wg_filter_type, wg_value_iterate (iterable, error), function,
-                          (WgSpan){ 0 });
+  WgIterator state = { .source = wg_value_iterate (iterable, error), .function = function };
+  return wg_iterator_new (&wg_filter_type, state);
 }
 
 static WgValue
@@ -232,37 +240,40 @@ reversed_construct (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v", &value))
     return WG_NO_VALUE;
-  if (value.type == &wg_tensor_type)
-    {
-      /* PyTorch gives a flipped tensor, not an iterator. */
-      g_auto (WgValue) flip = wg_value_get_attribute (value, "flip", error);
 
-      return flip.type ? wg_value_call_with (flip, &wg_value_int (0), 1, error) : WG_NO_VALUE;
-    }
+  /* PyTorch gives a flipped tensor, not an iterator. */
+  if (value.type == &wg_tensor_type)
+    return wg_value_call_method (value, "flip", &wg_value_int (0), 1, error);
 
   int64_t length = wg_value_length (value, error);
   if (length < 0)
     return WG_NO_VALUE;
 
-  gboolean indexed = value.type->get_item && value.type != &wg_dict_type;
-  return wg_iterator_new (&wg_reversed_type,
-                          indexed ? wg_value_ref (value)
-                                  : wg_sequence_collect (&wg_list_type, value, error),
-                          WG_NONE, (WgSpan){ .start = length - 1, .step = -1 });
+  WgIterator state = { .position = length - 1, .step = -1 };
+  if (value.type->get_item && value.type != &wg_dict_type)
+    state.source = wg_value_ref (value);
+  else
+    state.source = wg_sequence_collect (&wg_list_type, value, error);
+  return wg_iterator_new (&wg_reversed_type, state);
 }
 
-const WgType wg_enumerate_type = { "enumerate", WG_ITERATOR_SLOTS,
+const WgType wg_enumerate_type = { .name = "enumerate",
+                                   WG_ITERATOR_SLOTS,
                                    .construct = { .name = "enumerate", .run = enumerate_construct },
                                    .next = enumerate_next };
-const WgType wg_zip_type = { "zip", WG_ITERATOR_SLOTS,
+const WgType wg_zip_type = { .name = "zip",
+                             WG_ITERATOR_SLOTS,
                              .construct = { .name = "zip", .run = zip_construct },
                              .next = zip_next };
-const WgType wg_map_type = { "map", WG_ITERATOR_SLOTS,
+const WgType wg_map_type = { .name = "map",
+                             WG_ITERATOR_SLOTS,
                              .construct = { .name = "map", .run = map_construct },
                              .next = map_next };
-const WgType wg_filter_type = { "filter", WG_ITERATOR_SLOTS,
+const WgType wg_filter_type = { .name = "filter",
+                                WG_ITERATOR_SLOTS,
                                 .construct = { .name = "filter", .run = filter_construct },
                                 .next = filter_next };
-const WgType wg_reversed_type = { "reversed", WG_ITERATOR_SLOTS,
+const WgType wg_reversed_type = { .name = "reversed",
+                                  WG_ITERATOR_SLOTS,
                                   .construct = { .name = "reversed", .run = reversed_construct },
                                   .next = next_by_index };

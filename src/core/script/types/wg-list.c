@@ -34,6 +34,7 @@ delete_span (WgSequence *self, WgSpan span)
   self->length = kept;
 }
 
+/* Deletes the slice if @iterable is WG_NO_VALUE. */
 static gboolean
 set_slice (WgSequence *self, WgValue slice, WgValue iterable, GError **error)
 {
@@ -76,6 +77,7 @@ list_set_item (WgValue list, WgValue key, WgValue value, GError **error)
 static WgValue
 list_in_place (WgBinary op, WgValue list, WgValue right, GError **error)
 {
+  /* In Python, list += array leaves the sum to the array. */
   if (op == WG_BINARY_ADD && right.type != &wg_array_type)
     return wg_list_extend (list, right, error) ? wg_value_ref (list) : WG_NO_VALUE;
   if (op != WG_BINARY_MUL || !wg_value_is_integer (right))
@@ -118,8 +120,7 @@ list_insert (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "v i v", &list, &index, &item))
     return WG_NO_VALUE;
 
-  int64_t length = wg_sequence_length (list, NULL);
-  index = index < 0 ? MAX (index + length, 0) : MIN (index, length);
+  index = wg_index_clamp (index, wg_sequence_length (list, NULL));
   return wg_value_done (
       splice (list.pointer, index, 0, &(WgSequence){ .length = 1, .items = &item }, error));
 }
@@ -144,8 +145,10 @@ list_remove (const WgCall *call, GError **error)
 {
   WgValue list;
   WgValue item;
-  WgValue index = wg_call_parse (call, error, "v v", &list, &item) ? wg_sequence_index (call, error)
-                                                                   : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v v", &list, &item))
+    return WG_NO_VALUE;
+
+  WgValue index = wg_sequence_index (call, error);
 
   return wg_value_done (index.type && splice (list.pointer, index.integer, 1, NULL, error));
 }
@@ -164,8 +167,9 @@ list_copy (const WgCall *call, GError **error)
 {
   WgValue list;
 
-  return wg_call_parse (call, error, "v", &list) ? wg_sequence_collect (&wg_list_type, list, error)
-                                                 : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "v", &list))
+    return WG_NO_VALUE;
+  return wg_sequence_collect (&wg_list_type, list, error);
 }
 
 void
@@ -173,8 +177,9 @@ wg_list_reverse (WgValue list)
 {
   WgSequence *self = list.pointer;
 
-  for (int64_t low = 0, high = self->length - 1; low < high; low++, high--)
+  for (int64_t low = 0; low < self->length / 2; low++)
     {
+      int64_t high = self->length - 1 - low;
       WgValue item = self->items[low];
 
       self->items[low] = self->items[high];
@@ -233,6 +238,7 @@ wg_list_sort (WgValue list, WgValue key, gboolean reverse, GError **error)
   WgSequence *items = copy.pointer;
   Sorting sorting = { .reverse = reverse };
 
+  /* The room is for the keyed items, for the merge sort's copy of them, and for the result. */
   if (copy.type == NULL || !wg_heap_check_room (items->length, 3 * sizeof (Keyed), error))
     return FALSE;
 
@@ -270,6 +276,12 @@ list_sort (const WgCall *call, GError **error)
                         && wg_list_sort (list, key, reverse, error));
 }
 
+static WgValue
+list_construct (const WgCall *call, GError **error)
+{
+  return wg_sequence_construct (&wg_list_type, call, error);
+}
+
 static const WgFunction list_methods[] = {
   { "append", list_append }, { "clear", list_clear },
   { "copy", list_copy },     { "extend", list_extend },
@@ -279,10 +291,10 @@ static const WgFunction list_methods[] = {
 };
 
 const WgType wg_list_type = {
-  "list",
+  .name = "list",
   WG_SEQUENCE_SLOTS,
   .methods = (const WgFunction *const[]){ list_methods, wg_sequence_methods, NULL },
-  .construct = { .name = "list", .run = wg_sequence_construct, .data = TRUE },
+  .construct = { .name = "list", .run = list_construct },
   .in_place = list_in_place,
   .set_item = list_set_item,
   .repr = wg_sequence_repr,

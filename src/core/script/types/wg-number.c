@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/wg-format.h"
+#include "script/syntax/wg-lexer.h"
 #include "script/types/wg-types.h"
 
 static WgValue
@@ -38,12 +39,16 @@ float_unary (WgUnary op, WgValue self, GError **error)
 static gboolean
 number_repr (WgValue self, GString *out, GError **error)
 {
-  g_autofree char *real = self.type == &wg_float_type ? wg_format_double (self.real) : NULL;
-
   if (self.type == &wg_int_type)
     g_string_append_printf (out, "%lld", (long long) self.integer);
+  else if (self.type == &wg_bool_type)
+    g_string_append (out, self.integer ? "True" : "False");
   else
-    g_string_append (out, real ? real : self.integer ? "True" : "False");
+    {
+      g_autofree char *text = wg_format_double (self.real);
+
+      g_string_append (out, text);
+    }
   return TRUE;
 }
 
@@ -73,30 +78,38 @@ tidy_numeral (const char *text, gboolean (*is_digit) (gunichar character))
   return numeral;
 }
 
+static gboolean
+has_only_digits (const char *text, int base)
+{
+  static const char all_digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
+
+  for (const char *at = text; *at; at++)
+    if (!memchr (all_digits, g_ascii_tolower (*at), base))
+      return FALSE;
+  return *text != '\0';
+}
+
 WgValue
 wg_int_parse (const char *text, int64_t base, GError **error)
 {
-  g_autofree char *numeral = tidy_numeral (text, g_unichar_isalnum);
-  char *digits = numeral + (*numeral == '-' || *numeral == '+');
-  char radix = *digits == '0' ? g_ascii_tolower (digits[1]) : 0;
-  int named = radix == 'x' ? 16 : radix == 'o' ? 8 : radix == 'b' ? 2 : 10;
-  int used = base == 0 ? named : base;
-
   if (base < 0 || base == 1 || base > 36)
     return wg_raise (error, WG_RAISE_VALUE, _ ("int() base must be from 2 to 36, or 0"));
-  if (named != 10 && used == named)
-    memmove (digits, digits + 2, strlen (digits + 2) + 1);
 
-  gboolean valid = *digits != '\0';
-  for (const char *at = digits; *at; at++)
-    valid &= g_ascii_isalnum (*at)
-             && (g_ascii_isdigit (*at) ? *at - '0' : g_ascii_tolower (*at) - 'a' + 10) < used;
-  if (!valid)
+  g_autofree char *numeral = tidy_numeral (text, g_unichar_isalnum);
+  gboolean has_sign = *numeral == '-' || *numeral == '+';
+  char *digits = has_sign ? numeral + 1 : numeral;
+  int prefix_base = wg_lexer_find_base (digits);
+  int used_base = base == 0 ? prefix_base : base;
+
+  /* Take out a prefix such as 0x. In another base it may be digits: int('0b1', 16) is 177. */
+  if (prefix_base != 10 && used_base == prefix_base)
+    memmove (digits, digits + 2, strlen (digits + 2) + 1);
+  if (!has_only_digits (digits, used_base))
     return wg_raise (error, WG_RAISE_VALUE, _ ("invalid literal for int() with base %d: '%.200s'"),
                      (int) base, text);
-  errno = 0;
 
-  int64_t number = g_ascii_strtoll (numeral, NULL, used);
+  errno = 0;
+  int64_t number = g_ascii_strtoll (numeral, NULL, used_base);
   return errno == ERANGE ? wg_number_fail_overflow (error) : wg_value_int (number);
 }
 
@@ -107,28 +120,48 @@ wg_float_parse (const char *text, GError **error)
   char *end;
   double real = g_ascii_strtod (numeral, &end);
 
+  /* C also reads hexadecimal floats and nan(...), which Python refuses. */
   if (end == numeral || *end || strpbrk (numeral, "xX("))
     return wg_raise (error, WG_RAISE_VALUE, _ ("could not convert string to float: '%.200s'"),
                      text);
   return wg_value_float (real);
 }
 
-/* The data is the WgUnary that converts to the type. */
 static WgValue
-number_construct (const WgCall *call, GError **error)
+int_construct (const WgCall *call, GError **error)
 {
-  WgUnary op = call->function->data;
   WgValue value = wg_value_int (0);
   int64_t base = 10;
 
-  if (!wg_call_parse (call, error, op == WG_UNARY_INT ? "| v i:base" : "| v", &value, &base))
+  if (!wg_call_parse (call, error, "| v i:base", &value, &base))
     return WG_NO_VALUE;
-  if (value.type == &wg_str_type && op != WG_UNARY_BOOL)
-    return op == WG_UNARY_INT ? wg_int_parse (wg_str_text (value), base, error)
-                              : wg_float_parse (wg_str_text (value), error);
+  if (value.type == &wg_str_type)
+    return wg_int_parse (wg_str_text (value), base, error);
   if (call->n_args + call->n_keywords > 1)
     return wg_raise (error, WG_RAISE_TYPE, _ ("int() takes a base only with a string"));
-  return wg_value_unary (op, value, error);
+  return wg_value_unary (WG_UNARY_INT, value, error);
+}
+
+static WgValue
+float_construct (const WgCall *call, GError **error)
+{
+  WgValue value = wg_value_int (0);
+
+  if (!wg_call_parse (call, error, "| v", &value))
+    return WG_NO_VALUE;
+  if (value.type == &wg_str_type)
+    return wg_float_parse (wg_str_text (value), error);
+  return wg_value_unary (WG_UNARY_FLOAT, value, error);
+}
+
+static WgValue
+bool_construct (const WgCall *call, GError **error)
+{
+  WgValue value = wg_value_bool (FALSE);
+
+  if (!wg_call_parse (call, error, "| v", &value))
+    return WG_NO_VALUE;
+  return wg_value_unary (WG_UNARY_BOOL, value, error);
 }
 
 static WgValue
@@ -138,8 +171,11 @@ int_bit_length (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "i", &number))
     return WG_NO_VALUE;
-  return wg_value_int (
-      number ? 64 - __builtin_clzll (number < 0 ? -(uint64_t) number : (uint64_t) number) : 0);
+  if (number == 0)
+    return wg_value_int (0);
+
+  uint64_t size = number < 0 ? -(uint64_t) number : (uint64_t) number;
+  return wg_value_int (64 - __builtin_clzll (size));
 }
 
 static WgValue
@@ -147,9 +183,9 @@ float_is_integer (const WgCall *call, GError **error)
 {
   double real;
 
-  return wg_call_parse (call, error, "f", &real)
-             ? wg_value_bool (isfinite (real) && real == trunc (real))
-             : WG_NO_VALUE;
+  if (!wg_call_parse (call, error, "f", &real))
+    return WG_NO_VALUE;
+  return wg_value_bool (isfinite (real) && real == trunc (real));
 }
 
 static const WgFunction int_methods[] = { { "bit_length", int_bit_length }, { NULL } };
@@ -159,25 +195,25 @@ static const WgFunction float_methods[] = { { "is_integer", float_is_integer }, 
   .binary = wg_number_binary, .repr = number_repr, .format = wg_number_format, .hash = number_hash
 
 const WgType wg_int_type = {
-  "int",
+  .name = "int",
   NUMBER_SLOTS,
   .unary = int_unary,
   .methods = (const WgFunction *const[]){ int_methods, NULL },
-  .construct = { .name = "int", .run = number_construct, .data = WG_UNARY_INT },
+  .construct = { .name = "int", .run = int_construct },
 };
 
 const WgType wg_bool_type = {
-  "bool",
-  &wg_int_type,
+  .name = "bool",
+  .base = &wg_int_type,
   NUMBER_SLOTS,
   .unary = int_unary,
-  .construct = { .name = "bool", .run = number_construct, .data = WG_UNARY_BOOL },
+  .construct = { .name = "bool", .run = bool_construct },
 };
 
 const WgType wg_float_type = {
-  "float",
+  .name = "float",
   NUMBER_SLOTS,
   .unary = float_unary,
   .methods = (const WgFunction *const[]){ float_methods, NULL },
-  .construct = { .name = "float", .run = number_construct, .data = WG_UNARY_FLOAT },
+  .construct = { .name = "float", .run = float_construct },
 };

@@ -12,15 +12,17 @@ wg_slice_new (WgValue start, WgValue stop, WgValue step)
   return wg_value_object (self);
 }
 
-/* Wider than its arguments, since the distance between two of them may be. */
+/* The result is wider than the arguments, since the distance between two of them may be. */
 static __int128
 count_steps (int64_t start, int64_t stop, int64_t step)
 {
   __int128 distance = (__int128) stop - start;
 
-  return distance == 0 || (distance > 0) != (step > 0)
-             ? 0
-             : (distance - (step > 0 ? 1 : -1)) / step + 1;
+  if (step > 0 && distance > 0)
+    return (distance - 1) / step + 1;
+  if (step < 0 && distance < 0)
+    return (distance + 1) / step + 1;
+  return 0;
 }
 
 /* Leaves *@position alone for None. */
@@ -33,8 +35,14 @@ resolve_bound (WgValue bound, int64_t length, gboolean backward, int64_t *positi
     return TRUE;
   if (!wg_value_to_index (bound, &index, error))
     return FALSE;
-  index += index < 0 ? length : 0;
-  *position = CLAMP (index, -backward, length - backward);
+  if (index < 0)
+    index += length;
+
+  /* Going backward, a slice starts at the last item at most, and may stop before the first. */
+  if (backward)
+    *position = CLAMP (index, -1, length - 1);
+  else
+    *position = CLAMP (index, 0, length);
   return TRUE;
 }
 
@@ -78,32 +86,52 @@ slice_construct (const WgCall *call, GError **error)
   return second.type ? wg_slice_new (first, second, step) : wg_slice_new (WG_NONE, first, step);
 }
 
-/* The start, the stop or the step, of a slice or a range. */
-static WgValue
-get_bound (WgValue self, int which, GError **error)
+enum
 {
-  const WgSliceObject *slice = self.pointer;
-  const WgRangeObject *range = self.pointer;
+  BOUND_START,
+  BOUND_STOP,
+  BOUND_STEP,
+};
 
+/* A bound of a slice or a range. */
+static WgValue
+get_bound (WgValue self, int bound, GError **error)
+{
   if (self.type == &wg_range_type)
-    return wg_value_int (which == 0   ? range->span.start
-                         : which == 1 ? range->stop
-                                      : range->span.step);
-  return wg_value_ref (which == 0 ? slice->start : which == 1 ? slice->stop : slice->step);
+    {
+      const WgRangeObject *range = self.pointer;
+      const int64_t numbers[] = { [BOUND_START] = range->span.start,
+                                  [BOUND_STOP] = range->stop,
+                                  [BOUND_STEP] = range->span.step };
+
+      return wg_value_int (numbers[bound]);
+    }
+
+  const WgSliceObject *slice = self.pointer;
+  const WgValue values[] = {
+    [BOUND_START] = slice->start, [BOUND_STOP] = slice->stop, [BOUND_STEP] = slice->step
+  };
+  return wg_value_ref (values[bound]);
 }
 
 static const WgNativeProperty bounds[] = {
-  { "start", get_bound, 0 }, { "stop", get_bound, 1 }, { "step", get_bound, 2 }, { NULL }
+  { "start", get_bound, BOUND_START },
+  { "stop", get_bound, BOUND_STOP },
+  { "step", get_bound, BOUND_STEP },
+  { NULL },
 };
 
+/* The bounds as a tuple. A range leaves out a step of 1, as it does when it prints. */
 static WgValue
 get_bounds (WgValue self)
 {
-  WgValue all[] = { get_bound (self, 0, NULL), get_bound (self, 1, NULL),
-                    get_bound (self, 2, NULL) };
+  WgValue start = get_bound (self, BOUND_START, NULL);
+  WgValue stop = get_bound (self, BOUND_STOP, NULL);
+  WgValue step = get_bound (self, BOUND_STEP, NULL);
 
-  return wg_sequence_take (&wg_tuple_type, all,
-                           self.type == &wg_range_type && all[2].integer == 1 ? 2 : 3);
+  if (self.type == &wg_range_type && step.integer == 1)
+    return wg_tuple_of (start, stop);
+  return wg_tuple_of (start, stop, step);
 }
 
 static gboolean
@@ -111,7 +139,8 @@ bounds_repr (WgValue self, GString *out, GError **error)
 {
   g_auto (WgValue) all = get_bounds (self);
 
-  return wg_value_repr (all, g_string_append (out, self.type->name), error);
+  g_string_append (out, self.type->name);
+  return wg_value_repr (all, out, error);
 }
 
 static WgValue
@@ -136,7 +165,7 @@ slice_visit (void *object, WgVisit visit, void *user_data)
 }
 
 const WgType wg_slice_type = {
-  "slice",
+  .name = "slice",
   WG_OBJECT_SLOTS,
   .properties = bounds,
   .construct = { .name = "slice", .run = slice_construct },
@@ -146,6 +175,7 @@ const WgType wg_slice_type = {
   .visit = slice_visit,
 };
 
+/* The arguments are wide, since slicing a range multiplies its step. */
 static WgValue
 range_new (__int128 start, __int128 stop, __int128 step, GError **error)
 {
@@ -165,12 +195,17 @@ range_construct (const WgCall *call, GError **error)
   int64_t start = 0;
   int64_t stop;
   int64_t step = 1;
+  gboolean ok;
 
-  if (!(call->n_args < 2 ? wg_call_parse (call, error, "i", &stop)
-                         : wg_call_parse (call, error, "i i | i", &start, &stop, &step)))
+  if (call->n_args < 2)
+    ok = wg_call_parse (call, error, "i", &stop);
+  else
+    ok = wg_call_parse (call, error, "i i | i", &start, &stop, &step);
+  if (!ok)
     return WG_NO_VALUE;
-  return step == 0 ? wg_raise (error, WG_RAISE_VALUE, _ ("range() step cannot be zero"))
-                   : range_new (start, stop, step, error);
+  if (step == 0)
+    return wg_raise (error, WG_RAISE_VALUE, _ ("range() step cannot be zero"));
+  return range_new (start, stop, step, error);
 }
 
 static int64_t
@@ -233,25 +268,33 @@ range_hash (WgValue self, guint *hash, GError **error)
 static WgValue
 next_number (WgValue iterator, GError **error)
 {
-  WgSpan *span = &((WgIterator *) iterator.pointer)->span;
-  int64_t number = span->start;
+  WgIterator *self = iterator.pointer;
+  int64_t number = self->position;
 
-  if (span->count == 0)
+  if (self->count == 0)
     return WG_DECLINED;
-  span->start += --span->count ? span->step : 0;
+  self->count--;
+
+  /* A step past the last number could overflow. */
+  if (self->count > 0)
+    self->position += self->step;
   return wg_value_int (number);
 }
 
 static WgValue
 range_iterate (WgValue self, GError **error)
 {
-  static const WgType type = { "range_iterator", WG_ITERATOR_SLOTS, .next = next_number };
+  static const WgType type = { .name = "range_iterator", WG_ITERATOR_SLOTS, .next = next_number };
+  WgSpan span = ((WgRangeObject *) self.pointer)->span;
+  WgIterator state = {
+    .source = WG_NONE, .position = span.start, .step = span.step, .count = span.count
+  };
 
-  return wg_iterator_new (&type, WG_NONE, WG_NONE, ((WgRangeObject *) self.pointer)->span);
+  return wg_iterator_new (&type, state);
 }
 
 const WgType wg_range_type = {
-  "range",
+  .name = "range",
   WG_OBJECT_SLOTS,
   .properties = bounds,
   .construct = { .name = "range", .run = range_construct },

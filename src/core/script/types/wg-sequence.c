@@ -7,7 +7,9 @@ wg_sequence_reserve (WgSequence *self, int64_t length, GError **error)
   if (length <= self->capacity)
     return TRUE;
 
-  int64_t capacity = MAX (length, self->capacity + self->capacity / 2 + (self->capacity ? 4 : 0));
+  /* The first request is met exactly, since most sequences never grow. Later ones add a half. */
+  int64_t grown = self->capacity > 0 ? self->capacity + self->capacity / 2 + 4 : 0;
+  int64_t capacity = MAX (length, grown);
   if (!wg_heap_check_room (capacity, sizeof (WgValue), error))
     return FALSE;
 
@@ -40,7 +42,8 @@ wg_sequence_take (const WgType *type, const WgValue *items, int64_t length)
   g_auto (WgValue) result = wg_value_object (self);
 
   self->items = g_memdup2 (items, length * sizeof *items);
-  self->length = self->capacity = length;
+  self->length = length;
+  self->capacity = length;
   for (int64_t i = 0; i < length; i++)
     if (items[i].type == NULL)
       return WG_NO_VALUE;
@@ -112,11 +115,17 @@ wg_list_extend (WgValue list, WgValue iterable, GError **error)
     return FALSE;
 
   g_auto (WgValue) iterator = wg_value_iterate (iterable, error);
-  WgValue item;
-  while (iterator.type && (item = wg_value_next (iterator, error)).type != &wg_declined_type)
-    if (!wg_list_append (list, item, error))
-      return FALSE;
-  return iterator.type != NULL;
+  if (iterator.type == NULL)
+    return FALSE;
+  for (;;)
+    {
+      WgValue item = wg_value_next (iterator, error);
+
+      if (item.type == &wg_declined_type)
+        return TRUE;
+      if (!wg_list_append (list, item, error))
+        return FALSE;
+    }
 }
 
 WgValue
@@ -134,7 +143,11 @@ compare (WgBinary op, const WgSequence *a, const WgSequence *b, GError **error)
 
   if (!wg_runtime_check_stack (error) || !wg_runtime_check_cancel (error))
     return WG_NO_VALUE;
-  for (int64_t i = 0; i < MIN (a->length, b->length) && !(equality && a->length != b->length); i++)
+  if (equality && a->length != b->length)
+    return wg_value_bool (op == WG_BINARY_NE);
+
+  /* The first pair that differs decides. If there is none, the lengths do. */
+  for (int64_t i = 0; i < MIN (a->length, b->length); i++)
     {
       int equal = wg_value_matches (a->items[i], b->items[i], error);
 
@@ -147,14 +160,14 @@ compare (WgBinary op, const WgSequence *a, const WgSequence *b, GError **error)
   return wg_order_answer (op, (a->length > b->length) - (a->length < b->length));
 }
 
-/* What slicing, joining or repeating gives: a named tuple's names are lost, but a Size stays one.
- */
+/* The type of a slice, a sum or a repetition. A named tuple's is a plain tuple. */
 static const WgType *
 derived_type (WgValue value)
 {
   return value.type->fields ? &wg_tuple_type : value.type;
 }
 
+/* @times copies of @first, and then @last if there is one. */
 static WgValue
 concatenate (WgValue first, int64_t times, const WgSequence *last, GError **error)
 {
@@ -175,9 +188,15 @@ wg_sequence_binary (WgBinary op, WgValue left, WgValue right, GError **error)
   const WgSequence *b = wg_value_get_sequence (right);
   int64_t times;
 
-  if (op == WG_BINARY_MUL && (a ? right : left).type != &wg_array_type
-      && wg_value_to_index (a ? right : left, &times, NULL))
-    return concatenate (a ? left : right, times, NULL, error);
+  if (op == WG_BINARY_MUL)
+    {
+      WgValue sequence = a ? left : right;
+      WgValue factor = a ? right : left;
+
+      /* An array multiplies the items instead. */
+      if (factor.type != &wg_array_type && wg_value_to_index (factor, &times, NULL))
+        return concatenate (sequence, times, NULL, error);
+    }
   if (a == NULL || b == NULL || (left.type == &wg_list_type) != (right.type == &wg_list_type))
     return WG_DECLINED;
   if (op >= WG_BINARY_EQ)
@@ -201,7 +220,8 @@ wg_index_resolve (WgValue owner, WgValue key, int64_t length, int64_t *position,
   if (*position < -length || *position >= length)
     return wg_raise_false (error, WG_RAISE_INDEX, _ ("%s index out of range"),
                            wg_value_type_name (owner));
-  *position += *position < 0 ? length : 0;
+  if (*position < 0)
+    *position += length;
   return TRUE;
 }
 

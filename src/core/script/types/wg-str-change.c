@@ -15,32 +15,45 @@ typedef enum
   CASE_TITLE,
 } Case;
 
+/* Appends the character at @at in upper or lower case. It may become several: ß becomes SS. */
+static void
+append_in_case (GString *out, const char *at, gboolean upper)
+{
+  /* GLib's string functions follow the locale, which must not touch ASCII: Turkish has its own I.
+   */
+  if (g_utf8_get_char (at) < 0x80)
+    {
+      g_string_append_c (out, upper ? g_ascii_toupper (*at) : g_ascii_tolower (*at));
+      return;
+    }
+
+  size_t bytes = g_utf8_next_char (at) - at;
+  g_autofree char *changed = upper ? g_utf8_strup (at, bytes) : g_utf8_strdown (at, bytes);
+  g_string_append (out, changed);
+}
+
 static WgValue
 str_change_case (const WgCall *call, GError **error)
 {
   Case wanted = call->function->data;
-  gboolean starts = TRUE;
+  gboolean upper = wanted != CASE_LOWER;
   const char *text;
 
   if (!wg_call_parse (call, error, "s", &text))
     return WG_NO_VALUE;
 
   GString *out = g_string_new (NULL);
-  for (; *text; text = g_utf8_next_char (text))
+  for (const char *at = text; *at; at = g_utf8_next_char (at))
     {
-      gunichar c = g_utf8_get_char (text);
-      gboolean upper = wanted == CASE_UPPER || (wanted != CASE_LOWER && starts);
+      gunichar character = g_utf8_get_char (at);
 
-      /* GLib's string functions follow the locale, which must not touch ASCII: Turkish has its own
-       * I. */
-      g_autofree char *special =
-          c < 0x80 ? NULL
-                   : (upper ? g_utf8_strup : g_utf8_strdown) (text, g_utf8_next_char (text) - text);
-      if (special)
-        g_string_append (out, special);
-      else
-        g_string_append_c (out, upper ? g_ascii_toupper (*text) : g_ascii_tolower (*text));
-      starts = wanted == CASE_TITLE && !g_unichar_isupper (c) && !g_unichar_islower (c);
+      append_in_case (out, at, upper);
+
+      /* In a title, a word begins after any character that has no case. */
+      if (wanted == CASE_TITLE)
+        upper = !g_unichar_isupper (character) && !g_unichar_islower (character);
+      else if (wanted == CASE_CAPITALIZE)
+        upper = FALSE;
     }
   return wg_str_take (out, TRUE);
 }
@@ -72,17 +85,36 @@ str_strip (const WgCall *call, GError **error)
 }
 
 static WgValue
-str_remove_affix (const WgCall *call, GError **error)
+str_removeprefix (const WgCall *call, GError **error)
 {
-  gboolean left = call->function->data == LEFT;
   const char *text;
-  const char *affix;
+  const char *prefix;
 
-  if (!wg_call_parse (call, error, "s s", &text, &affix))
+  if (!wg_call_parse (call, error, "s s", &text, &prefix))
+    return WG_NO_VALUE;
+  return wg_str_new (g_str_has_prefix (text, prefix) ? text + strlen (prefix) : text);
+}
+
+static WgValue
+str_removesuffix (const WgCall *call, GError **error)
+{
+  const char *text;
+  const char *suffix;
+
+  if (!wg_call_parse (call, error, "s s", &text, &suffix))
     return WG_NO_VALUE;
 
-  size_t cut = (left ? g_str_has_prefix : g_str_has_suffix) (text, affix) ? strlen (affix) : 0;
-  return wg_str_new_sized (left ? text + cut : text, strlen (text) - cut);
+  size_t cut = g_str_has_suffix (text, suffix) ? strlen (suffix) : 0;
+  return wg_str_new_sized (text, strlen (text) - cut);
+}
+
+/* How many characters @text is short of @width. */
+static int64_t
+count_spare (const char *text, int64_t width)
+{
+  int64_t length = g_utf8_strlen (text, -1);
+
+  return width > length ? width - length : 0;
 }
 
 /* The data says where the padding goes. */
@@ -99,10 +131,12 @@ str_justify (const WgCall *call, GError **error)
   if (g_utf8_strlen (fill, -1) != 1)
     return wg_raise (error, WG_RAISE_TYPE, _ ("the fill must be exactly one character"));
 
-  int64_t spare = MAX (MAX (width, 0) - g_utf8_strlen (text, -1), 0);
-  int64_t before = call->function->data == LEFT    ? spare
-                   : call->function->data == RIGHT ? 0
-                                                   : spare / 2 + (spare & width & 1);
+  int64_t spare = count_spare (text, width);
+  int64_t before = 0;
+  if (call->function->data == LEFT)
+    before = spare;
+  else if (call->function->data == (LEFT | RIGHT))
+    before = spare / 2 + (spare & width & 1); /* Python puts an odd one left in an odd width */
   GString *out = g_string_new (NULL);
   for (int64_t i = 0; i <= spare; i++)
     g_string_append (out, i == before ? text : fill);
@@ -118,31 +152,42 @@ str_zfill (const WgCall *call, GError **error)
   if (!wg_call_parse (call, error, "s i", &text, &width) || !wg_str_check_size (width, error))
     return WG_NO_VALUE;
 
-  g_autofree char *zeros = g_strnfill (MAX (MAX (width, 0) - g_utf8_strlen (text, -1), 0), '0');
-  return wg_str_take (g_string_insert (g_string_new (text), *text == '-' || *text == '+', zeros),
-                      TRUE);
+  g_autofree char *zeros = g_strnfill (count_spare (text, width), '0');
+  gboolean has_sign = *text == '-' || *text == '+';
+  GString *out = g_string_new (text);
+  g_string_insert (out, has_sign ? 1 : 0, zeros);
+  return wg_str_take (out, TRUE);
 }
 
+/* g_string_replace() will not do: it cannot stop at the limit on a string's size, and it puts an
+ * empty @old between the bytes of a character. */
 static WgValue
 str_replace (const WgCall *call, GError **error)
 {
   const char *at;
   const char *old;
   const char *new;
-  const char *found;
   int64_t most = -1;
 
   if (!wg_call_parse (call, error, "s s s | i", &at, &old, &new, &most))
     return WG_NO_VALUE;
+  if (most < 0)
+    most = INT64_MAX;
 
   GString *out = g_string_new (NULL);
-  for (uint64_t left = most; left > 0 && out->len <= WG_STR_MAX_BYTES && (found = strstr (at, old));
-       left--)
+  for (int64_t i = 0; i < most && out->len <= WG_STR_MAX_BYTES; i++)
     {
-      g_string_append (g_string_append_len (out, at, found - at), new);
+      const char *found = strstr (at, old);
+
+      if (found == NULL)
+        break;
+      g_string_append_len (out, at, found - at);
+      g_string_append (out, new);
       at = found + strlen (old);
       if (*at == '\0')
         break;
+
+      /* An empty string is found everywhere, so move on by a character. */
       if (*old == '\0')
         {
           g_string_append_unichar (out, g_utf8_get_char (at));
@@ -163,17 +208,23 @@ str_join (const WgCall *call, GError **error)
     return WG_NO_VALUE;
 
   g_auto (WgValue) list = wg_sequence_collect (&wg_list_type, iterable, error);
+  if (list.type == NULL)
+    return WG_NO_VALUE;
+
   const WgSequence *pieces = list.pointer;
-  GString *out = g_string_new (NULL);
-  gboolean ok = list.type != NULL;
-  for (int64_t i = 0; ok && i < pieces->length; i++)
-    if (pieces->items[i].type == &wg_str_type)
-      ok = wg_value_str (pieces->items[i], g_string_append (out, i > 0 ? separator : ""), error);
-    else
-      ok = wg_raise_false (error, WG_RAISE_TYPE,
-                           _ ("join() needs strings, but item %lld is of type '%s'"), (long long) i,
-                           wg_value_type_name (pieces->items[i]));
-  return wg_str_take (out, ok);
+  g_autoptr (GString) out = g_string_new (NULL);
+  for (int64_t i = 0; i < pieces->length; i++)
+    {
+      if (pieces->items[i].type != &wg_str_type)
+        return wg_raise (error, WG_RAISE_TYPE,
+                         _ ("join() needs strings, but item %lld is of type '%s'"), (long long) i,
+                         wg_value_type_name (pieces->items[i]));
+      if (i > 0)
+        g_string_append (out, separator);
+      if (!wg_value_str (pieces->items[i], out, error))
+        return WG_NO_VALUE;
+    }
+  return wg_str_new_sized (out->str, out->len);
 }
 
 const WgFunction wg_str_change_methods[] = {
@@ -184,8 +235,8 @@ const WgFunction wg_str_change_methods[] = {
   { "ljust", str_justify, RIGHT },
   { "lower", str_change_case, CASE_LOWER },
   { "lstrip", str_strip, LEFT },
-  { "removeprefix", str_remove_affix, LEFT },
-  { "removesuffix", str_remove_affix, RIGHT },
+  { "removeprefix", str_removeprefix },
+  { "removesuffix", str_removesuffix },
   { "replace", str_replace },
   { "rjust", str_justify, LEFT },
   { "rstrip", str_strip, RIGHT },

@@ -1,11 +1,23 @@
 /* The methods of str that search, test and split. */
 #include "script/types/wg-types.h"
 
+/* Flags in a method's data. */
 enum
 {
-  FROM_RIGHT = 1,
-  MUST_FIND = 2,
+  FROM_RIGHT = 1 << 0,
+  MUST_FIND = 1 << 1,
 };
+
+/* What the methods such as isalpha() ask of each character. */
+typedef enum
+{
+  CLASS_ALNUM,
+  CLASS_ALPHA,
+  CLASS_DIGIT,
+  CLASS_LOWER,
+  CLASS_SPACE,
+  CLASS_UPPER,
+} Class;
 
 /* The part of the receiver that a method's optional start and end select. */
 typedef struct
@@ -32,18 +44,22 @@ window_parse (Window *self, const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "s v | i i", &text, &self->needle, &self->start, &end))
     return FALSE;
-  self->start = self->start < 0 ? MAX (self->start + length, 0) : self->start;
-  end = end < 0 ? MAX (end + length, 0) : MIN (end, length);
-  self->text = self->start <= end ? g_utf8_substring (text, self->start, end) : NULL;
+  /* The start is not clamped at the end, since past it not even an empty string is found. */
+  if (self->start < 0)
+    self->start = wg_index_clamp (self->start, length);
+  end = wg_index_clamp (end, length);
+  if (self->start <= end)
+    self->text = g_utf8_substring (text, self->start, end);
   return TRUE;
 }
 
 static gboolean
 check_str (WgValue value, GError **error)
 {
-  return value.type == &wg_str_type
-         || wg_raise_false (error, WG_RAISE_TYPE, _ ("must be str, not %s"),
-                            wg_value_type_name (value));
+  if (value.type != &wg_str_type)
+    return wg_raise_false (error, WG_RAISE_TYPE, _ ("must be str, not %s"),
+                           wg_value_type_name (value));
+  return TRUE;
 }
 
 static const char *
@@ -62,14 +78,16 @@ str_find (const WgCall *call, GError **error)
 
   const char *text = window.text;
   const char *needle = wg_str_text (window.needle);
-  const char *found = !text                               ? NULL
-                      : call->function->data & FROM_RIGHT ? find_last (text, needle)
-                                                          : strstr (text, needle);
+  const char *found = NULL;
+  if (text && (call->function->data & FROM_RIGHT))
+    found = find_last (text, needle);
+  else if (text)
+    found = strstr (text, needle);
   if (found)
     return wg_value_int (window.start + g_utf8_pointer_to_offset (text, found));
-  return call->function->data & MUST_FIND
-             ? wg_raise (error, WG_RAISE_VALUE, _ ("substring not found"))
-             : wg_value_int (-1);
+  if (call->function->data & MUST_FIND)
+    return wg_raise (error, WG_RAISE_VALUE, _ ("substring not found"));
+  return wg_value_int (-1);
 }
 
 static WgValue
@@ -82,63 +100,77 @@ str_count (const WgCall *call, GError **error)
     return WG_NO_VALUE;
 
   const WgStr *needle = window.needle.pointer;
-  if (window.text && needle->bytes == 0)
+  if (window.text == NULL)
+    return wg_value_int (0);
+  if (needle->bytes == 0)
     return wg_value_int (g_utf8_strlen (window.text, -1) + 1);
-  for (const char *at = window.text; at && (at = strstr (at, needle->text)); at += needle->bytes)
+  for (const char *at = strstr (window.text, needle->text); at;
+       at = strstr (at + needle->bytes, needle->text))
     count++;
   return wg_value_int (count);
+}
+
+static gboolean
+has_affix (const char *text, const char *affix, gboolean at_end)
+{
+  return at_end ? g_str_has_suffix (text, affix) : g_str_has_prefix (text, affix);
 }
 
 static WgValue
 str_has_affix (const WgCall *call, GError **error)
 {
+  gboolean at_end = call->function->data & FROM_RIGHT;
   g_auto (Window) window = { 0 };
 
   if (!window_parse (&window, call, error))
     return WG_NO_VALUE;
 
   const WgSequence *tuple = window.needle.type == &wg_tuple_type ? window.needle.pointer : NULL;
-  for (int64_t i = 0; i < (tuple ? tuple->length : 1); i++)
+  const WgValue *affixes = tuple ? tuple->items : &window.needle;
+  int64_t n_affixes = tuple ? tuple->length : 1;
+  for (int64_t i = 0; i < n_affixes; i++)
     {
-      WgValue affix = tuple ? tuple->items[i] : window.needle;
-
-      if (!check_str (affix, error))
+      if (!check_str (affixes[i], error))
         return WG_NO_VALUE;
-      if (window.text
-          && (call->function->data ? g_str_has_suffix : g_str_has_prefix) (window.text,
-                                                                           wg_str_text (affix)))
+      if (window.text && has_affix (window.text, wg_str_text (affixes[i]), at_end))
         return wg_value_bool (TRUE);
     }
   return wg_value_bool (FALSE);
 }
 
-/* The data is the first letter of the class of characters; 'n' stands for letters and numbers. */
+/* True if every character is in the class, and there is at least one. */
 static WgValue
 str_classify (const WgCall *call, GError **error)
 {
-  char class = call->function->data;
-  gboolean any = FALSE;
+  static const struct
+  {
+    gboolean (*contains) (gunichar character);
+    gboolean ignores_caseless;
+  } classes[] = {
+    [CLASS_ALNUM] = { .contains = g_unichar_isalnum },
+    [CLASS_ALPHA] = { .contains = g_unichar_isalpha },
+    [CLASS_DIGIT] = { .contains = g_unichar_isdigit },
+    [CLASS_LOWER] = { .contains = g_unichar_islower, .ignores_caseless = TRUE },
+    [CLASS_SPACE] = { .contains = wg_str_is_space },
+    [CLASS_UPPER] = { .contains = g_unichar_isupper, .ignores_caseless = TRUE },
+  };
+  Class class = call->function->data;
+  gboolean has_any = FALSE;
   const char *text;
 
   if (!wg_call_parse (call, error, "s", &text))
     return WG_NO_VALUE;
-  for (; *text; text = g_utf8_next_char (text))
+  for (const char *at = text; *at; at = g_utf8_next_char (at))
     {
-      gunichar c = g_utf8_get_char (text);
-      gboolean ignored =
-          (class == 'l' || class == 'u') && !g_unichar_islower (c) && !g_unichar_isupper (c);
-      gboolean member = class == 'a'   ? g_unichar_isalpha (c)
-                        : class == 'd' ? g_unichar_isdigit (c)
-                        : class == 'n' ? g_unichar_isalnum (c)
-                        : class == 's' ? wg_str_is_space (c)
-                        : class == 'l' ? g_unichar_islower (c)
-                                       : g_unichar_isupper (c);
+      gunichar character = g_utf8_get_char (at);
+      gboolean has_case = g_unichar_islower (character) || g_unichar_isupper (character);
 
-      if (!member && !ignored)
+      if (classes[class].contains (character))
+        has_any = TRUE;
+      else if (has_case || !classes[class].ignores_caseless)
         return wg_value_bool (FALSE);
-      any |= member;
     }
-  return wg_value_bool (any);
+  return wg_value_bool (has_any);
 }
 
 /* Passes over the characters that are spaces, or those that are not. */
@@ -160,24 +192,44 @@ add_piece (WgValue list, const char *start, const char *end, gboolean mirrored, 
                             error);
 }
 
+/* Makes up to @most cuts at runs of spaces. No piece is empty. */
 static gboolean
-split (WgValue list, const char *at, const char *separator, int64_t most, gboolean mirrored,
-       GError **error)
+split_at_spaces (WgValue list, const char *text, int64_t most, gboolean mirrored, GError **error)
 {
-  for (uint64_t left = most; separator || *(at = skip (at, TRUE)); left--)
-    {
-      const char *end = left == 0 ? NULL : separator ? strstr (at, separator) : skip (at, FALSE);
+  const char *at = skip (text, TRUE);
 
-      if (!add_piece (list, at, end ? end : at + strlen (at), mirrored, error))
+  for (int64_t i = 0; *at; i++)
+    {
+      const char *end = i == most ? at + strlen (at) : skip (at, FALSE);
+
+      if (!add_piece (list, at, end, mirrored, error))
         return FALSE;
-      if (end == NULL)
-        break;
-      at = end + (separator ? strlen (separator) : 0);
+      at = skip (end, TRUE);
     }
   return TRUE;
 }
 
-/* rsplit() splits the mirror image. */
+/* Makes up to @most cuts, or all if that is negative. Without @separator, it cuts at spaces. */
+static gboolean
+split (WgValue list, const char *at, const char *separator, int64_t most, gboolean mirrored,
+       GError **error)
+{
+  if (separator == NULL)
+    return split_at_spaces (list, at, most, mirrored, error);
+  for (int64_t i = 0; i != most; i++)
+    {
+      const char *end = strstr (at, separator);
+
+      if (end == NULL)
+        break;
+      if (!add_piece (list, at, end, mirrored, error))
+        return FALSE;
+      at = end + strlen (separator);
+    }
+  return add_piece (list, at, at + strlen (at), mirrored, error);
+}
+
+/* rsplit() reverses the text, splits that, and reverses the pieces and their order. */
 static WgValue
 str_split (const WgCall *call, GError **error)
 {
@@ -204,10 +256,11 @@ str_split (const WgCall *call, GError **error)
 }
 
 static gboolean
-ends_line (gunichar c)
+ends_line (gunichar character)
 {
-  return (c >= '\n' && c <= '\r') || (c >= 0x1c && c <= 0x1e) || c == 0x85 || c == 0x2028
-         || c == 0x2029;
+  /* Besides \n to \r: the separators of files, groups and records, and Unicode's three. */
+  return (character >= '\n' && character <= '\r') || (character >= 0x1c && character <= 0x1e)
+         || character == 0x85 || character == 0x2028 || character == 0x2029;
 }
 
 static WgValue
@@ -226,7 +279,10 @@ str_splitlines (const WgCall *call, GError **error)
 
       while (*end && !ends_line (g_utf8_get_char (end)))
         end = g_utf8_next_char (end);
-      at = *end ? g_utf8_next_char (end) + (end[0] == '\r' && end[1] == '\n') : end;
+      if (g_str_has_prefix (end, "\r\n"))
+        at = end + strlen ("\r\n");
+      else
+        at = *end ? g_utf8_next_char (end) : end;
       if (!add_piece (list, start, keep_ends ? at : end, FALSE, error))
         return WG_NO_VALUE;
     }
@@ -260,12 +316,12 @@ const WgFunction wg_str_search_methods[] = {
   { "endswith", str_has_affix, FROM_RIGHT },
   { "find", str_find },
   { "index", str_find, MUST_FIND },
-  { "isalnum", str_classify, 'n' },
-  { "isalpha", str_classify, 'a' },
-  { "isdigit", str_classify, 'd' },
-  { "islower", str_classify, 'l' },
-  { "isspace", str_classify, 's' },
-  { "isupper", str_classify, 'u' },
+  { "isalnum", str_classify, CLASS_ALNUM },
+  { "isalpha", str_classify, CLASS_ALPHA },
+  { "isdigit", str_classify, CLASS_DIGIT },
+  { "islower", str_classify, CLASS_LOWER },
+  { "isspace", str_classify, CLASS_SPACE },
+  { "isupper", str_classify, CLASS_UPPER },
   { "partition", str_partition },
   { "rfind", str_find, FROM_RIGHT },
   { "rindex", str_find, FROM_RIGHT | MUST_FIND },

@@ -4,11 +4,16 @@
 gboolean
 wg_str_check_size (double bytes, GError **error)
 {
-  return bytes <= WG_STR_MAX_BYTES
-         || wg_raise_false (error, WG_RAISE_MEMORY, _ ("a string may hold at most %d MiB"),
-                            WG_STR_MAX_BYTES >> 20);
+  if (bytes <= WG_STR_MAX_BYTES)
+    return TRUE;
+
+  /* Python has the same two classes: for what cannot be counted, and for what does not fit. */
+  WgRaise kind = bytes >= 0x1p63 ? WG_RAISE_OVERFLOW : WG_RAISE_MEMORY;
+  return wg_raise_false (error, kind, _ ("a string may hold at most %d MiB"),
+                         WG_STR_MAX_BYTES >> 20);
 }
 
+/* Python counts a few more control characters as spaces than GLib does. */
 gboolean
 wg_str_is_space (gunichar character)
 {
@@ -23,6 +28,7 @@ wg_str_new_sized (const char *text, int64_t bytes)
 
   memcpy (self->text, text, bytes);
   self->bytes = bytes;
+  /* Every byte begins a character, except those of the form 10xxxxxx. */
   for (int64_t i = 0; i < bytes; i++)
     self->length += (text[i] & 0xc0) != 0x80;
   return wg_value_object (self);
@@ -47,12 +53,14 @@ wg_str_take (GString *text, gboolean ok)
 static WgValue
 concatenate (const WgStr *first, int64_t count, const WgStr *last, GError **error)
 {
-  count = first->bytes ? MAX (count, 0) : 0;
+  if (count < 0 || first->bytes == 0)
+    count = 0;
 
   double bytes = (double) first->bytes * count + (last ? last->bytes : 0);
-  WgStr *self = wg_str_check_size (bytes, error)
-                    ? wg_object_try_new (&wg_str_type, sizeof *self + (size_t) bytes + 1, error)
-                    : NULL;
+  if (!wg_str_check_size (bytes, error))
+    return WG_NO_VALUE;
+
+  WgStr *self = wg_object_try_new (&wg_str_type, sizeof *self + (size_t) bytes + 1, error);
   if (self == NULL)
     return WG_NO_VALUE;
   self->bytes = bytes;
@@ -76,8 +84,14 @@ str_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 
   if (op == WG_BINARY_MOD && is_left)
     return wg_format_percent (wg_str_text (left), right, error);
-  if (op == WG_BINARY_MUL && wg_value_to_index (is_left ? right : left, &count, NULL))
-    return concatenate ((is_left ? left : right).pointer, count, NULL, error);
+  if (op == WG_BINARY_MUL)
+    {
+      WgValue text = is_left ? left : right;
+      WgValue factor = is_left ? right : left;
+
+      if (wg_value_to_index (factor, &count, NULL))
+        return concatenate (text.pointer, count, NULL, error);
+    }
   if (left.type != right.type)
     return WG_DECLINED;
   if (op >= WG_BINARY_EQ)
@@ -91,6 +105,7 @@ str_length (WgValue self, GError **error)
   return ((WgStr *) self.pointer)->length;
 }
 
+/* Moves by a number of characters, which takes no walk if the string is all ASCII. */
 static const char *
 move (const WgStr *self, const char *at, int64_t characters)
 {
@@ -102,10 +117,13 @@ str_get_item (WgValue value, WgValue key, GError **error)
 {
   const WgStr *self = value.pointer;
   WgSpan span = { .count = 1 };
+  gboolean ok;
 
-  if (!(key.type == &wg_slice_type
-            ? wg_slice_resolve (key, self->length, &span, error)
-            : wg_index_resolve (value, key, self->length, &span.start, error)))
+  if (key.type == &wg_slice_type)
+    ok = wg_slice_resolve (key, self->length, &span, error);
+  else
+    ok = wg_index_resolve (value, key, self->length, &span.start, error);
+  if (!ok)
     return WG_NO_VALUE;
 
   GString *out = g_string_new (NULL);
@@ -132,20 +150,20 @@ static WgValue
 next_character (WgValue value, GError **error)
 {
   WgIterator *self = value.pointer;
-  const char *at = wg_str_text (self->source) + self->span.start;
+  const char *at = wg_str_text (self->source) + self->position;
 
   if (*at == '\0')
     return WG_DECLINED;
-  self->span.start += g_utf8_next_char (at) - at;
+  self->position += g_utf8_next_char (at) - at;
   return wg_str_new_sized (at, g_utf8_next_char (at) - at);
 }
 
 static WgValue
 str_iterate (WgValue self, GError **error)
 {
-  static const WgType type = { "str_iterator", WG_ITERATOR_SLOTS, .next = next_character };
+  static const WgType type = { .name = "str_iterator", WG_ITERATOR_SLOTS, .next = next_character };
 
-  return wg_iterator_new (&type, wg_value_ref (self), WG_NONE, (WgSpan){ 0 });
+  return wg_iterator_new (&type, (WgIterator){ .source = wg_value_ref (self) });
 }
 
 static gboolean
@@ -154,6 +172,23 @@ is_printable (gunichar character)
   return character == ' '
          || (g_unichar_isgraph (character) && !g_unichar_isspace (character)
              && g_unichar_type (character) != G_UNICODE_PRIVATE_USE);
+}
+
+static void
+append_escape (GString *out, gunichar character)
+{
+  if (character == '\n')
+    g_string_append (out, "\\n");
+  else if (character == '\r')
+    g_string_append (out, "\\r");
+  else if (character == '\t')
+    g_string_append (out, "\\t");
+  else if (character <= 0xff)
+    g_string_append_printf (out, "\\x%02x", character);
+  else if (character <= 0xffff)
+    g_string_append_printf (out, "\\u%04x", character);
+  else
+    g_string_append_printf (out, "\\U%08x", character);
 }
 
 static gboolean
@@ -171,14 +206,8 @@ str_repr (WgValue self, GString *out, GError **error)
         g_string_append_c (out, '\\');
       if (is_printable (character))
         g_string_append_unichar (out, character);
-      else if (*at == '\n' || *at == '\r' || *at == '\t')
-        g_string_append (out, *at == '\n' ? "\\n" : *at == '\r' ? "\\r" : "\\t");
       else
-        g_string_append_printf (out,
-                                character < 0x100     ? "\\x%02x"
-                                : character < 0x10000 ? "\\u%04x"
-                                                      : "\\U%08x",
-                                character);
+        append_escape (out, character);
     }
   g_string_append_c (out, quote);
   return TRUE;
@@ -209,7 +238,7 @@ str_construct (const WgCall *call, GError **error)
 }
 
 const WgType wg_str_type = {
-  "str",
+  .name = "str",
   WG_OBJECT_SLOTS,
   .methods = (const WgFunction *const[]){ wg_str_search_methods, wg_str_change_methods, NULL },
   .construct = { .name = "str", .run = str_construct },

@@ -21,7 +21,10 @@ wg_container_repr_items (WgValue self, GString *out,
 
   for (const Printing *at = innermost; at; at = at->outer, depth++)
     if (at->container == self.pointer)
-      return g_string_append (out, "...") != NULL;
+      {
+        g_string_append (out, "...");
+        return TRUE;
+      }
   if (depth > MAX_REPR_DEPTH)
     return wg_raise_false (error, WG_RAISE_RECURSION, _ ("maximum recursion depth exceeded"));
   innermost = &printing;
@@ -55,15 +58,28 @@ append_items (WgValue value, GString *out, GError **error)
 gboolean
 wg_sequence_repr (WgValue self, GString *out, GError **error)
 {
-  gboolean is_list = self.type == &wg_list_type;
-  gboolean is_size = self.type == &wg_size_type;
+  const char *opener = "(";
+  const char *closer = ")";
 
-  g_string_append (out, self.type->base ? self.type->name : "");
-  g_string_append (out, is_list ? "[" : is_size ? "([" : "(");
+  if (self.type == &wg_list_type)
+    {
+      opener = "[";
+      closer = "]";
+    }
+  else if (self.type == &wg_size_type)
+    {
+      opener = "([";
+      closer = "])";
+    }
 
-  gboolean ok = wg_container_repr_items (self, out, append_items, error);
-  g_string_append (out, is_list ? "]" : is_size ? "])" : ")");
-  return ok;
+  /* A subtype of tuple prints its name, as in torch.Size([2, 3]). */
+  if (self.type->base)
+    g_string_append (out, self.type->name);
+  g_string_append (out, opener);
+  if (!wg_container_repr_items (self, out, append_items, error))
+    return FALSE;
+  g_string_append (out, closer);
+  return TRUE;
 }
 
 static WgValue
@@ -97,8 +113,8 @@ wg_sequence_index (const WgCall *call, GError **error)
 
   if (!wg_call_parse (call, error, "v v | i i", &sequence, &item, &start, &end))
     return WG_NO_VALUE;
-  end = end < 0 ? end + self->length : MIN (end, self->length);
-  for (int64_t i = start < 0 ? MAX (start + self->length, 0) : start; i < end; i++)
+  end = wg_index_clamp (end, self->length);
+  for (int64_t i = wg_index_clamp (start, self->length); i < end; i++)
     {
       int equal = wg_value_matches (self->items[i], item, error);
 
@@ -114,29 +130,35 @@ const WgFunction wg_sequence_methods[] = { { "count", sequence_count },
                                            { NULL } };
 
 WgValue
-wg_sequence_construct (const WgCall *call, GError **error)
+wg_sequence_construct (const WgType *type, const WgCall *call, GError **error)
 {
-  const WgType *type = call->function->data ? &wg_list_type : &wg_tuple_type;
   WgValue iterable = WG_NO_VALUE;
 
   if (!wg_call_parse (call, error, "| v", &iterable))
     return WG_NO_VALUE;
-  return iterable.type ? wg_sequence_collect (type, iterable, error)
-                       : wg_sequence_take (type, NULL, 0);
+  if (iterable.type == NULL)
+    return wg_sequence_take (type, NULL, 0);
+  return wg_sequence_collect (type, iterable, error);
+}
+
+static WgValue
+tuple_construct (const WgCall *call, GError **error)
+{
+  return wg_sequence_construct (&wg_tuple_type, call, error);
 }
 
 const WgType wg_tuple_type = {
-  "tuple",
+  .name = "tuple",
   WG_SEQUENCE_SLOTS,
   .repr = wg_sequence_repr,
   .methods = (const WgFunction *const[]){ wg_sequence_methods, NULL },
-  .construct = { .name = "tuple", .run = wg_sequence_construct, .data = FALSE },
+  .construct = { .name = "tuple", .run = tuple_construct },
 };
 
 static WgValue
 size_construct (const WgCall *call, GError **error)
 {
-  g_auto (WgValue) tuple = wg_sequence_construct (call, error);
+  g_auto (WgValue) tuple = tuple_construct (call, error);
   WgIntegers sizes;
 
   if (tuple.type == NULL || !wg_value_to_integers (tuple, &sizes, error))
@@ -160,7 +182,7 @@ size_numel (const WgCall *call, GError **error)
 static const WgFunction size_methods[] = { { "numel", size_numel }, { NULL } };
 
 const WgType wg_size_type = {
-  "torch.Size",
+  .name = "torch.Size",
   WG_TUPLE_SLOTS,
   .methods = (const WgFunction *const[]){ size_methods, NULL },
   .construct = { .name = "Size", .run = size_construct },

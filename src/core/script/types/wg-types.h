@@ -57,10 +57,17 @@ gboolean wg_container_repr_items (WgValue self, GString *out,
 gboolean wg_index_resolve (WgValue owner, WgValue key, int64_t length, int64_t *position,
                            GError **error);
 
+/* Counts a negative index from the end, and keeps the result from 0 to @length, as slices do. */
+static inline int64_t
+wg_index_clamp (int64_t index, int64_t length)
+{
+  return index < 0 ? MAX (index + length, 0) : MIN (index, length);
+}
+
 /* Makes room for @length items in all. */
 gboolean wg_sequence_reserve (WgSequence *self, int64_t length, GError **error);
 WgValue wg_sequence_index (const WgCall *call, GError **error);
-WgValue wg_sequence_construct (const WgCall *call, GError **error); /* a list if the data is TRUE */
+WgValue wg_sequence_construct (const WgType *type, const WgCall *call, GError **error);
 extern const WgFunction wg_sequence_methods[];
 
 void wg_list_reverse (WgValue list);
@@ -78,20 +85,24 @@ WgValue wg_dict_fail_key (WgValue key, GError **error);
 WgValue wg_dict_construct (const WgCall *call, GError **error);
 extern const WgFunction wg_dict_methods[];
 
-/* The state of any built-in iterator; each uses what it needs. */
+/* The state of any built-in iterator. Each kind uses the fields that it needs. */
 typedef struct
 {
   WgObject object;
-  WgValue source;
-  WgValue extra;
-  WgSpan span;
+  WgValue source;   /* what it goes through */
+  WgValue function; /* of map() and filter() */
+  int64_t position; /* of the next item */
+  int64_t step;     /* how far @position moves */
+  int64_t count;    /* the items left in a range, given by enumerate(), or in a dict at the start */
+  gboolean is_strict; /* of zip() */
 } WgIterator;
 
 #define WG_ITERATOR_SLOTS WG_OBJECT_SLOTS, .visit = wg_iterator_visit
 void wg_iterator_visit (void *object, WgVisit visit, void *user_data);
 
-/* Takes @source, and refers to @extra. Fails at once if @source is WG_NO_VALUE. */
-WgValue wg_iterator_new (const WgType *type, WgValue source, WgValue extra, WgSpan span);
+/* Takes the source of @state, and refers to its function. Fails at once if the source is
+ * WG_NO_VALUE. */
+WgValue wg_iterator_new (const WgType *type, WgIterator state);
 
 extern const WgType wg_enumerate_type;
 extern const WgType wg_zip_type;
@@ -101,6 +112,10 @@ extern const WgType wg_reversed_type;
 
 /* `in`, by looking at every item. */
 WgValue wg_iterable_contains (WgValue iterable, WgValue item, GError **error);
+
+/* Calls owner.name(*args). */
+WgValue wg_value_call_method (WgValue owner, const char *name, const WgValue *args, int n_args,
+                              GError **error);
 
 /* The method's receiver. */
 #define wg_call_self(call) ((call)->args[0])

@@ -1,64 +1,92 @@
 /* Decodes a script's bytes, and tidies what was pasted from a tutorial. */
-#include "script/syntax/wg-source.h"
+#include "script/syntax/wg-script-text.h"
 
+#include "base/wg-decoder.h"
 #include "script/wg-value.h"
+
+/* How far into a script a `coding:` comment is looked for. */
+#define HEAD_BYTES 400
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* The encoding that a BOM or a `coding:` comment in the first two lines names, or NULL. */
+/* The encoding that a `coding:` comment in the first two lines declares. NULL if there is none, or
+ * if it is a form of Unicode. */
 static char *
 find_encoding (const char *bytes, size_t length)
 {
-  g_autofree char *head = g_strndup (bytes, MIN (length, 400));
+  g_autofree char *head = g_strndup (bytes, MIN (length, HEAD_BYTES));
   g_autoptr (GRegex) comment = g_regex_new (
       "\\A(?:[ \\t]*(?:#[^\\n]*)?\\r?\\n)??[ \\t]*#[^\\n]*?coding[:=][ \\t]*([-\\w.]+)",
       G_REGEX_RAW, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
 
-  if (g_str_has_prefix (head, "\xff\xfe") || g_str_has_prefix (head, "\xfe\xff"))
-    return g_strdup ("UTF-16");
   if (!g_regex_match (comment, head, 0, &match))
     return NULL;
 
   g_autofree char *name = g_match_info_fetch (match, 1);
-  if (g_ascii_strncasecmp (name, "utf", 3) == 0)
+  if (g_ascii_strncasecmp (name, "utf", strlen ("utf")) == 0)
     return NULL;
-  return g_strdup (g_ascii_strncasecmp (name, "latin", 5) == 0 && g_str_has_suffix (name, "1")
-                       ? "ISO-8859-1"
-                       : name);
+
+  /* iconv does not know Python's spelling "latin-1". */
+  if (g_ascii_strncasecmp (name, "latin", strlen ("latin")) == 0 && g_str_has_suffix (name, "1"))
+    return g_strdup ("ISO-8859-1");
+  return g_steal_pointer (&name);
+}
+
+/* Gives NULL if nothing can be read. Otherwise, if @error is set, the text stops at the fault. An
+ * invalid byte is refused and not replaced, since it would change what the script does. */
+static GString *
+decode (const char *bytes, size_t length, GError **error)
+{
+  g_autofree char *encoding = find_encoding (bytes, length);
+  g_autofree char *converted = NULL;
+  gboolean is_whole;
+
+  if (encoding)
+    {
+      converted = g_convert (bytes, length, "UTF-8", encoding, NULL, &length, NULL);
+      if (converted == NULL)
+        {
+          g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_SYNTAX,
+                       _ ("the script cannot be read as %s"), encoding);
+          return NULL;
+        }
+      bytes = converted;
+    }
+
+  GString *text = wg_decode_until_invalid (bytes, length, &is_whole, error);
+  if (text == NULL)
+    return NULL;
+  if (strlen (text->str) < text->len)
+    g_set_error_literal (error, WG_SCRIPT_ERROR, WG_RAISE_SYNTAX,
+                         _ ("there is a NUL byte here; this does not look like a script"));
+  else if (!is_whole)
+    g_set_error_literal (error, WG_SCRIPT_ERROR, WG_RAISE_SYNTAX,
+                         _ ("this is not UTF-8 text; save the script as UTF-8"));
+  return text;
 }
 
 GString *
-wg_source_decode (const char *bytes, size_t length, GError **error)
+wg_script_text_decode (const char *bytes, size_t length, GError **error)
 {
   GString *text = g_string_new (NULL);
-  g_autofree char *encoding = find_encoding (bytes, length);
-  g_autofree char *converted = NULL;
-  const char *end;
 
-  if (length > WG_SOURCE_MAX_BYTES)
+  if (length > WG_SCRIPT_MAX_BYTES)
     {
       g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_SYNTAX, _ ("the script is longer than %d MiB"),
-                   WG_SOURCE_MAX_BYTES >> 20);
+                   WG_SCRIPT_MAX_BYTES >> 20);
       return text;
     }
-  if (encoding
-      && !(bytes = converted = g_convert (bytes, length, "UTF-8", encoding, NULL, &length, NULL)))
-    {
-      g_set_error (error, WG_SCRIPT_ERROR, WG_RAISE_SYNTAX, _ ("the script cannot be read as %s"),
-                   encoding);
-      return text;
-    }
-  if (!g_utf8_validate_len (bytes, length, &end))
-    g_set_error_literal (error, WG_SCRIPT_ERROR, WG_RAISE_SYNTAX,
-                         *end ? _ ("this is not UTF-8 text; save the script as UTF-8")
-                              : _ ("there is a NUL byte here; this does not look like a script"));
-  if (end - bytes >= 3 && memcmp (bytes, "\xef\xbb\xbf", 3) == 0)
-    bytes += 3;
-  for (const char *at = bytes; at < end; at++)
+
+  g_autoptr (GString) decoded = decode (bytes, length, error);
+  if (decoded == NULL)
+    return text;
+
+  /* Both \r\n and a lone \r become \n. */
+  for (const char *at = decoded->str; *at; at++)
     if (*at != '\r')
       g_string_append_c (text, *at);
-    else if (at + 1 == end || at[1] != '\n')
+    else if (at[1] != '\n')
       g_string_append_c (text, '\n');
   return text;
 }
@@ -70,15 +98,23 @@ count_opened (const char *line)
   char quote = 0;
   int opened = 0;
 
-  for (; *line && (quote || *line != '#'); line++)
-    if (quote && *line == '\\' && line[1])
-      line++;
-    else if (quote)
-      quote = *line == quote ? 0 : quote;
-    else if (*line == '"' || *line == '\'')
-      quote = *line;
-    else
-      opened += (strchr ("([{", *line) != NULL) - (strchr (")]}", *line) != NULL);
+  for (const char *at = line; *at; at++)
+    {
+      if (quote && *at == '\\' && at[1])
+        at++;
+      else if (*at == quote)
+        quote = 0;
+      else if (quote)
+        continue;
+      else if (*at == '#')
+        break;
+      else if (*at == '"' || *at == '\'')
+        quote = *at;
+      else if (strchr ("([{", *at))
+        opened++;
+      else if (strchr (")]}", *at))
+        opened--;
+    }
   return opened;
 }
 
@@ -110,13 +146,17 @@ strip_prompts (char **lines)
       g_autoptr (GMatchInfo) continued = NULL;
       int end = 0;
 
-      /* PyTorch's reference leaves the dots out inside brackets. */
       if (g_regex_match (opener, *line, 0, &opened))
-        in_input = g_match_info_fetch_pos (opened, 0, NULL, &end);
+        {
+          in_input = TRUE;
+          g_match_info_fetch_pos (opened, 0, NULL, &end);
+        }
       else if (in_input && g_regex_match (dots, *line, 0, &continued))
         g_match_info_fetch_pos (continued, 0, NULL, &end);
       else if (depth <= 0)
         {
+          /* A line without a prompt is output, unless a bracket is open: PyTorch's reference leaves
+           * the dots out there. */
           in_input = FALSE;
           end = strlen (*line);
         }
@@ -138,6 +178,7 @@ repair_indentation (char *line)
     }
 }
 
+/* Removes the indentation of the first line of code from every line that has it. */
 static void
 dedent (char **lines)
 {
@@ -155,7 +196,7 @@ dedent (char **lines)
 }
 
 gboolean
-wg_source_clean_paste (GString *text)
+wg_script_text_clean_paste (GString *text)
 {
   g_auto (GStrv) lines = g_strsplit (text->str, "\n", -1);
   gboolean prompts = strip_prompts (lines);
@@ -184,7 +225,7 @@ find_line_start (const char *text, int offset)
 }
 
 void
-wg_source_locate (const char *text, int offset, int *line, int *column)
+wg_script_text_locate (const char *text, int offset, int *line, int *column)
 {
   const char *start = find_line_start (text, offset);
 
@@ -195,7 +236,7 @@ wg_source_locate (const char *text, int offset, int *line, int *column)
 }
 
 char *
-wg_source_dup_line (const char *text, int offset)
+wg_script_text_dup_line (const char *text, int offset)
 {
   const char *start = find_line_start (text, offset);
 

@@ -11,7 +11,8 @@
 /* What native code may use below the evaluator's deepest frame. */
 #define STACK_RESERVE (512 << 10)
 
-/* How much of the stack is used at most. An unlimited one reports a size that is not really there. */
+/* How much of the stack is used at most. An unlimited one reports a size that is not really there.
+ */
 #define MAX_STACK_BYTES (64 << 20)
 
 /* What must stay free for a script to go on making small objects. */
@@ -39,13 +40,13 @@ find_stack_limit (void)
 }
 
 WgInterpreter *
-wg_machine_get (void)
+wg_runtime_get_interpreter (void)
 {
   return current;
 }
 
 WgInterpreter *
-wg_machine_enter (WgInterpreter *interpreter)
+wg_runtime_enter (WgInterpreter *interpreter)
 {
   WgInterpreter *previous = current;
 
@@ -129,7 +130,7 @@ wg_runtime_check_stack (GError **error)
 }
 
 WgGlobal *
-wg_machine_find_global (const char *name)
+wg_runtime_find_global (const char *name)
 {
   WgGlobal *global = g_hash_table_lookup (current->globals, name);
 
@@ -137,30 +138,30 @@ wg_machine_find_global (const char *name)
     {
       global = g_malloc0 (sizeof *global + strlen (name) + 1);
       g_stpcpy (global->name, name);
-      global->builtin = wg_module_lookup (wg_machine_get_builtins (), name);
+      global->builtin = wg_module_lookup (wg_runtime_get_builtins (), name);
       g_hash_table_insert (current->globals, global->name, global);
-      g_ptr_array_add (current->in_order, global);
+      g_ptr_array_add (current->globals_in_order, global);
     }
   return global;
 }
 
 const WgModule *
-wg_machine_get_builtins (void)
+wg_runtime_get_builtins (void)
 {
-  return wg_machine_import ("builtins", NULL).pointer;
+  return wg_runtime_import ("builtins", NULL).pointer;
 }
 
 void
-wg_machine_list_names (GPtrArray *names)
+wg_runtime_list_names (GPtrArray *names)
 {
-  for (guint i = 0; i < current->in_order->len; i++)
+  for (guint i = 0; i < current->globals_in_order->len; i++)
     {
-      WgGlobal *global = current->in_order->pdata[i];
+      WgGlobal *global = current->globals_in_order->pdata[i];
 
       if (global->value.type)
         g_ptr_array_add (names, global->name);
     }
-  wg_module_list (wg_machine_get_builtins (), names);
+  wg_module_list (wg_runtime_get_builtins (), names);
 }
 
 static const char *
@@ -171,7 +172,7 @@ suggest_name (const char *typed)
     return NULL;
 
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  wg_machine_list_names (names);
+  wg_runtime_list_names (names);
   g_ptr_array_add (names, NULL);
   return wg_text_suggest (typed, (const char *const *) names->pdata);
 }
@@ -209,7 +210,7 @@ find_root_module (const char *name)
 }
 
 WgValue
-wg_machine_import (const char *name, GError **error)
+wg_runtime_import (const char *name, GError **error)
 {
   g_auto (GStrv) parts = g_strsplit (name, ".", -1);
   WgValue module = wg_value_take (&wg_module_type, find_root_module (parts[0]));
