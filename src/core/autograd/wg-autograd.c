@@ -245,9 +245,19 @@ wg_find_gradients (WgScope *s, const WgBackward *request, WgTensor *const *input
 }
 
 gboolean
+wg_check_differentiable (WgScope *s, const WgTensor *x)
+{
+  if (!s->error && !wg_dtype_is_float (x->dtype))
+    wg_scope_fail (s, WG_ERROR_TYPE,
+                   _ ("%s needs a floating-point tensor, not %s. Convert it with .float()."),
+                   "requires_grad", wg_dtype_name (x->dtype));
+  return !s->error;
+}
+
+gboolean
 wg_set_requires_grad (WgScope *s, WgTensor *x, gboolean requires_grad)
 {
-  if (s->error || (requires_grad && !wg_check_float (s, "requires_grad", x)))
+  if (s->error || (requires_grad && !wg_check_differentiable (s, x)))
     return FALSE;
   if (wg_tensor_get_node (x) && !requires_grad)
     wg_scope_fail (s, WG_ERROR_FAILED,

@@ -22,6 +22,9 @@ gboolean wg_find_gradients (WgScope *s, const WgBackward *request, WgTensor *con
 
 gboolean wg_set_requires_grad (WgScope *s, WgTensor *x, gboolean requires_grad);
 
+/* Fails unless @x has a dtype that may require gradients. */
+gboolean wg_check_differentiable (WgScope *s, const WgTensor *x);
+
 /* Makes a result that is no leaf keep its gradient too. */
 gboolean wg_retain_grad (WgScope *s, WgTensor *x);
 

@@ -6,7 +6,8 @@
 
 #define WG_ERROR (wg_error_quark ())
 
-/* The codes cross the protocol and the module boundary as numbers: append only. */
+/* The codes cross the module boundary as numbers, so only append. A new one also needs a name in
+ * protocol/wg-message.c. */
 typedef enum
 {
   WG_ERROR_FAILED,
@@ -23,11 +24,12 @@ typedef enum
   WG_ERROR_TYPE,
   WG_ERROR_INDEX,
   WG_ERROR_VALUE,
-  WG_ERROR_NO_DEVICE,   /* absent or unusable */
-  WG_ERROR_REFUSED,     /* a launch that the device's limits forbid */
-  WG_ERROR_DEVICE,      /* a driver call failed; the device still works */
-  WG_ERROR_DEVICE_LOST, /* sticky: the device is gone until the process restarts */
-  WG_ERROR_CONNECTION,  /* a child or a remote host ended or never answered */
+  WG_ERROR_NO_DEVICE,     /* absent or unusable */
+  WG_ERROR_REFUSED,       /* a launch that the device's limits forbid */
+  WG_ERROR_DEVICE,        /* a driver call failed; the device still works */
+  WG_ERROR_DEVICE_LOST,   /* sticky: the device is gone until the process restarts */
+  WG_ERROR_CONNECTION,    /* a child or a remote host ended or never answered */
+  WG_ERROR_NOT_FOR_DTYPE, /* an operation that is not defined for its tensors' dtype */
 } WgErrorCode;
 
 /* Inline, so that modules share the domain without linking the core. */

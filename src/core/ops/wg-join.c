@@ -148,8 +148,12 @@ wg_repeat_interleave (WgScope *s, WgTensor *x, WgTensor *counts, int64_t dim)
 
   wg_check_ndim (s, "repeat_interleave", counts, 0, 1);
   dim = wg_wrap_dim_of (s, x, dim);
-  if (!wg_check_ndim (s, "repeat_interleave", x, 1, WG_MAX_DIMS))
+  if (dim < 0)
     return NULL;
+  if (x->ndim == 0)
+    return wg_scope_fail (s, WG_ERROR_INDEX,
+                          _ ("%s needs a tensor that is at least %d-D, not one of shape %s."),
+                          "repeat_interleave", 1, wg_shape_text (x));
   if (counts->dtype != WG_DTYPE_INT64 && counts->dtype != WG_DTYPE_INT32)
     return wg_refuse_dtype (s, "repeat_interleave", counts->dtype);
   if (counts->numel == 1)

@@ -100,7 +100,7 @@ choose_dtypes (WgScope *s, Map *map)
     wg_refuse_dtype (s, infos[map->op].name, dtype);
   else if (map->op == WG_MAP_SUB
            && (map->inputs[0]->dtype == WG_DTYPE_BOOL || map->inputs[1]->dtype == WG_DTYPE_BOOL))
-    wg_scope_fail (s, WG_ERROR_TYPE,
+    wg_scope_fail (s, WG_ERROR_NOT_FOR_DTYPE,
                    _ ("Subtraction is not defined for bool tensors. To invert a mask, use ~."));
 
   if (rule == WG_MAP_RULE_FLOAT && !is_float)

@@ -132,7 +132,7 @@ wg_check_same_dtype (WgScope *s, const char *op, const WgTensor *a, const WgTens
 void *
 wg_refuse_dtype (WgScope *s, const char *op, WgDtype dtype)
 {
-  return wg_scope_fail (s, WG_ERROR_TYPE, _ ("%s is not defined for %s tensors."), op,
+  return wg_scope_fail (s, WG_ERROR_NOT_FOR_DTYPE, _ ("%s is not defined for %s tensors."), op,
                         wg_dtype_name (dtype));
 }
 
@@ -140,7 +140,7 @@ gboolean
 wg_check_float (WgScope *s, const char *op, const WgTensor *x)
 {
   if (!s->error && !wg_dtype_is_float (x->dtype))
-    wg_scope_fail (s, WG_ERROR_TYPE,
+    wg_scope_fail (s, WG_ERROR_NOT_FOR_DTYPE,
                    _ ("%s needs a floating-point tensor, not %s. Convert it with .float()."), op,
                    wg_dtype_name (x->dtype));
   return !s->error;

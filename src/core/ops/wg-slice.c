@@ -64,8 +64,10 @@ wg_narrow (WgScope *s, WgTensor *x, int64_t dim, int64_t start, int64_t length)
   if (dim < 0)
     return NULL;
   first = start < 0 ? start + x->shape[dim] : start;
-  if (first < 0 || length < 0 || length > x->shape[dim] - first)
-    return wg_scope_fail (s, WG_ERROR_SHAPE,
+  /* As in PyTorch, a bad start is an IndexError, and a bad length is not. */
+  gboolean starts_outside = first < 0 || first > x->shape[dim];
+  if (starts_outside || length < 0 || length > x->shape[dim] - first)
+    return wg_scope_fail (s, starts_outside ? WG_ERROR_INDEX : WG_ERROR_SHAPE,
                           _ ("A length of %lld from %lld does not fit dimension %d of shape %s."),
                           (long long) length, (long long) start, (int) dim, wg_shape_text (x));
   return slice (s, x, dim, first, first + length, 1, FALSE);

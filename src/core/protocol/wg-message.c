@@ -46,6 +46,7 @@ static const char *const error_names[] = {
   [WG_ERROR_DEVICE] = "device",
   [WG_ERROR_DEVICE_LOST] = "device-lost",
   [WG_ERROR_CONNECTION] = "connection",
+  [WG_ERROR_NOT_FOR_DTYPE] = "not-for-dtype",
 };
 
 /* The body of a WG_MESSAGE_ERROR. */

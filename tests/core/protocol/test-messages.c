@@ -342,7 +342,7 @@ test_long_list (void)
 static void
 test_errors (void)
 {
-  for (int code = WG_ERROR_FAILED; code <= WG_ERROR_CONNECTION; code++)
+  for (int code = WG_ERROR_FAILED; code <= WG_ERROR_NOT_FOR_DTYPE; code++)
     {
       g_autoptr (GError) sent = g_error_new_literal (WG_ERROR, code, "Why.");
       g_autoptr (WgMessage) message = wg_message_new_error (1, sent);

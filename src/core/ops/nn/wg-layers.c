@@ -52,7 +52,8 @@ wg_one_hot (WgScope *s, WgTensor *labels, int64_t n_classes)
   if (s->error)
     return NULL;
   if (labels->dtype != WG_DTYPE_INT64)
-    return wg_refuse_dtype (s, "one_hot", labels->dtype);
+    return wg_scope_fail (s, WG_ERROR_TYPE, _ ("%s is not defined for %s tensors."), "one_hot",
+                          wg_dtype_name (labels->dtype));
   if (n_classes == -1)
     {
       WgTensor *largest = wg_reduce (s, WG_REDUCE_MAX, labels, WG_ALL_DIMS, FALSE, NULL);

@@ -64,11 +64,8 @@ wg_array_from (WgScope *s, WgValue value)
   if (value.type == &wg_array_type)
     return value.pointer;
 
-  WgTensor *x = wg_value_to_new_tensor (s, value, NULL);
+  WgTensor *x = wg_value_to_new_array (s, value, NULL);
 
-  /* NumPy has arrays of anything, so what a tensor cannot hold is something that we lack. */
-  if (g_error_matches (s->error, WG_SCRIPT_ERROR, WG_RAISE_TYPE))
-    s->error->code = WG_RAISE_MISSING;
   if (x && x->dtype == WG_NUMPY_NO_DTYPE)
     return wg_refuse_dtype (s, "numpy", x->dtype);
   return x;
@@ -91,7 +88,7 @@ check_integers (WgScope *s, WgValue value, WgDtype dtype)
   if (dtype == WG_DTYPE_BOOL || dtype == WG_DTYPE_INT64 || wg_dtype_is_float (dtype))
     return s->error == NULL;
 
-  WgTensor *x = wg_value_to_new_tensor (s, value, NULL);
+  WgTensor *x = wg_value_to_new_array (s, value, NULL);
   if (x == NULL || x->dtype != WG_DTYPE_INT64 || x->numel == 0)
     return s->error == NULL;
 
@@ -109,7 +106,7 @@ wg_array_copy_from (WgScope *s, WgValue value, WgDtype dtype)
     {
       if (!check_integers (s, value, dtype))
         return NULL;
-      return wg_value_to_new_tensor (s, value, &dtype);
+      return wg_value_to_new_array (s, value, &dtype);
     }
 
   WgTensor *x = wg_array_from (s, value);
@@ -121,10 +118,11 @@ wg_array_copy_from (WgScope *s, WgValue value, WgDtype dtype)
 WgValue
 wg_array_finish (WgScope *s, WgTensor *result, GError **error)
 {
-  /* PyTorch has RuntimeError for these, and NumPy has ValueError and TypeError. */
+  /* PyTorch has kinds of RuntimeError for these, and NumPy has ValueError and TypeError. */
   if (g_error_matches (s->error, WG_ERROR, WG_ERROR_SHAPE))
     s->error->code = WG_ERROR_VALUE;
-  if (g_error_matches (s->error, WG_ERROR, WG_ERROR_TYPE))
+  if (g_error_matches (s->error, WG_ERROR, WG_ERROR_TYPE)
+      || g_error_matches (s->error, WG_ERROR, WG_ERROR_NOT_FOR_DTYPE))
     {
       s->error->domain = WG_SCRIPT_ERROR;
       s->error->code = WG_RAISE_TYPE;

@@ -8,7 +8,7 @@
 static WgLossReduction
 read_reduction (WgScope *s, const WgArg *reduction)
 {
-  return wg_choose_from (s, reduction, "mean", "sum", "none");
+  return wg_choose_value_from (s, reduction, "mean", "sum", "none");
 }
 
 WG_DEFINE_BINDING (mse_loss, input, target, reduction)

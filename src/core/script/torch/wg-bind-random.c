@@ -250,9 +250,9 @@ WG_DEFINE_BINDING (init_xavier, tensor, gain, generator)
 WG_DEFINE_BINDING (init_kaiming, tensor, a, mode, nonlinearity, generator)
 {
   /* The choices are in the order of WgFan and of WgNonlinearity. */
-  int fan = wg_choose_from (s, &args->mode, "fan_in", "fan_out");
-  int nonlinearity =
-      wg_choose_from (s, &args->nonlinearity, "leaky_relu", "relu", "tanh", "linear", "sigmoid");
+  int fan = wg_choose_value_from (s, &args->mode, "fan_in", "fan_out");
+  int nonlinearity = wg_choose_value_from (s, &args->nonlinearity, "leaky_relu", "relu", "tanh",
+                                           "linear", "sigmoid");
   WgInitOptions options = {
     .distribution = call->data,
     .fan = fan,

@@ -140,6 +140,13 @@ WG_DEFINE_BINDING (kthvalue, input, k, dim, keepdim)
 {
   WgTensor *x = args->input.tensor;
   int64_t rank = MAX (args->k.integer, 0) - 1;
+  int dim = wg_wrap_dim_of (s, x, args->dim.integer);
+
+  /* PyTorch has an IndexError for this, but not for any other k that is out of range. */
+  if (dim >= 0 && x->ndim > 0 && x->shape[dim] == 0)
+    return wg_scope_fail (s, WG_ERROR_INDEX, _ ("k is out of range for a dimension of size %lld."),
+                          0LL);
+
   WgTensor *positions = wg_positions_of_ranks (s, x, args->dim.integer, FALSE, rank, 1);
 
   return give_chosen (s, call, &kthvalue_pair, x, args->dim.integer, positions,

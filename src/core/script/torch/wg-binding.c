@@ -88,7 +88,7 @@ wg_scope_finish_value (WgScope *s, WgValue value, GError **error)
 }
 
 int
-wg_choose (WgScope *s, const WgArg *arg, const char *const *choices)
+wg_choose (WgScope *s, const WgArg *arg, WgRaise kind, const char *const *choices)
 {
   g_autofree char *list = NULL;
 
@@ -96,7 +96,7 @@ wg_choose (WgScope *s, const WgArg *arg, const char *const *choices)
     if (strcmp (arg->text, choices[i]) == 0)
       return i;
   list = g_strjoinv ("', '", (char **) choices);
-  wg_scope_fail (s, WG_ERROR_VALUE, _ ("'%s' is not one of '%s'."), arg->text, list);
+  wg_scope_raise (s, kind, _ ("'%s' is not one of '%s'."), arg->text, list);
   return -1;
 }
 

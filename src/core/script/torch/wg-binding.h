@@ -173,9 +173,14 @@ WgTensor *wg_give_tensors (WgScope *s, WgOpCall *call, const WgType *type, WgTen
 void *wg_scope_raise (WgScope *s, WgRaise kind, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* The position of @arg's text in the NULL-terminated @choices; -1 after a failure. */
-int wg_choose (WgScope *s, const WgArg *arg, const char *const *choices);
+int wg_choose (WgScope *s, const WgArg *arg, WgRaise kind, const char *const *choices);
+
+/* PyTorch raises RuntimeError for a choice that its C++ checks, and ValueError for one that its
+ * Python does, as in torch.nn. */
 #define wg_choose_from(s, arg, ...)                                                                \
-  wg_choose ((s), (arg), (const char *const[]){ __VA_ARGS__, NULL })
+  wg_choose ((s), (arg), WG_RAISE_RUNTIME, (const char *const[]){ __VA_ARGS__, NULL })
+#define wg_choose_value_from(s, arg, ...)                                                          \
+  wg_choose ((s), (arg), WG_RAISE_VALUE, (const char *const[]){ __VA_ARGS__, NULL })
 
 /* The dimensions of @x that an `ints` or `int` argument names; all of them if it is None. */
 WgDims wg_arg_dims (WgScope *s, const WgArg *arg, const WgTensor *x);

@@ -101,6 +101,7 @@ typedef struct
   gboolean has_elements;
   WgTensor *result; /* NULL in the first walk */
   int64_t next;
+  gboolean for_numpy; /* which has other classes of error */
 } Walk;
 
 static WgTensor *
@@ -225,6 +226,27 @@ visit_number (Walk *self, WgValue number)
     meet_dtype (self, number.type == &wg_int_type ? WG_DTYPE_INT64 : WG_DTYPE_BOOL);
 }
 
+/* The class of error for an element that is not a number. */
+static WgRaise
+classify_non_number (const Walk *self, WgValue value)
+{
+  /* NumPy has arrays of anything, so this is something that the notation lacks. */
+  if (self->for_numpy)
+    return WG_RAISE_MISSING;
+
+  gboolean is_finding_dtype = self->result == NULL;
+  return is_finding_dtype && value.type != &wg_str_type ? WG_RAISE_RUNTIME : WG_RAISE_TYPE;
+}
+
+/* The class of error for ragged lists. PyTorch tells a number beside a list from a wrong length. */
+static WgRaise
+classify_ragged (const Walk *self, int dim, int64_t length)
+{
+  gboolean has_wrong_depth = length < 0 || dim == self->shape.ndim;
+
+  return has_wrong_depth && !self->for_numpy ? WG_RAISE_TYPE : WG_RAISE_VALUE;
+}
+
 static void
 visit (Walk *self, WgValue value, int dim)
 {
@@ -234,12 +256,13 @@ visit (Walk *self, WgValue value, int dim)
   if (held_tensor (value))
     visit_tensor (self, value, dim);
   else if (length < 0 && !wg_value_is_number (value))
-    wg_scope_raise (s, WG_RAISE_TYPE, _ ("A tensor holds numbers, not %s."),
+    wg_scope_raise (s, classify_non_number (self, value), _ ("A tensor holds numbers, not %s."),
                     wg_value_type_name (value));
   else if (dim == self->shape.ndim ? length >= 0 : length != self->shape.shape[dim])
-    wg_scope_fail (s, WG_ERROR_VALUE,
-                   _ ("These lists are ragged at dimension %d: their first entries have shape %s."),
-                   dim, wg_shape_text (&self->shape));
+    wg_scope_raise (
+        s, classify_ragged (self, dim, length),
+        _ ("These lists are ragged at dimension %d: their first entries have shape %s."), dim,
+        wg_shape_text (&self->shape));
   else if (length < 0)
     visit_number (self, value);
   else if (wg_runtime_check_cancel (&s->error))
@@ -247,10 +270,10 @@ visit (Walk *self, WgValue value, int dim)
       visit (self, sequence_item (value, i), dim + 1);
 }
 
-WgTensor *
-wg_value_to_new_tensor (WgScope *s, WgValue value, const WgDtype *dtype)
+static WgTensor *
+copy_value (Walk walk, WgValue value, const WgDtype *dtype)
 {
-  Walk walk = { .scope = s, .dtype = s->float_dtype };
+  WgScope *s = walk.scope;
   WgTensor *x = held_tensor (value);
 
   if (s->error || (x && !check_dense (s, x)))
@@ -267,6 +290,19 @@ wg_value_to_new_tensor (WgScope *s, WgValue value, const WgDtype *dtype)
   if (walk.result)
     visit (&walk, value, 0);
   return s->error ? NULL : walk.result;
+}
+
+WgTensor *
+wg_value_to_new_tensor (WgScope *s, WgValue value, const WgDtype *dtype)
+{
+  return copy_value ((Walk){ .scope = s, .dtype = s->float_dtype }, value, dtype);
+}
+
+WgTensor *
+wg_value_to_new_array (WgScope *s, WgValue value, const WgDtype *dtype)
+{
+  return copy_value ((Walk){ .scope = s, .dtype = s->float_dtype, .for_numpy = TRUE }, value,
+                     dtype);
 }
 
 static void

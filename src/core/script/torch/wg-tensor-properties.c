@@ -143,7 +143,7 @@ set_data (WgValue self, int data, WgValue value, GError **error)
 
   if (!s.error && wg_tensor_requires_grad (x))
     {
-      wg_check_float (&s, "requires_grad", from);
+      wg_check_differentiable (&s, from);
       if (x->node)
         wg_check_same_shape (&s, "data", x, from);
     }

@@ -55,6 +55,9 @@ WgTensor *wg_value_to_operand (WgScope *s, WgValue value);
  * them. Without a @dtype, Python's floats take the scope's floating type. */
 WgTensor *wg_value_to_new_tensor (WgScope *s, WgValue value, const WgDtype *dtype);
 
+/* The same, with the classes of error that np.array() has. */
+WgTensor *wg_value_to_new_array (WgScope *s, WgValue value, const WgDtype *dtype);
+
 /* As .item() and .tolist(). */
 WgValue wg_tensor_to_number (WgScope *s, WgTensor *x);
 WgValue wg_tensor_to_list (WgScope *s, WgTensor *x);

@@ -67,13 +67,13 @@ exception_visit (void *object, WgVisit visit, void *user_data)
   visit (((Exception *) object)->message, user_data);
 }
 
-#define EXCEPTION_SLOTS(kind, class_name) \
-  .name = class_name, WG_OBJECT_SLOTS, \
-  .construct = { .name = class_name, .run = exception_construct, .data = WG_RAISE_##kind }, \
+#define EXCEPTION_SLOTS(kind, class_name)                                                          \
+  .name = class_name, WG_OBJECT_SLOTS,                                                             \
+  .construct = { .name = class_name, .run = exception_construct, .data = WG_RAISE_##kind },        \
   .repr = exception_repr, .str = exception_str, .visit = exception_visit
 
-#define CLASS(kind, class_name, base_kind) \
-  [WG_RAISE_##kind] = { EXCEPTION_SLOTS (kind, class_name), \
+#define CLASS(kind, class_name, base_kind)                                                         \
+  [WG_RAISE_##kind] = { EXCEPTION_SLOTS (kind, class_name),                                        \
                         .base = &wg_exception_types[WG_RAISE_##base_kind] }
 
 const WgType wg_exception_types[] = {
@@ -116,6 +116,8 @@ wg_exception_classify (const GError *error)
       return WG_RAISE_INDEX;
     case WG_ERROR_VALUE:
       return WG_RAISE_VALUE;
+    case WG_ERROR_NOT_FOR_DTYPE:
+      return WG_RAISE_NOT_IMPLEMENTED;
     case WG_ERROR_IO:
       return WG_RAISE_OS;
     case WG_ERROR_NO_MEMORY:

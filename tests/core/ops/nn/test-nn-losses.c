@@ -49,7 +49,7 @@ test_activations (void)
   assert_item (&s, wg_glu (&s, pair, -1), 3 * sigmoid (-1));
   assert_refused (&s, wg_glu (&s, pair, 0), WG_ERROR_SHAPE);
   assert_refused (&s, wg_hardtanh (&s, pair, 1, 0), WG_ERROR_VALUE);
-  assert_refused (&s, wg_mish (&s, wg_cast (&s, pair, WG_DTYPE_INT64)), WG_ERROR_TYPE);
+  assert_refused (&s, wg_mish (&s, wg_cast (&s, pair, WG_DTYPE_INT64)), WG_ERROR_NOT_FOR_DTYPE);
 }
 
 /* The errors are 1 and -3. */
