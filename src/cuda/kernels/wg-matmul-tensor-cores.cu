@@ -32,7 +32,9 @@ struct alignas (32) Shared
 
 /* Brings one thread's part of a [Rows, Columns] slab from global to shared memory. If the matrix is
  * made of whole, aligned vectors, fetch() reads them into registers and deposit() stores them.
- * Otherwise deposit() copies element by element. */
+ * Otherwise deposit() copies element by element.
+ *
+ * It is initialised as { matrix, aligned }. With a constructor, the kernel spills registers. */
 template <int Rows, int Columns> struct Loader
 {
   static constexpr int per_row = Columns / Vector::length; /* threads */
@@ -47,11 +49,6 @@ template <int Rows, int Columns> struct Loader
   int64_t first_column = 0;
 
   Vector vectors[Rows / pass_rows] = {};
-
-  WG_DEVICE
-  Loader (const View &source, bool is_aligned) : matrix (source), aligned (is_aligned)
-  {
-  }
 
   WG_DEVICE void
   fetch (int64_t slab_row, int64_t slab_column)
@@ -204,8 +201,8 @@ multiply (const WgMatmulArgs &args)
   __shared__ Shared shared;
   const WgBlockTile<uint16_t> tile (args, TILE);
   WarpTile<Dtype, Half> warp_tile;
-  Loader<TILE, DEPTH> a (tile.a, args.aligned);
-  Loader<DEPTH, TILE> b (tile.b, args.aligned);
+  Loader<TILE, DEPTH> a = { tile.a, args.aligned };
+  Loader<DEPTH, TILE> b = { tile.b, args.aligned };
   int buffer = 0;
 
   /* Each turn fetches the slab at @start while it multiplies the one before. */
