@@ -140,7 +140,7 @@ wg_reference_form_present (GtkWidget *parent, WgRow *row, GPtrArray *candidates,
 
   g_object_set_data_full (G_OBJECT (form), "collections", g_object_ref (collections),
                           g_object_unref);
-  gtk_label_set_label (wg_form_get_field (form, "subject"), name);
+  gtk_label_set_label (wg_form_get_field (form, "name_label"), name);
   offer_candidates (wg_form_get_field (form, "reference"), row, candidates);
   gtk_widget_set_visible (other_file, WG_IS_OPEN_FILE (collection) && is_local);
   g_signal_connect (other_file, "clicked", G_CALLBACK (on_other_file), form);

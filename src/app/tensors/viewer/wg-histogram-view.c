@@ -14,7 +14,11 @@
 #define HANDLE_RADIUS 5.0
 
 #define BINS_PER_BAR 4
-#define N_BARS (WG_HISTOGRAM_BINS / BINS_PER_BAR)
+
+enum
+{
+  N_BARS = WG_HISTOGRAM_BINS / BINS_PER_BAR
+};
 
 /* An arrow key moves a limit by this share of the histogram. */
 #define KEY_STEP 0.02
