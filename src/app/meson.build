@@ -1,6 +1,7 @@
 app_sources = files(
   'wg-application.c',
   'wg-compat.c',
+  'wg-compute-device.c',
   'wg-compute-selector.c',
   'wg-dialog.c',
   'wg-host-dialogs.c',

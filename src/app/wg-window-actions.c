@@ -83,7 +83,7 @@ disconnect (GSimpleAction *action, GVariant *name, void *self)
 {
   WgHost *host = find_host (self, name);
 
-  if (host != NULL && wg_host_get_name (host) != NULL)
+  if (host != NULL && !wg_host_is_local (host))
     wg_workspace_disconnect (wg_window_get_workspace (self), host);
 }
 
@@ -92,7 +92,7 @@ ask_for_remote_path (GSimpleAction *action, GVariant *name, void *self)
 {
   WgHost *host = find_host (self, name);
 
-  if (host != NULL && wg_host_get_name (host) != NULL)
+  if (host != NULL && !wg_host_is_local (host))
     wg_host_dialogs_ask_for_path (self, wg_window_get_workspace (self), host);
 }
 
@@ -103,7 +103,7 @@ copy_bundle_path (GSimpleAction *action, GVariant *path, void *self)
   WgWorkspace *workspace = wg_window_get_workspace (self);
   WgHost *host = wg_workspace_find_host (workspace, g_object_get_data (self, "bundle-host"));
 
-  if (host != NULL && wg_host_get_name (host) != NULL)
+  if (host != NULL && !wg_host_is_local (host))
     wg_host_install_bundle (host, g_variant_get_bytestring (path));
 }
 
@@ -144,14 +144,17 @@ add_host_item (GMenu *menu, const char *format, const char *action, const char *
 }
 
 static void
-list_hosts (WgWorkspace *workspace, GMenu *menu)
+fill_hosts_menu (GListModel *hosts, guint position, guint n_removed, guint n_added, GMenu *menu)
 {
   g_menu_remove_all (menu);
   g_menu_append (menu, _ ("_Connect to Host…"), "win.connect");
-  for (guint i = 1; i < wg_workspace_count_hosts (workspace); i++)
+  for (guint i = 0; i < g_list_model_get_n_items (hosts); i++)
     {
-      const char *name = wg_host_get_name (wg_workspace_get_host (workspace, i));
+      g_autoptr (WgHost) host = g_list_model_get_item (hosts, i);
+      const char *name = wg_host_get_name (host);
 
+      if (wg_host_is_local (host))
+        continue;
       add_host_item (menu, _ ("Open File on %s…"), "win.open-remote", name);
       add_host_item (menu, _ ("Disconnect from %s"), "win.disconnect", name);
     }
@@ -168,9 +171,9 @@ wg_window_add_actions (WgWindow *self, GMenu *hosts_menu)
     { "disconnect", disconnect, "s" },   { "open-remote", ask_for_remote_path, "s" },
     { "copy-bundle", copy_bundle, "s" }, { "copy-bundle-path", copy_bundle_path, "ay" },
   };
-  WgWorkspace *workspace = wg_window_get_workspace (self);
+  GListModel *hosts = wg_workspace_get_hosts (wg_window_get_workspace (self));
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
-  g_signal_connect_object (workspace, "hosts-changed", G_CALLBACK (list_hosts), hosts_menu, 0);
-  list_hosts (workspace, hosts_menu);
+  g_signal_connect_object (hosts, "items-changed", G_CALLBACK (fill_hosts_menu), hosts_menu, 0);
+  fill_hosts_menu (hosts, 0, 0, 0, hosts_menu);
 }

@@ -8,16 +8,27 @@
 struct _WgWorkspace
 {
   GObject parent_instance;
-  GPtrArray *hosts;
-  WgHost *compute_host;
-  char *compute_id;
+  GListStore *hosts;
+  GListStore *usable_devices;
+  WgComputeDevice *compute_device;
   char *compute_notice;
 };
 
 enum
 {
+  PROP_0,
+  PROP_HOSTS,
+  PROP_USABLE_DEVICES,
+  PROP_COMPUTE_DEVICE,
+  PROP_COMPUTE_NOTICE,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+
+enum
+{
   SIGNAL_HOSTS_CHANGED,
-  SIGNAL_COMPUTE_CHANGED,
   SIGNAL_TOAST,
   SIGNAL_OPEN_FILE,
   SIGNAL_SHOW_SOURCE,
@@ -28,78 +39,146 @@ static guint signals[N_SIGNALS];
 
 G_DEFINE_FINAL_TYPE (WgWorkspace, wg_workspace, G_TYPE_OBJECT)
 
+/* The name under which the settings know @host. */
 static const char *
-name_of (WgHost *host)
+get_stored_name (WgHost *host)
 {
-  return wg_host_get_name (host) != NULL ? wg_host_get_name (host) : LOCAL_HOST_NAME;
+  return wg_host_is_local (host) ? LOCAL_HOST_NAME : wg_host_get_name (host);
 }
 
 static void
-use_device (WgWorkspace *self, WgHost *host, const char *id, const char *notice)
+use_device (WgWorkspace *self, WgHost *host, WgDeviceInfo *info, const char *notice)
 {
-  if (wg_workspace_is_compute (self, host, id) && g_strcmp0 (notice, self->compute_notice) == 0)
-    return;
-  self->compute_host = host;
-  g_free (self->compute_id);
-  self->compute_id = g_strdup (id);
-  g_free (self->compute_notice);
-  self->compute_notice = g_strdup (notice);
-  g_signal_emit (self, signals[SIGNAL_COMPUTE_CHANGED], 0);
+  g_autoptr (WgComputeDevice) device = wg_compute_device_new (host, info);
+  gboolean is_same = wg_compute_device_equal (device, self->compute_device);
+
+  g_object_freeze_notify (G_OBJECT (self));
+  g_set_object (&self->compute_device, device);
+  if (!is_same)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_COMPUTE_DEVICE]);
+  if (g_strcmp0 (notice, self->compute_notice) != 0)
+    {
+      g_free (self->compute_notice);
+      self->compute_notice = g_strdup (notice);
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_COMPUTE_NOTICE]);
+    }
+  g_object_thaw_notify (G_OBJECT (self));
 }
 
-static const char *
+static WgDeviceInfo *
+get_cpu (const WgListing *listing)
+{
+  return wg_listing_get (listing, 0);
+}
+
+/* The first usable GPU, or else the CPU. NULL if there is no @listing yet. */
+static WgDeviceInfo *
 find_default_device (const WgListing *listing)
 {
-  for (guint i = 1; listing != NULL && i < listing->devices->len; i++)
-    if (wg_listing_get (listing, i)->usable)
-      return wg_listing_get (listing, i)->id;
-  return "cpu";
+  if (listing == NULL)
+    return NULL;
+  for (guint i = 0; i < listing->devices->len; i++)
+    {
+      WgDeviceInfo *device = wg_listing_get (listing, i);
+
+      if (device->kind == WG_DEVICE_KIND_GPU && device->usable)
+        return device;
+    }
+  return get_cpu (listing);
 }
 
+/* @device is NULL if the chosen device, called @name, is no longer listed. */
 static char *
-explain_takeover (const char *name, const WgListing *listing, const WgDeviceInfo *device)
+explain_fallback (const char *name, const WgListing *listing, const WgDeviceInfo *device)
 {
-  const char *reason = device != NULL ? device->problem.reason : listing->cuda_problem.reason;
+  char *text;
 
-  return g_strchomp (g_strdup_printf (device != NULL
-                                          ? _ ("%s cannot be used, so the CPU computes instead. %s")
-                                          : _ ("%s has gone, so the CPU computes instead. %s"),
-                                      name, reason != NULL ? reason : ""));
+  if (device != NULL)
+    text = g_strdup_printf (_ ("%s cannot be used, so the CPU computes instead. %s"), name,
+                            device->problem.reason ?: "");
+  else
+    text = g_strdup_printf (_ ("%s has gone, so the CPU computes instead. %s"), name,
+                            listing->cuda_problem.reason ?: "");
+  return g_strchomp (text);
 }
 
-/* The choice outlives a fallback, so that a GPU which comes back is used again. */
+/* Uses the device that the settings name, if it can. Falling back to the CPU leaves the settings
+ * alone, so that a GPU which comes back is used again. */
 static void
-follow_choice (WgWorkspace *self)
+apply_stored_choice (WgWorkspace *self)
 {
-  WgHost *local = wg_workspace_get_local_host (self);
-  WgHost *host;
-  g_autofree char *host_name = NULL, *uuid = NULL, *name = NULL, *notice = NULL;
-  const WgDeviceInfo *device;
-  const WgListing *listing;
+  g_autofree char *host_name = NULL;
+  g_autofree char *uuid = NULL;
+  g_autofree char *name = NULL;
 
   g_settings_get (wg_settings_get (NULL), "compute-device", "(sss)", &host_name, &uuid, &name);
-  host = wg_workspace_find_host (self, host_name);
-  listing = host != NULL ? wg_host_get_listing (host) : NULL;
+
+  WgHost *host = wg_workspace_find_host (self, host_name);
+  const WgListing *listing = host != NULL ? wg_host_get_listing (host) : NULL;
+
   if (uuid[0] == '\0' || listing == NULL)
     {
+      WgHost *local = wg_workspace_get_local_host (self);
+
       use_device (self, local, find_default_device (wg_host_get_listing (local)), NULL);
       return;
     }
-  device = wg_listing_find_uuid (listing, uuid);
+
+  WgDeviceInfo *device = wg_listing_find_uuid (listing, uuid);
+
   if (device != NULL && device->usable)
-    use_device (self, host, device->id, NULL);
-  else
-    use_device (self, host, "cpu", notice = explain_takeover (name, listing, device));
+    {
+      use_device (self, host, device, NULL);
+      return;
+    }
+
+  g_autofree char *notice = explain_fallback (name, listing, device);
+
+  use_device (self, host, get_cpu (listing), notice);
 }
 
 static void
-announce_hosts (WgWorkspace *self)
+collect_usable_devices (WgHost *host, GPtrArray *devices)
 {
-  follow_choice (self);
+  const WgListing *listing = wg_host_get_listing (host);
+
+  if (listing == NULL)
+    {
+      /* This machine's CPU can be used before it has been listed. */
+      if (wg_host_is_local (host))
+        g_ptr_array_add (devices, wg_compute_device_new (host, NULL));
+      return;
+    }
+  for (guint i = 0; i < listing->devices->len; i++)
+    {
+      WgDeviceInfo *info = wg_listing_get (listing, i);
+
+      if (info->usable)
+        g_ptr_array_add (devices, wg_compute_device_new (host, info));
+    }
+}
+
+static void
+list_usable_devices (WgWorkspace *self)
+{
+  g_autoptr (GPtrArray) devices = g_ptr_array_new_with_free_func (g_object_unref);
+  guint n_old = g_list_model_get_n_items (G_LIST_MODEL (self->usable_devices));
+
+  for (guint i = 0; i < wg_workspace_count_hosts (self); i++)
+    collect_usable_devices (wg_workspace_get_host (self, i), devices);
+  g_list_store_splice (self->usable_devices, 0, n_old, devices->pdata, devices->len);
+}
+
+/* Called when a host comes, goes or has a new listing. */
+static void
+update_devices (WgWorkspace *self)
+{
+  apply_stored_choice (self);
+  list_usable_devices (self);
   g_signal_emit (self, signals[SIGNAL_HOSTS_CHANGED], 0);
 }
 
-/* A crash or a Restart often follows a fault of the device, so look again. */
+/* A server often crashes, or is restarted, because a device has failed. So list them again. */
 static void
 on_connection_lost (WgConnection *connection, const GError *error, WgHost *host)
 {
@@ -109,12 +188,13 @@ on_connection_lost (WgConnection *connection, const GError *error, WgHost *host)
 static WgHost *
 add_host (WgWorkspace *self, WgRoute *route)
 {
-  WgHost *host = wg_host_new (route);
+  g_autoptr (WgHost) host = wg_host_new (route);
 
-  g_ptr_array_add (self->hosts, host);
-  g_signal_connect_object (host, "changed", G_CALLBACK (announce_hosts), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (host, "notify::listing", G_CALLBACK (update_devices), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (wg_host_get_connection (host), "lost", G_CALLBACK (on_connection_lost),
                            host, 0);
+  g_list_store_append (self->hosts, host);
   return host;
 }
 
@@ -150,12 +230,13 @@ WgHost *
 wg_workspace_connect (WgWorkspace *self, const char *name, const char *prefix, GError **error)
 {
   g_autofree char *last_prefix = wg_workspace_dup_prefix (name);
-  g_autoptr (WgRoute) route = wg_route_new (name, prefix != NULL ? prefix : last_prefix, error);
+  const char *used_prefix = prefix != NULL ? prefix : last_prefix;
+  g_autoptr (WgRoute) route = wg_route_new (name, used_prefix, error);
   WgHost *host = wg_workspace_find_host (self, name);
 
   if (route == NULL)
     return NULL;
-  remember_host (name, prefix != NULL ? prefix : last_prefix);
+  remember_host (name, used_prefix);
   if (host != NULL
       && g_strv_equal ((const char *const *) route->prefix,
                        (const char *const *) wg_host_get_route (host)->prefix))
@@ -165,35 +246,44 @@ wg_workspace_connect (WgWorkspace *self, const char *name, const char *prefix, G
     }
   if (host != NULL)
     wg_workspace_disconnect (self, host);
-  host = add_host (self, route);
-  announce_hosts (self);
-  return host;
+  return add_host (self, route);
 }
 
 void
 wg_workspace_disconnect (WgWorkspace *self, WgHost *host)
 {
-  g_return_if_fail (wg_host_get_name (host) != NULL);
+  guint position;
+
+  g_return_if_fail (!wg_host_is_local (host));
 
   g_object_ref (host);
   g_signal_handlers_disconnect_by_data (host, self);
   g_signal_handlers_disconnect_by_func (wg_host_get_connection (host), on_connection_lost, host);
-  g_ptr_array_remove (self->hosts, host);
-  announce_hosts (self);
+  if (g_list_store_find (self->hosts, host, &position))
+    g_list_store_remove (self->hosts, position);
   wg_connection_restart (wg_host_get_connection (host));
   g_object_unref (host);
+}
+
+GListModel *
+wg_workspace_get_hosts (WgWorkspace *self)
+{
+  return G_LIST_MODEL (self->hosts);
 }
 
 guint
 wg_workspace_count_hosts (WgWorkspace *self)
 {
-  return self->hosts->len;
+  return g_list_model_get_n_items (G_LIST_MODEL (self->hosts));
 }
 
 WgHost *
 wg_workspace_get_host (WgWorkspace *self, guint position)
 {
-  return position < self->hosts->len ? g_ptr_array_index (self->hosts, position) : NULL;
+  g_autoptr (WgHost) host = g_list_model_get_item (G_LIST_MODEL (self->hosts), position);
+
+  /* The list keeps it alive. */
+  return host;
 }
 
 WgHost *
@@ -205,23 +295,38 @@ wg_workspace_get_local_host (WgWorkspace *self)
 WgHost *
 wg_workspace_find_host (WgWorkspace *self, const char *name)
 {
-  for (guint i = 0; i < self->hosts->len; i++)
-    if (g_str_equal (name_of (wg_workspace_get_host (self, i)),
-                     name != NULL ? name : LOCAL_HOST_NAME))
-      return wg_workspace_get_host (self, i);
+  for (guint i = 0; i < wg_workspace_count_hosts (self); i++)
+    {
+      WgHost *host = wg_workspace_get_host (self, i);
+
+      if (g_str_equal (get_stored_name (host), name ?: LOCAL_HOST_NAME))
+        return host;
+    }
   return NULL;
+}
+
+GListModel *
+wg_workspace_get_usable_devices (WgWorkspace *self)
+{
+  return G_LIST_MODEL (self->usable_devices);
+}
+
+WgComputeDevice *
+wg_workspace_get_compute_device (WgWorkspace *self)
+{
+  return self->compute_device;
 }
 
 WgHost *
 wg_workspace_get_compute_host (WgWorkspace *self)
 {
-  return self->compute_host;
+  return wg_compute_device_get_host (self->compute_device);
 }
 
 const char *
 wg_workspace_get_compute_id (WgWorkspace *self)
 {
-  return self->compute_id;
+  return wg_compute_device_get_id (self->compute_device);
 }
 
 const char *
@@ -233,20 +338,21 @@ wg_workspace_get_compute_notice (WgWorkspace *self)
 gboolean
 wg_workspace_is_compute (WgWorkspace *self, WgHost *host, const char *id)
 {
-  return host == self->compute_host && g_strcmp0 (id, self->compute_id) == 0;
+  return host == wg_workspace_get_compute_host (self)
+         && g_str_equal (id, wg_workspace_get_compute_id (self));
 }
 
 void
 wg_workspace_set_compute (WgWorkspace *self, WgHost *host, const char *id)
 {
   const WgListing *listing = wg_host_get_listing (host);
-  const WgDeviceInfo *device = listing != NULL ? wg_listing_find (listing, id) : NULL;
+  WgDeviceInfo *device = listing != NULL ? wg_listing_find (listing, id) : NULL;
 
   if (device == NULL || !device->usable)
     return;
-  g_settings_set (wg_settings_get (NULL), "compute-device", "(sss)", name_of (host), device->uuid,
-                  device->name);
-  use_device (self, host, device->id, NULL);
+  g_settings_set (wg_settings_get (NULL), "compute-device", "(sss)", get_stored_name (host),
+                  device->uuid, device->name);
+  use_device (self, host, device, NULL);
 }
 
 void
@@ -305,25 +411,66 @@ wg_workspace_finalize (GObject *object)
 {
   WgWorkspace *self = WG_WORKSPACE (object);
 
-  g_ptr_array_unref (self->hosts);
-  g_free (self->compute_id);
+  g_object_unref (self->compute_device);
+  g_object_unref (self->usable_devices);
+  g_object_unref (self->hosts);
   g_free (self->compute_notice);
   G_OBJECT_CLASS (wg_workspace_parent_class)->finalize (object);
 }
 
 static void
+wg_workspace_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  WgWorkspace *self = WG_WORKSPACE (object);
+
+  switch (id)
+    {
+    case PROP_HOSTS:
+      g_value_set_object (value, self->hosts);
+      break;
+    case PROP_USABLE_DEVICES:
+      g_value_set_object (value, self->usable_devices);
+      break;
+    case PROP_COMPUTE_DEVICE:
+      g_value_set_object (value, self->compute_device);
+      break;
+    case PROP_COMPUTE_NOTICE:
+      g_value_set_string (value, self->compute_notice);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+    }
+}
+
+static void
 wg_workspace_class_init (WgWorkspaceClass *klass)
 {
-#define ADD_SIGNAL(name, ...)                                                                      \
-  g_signal_new (name, WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,      \
-                __VA_ARGS__)
-  G_OBJECT_CLASS (klass)->finalize = wg_workspace_finalize;
-  signals[SIGNAL_HOSTS_CHANGED] = ADD_SIGNAL ("hosts-changed", 0);
-  signals[SIGNAL_COMPUTE_CHANGED] = ADD_SIGNAL ("compute-changed", 0);
-  signals[SIGNAL_TOAST] = ADD_SIGNAL ("toast", 1, G_TYPE_STRING);
-  signals[SIGNAL_OPEN_FILE] = ADD_SIGNAL ("open-file", 2, WG_TYPE_HOST, G_TYPE_STRING);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = wg_workspace_finalize;
+  object_class->get_property = wg_workspace_get_property;
+
+  properties[PROP_HOSTS] = g_param_spec_object ("hosts", NULL, NULL, G_TYPE_LIST_MODEL,
+                                                G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_USABLE_DEVICES] = g_param_spec_object (
+      "usable-devices", NULL, NULL, G_TYPE_LIST_MODEL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_COMPUTE_DEVICE] =
+      g_param_spec_object ("compute-device", NULL, NULL, WG_TYPE_COMPUTE_DEVICE,
+                           G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_COMPUTE_NOTICE] = g_param_spec_string ("compute-notice", NULL, NULL, NULL,
+                                                         G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  signals[SIGNAL_HOSTS_CHANGED] = g_signal_new (
+      "hosts-changed", WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[SIGNAL_TOAST] = g_signal_new ("toast", WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL,
+                                        NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  signals[SIGNAL_OPEN_FILE] =
+      g_signal_new ("open-file", WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 2, WG_TYPE_HOST, G_TYPE_STRING);
   signals[SIGNAL_SHOW_SOURCE] =
-      ADD_SIGNAL ("show-source", 3, WG_TYPE_HOST, G_TYPE_STRING, G_TYPE_STRING);
+      g_signal_new ("show-source", WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 3, WG_TYPE_HOST, G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void
@@ -331,7 +478,12 @@ wg_workspace_init (WgWorkspace *self)
 {
   g_autoptr (WgRoute) route = wg_route_new (NULL, NULL, NULL);
 
-  self->hosts = g_ptr_array_new_with_free_func (g_object_unref);
-  self->compute_host = add_host (self, route);
-  self->compute_id = g_strdup ("cpu");
+  self->hosts = g_list_store_new (WG_TYPE_HOST);
+  self->usable_devices = g_list_store_new (WG_TYPE_COMPUTE_DEVICE);
+  self->compute_device = wg_compute_device_new (add_host (self, route), NULL);
+  list_usable_devices (self);
+
+  /* This handler comes first, so the compute device has left a host before others hear it go. */
+  g_signal_connect_object (self->hosts, "items-changed", G_CALLBACK (update_devices), self,
+                           G_CONNECT_SWAPPED);
 }

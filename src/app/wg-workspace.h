@@ -1,14 +1,13 @@
 /* What the pages share: the hosts, the compute device, and ways to reach one another.
  *
- *   void hosts-changed (WgWorkspace *);    a host came or went, or its listing or error changed
- *   void compute-changed (WgWorkspace *);  the compute device, or the notice about it, changed
+ * Its read-only properties are "hosts", "usable-devices", "compute-device" and "compute-notice".
  *
- * The window answers "toast", "open-file" and "show-source". */
+ * The window handles its signals "toast", "open-file" and "show-source". */
 #pragma once
 
 #include <adwaita.h>
 
-#include "client/wg-host.h"
+#include "app/wg-compute-device.h"
 #include "plot/wg-theme.h"
 
 #define WG_TYPE_WORKSPACE (wg_workspace_get_type ())
@@ -16,7 +15,10 @@ G_DECLARE_FINAL_TYPE (WgWorkspace, wg_workspace, WG, WORKSPACE, GObject)
 
 WgWorkspace *wg_workspace_new (void);
 
-/* The hosts belong to the workspace. This machine is the first, and is never removed. */
+/* A list of WgHost. This machine is the first, and is never removed. */
+GListModel *wg_workspace_get_hosts (WgWorkspace *self);
+
+/* Short ways into that list, which give no new reference. */
 guint wg_workspace_count_hosts (WgWorkspace *self);
 WgHost *wg_workspace_get_host (WgWorkspace *self, guint position);
 WgHost *wg_workspace_get_local_host (WgWorkspace *self);
@@ -32,12 +34,16 @@ void wg_workspace_disconnect (WgWorkspace *self, WgHost *host);
 /* The launch prefix that was last used with a host; perhaps empty. Free with g_free(). */
 char *wg_workspace_dup_prefix (const char *name);
 
-/* Always a usable device: this machine's "cpu" until something better is known. */
+/* A list of WgComputeDevice, in the order of the hosts. */
+GListModel *wg_workspace_get_usable_devices (WgWorkspace *self);
+
+/* The device that the console uses. It is this machine's CPU until something better is known. */
+WgComputeDevice *wg_workspace_get_compute_device (WgWorkspace *self);
 WgHost *wg_workspace_get_compute_host (WgWorkspace *self);
 const char *wg_workspace_get_compute_id (WgWorkspace *self);
 gboolean wg_workspace_is_compute (WgWorkspace *self, WgHost *host, const char *id);
 
-/* The user's choice, which is remembered by UUID. */
+/* Applies the user's choice, and remembers it by UUID. Ignores a device that is not usable. */
 void wg_workspace_set_compute (WgWorkspace *self, WgHost *host, const char *id);
 
 /* Why the CPU has taken over from the chosen device, or NULL. */

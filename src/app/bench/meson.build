@@ -6,4 +6,6 @@ app_sources += files(
   'wg-point-details.c',
   'wg-point-table.c',
   'wg-run-list.c',
+  'wg-run-row.c',
+  'wg-variant-catalog.c',
 )

@@ -1,35 +1,16 @@
 /* What to run. The child checks the options, so the window and the command line agree. */
 #include "app/bench/wg-bench-form.h"
 
+#include "app/bench/wg-variant-catalog.h"
 #include "base/wg-format.h"
-#include "base/wg-text.h"
 #include "machine/wg-backend-info.h"
-#include "protocol/wg-bench-messages.h"
 #include "results/wg-chart.h"
 
-#define MOST_VARIANTS 64
-
-/* A row with a check button: a host's device, or a back end's variant. */
 typedef struct
 {
+  const WgKnownVariant *variant;
   GtkWidget *row;
-  GtkCheckButton *check;
-  WgHost *host;
-  char *key;     /* tells it from the other rows */
-  char *name;    /* a device's id or a variant's name */
-  char *backend; /* of the device or the variant */
-  gboolean is_gpu;
-  char *idea;
-} Choice;
-
-/* A variant that some host has. */
-typedef struct
-{
-  char *workload;
-  char *backend;
-  char *name;
-  char *idea;
-} KnownVariant;
+} VariantRow;
 
 struct _WgBenchForm
 {
@@ -43,13 +24,16 @@ struct _WgBenchForm
   GtkSwitch *cold;
 
   WgWorkspace *workspace;
-  GPtrArray *targets; /* their names, as in the drop-down */
-  GPtrArray *device_choices;
-  GPtrArray *variant_choices;
-  GHashTable *flipped;  /* keys of the devices that are off and the variants that are on */
-  GHashTable *children; /* each host that was asked for its variants, to the child that answers */
-  GHashTable *kernels;  /* variants' keys to a line on what their kernels needed */
-  GPtrArray *known;     /* of KnownVariant, in the order listed */
+  GPtrArray *targets;         /* their names, as in the drop-down */
+  GListModel *listed_devices; /* of WgComputeDevice, one for each row of the devices */
+  WgVariantCatalog *catalog;
+  GArray *variant_rows;
+
+  /* These hold keys, so that what the user ticked outlasts the rows. */
+  GHashTable *unticked_devices;
+  GHashTable *ticked_variants;
+
+  GHashTable *kernel_needs; /* from a variant's key to a line on its registers and shared memory */
 };
 
 G_DEFINE_FINAL_TYPE (WgBenchForm, wg_bench_form, ADW_TYPE_BIN)
@@ -58,42 +42,49 @@ G_DEFINE_FINAL_TYPE (WgBenchForm, wg_bench_form, ADW_TYPE_BIN)
 static const char *const text_options[] = { "sizes",    "block-size", "threads",
                                             "max-time", "seed",       "range" };
 
-static void
-free_choice (void *data)
-{
-  Choice *choice = data;
-
-  g_clear_object (&choice->host);
-  g_free (choice->name);
-  g_free (choice->key);
-  g_free (choice->backend);
-  g_free (choice->idea);
-  g_free (choice);
-}
-
-static void
-free_known_variant (void *data)
-{
-  KnownVariant *variant = data;
-
-  g_free (variant->workload);
-  g_free (variant->backend);
-  g_free (variant->name);
-  g_free (variant->idea);
-  g_free (variant);
-}
-
 static char *
 make_variant_key (const char *workload, const char *backend, const char *name)
 {
   return g_strjoin ("/", workload, backend, name, NULL);
 }
 
+static char *
+make_row_key (const VariantRow *row)
+{
+  return make_variant_key (row->variant->workload, row->variant->backend, row->variant->name);
+}
+
+static char *
+make_device_key (WgComputeDevice *device)
+{
+  const char *host = wg_host_get_name (wg_compute_device_get_host (device));
+
+  return g_strconcat (host ?: "", "\n", wg_compute_device_get_id (device), NULL);
+}
+
+static gboolean
+is_variant_ticked (WgBenchForm *self, const VariantRow *row)
+{
+  g_autofree char *key = make_row_key (row);
+
+  return g_hash_table_contains (self->ticked_variants, key);
+}
+
+static gboolean
+is_device_ticked (WgBenchForm *self, WgComputeDevice *device)
+{
+  g_autofree char *key = make_device_key (device);
+
+  return !g_hash_table_contains (self->unticked_devices, key);
+}
+
+/* The name of the chosen preset or workload. */
 static const char *
 get_target (WgBenchForm *self)
 {
-  return self->targets
-      ->pdata[MIN (gtk_drop_down_get_selected (self->target), self->targets->len - 1)];
+  guint position = MIN (gtk_drop_down_get_selected (self->target), self->targets->len - 1);
+
+  return g_ptr_array_index (self->targets, position);
 }
 
 static GtkEditable *
@@ -162,11 +153,13 @@ suits_target (WgBenchForm *self, const char *backend)
 static void
 dim_unsuited_devices (WgBenchForm *self)
 {
-  for (guint i = 0; i < self->device_choices->len; i++)
+  for (guint i = 0; i < g_list_model_get_n_items (self->listed_devices); i++)
     {
-      const Choice *choice = self->device_choices->pdata[i];
+      g_autoptr (WgComputeDevice) device = g_list_model_get_item (self->listed_devices, i);
+      GtkListBoxRow *row = gtk_list_box_get_row_at_index (self->devices, (int) i);
+      const char *backend = wg_compute_device_get_info (device)->backend;
 
-      gtk_widget_set_sensitive (choice->row, suits_target (self, choice->backend));
+      gtk_widget_set_sensitive (GTK_WIDGET (row), suits_target (self, backend));
     }
 }
 
@@ -175,60 +168,74 @@ summarise_variants (WgBenchForm *self)
 {
   guint count = 0;
 
-  for (guint i = 0; i < self->variant_choices->len; i++)
-    count += gtk_check_button_get_active (((Choice *) self->variant_choices->pdata[i])->check);
+  for (guint i = 0; i < self->variant_rows->len; i++)
+    if (is_variant_ticked (self, &g_array_index (self->variant_rows, VariantRow, i)))
+      count++;
 
   g_autofree char *chosen = g_strdup_printf (ngettext ("%u chosen", "%u chosen", count), count);
 
   adw_expander_row_set_subtitle (self->variants, count > 0 ? chosen : _ ("The usual ones"));
 }
 
+/* Adds the button's key to the set @keys, or takes it out. */
 static void
-on_toggled (GtkCheckButton *check, WgBenchForm *self)
+toggle_key (GtkCheckButton *check, GHashTable *keys)
 {
-  const Choice *choice = g_object_get_data (G_OBJECT (check), "choice");
+  const char *key = g_object_get_data (G_OBJECT (check), "key");
 
-  if (!g_hash_table_remove (self->flipped, choice->key))
-    g_hash_table_add (self->flipped, g_strdup (choice->key));
-  summarise_variants (self);
+  if (!g_hash_table_remove (keys, key))
+    g_hash_table_add (keys, g_strdup (key));
 }
 
-/* Takes @key. */
-static Choice *
-add_choice (WgBenchForm *self, GPtrArray *choices, char *key, const char *title,
-            const char *subtitle)
+/* A row with a check button, which toggles @key in the set @keys. Takes @key. */
+static GtkWidget *
+create_check_row (const char *title, gboolean ticked, GHashTable *keys, char *key)
 {
-  Choice *choice = g_new0 (Choice, 1);
-  gboolean active = g_hash_table_contains (self->flipped, key) != (choices == self->device_choices);
-  g_autofree char *escaped = g_markup_escape_text (subtitle, -1);
-  g_autofree char *heading = g_markup_escape_text (title, -1);
+  g_autofree char *markup = g_markup_escape_text (title, -1);
+  GtkWidget *check =
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "active", ticked, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", markup, "title-lines", 1,
+                                 "activatable-widget", check, NULL);
 
-  choice->key = key;
-  choice->check =
-      g_object_new (GTK_TYPE_CHECK_BUTTON, "active", active, "valign", GTK_ALIGN_CENTER, NULL);
-  choice->row = g_object_new (ADW_TYPE_ACTION_ROW, "title", heading, "subtitle", escaped,
-                              "title-lines", 1, "activatable-widget", choice->check, NULL);
-  adw_action_row_add_prefix (ADW_ACTION_ROW (choice->row), GTK_WIDGET (choice->check));
-  gtk_accessible_update_property (GTK_ACCESSIBLE (choice->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  title, -1);
-  g_object_set_data (G_OBJECT (choice->check), "choice", choice);
-  g_signal_connect (choice->check, "toggled", G_CALLBACK (on_toggled), self);
-  g_ptr_array_add (choices, choice);
-  return choice;
+  adw_action_row_add_prefix (ADW_ACTION_ROW (row), check);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (check), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+  g_object_set_data_full (G_OBJECT (check), "key", key, g_free);
+  g_signal_connect (check, "toggled", G_CALLBACK (toggle_key), keys);
+  return row;
 }
 
 static void
-show_kernels (WgBenchForm *self)
+update_variant_subtitles (WgBenchForm *self)
 {
-  for (guint i = 0; i < self->variant_choices->len; i++)
+  for (guint i = 0; i < self->variant_rows->len; i++)
     {
-      const Choice *choice = self->variant_choices->pdata[i];
-      const char *needs = g_hash_table_lookup (self->kernels, choice->key);
-      g_autofree char *markup =
-          g_markup_printf_escaped (needs != NULL ? "%s\n<b>%s</b>" : "%s", choice->idea, needs);
+      const VariantRow *row = &g_array_index (self->variant_rows, VariantRow, i);
+      g_autofree char *key = make_row_key (row);
+      const char *needs = g_hash_table_lookup (self->kernel_needs, key);
+      const char *idea = _ (row->variant->idea);
+      g_autofree char *markup = NULL;
 
-      adw_action_row_set_subtitle (ADW_ACTION_ROW (choice->row), markup);
+      if (needs != NULL)
+        markup = g_markup_printf_escaped ("%s\n<b>%s</b>", idea, needs);
+      else
+        markup = g_markup_escape_text (idea, -1);
+      adw_action_row_set_subtitle (ADW_ACTION_ROW (row->row), markup);
     }
+}
+
+static void
+add_variant_row (WgBenchForm *self, const WgKnownVariant *variant)
+{
+  g_autofree char *title =
+      g_strjoin (" ", wg_backend_get_title (variant->backend), variant->name, NULL);
+  VariantRow row = { .variant = variant };
+
+  row.row = create_check_row (title, is_variant_ticked (self, &row), self->ticked_variants,
+                              make_row_key (&row));
+  g_signal_connect_swapped (adw_action_row_get_activatable_widget (ADW_ACTION_ROW (row.row)),
+                            "toggled", G_CALLBACK (summarise_variants), self);
+  adw_expander_row_add_row (self->variants, row.row);
+  g_array_append_val (self->variant_rows, row);
 }
 
 static void
@@ -236,30 +243,20 @@ fill_variants (WgBenchForm *self)
 {
   const WgWorkload *workload = get_workload (self);
 
-  for (guint i = 0; i < self->variant_choices->len; i++)
-    adw_expander_row_remove (self->variants, ((Choice *) self->variant_choices->pdata[i])->row);
-  g_ptr_array_set_size (self->variant_choices, 0);
-  for (guint i = 0; i < self->known->len; i++)
+  for (guint i = 0; i < self->variant_rows->len; i++)
+    adw_expander_row_remove (self->variants, g_array_index (self->variant_rows, VariantRow, i).row);
+  g_array_set_size (self->variant_rows, 0);
+
+  for (guint i = 0; i < wg_variant_catalog_count (self->catalog); i++)
     {
-      const KnownVariant *variant = self->known->pdata[i];
+      const WgKnownVariant *variant = wg_variant_catalog_get (self->catalog, i);
 
-      if (wg_workload_find (variant->workload) != workload
-          || !suits_target (self, variant->backend))
-        continue;
-
-      char *key = make_variant_key (variant->workload, variant->backend, variant->name);
-      g_autofree char *title =
-          g_strjoin (" ", wg_backend_get_title (variant->backend), variant->name, NULL);
-      Choice *choice = add_choice (self, self->variant_choices, key, title, "");
-
-      choice->name = g_strdup (variant->name);
-      choice->backend = g_strdup (variant->backend);
-      choice->idea = g_strdup (_ (variant->idea));
-      adw_expander_row_add_row (self->variants, choice->row);
+      if (wg_workload_find (variant->workload) == workload && suits_target (self, variant->backend))
+        add_variant_row (self, variant);
     }
-  gtk_widget_set_visible (GTK_WIDGET (self->variants), self->variant_choices->len > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->variants), self->variant_rows->len > 0);
   summarise_variants (self);
-  show_kernels (self);
+  update_variant_subtitles (self);
 }
 
 static void
@@ -273,141 +270,53 @@ on_target_changed (WgBenchForm *self)
   fill_variants (self);
 }
 
-static gboolean
-is_same_variant (const void *left, const void *right)
+static GtkWidget *
+create_device_row (void *device, void *user_data)
 {
-  const KnownVariant *a = left;
-  const KnownVariant *b = right;
+  WgBenchForm *self = user_data;
+  const WgDeviceInfo *info = wg_compute_device_get_info (device);
+  WgHost *host = wg_compute_device_get_host (device);
+  GtkWidget *row = create_check_row (info->name, is_device_ticked (self, device),
+                                     self->unticked_devices, make_device_key (device));
+  g_autofree char *place = NULL;
 
-  return g_str_equal (a->workload, b->workload) && g_str_equal (a->backend, b->backend)
-         && g_str_equal (a->name, b->name);
-}
-
-static void
-learn_variant (WgBenchForm *self, const WgListedVariant *listed)
-{
-  if (listed->idea == NULL || *listed->idea == '\0' || self->known->len >= 4 * MOST_VARIANTS)
-    return;
-
-  KnownVariant *variant = g_new (KnownVariant, 1);
-
-  *variant = (KnownVariant){ .workload = wg_text_printable (listed->workload),
-                             .backend = wg_text_printable (listed->backend),
-                             .name = wg_text_printable (listed->variant),
-                             .idea = wg_text_printable (listed->idea) };
-  if (g_ptr_array_find_with_equal_func (self->known, variant, is_same_variant, NULL))
-    free_known_variant (variant);
+  if (wg_host_is_local (host))
+    place = g_markup_escape_text (info->id, -1);
   else
-    g_ptr_array_add (self->known, variant);
-}
-
-static void
-on_variants_listed (WgChild *child, const WgVariantList *list, WgBenchForm *self)
-{
-  for (size_t i = 0; i < MIN (list->variants.count, MOST_VARIANTS); i++)
-    learn_variant (self, &list->variants.items[i]);
-  fill_variants (self);
+    place = g_markup_printf_escaped (_ ("%s on %s"), info->id, wg_host_get_name (host));
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (row), place);
+  gtk_widget_set_sensitive (row, suits_target (self, info->backend));
+  return row;
 }
 
 static gboolean
-knows_backend (WgBenchForm *self, const char *backend)
+is_listed (void *device, void *user_data)
 {
-  for (guint i = 0; i < self->known->len; i++)
-    if (g_str_equal (((KnownVariant *) self->known->pdata[i])->backend, backend))
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-has_gpu_of_unknown_backend (WgBenchForm *self, const WgListing *listing)
-{
-  for (guint i = 0; i < listing->devices->len; i++)
-    {
-      const WgDeviceInfo *device = wg_listing_get (listing, i);
-
-      if (device->kind == WG_DEVICE_KIND_GPU && device->usable
-          && !knows_backend (self, device->backend))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-/* A host is asked only if it has something new to tell: under srun, each child is a job. */
-static void
-ask_for_variants (WgBenchForm *self, WgHost *host)
-{
-  gboolean has_news = wg_host_get_name (host) == NULL
-                      || has_gpu_of_unknown_backend (self, wg_host_get_listing (host));
-
-  if (!has_news || g_hash_table_contains (self->children, host))
-    return;
-
-  WgChild *child = wg_child_new_command (wg_host_get_route (host),
-                                         (const char *[]){ "bench", "--list", "--json", NULL });
-
-  g_signal_connect (child, "variants", G_CALLBACK (on_variants_listed), self);
-  g_hash_table_insert (self->children, g_object_ref (host), child);
+  return wg_compute_device_get_info (device) != NULL;
 }
 
 static void
-add_devices (WgBenchForm *self, WgHost *host)
+bind_devices (WgBenchForm *self)
 {
-  const WgListing *listing = wg_host_get_listing (host);
-  const char *name = wg_host_get_name (host);
+  GListModel *usable = wg_workspace_get_usable_devices (self->workspace);
+  GtkFilter *filter = GTK_FILTER (gtk_custom_filter_new (is_listed, NULL, NULL));
 
-  for (guint i = 0; i < listing->devices->len; i++)
-    {
-      const WgDeviceInfo *device = wg_listing_get (listing, i);
-
-      if (!device->usable)
-        continue;
-
-      g_autofree char *where =
-          name != NULL ? g_strdup_printf (_ ("%s on %s"), device->id, name) : g_strdup (device->id);
-      Choice *choice = add_choice (self, self->device_choices,
-                                   g_strconcat (name != NULL ? name : "", "\n", device->id, NULL),
-                                   device->name, where);
-
-      choice->host = g_object_ref (host);
-      choice->name = g_strdup (device->id);
-      choice->backend = g_strdup (device->backend);
-      choice->is_gpu = device->kind == WG_DEVICE_KIND_GPU;
-      gtk_list_box_append (self->devices, choice->row);
-    }
-}
-
-static gboolean
-is_disconnected (void *host, void *child, void *workspace)
-{
-  return wg_workspace_find_host (workspace, wg_host_get_name (host)) != host;
-}
-
-static void
-on_hosts_changed (WgBenchForm *self)
-{
-  g_hash_table_foreach_remove (self->children, is_disconnected, self->workspace);
-  for (guint i = 0; i < self->device_choices->len; i++)
-    gtk_list_box_remove (self->devices, ((Choice *) self->device_choices->pdata[i])->row);
-  g_ptr_array_set_size (self->device_choices, 0);
-  for (guint i = 0; i < wg_workspace_count_hosts (self->workspace); i++)
-    {
-      WgHost *host = wg_workspace_get_host (self->workspace, i);
-
-      if (wg_host_get_listing (host) == NULL)
-        continue;
-      add_devices (self, host);
-      ask_for_variants (self, host);
-    }
-  dim_unsuited_devices (self);
-  gtk_widget_set_visible (GTK_WIDGET (self->devices), self->device_choices->len > 0);
+  self->listed_devices = G_LIST_MODEL (gtk_filter_list_model_new (g_object_ref (usable), filter));
+  gtk_list_box_bind_model (self->devices, self->listed_devices, create_device_row, self, NULL);
+  g_object_bind_property (self->listed_devices, "n-items", self->devices, "visible",
+                          G_BINDING_SYNC_CREATE);
 }
 
 void
 wg_bench_form_set_workspace (WgBenchForm *self, WgWorkspace *workspace)
 {
   self->workspace = g_object_ref (workspace);
-  g_signal_connect_swapped (workspace, "hosts-changed", G_CALLBACK (on_hosts_changed), self);
-  on_hosts_changed (self);
+  self->catalog = wg_variant_catalog_new (workspace);
+  bind_devices (self);
+  g_signal_connect_object (self->catalog, "changed", G_CALLBACK (fill_variants), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->target, "notify::selected", G_CALLBACK (on_target_changed), self);
+  on_target_changed (self);
 }
 
 void
@@ -436,15 +345,15 @@ list_variants (WgBenchForm *self, GHashTable *backends, GString *list)
 {
   gboolean any_ticked = FALSE;
 
-  for (guint i = 0; i < self->variant_choices->len; i++)
+  for (guint i = 0; i < self->variant_rows->len; i++)
     {
-      const Choice *choice = self->variant_choices->pdata[i];
+      const VariantRow *row = &g_array_index (self->variant_rows, VariantRow, i);
 
-      if (!gtk_check_button_get_active (choice->check))
+      if (!is_variant_ticked (self, row))
         continue;
       any_ticked = TRUE;
-      if (g_hash_table_contains (backends, choice->backend))
-        g_string_append_printf (list, "%s:%s,", choice->backend, choice->name);
+      if (g_hash_table_contains (backends, row->variant->backend))
+        g_string_append_printf (list, "%s:%s,", row->variant->backend, row->variant->name);
     }
   return !any_ticked || list->len > 0;
 }
@@ -457,24 +366,27 @@ wg_bench_form_build_options (WgBenchForm *self, WgHost *host)
   g_autoptr (GString) variants = g_string_new (NULL);
   g_autoptr (GHashTable) backends = g_hash_table_new (g_str_hash, g_str_equal);
   gboolean has_gpu = FALSE;
-  gboolean is_local = wg_host_get_name (host) == NULL;
+  gboolean takes_all_devices = wg_host_is_local (host) && wg_host_get_listing (host) == NULL;
 
-  for (guint i = 0; i < self->device_choices->len; i++)
+  for (guint i = 0; i < g_list_model_get_n_items (self->listed_devices); i++)
     {
-      const Choice *choice = self->device_choices->pdata[i];
+      g_autoptr (WgComputeDevice) device = g_list_model_get_item (self->listed_devices, i);
+      const WgDeviceInfo *info = wg_compute_device_get_info (device);
 
-      if (choice->host == host && gtk_check_button_get_active (choice->check)
-          && suits_target (self, choice->backend))
-        {
-          g_string_append_printf (devices, "%s,", choice->name);
-          g_hash_table_add (backends, choice->backend);
-          has_gpu |= choice->is_gpu;
-        }
+      if (wg_compute_device_get_host (device) != host || !is_device_ticked (self, device)
+          || !suits_target (self, info->backend))
+        continue;
+      g_string_append_printf (devices, "%s,", info->id);
+      g_hash_table_add (backends, info->backend);
+      has_gpu |= wg_compute_device_is_gpu (device);
     }
+
   /* Before this machine has been listed, a run takes all of its devices. */
-  if ((devices->len == 0 && !(is_local && wg_host_get_listing (host) == NULL))
-      || !list_variants (self, backends, variants))
+  if (devices->len == 0 && !takes_all_devices)
     return NULL;
+  if (!list_variants (self, backends, variants))
+    return NULL;
+
   /* A lone host is asked even without a GPU, so that its refusal says why. */
   if (get_workload (self)->kind->crosses_bus && !has_gpu
       && wg_workspace_count_hosts (self->workspace) > 1)
@@ -503,28 +415,28 @@ describe_kernel (const WgMeasurement *point)
                           (long long) point->registers, shared, occupancy);
 }
 
+static void
+collect_kernel_needs (WgBenchForm *self, const WgResults *run)
+{
+  for (guint i = 0; i < run->measurements->len; i++)
+    {
+      const WgMeasurement *point = wg_results_get (run, i);
+
+      if (point->registers > 0)
+        g_hash_table_insert (self->kernel_needs,
+                             make_variant_key (point->workload, point->backend, point->variant),
+                             describe_kernel (point));
+    }
+}
+
 void
 wg_bench_form_show_kernels (WgBenchForm *self, GPtrArray *runs)
 {
-  g_hash_table_remove_all (self->kernels);
-  for (guint i = runs->len; i-- > 0 && g_hash_table_size (self->kernels) == 0;)
-    for (guint j = 0; j < ((WgResults *) runs->pdata[i])->measurements->len; j++)
-      {
-        const WgMeasurement *point = wg_results_get (runs->pdata[i], j);
-
-        if (point->registers > 0)
-          g_hash_table_insert (self->kernels,
-                               make_variant_key (point->workload, point->backend, point->variant),
-                               describe_kernel (point));
-      }
-  show_kernels (self);
-}
-
-static void
-stop_child (void *child)
-{
-  wg_child_cancel (child);
-  g_object_unref (child);
+  /* Only the newest run that has any kernel counts. */
+  g_hash_table_remove_all (self->kernel_needs);
+  for (guint i = runs->len; i-- > 0 && g_hash_table_size (self->kernel_needs) == 0;)
+    collect_kernel_needs (self, runs->pdata[i]);
+  update_variant_subtitles (self);
 }
 
 static void
@@ -532,10 +444,9 @@ wg_bench_form_dispose (GObject *object)
 {
   WgBenchForm *self = WG_BENCH_FORM (object);
 
-  if (self->workspace != NULL)
-    g_signal_handlers_disconnect_by_data (self->workspace, self);
+  g_clear_object (&self->catalog);
+  g_clear_object (&self->listed_devices);
   g_clear_object (&self->workspace);
-  g_hash_table_remove_all (self->children);
   G_OBJECT_CLASS (wg_bench_form_parent_class)->dispose (object);
 }
 
@@ -545,12 +456,10 @@ wg_bench_form_finalize (GObject *object)
   WgBenchForm *self = WG_BENCH_FORM (object);
 
   g_ptr_array_unref (self->targets);
-  g_ptr_array_unref (self->device_choices);
-  g_ptr_array_unref (self->variant_choices);
-  g_hash_table_unref (self->flipped);
-  g_hash_table_unref (self->kernels);
-  g_hash_table_unref (self->children);
-  g_ptr_array_unref (self->known);
+  g_array_unref (self->variant_rows);
+  g_hash_table_unref (self->unticked_devices);
+  g_hash_table_unref (self->ticked_variants);
+  g_hash_table_unref (self->kernel_needs);
 
   G_OBJECT_CLASS (wg_bench_form_parent_class)->finalize (object);
 }
@@ -581,12 +490,10 @@ wg_bench_form_init (WgBenchForm *self)
   g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
 
   self->targets = g_ptr_array_new ();
-  self->device_choices = g_ptr_array_new_with_free_func (free_choice);
-  self->variant_choices = g_ptr_array_new_with_free_func (free_choice);
-  self->flipped = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->children = g_hash_table_new_full (NULL, NULL, g_object_unref, stop_child);
-  self->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->known = g_ptr_array_new_with_free_func (free_known_variant);
+  self->variant_rows = g_array_new (FALSE, FALSE, sizeof (VariantRow));
+  self->unticked_devices = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->ticked_variants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->kernel_needs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   gtk_widget_init_template (GTK_WIDGET (self));
   for (const WgPreset *preset = wg_presets; preset->name != NULL; preset++)
     {
@@ -599,7 +506,5 @@ wg_bench_form_init (WgBenchForm *self)
       gtk_string_list_append (titles, _ (workload->title));
     }
   gtk_drop_down_set_model (self->target, G_LIST_MODEL (titles));
-  g_signal_connect_swapped (self->target, "notify::selected", G_CALLBACK (on_target_changed), self);
-  on_target_changed (self);
   watch_options (self);
 }

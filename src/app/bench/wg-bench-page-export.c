@@ -80,7 +80,7 @@ on_export_to (GSimpleAction *action, GVariant *parameter, void *user_data)
               : wg_export_picture (&picture, path, &error)))
     wg_workspace_toast (self->workspace, _ ("Saved “%s”"), name);
   else
-    g_signal_emit_by_name (self->runs, "problem", error->message);
+    wg_bench_page_show_message (self, error->message);
 }
 
 static void

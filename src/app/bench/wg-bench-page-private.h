@@ -57,4 +57,8 @@ struct _WgBenchPage
   WgExportChoice export;
 };
 
+/* Shows @text in the bar above the chart, until it is dismissed. */
+void wg_bench_page_show_message (WgBenchPage *self, const char *text);
+
+/* In wg-bench-page-export.c. */
 void wg_bench_page_add_export_actions (WgBenchPage *self);

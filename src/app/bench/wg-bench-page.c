@@ -24,8 +24,8 @@ const WgShortcut wg_bench_shortcuts[] = {
   { NULL },
 };
 
-static void
-show_message (WgBenchPage *self, const char *text)
+void
+wg_bench_page_show_message (WgBenchPage *self, const char *text)
 {
   g_autofree char *one_line = g_strdelimit (g_strdup (text), "\n", ' ');
   g_autofree char *printable = wg_text_printable (one_line);
@@ -136,17 +136,13 @@ settle_mode (WgBenchPage *self)
 }
 
 static void
-show_progress (WgBenchPage *self)
+update_run_button (WgBenchPage *self)
 {
   gboolean running = wg_runs_is_running (self->runs);
   GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
   gboolean had_focus =
       root != NULL && gtk_root_get_focus (root) == gtk_stack_get_visible_child (self->buttons);
-  const char *label;
 
-  gtk_progress_bar_set_fraction (self->progress, wg_runs_get_progress (self->runs, &label));
-  gtk_label_set_text (self->progress_label, label);
-  gtk_widget_set_visible (self->progress_box, running);
   wg_widgets_enable_action (self->actions, "run", !running);
   wg_widgets_enable_action (self->actions, "cancel", running);
   gtk_stack_set_visible_child_name (self->buttons, running ? "cancel" : "run");
@@ -215,7 +211,6 @@ refresh (WgBenchPage *self)
   wg_widgets_enable_action (self->actions, "export-to", has_content);
   wg_widgets_enable_action (self->actions, "copy", has_content);
   wg_widgets_enable_action (self->actions, "inspect", has_content && self->chart != NULL);
-  show_progress (self);
   self->refreshing = FALSE;
 }
 
@@ -326,7 +321,8 @@ wg_bench_page_run (WgBenchPage *self)
         wg_runs_start (self->runs, wg_host_get_route (host), (const char *const *) options);
     }
   if (!wg_runs_is_running (self->runs))
-    show_message (self, _ ("Tick a device that has the chosen workload and variants."));
+    wg_bench_page_show_message (self,
+                                _ ("Tick a device that has the chosen workload and variants."));
   refresh (self);
 }
 
@@ -398,12 +394,12 @@ set_sidebar_shown (GSimpleAction *action, GVariant *state, void *self)
 static void
 cancel_orphaned_runs (WgBenchPage *self)
 {
-  for (guint i = self->runs != NULL ? wg_runs_count (self->runs) : 0; i-- > 0;)
+  for (guint i = wg_runs_count (self->runs); i-- > 0;)
     {
       WgRunEntry *entry = wg_runs_get (self->runs, i);
 
-      if (entry->child != NULL
-          && wg_workspace_find_host (self->workspace, entry->destination) == NULL)
+      if (wg_run_entry_is_running (entry)
+          && wg_workspace_find_host (self->workspace, wg_run_entry_get_host_name (entry)) == NULL)
         wg_runs_cancel_entry (self->runs, entry);
     }
 }
@@ -415,13 +411,20 @@ wg_bench_page_new (WgWorkspace *workspace)
 
   self->workspace = g_object_ref (workspace);
   self->runs = wg_runs_new ();
-  g_signal_connect_object (workspace, "hosts-changed", G_CALLBACK (cancel_orphaned_runs), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (wg_workspace_get_hosts (workspace), "items-changed",
+                           G_CALLBACK (cancel_orphaned_runs), self, G_CONNECT_SWAPPED);
   wg_bench_form_set_workspace (self->form, workspace);
   wg_run_list_set_runs (self->run_list, self->runs);
-  g_signal_connect_swapped (self->runs, "progressed", G_CALLBACK (show_progress), self);
+  g_object_bind_property (self->runs, "running", self->progress_box, "visible",
+                          G_BINDING_SYNC_CREATE);
+  g_object_bind_property (self->runs, "progress", self->progress, "fraction",
+                          G_BINDING_SYNC_CREATE);
+  g_object_bind_property (self->runs, "progress-label", self->progress_label, "label",
+                          G_BINDING_SYNC_CREATE);
+  g_signal_connect_swapped (self->runs, "notify::running", G_CALLBACK (update_run_button), self);
   g_signal_connect_swapped (self->runs, "changed", G_CALLBACK (on_runs_changed), self);
-  g_signal_connect_swapped (self->runs, "problem", G_CALLBACK (show_message), self);
+  g_signal_connect_swapped (self->runs, "problem", G_CALLBACK (wg_bench_page_show_message), self);
+  update_run_button (self);
   refresh (self);
   return GTK_WIDGET (self);
 }

@@ -346,7 +346,7 @@ on_compute_changed (WgConsoleView *self)
 {
   WgHost *host = wg_workspace_get_compute_host (self->workspace);
   const char *id = wg_workspace_get_compute_id (self->workspace);
-  gboolean is_gpu = !g_str_equal (id, "cpu");
+  gboolean is_gpu = wg_compute_device_is_gpu (wg_workspace_get_compute_device (self->workspace));
   gboolean moves = host != self->host;
   gboolean is_first = self->host == NULL;
   g_autofree char *label = g_strdup_printf (_ ("New tensors on %s"), is_gpu ? id : _ ("the GPU"));
@@ -449,7 +449,8 @@ wg_console_view_new (WgWorkspace *workspace)
   WgConsoleView *self = g_object_new (WG_TYPE_CONSOLE_VIEW, NULL);
 
   self->workspace = g_object_ref (workspace);
-  g_signal_connect_swapped (workspace, "compute-changed", G_CALLBACK (on_compute_changed), self);
+  g_signal_connect_swapped (workspace, "notify::compute-device", G_CALLBACK (on_compute_changed),
+                            self);
   on_compute_changed (self);
   return GTK_WIDGET (self);
 }

@@ -110,7 +110,7 @@ wg_device_tab_new (WgWorkspace *workspace, WgMachine *machine, WgDeviceInfo *dev
   gtk_button_set_child (GTK_BUTTON (self), GTK_WIDGET (lines));
 
   g_signal_connect_object (machine, "sampled", G_CALLBACK (update_load), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (workspace, "compute-changed", G_CALLBACK (update_mark), self,
+  g_signal_connect_object (workspace, "notify::compute-device", G_CALLBACK (update_mark), self,
                            G_CONNECT_SWAPPED);
   update_load (self);
   update_mark (self);

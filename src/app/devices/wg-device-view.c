@@ -147,7 +147,7 @@ wg_device_view_new (WgWorkspace *workspace, WgMachine *machine, WgDeviceInfo *de
   self->properties = wg_property_list_new (workspace, device);
   gtk_box_append (self->content, GTK_WIDGET (self->properties));
 
-  g_signal_connect_object (workspace, "compute-changed", G_CALLBACK (update_compute), self,
+  g_signal_connect_object (workspace, "notify::compute-device", G_CALLBACK (update_compute), self,
                            G_CONNECT_SWAPPED);
   update_compute (self);
   return GTK_WIDGET (self);

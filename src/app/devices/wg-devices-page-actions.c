@@ -123,9 +123,10 @@ static void
 close_report (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgDevicesPage *self = user_data;
+  guint position;
 
-  g_ptr_array_remove (self->machines, wg_devices_page_get_machine (self));
-  wg_devices_page_rebuild (self);
+  if (g_list_store_find (self->machines, wg_devices_page_get_machine (self), &position))
+    g_list_store_remove (self->machines, position);
 }
 
 static void
@@ -170,20 +171,22 @@ load_report (GTask *task, void *source, void *path, GCancellable *cancellable)
     g_task_return_error (task, error);
 }
 
-/* Opening a file again replaces its tabs, and shows its first GPU. */
+/* Adds the report's tabs, in place of any from the same file, and shows its first GPU. */
 static void
 show_report (WgDevicesPage *self, WgMachine *report)
 {
-  const WgListing *listing = wg_machine_get_listing (report);
+  int n_gpus = wg_listing_count_gpus (wg_machine_get_listing (report));
 
-  for (guint i = self->machines->len; i-- > 0;)
-    if (g_strcmp0 (wg_machine_get_path (self->machines->pdata[i]), wg_machine_get_path (report))
-        == 0)
-      g_ptr_array_remove_index (self->machines, i);
-  g_ptr_array_add (self->machines, g_object_ref (report));
-  wg_devices_page_rebuild (self);
+  for (guint i = wg_devices_page_count_machines (self); i-- > 0;)
+    {
+      const char *path = wg_machine_get_path (wg_devices_page_get_machine_at (self, i));
+
+      if (g_strcmp0 (path, wg_machine_get_path (report)) == 0)
+        g_list_store_remove (self->machines, i);
+    }
+  g_list_store_append (self->machines, report);
   self->tab_was_chosen = TRUE;
-  wg_devices_page_select (self, self->tabs->len - MAX (wg_listing_count_gpus (listing), 1));
+  wg_devices_page_select (self, self->tabs->len - MAX (n_gpus, 1));
 }
 
 static void

@@ -9,7 +9,7 @@ struct _WgDevicesPage
   AdwBin parent_instance;
   WgWorkspace *workspace;
   GSimpleActionGroup *actions;
-  GPtrArray *machines;     /* the hosts, then the reports */
+  GListStore *machines;    /* one for each host, in the workspace's order, and then the reports */
   GPtrArray *tabs;         /* of WgDeviceTab, which tab_box owns */
   WgDeviceTab *current;    /* NULL while the table, or nothing, is shown */
   gboolean tab_was_chosen; /* until then, the compute device's tab is shown */
@@ -36,8 +36,9 @@ WgMachine *wg_devices_page_get_machine (WgDevicesPage *self);
 /* Counts the tabs from 0; the one after the last device is the table. */
 void wg_devices_page_select (WgDevicesPage *self, guint position);
 
-/* Brings the tabs up to date with the machines. */
-void wg_devices_page_rebuild (WgDevicesPage *self);
+/* Gives no new reference. */
+WgMachine *wg_devices_page_get_machine_at (WgDevicesPage *self, guint position);
+guint wg_devices_page_count_machines (WgDevicesPage *self);
 
 /* In wg-devices-page-actions.c. */
 void wg_devices_page_add_actions (WgDevicesPage *self);

@@ -9,26 +9,54 @@
 
 G_DEFINE_FINAL_TYPE (WgDevicesPage, wg_devices_page, ADW_TYPE_BIN)
 
+guint
+wg_devices_page_count_machines (WgDevicesPage *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (self->machines));
+}
+
+WgMachine *
+wg_devices_page_get_machine_at (WgDevicesPage *self, guint position)
+{
+  g_autoptr (WgMachine) machine = g_list_model_get_item (G_LIST_MODEL (self->machines), position);
+
+  /* The list keeps it alive. */
+  return machine;
+}
+
 WgMachine *
 wg_devices_page_get_machine (WgDevicesPage *self)
 {
-  return self->current ? wg_device_tab_get_machine (self->current) : self->machines->pdata[0];
+  if (self->current != NULL)
+    return wg_device_tab_get_machine (self->current);
+  return wg_devices_page_get_machine_at (self, 0);
 }
 
-/* A host with a launch prefix takes a scheduler's GPU to be watched, so only its own tabs do so. */
+static gboolean
+should_watch (WgDevicesPage *self, WgMachine *machine)
+{
+  WgHost *host = wg_machine_get_host (machine);
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || self->minimized)
+    return FALSE;
+  if (host == NULL || wg_host_get_listing (host) == NULL)
+    return FALSE;
+
+  /* Behind a launch prefix, watching is a job that holds one of the cluster's GPUs. So such a host
+   * is watched only while one of its own tabs is shown. */
+  if (wg_host_get_route (host)->prefix[0] != NULL)
+    return machine == wg_devices_page_get_machine (self);
+  return TRUE;
+}
+
 static void
 update_watching (WgDevicesPage *self)
 {
-  gboolean seen = gtk_widget_get_mapped (GTK_WIDGET (self)) && !self->minimized;
-
-  for (guint i = 0; i < self->machines->len; i++)
+  for (guint i = 0; i < wg_devices_page_count_machines (self); i++)
     {
-      WgMachine *machine = self->machines->pdata[i];
-      WgHost *host = wg_machine_get_host (machine);
+      WgMachine *machine = wg_devices_page_get_machine_at (self, i);
 
-      wg_machine_set_watching (machine, seen && host != NULL && wg_host_get_listing (host) != NULL
-                                            && (wg_host_get_route (host)->prefix[0] == NULL
-                                                || machine == wg_devices_page_get_machine (self)));
+      wg_machine_set_watching (machine, should_watch (self, machine));
     }
 }
 
@@ -155,49 +183,72 @@ update_state (WgDevicesPage *self)
   const GError *error = wg_host_is_busy (local) ? NULL : wg_host_get_error (local);
   g_autofree char *markup = error ? g_markup_escape_text (error->message, -1) : NULL;
 
-  /* With older tabs to show, a failure is only announced, once. */
+  /* If older tabs can still be shown, a failure only gets a toast, and only one. */
   if (error != NULL && self->tabs->len > 0
       && g_strcmp0 (markup, adw_status_page_get_description (self->failure)) != 0)
     wg_workspace_toast (self->workspace, "%s", error->message);
   /* Even on a hidden page, a spinner would keep the frame clock running. */
   gtk_spinner_set_spinning (self->spinner, self->tabs->len == 0 && error == NULL);
   adw_status_page_set_description (self->failure, markup);
-  gtk_stack_set_visible_child_name (self->states, self->tabs->len > 0 ? "ready"
-                                                  : error             ? "failed"
-                                                                      : "busy");
+  if (self->tabs->len > 0)
+    gtk_stack_set_visible_child_name (self->states, "ready");
+  else if (error != NULL)
+    gtk_stack_set_visible_child_name (self->states, "failed");
+  else
+    gtk_stack_set_visible_child_name (self->states, "busy");
 }
 
-void
-wg_devices_page_rebuild (WgDevicesPage *self)
+/* Gives a tab for each device, in order, and puts the strip in that order too. The tabs that are
+ * reused are taken out of self->tabs. */
+static GPtrArray *
+arrange_tabs (WgDevicesPage *self)
 {
-  g_autoptr (GPtrArray) stale = NULL;
   GPtrArray *tabs = g_ptr_array_new ();
-  gboolean table_shown = self->table != NULL && adw_bin_get_child (self->content) == self->table;
-  guint count = self->tabs->len;
-  guint wanted = 0;
+  GtkWidget *previous = NULL;
 
-  for (guint i = 0; i < self->machines->len; i++)
+  for (guint i = 0; i < wg_devices_page_count_machines (self); i++)
     {
-      const WgListing *listing = wg_machine_get_listing (self->machines->pdata[i]);
+      WgMachine *machine = wg_devices_page_get_machine_at (self, i);
+      const WgListing *listing = wg_machine_get_listing (machine);
 
       for (guint j = 0; listing != NULL && j < listing->devices->len; j++)
         {
-          WgDeviceTab *tab =
-              ensure_tab (self, self->machines->pdata[i], wg_listing_get (listing, j));
+          GtkWidget *tab = GTK_WIDGET (ensure_tab (self, machine, wg_listing_get (listing, j)));
 
-          gtk_box_reorder_child_after (self->tab_box, GTK_WIDGET (tab),
-                                       tabs->len ? tabs->pdata[tabs->len - 1] : NULL);
-          wanted = is_wanted (self, tab) ? tabs->len : wanted;
+          gtk_box_reorder_child_after (self->tab_box, tab, previous);
           g_ptr_array_add (tabs, tab);
+          previous = tab;
         }
     }
-  stale = self->tabs;
+  return tabs;
+}
+
+static guint
+find_wanted_tab (WgDevicesPage *self)
+{
+  for (guint i = 0; i < self->tabs->len; i++)
+    if (is_wanted (self, self->tabs->pdata[i]))
+      return i;
+  return 0;
+}
+
+static void
+update_tabs (WgDevicesPage *self)
+{
+  gboolean table_shown = self->table != NULL && adw_bin_get_child (self->content) == self->table;
+  guint n_old_tabs = self->tabs->len;
+  GPtrArray *tabs = arrange_tabs (self);
+  g_autoptr (GPtrArray) stale = self->tabs;
+
   self->tabs = tabs;
+
+  guint position = table_shown ? tabs->len : find_wanted_tab (self);
+
   self->current = NULL;
-  if (stale->len > 0 || count != tabs->len)
+  if (stale->len > 0 || n_old_tabs != tabs->len)
     g_clear_object (&self->table);
   if (tabs->len > 0)
-    wg_devices_page_select (self, table_shown ? tabs->len : wanted);
+    wg_devices_page_select (self, position);
   else
     adw_bin_set_child (self->content, NULL);
   for (guint i = 0; i < stale->len; i++)
@@ -206,28 +257,23 @@ wg_devices_page_rebuild (WgDevicesPage *self)
   wg_devices_page_update_actions (self);
 }
 
-static WgMachine *
-ensure_machine (WgDevicesPage *self, WgHost *host)
-{
-  for (guint i = 0; i < self->machines->len; i++)
-    if (wg_machine_get_host (self->machines->pdata[i]) == host)
-      return g_object_ref (self->machines->pdata[i]);
-  return wg_machine_new_for_host (host);
-}
-
+/* The hosts' machines come first in the list, so each has the same position as its host. */
 static void
-on_hosts_changed (WgDevicesPage *self)
+on_hosts_changed (GListModel *hosts, guint position, guint n_removed, guint n_added,
+                  WgDevicesPage *self)
 {
-  GPtrArray *machines = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
 
-  for (guint i = 0; i < wg_workspace_count_hosts (self->workspace); i++)
-    g_ptr_array_add (machines, ensure_machine (self, wg_workspace_get_host (self->workspace, i)));
-  for (guint i = 0; i < self->machines->len; i++)
-    if (wg_machine_get_host (self->machines->pdata[i]) == NULL)
-      g_ptr_array_add (machines, g_object_ref (self->machines->pdata[i]));
-  g_ptr_array_unref (self->machines);
-  self->machines = machines;
-  wg_devices_page_rebuild (self);
+  for (guint i = position; i < position + n_added; i++)
+    {
+      g_autoptr (WgHost) host = g_list_model_get_item (hosts, i);
+      WgMachine *machine = wg_machine_new_for_host (host);
+
+      g_signal_connect_object (machine, "notify::listing", G_CALLBACK (update_tabs), self,
+                               G_CONNECT_SWAPPED);
+      g_ptr_array_add (added, machine);
+    }
+  g_list_store_splice (self->machines, position, n_removed, added->pdata, added->len);
 }
 
 static void
@@ -284,14 +330,18 @@ GtkWidget *
 wg_devices_page_new (WgWorkspace *workspace)
 {
   WgDevicesPage *self = g_object_new (WG_TYPE_DEVICES_PAGE, NULL);
+  GListModel *hosts = wg_workspace_get_hosts (workspace);
 
   self->workspace = g_object_ref (workspace);
   wg_devices_page_add_actions (self);
-  g_signal_connect_object (workspace, "hosts-changed", G_CALLBACK (on_hosts_changed), self,
+  g_signal_connect_object (self->machines, "items-changed", G_CALLBACK (update_tabs), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (workspace, "compute-changed", G_CALLBACK (wg_devices_page_rebuild), self,
+  g_signal_connect_object (workspace, "notify::compute-device", G_CALLBACK (update_tabs), self,
                            G_CONNECT_SWAPPED);
-  on_hosts_changed (self);
+  g_signal_connect_object (wg_workspace_get_local_host (workspace), "notify::busy",
+                           G_CALLBACK (update_state), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (hosts, "items-changed", G_CALLBACK (on_hosts_changed), self, 0);
+  on_hosts_changed (hosts, 0, 0, g_list_model_get_n_items (hosts), self);
   return GTK_WIDGET (self);
 }
 
@@ -306,7 +356,7 @@ wg_devices_page_dispose (GObject *object)
   g_clear_object (&self->loading);
   g_clear_object (&self->table);
   G_OBJECT_CLASS (wg_devices_page_parent_class)->dispose (object);
-  g_clear_pointer (&self->machines, g_ptr_array_unref);
+  g_clear_object (&self->machines);
   g_clear_pointer (&self->tabs, g_ptr_array_unref);
   g_clear_object (&self->actions);
   g_clear_object (&self->workspace);
@@ -340,7 +390,7 @@ wg_devices_page_init (WgDevicesPage *self)
   GtkEventController *wheel = gtk_event_controller_scroll_new (
       GTK_EVENT_CONTROLLER_SCROLL_VERTICAL | GTK_EVENT_CONTROLLER_SCROLL_DISCRETE);
 
-  self->machines = g_ptr_array_new_with_free_func (g_object_unref);
+  self->machines = g_list_store_new (WG_TYPE_MACHINE);
   self->tabs = g_ptr_array_new ();
   self->loading = g_cancellable_new ();
   gtk_widget_init_template (GTK_WIDGET (self));

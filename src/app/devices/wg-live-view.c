@@ -129,28 +129,49 @@ update_cores (WgLiveView *self, const WgSample *sample)
   wg_column_meter_set (self->cores, sample->core_loads, sample->n_cores, -1, text);
 }
 
-static void
-update_status (WgLiveView *self, const WgReadings *readings)
+/* Why there are no readings, or only some. NULL if all is well. */
+static const char *
+explain_status (WgLiveView *self, const WgReadings *readings)
 {
-  const char *trouble = wg_machine_get_trouble (self->machine);
-  const char *status = trouble ?: readings ? wg_sample_explain (&readings->sample) : NULL;
+  const char *problem = wg_machine_get_sensor_problem (self->machine);
   const WgListing *listing = wg_machine_get_listing (self->machine);
-  gboolean starting = wg_machine_is_starting (self->machine);
-  int minutes = readings ? wg_live_graph_get_span (&readings->history) / 60 : 1;
-  g_autofree char *span =
-      minutes == 1 ? g_strdup (_ ("The last minute"))
-                   : g_strdup_printf (
-                       ngettext ("The last %d minute", "The last %d minutes", minutes), minutes);
 
-  if (trouble == NULL && readings != NULL && readings->sample.state == WG_SAMPLE_NO_SENSORS)
-    status = listing->sensors_problem ?: status;
+  if (problem != NULL)
+    return problem;
+  if (readings == NULL)
+    return NULL;
+  if (readings->sample.state == WG_SAMPLE_NO_SENSORS && listing->sensors_problem != NULL)
+    return listing->sensors_problem;
+  return wg_sample_explain (&readings->sample);
+}
+
+static char *
+describe_span (WgLiveView *self, const WgReadings *readings)
+{
+  if (wg_machine_is_starting (self->machine))
+    return g_strdup (_ ("Starting…"));
+  if (readings == NULL)
+    return g_strdup ("");
+
+  int minutes = wg_live_graph_get_span (&readings->history) / 60;
+
+  if (minutes == 1)
+    return g_strdup (_ ("The last minute"));
+  return g_strdup_printf (ngettext ("The last %d minute", "The last %d minutes", minutes), minutes);
+}
+
+static void
+update_status (WgLiveView *self)
+{
+  const WgReadings *readings = wg_machine_get_readings (self->machine, self->device);
+  const char *status = explain_status (self, readings);
+  g_autofree char *span = describe_span (self, readings);
+
   gtk_widget_set_visible (self->status, status != NULL);
-  gtk_widget_set_visible (self->retry, trouble != NULL);
+  gtk_widget_set_visible (self->retry, wg_machine_get_sensor_problem (self->machine) != NULL);
   wg_widgets_set_text (self->status_text, status ?: "");
-  gtk_widget_set_sensitive (GTK_WIDGET (self->graph_box), !starting);
-  gtk_widget_set_sensitive (self->details, !starting);
   if (wg_machine_get_host (self->machine) != NULL)
-    wg_widgets_set_text (self->span, starting ? _ ("Starting…") : readings ? span : "");
+    wg_widgets_set_text (self->span, span);
 }
 
 static void
@@ -159,7 +180,7 @@ update (WgLiveView *self)
   const WgReadings *readings = wg_machine_get_readings (self->machine, self->device);
   gboolean any_graph = self->cores != NULL;
 
-  update_status (self, readings);
+  update_status (self);
   if (readings == NULL)
     return;
   for (int i = 0; i < WG_N_GRAPHS; i++)
@@ -230,6 +251,11 @@ wg_live_view_new (WgMachine *machine, WgDeviceInfo *device)
     add_details (self);
   if (wg_machine_get_host (machine) == NULL)
     gtk_label_set_text (self->title, _ ("When the Report Was Saved"));
+  g_object_bind_property (machine, "starting", self->graph_box, "sensitive",
+                          G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
+  g_object_bind_property (machine, "starting", self->details, "sensitive",
+                          G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
+  g_signal_connect_object (machine, "notify", G_CALLBACK (update_status), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (machine, "sampled", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   update (self);
   return GTK_WIDGET (self);

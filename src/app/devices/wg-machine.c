@@ -17,7 +17,8 @@ struct _WgMachine
   WgHost *host;
   char *path;
   char *label;
-  WgListing *sampled; /* the report's listing, or the one that the child's samples refer to */
+  WgListing
+      *sampled_listing; /* the report's listing, or the one that the child's samples refer to */
   GHashTable *readings;
   GHashTable *measured; /* WG_N_PEAKS of WgMeasuredRate for each key */
   gboolean watching;
@@ -25,15 +26,26 @@ struct _WgMachine
   gboolean listed; /* whether the child has sent its listing */
   gboolean starting;
   guint watchdog;
-  char *trouble;
+  char *sensor_problem;
   GCancellable *memory_request;
 };
 
 G_DEFINE_FINAL_TYPE (WgMachine, wg_machine, G_TYPE_OBJECT)
 
+enum
+{
+  PROP_0,
+  PROP_LISTING,
+  PROP_STARTING,
+  PROP_SENSOR_PROBLEM,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
 static guint sampled_signal;
 
-/* Two listings of one host may number its GPUs differently. */
+/* The key of @device in the tables. The UUID is better, since two listings of one host may
+ * number its GPUs differently. */
 static const char *
 get_key (const WgDeviceInfo *device)
 {
@@ -61,19 +73,37 @@ store_sample (WgMachine *self, const WgDeviceInfo *device, const WgSample *sampl
     wg_sensor_history_add (&readings->history, wg_system_seconds (), sample);
 }
 
-/* Old readings must not pass for present ones. */
 static void
-set_trouble (WgMachine *self, char *trouble)
+set_starting (WgMachine *self, gboolean starting)
+{
+  if (self->starting == starting)
+    return;
+  self->starting = starting;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STARTING]);
+}
+
+static void
+set_sensor_problem (WgMachine *self, const char *problem)
+{
+  if (g_strcmp0 (self->sensor_problem, problem) == 0)
+    return;
+  g_free (self->sensor_problem);
+  self->sensor_problem = g_strdup (problem);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SENSOR_PROBLEM]);
+}
+
+/* Also blanks the readings, so that old ones are not taken for present ones. */
+static void
+report_sensor_problem (WgMachine *self, const char *problem)
 {
   GHashTableIter iter;
   WgReadings *readings;
 
-  g_free (self->trouble);
-  self->trouble = trouble;
-  self->starting = FALSE;
   g_hash_table_iter_init (&iter, self->readings);
-  while (trouble != NULL && g_hash_table_iter_next (&iter, NULL, (void **) &readings))
+  while (g_hash_table_iter_next (&iter, NULL, (void **) &readings))
     wg_sample_init (&readings->sample, "");
+  set_sensor_problem (self, problem);
+  set_starting (self, FALSE);
   g_signal_emit (self, sampled_signal, 0);
 }
 
@@ -83,17 +113,16 @@ on_silence (void *user_data)
   WgMachine *self = user_data;
 
   self->watchdog = 0;
-  set_trouble (
-      self,
-      g_strdup (
-          self->label == NULL
-              ? _ ("The sensors are not answering. The driver may have hung.")
-              : _ ("The sensors are not answering. The connection or the driver may have hung.")));
+  if (wg_host_is_local (self->host))
+    report_sensor_problem (self, _ ("The sensors are not answering. The driver may have hung."));
+  else
+    report_sensor_problem (
+        self, _ ("The sensors are not answering. The connection or the driver may have hung."));
   return G_SOURCE_REMOVE;
 }
 
 static void
-expect_within (WgMachine *self, guint seconds)
+restart_watchdog (WgMachine *self, guint seconds)
 {
   g_clear_handle_id (&self->watchdog, g_source_remove);
   self->watchdog = g_timeout_add_seconds (seconds, on_silence, self);
@@ -135,7 +164,7 @@ on_memory (WgMemoryReply *reply, const GError *error, void *user_data)
   store_memory (self, reply);
 }
 
-/* A request would start a server, which is not worth it only to hear that it holds nothing. */
+/* If no server is running, there are no tensors, and a request would only start one. */
 static void
 ask_for_memory (WgMachine *self)
 {
@@ -153,7 +182,7 @@ ask_for_memory (WgMachine *self)
 
 /* The host's listing decides where work runs, so it must learn of a GPU that is lost. */
 static void
-notice_loss (WgMachine *self, const WgDeviceInfo *device, const WgSample *sample)
+refresh_host_if_lost (WgMachine *self, const WgDeviceInfo *device, const WgSample *sample)
 {
   WgListing *listing = wg_machine_get_listing (self);
   const WgDeviceInfo *listed = listing ? wg_listing_find_uuid (listing, device->uuid) : NULL;
@@ -169,28 +198,32 @@ on_listing (WgChild *child, WgListing *listing, WgMachine *self)
 {
   if (self->listed)
     return;
-  g_clear_pointer (&self->sampled, wg_listing_unref);
-  self->sampled = wg_listing_ref (listing);
+  g_clear_pointer (&self->sampled_listing, wg_listing_unref);
+  self->sampled_listing = wg_listing_ref (listing);
   self->listed = TRUE;
-  expect_within (self, SILENCE_SECONDS);
+  restart_watchdog (self, SILENCE_SECONDS);
 }
 
 static void
 on_sample (WgChild *child, const WgSample *sample, WgMachine *self)
 {
-  const WgDeviceInfo *device =
-      self->sampled != NULL ? wg_listing_find (self->sampled, sample->device) : NULL;
+  const WgDeviceInfo *device = self->sampled_listing != NULL
+                                   ? wg_listing_find (self->sampled_listing, sample->device)
+                                   : NULL;
 
   if (device == NULL)
     return;
 
-  notice_loss (self, device, sample);
+  refresh_host_if_lost (self, device, sample);
   store_sample (self, device, sample);
-  if (device != wg_listing_get (self->sampled, self->sampled->devices->len - 1))
+  /* A round of samples ends with the last device. */
+  if (device != wg_listing_get (self->sampled_listing, self->sampled_listing->devices->len - 1))
     return;
-  expect_within (self, SILENCE_SECONDS);
+  restart_watchdog (self, SILENCE_SECONDS);
   ask_for_memory (self);
-  set_trouble (self, NULL);
+  set_sensor_problem (self, NULL);
+  set_starting (self, FALSE);
+  g_signal_emit (self, sampled_signal, 0);
 }
 
 static void
@@ -207,8 +240,11 @@ stop_child (WgMachine *self)
 static void
 on_finished (WgChild *child, const GError *error, WgMachine *self)
 {
+  g_autofree char *problem =
+      g_strdup_printf (_ ("The sensors stopped. %s"), error != NULL ? error->message : "");
+
   stop_child (self);
-  set_trouble (self, g_strdup_printf (_ ("The sensors stopped. %s"), error ? error->message : ""));
+  report_sensor_problem (self, problem);
 }
 
 static void
@@ -222,9 +258,8 @@ start_child (WgMachine *self)
   g_signal_connect (self->child, "listing", G_CALLBACK (on_listing), self);
   g_signal_connect (self->child, "sample", G_CALLBACK (on_sample), self);
   g_signal_connect (self->child, "finished", G_CALLBACK (on_finished), self);
-  expect_within (self, START_SECONDS);
-  self->starting = TRUE;
-  g_signal_emit (self, sampled_signal, 0);
+  restart_watchdog (self, START_SECONDS);
+  set_starting (self, TRUE);
 }
 
 void
@@ -270,7 +305,7 @@ wg_machine_get_label (WgMachine *self)
 WgListing *
 wg_machine_get_listing (WgMachine *self)
 {
-  return self->host ? wg_host_get_listing (self->host) : self->sampled;
+  return self->host ? wg_host_get_listing (self->host) : self->sampled_listing;
 }
 
 const WgReadings *
@@ -295,9 +330,9 @@ wg_machine_is_starting (WgMachine *self)
 }
 
 const char *
-wg_machine_get_trouble (WgMachine *self)
+wg_machine_get_sensor_problem (WgMachine *self)
 {
-  return self->trouble;
+  return self->sensor_problem;
 }
 
 /* The listing dates from when the sensors started, which may be hours before their samples. */
@@ -321,14 +356,17 @@ wg_machine_save_report (WgMachine *self, const char *path, gboolean identifying,
 {
   /* Only the child's listing has the serial numbers. */
   g_autoptr (WgListing) listing =
-      wg_listing_copy (self->sampled ?: wg_machine_get_listing (self), error);
+      wg_listing_copy (self->sampled_listing ?: wg_machine_get_listing (self), error);
   g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (WgSample));
 
   if (listing == NULL)
     return FALSE;
   if (self->host != NULL)
     bring_up_to_date (self, listing);
-  for (guint i = 0; self->trouble == NULL && !self->starting && i < listing->devices->len; i++)
+  /* Readings that may be out of date are left out. */
+  gboolean is_current = self->sensor_problem == NULL && !self->starting;
+
+  for (guint i = 0; is_current && i < listing->devices->len; i++)
     {
       const WgReadings *readings = find_readings (self, wg_listing_get (listing, i));
 
@@ -338,6 +376,12 @@ wg_machine_save_report (WgMachine *self, const char *path, gboolean identifying,
   return wg_device_report_save (listing, samples, identifying, path, error);
 }
 
+static void
+notify_listing (WgMachine *self)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LISTING]);
+}
+
 WgMachine *
 wg_machine_new_for_host (WgHost *host)
 {
@@ -345,6 +389,8 @@ wg_machine_new_for_host (WgHost *host)
 
   self->host = g_object_ref (host);
   self->label = g_strdup (wg_host_get_name (host));
+  g_signal_connect_object (host, "notify::listing", G_CALLBACK (notify_listing), self,
+                           G_CONNECT_SWAPPED);
   return self;
 }
 
@@ -356,7 +402,7 @@ wg_machine_new_for_report (const char *path, WgListing *listing, const GArray *s
 
   self->path = g_strdup (path);
   self->label = wg_text_printable (name);
-  self->sampled = wg_listing_ref (listing);
+  self->sampled_listing = wg_listing_ref (listing);
   for (guint i = 0; i < samples->len; i++)
     {
       const WgSample *sample = &g_array_index (samples, WgSample, i);
@@ -373,19 +419,52 @@ wg_machine_finalize (GObject *object)
 
   stop_child (self);
   g_clear_object (&self->host);
-  g_clear_pointer (&self->sampled, wg_listing_unref);
+  g_clear_pointer (&self->sampled_listing, wg_listing_unref);
   g_hash_table_unref (self->readings);
   g_hash_table_unref (self->measured);
   g_free (self->path);
   g_free (self->label);
-  g_free (self->trouble);
+  g_free (self->sensor_problem);
   G_OBJECT_CLASS (wg_machine_parent_class)->finalize (object);
+}
+
+static void
+wg_machine_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  WgMachine *self = WG_MACHINE (object);
+
+  switch (id)
+    {
+    case PROP_LISTING:
+      g_value_set_pointer (value, wg_machine_get_listing (self));
+      break;
+    case PROP_STARTING:
+      g_value_set_boolean (value, self->starting);
+      break;
+    case PROP_SENSOR_PROBLEM:
+      g_value_set_string (value, self->sensor_problem);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+    }
 }
 
 static void
 wg_machine_class_init (WgMachineClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_machine_finalize;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = wg_machine_finalize;
+  object_class->get_property = wg_machine_get_property;
+
+  properties[PROP_LISTING] =
+      g_param_spec_pointer ("listing", NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_STARTING] = g_param_spec_boolean ("starting", NULL, NULL, FALSE,
+                                                    G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_SENSOR_PROBLEM] = g_param_spec_string ("sensor-problem", NULL, NULL, NULL,
+                                                         G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
   sampled_signal = g_signal_new ("sampled", WG_TYPE_MACHINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 0);
 }

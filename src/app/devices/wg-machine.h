@@ -1,6 +1,8 @@
 /* A machine on the Devices page: a host with its live sensors, or a saved report.
  *
- *   void sampled (WgMachine *);  after each round of samples, and when its trouble changes
+ * Its read-only properties are "listing", "starting" and "sensor-problem".
+ *
+ *   void sampled (WgMachine *);  the readings have changed
  */
 #pragma once
 
@@ -15,8 +17,8 @@ typedef struct
 {
   WgSample sample;
   WgSensorHistory history;
-  int64_t tensor_bytes;
-  int64_t cache_bytes; /* held by Warpglass */
+  int64_t tensor_bytes; /* in the console's tensors */
+  int64_t cache_bytes;  /* in freed blocks that Warpglass keeps */
 } WgReadings;
 
 WgMachine *wg_machine_new_for_host (WgHost *host);
@@ -51,7 +53,7 @@ WgMeasuredRate *wg_machine_get_measured (WgMachine *self, const WgDeviceInfo *de
 gboolean wg_machine_is_starting (WgMachine *self);
 
 /* Why no samples are arriving, or NULL. */
-const char *wg_machine_get_trouble (WgMachine *self);
+const char *wg_machine_get_sensor_problem (WgMachine *self);
 
 gboolean wg_machine_save_report (WgMachine *self, const char *path, gboolean identifying,
                                  GError **error);

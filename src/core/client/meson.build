@@ -6,6 +6,7 @@ records_sources += files(
   'wg-history.c',
   'wg-host.c',
   'wg-route.c',
+  'wg-runs-entry.c',
   'wg-runs-files.c',
   'wg-runs-live.c',
   'wg-runs.c',

@@ -5,7 +5,7 @@
  * since a job may wait in a cluster's queue. */
 #define LISTING_TIMEOUT_SECONDS 60
 
-#define MOST_COMPLAINT_BYTES 500
+#define MAX_STDERR_BYTES 500
 
 struct _WgHost
 {
@@ -19,7 +19,16 @@ struct _WgHost
   GSubprocess *installer;
 };
 
-static guint changed_signal;
+enum
+{
+  PROP_0,
+  PROP_LISTING,
+  PROP_ERROR,
+  PROP_BUSY,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (WgHost, wg_host, G_TYPE_OBJECT)
 
@@ -35,14 +44,21 @@ stop_work (WgHost *self)
   g_clear_handle_id (&self->timeout, g_source_remove);
 }
 
-/* Ends the listing or the installing, and takes over its @error, which may be NULL. */
+/* Ends the listing or the installing. Takes @error, which may be NULL. */
 static void
 end_work (WgHost *self, GError *error)
 {
+  gboolean error_changes = error != NULL || self->error != NULL;
+
   stop_work (self);
   g_clear_error (&self->error);
   self->error = error;
-  g_signal_emit (self, changed_signal, 0);
+
+  g_object_freeze_notify (G_OBJECT (self));
+  if (error_changes)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ERROR]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
+  g_object_thaw_notify (G_OBJECT (self));
 }
 
 static void
@@ -53,12 +69,16 @@ on_listing (WgChild *child, const json_t *json, void *user_data)
   g_autoptr (WgListing) previous = NULL;
   WgListing *listing = wg_listing_from_json (json, &error);
 
+  /* Watchers hear nothing until all three properties have their new values. */
+  g_object_freeze_notify (G_OBJECT (self));
   if (listing != NULL)
     {
       previous = self->listing;
       self->listing = listing;
+      g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LISTING]);
     }
   end_work (self, error);
+  g_object_thaw_notify (G_OBJECT (self));
 }
 
 static void
@@ -86,7 +106,7 @@ wg_host_refresh (WgHost *self)
   g_signal_connect (self->lister, "finished", G_CALLBACK (on_finished), self);
   if (self->route->prefix[0] == NULL)
     self->timeout = g_timeout_add_seconds (LISTING_TIMEOUT_SECONDS, on_timeout, self);
-  g_signal_emit (self, changed_signal, 0);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
 }
 
 static GError *
@@ -103,10 +123,10 @@ static void
 on_installed (GObject *source, GAsyncResult *result, void *user_data)
 {
   g_autoptr (WgHost) self = user_data;
-  g_autoptr (GBytes) complaint = NULL;
+  g_autoptr (GBytes) stderr_bytes = NULL;
   g_autofree char *cause = NULL;
   gboolean ended =
-      g_subprocess_communicate_finish (G_SUBPROCESS (source), result, NULL, &complaint, NULL);
+      g_subprocess_communicate_finish (G_SUBPROCESS (source), result, NULL, &stderr_bytes, NULL);
 
   /* Other work has replaced this installation. */
   if (self->installer != G_SUBPROCESS (source))
@@ -116,9 +136,9 @@ on_installed (GObject *source, GAsyncResult *result, void *user_data)
       wg_host_refresh (self);
       return;
     }
-  if (complaint != NULL)
-    cause = g_strndup (g_bytes_get_data (complaint, NULL),
-                       MIN (g_bytes_get_size (complaint), MOST_COMPLAINT_BYTES));
+  if (stderr_bytes != NULL)
+    cause = g_strndup (g_bytes_get_data (stderr_bytes, NULL),
+                       MIN (g_bytes_get_size (stderr_bytes), MAX_STDERR_BYTES));
   end_work (self, new_install_error (self, cause != NULL ? cause : ""));
 }
 
@@ -142,7 +162,7 @@ wg_host_install_bundle (WgHost *self, const char *path)
       return;
     }
   g_subprocess_communicate_async (self->installer, NULL, NULL, on_installed, g_object_ref (self));
-  g_signal_emit (self, changed_signal, 0);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_BUSY]);
 }
 
 WgHost *
@@ -160,6 +180,12 @@ const char *
 wg_host_get_name (WgHost *self)
 {
   return self->route->destination;
+}
+
+gboolean
+wg_host_is_local (WgHost *self)
+{
+  return self->route->destination == NULL;
 }
 
 WgRoute *
@@ -206,11 +232,41 @@ wg_host_finalize (GObject *object)
 }
 
 static void
+wg_host_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  WgHost *self = WG_HOST (object);
+
+  switch (id)
+    {
+    case PROP_LISTING:
+      g_value_set_pointer (value, self->listing);
+      break;
+    case PROP_ERROR:
+      g_value_set_boxed (value, self->error);
+      break;
+    case PROP_BUSY:
+      g_value_set_boolean (value, wg_host_is_busy (self));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+    }
+}
+
+static void
 wg_host_class_init (WgHostClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_host_finalize;
-  changed_signal = g_signal_new ("changed", WG_TYPE_HOST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 0);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = wg_host_finalize;
+  object_class->get_property = wg_host_get_property;
+
+  properties[PROP_LISTING] =
+      g_param_spec_pointer ("listing", NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_ERROR] = g_param_spec_boxed ("error", NULL, NULL, G_TYPE_ERROR,
+                                               G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_BUSY] =
+      g_param_spec_boolean ("busy", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
 static void

@@ -1,7 +1,6 @@
 /* A machine, this one or a remote one: its devices, its server and its children.
  *
- *   void changed (WgHost *);  the listing, the error or the busy state has changed
- */
+ * Its read-only properties are "listing", "error" and "busy". */
 #pragma once
 
 #include "client/wg-connection.h"
@@ -16,6 +15,8 @@ WgHost *wg_host_new (WgRoute *route);
 /* As given to ssh; NULL for this machine. */
 const char *wg_host_get_name (WgHost *self);
 
+gboolean wg_host_is_local (WgHost *self);
+
 /* For wg_child_new_command(). */
 WgRoute *wg_host_get_route (WgHost *self);
 
@@ -28,6 +29,7 @@ WgListing *wg_host_get_listing (WgHost *self);
 /* Why the last attempt to list the devices failed, or NULL. */
 const GError *wg_host_get_error (WgHost *self);
 
+/* Whether it is listing its devices or installing a bundle. */
 gboolean wg_host_is_busy (WgHost *self);
 
 /* Lists the devices again, as after a GPU has gone. */

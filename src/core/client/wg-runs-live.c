@@ -4,21 +4,24 @@
 #include "base/wg-text.h"
 #include "client/wg-history.h"
 
-#define MOST_NOTICE_BYTES 1000
-#define LONGEST_NOTICE 400
+#define MAX_NOTICES_BYTES 1000
+#define MAX_LINE_BYTES 400
 
-/* A run that ends before its first point leaves nothing behind. */
+/* A run that ends before its first point is dropped, and so is its file in the history. */
 static void
 finish_entry (WgRunEntry *entry)
 {
+  WgRuns *self = entry->owner;
   WgResults *run = wg_run_entry_get_first (entry);
 
   wg_run_entry_stop (entry);
-  if (run != NULL && run->measurements->len > 0)
-    return;
-  if (entry->in_history)
-    wg_history_delete (run->path, NULL);
-  g_ptr_array_remove (entry->owner->entries, entry);
+  if (run == NULL || run->measurements->len == 0)
+    {
+      if (run != NULL && entry->in_history)
+        wg_history_delete (run->path, NULL);
+      wg_runs_drop (self, entry);
+    }
+  wg_runs_notify_running (self);
 }
 
 static void
@@ -29,8 +32,8 @@ on_finished (WgChild *child, const GError *error, WgRunEntry *entry)
 
   finish_entry (entry);
   if (*message != '\0')
-    wg_runs_report (self, message);
-  wg_runs_emit_listed (self);
+    wg_runs_emit_problem (self, message);
+  wg_runs_emit_changed (self);
 }
 
 /* Keeps the messages of warpglass-cli, and passes over those of a login or a launcher. */
@@ -40,18 +43,18 @@ on_notice (WgChild *child, const char *line, WgRunEntry *entry)
   const char *colon = strstr (line, ": ");
 
   if (g_str_has_prefix (line, "warpglass-cli") && colon != NULL
-      && entry->notices->len < MOST_NOTICE_BYTES)
-    g_string_append_printf (entry->notices, "%.*s ", LONGEST_NOTICE, colon + strlen (": "));
+      && entry->notices->len < MAX_NOTICES_BYTES)
+    g_string_append_printf (entry->notices, "%.*s ", MAX_LINE_BYTES, colon + strlen (": "));
 }
 
 static void
-lose_history (WgRunEntry *entry, const GError *error)
+stop_saving (WgRunEntry *entry, const GError *error)
 {
   g_autofree char *message =
       g_strdup_printf (_ ("This run is not kept in the history. %s"), error->message);
 
   g_clear_pointer (&entry->writer, wg_results_writer_free);
-  wg_runs_report (entry->owner, message);
+  wg_runs_emit_problem (entry->owner, message);
 }
 
 static gboolean
@@ -71,8 +74,8 @@ take_header (WgRunEntry *entry, json_t *header, GError **error)
   entry->writer = wg_history_start (run, &cause);
   entry->in_history = entry->writer != NULL;
   if (entry->writer == NULL)
-    lose_history (entry, cause);
-  g_signal_emit_by_name (entry->owner, "listed");
+    stop_saving (entry, cause);
+  wg_run_entry_notify_results (entry);
   return TRUE;
 }
 
@@ -92,10 +95,10 @@ take_progress (WgRunEntry *entry, const json_t *line)
   g_autofree char *point = wg_text_printable (wg_json_get_text (line, "label", ""));
   int round = (int) wg_json_get_int (line, "round", 1);
 
-  g_free (self->label);
-  self->label = g_strdup_printf (_ ("Round %d: %s"), round, point);
+  g_free (self->point_label);
+  self->point_label = g_strdup_printf (_ ("Round %d: %s"), round, point);
   entry->progress = wg_json_get_number (line, "fraction", 0);
-  g_signal_emit_by_name (self, "progressed");
+  wg_runs_notify_progress (self);
 }
 
 static void
@@ -109,11 +112,24 @@ on_object (WgChild *child, json_t *line, WgRunEntry *entry)
       return;
     }
   if (entry->writer != NULL && !wg_results_writer_flush (entry->writer, &error))
-    lose_history (entry, error);
+    stop_saving (entry, error);
   if (g_str_equal (wg_json_get_text (line, "type", ""), "progress"))
     take_progress (entry, line);
   else
-    g_signal_emit_by_name (entry->owner, "changed");
+    wg_runs_emit_changed (entry->owner);
+}
+
+/* A new run replaces what is on the chart, except for single files that it is compared with. */
+static void
+hide_earlier_runs (WgRuns *self)
+{
+  for (guint i = 0; i < self->entries->len; i++)
+    {
+      WgRunEntry *entry = wg_runs_get (self, i);
+
+      if (!wg_run_entry_is_running (entry) && !wg_run_entry_is_opened_file (entry))
+        wg_run_entry_set_shown (entry, FALSE);
+    }
 }
 
 void
@@ -123,12 +139,12 @@ wg_runs_start (WgRuns *self, WgRoute *route, const char *const *options)
 
   g_strv_builder_add_many (builder, "bench", "--json", "--progress", NULL);
   g_strv_builder_addv (builder, (const char **) options);
-  wg_runs_hide_ended (self, FALSE);
-  g_clear_pointer (&self->label, g_free);
+  g_clear_pointer (&self->point_label, g_free);
 
   g_auto (GStrv) arguments = g_strv_builder_end (builder);
-  WgRunEntry *entry = wg_runs_add_entry (self, 0, NULL);
+  WgRunEntry *entry = g_object_new (WG_TYPE_RUN_ENTRY, NULL);
 
+  entry->owner = self;
   entry->shown = TRUE;
   entry->loaded = TRUE;
   entry->destination = g_strdup (route->destination);
@@ -136,42 +152,33 @@ wg_runs_start (WgRuns *self, WgRoute *route, const char *const *options)
   g_signal_connect (entry->child, "object", G_CALLBACK (on_object), entry);
   g_signal_connect (entry->child, "notice", G_CALLBACK (on_notice), entry);
   g_signal_connect (entry->child, "finished", G_CALLBACK (on_finished), entry);
-  wg_runs_emit_listed (self);
+  wg_runs_insert (self, 0, entry);
+  hide_earlier_runs (self);
+  wg_runs_notify_running (self);
+  wg_runs_emit_changed (self);
 }
 
 void
 wg_runs_cancel (WgRuns *self)
 {
   for (guint i = self->entries->len; i-- > 0;)
-    if (wg_runs_get (self, i)->child != NULL)
+    if (wg_run_entry_is_running (wg_runs_get (self, i)))
       finish_entry (wg_runs_get (self, i));
-  wg_runs_emit_listed (self);
+  wg_runs_emit_changed (self);
 }
 
 void
 wg_runs_cancel_entry (WgRuns *self, WgRunEntry *entry)
 {
   finish_entry (entry);
-  wg_runs_emit_listed (self);
+  wg_runs_emit_changed (self);
 }
 
 gboolean
 wg_runs_is_running (WgRuns *self)
 {
   for (guint i = 0; i < self->entries->len; i++)
-    if (wg_runs_get (self, i)->child != NULL)
+    if (wg_run_entry_is_running (wg_runs_get (self, i)))
       return TRUE;
   return FALSE;
-}
-
-double
-wg_runs_get_progress (WgRuns *self, const char **label)
-{
-  double least = 1;
-
-  for (guint i = 0; i < self->entries->len; i++)
-    if (wg_runs_get (self, i)->child != NULL)
-      least = MIN (least, MAX (wg_runs_get (self, i)->progress, 0));
-  *label = self->label != NULL ? self->label : _ ("Starting…");
-  return least;
 }

@@ -1,38 +1,57 @@
 /* What the files of WgRuns share. */
 #pragma once
 
-#include <gio/gio.h>
-
 #include "client/wg-runs.h"
+
+struct _WgRunEntry
+{
+  GObject parent_instance;
+  GPtrArray *results; /* of WgResults */
+  gboolean shown;
+  gboolean in_history;
+  gboolean loaded; /* its measurements are there, and not only its header */
+  gboolean loading;
+
+  /* The rest is only for a run that was started in this window. */
+  WgRuns *owner;
+  WgChild *child;
+  char *destination;       /* of the route that it runs on */
+  WgResultsWriter *writer; /* keeps it in the history while it runs */
+  double progress;
+  GString *notices; /* what the child has said, to show when it ends */
+};
 
 struct _WgRuns
 {
   GObject parent_instance;
   GPtrArray *entries;
-  GPtrArray *pending; /* paths that were opened since the last idle moment */
+  GPtrArray *pending_paths; /* those that were opened since the main loop was last idle */
   guint pending_source;
-  guint n_loads; /* threads that are reading files */
+  guint n_loads; /* how many threads are reading files */
   GCancellable *cancellable;
-  char *label; /* of the point that is being measured */
+  char *point_label; /* of the point that is being measured */
 };
 
-/* Emits "listed" and "changed". */
-void wg_runs_emit_listed (WgRuns *self);
+/* Whether it is a single file that the user opened. */
+gboolean wg_run_entry_is_opened_file (WgRunEntry *self);
 
-/* Emits "problem". */
-void wg_runs_report (WgRuns *self, const char *message);
-
-/* NULL until its child has written a header. */
-WgResults *wg_run_entry_get_first (const WgRunEntry *entry);
+/* Call this after adding, replacing or renaming its results. */
+void wg_run_entry_notify_results (WgRunEntry *self);
 
 /* Ends its child, if it has one, and finishes its file in the history. */
-void wg_run_entry_stop (WgRunEntry *entry);
+void wg_run_entry_stop (WgRunEntry *self);
 
-/* Takes over @run, which may be NULL. A @position of -1 is the end. */
-WgRunEntry *wg_runs_add_entry (WgRuns *self, int position, WgResults *run);
+void wg_runs_emit_changed (WgRuns *self);
+void wg_runs_emit_problem (WgRuns *self, const char *message);
+void wg_runs_notify_running (WgRuns *self);
+void wg_runs_notify_progress (WgRuns *self);
 
-/* Hides the runs that have ended. A single opened file stays, unless @files_too. */
-void wg_runs_hide_ended (WgRuns *self, gboolean files_too);
+/* Takes the reference to @entry. */
+void wg_runs_insert (WgRuns *self, guint position, WgRunEntry *entry);
 
-/* Takes @paths; NULL stands for the history. */
-void wg_runs_start_reading (WgRuns *self, char **paths);
+/* Takes @entry out of the list, if it is there, and leaves its file alone. */
+void wg_runs_drop (WgRuns *self, WgRunEntry *entry);
+
+/* These read on another thread. */
+void wg_runs_read_history (WgRuns *self);
+void wg_runs_read_entry (WgRuns *self, WgRunEntry *entry);

@@ -3,100 +3,135 @@
 
 #include "client/wg-history.h"
 
-G_DEFINE_FINAL_TYPE (WgRuns, wg_runs, G_TYPE_OBJECT)
-
-void
-wg_runs_emit_listed (WgRuns *self)
+enum
 {
-  g_signal_emit_by_name (self, "listed");
-  g_signal_emit_by_name (self, "changed");
+  PROP_0,
+  PROP_RUNNING,
+  PROP_PROGRESS,
+  PROP_PROGRESS_LABEL,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+static guint changed_signal;
+static guint problem_signal;
+
+static GType
+get_item_type (GListModel *model)
+{
+  return WG_TYPE_RUN_ENTRY;
 }
 
-void
-wg_runs_report (WgRuns *self, const char *message)
+static guint
+get_n_items (GListModel *model)
 {
-  g_signal_emit_by_name (self, "problem", message);
+  return wg_runs_count (WG_RUNS (model));
 }
 
-WgResults *
-wg_run_entry_get_first (const WgRunEntry *entry)
+static void *
+get_item (GListModel *model, guint position)
 {
-  return entry->results->len > 0 ? entry->results->pdata[0] : NULL;
-}
-
-void
-wg_run_entry_stop (WgRunEntry *entry)
-{
-  /* If this fails, the history still has the run as it stood a round earlier. */
-  if (entry->writer != NULL)
-    wg_results_writer_finish (entry->writer, NULL);
-  if (entry->child != NULL)
-    wg_child_cancel (entry->child);
-  g_clear_object (&entry->child);
-  g_clear_pointer (&entry->writer, wg_results_writer_free);
+  if (position >= get_n_items (model))
+    return NULL;
+  return g_object_ref (wg_runs_get (WG_RUNS (model), position));
 }
 
 static void
-free_entry (void *data)
+list_model_init (GListModelInterface *iface)
 {
-  WgRunEntry *entry = data;
-
-  wg_run_entry_stop (entry);
-  g_ptr_array_unref (entry->results);
-  g_string_free (entry->notices, TRUE);
-  g_free (entry->destination);
-  g_free (entry);
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
 }
 
-WgRunEntry *
-wg_runs_add_entry (WgRuns *self, int position, WgResults *run)
-{
-  WgRunEntry *entry = g_new (WgRunEntry, 1);
+G_DEFINE_FINAL_TYPE_WITH_CODE (WgRuns, wg_runs, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
-  *entry = (WgRunEntry){
-    .results = g_ptr_array_new_with_free_func ((GDestroyNotify) wg_results_unref),
-    .owner = self,
-    .notices = g_string_new (NULL),
-  };
-  if (run != NULL)
-    g_ptr_array_add (entry->results, run);
-  g_ptr_array_insert (self->entries, position, entry);
-  return entry;
+void
+wg_runs_emit_changed (WgRuns *self)
+{
+  g_signal_emit (self, changed_signal, 0);
 }
 
 void
-wg_runs_hide_ended (WgRuns *self, gboolean files_too)
+wg_runs_emit_problem (WgRuns *self, const char *message)
 {
-  for (guint i = 0; i < self->entries->len; i++)
+  g_signal_emit (self, problem_signal, 0, message);
+}
+
+void
+wg_runs_notify_progress (WgRuns *self)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROGRESS]);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROGRESS_LABEL]);
+}
+
+void
+wg_runs_notify_running (WgRuns *self)
+{
+  wg_runs_notify_progress (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_RUNNING]);
+}
+
+static void
+on_entry_shown (WgRunEntry *entry, GParamSpec *spec, WgRuns *self)
+{
+  if (entry->shown && !entry->loaded && !entry->loading)
+    wg_runs_read_entry (self, entry);
+  wg_runs_emit_changed (self);
+}
+
+void
+wg_runs_insert (WgRuns *self, guint position, WgRunEntry *entry)
+{
+  g_signal_connect_object (entry, "notify::shown", G_CALLBACK (on_entry_shown), self, 0);
+  g_ptr_array_insert (self->entries, (int) position, entry);
+  g_list_model_items_changed (G_LIST_MODEL (self), position, 0, 1);
+}
+
+void
+wg_runs_drop (WgRuns *self, WgRunEntry *entry)
+{
+  guint position;
+
+  if (!g_ptr_array_find (self->entries, entry, &position))
+    return;
+  g_ptr_array_remove_index (self->entries, position);
+  g_list_model_items_changed (G_LIST_MODEL (self), position, 1, 0);
+}
+
+void
+wg_runs_rename (WgRuns *self, WgRunEntry *entry, const char *name)
+{
+  WgResults *run = wg_run_entry_get_first (entry);
+  g_autoptr (GError) error = NULL;
+
+  g_return_if_fail (!wg_run_entry_is_running (entry));
+
+  if (entry->in_history && !wg_history_rename (run->path, name, &error))
     {
-      WgRunEntry *entry = self->entries->pdata[i];
-      gboolean is_file = !entry->in_history && entry->results->len == 1
-                         && wg_run_entry_get_first (entry)->path != NULL;
-
-      if (entry->child == NULL && (files_too || !is_file))
-        entry->shown = FALSE;
+      wg_runs_emit_problem (self, error->message);
+      return;
     }
+  wg_results_set_name (run, name);
+  wg_run_entry_notify_results (entry);
+  wg_runs_emit_changed (self);
 }
 
-gboolean
-wg_runs_rename (WgRuns *self, WgRunEntry *entry, const char *name, GError **error)
+void
+wg_runs_remove (WgRuns *self, WgRunEntry *entry)
 {
-  g_return_val_if_fail (entry->child == NULL, FALSE);
-  if (entry->in_history && !wg_history_rename (wg_run_entry_get_first (entry)->path, name, error))
-    return FALSE;
-  wg_results_set_name (wg_run_entry_get_first (entry), name);
-  wg_runs_emit_listed (self);
-  return TRUE;
-}
+  g_autoptr (GError) error = NULL;
 
-gboolean
-wg_runs_remove (WgRuns *self, WgRunEntry *entry, GError **error)
-{
-  if (entry->in_history && !wg_history_delete (wg_run_entry_get_first (entry)->path, error))
-    return FALSE;
-  g_ptr_array_remove (self->entries, entry);
-  wg_runs_emit_listed (self);
-  return TRUE;
+  g_return_if_fail (!wg_run_entry_is_running (entry));
+
+  if (entry->in_history && !wg_history_delete (wg_run_entry_get_first (entry)->path, &error))
+    {
+      wg_runs_emit_problem (self, error->message);
+      return;
+    }
+  wg_runs_drop (self, entry);
+  wg_runs_emit_changed (self);
 }
 
 GPtrArray *
@@ -108,7 +143,9 @@ wg_runs_list_shown (WgRuns *self)
     {
       const WgRunEntry *entry = wg_runs_get (self, i);
 
-      for (guint j = 0; entry->shown && entry->loaded && j < entry->results->len; j++)
+      if (!entry->shown || !entry->loaded)
+        continue;
+      for (guint j = 0; j < entry->results->len; j++)
         g_ptr_array_add (shown, wg_results_ref (entry->results->pdata[j]));
     }
   return shown;
@@ -132,36 +169,85 @@ wg_runs_new (void)
   return g_object_new (WG_TYPE_RUNS, NULL);
 }
 
+static double
+get_progress (WgRuns *self)
+{
+  double slowest = 1;
+
+  for (guint i = 0; i < self->entries->len; i++)
+    {
+      WgRunEntry *entry = wg_runs_get (self, i);
+
+      if (wg_run_entry_is_running (entry))
+        slowest = MIN (slowest, entry->progress);
+    }
+  return MAX (slowest, 0);
+}
+
 static void
 wg_runs_finalize (GObject *object)
 {
   WgRuns *self = WG_RUNS (object);
 
+  for (guint i = 0; i < self->entries->len; i++)
+    wg_run_entry_stop (wg_runs_get (self, i));
   g_cancellable_cancel (self->cancellable);
   g_object_unref (self->cancellable);
   g_clear_handle_id (&self->pending_source, g_source_remove);
   g_ptr_array_unref (self->entries);
-  g_ptr_array_unref (self->pending);
-  g_free (self->label);
+  g_ptr_array_unref (self->pending_paths);
+  g_free (self->point_label);
   G_OBJECT_CLASS (wg_runs_parent_class)->finalize (object);
+}
+
+static void
+wg_runs_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  WgRuns *self = WG_RUNS (object);
+
+  switch (id)
+    {
+    case PROP_RUNNING:
+      g_value_set_boolean (value, wg_runs_is_running (self));
+      break;
+    case PROP_PROGRESS:
+      g_value_set_double (value, get_progress (self));
+      break;
+    case PROP_PROGRESS_LABEL:
+      g_value_set_string (value, self->point_label ?: _ ("Starting…"));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+    }
 }
 
 static void
 wg_runs_class_init (WgRunsClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = wg_runs_finalize;
-  g_signal_new ("listed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("changed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("progressed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("problem", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                G_TYPE_STRING);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = wg_runs_finalize;
+  object_class->get_property = wg_runs_get_property;
+
+  properties[PROP_RUNNING] = g_param_spec_boolean ("running", NULL, NULL, FALSE,
+                                                   G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_PROGRESS] = g_param_spec_double ("progress", NULL, NULL, 0, 1, 0,
+                                                   G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_PROGRESS_LABEL] = g_param_spec_string ("progress-label", NULL, NULL, NULL,
+                                                         G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  changed_signal = g_signal_new ("changed", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 0);
+  problem_signal = g_signal_new ("problem", WG_TYPE_RUNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void
 wg_runs_init (WgRuns *self)
 {
-  self->entries = g_ptr_array_new_with_free_func (free_entry);
-  self->pending = g_ptr_array_new_with_free_func (g_free);
+  self->entries = g_ptr_array_new_with_free_func (g_object_unref);
+  self->pending_paths = g_ptr_array_new_with_free_func (g_free);
   self->cancellable = g_cancellable_new ();
-  wg_runs_start_reading (self, NULL);
+  wg_runs_read_history (self);
 }

@@ -208,7 +208,7 @@ test_cancel_and_kill (void)
   g_assert_cmpuint (kept->measurements->len, ==, count_points (page));
   wg_bench_page_run (page);
   wg_test_wait (count_points (page) > 0);
-  kill (wg_child_get_pid (wg_runs_get (page->runs, 0)->child), SIGKILL);
+  kill (wg_child_get_pid (wg_run_entry_get_child (wg_runs_get (page->runs, 0))), SIGKILL);
   wg_test_wait (!wg_runs_is_running (page->runs));
   g_assert_true (gtk_revealer_get_reveal_child (page->message_bar));
   g_assert_cmpuint (count_points (page), >, 0);
@@ -323,7 +323,7 @@ test_history (void)
   page = show_page (window);
   wg_test_wait (wg_app_test_find_text (page->run_list, "<b>before") != NULL);
   run_briefly (page, "add");
-  wg_runs_set_shown (page->runs, wg_runs_get (page->runs, 1), TRUE);
+  wg_run_entry_set_shown (wg_runs_get (page->runs, 1), TRUE);
   wg_test_wait (find_series (page, "<b>before") != NULL);
   gtk_widget_activate_action (GTK_WIDGET (page), "bench.mode", "s", "compare");
   g_assert_cmpuint (page->findings->compared, ==, 2);
@@ -390,8 +390,8 @@ test_remote (void)
   gtk_widget_activate_action (GTK_WIDGET (page), "bench.run", NULL);
   wg_workspace_disconnect (wg_window_get_workspace (window), host);
   for (guint i = 0; i < wg_runs_count (page->runs); i++)
-    if (wg_runs_get (page->runs, i)->destination != NULL)
-      g_assert_null (wg_runs_get (page->runs, i)->child);
+    if (wg_run_entry_get_host_name (wg_runs_get (page->runs, i)) != NULL)
+      g_assert_false (wg_run_entry_is_running (wg_runs_get (page->runs, i)));
   close_window (window);
   wg_test_sshd_stop ();
 }
