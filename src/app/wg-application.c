@@ -12,6 +12,9 @@
 #define STYLE_FOLDER "/org/warpglass/Warpglass/style/"
 #define EXIT_CANNOT_RUN 2
 
+/* What handle_local_options() returns in place of an exit status. */
+#define KEEP_STARTING (-1)
+
 struct _WgApplication
 {
   AdwApplication parent_instance;
@@ -77,8 +80,8 @@ look_up_icon (GTask *task, void *theme, void *unused, GCancellable *cancellable)
   g_task_return_boolean (task, TRUE);
 }
 
-/* The first icon costs a reading of the theme and the loading of librsvg. Another core can do that
- * while the window is built: look-ups take the theme's lock. */
+/* The first icon is slow, since GTK reads the theme and loads librsvg. Another thread does that
+ * while the window is built. This is safe because look-ups take the theme's lock. */
 static void
 warm_up_icons (void)
 {
@@ -169,8 +172,9 @@ wg_application_handle_local_options (GApplication *application, GVariantDict *op
       g_print ("warpglass " WG_VERSION "\n");
       return 0;
     }
-  if (g_variant_dict_lookup (options, "host", "&s", &name)
-      && (route = wg_route_new (name, NULL, &error)) == NULL)
+  if (g_variant_dict_lookup (options, "host", "&s", &name))
+    route = wg_route_new (name, NULL, &error);
+  if (error != NULL)
     {
       g_printerr ("warpglass: %s\n", error->message);
       return EXIT_CANNOT_RUN;
@@ -181,7 +185,7 @@ wg_application_handle_local_options (GApplication *application, GVariantDict *op
                   _ ("There is no display. warpglass-cli does the same work without one."));
       return EXIT_CANNOT_RUN;
     }
-  return -1;
+  return KEEP_STARTING;
 }
 
 WgApplication *

@@ -1,4 +1,4 @@
-/* The dialogs whose API differs between the oldest GTK that we support and the newest. */
+/* Hides the differences between the oldest GTK that we support and the newest. */
 #pragma once
 
 #include <adwaita.h>

@@ -10,25 +10,25 @@ typedef struct
   GtkWindow *dialog;
   WgAcceptFunc accept;
   void *user_data;
-} Acceptance;
+} AcceptHandler;
 
 static void
-on_accept (GtkButton *button, const Acceptance *acceptance)
+on_accept (GtkButton *button, const AcceptHandler *handler)
 {
-  g_autoptr (GtkWindow) dialog = g_object_ref (acceptance->dialog);
+  g_autoptr (GtkWindow) dialog = g_object_ref (handler->dialog);
 
-  if (acceptance->accept (dialog, acceptance->user_data))
+  if (handler->accept (dialog, handler->user_data))
     gtk_window_destroy (dialog);
 }
 
 static void
-add_buttons (AdwHeaderBar *header, const char *accept_label, Acceptance acceptance)
+add_buttons (AdwHeaderBar *header, const char *accept_label, AcceptHandler handler)
 {
   GtkWidget *cancel = gtk_button_new_with_mnemonic (_ ("_Cancel"));
   GtkWidget *accept = gtk_button_new_with_mnemonic (accept_label);
-  Acceptance *kept = g_memdup2 (&acceptance, sizeof acceptance);
+  AcceptHandler *kept = g_memdup2 (&handler, sizeof handler);
 
-  g_object_set_data_full (G_OBJECT (accept), "acceptance", kept, g_free);
+  g_object_set_data_full (G_OBJECT (accept), "handler", kept, g_free);
   g_signal_connect (accept, "clicked", G_CALLBACK (on_accept), kept);
   gtk_widget_add_css_class (accept, "suggested-action");
   gtk_actionable_set_action_name (GTK_ACTIONABLE (cancel), "window.close");
@@ -36,7 +36,7 @@ add_buttons (AdwHeaderBar *header, const char *accept_label, Acceptance acceptan
   adw_header_bar_set_show_end_title_buttons (header, FALSE);
   adw_header_bar_pack_start (header, cancel);
   adw_header_bar_pack_end (header, accept);
-  gtk_window_set_default_widget (acceptance.dialog, accept);
+  gtk_window_set_default_widget (handler.dialog, accept);
 }
 
 GtkWindow *
@@ -59,8 +59,10 @@ wg_dialog_present (GtkWidget *widget, const char *title, GtkWidget *content,
   gtk_box_append (GTK_BOX (box), content);
   if (accept_label != NULL)
     add_buttons (ADW_HEADER_BAR (header), accept_label,
-                 (Acceptance){ .dialog = dialog, .accept = accept, .user_data = user_data });
+                 (AcceptHandler){ .dialog = dialog, .accept = accept, .user_data = user_data });
   gtk_window_present (dialog);
+
+  /* A form starts with the focus in its first field. */
   if (accept_label != NULL)
     gtk_widget_child_focus (content, GTK_DIR_TAB_FORWARD);
   return dialog;

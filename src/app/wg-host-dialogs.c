@@ -31,13 +31,13 @@ get_entry (GtkBuilder *builder, const char *id)
 static gboolean
 accept_host (GtkWindow *dialog, void *builder)
 {
+  WgWorkspace *workspace = g_object_get_data (builder, "workspace");
+  const char *prefix = gtk_editable_get_text (get_entry (builder, "prefix"));
   g_autofree char *name =
       g_strstrip (g_strdup (gtk_editable_get_text (get_entry (builder, "host"))));
   g_autoptr (GError) error = NULL;
 
-  if (wg_workspace_connect (g_object_get_data (builder, "workspace"), name,
-                            gtk_editable_get_text (get_entry (builder, "prefix")), &error)
-      != NULL)
+  if (wg_workspace_connect (workspace, name, prefix, &error) != NULL)
     return TRUE;
   g_object_set (gtk_builder_get_object (builder, "problem"), "label", error->message, "visible",
                 TRUE, NULL);
@@ -56,6 +56,7 @@ on_host_typed (GtkEditable *entry, GtkBuilder *builder)
 static void
 on_known_host (AdwPreferencesRow *row, GtkBuilder *builder)
 {
+  /* Emptying the name first makes it change, and so fill in the prefix, even if it is the same. */
   gtk_editable_set_text (get_entry (builder, "prefix"), "");
   gtk_editable_set_text (get_entry (builder, "host"), "");
   gtk_editable_set_text (get_entry (builder, "host"), adw_preferences_row_get_title (row));
@@ -107,9 +108,12 @@ accept_path (GtkWindow *dialog, void *builder)
 
   if (path[0] == '\0')
     return FALSE;
-  /* No shell sees the path, but the server starts in the home folder. */
+  /* No shell expands "~/". The server starts in the home folder, so a relative path does as well.
+   */
+  if (g_str_has_prefix (path, "~/"))
+    path += strlen ("~/");
   if (host != NULL)
-    wg_workspace_open_file (workspace, host, g_str_has_prefix (path, "~/") ? path + 2 : path);
+    wg_workspace_open_file (workspace, host, path);
   return TRUE;
 }
 

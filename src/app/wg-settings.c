@@ -59,16 +59,16 @@ static gboolean
 show_in_windows (void *message)
 {
   GApplication *application = g_application_get_default ();
-  GList *windows =
-      application != NULL ? gtk_application_get_windows (GTK_APPLICATION (application)) : NULL;
-
-  for (; windows != NULL; windows = windows->next)
-    if (WG_IS_WINDOW (windows->data))
-      wg_workspace_toast (wg_window_get_workspace (windows->data), "%s", (char *) message);
+  if (application == NULL)
+    return G_SOURCE_REMOVE;
+  for (const GList *window = gtk_application_get_windows (GTK_APPLICATION (application));
+       window != NULL; window = window->next)
+    if (WG_IS_WINDOW (window->data))
+      wg_workspace_toast (wg_window_get_workspace (window->data), "%s", (char *) message);
   return G_SOURCE_REMOVE;
 }
 
-/* Takes @message. The settings are read before there is a window to show it. */
+/* Takes @message. The toast waits, since the settings are read before there is a window. */
 static void
 tell_user (char *message)
 {
@@ -118,7 +118,8 @@ watch_file (const char *path)
     g_signal_connect (monitor, "changed", G_CALLBACK (on_file_changed), NULL);
 }
 
-/* Not dconf: where that is absent, as on many servers, GSettings silently forgets everything. */
+/* This avoids dconf. Where that is absent, as on many servers, GSettings silently forgets
+ * everything. If the file cannot be used, the settings last only as long as the process. */
 static GSettingsBackend *
 create_backend (void)
 {
@@ -137,21 +138,22 @@ GSettings *
 wg_settings_get (const char *area)
 {
   static GSettingsBackend *backend;
-  static GHashTable *made;
+  static GHashTable *settings_by_id;
   g_autofree char *id = g_strjoin (".", WG_APP_ID, area, NULL);
   g_autoptr (GSettingsSchema) schema = NULL;
 
-  if (made == NULL)
+  if (settings_by_id == NULL)
     {
-      made = g_hash_table_new (g_str_hash, g_str_equal);
+      settings_by_id = g_hash_table_new (g_str_hash, g_str_equal);
       schemas = find_schemas ();
       backend = create_backend ();
     }
-  if (!g_hash_table_contains (made, id))
+  if (!g_hash_table_contains (settings_by_id, id))
     {
       schema = find_schema (area);
       g_assert (schema != NULL);
-      g_hash_table_insert (made, g_strdup (id), g_settings_new_full (schema, backend, NULL));
+      g_hash_table_insert (settings_by_id, g_strdup (id),
+                           g_settings_new_full (schema, backend, NULL));
     }
-  return g_hash_table_lookup (made, id);
+  return g_hash_table_lookup (settings_by_id, id);
 }

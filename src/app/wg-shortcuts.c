@@ -34,7 +34,8 @@ wg_shortcuts_install (GtkApplication *application)
 static GtkShortcut *
 create_shortcut (const WgShortcut *entry)
 {
-  g_autofree char *keys = g_strdelimit (g_strdup (entry->keys), " ", '|'), *name = NULL;
+  g_autofree char *keys = g_strdelimit (g_strdup (entry->keys), " ", '|');
+  g_autofree char *name = NULL;
   g_autoptr (GVariant) target = NULL;
   GtkShortcut *shortcut;
 

@@ -7,7 +7,7 @@
 typedef struct
 {
   const char *title;  /* marked with N_() */
-  const char *keys;   /* as gtk_accelerator_parse() takes them; alternatives apart by spaces */
+  const char *keys;   /* as gtk_accelerator_parse() takes them; spaces separate alternatives */
   const char *action; /* a detailed name; NULL where a widget handles the key itself */
 } WgShortcut;
 

@@ -1,9 +1,9 @@
-/* What the pages repeat. */
+/* Short ways to make and adjust the widgets that the pages repeat. */
 #include "app/wg-widgets.h"
 
 /* Enough for "cuda:0 …". */
-#define LEAST_CHOICE_CHARACTERS 8
-#define MOST_CHOICE_CHARACTERS 24
+#define MIN_CHOICE_CHARACTERS 8
+#define MAX_CHOICE_CHARACTERS 24
 
 static void *
 add_classes (void *widget, const char *classes)
@@ -68,9 +68,9 @@ bind_choice (GtkListItemFactory *factory, GtkListItem *item)
   const char *text = gtk_string_object_get_string (gtk_list_item_get_item (item));
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
 
-  if (g_utf8_strlen (text, -1) > LEAST_CHOICE_CHARACTERS)
-    g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", LEAST_CHOICE_CHARACTERS,
-                  "max-width-chars", MOST_CHOICE_CHARACTERS, NULL);
+  if (g_utf8_strlen (text, -1) > MIN_CHOICE_CHARACTERS)
+    g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", MIN_CHOICE_CHARACTERS,
+                  "max-width-chars", MAX_CHOICE_CHARACTERS, NULL);
   gtk_list_item_set_child (item, label);
 }
 
@@ -91,6 +91,23 @@ wg_widgets_escape_mnemonics (const char *text)
 
   g_string_replace (label, "_", "__", 0);
   return g_string_free (label, FALSE);
+}
+
+void
+wg_widgets_add_controller (void *widget, void *controller, const char *signal, GCallback callback,
+                           void *user_data)
+{
+  g_signal_connect_swapped (controller, signal, callback, user_data);
+  gtk_widget_add_controller (widget, controller);
+}
+
+void
+wg_widgets_set_class (void *widget, const char *name, gboolean present)
+{
+  if (present)
+    gtk_widget_add_css_class (widget, name);
+  else
+    gtk_widget_remove_css_class (widget, name);
 }
 
 void

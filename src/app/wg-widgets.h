@@ -3,7 +3,8 @@
 
 #include <adwaita.h>
 
-/* Plain text from the left that is shortened, or that wraps. @classes are apart by spaces. */
+/* These append a label of plain text to a GtkBox. A line is shortened to fit, and a paragraph
+ * wraps. @classes are CSS classes, separated by spaces. */
 GtkLabel *wg_widgets_add_line (void *box, const char *text, const char *classes);
 GtkLabel *wg_widgets_add_paragraph (void *box, const char *text, const char *classes);
 
@@ -20,6 +21,13 @@ void wg_widgets_let_shrink (GtkDropDown *list);
 
 /* @text as a menu's label, where a lone underscore would mark a mnemonic. Free with g_free(). */
 char *wg_widgets_escape_mnemonics (const char *text);
+
+/* Connects @callback, swapped, to a @signal of @controller, and gives @controller to @widget. */
+void wg_widgets_add_controller (void *widget, void *controller, const char *signal,
+                                GCallback callback, void *user_data);
+
+/* Adds or removes one CSS class. */
+void wg_widgets_set_class (void *widget, const char *name, gboolean present);
 
 /* For a GSimpleAction in the GActionMap @map. */
 void wg_widgets_enable_action (void *map, const char *name, gboolean enabled);

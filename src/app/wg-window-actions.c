@@ -96,7 +96,7 @@ ask_for_remote_path (GSimpleAction *action, GVariant *name, void *self)
     wg_host_dialogs_ask_for_path (self, wg_window_get_workspace (self), host);
 }
 
-/* To the host that "copy-bundle" last named. */
+/* Copies the bundle at @path to the host that the action "copy-bundle" last named. */
 static void
 copy_bundle_path (GSimpleAction *action, GVariant *path, void *self)
 {
@@ -111,7 +111,8 @@ static char *
 find_bundle (void)
 {
   struct utsname system = { .machine = "" };
-  g_autofree char *installed = NULL, *built = NULL;
+  g_autofree char *installed = NULL;
+  g_autofree char *built = NULL;
 
   uname (&system);
   installed = g_strdup_printf (WG_DATADIR "/warpglass/warpglass-cli-%s.tar.xz", system.machine);

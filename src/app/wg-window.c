@@ -96,7 +96,10 @@ show_toast (WgWindow *self, const char *text)
 static void
 open_file (WgWindow *self, WgHost *host, const char *path)
 {
-  switch (wg_host_get_name (host) == NULL ? wg_file_kind_detect (path) : WG_FILE_KIND_TENSORS)
+  /* Results and reports are read by the window itself, so a remote file can only be tensors. */
+  WgFileKind kind = wg_host_is_local (host) ? wg_file_kind_detect (path) : WG_FILE_KIND_TENSORS;
+
+  switch (kind)
     {
     case WG_FILE_KIND_RESULTS:
       wg_bench_page_open (WG_BENCH_PAGE (wg_window_show_page (self, "bench")), path);

@@ -45,13 +45,20 @@ find_below (AtspiAccessible *node, Visitor visit, const char *wanted)
   return found;
 }
 
+static gboolean
+try_to_find (Visitor visit, const char *wanted, AtspiAccessible **found)
+{
+  *found = find_below (application, visit, wanted);
+  return *found != NULL;
+}
+
 static AtspiAccessible *
 wait_for (Visitor visit, const char *wanted)
 {
   AtspiAccessible *found;
 
   g_test_message ("Looking for “%s”", wanted);
-  wg_test_wait ((found = find_below (application, visit, wanted)) != NULL);
+  wg_test_wait (try_to_find (visit, wanted, &found));
   return found;
 }
 

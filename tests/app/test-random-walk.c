@@ -6,8 +6,13 @@
 
 #define STEPS 10000
 
-/* Caches of glyphs, styles and shaders fill early; a leak of 2 KiB a step would pass this. */
-#define MOST_GROWTH (12 << 20)
+/* Caches of glyphs, styles and shaders fill early; a leak of 3 KiB a step would exceed this. */
+#define MAX_GROWTH (12 << 20)
+
+/* In steps out of a thousand. */
+#define CLOSE_DIALOG_CHANCE 300
+#define OPEN_FILE_CHANCE 15
+#define RESTART_CHANCE 2
 
 typedef struct
 {
@@ -67,7 +72,8 @@ use_menu (Walk *walk, GtkMenuButton *button)
   gtk_widget_activate_action_variant (GTK_WIDGET (button), action, target);
 }
 
-/* The log says what led to a warning, since timing keeps a seed from repeating it. */
+/* Names the nearest of our own widgets around @widget. The log needs that to say what led to a
+ * warning, since timing keeps a seed from repeating it. */
 static const char *
 name_owner (GtkWidget *widget)
 {
@@ -178,14 +184,15 @@ take_step (Walk *walk)
   guint chance = pick (walk, 1000);
 
   collect_controls (dialog != NULL ? GTK_WIDGET (dialog) : GTK_WIDGET (walk->window), controls);
-  if (dialog != NULL && (chance < 300 || !ADW_IS_WINDOW (dialog) || controls->len == 0))
+  if (dialog != NULL
+      && (chance < CLOSE_DIALOG_CHANCE || !ADW_IS_WINDOW (dialog) || controls->len == 0))
     {
       g_test_message ("Closing %s", G_OBJECT_TYPE_NAME (dialog));
       gtk_window_close (dialog);
     }
-  else if (dialog == NULL && chance < 15)
+  else if (dialog == NULL && chance < OPEN_FILE_CHANCE)
     open_sample (walk);
-  else if (dialog == NULL && chance < 17)
+  else if (dialog == NULL && chance < OPEN_FILE_CHANCE + RESTART_CHANCE)
     wg_connection_restart (wg_host_get_connection (
         wg_workspace_get_local_host (wg_window_get_workspace (walk->window))));
   else
@@ -231,7 +238,7 @@ test_walk (void)
   growth = settled_heap () - halfway;
   g_test_message ("The heap went from %" G_GINT64_FORMAT " KiB to %" G_GINT64_FORMAT " KiB",
                   halfway >> 10, (halfway + growth) >> 10);
-  g_assert_cmpint (growth, <, MOST_GROWTH);
+  g_assert_cmpint (growth, <, MAX_GROWTH);
   wg_app_test_close_window (walk.window);
 }
 

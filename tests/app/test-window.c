@@ -1,6 +1,7 @@
 /* The window's shell: pages, the compute device, and the application's dialogs. */
 #include "app/support/wg-app-test.h"
 #include "app/wg-compat.h"
+#include "app/wg-settings.h"
 #include "support/wg-test-sshd.h"
 
 static void
@@ -34,7 +35,12 @@ test_first_page_and_menu_follow (void)
 static void
 test_names_get_their_extension (void)
 {
-  static const char *const cases[][3] = {
+  static const struct
+  {
+    const char *typed;
+    const char *extension;
+    const char *expected;
+  } cases[] = {
     { "figure", ".pdf", "figure.pdf" },
     { "figure.svg", ".pdf", "figure.svg" },
     { "figure", NULL, "figure" },
@@ -45,16 +51,20 @@ test_names_get_their_extension (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autofree char *path =
-          wg_compat_complete_name (wg_test_scratch_path (cases[i][0]), cases[i][1]);
+          wg_compat_complete_name (wg_test_scratch_path (cases[i].typed), cases[i].extension);
 
-      g_assert_cmpstr (path, ==, wg_test_scratch_path (cases[i][2]));
+      g_assert_cmpstr (path, ==, wg_test_scratch_path (cases[i].expected));
     }
 }
 
 static void
 test_dialogs (void)
 {
-  static const char *const dialogs[][2] = {
+  static const struct
+  {
+    const char *action;
+    const char *text;
+  } dialogs[] = {
     { "app.preferences", "Follow the System" },
     { "app.shortcuts", "Open a file" },
     { "win.connect", "Launch prefix" },
@@ -63,9 +73,9 @@ test_dialogs (void)
 
   for (size_t i = 0; i < G_N_ELEMENTS (dialogs); i++)
     {
-      gtk_widget_activate_action (GTK_WIDGET (window), dialogs[i][0], NULL);
+      gtk_widget_activate_action (GTK_WIDGET (window), dialogs[i].action, NULL);
       wg_test_wait (wg_app_test_find_dialog (window) != NULL);
-      wg_test_wait (wg_app_test_find_text (wg_app_test_find_dialog (window), dialogs[i][1]));
+      wg_test_wait (wg_app_test_find_text (wg_app_test_find_dialog (window), dialogs[i].text));
       gtk_window_destroy (wg_app_test_find_dialog (window));
     }
   wg_app_test_close_window (window);
@@ -118,12 +128,48 @@ test_compute_follows_uuid (void)
 }
 
 static void
+count_call (guint *count)
+{
+  (*count)++;
+}
+
+/* A new listing replaces the selector's items, which must not pass for a choice by the user. */
+static void
+test_new_listing_keeps_the_choice (void)
+{
+  if (!wg_test_simulate_gpus ("A100,T4"))
+    return;
+
+  WgWindow *window = wg_app_test_open_window ();
+  WgWorkspace *workspace = wg_window_get_workspace (window);
+  WgHost *host = wg_workspace_get_local_host (workspace);
+  GtkDropDown *selector = wg_app_test_find_named (window, "compute-selector");
+  g_autoptr (GVariant) stored =
+      g_settings_get_user_value (wg_settings_get (NULL), "compute-device");
+  guint n_changes = 0;
+
+  g_assert_null (stored);
+  g_assert_cmpuint (g_list_model_get_n_items (wg_workspace_get_usable_devices (workspace)), ==, 3);
+  g_signal_connect_swapped (workspace, "notify::compute-device", G_CALLBACK (count_call),
+                            &n_changes);
+  wg_workspace_set_compute (workspace, host, "cuda:1");
+  g_assert_cmpuint (n_changes, ==, 1);
+
+  wg_host_refresh (host);
+  wg_test_wait (!wg_host_is_busy (host));
+  g_assert_cmpuint (n_changes, ==, 1);
+  g_assert_cmpuint (gtk_drop_down_get_selected (selector), ==, 2);
+  wg_app_test_close_window (window);
+  wg_test_simulate_gpus (NULL);
+}
+
+static void
 connect_by_dialog (WgWindow *window, const char *name)
 {
   GtkWindow *dialog;
 
   gtk_widget_activate_action (GTK_WIDGET (window), "win.connect", NULL);
-  wg_test_wait ((dialog = wg_app_test_find_dialog (window)) != NULL);
+  dialog = wg_app_test_await_dialog (window);
   gtk_editable_set_text (wg_app_test_find_named (dialog, "host-entry"), "-oProxyCommand=x");
   wg_app_test_click (dialog, "Connect");
   wg_test_wait (wg_app_test_find_text (dialog, "is not a host name"));
@@ -176,6 +222,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/dialogs", test_dialogs);
   g_test_add_func ("/window/toast-is-plain-text", test_toast_is_plain_text);
   g_test_add_func ("/window/compute-follows-uuid", test_compute_follows_uuid);
+  g_test_add_func ("/window/new-listing-keeps-the-choice", test_new_listing_keeps_the_choice);
   g_test_add_func ("/window/hosts", test_hosts);
   return g_test_run ();
 }

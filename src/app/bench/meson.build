@@ -1,5 +1,6 @@
 app_sources += files(
   'wg-bench-form.c',
+  'wg-bench-page-actions.c',
   'wg-bench-page-export.c',
   'wg-bench-page.c',
   'wg-chart-view.c',

@@ -38,7 +38,8 @@ struct _WgBenchForm
 
 G_DEFINE_FINAL_TYPE (WgBenchForm, wg_bench_form, ADW_TYPE_BIN)
 
-/* Each is also the id of its entry in the template. */
+/* The options of `bench` that are typed as text. Each name is also its entry's id in the template.
+ */
 static const char *const text_options[] = { "sizes",    "block-size", "threads",
                                             "max-time", "seed",       "range" };
 
@@ -98,10 +99,15 @@ get_entry (WgBenchForm *self, const char *option)
 static void
 summarise_options (WgBenchForm *self)
 {
-  guint count = (adw_combo_row_get_selected (self->dtype) > 0) + gtk_switch_get_active (self->cold);
+  guint count = 0;
 
+  if (adw_combo_row_get_selected (self->dtype) > 0)
+    count++;
+  if (gtk_switch_get_active (self->cold))
+    count++;
   for (size_t i = 0; i < G_N_ELEMENTS (text_options); i++)
-    count += *gtk_editable_get_text (get_entry (self, text_options[i])) != '\0';
+    if (*gtk_editable_get_text (get_entry (self, text_options[i])) != '\0')
+      count++;
 
   g_autofree char *changed = g_strdup_printf (ngettext ("%u changed", "%u changed", count), count);
 
@@ -387,7 +393,8 @@ wg_bench_form_build_options (WgBenchForm *self, WgHost *host)
   if (!list_variants (self, backends, variants))
     return NULL;
 
-  /* A lone host is asked even without a GPU, so that its refusal says why. */
+  /* A host without a GPU skips a workload that needs one. If it is the only host, it is asked
+   * anyway, so that the user sees its refusal. */
   if (get_workload (self)->kind->crosses_bus && !has_gpu
       && wg_workspace_count_hosts (self->workspace) > 1)
     return NULL;

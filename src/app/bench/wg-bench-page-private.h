@@ -14,8 +14,9 @@
 /* The last choices in the export dialog. */
 typedef struct
 {
+  /* Both are 0 for the size that suits the chart. */
   int width;
-  int height; /* 0 for what suits the chart */
+  int height;
   gboolean dark;
   guint format;
   char *title; /* NULL for the chart's own */
@@ -48,10 +49,10 @@ struct _WgBenchPage
   WgRuns *runs;
   GSimpleActionGroup *actions;
   GPtrArray *shown;     /* of WgResults */
-  WgChart *chart;       /* of those; or else */
-  WgFindings *findings; /* their comparison */
-  GHashTable *hidden;   /* series' labels */
-  gboolean mode_chosen;
+  WgChart *chart;       /* of the shown runs; NULL while they are compared */
+  WgFindings *findings; /* their comparison; NULL while they are charted */
+  GHashTable *hidden;   /* a set of the labels of hidden series */
+  gboolean mode_chosen; /* by the user */
   gboolean refreshing;
   guint refresh_source;
   WgExportChoice export;
@@ -59,6 +60,9 @@ struct _WgBenchPage
 
 /* Shows @text in the bar above the chart, until it is dismissed. */
 void wg_bench_page_show_message (WgBenchPage *self, const char *text);
+
+/* In wg-bench-page-actions.c. */
+void wg_bench_page_add_actions (WgBenchPage *self);
 
 /* In wg-bench-page-export.c. */
 void wg_bench_page_add_export_actions (WgBenchPage *self);

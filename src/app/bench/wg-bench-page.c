@@ -2,27 +2,15 @@
 #include "app/bench/wg-bench-page-private.h"
 
 #include "app/bench/wg-point-details.h"
-#include "app/wg-compat.h"
 #include "app/wg-shortcuts.h"
 #include "app/wg-widgets.h"
 #include "base/wg-text.h"
 
 /* Drawing takes time from the CPU that is being measured, so points arrive in batches. */
 #define REFRESH_WHILE_RUNNING_MS 300
-#define MOST_WORKLOADS 32
+#define MAX_WORKLOADS 32
 
 G_DEFINE_FINAL_TYPE (WgBenchPage, wg_bench_page, ADW_TYPE_BIN)
-
-const WgShortcut wg_bench_shortcuts[] = {
-  { N_ ("Cancel the run"), "Escape", "bench.cancel" },
-  { N_ ("Export the chart or the results"), "<Control>e", "bench.export" },
-  { N_ ("Copy the chart"), "<Control><Shift>c", "bench.copy" },
-  { N_ ("Open the largest point"), "<Control>i", "bench.inspect" },
-  { N_ ("Show or hide the settings and runs"), "F9", "bench.sidebar" },
-  { N_ ("Move between points and the legend"), "Left Right Up Down" },
-  { N_ ("Open the point, or hide the series"), "Return" },
-  { NULL },
-};
 
 void
 wg_bench_page_show_message (WgBenchPage *self, const char *text)
@@ -34,18 +22,20 @@ wg_bench_page_show_message (WgBenchPage *self, const char *text)
   gtk_revealer_set_reveal_child (self->message_bar, TRUE);
 }
 
+/* The selected text, or NULL for the first entry, which stands for the default. */
 static const char *
 get_choice (GtkDropDown *list)
 {
   GtkStringObject *item = gtk_drop_down_get_selected_item (list);
 
-  return item != NULL && gtk_drop_down_get_selected (list) > 0 ? gtk_string_object_get_string (item)
-                                                               : NULL;
+  if (item == NULL || gtk_drop_down_get_selected (list) == 0)
+    return NULL;
+  return gtk_string_object_get_string (item);
 }
 
 /* Offers @choices after the first entry, keeping the selected one if it is still there. */
 static void
-offer (GtkDropDown *list, char **choices)
+set_choices (GtkDropDown *list, char **choices)
 {
   GtkStringList *model = GTK_STRING_LIST (gtk_drop_down_get_model (list));
   guint count = g_list_model_get_n_items (G_LIST_MODEL (model)) - 1;
@@ -58,29 +48,34 @@ offer (GtkDropDown *list, char **choices)
   if (same == count && choices[same] == NULL)
     return;
   for (guint i = 0; choices[i] != NULL; i++)
-    selected = g_strcmp0 (choices[i], get_choice (list)) == 0 ? i + 1 : selected;
+    if (g_strcmp0 (choices[i], get_choice (list)) == 0)
+      selected = i + 1;
   gtk_string_list_splice (model, same + 1, count - same, (const char *const *) choices + same);
   gtk_drop_down_set_selected (list, selected);
 }
 
-static guint
-offer_workloads (WgBenchPage *self)
+static void
+collect_workloads (const WgResults *run, GPtrArray *names)
+{
+  for (guint i = 0; i < run->measurements->len && names->len < MAX_WORKLOADS; i++)
+    {
+      const char *name = wg_results_get (run, i)->workload;
+
+      if (*name != '\0' && !g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+        g_ptr_array_add (names, (char *) name);
+    }
+}
+
+static void
+update_workloads (WgBenchPage *self)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
 
   for (guint i = 0; i < self->shown->len; i++)
-    for (guint j = 0; j < ((WgResults *) self->shown->pdata[i])->measurements->len
-                      && names->len < MOST_WORKLOADS;
-         j++)
-      {
-        const char *name = wg_results_get (self->shown->pdata[i], j)->workload;
-
-        if (*name != '\0' && !g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
-          g_ptr_array_add (names, (char *) name);
-      }
+    collect_workloads (self->shown->pdata[i], names);
+  gtk_widget_set_visible (GTK_WIDGET (self->workloads), names->len > 1);
   g_ptr_array_add (names, NULL);
-  offer (self->workloads, (char **) names->pdata);
-  return names->len - 1;
+  set_choices (self->workloads, (char **) names->pdata);
 }
 
 /* A narrow window cuts these short, so the tooltip has all of it. */
@@ -97,11 +92,17 @@ show_chart (WgBenchPage *self, WgChartMode mode)
 {
   g_auto (GStrv) baselines = wg_charting_list_baselines (self->shown);
 
-  offer (self->baselines, baselines);
-  gtk_widget_set_visible (GTK_WIDGET (self->workloads), offer_workloads (self) > 1);
-  self->chart = wg_charting_build (self->shown,
-                                   &(WgChartOptions){ mode, get_choice (self->baselines),
-                                                      get_choice (self->workloads), self->hidden });
+  set_choices (self->baselines, baselines);
+  update_workloads (self);
+
+  WgChartOptions options = {
+    .mode = mode,
+    .baseline = get_choice (self->baselines),
+    .workload = get_choice (self->workloads),
+    .hidden = self->hidden,
+  };
+
+  self->chart = wg_charting_build (self->shown, &options);
   set_text (self->sentence, self->chart->sentence);
   set_text (self->problems, wg_runs_is_running (self->runs) ? NULL : self->chart->problems);
   wg_point_table_show_points (self->table, self->shown, get_choice (self->workloads));
@@ -117,17 +118,28 @@ show_comparison (WgBenchPage *self)
   wg_point_table_show_findings (self->table, self->findings);
 }
 
-/* The user's, unless they have chosen none for these runs or there are too many to chart. */
+/* Whether several runs are shown, and all may be ranks of a parallel job. A file that was cut
+ * short may have lost the header that says so. */
+static gboolean
+shows_ranks (WgBenchPage *self)
+{
+  for (guint i = 0; i < self->shown->len; i++)
+    {
+      const WgResults *run = self->shown->pdata[i];
+
+      if (run->world_size <= 1 && !run->cut_line)
+        return FALSE;
+    }
+  return self->shown->len > 1;
+}
+
+/* Keeps the user's mode, unless they have chosen none or there are too many runs to chart. */
 static guint
-settle_mode (WgBenchPage *self)
+choose_mode (WgBenchPage *self)
 {
   gboolean is_fleet = self->shown->len > WG_MOST_CHARTED_RUNS;
-  gboolean is_job = self->shown->len > 1;
 
-  for (guint i = 0; i < self->shown->len; i++)
-    is_job &= ((WgResults *) self->shown->pdata[i])->world_size > 1
-              || ((WgResults *) self->shown->pdata[i])->cut_line;
-  if (is_fleet || (!self->mode_chosen && is_job))
+  if (is_fleet || (!self->mode_chosen && shows_ranks (self)))
     gtk_drop_down_set_selected (self->modes, WG_MODE_COMPARE);
   else if (!self->mode_chosen)
     gtk_drop_down_set_selected (self->modes, wg_charting_suggest_mode (self->shown));
@@ -150,23 +162,31 @@ update_run_button (WgBenchPage *self)
     gtk_widget_grab_focus (gtk_stack_get_visible_child (self->buttons));
 }
 
-/* The sidebar's button is on the chart's toolbar, so without a chart it must not stay hidden. */
+static const char *
+get_state_name (gboolean has_content, gboolean busy)
+{
+  if (has_content)
+    return "results";
+  return busy ? "busy" : "empty";
+}
+
 static void
 show_state (WgBenchPage *self, gboolean has_content, gboolean busy)
 {
-  const char *state = has_content ? "results" : busy ? "busy" : "empty";
+  const char *state = get_state_name (has_content, busy);
   gboolean changes = !g_str_equal (state, gtk_stack_get_visible_child_name (self->states));
   GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
   GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
 
   gtk_stack_set_visible_child_name (self->states, state);
   gtk_spinner_set_spinning (self->spinner, busy && !has_content);
+  /* The sidebar's button is on the chart's toolbar, so without a chart the sidebar must show. */
   if (!has_content)
     g_action_group_change_action_state (G_ACTION_GROUP (self->actions), "sidebar",
                                         g_variant_new_boolean (TRUE));
   wg_widgets_enable_action (self->actions, "sidebar", has_content);
 
-  /* The button that started the run has gone, so the keys go to what came of it. */
+  /* If the button that started the run has gone, the chart takes the focus. */
   if (changes && has_content && gtk_widget_get_mapped (GTK_WIDGET (self))
       && (focus == NULL || !gtk_widget_get_mapped (focus)))
     gtk_widget_grab_focus (GTK_WIDGET (self->view));
@@ -192,7 +212,7 @@ refresh (WgBenchPage *self)
   self->shown = wg_runs_list_shown (self->runs);
   wg_charting_adopt_timings (self->shown, get_choice (self->workloads));
 
-  guint mode = settle_mode (self);
+  guint mode = choose_mode (self);
 
   if (mode == WG_MODE_COMPARE)
     show_comparison (self);
@@ -235,7 +255,8 @@ on_choice_changed (WgBenchPage *self, GParamSpec *property, GtkDropDown *list)
 {
   if (self->refreshing || self->runs == NULL)
     return;
-  self->mode_chosen |= list == self->modes;
+  if (list == self->modes)
+    self->mode_chosen = TRUE;
   refresh (self);
 }
 
@@ -253,57 +274,15 @@ on_point_activated (WgBenchPage *self, const WgChartPoint *point, const char *se
   wg_point_details_present (GTK_WIDGET (self), self->workspace, point, series);
 }
 
-/* The first panel's fastest verified point among those of the largest size, or NULL. */
-static const WgChartPoint *
-find_showpiece (WgBenchPage *self, const char **series)
-{
-  const WgChartPanel *panel =
-      self->chart != NULL && self->chart->panels->len > 0 ? self->chart->panels->pdata[0] : NULL;
-  const WgChartPoint *best = NULL;
-
-  for (guint i = 0; panel != NULL && i < panel->curves->len; i++)
-    {
-      const WgCurve *curve = panel->curves->pdata[i];
-
-      for (guint j = 0; j < curve->points->len; j++)
-        {
-          const WgChartPoint *point = &g_array_index (curve->points, WgChartPoint, j);
-          const WgMeasurement *own = point->measurement;
-          const WgMeasurement *other = best != NULL ? best->measurement : NULL;
-
-          if (own->verified
-              && (other == NULL || own->size > other->size
-                  || (own->size == other->size && own->seconds < other->seconds)))
-            {
-              best = point;
-              *series = curve->series->label;
-            }
-        }
-    }
-  return best;
-}
-
-static void
-on_inspect (GSimpleAction *action, GVariant *parameter, void *self)
-{
-  const char *series = NULL;
-  const WgChartPoint *point = find_showpiece (self, &series);
-
-  if (point != NULL)
-    on_point_activated (self, point, series);
-  else
-    wg_workspace_toast (WG_BENCH_PAGE (self)->workspace,
-                        _ ("This chart has no verified result to show"));
-}
-
 /* New data starts from the mode that suits it, with nothing hidden. */
 static void
-start_afresh (WgBenchPage *self)
+reset_for_new_runs (WgBenchPage *self)
 {
   gtk_revealer_set_reveal_child (self->message_bar, FALSE);
   g_hash_table_remove_all (self->hidden);
   g_clear_pointer (&self->export.title, g_free);
-  self->mode_chosen &= gtk_drop_down_get_selected (self->modes) != WG_MODE_COMPARE;
+  if (gtk_drop_down_get_selected (self->modes) == WG_MODE_COMPARE)
+    self->mode_chosen = FALSE;
 }
 
 void
@@ -311,7 +290,7 @@ wg_bench_page_run (WgBenchPage *self)
 {
   if (wg_runs_is_running (self->runs))
     return;
-  start_afresh (self);
+  reset_for_new_runs (self);
   for (guint i = 0; i < wg_workspace_count_hosts (self->workspace); i++)
     {
       WgHost *host = wg_workspace_get_host (self->workspace, i);
@@ -329,65 +308,8 @@ wg_bench_page_run (WgBenchPage *self)
 void
 wg_bench_page_open (WgBenchPage *self, const char *path)
 {
-  start_afresh (self);
+  reset_for_new_runs (self);
   wg_runs_open (self->runs, path);
-}
-
-static void
-on_run (GSimpleAction *action, GVariant *parameter, void *self)
-{
-  wg_bench_page_run (self);
-}
-
-static void
-on_cancel (GSimpleAction *action, GVariant *parameter, void *self)
-{
-  wg_runs_cancel (WG_BENCH_PAGE (self)->runs);
-}
-
-static void
-on_choose (GSimpleAction *action, GVariant *name, void *self)
-{
-  wg_bench_form_set_target (WG_BENCH_PAGE (self)->form, g_variant_get_string (name, NULL));
-}
-
-static void
-on_mode (GSimpleAction *action, GVariant *name, void *user_data)
-{
-  WgBenchPage *self = user_data;
-  guint mode = 0;
-
-  while (mode < WG_N_MODES
-         && !g_str_equal (wg_chart_mode_names[mode], g_variant_get_string (name, NULL)))
-    mode++;
-  self->mode_chosen = TRUE;
-  gtk_drop_down_set_selected (self->modes, mode);
-}
-
-static void
-on_open (GSimpleAction *action, GVariant *parameter, void *self)
-{
-  wg_compat_choose_file (self, WG_CHOOSE_OPEN_SEVERAL, _ ("Open Results or Timings"), NULL,
-                         "bench.open-path");
-}
-
-static void
-on_open_path (GSimpleAction *action, GVariant *path, void *self)
-{
-  wg_bench_page_open (self, g_variant_get_bytestring (path));
-}
-
-static void
-on_dismiss (GSimpleAction *action, GVariant *parameter, void *self)
-{
-  gtk_revealer_set_reveal_child (WG_BENCH_PAGE (self)->message_bar, FALSE);
-}
-
-static void
-set_sidebar_shown (GSimpleAction *action, GVariant *state, void *self)
-{
-  g_simple_action_set_state (action, state);
-  gtk_widget_set_visible (WG_BENCH_PAGE (self)->sidebar, g_variant_get_boolean (state));
 }
 
 /* Disconnecting a host must leave no process on it. */
@@ -487,24 +409,8 @@ wg_bench_page_class_init (WgBenchPageClass *klass)
 static void
 wg_bench_page_init (WgBenchPage *self)
 {
-  static const GActionEntry actions[] = {
-    { "run", on_run },
-    { "cancel", on_cancel },
-    { "choose", on_choose, "s" },
-    { "mode", on_mode, "s" },
-    { "open", on_open },
-    { "open-path", on_open_path, "ay" },
-    { "dismiss", on_dismiss },
-    { "inspect", on_inspect },
-    { "sidebar", NULL, NULL, "true", set_sidebar_shown },
-  };
-
   self->hidden = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->actions = g_simple_action_group_new ();
-  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), actions, G_N_ELEMENTS (actions),
-                                   self);
-  wg_bench_page_add_export_actions (self);
-  gtk_widget_insert_action_group (GTK_WIDGET (self), "bench", G_ACTION_GROUP (self->actions));
+  wg_bench_page_add_actions (self);
   gtk_widget_init_template (GTK_WIDGET (self));
   wg_widgets_let_shrink (self->modes);
   wg_widgets_let_shrink (self->workloads);

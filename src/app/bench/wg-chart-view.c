@@ -3,19 +3,27 @@
 
 #include <math.h>
 
+#include "app/wg-widgets.h"
 #include "app/wg-workspace.h"
 #include "plot/wg-callout.h"
 #include "plot/wg-fleet-plot.h"
 #include "results/wg-summary.h"
+
+#define NO_PART (-1)
+#define RING_RADIUS 8
 
 struct _WgChartView
 {
   GtkDrawingArea parent_instance;
   WgChartPlot chart;
   WgFleetPlot fleet;
-  int selected; /* a region of the chart, or a cell of the fleet row by row; -1 for none */
-  double x;
-  double y; /* of the pointer; NaN while the keys choose */
+
+  /* A part is a region of the chart, or a cell of the fleet. Cells are counted row by row. */
+  int selected;
+
+  /* pointer_x is NaN while the pointer is away, or the keys choose the part. */
+  double pointer_x;
+  double pointer_y;
 };
 
 G_DEFINE_FINAL_TYPE (WgChartView, wg_chart_view, GTK_TYPE_DRAWING_AREA)
@@ -29,35 +37,43 @@ count_columns (WgChartView *self)
 static int
 count_parts (WgChartView *self)
 {
-  return self->fleet.fleet != NULL ? (int) self->fleet.fleet->rows->len * count_columns (self)
-                                   : (int) self->chart.regions->len;
+  if (self->fleet.fleet != NULL)
+    return (int) self->fleet.fleet->rows->len * count_columns (self);
+  return (int) self->chart.regions->len;
 }
 
 static const WgChartRegion *
 get_region (WgChartView *self, int position)
 {
-  return position >= 0 && position < (int) self->chart.regions->len
-             ? &g_array_index (self->chart.regions, WgChartRegion, position)
-             : NULL;
+  if (position < 0 || position >= (int) self->chart.regions->len)
+    return NULL;
+  return &g_array_index (self->chart.regions, WgChartRegion, position);
+}
+
+static int
+find_cell_under_pointer (WgChartView *self)
+{
+  guint row;
+  guint column;
+
+  if (!wg_fleet_plot_find_cell (&self->fleet, self->pointer_x, self->pointer_y, &row, &column))
+    return NO_PART;
+  return (int) row * count_columns (self) + (int) column;
 }
 
 static int
 find_under_pointer (WgChartView *self)
 {
   double nearest = INFINITY;
-  int found = -1;
-  guint row;
-  guint column;
+  int found = NO_PART;
 
   if (self->fleet.fleet != NULL)
-    return wg_fleet_plot_find_cell (&self->fleet, self->x, self->y, &row, &column)
-               ? (int) row * count_columns (self) + (int) column
-               : -1;
+    return find_cell_under_pointer (self);
   for (int i = 0; i < count_parts (self); i++)
     {
-      WgBox box = get_region (self, i)->box;
-      double dx = fabs (self->x - box.x - box.width / 2);
-      double dy = fabs (self->y - box.y - box.height / 2);
+      WgRect box = get_region (self, i)->box;
+      double dx = fabs (self->pointer_x - box.x - box.width / 2);
+      double dy = fabs (self->pointer_y - box.y - box.height / 2);
 
       if (dx <= box.width / 2 && dy <= box.height / 2 && hypot (dx, dy) < nearest)
         {
@@ -70,7 +86,7 @@ find_under_pointer (WgChartView *self)
 
 /* Gives the selected part's facts for g_strfreev(), with its @title and @box; or NULL. */
 static char **
-describe_selected (WgChartView *self, const char **title, WgBox *box)
+describe_selected (WgChartView *self, const char **title, WgRect *box)
 {
   const WgChartRegion *region = get_region (self, self->selected);
   const WgFleet *fleet = self->fleet.fleet;
@@ -79,8 +95,11 @@ describe_selected (WgChartView *self, const char **title, WgBox *box)
     {
       *title = region->series->label;
       *box = region->box;
-      return region->point != NULL ? wg_summary_list_facts (region->point->measurement)
-                                   : g_new0 (char *, 1);
+
+      /* An entry of the legend has no point, and so no facts. */
+      if (region->point == NULL)
+        return g_new0 (char *, 1);
+      return wg_summary_list_facts (region->point->measurement);
     }
   if (fleet == NULL || self->selected < 0 || self->selected >= count_parts (self))
     return NULL;
@@ -91,6 +110,8 @@ describe_selected (WgChartView *self, const char **title, WgBox *box)
   WgFleetCell cell = wg_fleet_row_get (row, column);
   gboolean has_ratio = cell.standing != WG_STANDING_NONE && isfinite (cell.ratio) && cell.ratio > 0;
   g_autofree char *ratio = wg_fleet_cell_format (cell);
+
+  /* Names alternate with values. Without a ratio, the list ends before the last pair. */
   const char *facts[] = { _ ("Workload"),
                           column < fleet->columns->len ? fleet->columns->pdata[column] : "",
                           _ ("Result"),
@@ -109,14 +130,16 @@ draw_selection (WgChartView *self, cairo_t *cr, int width, int height)
 {
   const WgTheme *theme = wg_workspace_get_theme ();
   const char *title;
-  WgBox box;
+  WgRect box;
   g_auto (GStrv) facts = describe_selected (self, &title, &box);
 
   if (facts == NULL)
     return;
   cairo_new_path (cr);
+
+  /* A point's box is square, and gets a ring. Any other part gets a frame. */
   if (box.width == box.height)
-    cairo_arc (cr, box.x + box.width / 2, box.y + box.height / 2, 8, 0, 2 * G_PI);
+    cairo_arc (cr, box.x + box.width / 2, box.y + box.height / 2, RING_RADIUS, 0, 2 * G_PI);
   else
     cairo_rectangle (cr, box.x - 1, box.y, box.width + 2, box.height);
   wg_color_set (cr, theme->text);
@@ -131,30 +154,43 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
 {
   WgChartView *self = WG_CHART_VIEW (area);
 
-  self->chart.theme = self->fleet.theme = wg_workspace_get_theme ();
+  self->chart.theme = wg_workspace_get_theme ();
+  self->fleet.theme = self->chart.theme;
   cairo_save (cr);
   if (self->fleet.fleet != NULL)
     wg_fleet_plot_draw (cr, width, height, &self->fleet);
   else if (self->chart.chart != NULL)
     wg_chart_plot_draw (cr, width, height, &self->chart);
   cairo_restore (cr);
-  if (!isnan (self->x))
+  if (!isnan (self->pointer_x))
     self->selected = find_under_pointer (self);
   draw_selection (self, cr, width, height);
+}
+
+/* What a screen reader says: the selected part, or else the sentence about the whole. */
+static char *
+describe (WgChartView *self)
+{
+  const char *title;
+  WgRect box;
+  g_auto (GStrv) facts = describe_selected (self, &title, &box);
+
+  if (facts != NULL)
+    return wg_callout_describe (title, facts);
+  if (self->fleet.fleet != NULL)
+    return g_strdup (self->fleet.fleet->sentence);
+  if (self->chart.chart != NULL)
+    return g_strdup (self->chart.chart->sentence);
+  return NULL;
 }
 
 static void
 update_description (WgChartView *self)
 {
-  const char *title;
-  const char *whole = self->fleet.fleet != NULL   ? self->fleet.fleet->sentence
-                      : self->chart.chart != NULL ? self->chart.chart->sentence
-                                                  : NULL;
-  WgBox box;
-  g_auto (GStrv) facts = describe_selected (self, &title, &box);
-  g_autofree char *part = facts != NULL ? wg_callout_describe (title, facts) : NULL;
+  g_autofree char *text = describe (self);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, part ?: whole ?: "", -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  text ?: "", -1);
 }
 
 static void
@@ -166,36 +202,41 @@ select_part (WgChartView *self, int position)
   update_description (self);
   gtk_widget_set_cursor_from_name (
       GTK_WIDGET (self),
-      get_region (self, position) != NULL && !isnan (self->x) ? "pointer" : NULL);
+      get_region (self, position) != NULL && !isnan (self->pointer_x) ? "pointer" : NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
 on_motion (WgChartView *self, double x, double y)
 {
-  self->x = x;
-  self->y = y;
+  self->pointer_x = x;
+  self->pointer_y = y;
   select_part (self, find_under_pointer (self));
 }
 
 static void
 on_leave (WgChartView *self)
 {
-  self->x = NAN;
-  select_part (self, -1);
+  self->pointer_x = NAN;
+  select_part (self, NO_PART);
 }
 
 static gboolean
 activate_selected (WgChartView *self)
 {
   const WgChartRegion *region = get_region (self, self->selected);
-  g_autofree char *label = region != NULL ? g_strdup (region->series->label) : NULL;
 
-  if (region != NULL && region->point != NULL)
+  if (region == NULL)
+    return FALSE;
+
+  /* This is a copy because a handler may replace the chart. */
+  g_autofree char *label = g_strdup (region->series->label);
+
+  if (region->point != NULL)
     g_signal_emit_by_name (self, "point-activated", region->point, label);
-  else if (region != NULL)
+  else
     g_signal_emit_by_name (self, "series-toggled", label);
-  return region != NULL;
+  return TRUE;
 }
 
 static void
@@ -206,20 +247,28 @@ on_released (WgChartView *self, int n_presses, double x, double y)
   activate_selected (self);
 }
 
-/* The next row of a fleet, or the start of the next curve. */
+static gboolean
+are_on_one_curve (const WgChartRegion *first, const WgChartRegion *second)
+{
+  return first != NULL && second != NULL && first->point != NULL && second->point != NULL
+         && first->series == second->series;
+}
+
+/* Gives the part in the next row of a fleet, or the nearest one of the next curve. @direction is 1
+ * for down and -1 for up. */
 static int
 step_vertically (WgChartView *self, int direction)
 {
-  const WgChartRegion *from = get_region (self, self->selected);
-  const WgChartRegion *region;
-  int position = self->selected;
+  if (self->selected == NO_PART)
+    return 0;
+  if (self->fleet.fleet != NULL)
+    return self->selected + direction * count_columns (self);
 
-  if (self->fleet.fleet != NULL || from == NULL)
-    return position + direction * (self->fleet.fleet != NULL ? count_columns (self) : 1);
-  do
-    region = get_region (self, position += direction);
-  while (region != NULL && region->point != NULL && from->point != NULL
-         && region->series == from->series);
+  const WgChartRegion *start = get_region (self, self->selected);
+  int position = self->selected + direction;
+
+  while (are_on_one_curve (start, get_region (self, position)))
+    position += direction;
   return position;
 }
 
@@ -236,12 +285,12 @@ on_key (WgChartView *self, guint key, guint code, GdkModifierType modifiers)
   if (key == GDK_KEY_Left || key == GDK_KEY_Right)
     position = self->selected + (key == GDK_KEY_Right ? 1 : -1);
   else if (key == GDK_KEY_Up || key == GDK_KEY_Down)
-    position = self->selected < 0 ? 0 : step_vertically (self, key == GDK_KEY_Down ? 1 : -1);
+    position = step_vertically (self, key == GDK_KEY_Down ? 1 : -1);
   else if (key == GDK_KEY_Home || key == GDK_KEY_End)
     position = key == GDK_KEY_Home ? 0 : last;
   else
     return FALSE;
-  self->x = NAN;
+  self->pointer_x = NAN;
   select_part (self, CLAMP (position, 0, last));
   return TRUE;
 }
@@ -250,9 +299,9 @@ void
 wg_chart_view_show (WgChartView *self, const WgChart *chart, const WgFleet *fleet)
 {
   if ((fleet == NULL) != (self->fleet.fleet == NULL))
-    self->selected = -1;
+    self->selected = NO_PART;
   self->chart.chart = chart;
-  self->fleet = (WgFleetPlot){ fleet, .bare = TRUE };
+  self->fleet = (WgFleetPlot){ .fleet = fleet, .bare = TRUE };
   g_array_set_size (self->chart.regions, 0);
   update_description (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -277,27 +326,24 @@ wg_chart_view_class_init (WgChartViewClass *klass)
                 G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
-static GtkEventController *
-listen (WgChartView *self, void *controller, const char *signal, GCallback callback)
-{
-  g_signal_connect_swapped (controller, signal, callback, self);
-  gtk_widget_add_controller (GTK_WIDGET (self), controller);
-  return controller;
-}
-
 static void
 wg_chart_view_init (WgChartView *self)
 {
   self->chart =
       (WgChartPlot){ .bare = TRUE, .regions = g_array_new (FALSE, FALSE, sizeof (WgChartRegion)) };
-  self->selected = -1;
-  self->x = NAN;
+  self->selected = NO_PART;
+  self->pointer_x = NAN;
   gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self), draw, NULL, NULL);
-  g_signal_connect_swapped (
-      listen (self, gtk_event_controller_motion_new (), "motion", G_CALLBACK (on_motion)), "leave",
-      G_CALLBACK (on_leave), self);
-  listen (self, gtk_gesture_click_new (), "released", G_CALLBACK (on_released));
-  listen (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key));
-  listen (self, gtk_event_controller_focus_new (), "leave", G_CALLBACK (on_leave));
+
+  GtkEventController *motion = gtk_event_controller_motion_new ();
+
+  g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);
+  wg_widgets_add_controller (self, motion, "motion", G_CALLBACK (on_motion), self);
+  wg_widgets_add_controller (self, gtk_gesture_click_new (), "released", G_CALLBACK (on_released),
+                             self);
+  wg_widgets_add_controller (self, gtk_event_controller_key_new (), "key-pressed",
+                             G_CALLBACK (on_key), self);
+  wg_widgets_add_controller (self, gtk_event_controller_focus_new (), "leave",
+                             G_CALLBACK (on_leave), self);
 }

@@ -10,6 +10,10 @@
 
 #define DIALOG_WIDTH 620
 
+/* A longer value takes a row of the grid to itself. */
+#define MAX_SHORT_FACT_BYTES 28
+#define MAX_FACT_CHARACTERS 40
+
 struct _WgPointDetails
 {
   AdwBin parent_instance;
@@ -32,6 +36,7 @@ struct _WgPointDetails
 
 G_DEFINE_FINAL_TYPE (WgPointDetails, wg_point_details, ADW_TYPE_BIN)
 
+/* The key under which the server publishes the recomputed tensor. */
 static const char *
 get_key (WgPointDetails *self)
 {
@@ -90,45 +95,54 @@ show_heatmap (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 draw_samples (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user_data)
 {
-  wg_chart_plot_draw (
-      cr, width, height,
-      &(WgChartPlot){ WG_POINT_DETAILS (user_data)->chart, wg_workspace_get_theme (), TRUE });
+  WgPointDetails *self = user_data;
+  WgChartPlot plot = { .chart = self->chart, .theme = wg_workspace_get_theme (), .bare = TRUE };
+
+  wg_chart_plot_draw (cr, width, height, &plot);
 }
 
 static GtkWidget *
-create_fact (const char *text, gboolean is_name, gboolean wraps)
+create_fact_label (const char *text, const char *css_class)
 {
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", is_name ? 1.0 : 0.0, "yalign", 0.0,
-                    "wrap", wraps, "max-width-chars", 40, "hexpand", !is_name, NULL);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "yalign", 0.0, "max-width-chars",
+                                   MAX_FACT_CHARACTERS, NULL);
 
-  gtk_widget_add_css_class (label, is_name ? "dim-label" : "numeric");
+  gtk_widget_add_css_class (label, css_class);
   return label;
 }
 
-/* Two to a row, but a sentence takes a row to itself. */
+/* The grid has four columns, for two names and their values. A long value takes the last three. */
 static void
 fill_facts (WgPointDetails *self)
 {
   g_auto (GStrv) facts = wg_summary_list_facts (self->point);
-  int slot = 0;
+  const int n_columns = 4;
+  int row = 0;
+  int column = 0;
 
   for (char **fact = facts; *fact != NULL; fact += 2)
     {
-      gboolean wide = strlen (fact[1]) > 28;
+      GtkWidget *name = create_fact_label (fact[0], "dim-label");
+      GtkWidget *value = create_fact_label (fact[1], "numeric");
+      gboolean is_long = strlen (fact[1]) > MAX_SHORT_FACT_BYTES;
+      int value_width = is_long ? n_columns - 1 : 1;
 
-      slot += wide ? slot % 2 : 0;
-      gtk_grid_attach (self->facts, create_fact (fact[0], TRUE, FALSE), slot % 2 * 2, slot / 2, 1,
-                       1);
-      gtk_grid_attach (self->facts, create_fact (fact[1], FALSE, wide), slot % 2 * 2 + 1, slot / 2,
-                       wide ? 3 : 1, 1);
-      slot += wide ? 2 : 1;
+      if (column + 1 + value_width > n_columns)
+        {
+          row++;
+          column = 0;
+        }
+      g_object_set (name, "xalign", 1.0, NULL);
+      g_object_set (value, "xalign", 0.0, "hexpand", TRUE, "wrap", is_long, NULL);
+      gtk_grid_attach (self->facts, name, column, row, 1, 1);
+      gtk_grid_attach (self->facts, value, column + 1, row, value_width, 1);
+      column += 1 + value_width;
     }
 }
 
 /* The connected host that measured @run, or NULL. */
 static WgHost *
-find_measurer (WgWorkspace *workspace, const WgResults *run)
+find_measuring_host (WgWorkspace *workspace, const WgResults *run)
 {
   if (*run->via != '\0')
     return wg_workspace_find_host (workspace, run->via);
@@ -147,17 +161,17 @@ wg_point_details_present (GtkWidget *parent, WgWorkspace *workspace, const WgCha
                           const char *series)
 {
   WgPointDetails *self = g_object_new (WG_TYPE_POINT_DETAILS, NULL);
-  WgHost *measurer = find_measurer (workspace, point->run);
+  WgHost *host = find_measuring_host (workspace, point->run);
   const char *idea = wg_results_get_idea (point->run, point->measurement);
   g_autofree char *origin = g_strdup_printf (
-      measurer != NULL
+      host != NULL
           ? _ ("Computed again from seed %lld, on %s.")
           : _ ("Computed again from seed %lld on this machine, since %s is not connected."),
       (long long) point->measurement->seed, wg_results_get_place (point->run));
   g_autofree char *title = g_strdup_printf (_ ("%s: %s"), point->measurement->workload, series);
 
   self->workspace = g_object_ref (workspace);
-  self->host = g_object_ref (measurer != NULL ? measurer : wg_workspace_get_local_host (workspace));
+  self->host = g_object_ref (host != NULL ? host : wg_workspace_get_local_host (workspace));
   self->chart = wg_charting_build_samples (point->run, point->measurement);
   self->point = point->measurement;
   self->series = g_strdup (series);

@@ -3,11 +3,13 @@
 
 #include <math.h>
 
+#include "app/wg-widgets.h"
 #include "base/wg-format.h"
 #include "results/wg-chart.h"
 #include "results/wg-sweeps.h"
 
-#define MOST_ROWS 5000
+#define MAX_ROWS 5000
+#define MIN_REMARK_CHARACTERS 12
 
 #define WG_TYPE_POINT_ROW (wg_point_row_get_type ())
 G_DECLARE_FINAL_TYPE (WgPointRow, wg_point_row, WG, POINT_ROW, GObject)
@@ -19,9 +21,9 @@ struct _WgPointRow
   WgMeasurement *point; /* or NULL */
   char *series;
   char *remark;
-  char *workload; /* the point's at the time; a user's own timings take that of the chart */
-  gboolean timed;
-  gboolean alarming;
+  char *workload; /* a copy, since a user's own timings change theirs to follow the chart */
+  gboolean timed; /* it has a point, whose time can be shown */
+  gboolean is_error;
 };
 
 G_DEFINE_FINAL_TYPE (WgPointRow, wg_point_row, G_TYPE_OBJECT)
@@ -59,71 +61,102 @@ struct _WgPointTable
 
 G_DEFINE_FINAL_TYPE (WgPointTable, wg_point_table, ADW_TYPE_BIN)
 
-typedef enum
+static char *
+format_workload (const WgPointRow *row)
 {
-  WORKLOAD,
-  SERIES,
-  SIZE,
-  TIME,
-  NOISE,
-  RATE,
-  SHARE,
-  REMARK,
-  N_COLUMNS
-} Column;
-
-static const char *const titles[N_COLUMNS] = { N_ ("Workload"), N_ ("Series"), N_ ("Size"),
-                                               N_ ("Time"),     N_ ("Noise"),  N_ ("Throughput"),
-                                               N_ ("Of Peak"),  N_ ("Remark") };
+  return g_strdup (row->workload);
+}
 
 static char *
-format_cell (const WgPointRow *row, Column column)
+format_series (const WgPointRow *row)
 {
-  const WgMeasurement *point = row->point;
+  return g_strdup (row->series);
+}
 
-  if (column == SERIES || column == REMARK)
-    return g_strdup (column == SERIES ? row->series : row->remark);
-  if (point != NULL && (column == WORKLOAD || column == SIZE))
-    return column == WORKLOAD ? g_strdup (point->workload) : wg_measurement_format_size (point);
-  if (point == NULL || !row->timed)
-    return NULL;
-  if (column == TIME)
-    return wg_format_seconds (point->seconds);
-  if (column == RATE)
-    return wg_measurement_format_rate (point);
-  if (column == NOISE)
-    return wg_measurement_format_noise (point);
-  return isnan (wg_measurement_get_share (point))
-             ? NULL
-             : wg_quantity_format (WG_QUANTITY_SHARE, wg_measurement_get_share (point));
+static char *
+format_size (const WgPointRow *row)
+{
+  return row->point != NULL ? wg_measurement_format_size (row->point) : NULL;
+}
+
+static char *
+format_time (const WgPointRow *row)
+{
+  return row->timed ? wg_format_seconds (row->point->seconds) : NULL;
+}
+
+static char *
+format_noise (const WgPointRow *row)
+{
+  return row->timed ? wg_measurement_format_noise (row->point) : NULL;
+}
+
+static char *
+format_rate (const WgPointRow *row)
+{
+  return row->timed ? wg_measurement_format_rate (row->point) : NULL;
+}
+
+static char *
+format_share (const WgPointRow *row)
+{
+  double share = row->timed ? wg_measurement_get_share (row->point) : NAN;
+
+  return isnan (share) ? NULL : wg_quantity_format (WG_QUANTITY_SHARE, share);
+}
+
+static char *
+format_remark (const WgPointRow *row)
+{
+  return g_strdup (row->remark);
+}
+
+typedef struct
+{
+  const char *title;
+  char *(*format) (const WgPointRow *row); /* gives NULL for an empty cell */
+  gboolean is_number;
+  gboolean is_remark; /* it takes the width that is left, and may be cut short */
+} Column;
+
+#define WORKLOAD_COLUMN 0
+
+static const Column columns[] = {
+  [WORKLOAD_COLUMN] = { .title = N_ ("Workload"), .format = format_workload },
+  { .title = N_ ("Series"), .format = format_series },
+  { .title = N_ ("Size"), .format = format_size, .is_number = TRUE },
+  { .title = N_ ("Time"), .format = format_time, .is_number = TRUE },
+  { .title = N_ ("Noise"), .format = format_noise, .is_number = TRUE },
+  { .title = N_ ("Throughput"), .format = format_rate, .is_number = TRUE },
+  { .title = N_ ("Of Peak"), .format = format_share, .is_number = TRUE },
+  { .title = N_ ("Remark"), .format = format_remark, .is_remark = TRUE },
+};
+
+static void
+on_setup (GtkListItemFactory *factory, GtkListItem *item, const Column *column)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "xalign", column->is_number ? 1.0 : 0.0, NULL);
+
+  if (column->is_remark)
+    g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", MIN_REMARK_CHARACTERS,
+                  "max-width-chars", MIN_REMARK_CHARACTERS, NULL);
+  gtk_widget_add_css_class (label, "numeric");
+  gtk_list_item_set_child (item, label);
 }
 
 static void
-on_setup (GtkListItemFactory *factory, GtkListItem *item, void *data)
-{
-  Column column = GPOINTER_TO_INT (data);
-  GtkLabel *label =
-      g_object_new (GTK_TYPE_LABEL, "xalign", column >= SIZE && column <= SHARE ? 1.0 : 0.0, NULL);
-
-  if (column == REMARK)
-    g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 12, "max-width-chars", 12,
-                  NULL);
-  gtk_widget_add_css_class (GTK_WIDGET (label), "numeric");
-  gtk_list_item_set_child (item, GTK_WIDGET (label));
-}
-
-static void
-on_bind (GtkListItemFactory *factory, GtkListItem *item, void *data)
+on_bind (GtkListItemFactory *factory, GtkListItem *item, const Column *column)
 {
   const WgPointRow *row = gtk_list_item_get_item (item);
   GtkWidget *label = gtk_list_item_get_child (item);
-  g_autofree char *text = format_cell (row, GPOINTER_TO_INT (data));
+  g_autofree char *text = column->format (row);
 
   gtk_label_set_text (GTK_LABEL (label), text != NULL ? text : "");
-  if (GPOINTER_TO_INT (data) != REMARK)
-    return;
-  gtk_widget_set_tooltip_text (label, text);
-  (row->alarming ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (label, "error");
+  if (column->is_remark)
+    {
+      gtk_widget_set_tooltip_text (label, text);
+      wg_widgets_set_class (label, "error", row->is_error);
+    }
 }
 
 static void
@@ -186,6 +219,21 @@ replace_rows (WgPointTable *self, GPtrArray *rows)
                        rows->len - same);
 }
 
+/* A second time that is worth knowing: that of all of a profile's calls, or that with transfers. */
+static char *
+describe_other_time (const WgMeasurement *point)
+{
+  gboolean counts_calls = point->calls > 0;
+  double seconds = counts_calls ? point->total_seconds : point->end_to_end_seconds;
+
+  if (isnan (seconds) || seconds == point->seconds)
+    return NULL;
+
+  g_autofree char *time = wg_format_seconds (seconds);
+
+  return g_strdup_printf (counts_calls ? _ ("%s in all") : _ ("%s with transfers"), time);
+}
+
 static char *
 remark_on (const WgMeasurement *point)
 {
@@ -196,14 +244,26 @@ remark_on (const WgMeasurement *point)
                                                          : _ ("The device was shared"));
   if (*point->note != '\0')
     return g_strdup (point->note);
+  return describe_other_time (point);
+}
 
-  double seconds = point->calls > 0 ? point->total_seconds : point->end_to_end_seconds;
-  g_autofree char *time =
-      isnan (seconds) || seconds == point->seconds ? NULL : wg_format_seconds (seconds);
+/* @labels maps each point to the label of its series. */
+static void
+add_points (GPtrArray *rows, const WgResults *run, GHashTable *labels, const char *workload)
+{
+  for (guint i = 0; i < run->measurements->len && rows->len < MAX_ROWS; i++)
+    {
+      const WgMeasurement *point = wg_results_get (run, i);
 
-  return time != NULL
-             ? g_strdup_printf (point->calls > 0 ? _ ("%s in all") : _ ("%s with transfers"), time)
-             : NULL;
+      if (workload != NULL && !g_str_equal (point->workload, workload))
+        continue;
+
+      char *series = g_strdup (g_hash_table_lookup (labels, point));
+      WgPointRow *row = add_row (rows, run, point, series, remark_on (point));
+
+      row->timed = point->status == WG_STATUS_OK;
+      row->is_error = point->status == WG_STATUS_WRONG || point->status == WG_STATUS_FAILED;
+    }
 }
 
 void
@@ -221,22 +281,9 @@ wg_point_table_show_points (WgPointTable *self, GPtrArray *runs, const char *wor
         g_hash_table_insert (labels, sweep->points->pdata[j], sweep->label);
     }
   for (guint i = 0; i < runs->len; i++)
-    for (guint j = 0;
-         j < ((WgResults *) runs->pdata[i])->measurements->len && rows->len < MOST_ROWS; j++)
-      {
-        const WgMeasurement *point = wg_results_get (runs->pdata[i], j);
+    add_points (rows, runs->pdata[i], labels, workload);
 
-        if (workload != NULL && !g_str_equal (point->workload, workload))
-          continue;
-
-        WgPointRow *row =
-            add_row (rows, runs->pdata[i], point, g_strdup (g_hash_table_lookup (labels, point)),
-                     remark_on (point));
-
-        row->timed = point->status == WG_STATUS_OK;
-        row->alarming = point->status == WG_STATUS_WRONG || point->status == WG_STATUS_FAILED;
-      }
-  /* The chart names a single one, and a narrow window needs the room for the numbers. */
+  /* The chart names a single workload itself, and a narrow window needs the room for numbers. */
   gtk_column_view_column_set_visible (self->workload_column, has_several_workloads (rows));
   replace_rows (self, rows);
 }
@@ -244,7 +291,7 @@ wg_point_table_show_points (WgPointTable *self, GPtrArray *runs, const char *wor
 static void
 add_findings (GPtrArray *rows, const GArray *findings)
 {
-  for (guint i = 0; i < findings->len && rows->len < MOST_ROWS; i++)
+  for (guint i = 0; i < findings->len && rows->len < MAX_ROWS; i++)
     {
       const WgFinding *finding = &g_array_index (findings, WgFinding, i);
       g_autofree char *ratio =
@@ -259,8 +306,8 @@ add_findings (GPtrArray *rows, const GArray *findings)
           g_strjoin (" ", who, finding->point != NULL ? finding->point->variant : NULL, NULL),
           g_strdup_printf (_ ("%s: %s"), wg_standing_get_label (finding->standing), detail));
 
-      row->timed = ratio != NULL;
-      row->alarming = wg_standing_is_outlier (finding->standing);
+      row->timed = ratio != NULL && finding->point != NULL;
+      row->is_error = wg_standing_is_outlier (finding->standing);
     }
 }
 
@@ -301,16 +348,17 @@ wg_point_table_init (WgPointTable *self)
   GtkWidget *view = gtk_column_view_new (GTK_SELECTION_MODEL (selection));
 
   gtk_single_selection_set_autoselect (selection, FALSE);
-  for (int i = 0; i < N_COLUMNS; i++)
+  for (size_t i = 0; i < G_N_ELEMENTS (columns); i++)
     {
       GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-      g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_ (titles[i]), factory);
+      g_autoptr (GtkColumnViewColumn) column =
+          gtk_column_view_column_new (_ (columns[i].title), factory);
 
-      g_signal_connect (factory, "setup", G_CALLBACK (on_setup), GINT_TO_POINTER (i));
-      g_signal_connect (factory, "bind", G_CALLBACK (on_bind), GINT_TO_POINTER (i));
-      gtk_column_view_column_set_expand (column, i == REMARK);
+      g_signal_connect (factory, "setup", G_CALLBACK (on_setup), (void *) &columns[i]);
+      g_signal_connect (factory, "bind", G_CALLBACK (on_bind), (void *) &columns[i]);
+      gtk_column_view_column_set_expand (column, columns[i].is_remark);
       gtk_column_view_append_column (GTK_COLUMN_VIEW (view), column);
-      if (i == WORKLOAD)
+      if (i == WORKLOAD_COLUMN)
         self->workload_column = column;
     }
   gtk_column_view_set_reorderable (GTK_COLUMN_VIEW (view), FALSE);

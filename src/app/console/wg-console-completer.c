@@ -85,8 +85,9 @@ on_words (WgConsoleCompleteReply *reply, const GError *error, void *user_data)
 }
 
 static void
-ask (WgConsoleCompleter *self, const GtkTextIter *end, GCancellable *cancellable,
-     void (*on_reply) (WgConsoleCompleteReply *, const GError *, void *), void *user_data)
+request_completions (WgConsoleCompleter *self, const GtkTextIter *end, GCancellable *cancellable,
+                     void (*on_reply) (WgConsoleCompleteReply *, const GError *, void *),
+                     void *user_data)
 {
   GtkTextIter start = *end;
 
@@ -99,6 +100,7 @@ ask (WgConsoleCompleter *self, const GtkTextIter *end, GCancellable *cancellable
                          on_reply, user_data);
 }
 
+/* Proposals appear when the user asks for them, and for a @word that follows a dot. */
 static gboolean
 is_wanted (GtkSourceCompletionContext *context, GtkTextIter word)
 {
@@ -118,10 +120,10 @@ populate_async (GtkSourceCompletionProvider *provider, GtkSourceCompletionContex
 
   g_task_set_task_data (task, g_object_ref (context), g_object_unref);
 
-  /* Up to the word's start, so that the answer holds however the word is changed. */
+  /* The request stops at the word's start, so that the answer holds however the word changes. */
   if (self->connection && gtk_source_completion_context_get_bounds (context, &start, &end)
       && is_wanted (context, start))
-    ask (self, &start, NULL, on_words, task);
+    request_completions (self, &start, NULL, on_words, task);
   else
     on_words (NULL, NULL, task);
 }
@@ -180,7 +182,8 @@ provider_init (GtkSourceCompletionProviderInterface *iface)
   iface->activate = activate;
 }
 
-/* The words are sorted, so the first and the last share the least. */
+/* Types what all the words have in common. They are sorted, so that is what the first and the
+ * last have in common. */
 static void
 on_extension (WgConsoleCompleteReply *reply, const GError *error, void *user_data)
 {
@@ -220,7 +223,7 @@ wg_console_completer_extend (WgConsoleCompleter *self, GtkSourceView *view,
   self->view = view;
   self->extending = g_cancellable_new ();
   if (self->connection)
-    ask (self, cursor, self->extending, on_extension, self);
+    request_completions (self, cursor, self->extending, on_extension, self);
 }
 
 void

@@ -6,10 +6,10 @@
 #include "app/console/wg-console-completer.h"
 #include "app/wg-settings.h"
 
-#define MOST_ENTRIES 200
+#define MAX_HISTORY_ENTRIES 200
 
 /* Longer entries last only as long as the window. */
-#define MOST_SAVED_BYTES 8000
+#define MAX_SAVED_BYTES 8000
 
 #define INDENT "    "
 
@@ -82,19 +82,20 @@ wg_console_editor_remember (WgConsoleEditor *self, const char *source)
 
   if (g_ptr_array_find_with_equal_func (self->history, source, g_str_equal, &earlier))
     g_ptr_array_remove_index (self->history, earlier);
-  if (self->history->len >= MOST_ENTRIES)
+  if (self->history->len >= MAX_HISTORY_ENTRIES)
     g_ptr_array_remove_index (self->history, 0);
   g_ptr_array_add (self->history, g_strdup (source));
   self->position = self->history->len;
 
   for (guint i = 0; i < self->history->len; i++)
-    if (strlen (self->history->pdata[i]) <= MOST_SAVED_BYTES)
+    if (strlen (self->history->pdata[i]) <= MAX_SAVED_BYTES)
       g_ptr_array_add (saved, self->history->pdata[i]);
   g_ptr_array_add (saved, NULL);
   g_settings_set_strv (wg_settings_get ("console"), "history", (const char *const *) saved->pdata);
 }
 
-/* Only from the first line upward, and from the last one downward. */
+/* Steps through the history: back if @direction is -1, and forward if it is 1. Gives FALSE if the
+ * key should move the cursor instead, because there is a line to move to. */
 static gboolean
 recall (WgConsoleEditor *self, int direction)
 {
@@ -119,31 +120,51 @@ recall (WgConsoleEditor *self, int direction)
   return TRUE;
 }
 
-/* The text with each whole string as "", and without comments. */
+/* Pieces of regular expressions for Python. Group 2 is the quote of a one-line string. */
+#define COMMENT "#[^\\n]*"
+#define TRIPLE_QUOTE "\"\"\"|'''"
+#define TRIPLE_QUOTED_STRING "(" TRIPLE_QUOTE ")(?:[^\\\\]|\\\\.)*?\\1"
+#define ONE_LINE_STRING "(?!" TRIPLE_QUOTE ")([\"'])(?:[^\\\\\\n]|\\\\.)*?\\2"
+#define COLON_OR_BACKSLASH "[:\\\\][ \\t]*"
+#define DECORATOR "^@.*"
+#define INDENTED_BLOCK ":[ \\t]*\\n(?:[ \\t].*\\n|\\n)*[ \\t]+\\S.*"
+
+/* Gives @text without its comments and the contents of its finished strings, since brackets and
+ * colons in those mean nothing. */
 static char *
 dup_bare_code (const char *text)
 {
-  g_autoptr (GRegex) skipped = g_regex_new (
-      "#[^\\n]*|(\"\"\"|''')(?:[^\\\\]|\\\\.)*?\\1|(?!\"\"\"|''')([\"'])(?:[^\\\\\\n]|\\\\.)*?\\2",
-      G_REGEX_DOTALL, 0, NULL);
+  g_autoptr (GRegex) skipped =
+      g_regex_new (COMMENT "|" TRIPLE_QUOTED_STRING "|" ONE_LINE_STRING, G_REGEX_DOTALL, 0, NULL);
   char *code = g_regex_replace (skipped, text, -1, 0, "\\2\\2", 0, NULL);
 
-  return code ? code : g_strdup ("");
+  return code != NULL ? code : g_strdup ("");
 }
 
-/* Told here rather than by the server, so that a key never waits for a remote host. */
+static int
+count_open_brackets (const char *code)
+{
+  int count = 0;
+
+  for (const char *at = code; *at != '\0'; at++)
+    if (strchr ("([{", *at) != NULL)
+      count++;
+    else if (strchr (")]}", *at) != NULL)
+      count--;
+  return count;
+}
+
+/* The editor decides this itself, so that a key never waits for a remote server. */
 static gboolean
 is_unfinished (const char *text)
 {
+  static const char open_ending[] =
+      "(?:" COLON_OR_BACKSLASH "|" DECORATOR "|" INDENTED_BLOCK ")\\z";
   g_autofree char *code = dup_bare_code (text);
-  int open = 0;
+  gboolean has_open_string = g_regex_match_simple (TRIPLE_QUOTE, code, 0, 0);
 
-  for (const char *at = code; *at; at++)
-    open += strchr ("([{", *at) ? 1 : strchr (")]}", *at) ? -1 : 0;
-  return open > 0 || strstr (code, "\"\"\"") || strstr (code, "'''")
-         || g_regex_match_simple (
-             "(?:[:\\\\][ \\t]*|^@.*|:[ \\t]*\\n(?:[ \\t].*\\n|\\n)*[ \\t]+\\S.*)\\z", code,
-             G_REGEX_MULTILINE, 0);
+  return count_open_brackets (code) > 0 || has_open_string
+         || g_regex_match_simple (open_ending, code, G_REGEX_MULTILINE, 0);
 }
 
 static void
@@ -174,21 +195,26 @@ press_enter (WgConsoleEditor *self, GdkModifierType modifiers)
     gtk_widget_activate_action (GTK_WIDGET (self), "console.run", NULL);
 }
 
-/* Tab completes after a word, and indents within a script. In an empty editor it moves on. */
+/* Tab completes after a word, and in an empty editor it moves the focus. Otherwise this gives
+ * FALSE, and the view indents. */
 static gboolean
-press_tab (WgConsoleEditor *self, gboolean backward)
+press_tab (WgConsoleEditor *self, GdkModifierType modifiers)
 {
-  g_autofree char *line = dup_line_before_cursor (self);
+  g_autofree char *line = g_strstrip (dup_line_before_cursor (self));
   GtkTextIter cursor = get_cursor (self);
+  gboolean backward = (modifiers & GDK_SHIFT_MASK) != 0;
 
-  if (gtk_text_buffer_get_char_count (self->buffer) == 0)
-    g_signal_emit_by_name (self, "move-focus",
-                           backward ? GTK_DIR_TAB_BACKWARD : GTK_DIR_TAB_FORWARD);
-  else if (backward || *g_strstrip (line) == '\0'
-           || gtk_text_buffer_get_has_selection (self->buffer))
+  if ((modifiers & GDK_CONTROL_MASK) != 0)
     return FALSE;
-  else
-    wg_console_completer_extend (self->completer, GTK_SOURCE_VIEW (self), &cursor);
+  if (gtk_text_buffer_get_char_count (self->buffer) == 0)
+    {
+      g_signal_emit_by_name (self, "move-focus",
+                             backward ? GTK_DIR_TAB_BACKWARD : GTK_DIR_TAB_FORWARD);
+      return TRUE;
+    }
+  if (backward || *line == '\0' || gtk_text_buffer_get_has_selection (self->buffer))
+    return FALSE;
+  wg_console_completer_extend (self->completer, GTK_SOURCE_VIEW (self), &cursor);
   return TRUE;
 }
 
@@ -208,10 +234,12 @@ on_key_pressed (WgConsoleEditor *self, guint key, guint code, GdkModifierType st
       return TRUE;
     case GDK_KEY_Tab:
     case GDK_KEY_ISO_Left_Tab:
-      return !(modifiers & GDK_CONTROL_MASK) && press_tab (self, modifiers & GDK_SHIFT_MASK);
+      return press_tab (self, modifiers);
     case GDK_KEY_Up:
     case GDK_KEY_Down:
-      return modifiers == 0 && recall (self, key == GDK_KEY_Up ? -1 : 1);
+      if (modifiers != 0)
+        return FALSE;
+      return recall (self, key == GDK_KEY_Up ? -1 : 1);
     default:
       return FALSE;
     }

@@ -3,7 +3,7 @@
 
 #include "app/wg-widgets.h"
 
-#define MOST_OPERANDS 20
+#define MAX_OPERANDS 20
 
 static const WgConsoleVariable *
 find_variable (WgConsoleView *self, const char *name)
@@ -23,7 +23,8 @@ write_operand (const WgConsoleVariable *variable)
   return g_strdup_printf (variable->is_array ? "torch.from_numpy(%s)" : "%s", variable->name);
 }
 
-/* Only tensors are listed, but a script's t1 may as well be a time. */
+/* The list of variables holds only tensors, but a script may have used a name such as t1 for
+ * something else. So the names are taken from its text. */
 void
 wg_console_view_reserve_names (WgConsoleView *self, const char *source)
 {
@@ -40,21 +41,24 @@ wg_console_view_reserve_names (WgConsoleView *self, const char *source)
     }
 }
 
-/* In the line, {new} stands for an unused name and {x} for the subject. */
+/* In the line, {new} stands for an unused name and {x} for the operand. */
 static void
 operate (GtkWidget *widget, const char *action, GVariant *line)
 {
   WgConsoleView *self = WG_CONSOLE_VIEW (widget);
   g_autoptr (GString) source = g_string_new (g_variant_get_string (line, NULL));
-  g_autofree char *subject = write_operand (find_variable (self, self->subject));
+  g_autofree char *operand = write_operand (find_variable (self, self->operand));
   char name[16];
   int number = self->last_numbered_name;
 
   do
-    g_snprintf (name, sizeof name, "t%d", ++number);
-  while (find_variable (self, name));
+    {
+      number++;
+      g_snprintf (name, sizeof name, "t%d", number);
+    }
+  while (find_variable (self, name) != NULL);
   g_string_replace (source, "{new}", name, 1);
-  g_string_replace (source, "{x}", subject, 1);
+  g_string_replace (source, "{x}", operand, 1);
   wg_console_view_run (self, source->str);
 }
 
@@ -63,10 +67,13 @@ run_example (WgConsoleView *self, const char *name)
 {
   g_autofree char *path = g_strdup_printf ("/org/warpglass/Warpglass/examples/%s.py", name);
   g_autoptr (GBytes) bytes = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-  g_autofree char *source = bytes ? g_strchomp (g_strdup (g_bytes_get_data (bytes, NULL))) : NULL;
 
-  if (source)
-    wg_console_view_run (self, source);
+  if (bytes == NULL)
+    return;
+
+  g_autofree char *source = g_strchomp (g_strdup (g_bytes_get_data (bytes, NULL)));
+
+  wg_console_view_run (self, source);
 }
 
 static void
@@ -95,7 +102,7 @@ append_binary (WgConsoleView *self, GMenu *section, const char *title, const cha
   g_autoptr (GMenu) operands = g_menu_new ();
   size_t count = self->variables.count;
 
-  for (size_t i = count - MIN (count, MOST_OPERANDS); i < count; i++)
+  for (size_t i = count - MIN (count, MAX_OPERANDS); i < count; i++)
     {
       const WgConsoleVariable *variable = &self->variables.items[i];
       g_autofree char *label = wg_widgets_escape_mnemonics (variable->name);
@@ -117,9 +124,9 @@ wg_console_view_fill_operations (GtkMenuButton *button, void *user_data)
   g_autoptr (GMenu) binary = g_menu_new ();
 
   g_menu_append_section (menu, _ ("New Tensor"), G_MENU_MODEL (self->creations));
-  if (self->subject)
+  if (self->operand)
     {
-      g_autofree char *title = g_strdup_printf (_ ("From %s"), self->subject);
+      g_autofree char *title = g_strdup_printf (_ ("From %s"), self->operand);
 
       append_binary (self, binary, _ ("Add"), "+");
       append_binary (self, binary, _ ("Subtract"), "-");
@@ -136,6 +143,6 @@ wg_console_view_set_subject (WgConsoleView *self, const char *name)
 {
   char *copy = name && find_variable (self, name) ? g_strdup (name) : NULL;
 
-  g_free (self->subject);
-  self->subject = copy;
+  g_free (self->operand);
+  self->operand = copy;
 }

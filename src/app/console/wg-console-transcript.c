@@ -3,11 +3,11 @@
 
 #include <adwaita.h>
 
-#define MOST_LINES 5000
-#define MOST_CHARACTERS 500000
+#define MAX_LINES 5000
+#define MAX_CHARACTERS 500000
 
-/* GTK lays a line out whole each time that it grows. */
-#define MOST_LINE_CHARACTERS 4000
+/* Longer lines are broken, since GTK lays out the whole of a line each time that it grows. */
+#define MAX_LINE_CHARACTERS 4000
 
 struct _WgConsoleTranscript
 {
@@ -20,9 +20,9 @@ struct _WgConsoleTranscript
   GtkTextTag *faulty;
   GtkTextMark *last_input;
   int n_input_lines;  /* 0 once the last input has been dropped */
-  gboolean following; /* from each addition until the user scrolls up */
+  gboolean following; /* it keeps to the end; true from each addition until the user scrolls up */
   double last_position;
-  guint scroller;
+  guint scroll_source;
 };
 
 G_DEFINE_FINAL_TYPE (WgConsoleTranscript, wg_console_transcript, GTK_TYPE_TEXT_VIEW)
@@ -37,7 +37,7 @@ append (WgConsoleTranscript *self, const char *text, GtkTextTag *tag)
 }
 
 static int
-measure_last_line (WgConsoleTranscript *self)
+get_last_line_length (WgConsoleTranscript *self)
 {
   GtkTextIter end;
 
@@ -48,7 +48,7 @@ measure_last_line (WgConsoleTranscript *self)
 static void
 start_line (WgConsoleTranscript *self)
 {
-  if (measure_last_line (self) > 0)
+  if (get_last_line_length (self) > 0)
     append (self, "\n", NULL);
 }
 
@@ -62,11 +62,13 @@ drop_oldest (WgConsoleTranscript *self)
 
   gtk_text_buffer_get_start_iter (self->buffer, &start);
   gtk_text_buffer_get_iter_at_line (
-      self->buffer, &by_lines, MAX (gtk_text_buffer_get_line_count (self->buffer) - MOST_LINES, 0));
+      self->buffer, &by_lines, MAX (gtk_text_buffer_get_line_count (self->buffer) - MAX_LINES, 0));
   gtk_text_buffer_get_iter_at_offset (
       self->buffer, &by_characters,
-      MAX (gtk_text_buffer_get_char_count (self->buffer) - MOST_CHARACTERS, 0));
+      MAX (gtk_text_buffer_get_char_count (self->buffer) - MAX_CHARACTERS, 0));
   gtk_text_buffer_get_iter_at_mark (self->buffer, &input, self->last_input);
+
+  /* This puts the later of the two cuts in by_characters. */
   gtk_text_iter_order (&by_lines, &by_characters);
   if (gtk_text_iter_compare (&input, &by_characters) < 0)
     self->n_input_lines = 0;
@@ -79,7 +81,7 @@ scroll_to_end (void *user_data)
   WgConsoleTranscript *self = user_data;
   GtkAdjustment *position = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self));
 
-  self->scroller = 0;
+  self->scroll_source = 0;
   gtk_adjustment_set_value (position, gtk_adjustment_get_upper (position));
   return G_SOURCE_REMOVE;
 }
@@ -88,8 +90,8 @@ scroll_to_end (void *user_data)
 static void
 on_extent_changed (WgConsoleTranscript *self)
 {
-  if (self->following && self->scroller == 0)
-    self->scroller = g_idle_add_full (G_PRIORITY_HIGH_IDLE, scroll_to_end, self, NULL);
+  if (self->following && self->scroll_source == 0)
+    self->scroll_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, scroll_to_end, self, NULL);
 }
 
 static void
@@ -99,7 +101,7 @@ on_scrolled (WgConsoleTranscript *self, GtkAdjustment *position)
 
   if (value >= gtk_adjustment_get_upper (position) - gtk_adjustment_get_page_size (position) - 1)
     self->following = TRUE;
-  else if (value < self->last_position && self->scroller == 0)
+  else if (value < self->last_position && self->scroll_source == 0)
     self->following = FALSE;
   self->last_position = value;
 }
@@ -158,15 +160,18 @@ void
 wg_console_transcript_add_output (WgConsoleTranscript *self, const char *text)
 {
   g_autoptr (GString) shown = g_string_new (NULL);
-  int column = measure_last_line (self);
+  int column = get_last_line_length (self);
 
   for (const char *at = text; *at; at = g_utf8_next_char (at))
     {
       gboolean ends_line = *at == '\n' || *at == '\r';
 
-      if (!ends_line && column >= MOST_LINE_CHARACTERS)
-        g_string_append_c (shown, '\n');
-      column = ends_line ? 0 : column % MOST_LINE_CHARACTERS + 1;
+      if (!ends_line && column >= MAX_LINE_CHARACTERS)
+        {
+          g_string_append_c (shown, '\n');
+          column = 0;
+        }
+      column = ends_line ? 0 : column + 1;
       g_string_append_len (shown, at, g_utf8_next_char (at) - at);
     }
   append (self, shown->str, NULL);
@@ -198,28 +203,51 @@ mark_input_line (WgConsoleTranscript *self, int line)
   gtk_text_buffer_apply_tag (self->buffer, self->faulty, &start, &end);
 }
 
+static char *
+describe_failure (const WgConsoleFailure *failure)
+{
+  GString *text = g_string_new (failure->kind);
+
+  if (failure->line != 0)
+    g_string_printf (text, _ ("%s at line %d, column %d"), failure->kind, failure->line,
+                     failure->column);
+  if (*failure->message != '\0')
+    g_string_append_printf (text, ": %s", failure->message);
+  return g_string_free (text, FALSE);
+}
+
+/* Shows where the failure was, unless the input was one line, which is just above. */
+static void
+add_location (WgConsoleTranscript *self, const WgConsoleFailure *failure)
+{
+  if (failure->trace != NULL)
+    add_line (self, failure->trace, self->dim);
+  else if (self->n_input_lines != 1)
+    {
+      g_autofree char *excerpt = g_strdup_printf ("%3d %s", failure->line, failure->source_line);
+
+      add_line (self, excerpt, self->dim);
+    }
+}
+
 void
 wg_console_transcript_add_failure (WgConsoleTranscript *self, const WgConsoleFailure *failure)
 {
-  const char *kind = failure->kind;
-  const char *message = failure->message;
-  const char *trace = failure->trace;
-  int line = failure->line;
-  int column = failure->column;
-  gboolean stopped = failure->stopped;
-  g_autofree char *heading =
-      stopped ? g_strdup_printf (_ ("Stopped at line %d."), line)
-      : line  ? g_strdup_printf (_ ("%s at line %d, column %d"), kind, line, column)
-              : g_strdup (kind);
-  g_autofree char *text =
-      g_strconcat (heading, *message && !stopped ? ": " : "", stopped ? "" : message, NULL);
-  g_autofree char *excerpt = g_strdup_printf ("%3d %s", line, failure->source_line);
+  if (failure->stopped)
+    {
+      g_autofree char *note = g_strdup_printf (_ ("Stopped at line %d."), failure->line);
 
-  if (!stopped && line >= 1 && line <= self->n_input_lines)
-    mark_input_line (self, line);
-  add_line (self, text, stopped ? self->dim : self->error);
-  if (!stopped && line && (trace || self->n_input_lines != 1))
-    add_line (self, trace ? trace : excerpt, self->dim);
+      add_line (self, note, self->dim);
+      return;
+    }
+
+  g_autofree char *text = describe_failure (failure);
+
+  if (failure->line >= 1 && failure->line <= self->n_input_lines)
+    mark_input_line (self, failure->line);
+  add_line (self, text, self->error);
+  if (failure->line != 0)
+    add_location (self, failure);
 }
 
 void
@@ -245,7 +273,7 @@ update_colours (WgConsoleTranscript *self)
 static void
 wg_console_transcript_finalize (GObject *object)
 {
-  g_clear_handle_id (&WG_CONSOLE_TRANSCRIPT (object)->scroller, g_source_remove);
+  g_clear_handle_id (&WG_CONSOLE_TRANSCRIPT (object)->scroll_source, g_source_remove);
   G_OBJECT_CLASS (wg_console_transcript_parent_class)->finalize (object);
 }
 

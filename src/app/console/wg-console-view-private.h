@@ -28,7 +28,7 @@ struct _WgConsoleView
   guint stuck_timer;
   gboolean is_stuck; /* Stop has had no effect yet */
   WgConsoleVariableList variables;
-  char *subject;
+  char *operand;          /* the variable that the Operation menu acts on, or NULL */
   int last_numbered_name; /* the highest N of any tN that a script has mentioned */
 };
 

@@ -11,7 +11,7 @@
 /* A run that takes longer says how long. */
 #define SLOW_SECONDS 1.0
 
-#define MOST_NAMES_SHOWN 12
+#define MAX_NAMES_SHOWN 12
 
 G_DEFINE_FINAL_TYPE (WgConsoleView, wg_console_view, ADW_TYPE_BIN)
 
@@ -48,28 +48,31 @@ update_state (WgConsoleView *self)
                                     busy ? NULL : wg_host_get_connection (self->host));
 }
 
+/* The Operation menu turns to the last variable that has changed. If none has, it stays with its
+ * variable while that exists, and otherwise takes the last of all. */
+static const char *
+choose_operand (WgConsoleView *self)
+{
+  const WgConsoleVariable *variables = self->variables.items;
+  size_t count = self->variables.count;
+
+  for (size_t i = count; i-- > 0;)
+    if (variables[i].changed)
+      return variables[i].name;
+  for (size_t i = 0; i < count; i++)
+    if (g_strcmp0 (variables[i].name, self->operand) == 0)
+      return variables[i].name;
+  return count > 0 ? variables[count - 1].name : NULL;
+}
+
 /* Takes over @variables, and leaves them empty. */
 static void
 set_variables (WgConsoleView *self, WgConsoleVariableList *variables)
 {
-  const char *subject = NULL;
-  gboolean keeps_subject = FALSE;
-  gboolean any_changed = FALSE;
-
   wg_codec_clear (&wg_console_variable_list_codec, &self->variables);
   self->variables = *variables;
   *variables = (WgConsoleVariableList){ 0 };
-  for (size_t i = 0; i < self->variables.count; i++)
-    {
-      const char *name = self->variables.items[i].name;
-      gboolean changed = self->variables.items[i].changed;
-
-      keeps_subject |= g_strcmp0 (name, self->subject) == 0;
-      subject = changed || !any_changed ? name : subject;
-      any_changed |= changed;
-    }
-  if (any_changed || !keeps_subject)
-    wg_console_view_set_subject (self, subject);
+  wg_console_view_set_subject (self, choose_operand (self));
   g_signal_emit (self, variables_changed_signal, 0, self->host, &self->variables);
 }
 
@@ -84,23 +87,35 @@ end_request (WgConsoleView *self)
   g_clear_handle_id (&self->stuck_timer, g_source_remove);
 }
 
-static void
-report_lost (WgConsoleView *self, const WgTexts *lost)
+static char *
+join_names (const WgTexts *names)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
-  g_autofree char *text = NULL;
+  GString *text = g_string_new (NULL);
 
-  for (size_t i = 0; i < MIN (lost->count, MOST_NAMES_SHOWN); i++)
-    g_string_append_printf (names, "%s%s", names->len ? ", " : "", lost->items[i]);
-  g_string_append (names, lost->count > MOST_NAMES_SHOWN ? ", …" : "");
-  if (names->len > 0)
-    text = g_strdup_printf (
-        _ ("The GPU failed, and these variables were lost: %s. Restart to use it again; that clears the other variables too."),
-        names->str);
-  if (text || !gtk_revealer_get_reveal_child (self->banner))
-    show_banner (self,
-                 text ? text
-                      : _ ("The GPU failed. Restart to use it again; that clears the variables."));
+  for (size_t i = 0; i < MIN (names->count, MAX_NAMES_SHOWN); i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", names->items[i]);
+  if (names->count > MAX_NAMES_SHOWN)
+    g_string_append (text, ", …");
+  return g_string_free (text, FALSE);
+}
+
+static void
+report_failed_gpu (WgConsoleView *self, const WgTexts *lost)
+{
+  if (lost->count > 0)
+    {
+      g_autofree char *names = join_names (lost);
+      g_autofree char *text = g_strdup_printf (
+          _ ("The GPU failed, and these variables were lost: %s. Restart to use it again; that clears the other variables too."),
+          names);
+
+      show_banner (self, text);
+      return;
+    }
+
+  /* A banner that is up already may name the variables that were lost, so it stays. */
+  if (!gtk_revealer_get_reveal_child (self->banner))
+    show_banner (self, _ ("The GPU failed. Restart to use it again; that clears the variables."));
 }
 
 static void
@@ -130,7 +145,7 @@ show_run (WgConsoleView *self, WgConsoleRunReply *reply)
       wg_console_transcript_add_note (self->transcript, note);
     }
   if (reply->device_lost)
-    report_lost (self, &reply->lost_variables);
+    report_failed_gpu (self, &reply->lost_variables);
   else
     show_default_device (self, &reply->state);
   set_variables (self, &reply->state.variables);
@@ -217,6 +232,7 @@ send_tensor (WgConsoleView *self, const WgTensorId *tensor, const char *name)
   update_state (self);
 }
 
+/* Gives FALSE, and tells the user, if a script is still running. */
 static gboolean
 check_idle (WgConsoleView *self)
 {
@@ -252,10 +268,14 @@ static void
 run_typed (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   WgConsoleView *self = WG_CONSOLE_VIEW (widget);
-  g_autofree char *source = check_idle (self) ? wg_console_editor_take_text (self->editor) : NULL;
 
-  if (source && *source)
-    wg_console_view_run (self, source);
+  if (check_idle (self))
+    {
+      g_autofree char *source = wg_console_editor_take_text (self->editor);
+
+      if (*source != '\0')
+        wg_console_view_run (self, source);
+    }
   gtk_widget_grab_focus (widget);
 }
 
@@ -308,7 +328,7 @@ forget_server (WgConsoleView *self)
 }
 
 static void
-on_lost (WgConsoleView *self, const GError *error)
+on_server_lost (WgConsoleView *self, const GError *error)
 {
   if (error && self->running)
     wg_console_transcript_add_error (self->transcript, error->message);
@@ -337,19 +357,18 @@ move_to (WgConsoleView *self, WgHost *host)
     wg_console_transcript_add_note (self->transcript, note);
   leave_host (self);
   self->host = g_object_ref (host);
-  g_signal_connect_swapped (wg_host_get_connection (host), "lost", G_CALLBACK (on_lost), self);
+  g_signal_connect_swapped (wg_host_get_connection (host), "lost", G_CALLBACK (on_server_lost),
+                            self);
   forget_server (self);
 }
 
 static void
-on_compute_changed (WgConsoleView *self)
+update_device_switch (WgConsoleView *self, WgComputeDevice *device)
 {
-  WgHost *host = wg_workspace_get_compute_host (self->workspace);
-  const char *id = wg_workspace_get_compute_id (self->workspace);
-  gboolean is_gpu = wg_compute_device_is_gpu (wg_workspace_get_compute_device (self->workspace));
-  gboolean moves = host != self->host;
-  gboolean is_first = self->host == NULL;
-  g_autofree char *label = g_strdup_printf (_ ("New tensors on %s"), is_gpu ? id : _ ("the GPU"));
+  gboolean is_gpu = wg_compute_device_is_gpu (device);
+  gboolean is_wanted = g_settings_get_boolean (wg_settings_get ("console"), "use-compute-device");
+  const char *name = is_gpu ? wg_compute_device_get_id (device) : _ ("the GPU");
+  g_autofree char *label = g_strdup_printf (_ ("New tensors on %s"), name);
 
   gtk_label_set_text (self->device_label, label);
   gtk_widget_set_sensitive (self->device_box, is_gpu);
@@ -357,14 +376,23 @@ on_compute_changed (WgConsoleView *self)
       self->device_box,
       is_gpu ? _ ("Make new tensors on the compute device, as if each said device='cuda'")
              : _ ("Choose a GPU as the compute device first"));
-  gtk_switch_set_active (
-      self->device_switch,
-      is_gpu && g_settings_get_boolean (wg_settings_get ("console"), "use-compute-device"));
-  if (moves)
-    move_to (self, host);
+  gtk_switch_set_active (self->device_switch, is_gpu && is_wanted);
+}
 
-  /* An empty script fetches the variables that were left there. */
-  if (moves && !is_first && wg_connection_is_running (wg_host_get_connection (host)))
+static void
+on_compute_changed (WgConsoleView *self)
+{
+  WgComputeDevice *device = wg_workspace_get_compute_device (self->workspace);
+  WgHost *host = wg_compute_device_get_host (device);
+  gboolean is_first_host = self->host == NULL;
+
+  update_device_switch (self, device);
+  if (host == self->host)
+    return;
+  move_to (self, host);
+
+  /* An empty script fetches the variables that were left on that host. */
+  if (!is_first_host && wg_connection_is_running (wg_host_get_connection (host)))
     send_script (self, "");
 }
 
@@ -394,7 +422,7 @@ wg_console_view_dispose (GObject *object)
     g_signal_handlers_disconnect_by_data (self->workspace, self);
   g_clear_object (&self->workspace);
   wg_codec_clear (&wg_console_variable_list_codec, &self->variables);
-  g_clear_pointer (&self->subject, g_free);
+  g_clear_pointer (&self->operand, g_free);
   G_OBJECT_CLASS (wg_console_view_parent_class)->dispose (object);
 }
 

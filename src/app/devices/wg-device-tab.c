@@ -8,6 +8,9 @@
 #include "app/wg-widgets.h"
 #include "machine/wg-gauge.h"
 
+#define MAX_LINE_CHARACTERS 28
+#define METER_HEIGHT 3
+
 struct _WgDeviceTab
 {
   GtkToggleButton parent_instance;
@@ -42,8 +45,9 @@ describe_place (WgDeviceTab *self)
 
   if (wg_device_info_is_cpu (self->device))
     return g_strdup (machine ?: _ ("This machine"));
-  return machine ? g_strdup_printf ("%s · %s", self->device->id, machine)
-                 : g_strdup (self->device->id);
+  if (machine == NULL)
+    return g_strdup (self->device->id);
+  return g_strdup_printf ("%s · %s", self->device->id, machine);
 }
 
 char *
@@ -62,25 +66,35 @@ update_load (WgDeviceTab *self)
   g_autofree char *text = wg_sensor_format (WG_SENSOR_UTILIZATION, load);
 
   gtk_widget_set_opacity (self->meter, isnan (load) ? 0 : 1);
-  wg_meter_set (self->meter, &(WgMeterPart){ load, WG_METER_GREY }, 1, text ?: _ ("Unavailable"));
+  wg_meter_set (self->meter, &(WgMeterPart){ .share = load, .color = WG_METER_GREY }, 1,
+                text ?: _ ("Unavailable"));
 }
 
+static char *
+describe_tab (WgDeviceTab *self, gboolean is_compute)
+{
+  g_autofree char *place = describe_place (self);
+
+  if (is_compute)
+    return g_strdup_printf (_ ("%s (%s), used for compute"), self->device->name, place);
+  if (!self->device->usable)
+    return g_strdup_printf (_ ("%s (%s), not usable"), self->device->name, place);
+  return g_strdup_printf ("%s (%s)", self->device->name, place);
+}
+
+/* The mark is a tick on the compute device, and a warning sign on one that cannot be used. */
 static void
 update_mark (WgDeviceTab *self)
 {
   WgHost *host = wg_machine_get_host (self->machine);
-  gboolean chosen =
-      host != NULL && wg_workspace_is_compute (self->workspace, host, self->device->id);
-  g_autofree char *place = describe_place (self);
-  g_autofree char *label = g_strdup_printf (chosen                 ? _ ("%s (%s), used for compute")
-                                            : self->device->usable ? "%s (%s)"
-                                                                   : _ ("%s (%s), not usable"),
-                                            self->device->name, place);
+  gboolean is_compute = wg_workspace_is_compute (self->workspace, host, self->device->id);
+  g_autofree char *label = describe_tab (self, is_compute);
 
   gtk_image_set_from_icon_name (GTK_IMAGE (self->mark),
-                                chosen ? "object-select-symbolic" : "dialog-warning-symbolic");
-  gtk_widget_set_css_classes (self->mark, (const char *[]){ chosen ? "accent" : "warning", NULL });
-  gtk_widget_set_visible (self->mark, chosen || !self->device->usable);
+                                is_compute ? "object-select-symbolic" : "dialog-warning-symbolic");
+  gtk_widget_set_css_classes (self->mark,
+                              (const char *[]){ is_compute ? "accent" : "warning", NULL });
+  gtk_widget_set_visible (self->mark, is_compute || !self->device->usable);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self), label);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
 }
@@ -97,14 +111,15 @@ wg_device_tab_new (WgWorkspace *workspace, WgMachine *machine, WgDeviceInfo *dev
   self->machine = g_object_ref (machine);
   self->device = wg_device_info_ref (device);
   self->mark = gtk_image_new ();
-  self->meter = wg_meter_new (3);
+  self->meter = wg_meter_new (METER_HEIGHT);
   place = describe_place (self);
 
-  gtk_label_set_max_width_chars (wg_widgets_add_line (first_line, shorten_name (device), ""), 28);
+  gtk_label_set_max_width_chars (wg_widgets_add_line (first_line, shorten_name (device), ""),
+                                 MAX_LINE_CHARACTERS);
   gtk_box_append (first_line, self->mark);
   gtk_box_append (lines, GTK_WIDGET (first_line));
-  g_object_set (wg_widgets_add_line (lines, place, "caption dim-label"), "max-width-chars", 28,
-                "ellipsize",
+  g_object_set (wg_widgets_add_line (lines, place, "caption dim-label"), "max-width-chars",
+                MAX_LINE_CHARACTERS, "ellipsize",
                 wg_machine_get_label (machine) ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, NULL);
   gtk_box_append (lines, self->meter);
   gtk_button_set_child (GTK_BUTTON (self), GTK_WIDGET (lines));

@@ -8,6 +8,9 @@
 #define VALUE_WIDTH 140
 #define LETTER_WIDTH 8
 
+/* A longer value may be cut short, so it gets a tooltip. */
+#define MAX_UNCUT_LETTERS (VALUE_WIDTH / LETTER_WIDTH - 4)
+
 /* The view makes widgets for rows far out of sight, so it is given them a few at a time. */
 #define FIRST_ROWS 24
 #define CELLS_PER_STEP 60
@@ -23,7 +26,7 @@ struct _WgDeviceTable
   GPtrArray *titles;
   GListStore *items; /* each with either a "row" or a "group" title */
   GtkSliceListModel *slice;
-  guint grower;
+  guint add_rows_source;
   char *query;
 };
 
@@ -47,18 +50,33 @@ add_item (GPtrArray *items, const char *key, const void *data)
 }
 
 static gboolean
-grow (void *user_data)
+add_more_rows (void *user_data)
 {
   WgDeviceTable *self = user_data;
   guint size = gtk_slice_list_model_get_size (self->slice);
 
   if (size >= g_list_model_get_n_items (G_LIST_MODEL (self->items)))
     {
-      self->grower = 0;
+      self->add_rows_source = 0;
       return G_SOURCE_REMOVE;
     }
-  gtk_slice_list_model_set_size (self->slice, size + 1 + CELLS_PER_STEP / (self->titles->len + 1));
+  guint n_columns = self->titles->len + 1;
+
+  gtk_slice_list_model_set_size (self->slice, size + 1 + CELLS_PER_STEP / n_columns);
   return G_SOURCE_CONTINUE;
+}
+
+static char *
+describe_tally (WgDeviceTable *self, int n_shown, int n_different)
+{
+  if (self->titles->len == 1)
+    return g_strdup (_ ("Open a report or connect to a host to compare with another machine"));
+  if (n_shown == 0)
+    return g_strdup (_ ("No property matches"));
+  return g_strdup_printf (ngettext ("%d property shown; ≠ marks the %d with different values",
+                                    "%d properties shown; ≠ marks the %d with different values",
+                                    n_shown),
+                          n_shown, n_different);
 }
 
 static void
@@ -84,19 +102,13 @@ refill (WgDeviceTable *self)
       n_different += row->differs;
     }
   gtk_slice_list_model_set_size (self->slice, FIRST_ROWS);
-  if (self->grower == 0)
-    self->grower = g_timeout_add_full (G_PRIORITY_LOW, STEP_MILLISECONDS, grow, self, NULL);
+  if (self->add_rows_source == 0)
+    self->add_rows_source =
+        g_timeout_add_full (G_PRIORITY_LOW, STEP_MILLISECONDS, add_more_rows, self, NULL);
   g_list_store_splice (self->items, 0, g_list_model_get_n_items (G_LIST_MODEL (self->items)),
                        items->pdata, items->len);
-  tally = g_strdup_printf (ngettext ("%d property shown; ≠ marks the %d with different values",
-                                     "%d properties shown; ≠ marks the %d with different values",
-                                     n_shown),
-                           n_shown, n_different);
-  if (self->titles->len == 1)
-    gtk_label_set_text (self->tally,
-                        _ ("Open a report or connect to a host to compare with another machine"));
-  else
-    gtk_label_set_text (self->tally, n_shown > 0 ? tally : _ ("No property matches"));
+  tally = describe_tally (self, n_shown, n_different);
+  gtk_label_set_text (self->tally, tally);
 }
 
 static int
@@ -109,7 +121,8 @@ count_alike (const GPtrArray *values, const char *value)
   return count;
 }
 
-/* The commonest value, if there is just one, is the norm against which the others stand out. */
+/* In a row that differs, every value stands out except the one that is more common than any other.
+ */
 static gboolean
 stands_out (const WgPropertyRow *row, const char *value)
 {
@@ -131,38 +144,50 @@ set_up_cell (GtkListItemFactory *factory, GtkListItem *cell, void *column)
 }
 
 static void
+fill_cell (GtkListItem *cell, const char *text, const char *tooltip, const char *css_class)
+{
+  GtkWidget *label = gtk_list_item_get_child (cell);
+
+  gtk_label_set_text (GTK_LABEL (label), text);
+  gtk_widget_set_tooltip_text (label, tooltip);
+  gtk_widget_set_css_classes (label, (const char *[]){ "table-cell", css_class, NULL });
+}
+
+static void
+fill_value_cell (GtkListItem *cell, const WgPropertyRow *row, const char *value)
+{
+  if (value == NULL)
+    {
+      fill_cell (cell, "—", NULL, "dim-label");
+      return;
+    }
+
+  const char *tooltip = strlen (value) > MAX_UNCUT_LETTERS ? value : NULL;
+
+  fill_cell (cell, value, tooltip, stands_out (row, value) ? "table-difference" : NULL);
+}
+
+static void
 bind_cell (GtkListItemFactory *factory, GtkListItem *cell, void *user_data)
 {
   int column = GPOINTER_TO_INT (user_data);
-  const WgPropertyRow *row = g_object_get_data (gtk_list_item_get_item (cell), "row");
-  const char *text;
-  const char *tooltip = NULL;
-  const char *style = NULL;
-  g_autofree char *marked = NULL;
-  GtkWidget *label = gtk_list_item_get_child (cell);
+  GObject *item = gtk_list_item_get_item (cell);
+  const WgPropertyRow *row = g_object_get_data (item, "row");
 
   if (row == NULL)
     {
-      text =
-          column == NAME_COLUMN ? g_object_get_data (gtk_list_item_get_item (cell), "group") : "";
-      style = "table-group";
+      const char *group = g_object_get_data (item, "group");
+
+      fill_cell (cell, column == NAME_COLUMN ? group : "", NULL, "table-group");
     }
   else if (column == NAME_COLUMN)
     {
-      text = marked = g_strconcat (row->label, row->differs ? "  ≠" : NULL, NULL);
-      tooltip = row->explanation;
+      g_autofree char *name = g_strconcat (row->label, row->differs ? "  ≠" : "", NULL);
+
+      fill_cell (cell, name, row->explanation, NULL);
     }
   else
-    {
-      const char *value = row->values->pdata[column];
-
-      text = value ?: "—";
-      tooltip = strlen (text) > VALUE_WIDTH / LETTER_WIDTH - 4 ? text : NULL;
-      style = value == NULL ? "dim-label" : stands_out (row, value) ? "table-difference" : NULL;
-    }
-  gtk_label_set_text (GTK_LABEL (label), text);
-  gtk_widget_set_tooltip_text (label, tooltip);
-  gtk_widget_set_css_classes (label, (const char *[]){ "table-cell", style, NULL });
+    fill_value_cell (cell, row, row->values->pdata[column]);
 }
 
 static void
@@ -231,7 +256,7 @@ wg_device_table_finalize (GObject *object)
 {
   WgDeviceTable *self = WG_DEVICE_TABLE (object);
 
-  g_clear_handle_id (&self->grower, g_source_remove);
+  g_clear_handle_id (&self->add_rows_source, g_source_remove);
   g_clear_object (&self->slice);
   g_clear_object (&self->items);
   g_clear_pointer (&self->property_rows, g_ptr_array_unref);

@@ -36,14 +36,13 @@ static void
 update_compute (WgDeviceView *self)
 {
   WgHost *host = wg_machine_get_host (self->machine);
-  gboolean chosen =
-      host != NULL && wg_workspace_is_compute (self->workspace, host, self->device->id);
+  gboolean is_compute = wg_workspace_is_compute (self->workspace, host, self->device->id);
 
-  gtk_widget_set_visible (self->in_use, chosen);
+  gtk_widget_set_visible (self->in_use, is_compute);
   /* The focus must not be left on a button that is about to go. */
-  if (chosen && gtk_widget_has_focus (self->use_button))
+  if (is_compute && gtk_widget_has_focus (self->use_button))
     gtk_widget_grab_focus (self->run_button);
-  gtk_widget_set_visible (self->use_button, host != NULL && !chosen);
+  gtk_widget_set_visible (self->use_button, host != NULL && !is_compute);
   gtk_widget_set_visible (self->close_button, host == NULL);
 }
 
@@ -91,11 +90,11 @@ add_notices (WgDeviceView *self)
            && (listing->cuda_available || wg_device_info_is_cpu (self->device)))
     {
       /* Most machines simply have no NVIDIA card, which is no fault. */
-      gboolean ordinary = listing->cuda_available || g_str_equal (cuda->code, "no-driver")
-                          || g_str_equal (cuda->code, "not-built");
-      GtkBox *row = add_notice (self, cuda, !ordinary);
+      gboolean is_harmless = listing->cuda_available || g_str_equal (cuda->code, "no-driver")
+                             || g_str_equal (cuda->code, "not-built");
+      GtkBox *row = add_notice (self, cuda, !is_harmless);
 
-      if (live && !ordinary)
+      if (live && !is_harmless)
         add_button (row, _ ("Look Again"), "devices.refresh");
       else if (live && !listing->cuda_available)
         add_button (row, _ ("Use a Remote GPU…"), "win.connect");

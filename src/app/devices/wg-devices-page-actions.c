@@ -31,18 +31,22 @@ select_tab (GSimpleAction *action, GVariant *position, void *user_data)
   wg_devices_page_select (self, g_variant_get_uint32 (position));
 }
 
+/* Goes to the next or the previous tab. The table counts as the last one, and the ends wrap. */
 static void
 step_tab (GSimpleAction *action, GVariant *step, void *user_data)
 {
   WgDevicesPage *self = user_data;
   guint count = self->tabs->len + 1;
   guint position = self->tabs->len;
+  guint offset = g_variant_get_int32 (step) < 0 ? count - 1 : 1;
 
   g_ptr_array_find (self->tabs, self->current, &position);
   self->tab_was_chosen = TRUE;
-  wg_devices_page_select (self,
-                          (position + (g_variant_get_int32 (step) < 0 ? count - 1 : 1)) % count);
-  gtk_widget_grab_focus (self->current ? GTK_WIDGET (self->current) : GTK_WIDGET (self->table_tab));
+  wg_devices_page_select (self, (position + offset) % count);
+  if (self->current != NULL)
+    gtk_widget_grab_focus (GTK_WIDGET (self->current));
+  else
+    gtk_widget_grab_focus (GTK_WIDGET (self->table_tab));
 }
 
 static void
@@ -74,11 +78,13 @@ static void
 copy (GSimpleAction *action, GVariant *parameter, void *user_data)
 {
   WgDevicesPage *self = user_data;
-  g_autofree char *text = self->current
-                              ? list_properties (wg_device_tab_get_device (self->current),
-                                                 gtk_editable_get_text (self->search_entry))
-                              : wg_device_table_to_text (WG_DEVICE_TABLE (self->table));
+  g_autofree char *text = NULL;
 
+  if (self->current != NULL)
+    text = list_properties (wg_device_tab_get_device (self->current),
+                            gtk_editable_get_text (self->search_entry));
+  else
+    text = wg_device_table_to_text (WG_DEVICE_TABLE (self->table));
   gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text);
   wg_workspace_toast (self->workspace, _ ("Copied the properties"));
 }
@@ -195,7 +201,7 @@ on_report_loaded (GObject *source, GAsyncResult *result, void *page)
   g_autoptr (GError) error = NULL;
   g_autoptr (WgMachine) report = g_task_propagate_pointer (G_TASK (result), &error);
 
-  /* Once cancelled, the page is gone. */
+  /* If the task was cancelled, @page has been freed. */
   if (report != NULL)
     show_report (page, report);
   else if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -256,6 +262,6 @@ wg_devices_page_add_actions (WgDevicesPage *self)
                                    self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "devices", G_ACTION_GROUP (self->actions));
   wg_shortcuts_attach (GTK_WIDGET (self), wg_devices_shortcuts);
-  /* Or else whatever scrolls sideways would take Ctrl+Page Up and Down. */
+  /* The page must see Ctrl+Page Up and Down first, or a scrolled window would take them. */
   wg_widgets_set_phase (self, GTK_TYPE_SHORTCUT_CONTROLLER, GTK_PHASE_CAPTURE);
 }

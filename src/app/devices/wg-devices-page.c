@@ -7,6 +7,10 @@
 /* A table wider than this is of no use, and slow to build. */
 #define MAX_TABLE_COLUMNS 40
 
+/* In pixels: how much of its neighbours shows beside the current tab, and one step of the wheel. */
+#define REVEAL_MARGIN 40
+#define WHEEL_STEP 60
+
 G_DEFINE_FINAL_TYPE (WgDevicesPage, wg_devices_page, ADW_TYPE_BIN)
 
 guint
@@ -105,7 +109,8 @@ reveal_current (GtkWidget *widget, GdkFrameClock *clock, void *user_data)
       && gtk_widget_compute_bounds (GTK_WIDGET (self->current), GTK_WIDGET (self->tab_box),
                                     &bounds))
     gtk_adjustment_clamp_page (gtk_scrolled_window_get_hadjustment (self->tab_scroller),
-                               bounds.origin.x - 40, bounds.origin.x + bounds.size.width + 40);
+                               bounds.origin.x - REVEAL_MARGIN,
+                               bounds.origin.x + bounds.size.width + REVEAL_MARGIN);
   self->pending_reveal = 0;
   return G_SOURCE_REMOVE;
 }
@@ -122,11 +127,18 @@ update_gpu_count (WgDevicesPage *self)
 void
 wg_devices_page_select (WgDevicesPage *self, guint position)
 {
-  self->current = position < self->tabs->len ? self->tabs->pdata[position] : NULL;
-  gtk_toggle_button_set_active (self->current ? GTK_TOGGLE_BUTTON (self->current) : self->table_tab,
-                                TRUE);
-  adw_bin_set_child (self->content,
-                     self->current ? wg_device_tab_get_view (self->current) : ensure_table (self));
+  if (position < self->tabs->len)
+    {
+      self->current = self->tabs->pdata[position];
+      gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (self->current), TRUE);
+      adw_bin_set_child (self->content, wg_device_tab_get_view (self->current));
+    }
+  else
+    {
+      self->current = NULL;
+      gtk_toggle_button_set_active (self->table_tab, TRUE);
+      adw_bin_set_child (self->content, ensure_table (self));
+    }
   if (self->pending_reveal == 0)
     self->pending_reveal =
         gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_current, NULL, NULL);
@@ -145,7 +157,7 @@ on_tab_clicked (GtkButton *tab, WgDevicesPage *self)
   gtk_widget_activate_action (GTK_WIDGET (self), "devices.tab", "u", position);
 }
 
-/* Keeps the tab that @device already has, and with it the tab's measurements and scrolling. */
+/* Reuses the tab that @device already has, so that its measurements and scrolling are kept. */
 static WgDeviceTab *
 ensure_tab (WgDevicesPage *self, WgMachine *machine, WgDeviceInfo *device)
 {
@@ -161,8 +173,8 @@ ensure_tab (WgDevicesPage *self, WgMachine *machine, WgDeviceInfo *device)
   return tab;
 }
 
-/* Whether @tab should be the current one: it succeeds the old one, or else is the compute device.
- */
+/* Whether @tab should be the current one. Until the user chooses a tab, that is the compute
+ * device's. From then on it is the tab of the same device as before. */
 static gboolean
 is_wanted (WgDevicesPage *self, WgDeviceTab *tab)
 {
@@ -170,8 +182,7 @@ is_wanted (WgDevicesPage *self, WgDeviceTab *tab)
   const char *id = wg_device_tab_get_device (tab)->id;
 
   if (!self->tab_was_chosen)
-    return wg_machine_get_host (machine) != NULL
-           && wg_workspace_is_compute (self->workspace, wg_machine_get_host (machine), id);
+    return wg_workspace_is_compute (self->workspace, wg_machine_get_host (machine), id);
   return self->current != NULL && wg_device_tab_get_machine (self->current) == machine
          && g_str_equal (wg_device_tab_get_device (self->current)->id, id);
 }
@@ -322,7 +333,8 @@ on_wheel (WgDevicesPage *self, double dx, double dy)
 {
   GtkAdjustment *position = gtk_scrolled_window_get_hadjustment (self->tab_scroller);
 
-  gtk_adjustment_set_value (position, gtk_adjustment_get_value (position) + 60 * CLAMP (dy, -1, 1));
+  gtk_adjustment_set_value (position,
+                            gtk_adjustment_get_value (position) + WHEEL_STEP * CLAMP (dy, -1, 1));
   return GDK_EVENT_STOP;
 }
 

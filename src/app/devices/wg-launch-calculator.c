@@ -6,8 +6,9 @@
 #include "machine/wg-occupancy.h"
 
 /* The chart has a column for each whole number of warps, up to 1,024 threads. */
-#define WARP 32
+#define WARP_SIZE 32
 #define N_COLUMNS 32
+#define CHART_HEIGHT 56
 
 struct _WgLaunchCalculator
 {
@@ -28,7 +29,7 @@ G_DEFINE_FINAL_TYPE (WgLaunchCalculator, wg_launch_calculator, GTK_TYPE_BOX)
 static void
 update_chart (WgLaunchCalculator *self, WgKernelResources launch)
 {
-  int chosen = (launch.threads_per_block - 1) / WARP;
+  int chosen = (launch.threads_per_block - 1) / WARP_SIZE;
   int best = 0;
   g_autofree char *advice = NULL;
   float heights[N_COLUMNS];
@@ -37,16 +38,18 @@ update_chart (WgLaunchCalculator *self, WgKernelResources launch)
     {
       WgOccupancy occupancy;
 
-      launch.threads_per_block = (i + 1) * WARP;
-      heights[i] = wg_occupancy_compute (self->device, &launch, &occupancy, NULL)
-                       ? (float) occupancy.fraction
-                       : 0;
+      launch.threads_per_block = (i + 1) * WARP_SIZE;
+      heights[i] = 0;
+      if (wg_occupancy_compute (self->device, &launch, &occupancy, NULL))
+        heights[i] = (float) occupancy.fraction;
       if (heights[i] > heights[best])
         best = i;
     }
-  advice = heights[best] > 0 ? g_strdup_printf (_ ("By block size: best is %.0f%%, first at %d"),
-                                                100.0 * heights[best], (best + 1) * WARP)
-                             : g_strdup (_ ("No block size fits"));
+  if (heights[best] > 0)
+    advice = g_strdup_printf (_ ("By block size: best is %.0f%%, first at %d"),
+                              100.0 * heights[best], (best + 1) * WARP_SIZE);
+  else
+    advice = g_strdup (_ ("No block size fits"));
   gtk_label_set_text (self->advice, advice);
   wg_column_meter_set (adw_bin_get_child (self->chart_bin), heights, N_COLUMNS, chosen, advice);
 }
@@ -71,9 +74,9 @@ static void
 update (WgLaunchCalculator *self)
 {
   const WgKernelResources launch = {
-    gtk_spin_button_get_value_as_int (self->threads),
-    gtk_spin_button_get_value_as_int (self->registers),
-    gtk_spin_button_get_value_as_int (self->shared),
+    .threads_per_block = gtk_spin_button_get_value_as_int (self->threads),
+    .registers = gtk_spin_button_get_value_as_int (self->registers),
+    .shared_bytes = gtk_spin_button_get_value_as_int (self->shared),
   };
   g_autoptr (GError) error = NULL;
   WgOccupancy occupancy;
@@ -138,5 +141,5 @@ static void
 wg_launch_calculator_init (WgLaunchCalculator *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  adw_bin_set_child (self->chart_bin, wg_column_meter_new (56));
+  adw_bin_set_child (self->chart_bin, wg_column_meter_new (CHART_HEIGHT));
 }

@@ -8,13 +8,14 @@
 #include "app/wg-widgets.h"
 
 #define MAX_SHOWN_PROCESSES 8
+#define CORES_HEIGHT 68
 
 typedef struct
 {
   GtkWidget *box;
   GtkLabel *name;
   GtkLabel *value;
-} Pair;
+} ValueRow;
 
 struct _WgLiveView
 {
@@ -25,7 +26,7 @@ struct _WgLiveView
   GtkLabel *title;
   GtkLabel *span;
   GtkLabel *status_text;
-  GtkLabel *no_processes;
+  GtkLabel *process_footnote;
   GtkWidget *status;
   GtkWidget *retry;
   GtkWidget *details;
@@ -37,32 +38,23 @@ struct _WgLiveView
   GtkLabel *busiest;
   GtkLabel *core_count;
   GtkWidget *cores;
-  Pair sensors[WG_N_GAUGES];
-  Pair processes[MAX_SHOWN_PROCESSES];
+  ValueRow sensors[WG_N_GAUGES];
+  ValueRow processes[MAX_SHOWN_PROCESSES];
 };
 
 G_DEFINE_FINAL_TYPE (WgLiveView, wg_live_view, GTK_TYPE_BOX)
 
-static Pair
-add_pair (GtkBox *box, const char *name, const char *classes)
+static ValueRow
+add_value_row (GtkBox *box, const char *name, const char *classes)
 {
-  Pair pair = { GTK_WIDGET (wg_widgets_new_box (GTK_ORIENTATION_HORIZONTAL, 18, "")) };
+  ValueRow row = { .box = GTK_WIDGET (wg_widgets_new_box (GTK_ORIENTATION_HORIZONTAL, 18, "")) };
 
-  pair.name = wg_widgets_add_line (pair.box, name, classes);
-  pair.value = wg_widgets_add_paragraph (pair.box, "", "numeric");
-  g_object_set (pair.name, "yalign", 0.0, NULL);
-  g_object_set (pair.value, "xalign", 1.0, "hexpand", TRUE, "justify", GTK_JUSTIFY_RIGHT, NULL);
-  gtk_box_append (box, pair.box);
-  return pair;
-}
-
-static void
-set_alarming (GtkLabel *label, gboolean alarming)
-{
-  if (alarming)
-    gtk_widget_add_css_class (GTK_WIDGET (label), "warning");
-  else
-    gtk_widget_remove_css_class (GTK_WIDGET (label), "warning");
+  row.name = wg_widgets_add_line (row.box, name, classes);
+  row.value = wg_widgets_add_paragraph (row.box, "", "numeric");
+  g_object_set (row.name, "yalign", 0.0, NULL);
+  g_object_set (row.value, "xalign", 1.0, "hexpand", TRUE, "justify", GTK_JUSTIFY_RIGHT, NULL);
+  gtk_box_append (box, row.box);
+  return row;
 }
 
 static void
@@ -79,19 +71,33 @@ update_sensors (WgLiveView *self, const WgSample *sample)
       if (!graphed)
         wg_widgets_set_text (self->sensors[gauge].value, reading);
     }
-  set_alarming (self->sensors[WG_GAUGE_THROTTLE].value,
-                sample->throttle > 0 && (sample->throttle & WG_THROTTLE_SLOWING));
-  set_alarming (self->sensors[WG_GAUGE_ECC].value, sample->values[WG_SENSOR_ECC_UNCORRECTED] > 0);
+  wg_widgets_set_class (self->sensors[WG_GAUGE_THROTTLE].value, "warning",
+                        sample->throttle > 0 && (sample->throttle & WG_THROTTLE_SLOWING));
+  wg_widgets_set_class (self->sensors[WG_GAUGE_ECC].value, "warning",
+                        sample->values[WG_SENSOR_ECC_UNCORRECTED] > 0);
+}
+
+/* The line under the list of processes, or NULL if the list says it all. */
+static char *
+describe_unlisted_processes (const WgSample *sample)
+{
+  int n_unlisted = sample->n_processes - MAX_SHOWN_PROCESSES;
+
+  if (sample->n_processes < 0)
+    return g_strdup (_ ("Unavailable"));
+  if (sample->n_processes == 0)
+    return g_strdup (_ ("Nothing is running on this GPU"));
+  if (n_unlisted <= 0)
+    return NULL;
+  if (sample->n_processes < WG_SAMPLE_MAX_PROCESSES)
+    return g_strdup_printf (_ ("And %d more"), n_unlisted);
+  return g_strdup_printf (_ ("And at least %d more"), n_unlisted);
 }
 
 static void
 update_processes (WgLiveView *self, const WgSample *sample)
 {
-  int more = sample->n_processes - MAX_SHOWN_PROCESSES;
-  g_autofree char *rest =
-      g_strdup_printf (sample->n_processes < WG_SAMPLE_MAX_PROCESSES ? _ ("And %d more")
-                                                                     : _ ("And at least %d more"),
-                       more);
+  g_autofree char *footnote = describe_unlisted_processes (sample);
 
   for (int i = 0; i < MAX_SHOWN_PROCESSES; i++)
     {
@@ -105,11 +111,8 @@ update_processes (WgLiveView *self, const WgSample *sample)
           wg_widgets_set_text (self->processes[i].value, memory);
         }
     }
-  gtk_widget_set_visible (GTK_WIDGET (self->no_processes), sample->n_processes <= 0 || more > 0);
-  wg_widgets_set_text (self->no_processes, more > 0 ? rest
-                                           : sample->n_processes == 0
-                                               ? _ ("Nothing is running on this GPU")
-                                               : _ ("Unavailable"));
+  gtk_widget_set_visible (GTK_WIDGET (self->process_footnote), footnote != NULL);
+  wg_widgets_set_text (self->process_footnote, footnote ?: "");
 }
 
 static void
@@ -117,12 +120,15 @@ update_cores (WgLiveView *self, const WgSample *sample)
 {
   g_autofree char *count = g_strdup_printf (
       ngettext ("busiest of %d thread", "busiest of %d threads", sample->n_cores), sample->n_cores);
-  g_autofree char *load = NULL, *text = NULL;
+  g_autofree char *load = NULL;
+  g_autofree char *text = NULL;
   double busiest = NAN;
 
   for (int i = 0; i < sample->n_cores; i++)
     busiest = fmax (busiest, sample->core_loads[i]);
-  load = wg_sensor_format (WG_SENSOR_UTILIZATION, busiest) ?: g_strdup ("—");
+  load = wg_sensor_format (WG_SENSOR_UTILIZATION, busiest);
+  if (load == NULL)
+    load = g_strdup ("—");
   text = g_strdup_printf (_ ("Load per core: %s, %s"), load, count);
   wg_widgets_set_text (self->busiest, load);
   wg_widgets_set_text (self->core_count, sample->n_cores > 0 ? count : "");
@@ -207,7 +213,7 @@ add_cores (WgLiveView *self)
   wg_widgets_add_line (tile, _ ("Load per core"), "caption-heading dim-label");
   self->busiest = wg_widgets_add_line (tile, "—", "title-3 numeric");
   self->core_count = wg_widgets_add_line (tile, "", "caption dim-label numeric");
-  self->cores = wg_column_meter_new (68);
+  self->cores = wg_column_meter_new (CORES_HEIGHT);
   gtk_widget_set_margin_top (self->cores, 4);
   gtk_box_append (tile, self->cores);
   gtk_box_insert_child_after (self->graph_box, GTK_WIDGET (tile), GTK_WIDGET (self->graphs[0]));
@@ -218,16 +224,17 @@ add_details (WgLiveView *self)
 {
   for (WgGauge gauge = 0; gauge < WG_N_GAUGES; gauge++)
     {
-      self->sensors[gauge] = add_pair (self->sensor_box, wg_gauge_get_label (gauge), "dim-label");
+      self->sensors[gauge] =
+          add_value_row (self->sensor_box, wg_gauge_get_label (gauge), "dim-label");
       gtk_label_set_ellipsize (self->sensors[gauge].name, PANGO_ELLIPSIZE_NONE);
       gtk_widget_set_tooltip_text (self->sensors[gauge].box, wg_gauge_get_explanation (gauge));
     }
   for (int i = 0; i < MAX_SHOWN_PROCESSES; i++)
     {
-      self->processes[i] = add_pair (self->process_box, "", "");
+      self->processes[i] = add_value_row (self->process_box, "", "");
       gtk_label_set_wrap (self->processes[i].value, FALSE);
     }
-  self->no_processes = wg_widgets_add_line (self->process_box, "", "dim-label");
+  self->process_footnote = wg_widgets_add_line (self->process_box, "", "dim-label");
 }
 
 GtkWidget *

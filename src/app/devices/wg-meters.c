@@ -6,6 +6,11 @@
 #include "app/wg-workspace.h"
 
 #define TRACK_ALPHA 0.1
+#define FADED_ALPHA 0.4
+
+/* In pixels. A part that exists is drawn at least this long, so that it can be seen. */
+#define MIN_PART_LENGTH 3
+#define MAX_COLUMN_GAP 4
 
 static GtkWidget *
 create (int height, guint element_size, GtkDrawingAreaDrawFunc draw)
@@ -23,8 +28,10 @@ create (int height, guint element_size, GtkDrawingAreaDrawFunc draw)
 static void
 update (GtkWidget *area, const void *values, guint count, const char *text)
 {
-  g_array_append_vals (g_array_set_size (g_object_get_data (G_OBJECT (area), "values"), 0), values,
-                       count);
+  GArray *kept = g_object_get_data (G_OBJECT (area), "values");
+
+  g_array_set_size (kept, 0);
+  g_array_append_vals (kept, values, count);
   gtk_accessible_update_property (GTK_ACCESSIBLE (area), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
   gtk_widget_queue_draw (area);
 }
@@ -51,15 +58,14 @@ draw_meter (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *user
   for (guint i = 0; i < parts->len; i++)
     {
       const WgMeterPart *part = &g_array_index (parts, WgMeterPart, i);
-      /* However small, a part that exists is seen. */
-      double length = part->share > 0 ? CLAMP (part->share * width, 3, width) : 0;
+      double length = part->share > 0 ? CLAMP (part->share * width, MIN_PART_LENGTH, width) : 0;
 
       if (part->color == WG_METER_GREY)
-        wg_color_set_alpha (cr, theme->text, 0.4);
+        wg_color_set_alpha (cr, theme->text, FADED_ALPHA);
+      else if (part->color == WG_METER_ACCENT)
+        wg_color_set (cr, theme->accent);
       else
-        wg_color_set (cr, part->color == WG_METER_ACCENT
-                              ? theme->accent
-                              : wg_theme_series_color (theme, part->color));
+        wg_color_set (cr, wg_theme_series_color (theme, part->color));
       cairo_rectangle (cr, x, 0, length, height);
       cairo_fill (cr);
       x += length;
@@ -85,7 +91,7 @@ draw_columns (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *us
   const WgTheme *theme = wg_workspace_get_theme ();
   int chosen = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (area), "chosen"));
   double pitch = (double) width / MAX (heights->len, 1);
-  double gap = MIN (floor (pitch / 4), 4);
+  double gap = MIN (floor (pitch / 4), MAX_COLUMN_GAP);
 
   for (guint i = 0; i < heights->len; i++)
     {
@@ -98,7 +104,7 @@ draw_columns (GtkDrawingArea *area, cairo_t *cr, int width, int height, void *us
       set_track_color (cr, theme);
       cairo_rectangle (cr, left, 0, thickness, height);
       cairo_fill (cr);
-      wg_color_set_alpha (cr, theme->accent, chosen < 0 || chosen == (int) i ? 1 : 0.4);
+      wg_color_set_alpha (cr, theme->accent, chosen < 0 || chosen == (int) i ? 1 : FADED_ALPHA);
       cairo_rectangle (cr, left, height, thickness, -round (CLAMP (value, 0, 1) * height));
       cairo_fill (cr);
     }

@@ -6,7 +6,7 @@
 typedef struct
 {
   double share; /* of the whole length */
-  int color;    /* one of the theme's series, or one of these */
+  int color;    /* one of the theme's series, WG_METER_ACCENT or WG_METER_GREY */
 } WgMeterPart;
 
 #define WG_METER_ACCENT (-1)

@@ -33,10 +33,18 @@ static const struct
 /* The first steps have a tile on every device. */
 #define N_COMMON_STEPS 3
 
+#define NO_STEP (-1)
+
+/* The sides of the square matrices that are measured. */
+#define BANDWIDTH_SIDE 8192
+#define GPU_SIDE 4096
+#define SMALL_DEVICE_SIDE 1024
+#define MIN_SIDE 64
+
 typedef struct
 {
-  GtkLabel *value;
-  GtkLabel *caption; /* NULL if the device has no such tile */
+  GtkLabel *value; /* NULL if the device has no such tile */
+  GtkLabel *caption;
   GtkWidget *meter;
   WgMeasuredRate *measured; /* the machine's */
   char *failure;
@@ -54,12 +62,12 @@ struct _WgPeaksView
   GtkWidget *spinner;
   Tile tiles[N_STEPS];
   WgChild *child;
-  int step; /* the one that is running, or -1 */
+  int step; /* the one that is running, or NO_STEP */
 };
 
 G_DEFINE_FINAL_TYPE (WgPeaksView, wg_peaks_view, GTK_TYPE_BOX)
 
-/* The benchmark measures a CPU's peak, which no property gives. */
+/* No property gives a CPU's peak, so the benchmark measures that too. */
 static double
 get_peak (WgPeaksView *self, int step)
 {
@@ -75,8 +83,10 @@ describe_outcome (WgPeaksView *self, int step)
 
   if (step == self->step)
     return g_strdup (_ ("Measuring…"));
+  if (rate == NULL && tile->failure != NULL)
+    return g_strdup (tile->failure);
   if (rate == NULL)
-    return g_strdup (tile->failure ?: self->host ? _ ("Not measured yet") : "");
+    return g_strdup (self->host != NULL ? _ ("Not measured yet") : "");
   if (isnan (get_peak (self, step)))
     return g_strdup (tile->measured->disturbed ? _ ("Measured while throttled or shared")
                                                : _ ("Measured; the peak is unknown"));
@@ -99,27 +109,34 @@ show_rate (GtkLabel *label, const char *text)
 }
 
 static void
+update_tile (WgPeaksView *self, int step)
+{
+  const Tile *tile = &self->tiles[step];
+  double peak = get_peak (self, step);
+  double rate = tile->measured->rate;
+  g_autofree char *value = wg_peak_format (steps[step].peak, isnan (peak) ? rate : peak);
+  const char *no_value = wg_device_info_is_cpu (self->device) ? "—" : _ ("Unknown");
+  g_autofree char *outcome = describe_outcome (self, step);
+  WgMeterPart reached = { .share = rate / peak, .color = WG_METER_ACCENT };
+
+  show_rate (tile->value, value ?: no_value);
+  wg_widgets_set_text (tile->caption, outcome);
+  gtk_widget_set_visible (GTK_WIDGET (tile->caption), *outcome != '\0');
+  gtk_widget_set_visible (tile->meter, *outcome != '\0');
+  gtk_widget_set_tooltip_text (GTK_WIDGET (tile->caption), tile->failure);
+  wg_meter_set (tile->meter, &reached, 1, outcome);
+}
+
+static void
 update (WgPeaksView *self)
 {
-  for (int i = 0; i < N_STEPS; i++)
-    {
-      const Tile *tile = &self->tiles[i];
-      double peak = get_peak (self, i);
-      double rate = tile->measured->rate;
-      g_autofree char *value = wg_peak_format (steps[i].peak, isnan (peak) ? rate : peak);
-      g_autofree char *outcome = describe_outcome (self, i);
+  gboolean is_measuring = self->step != NO_STEP;
 
-      if (tile->value == NULL)
-        continue;
-      show_rate (tile->value, value ?: wg_device_info_is_cpu (self->device) ? "—" : _ ("Unknown"));
-      wg_widgets_set_text (tile->caption, outcome);
-      gtk_widget_set_visible (GTK_WIDGET (tile->caption), *outcome != '\0');
-      gtk_widget_set_visible (tile->meter, *outcome != '\0');
-      gtk_widget_set_tooltip_text (GTK_WIDGET (tile->caption), tile->failure);
-      wg_meter_set (tile->meter, &(WgMeterPart){ rate / peak, WG_METER_ACCENT }, 1, outcome);
-    }
-  gtk_button_set_label (self->button, self->step < 0 ? _ ("_Measure") : _ ("_Stop"));
-  gtk_widget_set_visible (self->spinner, self->step >= 0);
+  for (int i = 0; i < N_STEPS; i++)
+    if (self->tiles[i].value != NULL)
+      update_tile (self, i);
+  gtk_button_set_label (self->button, is_measuring ? _ ("_Stop") : _ ("_Measure"));
+  gtk_widget_set_visible (self->spinner, is_measuring);
 }
 
 static void
@@ -150,14 +167,19 @@ on_measurement (WgChild *child, const WgMeasurement *point, WgPeaksView *self)
     };
 }
 
-/* Large enough to fill the device and to pass its caches, within an eighth of its memory. */
+/* The matrices should keep the device busy and exceed its caches. But three of them, in float64,
+ * may take no more than an eighth of its memory. */
 static int
 choose_side (const WgDeviceInfo *device, WgPeak peak)
 {
-  gboolean small = wg_device_info_is_cpu (device) || wg_device_info_get (device, "integrated", 0);
-  int side = peak == WG_PEAK_BANDWIDTH ? 8192 : small ? 1024 : 4096;
+  int side = GPU_SIDE;
 
-  while (side > 64 && 3.0 * sizeof (double) * side * side > (double) device->memory_bytes / 8)
+  if (peak == WG_PEAK_BANDWIDTH)
+    side = BANDWIDTH_SIDE;
+  else if (wg_device_info_is_cpu (device) || wg_device_info_get (device, "integrated", 0))
+    side = SMALL_DEVICE_SIDE;
+
+  while (side > MIN_SIDE && 3.0 * sizeof (double) * side * side > (double) device->memory_bytes / 8)
     side /= 2;
   return side;
 }
@@ -168,7 +190,7 @@ stop (WgPeaksView *self)
   if (self->child != NULL)
     wg_child_cancel (self->child);
   g_clear_object (&self->child);
-  self->step = -1;
+  self->step = NO_STEP;
 }
 
 static void run_from (WgPeaksView *self, int step);
@@ -199,7 +221,7 @@ start_child (WgPeaksView *self, int step)
     side,
     "--max-time",
     SECONDS_PER_POINT,
-    variants != NULL ? "--variant" : NULL,
+    variants != NULL ? "--variant" : NULL, /* without variants, the list ends here */
     variants,
     NULL,
   };
@@ -212,6 +234,7 @@ start_child (WgPeaksView *self, int step)
   g_signal_connect (self->child, "finished", G_CALLBACK (on_finished), self);
 }
 
+/* Starts the first step from @step on that has a tile. If there is none, measuring ends. */
 static void
 run_from (WgPeaksView *self, int step)
 {
@@ -226,8 +249,15 @@ run_from (WgPeaksView *self, int step)
 void
 wg_peaks_view_toggle (WgPeaksView *self)
 {
-  if (self->host != NULL)
-    run_from (self, self->step < 0 ? 0 : N_STEPS);
+  if (self->host == NULL)
+    return;
+  if (self->step == NO_STEP)
+    {
+      run_from (self, 0);
+      return;
+    }
+  stop (self);
+  update (self);
 }
 
 static void
@@ -321,6 +351,6 @@ wg_peaks_view_class_init (WgPeaksViewClass *klass)
 static void
 wg_peaks_view_init (WgPeaksView *self)
 {
-  self->step = -1;
+  self->step = NO_STEP;
   gtk_widget_init_template (GTK_WIDGET (self));
 }

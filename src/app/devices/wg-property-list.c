@@ -6,6 +6,7 @@
 
 #define NAME_WIDTH 230
 #define VALUE_WIDTH 200
+#define BUILD_INTERVAL_MS 20
 
 struct _WgPropertyList
 {
@@ -14,7 +15,7 @@ struct _WgPropertyList
   GPtrArray *property_rows;
   GPtrArray *rows; /* a widget for each of the first property rows */
   GtkWidget *groups[WG_N_GROUPS];
-  guint builder;
+  guint build_source;
 };
 
 G_DEFINE_FINAL_TYPE (WgPropertyList, wg_property_list, GTK_TYPE_BOX)
@@ -52,6 +53,7 @@ create_row (const WgPropertyRow *row)
   return widget;
 }
 
+/* The first property that has no widget yet, or NULL. */
 static const WgPropertyRow *
 peek_next_row (WgPropertyList *self)
 {
@@ -69,9 +71,9 @@ build_group (WgPropertyList *self)
   wg_widgets_add_line (box, wg_group_get_title (group), "heading");
   gtk_widget_add_css_class (list, "boxed-list");
   g_signal_connect_swapped (list, "row-activated", G_CALLBACK (copy_row), self);
-  for (const WgPropertyRow *row; (row = peek_next_row (self)) != NULL && row->group == group;)
+  while (peek_next_row (self) != NULL && peek_next_row (self)->group == group)
     {
-      GtkWidget *widget = create_row (row);
+      GtkWidget *widget = create_row (peek_next_row (self));
 
       gtk_list_box_append (GTK_LIST_BOX (list), widget);
       g_ptr_array_add (self->rows, widget);
@@ -88,7 +90,7 @@ build_when_idle (void *user_data)
 
   if (peek_next_row (self) == NULL)
     {
-      self->builder = 0;
+      self->build_source = 0;
       return G_SOURCE_REMOVE;
     }
   build_group (self);
@@ -126,7 +128,8 @@ wg_property_list_new (WgWorkspace *workspace, WgDeviceInfo *device)
 
   self->workspace = g_object_ref (workspace);
   self->property_rows = wg_property_table_new (&device, 1);
-  self->builder = g_timeout_add_full (G_PRIORITY_LOW, 20, build_when_idle, self, NULL);
+  self->build_source =
+      g_timeout_add_full (G_PRIORITY_LOW, BUILD_INTERVAL_MS, build_when_idle, self, NULL);
   return self;
 }
 
@@ -135,7 +138,7 @@ wg_property_list_dispose (GObject *object)
 {
   WgPropertyList *self = WG_PROPERTY_LIST (object);
 
-  g_clear_handle_id (&self->builder, g_source_remove);
+  g_clear_handle_id (&self->build_source, g_source_remove);
   g_clear_object (&self->workspace);
   g_clear_pointer (&self->property_rows, g_ptr_array_unref);
   g_clear_pointer (&self->rows, g_ptr_array_unref);

@@ -5,9 +5,6 @@
 #include "plot/wg-theme.h"
 #include "results/wg-chart.h"
 
-/* The name that app/bench/wg-chart-view.c uses. */
-typedef WgRect WgBox;
-
 /* Where a point or a legend's entry was drawn. */
 typedef struct
 {

@@ -26,13 +26,6 @@ close_window (WgWindow *window)
     wg_history_delete (((WgResults *) kept->pdata[i])->path, NULL);
 }
 
-static GtkWindow *
-await_dialog (WgWindow *window)
-{
-  wg_test_wait (wg_app_test_find_dialog (window) != NULL);
-  return wg_app_test_find_dialog (window);
-}
-
 static void
 set_option (WgBenchPage *page, const char *id, const char *text)
 {
@@ -109,8 +102,8 @@ test_cpu_against_gpu (void)
 
   wg_test_wait (press (page, GDK_KEY_Home));
   press (page, GDK_KEY_Return);
-  wg_test_wait (wg_app_test_find_text (await_dialog (window), "from seed 1") != NULL);
-  wg_app_test_click (await_dialog (window), "Error Heatmap");
+  wg_test_wait (wg_app_test_find_text (wg_app_test_await_dialog (window), "from seed 1") != NULL);
+  wg_app_test_click (wg_app_test_await_dialog (window), "Error Heatmap");
   wg_test_wait (wg_app_test_find_text (window, "Error of matmul 8") != NULL);
   close_window (window);
   wg_test_simulate_gpus (NULL);
@@ -263,7 +256,7 @@ test_overlay_and_export (void)
   g_assert_true (gdk_content_formats_contain_gtype (
       gdk_clipboard_get_formats (gtk_widget_get_clipboard (GTK_WIDGET (page))), GDK_TYPE_TEXTURE));
   gtk_widget_activate_action (GTK_WIDGET (page), "bench.export", NULL);
-  wg_app_test_click (await_dialog (window), "Cancel");
+  wg_app_test_click (wg_app_test_await_dialog (window), "Cancel");
   close_window (window);
 }
 
@@ -283,7 +276,8 @@ test_export_without_title (void)
 {
   WgWindow *window = wg_app_test_open_window ();
   WgBenchPage *page = show_page (window);
-  g_autofree char *titled = NULL, *untitled = NULL;
+  g_autofree char *titled = NULL;
+  g_autofree char *untitled = NULL;
 
   open_file (page, wg_test_source_path ("data/results/version-1.jsonl"));
   titled = export_svg (page);
@@ -300,9 +294,10 @@ rename_run (WgWindow *window, WgBenchPage *page, const char *name)
 {
   gtk_widget_activate_action (wg_app_test_find_type (page->run_list, ADW_TYPE_ACTION_ROW),
                               "run.rename", NULL);
-  wg_test_wait (wg_app_test_find_type (await_dialog (window), GTK_TYPE_ENTRY) != NULL);
-  gtk_editable_set_text (wg_app_test_find_type (await_dialog (window), GTK_TYPE_ENTRY), name);
-  wg_app_test_click (await_dialog (window), "Rename");
+  wg_test_wait (wg_app_test_find_type (wg_app_test_await_dialog (window), GTK_TYPE_ENTRY) != NULL);
+  gtk_editable_set_text (wg_app_test_find_type (wg_app_test_await_dialog (window), GTK_TYPE_ENTRY),
+                         name);
+  wg_app_test_click (wg_app_test_await_dialog (window), "Rename");
   wg_test_wait (wg_app_test_find_dialog (window) == NULL
                 && wg_app_test_find_text (page->run_list, name) != NULL);
   wg_app_test_settle (100);
@@ -323,13 +318,24 @@ test_history (void)
   page = show_page (window);
   wg_test_wait (wg_app_test_find_text (page->run_list, "<b>before") != NULL);
   run_briefly (page, "add");
-  wg_run_entry_set_shown (wg_runs_get (page->runs, 1), TRUE);
+
+  /* The row's check button is bound to its entry, in both directions. */
+  GtkWidget *title = wg_app_test_find_text (page->run_list, "<b>before");
+  GtkCheckButton *check = wg_app_test_find_type (
+      gtk_widget_get_ancestor (title, ADW_TYPE_ACTION_ROW), GTK_TYPE_CHECK_BUTTON);
+
+  gtk_check_button_set_active (check, TRUE);
+  wg_test_wait (find_series (page, "<b>before") != NULL);
+  wg_run_entry_set_shown (wg_runs_get (page->runs, 1), FALSE);
+  g_assert_false (gtk_check_button_get_active (check));
+  g_assert_null (find_series (page, "<b>before"));
+  gtk_check_button_set_active (check, TRUE);
   wg_test_wait (find_series (page, "<b>before") != NULL);
   gtk_widget_activate_action (GTK_WIDGET (page), "bench.mode", "s", "compare");
   g_assert_cmpuint (page->findings->compared, ==, 2);
   gtk_widget_activate_action (wg_app_test_find_type (page->run_list, ADW_TYPE_ACTION_ROW),
                               "run.remove", NULL);
-  wg_app_test_click (await_dialog (window), "Delete");
+  wg_app_test_click (wg_app_test_await_dialog (window), "Delete");
   wg_test_wait (wg_runs_count (page->runs) == 1);
   g_assert_null (wg_history_find ("2", NULL));
   close_window (window);

@@ -8,9 +8,9 @@ static WgWindow *window;
 static WgConsoleView *console;
 static GtkTextBuffer *input;
 
-#define act(name, ...)                                                                             \
+#define activate(name, ...)                                                                        \
   g_assert_true (gtk_widget_activate_action (GTK_WIDGET (console), name, __VA_ARGS__))
-#define see(text)                                                                                  \
+#define wait_for_output(text)                                                                      \
   wg_test_wait (wg_app_test_find_text (console->transcript, text) && !console->running)
 
 static void
@@ -19,7 +19,8 @@ open_console (void)
   g_settings_set_boolean (wg_settings_get ("tensors"), "console", TRUE);
   window = wg_app_test_open_window ();
   wg_window_show_page (window, "tensors");
-  wg_test_wait ((console = wg_app_test_find_type (window, WG_TYPE_CONSOLE_VIEW)) != NULL);
+  wg_test_wait (wg_app_test_find_type (window, WG_TYPE_CONSOLE_VIEW) != NULL);
+  console = wg_app_test_find_type (window, WG_TYPE_CONSOLE_VIEW);
   input = gtk_text_view_get_buffer (GTK_TEXT_VIEW (console->editor));
 }
 
@@ -48,7 +49,7 @@ enter (const char *text)
 }
 
 static gboolean
-holds (const char *expected)
+input_equals (const char *expected)
 {
   g_autofree char *text = NULL;
 
@@ -63,30 +64,30 @@ test_typing (void)
   enter ("for i in [6,  # a (comment");
   enter ("7]:");
   enter ("print(i * 111, ':')");
-  g_assert_true (holds ("for i in [6,  # a (comment\n7]:\n    print(i * 111, ':')\n    "));
+  g_assert_true (input_equals ("for i in [6,  # a (comment\n7]:\n    print(i * 111, ':')\n    "));
   enter ("");
-  see ("777 :");
+  wait_for_output ("777 :");
   enter ("weights = torch.ones(2, 3)\nweights @ weights\n");
-  see ("RuntimeError at line 2, column 9");
+  wait_for_output ("RuntimeError at line 2, column 9");
 
   gtk_text_buffer_set_text (input, "weig", -1);
   press (GDK_KEY_Tab);
-  wg_test_wait (holds ("weights"));
+  wg_test_wait (input_equals ("weights"));
   press (GDK_KEY_Up);
-  g_assert_true (holds ("weights = torch.ones(2, 3)\nweights @ weights"));
+  g_assert_true (input_equals ("weights = torch.ones(2, 3)\nweights @ weights"));
   press (GDK_KEY_Down);
   enter (".sum()");
-  see ("tensor(6.)");
+  wait_for_output ("tensor(6.)");
 
   wg_app_test_click (console, "Run");
   enter ("while True: pass");
   enter ("typed ahead");
   wg_test_wait (wg_app_test_find_text (window, "still running") != NULL);
-  g_assert_true (holds ("typed ahead"));
+  g_assert_true (input_equals ("typed ahead"));
   wg_app_test_settle (100);
   wg_app_test_click (console, "Stop");
-  see ("Stopped");
-  act ("console.clear", NULL);
+  wait_for_output ("Stopped");
+  activate ("console.clear", NULL);
   g_assert_null (wg_app_test_find_text (console->transcript, "777"));
   wg_app_test_close_window (window);
 }
@@ -115,13 +116,13 @@ test_long_paste (void)
   gtk_text_buffer_insert_at_cursor (input, script->str, -1);
   wg_test_wait (shows_end (console->editor));
   press (GDK_KEY_Return);
-  see ("59000");
+  wait_for_output ("59000");
   wg_test_wait (shows_end (console->transcript));
 
   gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (console->transcript)),
                             0);
   enter ("for i in range(6000): print(i * 7)");
-  see ("41993");
+  wait_for_output ("41993");
   wg_test_wait (shows_end (console->transcript));
   wg_app_test_close_window (window);
 }
@@ -131,11 +132,11 @@ test_operation_spares_other_variables (void)
 {
   open_console ();
   enter ("t1 = 6 * 7; x = torch.ones(2); 'ready'.upper()");
-  see ("READY");
-  act ("console.operate", "s", "{new} = {x} * 2");
-  see ("t2 = x * 2");
+  wait_for_output ("READY");
+  activate ("console.operate", "s", "{new} = {x} * 2");
+  wait_for_output ("t2 = x * 2");
   enter ("t1");
-  see ("42");
+  wait_for_output ("42");
   wg_app_test_close_window (window);
 }
 
@@ -156,7 +157,7 @@ try_items (GMenuModel *menu)
           size_t before = console->variables.count;
 
           wg_console_view_set_subject (console, "x");
-          act ("console.operate", "s", line);
+          activate ("console.operate", "s", line);
           wg_test_wait (console->running == NULL);
           g_assert_cmpuint (console->variables.count, ==, before + 1);
         }
@@ -172,14 +173,14 @@ test_menus_and_switch (void)
   wg_workspace_set_compute (console->workspace, console->host, "cuda:0");
   gtk_switch_set_active (console->device_switch, TRUE);
   enter ("x = torch.eye(3); x.device");
-  see ("type='cuda'");
+  wait_for_output ("type='cuda'");
   wg_console_view_fill_operations (console->operation_button, console);
   try_items (gtk_menu_button_get_menu_model (console->operation_button));
-  see ("= x @ x");
+  wait_for_output ("= x @ x");
   gtk_switch_set_active (console->device_switch, FALSE);
-  act ("console.example", "s", "attention");
-  see ("weights: tensor(");
-  g_assert_cmpstr (console->subject, ==, "weights");
+  activate ("console.example", "s", "attention");
+  wait_for_output ("weights: tensor(");
+  g_assert_cmpstr (console->operand, ==, "weights");
   wg_app_test_close_window (window);
 }
 
@@ -191,13 +192,13 @@ test_failed_gpu (void)
   g_setenv ("WG_SIM_FAIL", "cudaLaunchKernel:2:700", TRUE);
   open_console ();
   enter ("doomed = torch.ones(2, device='cuda'); doomed + 1");
-  see ("DeviceLost");
+  wait_for_output ("DeviceLost");
   wg_test_wait (wg_app_test_find_text (console->banner, "were lost: doomed.") != NULL);
   g_unsetenv ("WG_SIM_FAIL");
   wg_app_test_click (console->banner, "Restart");
   wg_test_wait (!gtk_revealer_get_reveal_child (console->banner));
   enter ("(torch.ones(2, device='cuda') * 21).sum().item()");
-  see ("42.0");
+  wait_for_output ("42.0");
   wg_app_test_close_window (window);
 }
 
@@ -212,14 +213,14 @@ test_remote (void)
     }
   open_console ();
   enter ("local = torch.ones(1); 6 * 7");
-  see ("42");
+  wait_for_output ("42");
 
   WgHost *box = wg_workspace_connect (console->workspace, "box", "", NULL);
   wg_test_wait (wg_host_get_listing (box) != NULL);
   wg_workspace_set_compute (console->workspace, box, "cpu");
-  see ("now runs on box");
+  wait_for_output ("now runs on box");
   enter ("local");
-  see ("NameError");
+  wait_for_output ("NameError");
   wg_workspace_disconnect (console->workspace, box);
   wg_test_wait (console->variables.count == 1);
   wg_app_test_close_window (window);

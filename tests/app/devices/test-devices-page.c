@@ -11,7 +11,7 @@ typedef struct
 {
   const char *name;
   const char *gpus;
-  const char *settings; /* the settings are NAME=VALUE, apart by spaces */
+  const char *settings; /* environment variables as NAME=VALUE, separated by spaces */
   void (*run) (WgWindow *window, GtkWidget *page);
 } Scenario;
 
@@ -109,7 +109,8 @@ launch_calculator (WgWindow *window, GtkWidget *page)
 static void
 side_by_side (WgWindow *window, GtkWidget *page)
 {
-  g_autofree char *all = NULL, *different = NULL;
+  g_autofree char *all = NULL;
+  g_autofree char *different = NULL;
 
   wait_for_text (page, "8 GPUs found");
   show_tab (page, 9);
@@ -128,14 +129,14 @@ reports (WgWindow *window, GtkWidget *page)
   const char *path = wg_test_scratch_path ("<b>&.json");
 
   wait_for_text (page, "python3");
-  for (int asked = 0; asked < 2; asked++)
+  for (int include_private = 0; include_private < 2; include_private++)
     {
       g_autofree char *text = NULL;
 
       gtk_widget_activate_action (page, "devices.save-report-path", "^ay", path);
       g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
-      g_assert_cmpint (strstr (text, "SIM000") != NULL, ==, asked);
-      g_assert_cmpint (strstr (text, "python3") != NULL, ==, asked);
+      g_assert_cmpint (strstr (text, "SIM000") != NULL, ==, include_private);
+      g_assert_cmpint (strstr (text, "python3") != NULL, ==, include_private);
       gtk_widget_activate_action (page, "devices.include-private", NULL);
     }
 
@@ -199,7 +200,7 @@ measure (WgWindow *window, GtkWidget *page)
 }
 
 static goffset
-measure_log (void)
+get_log_size (void)
 {
   GStatBuf status;
 
@@ -214,11 +215,11 @@ hidden_page (WgWindow *window, GtkWidget *page)
   wait_for_text (page, "40 °C");
   wg_window_show_page (window, "bench");
   wg_app_test_settle (500);
-  before = measure_log ();
+  before = get_log_size ();
   wg_app_test_settle (2200);
-  g_assert_cmpint (measure_log (), ==, before);
+  g_assert_cmpint (get_log_size (), ==, before);
   wg_window_show_page (window, "devices");
-  wg_test_wait (measure_log () > before);
+  wg_test_wait (get_log_size () > before);
 }
 
 static void

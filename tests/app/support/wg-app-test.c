@@ -161,3 +161,10 @@ wg_app_test_find_dialog (void *window)
       return link->data;
   return NULL;
 }
+
+GtkWindow *
+wg_app_test_await_dialog (void *window)
+{
+  wg_test_wait (wg_app_test_find_dialog (window) != NULL);
+  return wg_app_test_find_dialog (window);
+}

@@ -27,3 +27,6 @@ void wg_app_test_click (void *root, const char *text);
 
 /* The dialog in front of @window, or NULL. */
 GtkWindow *wg_app_test_find_dialog (void *window);
+
+/* The same, once there is one. */
+GtkWindow *wg_app_test_await_dialog (void *window);
