@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "app/tensors/wg-css.h"
+#include "app/wg-widgets.h"
 #include "base/wg-format.h"
 #include "view/wg-diff.h"
 #include "view/wg-stats.h"
@@ -139,9 +139,8 @@ show_value (const WgMetric *self, const void *record, gboolean brief, void *widg
   g_autofree char *text = format_value (self, record, value, brief);
 
   g_object_set (widget, property, text, NULL);
-  wg_widget_set_css_class (widget, "fault", self->kind == WG_METRIC_FAULTS && value > 0);
-  wg_widget_set_css_class (widget, "dim-label",
-                           brief && self->kind != WG_METRIC_NUMBER && value == 0);
+  wg_widgets_set_class (widget, "fault", self->kind == WG_METRIC_FAULTS && value > 0);
+  wg_widgets_set_class (widget, "dim-label", brief && self->kind != WG_METRIC_NUMBER && value == 0);
 }
 
 void

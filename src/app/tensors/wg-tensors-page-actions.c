@@ -263,8 +263,7 @@ wg_tensors_page_update_actions (WgTensorsPage *self)
   WgTensorCollection *collection = wg_tensors_page_get_current_collection (self);
   gboolean is_variables = collection == WG_TENSOR_COLLECTION (self->variables);
   gboolean is_file = WG_IS_OPEN_FILE (collection);
-  gboolean is_local_file =
-      is_file && wg_host_get_name (wg_tensor_collection_get_host (collection)) == NULL;
+  gboolean is_local_file = is_file && wg_host_is_local (wg_tensor_collection_get_host (collection));
   gboolean may_be_raw = is_file
                         && (wg_tensor_collection_get_error (collection) != NULL
                             || wg_open_file_is_raw_dump (WG_OPEN_FILE (collection)));

@@ -1,6 +1,5 @@
 /* The console's place on the Tensors page, and its variables' place in the sidebar. */
 #include "app/console/wg-console-view.h"
-#include "app/tensors/wg-css.h"
 #include "app/tensors/wg-tensors-page-private.h"
 #include "app/wg-settings.h"
 #include "app/wg-widgets.h"
@@ -73,7 +72,7 @@ set_console_shown (GSimpleAction *action, GVariant *state, void *user_data)
   gtk_image_set_from_icon_name (self->console_arrow,
                                 shown ? "pan-down-symbolic" : "pan-up-symbolic");
   gtk_widget_set_visible (GTK_WIDGET (self->console_bin), shown);
-  wg_widget_set_css_class (self->empty_page, "compact", shown);
+  wg_widgets_set_class (self->empty_page, "compact", shown);
   adw_status_page_set_icon_name (self->empty_page, shown ? NULL : "wg-tensors-symbolic");
   if (shown)
     gtk_widget_grab_focus (GTK_WIDGET (ensure_console (self)));

@@ -306,8 +306,8 @@ wg_tensors_page_new (WgWorkspace *workspace)
   wg_tensors_page_add_actions (self);
   wg_tensors_page_add_console (self);
   wg_recent_bind (self->recent_menu, self->recent_list);
-  g_signal_connect_object (workspace, "hosts-changed", G_CALLBACK (on_hosts_changed), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (wg_workspace_get_hosts (workspace), "items-changed",
+                           G_CALLBACK (on_hosts_changed), self, G_CONNECT_SWAPPED);
   wg_tensors_page_show_content (self);
   return GTK_WIDGET (self);
 }

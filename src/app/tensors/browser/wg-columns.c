@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "app/tensors/wg-css.h"
+#include "app/wg-widgets.h"
 #include "base/wg-text.h"
 
 /* The columns' widths, in characters. Those of a comparison make room for longer titles. */
@@ -127,7 +127,7 @@ wg_column_show (const WgColumn *self, const WgRow *row, GtkInscription *cell)
 
   gtk_inscription_set_text (cell, text);
   if (self->kind == WG_COLUMN_NAME)
-    wg_widget_set_css_class (cell, "fault", wg_row_get_fault_count (row) > 0);
+    wg_widgets_set_class (cell, "fault", wg_row_get_fault_count (row) > 0);
 }
 
 /* Shapes are sorted by their number of elements, and findings from the worst. NaN is no value. */

@@ -6,7 +6,7 @@
 #include "app/tensors/browser/wg-table-verdict.h"
 #include "app/tensors/compare/wg-comparison.h"
 #include "app/tensors/sources/wg-open-file.h"
-#include "app/tensors/wg-css.h"
+#include "app/wg-widgets.h"
 #include "base/wg-text.h"
 
 #define MAX_NAMES_MEASURED 2000
@@ -236,8 +236,8 @@ show_summary (WgHealthTable *self)
   g_autofree char *text = wg_table_describe_verdict (self->row, self->ordered);
 
   gtk_label_set_label (self->summary_label, text);
-  wg_widget_set_css_class (self->summary_label, "fault", is_fault);
-  wg_widget_set_css_class (self->summary_label, "dim-label", !is_fault);
+  wg_widgets_set_class (self->summary_label, "fault", is_fault);
+  wg_widgets_set_class (self->summary_label, "dim-label", !is_fault);
 }
 
 /* Only a file has any. */

@@ -2,7 +2,7 @@
 #include "app/tensors/browser/wg-sidebar-row.h"
 
 #include "app/tensors/sources/wg-tensor-collection.h"
-#include "app/tensors/wg-css.h"
+#include "app/wg-widgets.h"
 #include "base/wg-text.h"
 
 #define INDENT 12
@@ -99,7 +99,7 @@ wg_sidebar_row_show (WgSidebarRow *self, WgRow *row, const char *label, int dept
   gtk_image_set_from_icon_name (self->arrow, arrow);
   gtk_widget_set_can_target (GTK_WIDGET (self->arrow), arrow != NULL);
   gtk_inscription_set_text (self->title, title);
-  wg_widget_set_css_class (self->title, "heading", is_heading);
+  wg_widgets_set_class (self->title, "heading", is_heading);
   set_subtitle (self, subtitle);
   gtk_label_set_label (self->badge, badge != NULL ? badge : "");
   gtk_widget_set_visible (GTK_WIDGET (self->badge), badge != NULL);

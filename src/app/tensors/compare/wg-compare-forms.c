@@ -135,7 +135,7 @@ wg_reference_form_present (GtkWidget *parent, WgRow *row, GPtrArray *candidates,
   GtkRoot *dialog = gtk_widget_get_root (wg_form_get_field (form, "form"));
   GtkWidget *other_file = wg_form_get_field (form, "other_file");
   WgTensorCollection *collection = wg_row_get_collection (row);
-  gboolean is_local = wg_host_get_name (wg_tensor_collection_get_host (collection)) == NULL;
+  gboolean is_local = wg_host_is_local (wg_tensor_collection_get_host (collection));
   g_autofree char *name = name_candidate (row);
 
   g_object_set_data_full (G_OBJECT (form), "collections", g_object_ref (collections),

@@ -245,7 +245,7 @@ make_title (WgHost *host, const char *path)
 {
   g_autofree char *name = g_filename_display_basename (path);
 
-  if (wg_host_get_name (host) == NULL)
+  if (wg_host_is_local (host))
     return g_steal_pointer (&name);
   return g_strdup_printf ("%s:%s", wg_host_get_name (host), name);
 }

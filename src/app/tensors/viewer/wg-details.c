@@ -5,9 +5,9 @@
 
 #include "app/tensors/sources/wg-request-slot.h"
 #include "app/tensors/viewer/wg-histogram-view.h"
-#include "app/tensors/wg-css.h"
 #include "app/tensors/wg-form.h"
 #include "app/tensors/wg-metrics.h"
+#include "app/wg-widgets.h"
 
 struct _WgDetails
 {
@@ -119,7 +119,7 @@ on_limit_entered (WgDetails *self, GtkWidget *entry)
   double high = wg_entry_get_number (self->high_entry);
   gboolean is_valid = low < high; /* FALSE too if either is NaN */
 
-  wg_widget_set_css_class (entry, "error", !is_valid);
+  wg_widgets_set_class (entry, "error", !is_valid);
   if (is_valid)
     wg_view_state_set_limits (wg_grid_cache_get_view_state (self->cache), low, high);
 }

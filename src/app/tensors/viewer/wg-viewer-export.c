@@ -237,7 +237,7 @@ export_slice_path (GSimpleAction *action, GVariant *path, void *user_data)
   if (!as_csv && !wg_text_has_extension (save->path, ".npy"))
     g_set_error_literal (&error, WG_ERROR, WG_ERROR_USAGE,
                          _ ("The name of a slice must end in .npy or .csv."));
-  else if (wg_host_get_name (tensor->host) != NULL)
+  else if (!wg_host_is_local (tensor->host))
     save->saver = wg_saver_new (save->path, &error);
   if (error != NULL)
     {

@@ -2,7 +2,6 @@
  * fills in the heading. */
 #include "app/tensors/compare/wg-comparison.h"
 #include "app/tensors/viewer/wg-viewer-private.h"
-#include "app/tensors/wg-css.h"
 #include "app/wg-widgets.h"
 #include "base/wg-text.h"
 
@@ -93,7 +92,7 @@ show_heading (WgViewer *self)
   gtk_label_set_label (self->sentence_label,
                        diff != NULL && diff->summary != NULL ? diff->summary : "");
   gtk_widget_set_visible (GTK_WIDGET (self->sentence_label), diff != NULL);
-  wg_widget_set_css_class (self->sentence_label, "failed", wg_row_get_fault_count (self->row) > 0);
+  wg_widgets_set_class (self->sentence_label, "failed", wg_row_get_fault_count (self->row) > 0);
   show_next_step (self);
 }
 
