@@ -171,8 +171,11 @@ test_exact_results (void)
           assert_exact (WG_MAP_LOG2, ldexp (1, power), power);
           assert_exact (WG_MAP_EXP2, power, ldexp (1, power));
         }
-      for (int power = 0; power <= 22; power++, power_of_ten *= 10)
-        assert_exact (WG_MAP_LOG10, power_of_ten, power);
+      for (int power = 0; power <= 22; power++)
+        {
+          assert_exact (WG_MAP_LOG10, power_of_ten, power);
+          power_of_ten *= 10;
+        }
       assert_exact (WG_MAP_LOG, G_E, 1);
       assert_exact (WG_MAP_SIN, G_PI_2, 1);
       assert_exact (WG_MAP_COS, G_PI, -1);

@@ -146,13 +146,17 @@ test_sleep_and_wake (void)
 }
 
 static sem_t held;
-static sem_t released;
+static int release_pipe[2];
 
+/* Waits until the pipe is closed. A signal handler may not wait for a semaphore. */
 static void
 hold_thread (int number)
 {
+  char byte;
+
   sem_post (&held);
-  sem_wait (&released);
+  if (read (release_pipe[0], &byte, 1) == 0)
+    close (release_pipe[0]);
 }
 
 /* A signal handler keeps the worker from running, as a busy machine would. */
@@ -165,7 +169,7 @@ test_absent_worker (void)
   meet_worker (&meeting);
   wait_until_asleep (meeting.worker_id);
   sem_init (&held, FALSE, 0);
-  sem_init (&released, FALSE, 0);
+  g_assert_no_errno (pipe (release_pipe));
   signal (SIGUSR1, hold_thread);
   pthread_kill (meeting.worker, SIGUSR1);
   sem_wait (&held);
@@ -173,7 +177,7 @@ test_absent_worker (void)
   wg_parallel_for (N_CHUNKS, count_visit, visits);
   for (int chunk = 0; chunk < N_CHUNKS; chunk++)
     g_assert_cmpint (visits[chunk], ==, 1);
-  sem_post (&released);
+  close (release_pipe[1]);
 }
 
 static int

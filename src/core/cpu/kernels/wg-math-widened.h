@@ -116,7 +116,7 @@ log_of_power (float x, float y)
 {
   float size = fabsf (x);
   float extreme = size == 0 ? -INFINITY : size;
-  float offset = (size > 0) & (size < INFINITY) ? 0 : extreme;
+  float offset = ((size > 0) & (size < INFINITY)) ? 0 : extreme;
 
   return y * (short_log (size) + offset);
 }
@@ -129,8 +129,8 @@ complete_power (float x, float y, float power)
   bool is_whole = rintf (y) == y;
   bool is_odd = is_whole & (rintf (y * 0.5F) * 2 != y);
 
-  power = (size == 1) & (y == y) ? 1 : power;
+  power = ((size == 1) & (y == y)) ? 1 : power;
   power = is_odd ? copysignf (power, x) : power;
-  power = (x < 0) & (size < INFINITY) & !is_whole ? NAN : power;
-  return (x == 1) | (y == 0) ? 1 : power;
+  power = ((x < 0) & (size < INFINITY) & !is_whole) ? NAN : power;
+  return ((x == 1) | (y == 0)) ? 1 : power;
 }
