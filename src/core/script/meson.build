@@ -20,6 +20,7 @@ core_sources += files(
   'modules/wg-torch-save.c',
   'modules/wg-torch-streams.c',
   'numpy/wg-numpy-arithmetic.c',
+  'numpy/wg-numpy-compound.c',
   'numpy/wg-numpy-create.c',
   'numpy/wg-numpy-elements.c',
   'numpy/wg-numpy-files.c',

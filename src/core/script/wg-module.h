@@ -38,8 +38,7 @@ void wg_random_fill (WgModule *module);
 void wg_sys_fill (WgModule *module);
 void wg_numpy_fill (WgModule *module);
 
-/* The parts of torch: its types and operations, then device, cuda, backends, distributed and load.
- */
+/* torch is filled in parts. The first adds its types and operations. */
 void wg_torch_fill (WgModule *module);
 void wg_torch_fill_devices (WgModule *torch);
 void wg_torch_fill_backends (WgModule *torch);

@@ -34,8 +34,7 @@ wg_script_error_new (const GError *error, const char *source, int offset)
   return self;
 }
 
-/* Lists the places outermost first, as Python does. A long trace keeps its start and its last line.
- */
+/* Lists the places outermost first, as Python does. A long trace loses its middle. */
 static char *
 describe_trace (const GArray *trace)
 {

@@ -180,8 +180,7 @@ wg_interpreter_add_tensor (WgInterpreter *self, const char *wanted, WgTensor *te
   return g_string_free (name, FALSE);
 }
 
-/* A walk over all that a value leads to. It uses a list, since recursion could overflow the stack.
- */
+/* A walk over all that a value leads to. Recursion could overflow the stack, so it uses a list. */
 typedef struct
 {
   GHashTable *seen;

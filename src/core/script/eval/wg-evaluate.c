@@ -7,9 +7,10 @@
 static inline WgValue
 peek (WgFrame *frame, const WgAst *node)
 {
-  if (node->kind == WG_AST_CONSTANT)
-    return node->constant;
-  return wg_ast_is_variable (node) ? *wg_frame_locate (frame, node) : WG_NO_VALUE;
+  /* These kinds come first in WgAstKind, so one comparison rules out all the others. */
+  if (node->kind > WG_AST_LOCAL)
+    return WG_NO_VALUE;
+  return node->kind == WG_AST_CONSTANT ? node->constant : *wg_frame_locate (frame, node);
 }
 
 /* Kept out of line, so that the common case in evaluate_binary() needs only a small frame. */

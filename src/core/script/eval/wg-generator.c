@@ -151,8 +151,7 @@ wg_evaluate_comprehension (WgFrame *frame, WgAst *node, GError **error)
   self->node = node;
   self->n_slots = locals->n_slots;
 
-  /* As in Python, the first iterable is evaluated at once, in the frame around the comprehension.
-   */
+  /* As in Python, the first iterable is evaluated at once, in the enclosing frame. */
   self->slots[0] = wg_evaluate_iterator (frame, node->comprehension.clauses.nodes[0], error);
   if (self->slots[0].type == NULL)
     return WG_NO_VALUE;

@@ -11,8 +11,7 @@
 /* What native code may use below the evaluator's deepest frame. */
 #define STACK_RESERVE (512 << 10)
 
-/* How much of the stack is used at most. An unlimited one reports a size that is not really there.
- */
+/* The most stack that is used. An unlimited one reports a size that is not really there. */
 #define MAX_STACK_BYTES (64 << 20)
 
 /* What must stay free for a script to go on making small objects. */

@@ -237,8 +237,7 @@ count_ways (const WgCall *call, Pick pick, int64_t n, int64_t k, GError **error)
   if (k > n)
     return wg_value_int (0);
 
-  /* Picking k is the same as leaving n - k, and the smaller of them overflows on no earlier step.
-   */
+  /* Picking k is the same as leaving n - k. With the smaller, no step exceeds the result. */
   if (pick == PICK_IN_ANY_ORDER)
     k = MIN (k, n - k);
   for (int64_t i = 0; i < k; i++)

@@ -18,8 +18,7 @@ enum
 /* Scripts may set and read these, but they change nothing, as in a PyTorch without cuDNN. */
 static _Thread_local int cudnn_flags;
 
-/* is_available() of a back end that is not here. It is a method of cudnn, and elsewhere a function.
- */
+/* is_available() of an absent back end: a method of cudnn, and elsewhere a function. */
 static WgValue
 answer_false (const WgCall *call, GError **error)
 {

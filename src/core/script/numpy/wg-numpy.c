@@ -272,7 +272,7 @@ array_unref (void *pointer)
 }
 
 static const WgFunction *const methods[] = { wg_array_reductions, wg_array_reshapings,
-                                             wg_array_arithmetic, wg_array_own_methods, NULL };
+                                             wg_array_compounds, wg_array_own_methods, NULL };
 
 #define SHARED_SLOTS                                                                               \
   .ref = array_ref, .unref = array_unref, .binary = wg_array_binary, .unary = wg_array_unary,      \
@@ -393,6 +393,7 @@ wg_numpy_fill (WgModule *module)
   wg_module_add_functions (module, wg_array_reductions);
   wg_numpy_fill_creation (module);
   wg_numpy_fill_arithmetic (module);
+  wg_numpy_fill_compounds (module);
   wg_numpy_fill_shapes (module);
   wg_numpy_fill_printing (module);
   wg_numpy_fill_files (module);

@@ -63,13 +63,14 @@ gboolean wg_array_str (WgValue self, GString *out, GError **error);
 /* Methods that are also functions of the module. */
 extern const WgFunction wg_array_reductions[];
 extern const WgFunction wg_array_reshapings[];
-extern const WgFunction wg_array_arithmetic[];
+extern const WgFunction wg_array_compounds[];
 /* Methods that are not. */
 extern const WgFunction wg_array_own_methods[];
 
 /* Each adds its functions. */
 void wg_numpy_fill_creation (WgModule *numpy);
 void wg_numpy_fill_arithmetic (WgModule *numpy);
+void wg_numpy_fill_compounds (WgModule *numpy);
 void wg_numpy_fill_shapes (WgModule *numpy);
 void wg_numpy_fill_printing (WgModule *numpy);
 void wg_numpy_fill_files (WgModule *numpy);

@@ -17,7 +17,8 @@ fail_zero (GError **error)
   return wg_raise (error, WG_RAISE_ZERO_DIVISION, _ ("division by zero"));
 }
 
-static WgValue
+/* This and the other long operations are kept out of line, so that a sum needs no stack frame. */
+G_GNUC_NO_INLINE static WgValue
 float_power (double a, double b, GError **error)
 {
   double power = pow (a, b);
@@ -33,7 +34,7 @@ float_power (double a, double b, GError **error)
 
 /* a // b or a % b. Python's remainder has the divisor's sign, so C's may have to borrow one
  * divisor. The quotient is derived from the exact remainder, so that the two always agree. */
-static double
+G_GNUC_NO_INLINE static double
 float_divide (WgBinary op, double a, double b)
 {
   double remainder = fmod (a, b);
@@ -88,7 +89,7 @@ int_power (int64_t base, int64_t exponent, GError **error)
 }
 
 /* Correctly rounded, also where the operands have no exact double. */
-static double
+G_GNUC_NO_INLINE static double
 int_ratio (int64_t a, int64_t b)
 {
   uint64_t top = a < 0 ? -(uint64_t) a : (uint64_t) a;
@@ -196,10 +197,28 @@ to_double (WgValue number)
 }
 
 /* The exact value of an int, or of a float that is whole and about as small as an int. */
-static __int128
+G_GNUC_NO_INLINE static __int128
 to_whole (WgValue number)
 {
   return number.type == &wg_float_type ? (__int128) number.real : number.integer;
+}
+
+/* For two numbers of which at least one is a float. */
+static WgValue
+mixed_binary (WgBinary op, WgValue left, WgValue right, GError **error)
+{
+  double a = to_double (left);
+  double b = to_double (right);
+
+  if (op < WG_BINARY_EQ)
+    return float_binary (op, a, b, error);
+  if (isunordered (a, b))
+    return wg_value_bool (op == WG_BINARY_NE);
+
+  /* A large int may equal a float only because it was rounded to one. */
+  if (a == b && left.type != right.type)
+    return wg_order_answer (op, (int) (to_whole (left) - to_whole (right)));
+  return wg_order_answer (op, (a > b) - (a < b));
 }
 
 WgValue
@@ -207,19 +226,9 @@ wg_number_binary (WgBinary op, WgValue left, WgValue right, GError **error)
 {
   if (wg_value_is_integer (left) && wg_value_is_integer (right))
     return int_binary (op, left, right, error);
-  if (!wg_value_is_number (left) || !wg_value_is_number (right))
-    return WG_DECLINED;
-
-  double a = to_double (left);
-  double b = to_double (right);
-  if (op < WG_BINARY_EQ)
-    return float_binary (op, a, b, error);
-  if (isunordered (a, b))
-    return wg_value_bool (op == WG_BINARY_NE);
-  /* A large int may equal a float only because it was rounded to one. */
-  if (a == b && left.type != right.type)
-    return wg_order_answer (op, (int) (to_whole (left) - to_whole (right)));
-  return wg_order_answer (op, (a > b) - (a < b));
+  if (wg_value_is_number (left) && wg_value_is_number (right))
+    return mixed_binary (op, left, right, error);
+  return WG_DECLINED;
 }
 
 WgValue

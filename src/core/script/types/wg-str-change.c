@@ -19,8 +19,7 @@ typedef enum
 static void
 append_in_case (GString *out, const char *at, gboolean upper)
 {
-  /* GLib's string functions follow the locale, which must not touch ASCII: Turkish has its own I.
-   */
+  /* GLib's functions follow the locale, which must not touch ASCII: Turkish has its own I. */
   if (g_utf8_get_char (at) < 0x80)
     {
       g_string_append_c (out, upper ? g_ascii_toupper (*at) : g_ascii_tolower (*at));
