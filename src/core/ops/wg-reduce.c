@@ -170,19 +170,28 @@ find_reduced_shape (WgLayout *shape, const WgTensor *x, WgDims dims, gboolean ke
       shape->shape[shape->ndim++] = dims & WG_DIM (i) ? 1 : x->shape[i];
 }
 
+static void
+refuse_empty (WgScope *s, WgErrorCode code, const WgTensor *x)
+{
+  wg_scope_fail (s, code, _ ("There is no minimum or maximum over an empty dimension of shape %s."),
+                 wg_shape_text (x));
+}
+
+void
+wg_check_can_select (WgScope *s, const WgTensor *x, WgDims dims)
+{
+  if (!s->error && wg_dims_count (x, dims) == 0)
+    refuse_empty (s, WG_ERROR_INDEX, x);
+}
+
 /* Fills @out with the result of reducing no elements. */
 static void
-reduce_nothing (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, double divisor, WgTensor *out)
+reduce_nothing (WgScope *s, WgReduceOp op, WgTensor *x, double divisor, WgTensor *out)
 {
   WgReduceRule rule = wg_reduce_rule (op);
 
-  /* PyTorch raises IndexError if the dimension was named. */
-  WgErrorCode code = dims == WG_ALL_DIMS ? WG_ERROR_SHAPE : WG_ERROR_INDEX;
-
   if (rule == WG_REDUCE_RULE_SELECT || rule == WG_REDUCE_RULE_POSITION)
-    wg_scope_fail (s, code,
-                   _ ("There is no minimum or maximum over an empty dimension of shape %s."),
-                   wg_shape_text (x));
+    refuse_empty (s, WG_ERROR_SHAPE, x);
   else if (rule == WG_REDUCE_RULE_VARIANCE || divisor == 0)
     wg_fill (s, out, wg_float (s, NAN));
   else if (wg_dtype_is_float (x->dtype))
@@ -250,7 +259,7 @@ reduce (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, gboolean keepdim, d
   if (!result)
     return NULL;
   if (wg_dims_count (x, dims) == 0)
-    reduce_nothing (s, op, x, dims, divisor, result);
+    reduce_nothing (s, op, x, divisor, result);
   else if (result->numel > 0)
     launch_reduction (s, op, x, dims, divisor, result);
   record_reduction (s, op, x, dims, divisor, result);

@@ -14,6 +14,11 @@ WgDims wg_dims_from_list (WgScope *s, const int64_t *dims, int count, int ndim);
 /* The number of elements that reducing @dims folds into one. */
 int64_t wg_dims_count (const WgTensor *x, WgDims dims);
 
+/* Fails with WG_ERROR_INDEX if @dims hold no element to take a minimum or maximum of. wg_reduce()
+ * refuses that too, but as WG_ERROR_SHAPE. PyTorch raises the one or the other, depending on the
+ * op. */
+void wg_check_can_select (WgScope *s, const WgTensor *x, WgDims dims);
+
 /* Runs a row of backend/wg-reduce-ops.def, with a divisor of 1. @out may be NULL. */
 WgTensor *wg_reduce (WgScope *s, WgReduceOp op, WgTensor *x, WgDims dims, gboolean keepdim,
                      WgTensor *out);

@@ -54,6 +54,8 @@ WG_DEFINE_BINDING (reduce, input, dim, keepdim)
   /* In PyTorch, dim=() means no dimensions to any() and all(), and all of them to the others. */
   if (is_empty_list && wg_reduce_rule (op) == WG_REDUCE_RULE_BOOL)
     dims = 0;
+  if (dims != WG_ALL_DIMS && wg_reduce_rule (op) == WG_REDUCE_RULE_SELECT)
+    wg_check_can_select (s, x, dims);
   return wg_reduce (s, op, x, dims, args->keepdim.integer, call->out);
 }
 

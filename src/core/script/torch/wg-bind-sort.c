@@ -70,11 +70,21 @@ WG_DEFINE_BINDING (extreme_of_two, input, other)
   return wg_map (s, call->data, operands, NULL, call->out);
 }
 
+/* The positions of the extremes along @dim, as @op is WG_REDUCE_ARGMIN or WG_REDUCE_ARGMAX. */
+static WgTensor *
+find_extremes (WgScope *s, WgReduceOp op, WgTensor *x, const WgArg *dim, gboolean keepdim,
+               WgTensor *out)
+{
+  WgDims dims = wg_arg_dims (s, dim, x);
+
+  wg_check_can_select (s, x, dims);
+  return wg_reduce (s, op, x, dims, keepdim, out);
+}
+
 WG_DEFINE_BINDING (max_along, input, dim, keepdim)
 {
   WgTensor *x = args->input.tensor;
-  WgTensor *positions =
-      wg_reduce (s, WG_REDUCE_ARGMAX, x, wg_arg_dims (s, &args->dim, x), TRUE, NULL);
+  WgTensor *positions = find_extremes (s, WG_REDUCE_ARGMAX, x, &args->dim, TRUE, NULL);
 
   return give_chosen (s, call, &max_pair, x, args->dim.integer, positions, args->keepdim.integer);
 }
@@ -82,8 +92,7 @@ WG_DEFINE_BINDING (max_along, input, dim, keepdim)
 WG_DEFINE_BINDING (min_along, input, dim, keepdim)
 {
   WgTensor *x = args->input.tensor;
-  WgTensor *positions =
-      wg_reduce (s, WG_REDUCE_ARGMIN, x, wg_arg_dims (s, &args->dim, x), TRUE, NULL);
+  WgTensor *positions = find_extremes (s, WG_REDUCE_ARGMIN, x, &args->dim, TRUE, NULL);
 
   return give_chosen (s, call, &min_pair, x, args->dim.integer, positions, args->keepdim.integer);
 }
@@ -95,8 +104,7 @@ WG_DEFINE_BINDING (argextreme, input, dim, keepdim)
 
   if (x->dtype == WG_DTYPE_BOOL)
     return wg_refuse_dtype (s, call->name, x->dtype);
-  return wg_reduce (s, call->data, x, wg_arg_dims (s, &args->dim, x), args->keepdim.integer,
-                    call->out);
+  return find_extremes (s, call->data, x, &args->dim, args->keepdim.integer, call->out);
 }
 
 WG_DEFINE_BINDING (aminmax, input, dim, keepdim)
@@ -107,6 +115,10 @@ WG_DEFINE_BINDING (aminmax, input, dim, keepdim)
                                .fields = fields };
   WgTensor *x = args->input.tensor;
   WgDims dims = wg_arg_dims (s, &args->dim, x);
+
+  if (dims != WG_ALL_DIMS)
+    wg_check_can_select (s, x, dims);
+
   WgTensor *least = wg_reduce (s, WG_REDUCE_MIN, x, dims, args->keepdim.integer, NULL);
   WgTensor *most = wg_reduce (s, WG_REDUCE_MAX, x, dims, args->keepdim.integer, NULL);
 
