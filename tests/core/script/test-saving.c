@@ -232,9 +232,9 @@ test_alignment (void)
   gsize length;
 
   g_assert_true (g_file_get_contents (path, &contents, &length, NULL));
-  for (char letter = 'x'; letter <= 'z'; letter++)
+  for (const char *letter = "xyz"; *letter; letter++)
     {
-      g_autofree char *elements = g_strnfill (9, letter);
+      g_autofree char *elements = g_strnfill (9, *letter);
       const char *found = memmem (contents, length, elements, 9);
 
       g_assert_nonnull (found);

@@ -48,11 +48,13 @@ time_sleep (const WgCall *call, GError **error)
     return wg_raise (error, WG_RAISE_VALUE, _ ("sleep length must be non-negative"));
 
   double end = wg_system_seconds () + seconds;
-  for (double left = seconds; left > 0; left = end - wg_system_seconds ())
+  double left = seconds;
+  while (left > 0)
     {
       g_usleep (ceil (MIN (left, NAP_SECONDS) * G_USEC_PER_SEC));
       if (!wg_runtime_check_cancel (error))
         return WG_NO_VALUE;
+      left = end - wg_system_seconds ();
     }
   return WG_NONE;
 }
