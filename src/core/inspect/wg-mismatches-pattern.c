@@ -20,6 +20,7 @@ typedef struct
    * modulo that. */
   gboolean wrapped;
   long long distinct;
+  long long longest_run;           /* of neighbouring indices */
   long long step;                  /* divides every distance between two of them */
   long long listed[MAX_LISTED];    /* the first few */
   gboolean residues[LONGEST_TILE]; /* which remainders they leave, divided by LONGEST_TILE */
@@ -67,6 +68,9 @@ summarize_axis (Axis *self, const WgMismatches *mismatches, const WgMismatchIndi
   };
   self->wrapped = self->last - self->first >= WG_MISMATCH_INDEX_PERIOD;
   name_axis (self, axis, indices->ndim);
+
+  int64_t previous = self->first;
+  long long run = 0;
   for (int64_t i = self->first; i <= MIN (self->last, self->first + WG_MISMATCH_INDEX_PERIOD - 1);
        i++)
     if (wg_mismatch_indices_has (indices, axis, i))
@@ -74,6 +78,9 @@ summarize_axis (Axis *self, const WgMismatches *mismatches, const WgMismatchIndi
         if (self->distinct < MAX_LISTED)
           self->listed[self->distinct] = i;
         self->distinct++;
+        run = i == previous + 1 ? run + 1 : 1;
+        previous = i;
+        self->longest_run = MAX (self->longest_run, run);
         if (self->step != 1)
           self->step = common_divisor (i - self->first, self->step);
         self->residues[i % LONGEST_TILE] = TRUE;
@@ -147,6 +154,8 @@ describe_tiles (const Axis *self)
   int best_low = 0;
   int best_high = 0;
   double needed_share = 0.75;
+  /* One band of neighbours fits into a tile by itself, so it counts as a single index. */
+  long long evidence = self->distinct - self->longest_run + 1;
 
   for (int tile = 2; tile <= LONGEST_TILE && tile <= self->last - self->first; tile *= 2)
     {
@@ -162,7 +171,7 @@ describe_tiles (const Axis *self)
 
       /* Enough indices must agree that chance is no explanation. */
       double share = (high - low + 1.0) / tile;
-      if (share <= needed_share && -log2 (share) * self->distinct >= log2 (tile) + 8)
+      if (share <= needed_share && -log2 (share) * evidence >= log2 (tile) + 8)
         {
           best = tile;
           best_low = low;

@@ -63,6 +63,7 @@ test_patterns (void)
   ASSERT_PATTERN (row % 32 == 31, "all in every 32nd row, starting at 31.");
   ASSERT_PATTERN (row % 11 == 0 && row < 50, "all in every 11th row from 0 to 44.");
   ASSERT_PATTERN (column % 32 >= 28, "all in columns 28 to 31 of every 32.");
+  ASSERT_PATTERN (column >= 240 || i == 130, "all in the last 126 columns.");
   ASSERT_PATTERN (row % 16 == 3 && row != 35, "all in row 3 of every 16.");
   ASSERT_PATTERN (slice == 1 && row < 4 && column == 255,
                   "all in slice 1 of axis 0, in the first 4 rows, in the last column.");
