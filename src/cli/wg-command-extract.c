@@ -1,7 +1,7 @@
 /* warpglass-cli extract: saves a tensor, or a slice of one, as .npy or CSV. */
 #include "cli/wg-cli-files.h"
-#include "formats/wg-slice.h"
-#include "formats/wg-write.h"
+#include "formats/source/wg-slice.h"
+#include "formats/write/wg-write.h"
 
 static gboolean
 extract (const WgCliFiles *files, const char *path, const char *slice, const char *output,

@@ -3,7 +3,7 @@
 
 #include "cli/wg-cli-files.h"
 #include "cli/wg-cli-pictures.h"
-#include "formats/wg-slice.h"
+#include "formats/source/wg-slice.h"
 #include "plot/wg-export.h"
 #include "plot/wg-heatmap-row.h"
 

@@ -1,5 +1,5 @@
 /* Fuzzes slices, and the layouts of raw dumps. */
-#include "formats/wg-slice.h"
+#include "formats/source/wg-slice.h"
 #include "fuzz/wg-fuzz.h"
 
 int

@@ -1,7 +1,7 @@
 /* Drives the file readers as the commands would. */
 #include "fuzz/wg-fuzz.h"
 
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 #include "inspect/wg-difference.h"
 #include "inspect/wg-statistics.h"
 

@@ -3,7 +3,7 @@
 
 #include <cairo.h>
 
-#include "formats/wg-write.h"
+#include "formats/write/wg-write.h"
 #include "support/wg-test.h"
 
 WgTestMatrix

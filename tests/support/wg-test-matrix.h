@@ -1,7 +1,7 @@
 /* Small float32 arrays whose every element is known from its position. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 typedef struct
 {

@@ -139,7 +139,7 @@ wg_console_view_fill_operations (GtkMenuButton *button, void *user_data)
 }
 
 void
-wg_console_view_set_subject (WgConsoleView *self, const char *name)
+wg_console_view_set_operand (WgConsoleView *self, const char *name)
 {
   char *copy = name && find_variable (self, name) ? g_strdup (name) : NULL;
 

@@ -72,7 +72,7 @@ set_variables (WgConsoleView *self, WgConsoleVariableList *variables)
   wg_codec_clear (&wg_console_variable_list_codec, &self->variables);
   self->variables = *variables;
   *variables = (WgConsoleVariableList){ 0 };
-  wg_console_view_set_subject (self, choose_operand (self));
+  wg_console_view_set_operand (self, choose_operand (self));
   g_signal_emit (self, variables_changed_signal, 0, self->host, &self->variables);
 }
 

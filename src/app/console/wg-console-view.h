@@ -19,7 +19,7 @@ void wg_console_view_receive (WgConsoleView *self, WgHost *host, const WgTensorI
                               const char *variable);
 
 /* The variable that the Operation menu acts on, until a script makes or changes another. */
-void wg_console_view_set_subject (WgConsoleView *self, const char *name);
+void wg_console_view_set_operand (WgConsoleView *self, const char *name);
 
 /* Runs the first of the examples. */
 void wg_console_view_run_example (WgConsoleView *self);

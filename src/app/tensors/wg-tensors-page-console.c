@@ -115,7 +115,7 @@ wg_tensors_page_update_console (WgTensorsPage *self)
   wg_widgets_enable_action (self->actions, "send-to-console",
                             wg_viewer_get_tensor (self->viewer) != NULL && !is_variable);
   if (is_variable)
-    wg_console_view_set_subject (ensure_console (self), wg_row_get_name (self->current));
+    wg_console_view_set_operand (ensure_console (self), wg_row_get_name (self->current));
 }
 
 void

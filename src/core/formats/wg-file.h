@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/wg-json.h"
+#include "formats/source/wg-source.h"
 #include "formats/wg-item.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 
 typedef struct
 {

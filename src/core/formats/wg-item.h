@@ -1,7 +1,7 @@
 /* The nesting of a PyTorch checkpoint, as a tree of plain values. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 typedef enum
 {

@@ -1,8 +1,8 @@
 /* The running totals behind a grid, which can still be merged into coarser ones. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 #include "view/wg-grid.h"
 
 /* What a cell keeps of its finite elements. WgCells.means says which pair is in use. */

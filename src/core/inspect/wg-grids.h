@@ -1,8 +1,8 @@
 /* Grids for heatmaps. Each cell reduces every element that it covers, so none can hide. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 #include "view/wg-grid.h"
 
 typedef struct

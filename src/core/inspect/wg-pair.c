@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/wg-simd.h"
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 #include "inspect/wg-difference.h"
 #include "inspect/wg-tolerance.h"
 

@@ -2,8 +2,8 @@
  * they do not depend on the number of threads. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 
 /* Elements that are decoded at a time, so that they stay in the first-level cache. */
 #define WG_TILE 1024

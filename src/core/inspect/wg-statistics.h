@@ -1,8 +1,8 @@
 /* Scans of a whole source, on all cores and in constant memory. For a region, pass a view. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 #include "view/wg-histogram.h"
 #include "view/wg-stats.h"
 

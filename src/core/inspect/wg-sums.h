@@ -1,7 +1,7 @@
 /* The inner loops of statistics, over one tile. */
 #pragma once
 
-#include "formats/wg-element.h"
+#include "formats/source/wg-element.h"
 
 /* If any value is not finite, neither is @sum, and the rest means nothing. */
 typedef struct

@@ -6,7 +6,7 @@
 
 #include "backend/wg-half.h"
 #include "base/wg-simd.h"
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 #include "inspect/wg-scan.h"
 
 /* PyTorch's atol suits values of ordinary size. It shrinks in proportion once the reference's

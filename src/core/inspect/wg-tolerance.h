@@ -1,8 +1,8 @@
 /* The tolerance that a comparison uses where none is given. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 #include "view/wg-diff.h"
 
 /* Replaces the NaNs in @tolerance. The default atol follows the size of @reference's values, so

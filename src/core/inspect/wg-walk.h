@@ -1,7 +1,7 @@
 /* Visits the elements of a view in runs, in the order in which they are stored. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 #include "view/wg-view.h"
 
 typedef struct

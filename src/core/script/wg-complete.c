@@ -1,5 +1,5 @@
 /* Completes names and attributes at a prompt. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/syntax/wg-lexer.h"
 #include "script/types/wg-types.h"
 #include "script/wg-module.h"

@@ -1,7 +1,7 @@
 /* Runs a script from its bytes. */
 #include "script/wg-interpreter.h"
 
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/syntax/wg-script-text.h"
 #include "script/wg-module.h"
 

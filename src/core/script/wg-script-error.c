@@ -1,6 +1,6 @@
 /* Reports where and why a script failed. */
 #include "base/wg-text.h"
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/syntax/wg-script-text.h"
 #include "script/types/wg-exception.h"
 

@@ -1,5 +1,5 @@
 /* Lists, adds and deletes an interpreter's variables on behalf of its host. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/syntax/wg-lexer.h"
 #include "script/wg-module.h"
 #include "tensor/wg-tensor.h"

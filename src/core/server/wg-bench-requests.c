@@ -1,6 +1,6 @@
 /* Recomputes a benchmark's point, so that its result and its error can be looked at. */
 #include "bench/wg-bench.h"
-#include "formats/wg-source-tensor.h"
+#include "formats/source/wg-source-tensor.h"
 #include "protocol/wg-bench-messages.h"
 #include "server/wg-handlers.h"
 #include "server/wg-sources.h"

@@ -1,7 +1,7 @@
 /* Runs the console's scripts in one interpreter, which lives as long as the server. */
 #include "base/wg-system.h"
 #include "device/wg-pool.h"
-#include "formats/wg-source-tensor.h"
+#include "formats/source/wg-source-tensor.h"
 #include "server/wg-console-output.h"
 #include "server/wg-console-variables.h"
 #include "server/wg-handlers.h"

@@ -1,7 +1,7 @@
 /* Keeps the published sources in step with the interpreter's variables. */
 #include "server/wg-console-variables.h"
 
-#include "formats/wg-source-tensor.h"
+#include "formats/source/wg-source-tensor.h"
 #include "ops/wg-sparse.h"
 #include "ops/wg-view.h"
 #include "server/wg-sources.h"

@@ -1,7 +1,7 @@
 /* Takes a view's elements out of the server. */
 #include "server/wg-slice-export.h"
 
-#include "formats/wg-write.h"
+#include "formats/write/wg-write.h"
 #include "inspect/wg-walk.h"
 #include "protocol/wg-view-messages.h"
 

@@ -1,7 +1,7 @@
 /* Takes a view's elements out of the server. Axes that the view holds at one index are dropped. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 #include "server/wg-reporter.h"
 #include "view/wg-view.h"
 

@@ -156,7 +156,7 @@ try_items (GMenuModel *menu)
         {
           size_t before = console->variables.count;
 
-          wg_console_view_set_subject (console, "x");
+          wg_console_view_set_operand (console, "x");
           activate ("console.operate", "s", line);
           wg_test_wait (console->running == NULL);
           g_assert_cmpuint (console->variables.count, ==, before + 1);

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/wg-format.h"
-#include "formats/wg-slice.h"
-#include "formats/wg-source-tensor.h"
-#include "formats/wg-write.h"
+#include "formats/source/wg-slice.h"
+#include "formats/source/wg-source-tensor.h"
+#include "formats/write/wg-write.h"
 #include "support/wg-test-files.h"
 
 #define RAMP_LENGTH 600000

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/wg-write.h"
+#include "formats/write/wg-write.h"
 #include "support/wg-test-files.h"
 
 #define SIZE 300001

@@ -1,7 +1,7 @@
 /* The default tolerance: wrong values fail at any size, and rounding passes at any size. */
 #include <math.h>
 
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 #include "inspect/wg-difference.h"
 #include "protocol/wg-view-codecs.h"
 #include "support/wg-test-files.h"

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "formats/numpy/wg-npy.h"
+#include "formats/source/wg-decoded.h"
 #include "formats/store/wg-store-cursor.h"
-#include "formats/wg-decoded.h"
 
 typedef enum
 {

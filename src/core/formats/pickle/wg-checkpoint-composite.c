@@ -1,8 +1,8 @@
 /* PyTorch's tensors that are made of other tensors: sparse, nested and distributed ones. */
 #include "base/wg-checked.h"
 #include "formats/pickle/wg-checkpoint.h"
+#include "formats/source/wg-decoded.h"
 #include "formats/source/wg-sparse.h"
-#include "formats/wg-decoded.h"
 
 /* Gives NULL once @array has failed, so that several parts can be asked for in a row. */
 static WgSource *

@@ -3,7 +3,7 @@
 #include "formats/pickle/wg-checkpoint.h"
 #include "formats/quant/wg-affine.h"
 #include "formats/quant/wg-quant.h"
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 
 /* The positions of the arguments of _rebuild_tensor and its relatives. They differ after the
  * strides. */

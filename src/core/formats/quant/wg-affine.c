@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/wg-checked.h"
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 
 typedef struct
 {

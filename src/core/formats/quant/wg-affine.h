@@ -1,7 +1,7 @@
 /* PyTorch's quantised tensors: integer codes, each read as (code - zero point) × scale. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 /* @scales and @zero_points hold one element each, or with @axis >= 0 one for each of its indices.
  */

@@ -3,7 +3,7 @@
 
 #include "base/wg-checked.h"
 #include "formats/quant/wg-blocks.h"
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 
 #define LARGEST_BLOCK 256
 

@@ -1,7 +1,7 @@
 /* Types that pack a block of elements into a few bytes, and are read as float32. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 /* The largest error that quantising can cause. For one element, it is the sum of the terms below.
  * Each "of_" term is a factor on a decoded magnitude. scripts/measure-quantisers.py checks the

@@ -3,7 +3,7 @@
 #include "formats/source/wg-chunks.h"
 
 #include "base/wg-checked.h"
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 /* An array that is stored as boxes which together fill it. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 typedef struct
 {

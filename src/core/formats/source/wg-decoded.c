@@ -1,5 +1,5 @@
 /* Presents what a decoder gives as the bytes of a row-major array. */
-#include "formats/wg-decoded.h"
+#include "formats/source/wg-decoded.h"
 
 typedef struct
 {

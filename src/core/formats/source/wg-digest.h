@@ -1,8 +1,8 @@
 /* Notices a file that is rewritten through a memory map, which need not change its time stamp. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 
 /* A fingerprint of the bytes seen so far. Start it zeroed. */
 typedef struct

@@ -1,5 +1,5 @@
 /* Decodes elements to numbers and to text. */
-#include "formats/wg-element.h"
+#include "formats/source/wg-element.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Parses slices and resolves them by Python's rules. */
-#include "formats/wg-slice.h"
+#include "formats/source/wg-slice.h"
 
 /* Bounds are clamped to this. It is larger than any extent, and adding an extent to it cannot
  * overflow. */

@@ -1,5 +1,5 @@
 /* Moves between sources and tensors. */
-#include "formats/wg-source-tensor.h"
+#include "formats/source/wg-source-tensor.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,5 @@
 /* Creates sources and views of them, and decodes what they read. */
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 #include "base/wg-checked.h"
 #include "formats/source/wg-strided.h"

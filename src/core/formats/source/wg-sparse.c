@@ -7,8 +7,8 @@
 
 #include "backend/wg-half.h"
 #include "base/wg-checked.h"
+#include "formats/source/wg-decoded.h"
 #include "formats/store/wg-spool.h"
-#include "formats/wg-decoded.h"
 #include "formats/wg-limits.h"
 
 /* The records in a page. */

@@ -1,7 +1,7 @@
 /* Sparse arrays, read as the dense arrays that they stand for. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 /* How the indices say where the values belong, as in PyTorch. */
 typedef enum

@@ -2,7 +2,7 @@
  * store. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 /* Copies the elements' bytes as they are stored. */
 gboolean wg_strided_read (const WgSource *source, int64_t first, int64_t count, void *raw,

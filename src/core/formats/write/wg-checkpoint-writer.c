@@ -1,7 +1,7 @@
 /* A tensor is pickled as a call that rebuilds it from a storage, which the pickle names by key. */
 #include "formats/write/wg-checkpoint-writer.h"
 
-#include "formats/wg-source-tensor.h"
+#include "formats/source/wg-source-tensor.h"
 #include "tensor/wg-node.h"
 
 /* PyTorch needs every member to be in one folder, of any name. */

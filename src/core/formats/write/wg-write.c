@@ -1,5 +1,5 @@
 /* Writes .npy and CSV files. */
-#include "formats/wg-write.h"
+#include "formats/write/wg-write.h"
 
 #include "base/wg-saver.h"
 #include "base/wg-text.h"

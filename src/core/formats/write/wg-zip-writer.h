@@ -1,8 +1,8 @@
 /* Writes a zip archive of arrays, without compression and without holding them in memory. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 
 typedef struct WgZipWriter WgZipWriter;
 

@@ -1,5 +1,5 @@
 /* Assignment, unpacking and `del`. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 
 /* The evaluated parts of a target such as owner.name or owner[key]. */
 typedef struct

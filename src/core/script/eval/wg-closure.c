@@ -1,5 +1,5 @@
 /* The functions that scripts define. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 
 /* A function with no more locals than this keeps them on the C stack. */
 #define N_INLINE_SLOTS 12

@@ -1,5 +1,5 @@
 /* Gathers a call's arguments, and calls. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 
 /* A call with no more arguments than this keeps them on the C stack. */
 #define N_INLINE 8

@@ -1,5 +1,5 @@
 /* Evaluates expressions. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/types/wg-types.h"
 #include "script/wg-missing.h"
 

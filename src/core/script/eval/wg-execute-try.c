@@ -1,5 +1,5 @@
 /* `try` and `raise`. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/types/wg-exception.h"
 #include "script/types/wg-types.h"
 
@@ -79,8 +79,8 @@ handle (WgFrame *frame, const WgAstList *handlers, const GError *caught, GError 
   return WG_FLOW_ERROR;
 }
 
-/* Runs a `finally` block. What was under way (@flow, with its result or its error) goes on after it,
- * unless the block itself leaves by an error, a `return`, a `break` or a `continue`. */
+/* Runs a `finally` block. What was under way (@flow, with its result or its error) goes on after
+ * it, unless the block itself leaves by an error, a `return`, a `break` or a `continue`. */
 static WgFlow
 finish (WgFrame *frame, WgAst *block, WgFlow flow, GError **pending)
 {
@@ -90,8 +90,7 @@ finish (WgFrame *frame, WgAst *block, WgFlow flow, GError **pending)
   WgFlow own_flow = wg_execute (frame, block, &own);
 
   /* Not even a `return` here may swallow what scripts cannot catch. */
-  if (own_flow == WG_FLOW_NEXT
-      || (*pending && !wg_exception_can_be_caught (*pending)))
+  if (own_flow == WG_FLOW_NEXT || (*pending && !wg_exception_can_be_caught (*pending)))
     {
       frame->failed_at = failed_at;
       wg_value_store (&frame->result, wg_value_steal (&result));

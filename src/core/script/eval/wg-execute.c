@@ -1,5 +1,5 @@
 /* Executes statements. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 
 static inline WgFlow
 next_if (gboolean ok)
@@ -249,22 +249,14 @@ WgFlow
 wg_execute (WgFrame *frame, WgAst *node, GError **error)
 {
   static WgFlow (*const executors[]) (WgFrame *, WgAst *, GError **) = {
-    [WG_AST_BLOCK] = execute_block,
-    [WG_AST_EXPRESSION] = execute_expression,
-    [WG_AST_ASSIGN] = execute_assign,
-    [WG_AST_AUGMENT] = execute_augment,
-    [WG_AST_DELETE] = execute_delete,
-    [WG_AST_IF] = execute_if,
-    [WG_AST_WHILE] = execute_while,
-    [WG_AST_FOR] = execute_for,
-    [WG_AST_WITH] = execute_with,
-    [WG_AST_TRY] = wg_execute_try,
-    [WG_AST_RAISE] = execute_raise,
-    [WG_AST_ASSERT] = execute_assert,
-    [WG_AST_RETURN] = execute_return,
-    [WG_AST_BREAK] = execute_jump,
-    [WG_AST_CONTINUE] = execute_jump,
-    [WG_AST_DECLARE] = execute_declare,
+    [WG_AST_BLOCK] = execute_block,   [WG_AST_EXPRESSION] = execute_expression,
+    [WG_AST_ASSIGN] = execute_assign, [WG_AST_AUGMENT] = execute_augment,
+    [WG_AST_DELETE] = execute_delete, [WG_AST_IF] = execute_if,
+    [WG_AST_WHILE] = execute_while,   [WG_AST_FOR] = execute_for,
+    [WG_AST_WITH] = execute_with,     [WG_AST_TRY] = wg_execute_try,
+    [WG_AST_RAISE] = execute_raise,   [WG_AST_ASSERT] = execute_assert,
+    [WG_AST_RETURN] = execute_return, [WG_AST_BREAK] = execute_jump,
+    [WG_AST_CONTINUE] = execute_jump, [WG_AST_DECLARE] = execute_declare,
   };
   WgFlow flow = executors[node->kind](frame, node, error);
 

@@ -1,5 +1,5 @@
 /* Generator expressions. A list or dict comprehension is one that is run to its end at once. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 
 typedef struct
 {

@@ -1,5 +1,5 @@
 /* The running interpreter's services: output, stopping, the stack's limit, globals and imports. */
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 
 #include <pthread.h>
 

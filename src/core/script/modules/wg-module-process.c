@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/wg-system.h"
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/modules/wg-builtins.h"
 #include "script/wg-module.h"
 

@@ -1,6 +1,6 @@
 /* torch.load, for any file that Warpglass reads. Nothing that the file names is ever run. */
 #include "autograd/wg-autograd.h"
-#include "formats/wg-source-tensor.h"
+#include "formats/source/wg-source-tensor.h"
 #include "ops/wg-sparse.h"
 #include "ops/wg-view.h"
 #include "script/modules/wg-files.h"

@@ -1,6 +1,6 @@
 /* np.load, np.save and np.savez. */
-#include "formats/wg-source-tensor.h"
-#include "formats/wg-write.h"
+#include "formats/source/wg-source-tensor.h"
+#include "formats/write/wg-write.h"
 #include "formats/write/wg-zip-writer.h"
 #include "script/modules/wg-files.h"
 #include "script/numpy/wg-numpy.h"

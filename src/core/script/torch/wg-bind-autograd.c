@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "autograd/wg-autograd.h"
-#include "script/eval/wg-machine.h"
+#include "script/eval/wg-evaluator.h"
 #include "script/torch/wg-binding.h"
 
 static void

@@ -1,7 +1,7 @@
 /* Sources whose elements are worked out on demand from what a file stores. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 /* Fills @values with the @count elements from row-major position @first on, on any thread. */
 typedef gboolean (*WgDecodeFunc) (void *data, int64_t first, int64_t count, void *values,

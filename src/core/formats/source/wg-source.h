@@ -2,8 +2,8 @@
  * Sources never change, any thread may read one, and each keeps its file or tensor alive. */
 #pragma once
 
+#include "formats/source/wg-element.h"
 #include "formats/store/wg-store.h"
-#include "formats/wg-element.h"
 #include "view/wg-shape.h"
 
 /* The parts of each element that are negated as they are read. */

@@ -1,7 +1,7 @@
 /* Tensors as sources, and sources as tensors. */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 #include "tensor/wg-tensor.h"
 
 /* Reads @tensor in place; the first read copies it from a GPU. Reads fail with WG_ERROR_CHANGED

@@ -1,8 +1,8 @@
 /* Writes a source to a file, block by block. A failure leaves the old file whole. */
 #pragma once
 
+#include "formats/source/wg-source.h"
 #include "formats/wg-progress.h"
-#include "formats/wg-source.h"
 
 /* Format 1.0, row-major and little-endian. Types that NumPy lacks are widened to float32. */
 gboolean wg_write_npy (WgSource *source, const char *path, const WgProgress *progress,

@@ -1,7 +1,7 @@
 /* Slices as NumPy writes them: "3, :, 10:20", "[..., ::-2]". */
 #pragma once
 
-#include "formats/wg-source.h"
+#include "formats/source/wg-source.h"
 
 typedef struct
 {
