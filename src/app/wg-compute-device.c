@@ -11,15 +11,6 @@ struct _WgComputeDevice
   char *label;
 };
 
-enum
-{
-  PROP_0,
-  PROP_LABEL,
-  N_PROPS
-};
-
-static GParamSpec *properties[N_PROPS];
-
 G_DEFINE_FINAL_TYPE (WgComputeDevice, wg_compute_device, G_TYPE_OBJECT)
 
 static char *
@@ -97,31 +88,9 @@ wg_compute_device_finalize (GObject *object)
 }
 
 static void
-wg_compute_device_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
-{
-  WgComputeDevice *self = WG_COMPUTE_DEVICE (object);
-
-  switch (id)
-    {
-    case PROP_LABEL:
-      g_value_set_string (value, self->label);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-    }
-}
-
-static void
 wg_compute_device_class_init (WgComputeDeviceClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  object_class->finalize = wg_compute_device_finalize;
-  object_class->get_property = wg_compute_device_get_property;
-
-  properties[PROP_LABEL] =
-      g_param_spec_string ("label", NULL, NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
-  g_object_class_install_properties (object_class, N_PROPS, properties);
+  G_OBJECT_CLASS (klass)->finalize = wg_compute_device_finalize;
 }
 
 static void

@@ -1,4 +1,4 @@
-/* A device of some host that work can run on. It never changes. Its one property is "label". */
+/* A device of some host that work can run on. It never changes. */
 #pragma once
 
 #include "client/wg-host.h"

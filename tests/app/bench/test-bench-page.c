@@ -341,6 +341,28 @@ test_history (void)
   close_window (window);
 }
 
+/* Close destroys the row whose menu it is in, and must leave the file alone. */
+static void
+test_close_file (void)
+{
+  const char *path = wg_test_write ("closed.csv", "variant,size,seconds\nmine,1000,0.001\n", -1);
+  WgWindow *window = wg_app_test_open_window ();
+  WgBenchPage *page = show_page (window);
+
+  open_file (page, path);
+  wg_test_wait (wg_app_test_find_text (page->run_list, "Your own timings") != NULL);
+  gtk_menu_button_popup (wg_app_test_find_type (page->run_list, GTK_TYPE_MENU_BUTTON));
+  wg_test_wait (wg_app_test_find_text (page->run_list, "Close") != NULL);
+
+  GtkWidget *item = gtk_widget_get_parent (wg_app_test_find_text (page->run_list, "Close"));
+
+  g_signal_emit_by_name (item, "clicked");
+  wg_test_wait (wg_app_test_find_text (page->run_list, "Runs are kept here") != NULL);
+  g_assert_cmpuint (page->shown->len, ==, 0);
+  g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS));
+  close_window (window);
+}
+
 static void
 test_fleet (void)
 {
@@ -417,6 +439,7 @@ main (int argc, char **argv)
   g_test_add_func ("/bench-page/overlay-and-export", test_overlay_and_export);
   g_test_add_func ("/bench-page/export-without-title", test_export_without_title);
   g_test_add_func ("/bench-page/history", test_history);
+  g_test_add_func ("/bench-page/close-file", test_close_file);
   g_test_add_func ("/bench-page/fleet", test_fleet);
   g_test_add_func ("/bench-page/remote", test_remote);
   return g_test_run ();
