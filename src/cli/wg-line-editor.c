@@ -20,7 +20,8 @@ static struct
   char **(**completer) (const char *word, int start, int end);
   const char **word_breaks;
   char **line;
-  int *append_character, *completion_over;
+  int *append_character;
+  int *completion_over;
 } edit;
 
 static WgCompleteFunc complete_word;

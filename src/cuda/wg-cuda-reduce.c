@@ -77,7 +77,8 @@ wg_cuda_reduce (int device, const WgReducePlan *plan, WgStream *stream, GError *
     return FALSE;
   args.groups = wg_cuda_choose_groups (args.outputs, args.length, across);
   launch.blocks = wg_cuda_group_blocks (args.groups, args.outputs);
-  launch.splits = args.splits = choose_splits (&launch, &args);
+  args.splits = choose_splits (&launch, &args);
+  launch.splits = args.splits;
   if (args.splits == 1)
     return wg_cuda_launch (&launch, &args, error);
 

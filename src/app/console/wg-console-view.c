@@ -122,7 +122,7 @@ static void
 show_default_device (WgConsoleView *self, const WgConsoleState *state)
 {
   if (gtk_widget_get_sensitive (self->device_box))
-    gtk_switch_set_active (self->device_switch, state->default_device_kind == WG_CONSOLE_ON_GPU);
+    gtk_switch_set_active (self->device_switch, state->default_device_kind == WG_DEVICE_KIND_GPU);
 }
 
 static void

@@ -251,12 +251,6 @@ wg_json_get_bool (const json_t *object, const char *key, gboolean fallback)
   return json_is_boolean (member) ? json_is_true (member) : fallback;
 }
 
-char *
-wg_json_dup_path (const json_t *object, const char *key)
-{
-  return g_uri_unescape_string (wg_json_get_text (object, key, NULL), NULL);
-}
-
 int
 wg_json_get_integers (const json_t *object, const char *key, int64_t *values, int capacity)
 {

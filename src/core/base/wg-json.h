@@ -33,8 +33,5 @@ int64_t wg_json_get_int (const json_t *object, const char *key, int64_t fallback
 double wg_json_get_number (const json_t *object, const char *key, double fallback);
 gboolean wg_json_get_bool (const json_t *object, const char *key, gboolean fallback);
 
-/* The decoded file name, or NULL. Free with g_free(). */
-char *wg_json_dup_path (const json_t *object, const char *key);
-
 /* The number of values read, or -1 unless the member is an array of at most @capacity integers. */
 int wg_json_get_integers (const json_t *object, const char *key, int64_t *values, int capacity);

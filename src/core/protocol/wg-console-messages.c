@@ -8,8 +8,9 @@ static const WgField device_fields[] = {
 static const WgCodec device_codec = { WG_RECORD (WgConsoleDevice, device_fields) };
 
 static const char *const device_kind_names[] = {
-  [WG_CONSOLE_ON_CPU] = "cpu",
-  [WG_CONSOLE_ON_GPU] = "gpu",
+  [WG_DEVICE_KIND_UNKNOWN] = "unknown",
+  [WG_DEVICE_KIND_CPU] = "cpu",
+  [WG_DEVICE_KIND_GPU] = "gpu",
 };
 static const WgCodec device_kind_codec = { WG_ENUM (device_kind_names) };
 

@@ -1,6 +1,7 @@
 /* The console's requests. */
 #pragma once
 
+#include "machine/wg-device-type.h"
 #include "protocol/wg-request-type.h"
 #include "protocol/wg-tensor-id.h"
 
@@ -11,18 +12,12 @@ typedef struct
   gboolean use_by_default; /* new tensors are made on it */
 } WgConsoleDevice;
 
-typedef enum
-{
-  WG_CONSOLE_ON_CPU,
-  WG_CONSOLE_ON_GPU,
-} WgConsoleDeviceKind;
-
 typedef struct
 {
   const char *name;
   WgTensorInfo tensor;
   const char *device; /* its id, to show */
-  WgConsoleDeviceKind device_kind;
+  WgDeviceKind device_kind;
   int storage;       /* variables with the same number share memory */
   gboolean changed;  /* by the request that this answers */
   gboolean is_array; /* NumPy's, and not PyTorch's */
@@ -35,7 +30,7 @@ extern const WgCodec wg_console_variable_list_codec;
 typedef struct
 {
   WgConsoleVariableList variables;
-  WgConsoleDeviceKind default_device_kind; /* a script may have changed it */
+  WgDeviceKind default_device_kind; /* a script may have changed it */
 } WgConsoleState;
 
 typedef struct

@@ -150,10 +150,10 @@ number_storage (GHashTable *numbers, WgStorage *storage)
   return GPOINTER_TO_INT (g_hash_table_lookup (numbers, storage));
 }
 
-static WgConsoleDeviceKind
+static WgDeviceKind
 get_device_kind (const WgDevice *device)
 {
-  return wg_device_is_cpu (device) ? WG_CONSOLE_ON_CPU : WG_CONSOLE_ON_GPU;
+  return wg_device_is_cpu (device) ? WG_DEVICE_KIND_CPU : WG_DEVICE_KIND_GPU;
 }
 
 static void

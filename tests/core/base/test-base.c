@@ -91,7 +91,7 @@ test_json (void)
   g_assert_cmpint (wg_json_get_int (value, "b", 7), ==, 7);
   g_assert_true (json_is_null (wg_json_number (NAN)));
   json_object_set_new (value, "path", wg_json_path ("/a b/\xff%41.npy"));
-  assert_text (wg_json_dup_path (value, "path"), "/a b/\xff%41.npy");
+  g_assert_cmpstr (wg_json_get_text (value, "path", NULL), ==, "/a%20b/%FF%2541.npy");
 }
 
 static void

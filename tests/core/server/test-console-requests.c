@@ -67,7 +67,7 @@ test_variables (void)
   g_auto (WgTestAnswer) second =
       run (connection, "cpu", "b += 1\nprint(b)\nb @ c @ c @ torch.ones(3)");
 
-  g_assert_cmpint (get_variable (&first, 0)->device_kind, ==, WG_CONSOLE_ON_CPU);
+  g_assert_cmpint (get_variable (&first, 0)->device_kind, ==, WG_DEVICE_KIND_CPU);
   g_assert_cmpint (get_variable (&first, 0)->storage, ==, get_variable (&first, 1)->storage);
   g_assert_cmpint (get_variable (&first, 0)->storage, !=, get_variable (&first, 2)->storage);
   g_assert_cmpint (get_version (&first, 0), !=, get_version (&second, 0));
@@ -129,7 +129,7 @@ test_gpu_memory_is_freed (void)
   g_auto (WgTestAnswer) freed = run (connection, "cuda:1", "del x; torch.cuda.memory_allocated()");
 
   assert_printed (&made, "(device(type='cuda', index=1), 1)\n");
-  g_assert_cmpint (get_variable (&made, 0)->device_kind, ==, WG_CONSOLE_ON_GPU);
+  g_assert_cmpint (get_variable (&made, 0)->device_kind, ==, WG_DEVICE_KIND_GPU);
   assert_printed (&freed, "0\n");
 }
 

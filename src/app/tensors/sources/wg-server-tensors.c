@@ -136,7 +136,7 @@ put_variable (WgServerTensors *self, const WgConsoleVariable *variable, GHashTab
   g_autofree char *note = make_note (variable, storage_users);
 
   wg_row_set_note (row, note);
-  if (variable->device_kind == WG_CONSOLE_ON_GPU)
+  if (variable->device_kind == WG_DEVICE_KIND_GPU)
     g_hash_table_add (self->gpu_names, g_strdup (variable->name));
   if (old == NULL || !wg_tensor_id_equal (&old->id, &variable->tensor.id))
     wg_row_take_tensor (row, wg_tensor_collection_make_ref (collection, &variable->tensor));
