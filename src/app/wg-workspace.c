@@ -28,7 +28,6 @@ static GParamSpec *properties[N_PROPS];
 
 enum
 {
-  SIGNAL_HOSTS_CHANGED,
   SIGNAL_TOAST,
   SIGNAL_OPEN_FILE,
   SIGNAL_SHOW_SOURCE,
@@ -175,7 +174,6 @@ update_devices (WgWorkspace *self)
 {
   apply_stored_choice (self);
   list_usable_devices (self);
-  g_signal_emit (self, signals[SIGNAL_HOSTS_CHANGED], 0);
 }
 
 /* A server often crashes, or is restarted, because a device has failed. So list them again. */
@@ -461,8 +459,6 @@ wg_workspace_class_init (WgWorkspaceClass *klass)
                                                          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
-  signals[SIGNAL_HOSTS_CHANGED] = g_signal_new (
-      "hosts-changed", WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[SIGNAL_TOAST] = g_signal_new ("toast", WG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL,
                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   signals[SIGNAL_OPEN_FILE] =

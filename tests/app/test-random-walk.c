@@ -61,12 +61,6 @@ use_menu (Walk *walk, GtkMenuButton *button)
   g_autofree char *action = NULL;
   GMenuItem *item;
 
-  /* Some menus are made only when they are first opened. */
-  if (gtk_menu_button_get_popover (button) == NULL)
-    {
-      gtk_menu_button_popup (button);
-      gtk_menu_button_popdown (button);
-    }
   collect_menu_items (gtk_menu_button_get_menu_model (button), items);
   if (items->len == 0)
     return;

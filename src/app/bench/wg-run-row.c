@@ -94,15 +94,10 @@ remove_entry (GtkWidget *widget, const char *action, GVariant *parameter)
     wg_runs_remove (self->runs, self->entry);
 }
 
-/* The menu is made when it is first opened, since a new entry does not know its kind yet. */
+/* What the menu offers is known once the entry has results. */
 static void
-ensure_menu (GtkMenuButton *button, void *user_data)
+update_menu (WgRunRow *self)
 {
-  WgRunRow *self = user_data;
-
-  if (gtk_menu_button_get_popover (button) != NULL)
-    return;
-
   g_autoptr (GMenu) menu = g_menu_new ();
 
   if (!wg_run_entry_is_fleet (self->entry))
@@ -111,7 +106,7 @@ ensure_menu (GtkMenuButton *button, void *user_data)
     g_menu_append (menu, _ ("_Delete…"), "run.remove");
   else
     g_menu_append (menu, _ ("_Close"), "run.remove");
-  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
+  gtk_menu_button_set_menu_model (GTK_MENU_BUTTON (self->menu_button), G_MENU_MODEL (menu));
 }
 
 static gboolean
@@ -148,7 +143,10 @@ wg_run_row_new (WgRuns *runs, WgRunEntry *entry)
                           G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
   g_signal_connect_object (entry, "notify::title", G_CALLBACK (label_check_button), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (entry, "notify::has-results", G_CALLBACK (update_menu), self,
+                           G_CONNECT_SWAPPED);
   label_check_button (self);
+  update_menu (self);
   return GTK_WIDGET (self);
 }
 
@@ -182,8 +180,6 @@ wg_run_row_init (WgRunRow *self)
   self->menu_button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic",
                                     "valign", GTK_ALIGN_CENTER, "has-frame", FALSE, "tooltip-text",
                                     _ ("Name or Remove"), NULL);
-  gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->menu_button), ensure_menu, self,
-                                         NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->menu_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Name or Remove"), -1);
   adw_action_row_add_suffix (ADW_ACTION_ROW (self), self->menu_button);
