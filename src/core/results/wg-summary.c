@@ -12,6 +12,9 @@
 /* A smaller lead never counts, even between points whose noise is not known. */
 #define LEAST_LEAD 0.03
 
+/* A time that is read off between two sizes is less certain, so a lead over it must be larger. */
+#define LEAST_ESTIMATED_RATIO 1.25
+
 static double
 get_seconds (const WgMeasurement *point, gboolean end_to_end)
 {
@@ -244,12 +247,32 @@ find_rival (GPtrArray *group, const WgSweep *best)
   return NULL;
 }
 
+/* Whether some sweep was timed at other sizes than @best, and may be as fast for all we know. */
+static gboolean
+is_lead_in_doubt (GPtrArray *group, const WgSweep *best)
+{
+  for (guint i = 0; i < group->len; i++)
+    {
+      const WgSweep *other = group->pdata[i];
+      gboolean is_estimate;
+
+      if (wg_sweep_get_largest (other) == NULL)
+        continue;
+
+      double lead = wg_sweep_measure_lead (best, other, &is_estimate);
+
+      if (is_estimate && (isnan (lead) || lead < LEAST_ESTIMATED_RATIO))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static char *
 describe_lead (GPtrArray *group, const WgSweep *best, const char *value, const char *size)
 {
   const WgSweep *rival = find_rival (group, best);
 
-  if (group->len == 1)
+  if (group->len == 1 || is_lead_in_doubt (group, best))
     return g_strdup_printf (_ ("%s gives %s at size %s"), best->label, value, size);
   if (rival != NULL)
     return g_strdup_printf (_ ("%s and %s are level, with %s at size %s"), best->label,

@@ -1,6 +1,8 @@
 /* Sorts measurements into sweeps, and names each by what sets it apart. */
 #include "results/wg-sweeps.h"
 
+#include <math.h>
+
 #include "base/wg-text.h"
 
 /* What the sweeps differ in, and what their labels must therefore name. */
@@ -319,20 +321,63 @@ wg_sweep_same_device (const WgSweep *a, const WgSweep *b)
   return a->run == b->run && g_str_equal (a->first->device, b->first->device);
 }
 
-/* Compares two sweeps at the largest size of the one that stops first. */
+/* The time at @size on the straight line that a log-log chart draws between the points on either
+ * side of it. NaN outside the sizes that were timed. */
+static double
+interpolate_seconds (const WgSweep *self, int64_t size)
+{
+  const WgMeasurement *below = NULL;
+
+  for (guint i = 0; i < self->points->len; i++)
+    {
+      const WgMeasurement *point = self->points->pdata[i];
+
+      if (point->status != WG_STATUS_OK)
+        continue;
+      if (point->size == size)
+        return point->seconds;
+      if (point->size < size)
+        {
+          below = point;
+          continue;
+        }
+      if (below == NULL)
+        break;
+
+      double share = log ((double) size / below->size) / log ((double) point->size / below->size);
+
+      return below->seconds * pow (point->seconds / below->seconds, share);
+    }
+  return NAN;
+}
+
+double
+wg_sweep_measure_lead (const WgSweep *self, const WgSweep *other, gboolean *is_estimate)
+{
+  const WgMeasurement *own_last = wg_sweep_get_largest (self);
+  const WgMeasurement *other_last = wg_sweep_get_largest (other);
+  const WgMeasurement *own_there = wg_sweep_find (self, other_last->extent);
+  const WgMeasurement *other_there = wg_sweep_find (other, own_last->extent);
+  int64_t size = MIN (own_last->size, other_last->size);
+
+  *is_estimate = own_there == NULL && other_there == NULL;
+  if (own_there != NULL)
+    return other_last->seconds / own_there->seconds;
+  if (other_there != NULL)
+    return other_there->seconds / own_last->seconds;
+  return interpolate_seconds (other, size) / interpolate_seconds (self, size);
+}
+
 static gboolean
 is_better (const WgSweep *sweep, const WgSweep *other)
 {
-  const WgMeasurement *a = wg_sweep_get_largest (sweep);
-  const WgMeasurement *b = wg_sweep_get_largest (other);
-  const WgMeasurement *a_there = wg_sweep_find (sweep, b->extent);
-  const WgMeasurement *b_there = wg_sweep_find (other, a->extent);
+  gboolean is_estimate;
+  double lead = wg_sweep_measure_lead (sweep, other, &is_estimate);
 
-  if (a_there != NULL)
-    return a_there->seconds < b->seconds;
-  if (b_there != NULL)
-    return a->seconds < b_there->seconds;
-  return wg_measurement_get_rate (a) > wg_measurement_get_rate (b);
+  if (!isnan (lead))
+    return lead > 1;
+  return wg_measurement_get_rate (wg_sweep_get_largest (sweep))
+         > wg_measurement_get_rate (wg_sweep_get_largest (other));
 }
 
 const WgSweep *

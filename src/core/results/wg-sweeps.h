@@ -31,6 +31,11 @@ const WgMeasurement *wg_sweep_get_largest (const WgSweep *self);
  * is NULL. NULL if none has a time. */
 const WgSweep *wg_sweeps_find_best (GPtrArray *sweeps, const WgSweep *like);
 
+/* The time of @other over that of @self, at the largest size of the one that stops first. Both must
+ * have a timed point. It is an estimate if only one was timed at that size, and NaN if their ranges
+ * of sizes do not meet. */
+double wg_sweep_measure_lead (const WgSweep *self, const WgSweep *other, gboolean *is_estimate);
+
 /* Whether both ran on one device in one run. */
 gboolean wg_sweep_same_device (const WgSweep *a, const WgSweep *b);
 

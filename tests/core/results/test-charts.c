@@ -98,6 +98,31 @@ test_lead_must_last (void)
 }
 
 static void
+assert_sentence_of_rows (const char *rows, const char *words)
+{
+  g_autofree char *table = g_strconcat ("workload,variant,size,ms\n", rows, NULL);
+  const char *paths[] = { wg_test_write ("sizes.csv", table, -1), NULL };
+  g_autoptr (GPtrArray) runs = wg_results_load_many (paths, NULL);
+  g_autoptr (WgChart) chart = wg_charting_build (runs, &(WgChartOptions){ .mode = WG_MODE_TIME });
+
+  wg_assert_contains (chart->sentence, words);
+}
+
+static void
+test_different_sizes (void)
+{
+  /* The rate of b falls below that of a only at a size that a never ran. */
+  assert_sentence_of_rows ("add,a,100,0.004\nadd,a,1000,0.4\n"
+                           "add,b,128,0.001\nadd,b,1024,0.1\nadd,b,4096,20\n",
+                           "b (not verified) is fastest");
+  /* Nothing is known of b at the sizes of a. */
+  assert_sentence_of_rows ("add,a,100,0.001\nadd,b,4096,20\n", "a (not verified) gives");
+  /* At size 1000, b would take about 0.41 ms. */
+  assert_sentence_of_rows ("add,a,1000,0.4\nadd,b,500,0.1025\nadd,b,2000,1.64\n",
+                           "a (not verified) gives");
+}
+
+static void
 test_modes (void)
 {
   static const struct
@@ -220,6 +245,7 @@ main (int argc, char **argv)
   g_test_add_func ("/charts/ticks", test_ticks);
   g_test_add_func ("/charts/sentence", test_sentence);
   g_test_add_func ("/charts/lead-must-last", test_lead_must_last);
+  g_test_add_func ("/charts/different-sizes", test_different_sizes);
   g_test_add_func ("/charts/modes", test_modes);
   g_test_add_func ("/charts/own-timings", test_own_timings);
   g_test_add_func ("/charts/exports", test_exports);
