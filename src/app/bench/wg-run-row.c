@@ -139,7 +139,7 @@ wg_run_row_new (WgRuns *runs, WgRunEntry *entry)
   g_object_bind_property (entry, "has-results", self, "visible", G_BINDING_SYNC_CREATE);
   g_object_bind_property (entry, "shown", self->check, "active",
                           G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL);
-  g_object_bind_property (entry, "running", self->menu_button, "sensitive",
+  g_object_bind_property (entry, "running", self->menu_button, "visible",
                           G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
   g_signal_connect_object (entry, "notify::title", G_CALLBACK (label_check_button), self,
                            G_CONNECT_SWAPPED);

@@ -231,6 +231,7 @@ test_alignment (void)
   g_autofree char *contents = NULL;
   gsize length;
 
+  g_assert_cmpstr (printed, ==, "");
   g_assert_true (g_file_get_contents (path, &contents, &length, NULL));
   for (const char *letter = "xyz"; *letter; letter++)
     {

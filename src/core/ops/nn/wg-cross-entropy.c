@@ -129,6 +129,11 @@ loss_of_probabilities (WgScope *s, WgTensor *log_probabilities, WgTensor *target
 {
   if (!wg_check_float (s, "cross_entropy", target))
     return NULL;
+  if (options->ignored_label >= 0)
+    {
+      wg_scope_fail (s, WG_ERROR_SHAPE, _ ("ignore_index needs class labels, not probabilities."));
+      return NULL;
+    }
 
   int dim = class_dim (target);
   int64_t n_classes = target->shape[dim];

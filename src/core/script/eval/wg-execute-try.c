@@ -108,14 +108,14 @@ wg_execute_try (WgFrame *frame, WgAst *node, GError **error)
 {
   g_autoptr (GError) caught = NULL;
   GError *pending = NULL;
-  WgFlow flow = wg_execute (frame, node->try.body, &caught);
+  WgFlow flow = wg_execute (frame, node->try_statement.body, &caught);
 
   if (flow == WG_FLOW_ERROR)
-    flow = handle (frame, &node->try.handlers, caught, &pending);
-  else if (flow == WG_FLOW_NEXT && node->try.otherwise)
-    flow = wg_execute (frame, node->try.otherwise, &pending);
-  if (node->try.finally)
-    flow = finish (frame, node->try.finally, flow, &pending);
+    flow = handle (frame, &node->try_statement.handlers, caught, &pending);
+  else if (flow == WG_FLOW_NEXT && node->try_statement.otherwise)
+    flow = wg_execute (frame, node->try_statement.otherwise, &pending);
+  if (node->try_statement.finally)
+    flow = finish (frame, node->try_statement.finally, flow, &pending);
   if (pending)
     g_propagate_error (error, pending);
   return flow;

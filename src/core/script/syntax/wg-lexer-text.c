@@ -21,7 +21,8 @@ read_code (WgLexer *self, const char *at, int base, int least, int most, GString
   return at + count;
 }
 
-/* @at follows a backslash, which a raw string keeps. It still stops a quote from ending the string. */
+/* @at follows a backslash, which a raw string keeps. It still stops a quote from ending the string.
+ */
 static const char *
 read_raw_escape (const char *at, const WgQuote *quote, GString *out)
 {

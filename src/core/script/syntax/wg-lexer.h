@@ -22,7 +22,7 @@ typedef enum
 
 typedef struct
 {
-  char mark;  /* ' or " */
+  char mark; /* ' or " */
   int width; /* how many marks open and close the string: 1 or 3 */
   gboolean raw;
   gboolean formatted;

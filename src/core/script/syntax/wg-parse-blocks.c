@@ -135,19 +135,19 @@ parse_try (WgParser *self, int offset)
 {
   WgAst *node = wg_parser_node (self, WG_AST_TRY);
 
-  node->try.body = parse_block (self);
+  node->try_statement.body = parse_block (self);
   while (wg_parser_accept (self, "except"))
     {
       WgAst *handler = parse_handler (self);
 
-      wg_ast_list_append (&node->try.handlers, handler);
+      wg_ast_list_append (&node->try_statement.handlers, handler);
       if (handler->handler.classes == NULL)
         break; /* a bare `except` must be the last */
     }
-  if (node->try.handlers.length > 0)
-    node->try.otherwise = parse_block_after (self, "else");
-  node->try.finally = parse_block_after (self, "finally");
-  if (node->try.handlers.length == 0 && node->try.finally == NULL)
+  if (node->try_statement.handlers.length > 0)
+    node->try_statement.otherwise = parse_block_after (self, "else");
+  node->try_statement.finally = parse_block_after (self, "finally");
+  if (node->try_statement.handlers.length == 0 && node->try_statement.finally == NULL)
     fail_unfinished (self, offset, _ ("'try' needs 'except' or 'finally'"));
   return node;
 }

@@ -10,7 +10,8 @@ static void
 flush_text (WgParser *self, WgAst *joined, GString *text)
 {
   if (text->len > 0 && !self->lexer.fault->error)
-    wg_ast_list_append (&joined->items, wg_parser_constant (self, wg_str_new_sized (text->str, text->len)));
+    wg_ast_list_append (&joined->items,
+                        wg_parser_constant (self, wg_str_new_sized (text->str, text->len)));
   g_string_truncate (text, 0);
 }
 

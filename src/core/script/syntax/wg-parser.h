@@ -1,7 +1,7 @@
 /* What the parts of the recursive-descent parser share.
  *
- * No function here returns NULL for a fault. The lexer keeps the first fault, and the parser goes on
- * making nodes that are never run. */
+ * No function here returns NULL for a fault. The lexer keeps the first fault, and the parser goes
+ * on making nodes that are never run. */
 #pragma once
 
 #include "script/syntax/wg-lexer.h"

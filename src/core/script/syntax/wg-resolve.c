@@ -151,10 +151,10 @@ declare (Resolver *self, WgAst *node)
       descend (self, declare, node->with.body);
       break;
     case WG_AST_TRY:
-      descend (self, declare, node->try.body);
-      descend_list (self, declare, &node->try.handlers);
-      descend (self, declare, node->try.otherwise);
-      descend (self, declare, node->try.finally);
+      descend (self, declare, node->try_statement.body);
+      descend_list (self, declare, &node->try_statement.handlers);
+      descend (self, declare, node->try_statement.otherwise);
+      descend (self, declare, node->try_statement.finally);
       break;
     case WG_AST_HANDLER:
       descend (self, declare_target, node->handler.variable);
@@ -329,103 +329,103 @@ resolve (Resolver *self, WgAst *node)
       descend_list (self, resolve, &node->items);
       break;
     case WG_AST_BINARY:
-resolve_child (self, node->binary.left);
-resolve_child (self, node->binary.right);
-break;
+      resolve_child (self, node->binary.left);
+      resolve_child (self, node->binary.right);
+      break;
     case WG_AST_UNARY:
-resolve_child (self, node->unary.operand);
-break;
+      resolve_child (self, node->unary.operand);
+      break;
     case WG_AST_AND:
     case WG_AST_OR:
-resolve_child (self, node->logical.left);
-resolve_child (self, node->logical.right);
-break;
+      resolve_child (self, node->logical.left);
+      resolve_child (self, node->logical.right);
+      break;
     case WG_AST_COMPARISON:
-resolve_child (self, node->comparison.first);
-descend_list (self, resolve, &node->comparison.relations);
-break;
+      resolve_child (self, node->comparison.first);
+      descend_list (self, resolve, &node->comparison.relations);
+      break;
     case WG_AST_RELATION:
-resolve_child (self, node->relation.right);
-break;
+      resolve_child (self, node->relation.right);
+      break;
     case WG_AST_CONDITIONAL:
     case WG_AST_IF:
-resolve_child (self, node->branch.condition);
-resolve_child (self, node->branch.then);
-resolve_child (self, node->branch.otherwise);
-break;
+      resolve_child (self, node->branch.condition);
+      resolve_child (self, node->branch.then);
+      resolve_child (self, node->branch.otherwise);
+      break;
     case WG_AST_ATTRIBUTE:
-resolve_child (self, node->attribute.owner);
-break;
+      resolve_child (self, node->attribute.owner);
+      break;
     case WG_AST_SUBSCRIPT:
-resolve_child (self, node->subscript.owner);
-resolve_child (self, node->subscript.key);
-break;
+      resolve_child (self, node->subscript.owner);
+      resolve_child (self, node->subscript.key);
+      break;
     case WG_AST_SLICE:
-resolve_child (self, node->slice.start);
-resolve_child (self, node->slice.stop);
-resolve_child (self, node->slice.step);
-break;
+      resolve_child (self, node->slice.start);
+      resolve_child (self, node->slice.stop);
+      resolve_child (self, node->slice.step);
+      break;
     case WG_AST_CALL:
-resolve_child (self, node->call.callee);
-descend_list (self, resolve_maybe_starred, &node->call.arguments);
-break;
+      resolve_child (self, node->call.callee);
+      descend_list (self, resolve_maybe_starred, &node->call.arguments);
+      break;
     case WG_AST_KEYWORD:
-resolve_child (self, node->keyword.value);
-break;
+      resolve_child (self, node->keyword.value);
+      break;
     case WG_AST_ENTRY:
-resolve_child (self, node->entry.key);
-resolve_child (self, node->entry.value);
-break;
+      resolve_child (self, node->entry.key);
+      resolve_child (self, node->entry.value);
+      break;
     case WG_AST_FIELD:
-resolve_child (self, node->field.value);
-resolve_child (self, node->field.spec);
-break;
+      resolve_child (self, node->field.value);
+      resolve_child (self, node->field.spec);
+      break;
     case WG_AST_CLAUSE:
-resolve_child (self, node->clause.target);
-resolve_child (self, node->clause.iterable);
-break;
+      resolve_child (self, node->clause.target);
+      resolve_child (self, node->clause.iterable);
+      break;
     case WG_AST_DECORATED:
-resolve_child (self, node->decorated.decorator);
-resolve_child (self, node->decorated.function);
-break;
+      resolve_child (self, node->decorated.decorator);
+      resolve_child (self, node->decorated.function);
+      break;
     case WG_AST_EXPRESSION:
-resolve_child (self, node->expression.value);
-break;
+      resolve_child (self, node->expression.value);
+      break;
     case WG_AST_ASSIGN:
-resolve_child (self, node->assign.value);
-descend_list (self, resolve, &node->assign.targets);
-break;
+      resolve_child (self, node->assign.value);
+      descend_list (self, resolve, &node->assign.targets);
+      break;
     case WG_AST_AUGMENT:
-resolve_child (self, node->augment.target);
-resolve_child (self, node->augment.value);
-break;
+      resolve_child (self, node->augment.target);
+      resolve_child (self, node->augment.value);
+      break;
     case WG_AST_WHILE:
     case WG_AST_FOR:
-resolve_child (self, node->loop.condition);
-resolve_child (self, node->loop.clause);
-resolve_child (self, node->loop.body);
-resolve_child (self, node->loop.otherwise);
-break;
+      resolve_child (self, node->loop.condition);
+      resolve_child (self, node->loop.clause);
+      resolve_child (self, node->loop.body);
+      resolve_child (self, node->loop.otherwise);
+      break;
     case WG_AST_WITH:
-resolve_child (self, node->with.context);
-resolve_child (self, node->with.target);
-resolve_child (self, node->with.body);
-break;
+      resolve_child (self, node->with.context);
+      resolve_child (self, node->with.target);
+      resolve_child (self, node->with.body);
+      break;
     case WG_AST_TRY:
-resolve_child (self, node->try.body);
-descend_list (self, resolve, &node->try.handlers);
-resolve_child (self, node->try.otherwise);
-resolve_child (self, node->try.finally);
-break;
+      resolve_child (self, node->try_statement.body);
+      descend_list (self, resolve, &node->try_statement.handlers);
+      resolve_child (self, node->try_statement.otherwise);
+      resolve_child (self, node->try_statement.finally);
+      break;
     case WG_AST_HANDLER:
-resolve_child (self, node->handler.classes);
-resolve_child (self, node->handler.variable);
-resolve_child (self, node->handler.body);
-break;
+      resolve_child (self, node->handler.classes);
+      resolve_child (self, node->handler.variable);
+      resolve_child (self, node->handler.body);
+      break;
     case WG_AST_ASSERT:
-resolve_child (self, node->assertion.condition);
-resolve_child (self, node->assertion.message);
-break;
+      resolve_child (self, node->assertion.condition);
+      resolve_child (self, node->assertion.message);
+      break;
     }
 }
 

@@ -40,7 +40,7 @@ node_free (void *data)
       g_free (node->assign.targets.nodes);
       break;
     case WG_AST_TRY:
-      g_free (node->try.handlers.nodes);
+      g_free (node->try_statement.handlers.nodes);
       break;
     default:
       break;

@@ -7,25 +7,25 @@
 typedef enum
 {
   /* Expressions. */
-  WG_AST_CONSTANT,      /* constant */
-  WG_AST_GLOBAL,        /* variable. Every name is parsed as this, and may be resolved to a local. */
-  WG_AST_LOCAL,         /* variable */
-  WG_AST_BINARY,        /* binary: a + b, a < b */
-  WG_AST_UNARY,         /* unary: -a */
-  WG_AST_NOT,           /* operand: not a */
-  WG_AST_AND,           /* logical */
-  WG_AST_OR,            /* logical */
-  WG_AST_COMPARISON,    /* comparison: a < b <= c, a in b */
-  WG_AST_CONDITIONAL,   /* branch: a if condition else b */
-  WG_AST_ATTRIBUTE,     /* attribute: a.name */
-  WG_AST_SUBSCRIPT,     /* subscript: a[key] */
-  WG_AST_SLICE,         /* slice */
-  WG_AST_CALL,          /* call */
-  WG_AST_TUPLE,         /* items */
-  WG_AST_LIST,          /* items */
-  WG_AST_DICT,          /* items, each an ENTRY or a DOUBLE_STAR */
-  WG_AST_F_STRING,      /* items, each a CONSTANT or a FIELD */
-  WG_AST_FUNCTION,      /* function: a lambda, or the value that `def` assigns */
+  WG_AST_CONSTANT,    /* constant */
+  WG_AST_GLOBAL,      /* variable. Every name is parsed as this, and may be resolved to a local. */
+  WG_AST_LOCAL,       /* variable */
+  WG_AST_BINARY,      /* binary: a + b, a < b */
+  WG_AST_UNARY,       /* unary: -a */
+  WG_AST_NOT,         /* operand: not a */
+  WG_AST_AND,         /* logical */
+  WG_AST_OR,          /* logical */
+  WG_AST_COMPARISON,  /* comparison: a < b <= c, a in b */
+  WG_AST_CONDITIONAL, /* branch: a if condition else b */
+  WG_AST_ATTRIBUTE,   /* attribute: a.name */
+  WG_AST_SUBSCRIPT,   /* subscript: a[key] */
+  WG_AST_SLICE,       /* slice */
+  WG_AST_CALL,        /* call */
+  WG_AST_TUPLE,       /* items */
+  WG_AST_LIST,        /* items */
+  WG_AST_DICT,        /* items, each an ENTRY or a DOUBLE_STAR */
+  WG_AST_F_STRING,    /* items, each a CONSTANT or a FIELD */
+  WG_AST_FUNCTION,    /* function: a lambda, or the value that `def` assigns */
   WG_AST_COMPREHENSION, /* comprehension */
   WG_AST_IMPORT,        /* import: the module that `import` assigns */
   WG_AST_DECORATED,     /* decorated */
@@ -51,7 +51,7 @@ typedef enum
   WG_AST_WHILE,      /* loop */
   WG_AST_FOR,        /* loop */
   WG_AST_WITH,       /* with */
-  WG_AST_TRY,        /* try */
+  WG_AST_TRY,        /* try_statement */
   WG_AST_RAISE,      /* operand, which may be NULL */
   WG_AST_ASSERT,     /* assertion */
   WG_AST_RETURN,     /* operand, which may be NULL */
@@ -60,7 +60,8 @@ typedef enum
   WG_AST_DECLARE, /* declare: `global name` or `nonlocal name` */
 } WgAstKind;
 
-/* The comparisons that are not a WgBinary. The numbers continue WgBinary's, so an int holds either. */
+/* The comparisons that are not a WgBinary. The numbers continue WgBinary's, so an int holds either.
+ */
 typedef enum
 {
   WG_RELATION_IS = WG_BINARY_GE + 1,
@@ -135,199 +136,199 @@ struct WgAst
     WgAst *operand;
     WgAstList items;
 
-struct
-{
-WgGlobal *global; /* of a GLOBAL */
-int slot; /* of a LOCAL */
-const char *name;
-} variable;
+    struct
+    {
+      WgGlobal *global; /* of a GLOBAL */
+      int slot;         /* of a LOCAL */
+      const char *name;
+    } variable;
 
-struct
-{
-WgBinary op;
-WgAst *left;
-WgAst *right;
-} binary;
+    struct
+    {
+      WgBinary op;
+      WgAst *left;
+      WgAst *right;
+    } binary;
 
-struct
-{
-WgUnary op;
-WgAst *operand;
-} unary;
+    struct
+    {
+      WgUnary op;
+      WgAst *operand;
+    } unary;
 
-struct
-{
-WgAst *left;
-WgAst *right;
-} logical;
+    struct
+    {
+      WgAst *left;
+      WgAst *right;
+    } logical;
 
-struct
-{
-WgAst *first;
-WgAstList relations;
-} comparison;
+    struct
+    {
+      WgAst *first;
+      WgAstList relations;
+    } comparison;
 
-struct
-{
-int op; /* a WgBinary or a WgRelation */
-WgAst *right;
-} relation;
+    struct
+    {
+      int op; /* a WgBinary or a WgRelation */
+      WgAst *right;
+    } relation;
 
-struct
-{
-WgAst *condition;
-WgAst *then;
-WgAst *otherwise; /* NULL without `else`; an `elif` is another IF */
-} branch;
+    struct
+    {
+      WgAst *condition;
+      WgAst *then;
+      WgAst *otherwise; /* NULL without `else`; an `elif` is another IF */
+    } branch;
 
-struct
-{
-WgAst *owner;
-const char *name;
-WgAttributeCache cache;
-} attribute;
+    struct
+    {
+      WgAst *owner;
+      const char *name;
+      WgAttributeCache cache;
+    } attribute;
 
-struct
-{
-WgAst *owner;
-WgAst *key;
-} subscript;
+    struct
+    {
+      WgAst *owner;
+      WgAst *key;
+    } subscript;
 
-struct
-{
-WgAst *start; /* each is NULL where it is left out */
-WgAst *stop;
-WgAst *step;
-} slice;
+    struct
+    {
+      WgAst *start; /* each is NULL where it is left out */
+      WgAst *stop;
+      WgAst *step;
+    } slice;
 
-struct
-{
-WgAst *callee;
-WgAstList arguments; /* the KEYWORDs and DOUBLE_STARs come last */
-} call;
+    struct
+    {
+      WgAst *callee;
+      WgAstList arguments; /* the KEYWORDs and DOUBLE_STARs come last */
+    } call;
 
-struct
-{
-const char *name;
-WgAst *value;
-} keyword;
+    struct
+    {
+      const char *name;
+      WgAst *value;
+    } keyword;
 
-struct
-{
-WgAst *key;
-WgAst *value;
-} entry;
+    struct
+    {
+      WgAst *key;
+      WgAst *value;
+    } entry;
 
-struct
-{
-WgAst *value;
-char conversion; /* 'r', 's' or 0 */
-WgAst *spec; /* an F_STRING, or NULL */
-} field;
+    struct
+    {
+      WgAst *value;
+      char conversion; /* 'r', 's' or 0 */
+      WgAst *spec;     /* an F_STRING, or NULL */
+    } field;
 
-struct
-{
-const char *name;
-WgAstList parameters;
-WgAst *body; /* a BLOCK, or a lambda's RETURN */
-WgLocals locals;
-} function;
+    struct
+    {
+      const char *name;
+      WgAstList parameters;
+      WgAst *body; /* a BLOCK, or a lambda's RETURN */
+      WgLocals locals;
+    } function;
 
-struct
-{
-WgParameterKind kind;
-const char *name;
-WgAst *default_value; /* or NULL */
-} parameter;
+    struct
+    {
+      WgParameterKind kind;
+      const char *name;
+      WgAst *default_value; /* or NULL */
+    } parameter;
 
-struct
-{
-WgComprehensionKind kind;
-WgAst *element; /* an ENTRY for a dict */
-WgAstList clauses;
-WgLocals locals;
-} comprehension;
+    struct
+    {
+      WgComprehensionKind kind;
+      WgAst *element; /* an ENTRY for a dict */
+      WgAstList clauses;
+      WgLocals locals;
+    } comprehension;
 
-/* for target in iterable if condition. Only a comprehension has conditions. */
-struct
-{
-WgAst *target;
-WgAst *iterable;
-WgAstList conditions;
-} clause;
+    /* for target in iterable if condition. Only a comprehension has conditions. */
+    struct
+    {
+      WgAst *target;
+      WgAst *iterable;
+      WgAstList conditions;
+    } clause;
 
-struct
-{
-const char *name; /* with its dots */
-gboolean gives_root; /* `import a.b` binds a, but `import a.b as c` binds a.b */
-} import;
+    struct
+    {
+      const char *name;    /* with its dots */
+      gboolean gives_root; /* `import a.b` binds a, but `import a.b as c` binds a.b */
+    } import;
 
-struct
-{
-WgAst *decorator;
-WgAst *function; /* a FUNCTION, or another DECORATED */
-} decorated;
+    struct
+    {
+      WgAst *decorator;
+      WgAst *function; /* a FUNCTION, or another DECORATED */
+    } decorated;
 
-struct
-{
-WgAst *value;
-gboolean echoes; /* whether to print the value, as a prompt does */
-} expression;
+    struct
+    {
+      WgAst *value;
+      gboolean echoes; /* whether to print the value, as a prompt does */
+    } expression;
 
-struct
-{
-WgAstList targets;
-WgAst *value;
-} assign;
+    struct
+    {
+      WgAstList targets;
+      WgAst *value;
+    } assign;
 
-struct
-{
-WgBinary op;
-WgAst *target;
-WgAst *value;
-} augment;
+    struct
+    {
+      WgBinary op;
+      WgAst *target;
+      WgAst *value;
+    } augment;
 
-struct
-{
-WgAst *condition; /* of a WHILE */
-WgAst *clause; /* of a FOR */
-WgAst *body;
-WgAst *otherwise; /* the `else` block, or NULL */
-} loop;
+    struct
+    {
+      WgAst *condition; /* of a WHILE */
+      WgAst *clause;    /* of a FOR */
+      WgAst *body;
+      WgAst *otherwise; /* the `else` block, or NULL */
+    } loop;
 
-struct
-{
-WgAst *context;
-WgAst *target; /* what follows `as`, or NULL */
-WgAst *body; /* a BLOCK; `with a, b` nests another WITH here */
-} with;
+    struct
+    {
+      WgAst *context;
+      WgAst *target; /* what follows `as`, or NULL */
+      WgAst *body;   /* a BLOCK; `with a, b` nests another WITH here */
+    } with;
 
-struct
-{
-WgAst *body;
-WgAstList handlers;
-WgAst *otherwise; /* the `else` block, or NULL */
-WgAst *finally; /* or NULL */
-} try;
+    struct
+    {
+      WgAst *body;
+      WgAstList handlers;
+      WgAst *otherwise; /* the `else` block, or NULL */
+      WgAst *finally;   /* or NULL */
+    } try_statement;
 
-struct
-{
-WgAst *classes; /* NULL for a bare `except` */
-WgAst *variable; /* what follows `as`, or NULL */
-WgAst *body;
-} handler;
+    struct
+    {
+      WgAst *classes;  /* NULL for a bare `except` */
+      WgAst *variable; /* what follows `as`, or NULL */
+      WgAst *body;
+    } handler;
 
-struct
-{
-WgAst *condition;
-WgAst *message; /* or NULL */
-} assertion;
+    struct
+    {
+      WgAst *condition;
+      WgAst *message; /* or NULL */
+    } assertion;
 
-struct
-{
-const char *name;
-gboolean is_nonlocal;
-} declare;
+    struct
+    {
+      const char *name;
+      gboolean is_nonlocal;
+    } declare;
   };
 };
 
@@ -348,7 +349,7 @@ typedef struct
   char *source;
   WgAst *root;
   gboolean ends_in_block; /* whether an indented line could be added */
-  GPtrArray *nodes; /* every node, so that freeing needs no recursion */
+  GPtrArray *nodes;       /* every node, so that freeing needs no recursion */
   GStringChunk *names;
 } WgProgram;
 

@@ -133,6 +133,7 @@ test_cross_entropy (void)
   assert_refused (&s, wg_nll_loss (&s, logits, shares, &options), WG_ERROR_TYPE);
   options.ignored_label = 0;
   assert_refused (&s, wg_cross_entropy (&s, logits, labels, &options), WG_ERROR_INDEX);
+  assert_refused (&s, wg_cross_entropy (&s, logits, shares, &options), WG_ERROR_SHAPE);
 }
 
 int
