@@ -6,12 +6,15 @@
   X (FLOAT16) X (BFLOAT16) X (FLOAT32) X (FLOAT64)
 /* clang-format on */
 
+/* Of the three compute types, only float32 has four bytes. */
+#define IS_FLOAT32 (SIZE == 4)
+
 WG_INLINE void
 TYPED (load_row) (T *restrict to, const char *restrict from, int64_t stride, WgDtype dtype,
                   int64_t n)
 {
 #ifdef HAS_X86_VECTORS
-  if (DTYPE == WG_DTYPE_FLOAT32 && dtype == WG_DTYPE_FLOAT16 && stride == 2)
+  if (IS_FLOAT32 && dtype == WG_DTYPE_FLOAT16 && stride == 2)
     for (; n >= 8; n -= 8)
       {
         widen_eight_halves (to, from);
@@ -52,7 +55,7 @@ TYPED (store_row) (char *restrict to, int64_t stride, WgDtype dtype, const T *re
                    int64_t n)
 {
 #ifdef HAS_X86_VECTORS
-  if (DTYPE == WG_DTYPE_FLOAT32 && dtype == WG_DTYPE_FLOAT16 && stride == 2)
+  if (IS_FLOAT32 && dtype == WG_DTYPE_FLOAT16 && stride == 2)
     for (; n >= 8; n -= 8)
       {
         narrow_eight_floats (to, from);
@@ -125,3 +128,4 @@ TYPED (store) (const WgPanel *to, WgDtype dtype, const void *from, int64_t rows,
 }
 
 #undef FOR_EACH_DTYPE
+#undef IS_FLOAT32
